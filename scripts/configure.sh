@@ -1,0 +1,27 @@
+#!/bin/sh
+# Runs premake when the build's description or its list of sources has changed.
+# Usage: configure.sh BUILD_DIR PREMAKE CC [PREMAKE_OPTION]...
+set -eu
+build=$1 premake=$2 compiler=$3
+shift 3
+
+flags="$(cat premake4.lua premake5.lua | cksum) $premake $compiler $*"
+sources=$(find engine game modules tests -name '*.[ch]' 2>/dev/null | LC_ALL=C sort | cksum)
+
+# Generated makefiles notice neither changed flags nor deleted sources.
+if [ "$flags" != "$(cat "$build/flags.stamp" 2>/dev/null)" ]; then
+    rm -rf "$build"
+elif [ "$sources" != "$(cat "$build/sources.stamp" 2>/dev/null)" ]; then
+    rm -rf "${build:?}/bin"
+    # An object whose source has moved would ask for the old path for ever.
+    find "$build" -name '*.d' | while read -r list; do
+        source=$(grep -o -m1 '[^ ]*\.c\b' "$list" | head -n 1)
+        [ -e "$build/$source" ] || rm -f "$list" "${list%.d}.o"
+    done
+else
+    exit 0
+fi
+
+log=$("$premake" --build-dir="$build" "$@" gmake 2>&1) || { echo "$log" >&2; exit 1; }
+echo "$flags" >"$build/flags.stamp"
+echo "$sources" >"$build/sources.stamp"

@@ -1,0 +1,19 @@
+// Error messages.
+#include "engine/core/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool error_set(error_message *error, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->text, sizeof error->text, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+_Noreturn void error_fatal(const char *cause) {
+    fprintf(stderr, "fatal: %s\n", cause);
+    abort();
+}

@@ -1,0 +1,39 @@
+// The window, its events, its OpenGL context and the clipboard. Main thread only.
+#pragma once
+
+#include "engine/core/error.h"
+#include "engine/platform/input.h"
+
+typedef struct window window;
+
+typedef struct window_config {
+    const char *title;
+    int width, height;
+    bool headless;
+} window_config;
+
+typedef struct window_metrics {
+    int width, height; // drawable pixels
+    float scale;       // drawable pixels to a desktop unit
+} window_metrics;
+
+window *window_open(const window_config *config, error_message *error);
+void window_close(window *window);
+window_metrics window_get_metrics(const window *window);
+
+// Returns false once no event is left.
+bool window_poll(window *window, input_event *event);
+bool window_close_requested(const window *window);
+
+// Call while handling a key press that is a command: it then types no character, and a dead key
+// leaves no accent on the next one.
+void window_discard_key_text(window *window);
+
+// Makes an OpenGL 3.3 core context current. It lasts as long as the window.
+bool window_gl_start(window *window, error_message *error);
+void window_gl_swap(window *window);
+void *window_gl_get_proc(const char *name);
+
+// Free the result with memory_free.
+char *window_get_clipboard(void);
+void window_set_clipboard(const char *text);

@@ -1,0 +1,31 @@
+// Private to render/: what a graphics API must provide. Passes are explicit, a material names a
+// whole pipeline, and textures are written only between passes, as Vulkan and D3D11 need.
+#pragma once
+
+#include "engine/render/renderer.h"
+
+// `state` is what `create` returned. The renderer picks texture ids, from 1 to RENDER_MAX_TEXTURES.
+typedef struct render_backend {
+    void *(*create)(window *window, renderer_info *info, error_message *error);
+    void (*destroy)(void *state);
+
+    void (*create_texture)(void *state, render_texture texture,
+                           const render_texture_config *config);
+    void (*write_texture)(void *state, render_texture texture, int first_row, int row_count,
+                          const render_color *pixels);
+    void (*destroy_texture)(void *state, render_texture texture);
+
+    void (*begin_frame)(void *state, int width, int height);
+    // The pass's extent is never zero here.
+    void (*begin_pass)(void *state, const render_pass *pass);
+    // Copies the vertices that the next draws index.
+    void (*set_vertices)(void *state, const render_vertex *vertices, int quad_count);
+    void (*draw)(void *state, const render_batch *batch);
+    void (*end_pass)(void *state);
+    // Waits for the frame and copies it, top row first.
+    void (*read_window)(void *state, render_color *pixels);
+    void (*present)(void *state);
+} render_backend;
+
+extern const render_backend render_backend_gl;
+extern const render_backend render_backend_null;

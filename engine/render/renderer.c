@@ -1,0 +1,195 @@
+// Plays passes through a back end, and tells the listener and the trace what is being drawn.
+#include "engine/render/renderer.h"
+
+#include "engine/core/file.h"
+#include "engine/core/log.h"
+#include "engine/core/memory.h"
+#include "engine/render/backend.h"
+#include "engine/trace.h"
+
+#include <stb/stb_image_write.h>
+
+typedef struct draw_totals {
+    int draw_calls, triangles;
+} draw_totals;
+
+struct renderer {
+    renderer_config config;
+    renderer_info info;
+    const render_backend *backend;
+    void *state;
+    font *font;
+    render_texture atlas;
+    bool texture_used[RENDER_MAX_TEXTURES + 1];
+    int width, height;
+    draw_totals frame;
+};
+
+static const render_backend *find_backend(renderer_kind kind, error_message *error) {
+    if (kind == RENDERER_GL)
+        return &render_backend_gl;
+    if (kind == RENDERER_NULL)
+        return &render_backend_null;
+    error_set(error, "this build has no %s renderer; it has only gl",
+              kind == RENDERER_VULKAN ? "vulkan" : "d3d11");
+    return NULL;
+}
+
+renderer *renderer_create(const renderer_config *config, error_message *error) {
+    const render_backend *backend = find_backend(config->kind, error);
+    renderer_info info = {.kind = config->kind};
+    void *state = backend ? backend->create(config->window, &info, error) : NULL;
+    if (!state)
+        return NULL;
+    renderer *created = memory_allocate(sizeof *created);
+    *created = (renderer){*config, info, backend, state, .font = font_create()};
+    created->atlas = renderer_create_texture(
+        created, &(render_texture_config){.width = FONT_ATLAS_SIZE, .height = FONT_ATLAS_SIZE});
+    return created;
+}
+
+void renderer_destroy(renderer *renderer) {
+    for (int id = 1; id <= RENDER_MAX_TEXTURES; id++)
+        renderer_destroy_texture(renderer, (render_texture){id});
+    renderer->backend->destroy(renderer->state);
+    font_destroy(renderer->font);
+    memory_free(renderer);
+}
+
+const renderer_info *renderer_get_info(const renderer *renderer) {
+    return &renderer->info;
+}
+
+font *renderer_get_font(renderer *renderer) {
+    return renderer->font;
+}
+
+render_texture renderer_create_texture(renderer *renderer, const render_texture_config *config) {
+    for (int id = 1; id <= RENDER_MAX_TEXTURES; id++) {
+        if (!renderer->texture_used[id]) {
+            renderer->texture_used[id] = true;
+            renderer->backend->create_texture(renderer->state, (render_texture){id}, config);
+            return (render_texture){id};
+        }
+    }
+    log_format(LOG_ERROR, "cannot create a texture: all %d are in use", RENDER_MAX_TEXTURES);
+    return (render_texture){0};
+}
+
+void renderer_destroy_texture(renderer *renderer, render_texture texture) {
+    if (renderer->texture_used[texture.id])
+        renderer->backend->destroy_texture(renderer->state, texture);
+    renderer->texture_used[texture.id] = false;
+}
+
+// Reports what was drawn after the frame's totals stood at `since`.
+static void announce(renderer *renderer, render_event_kind kind, const char *name,
+                     draw_totals since) {
+    render_event event = {kind, name, renderer->frame.draw_calls - since.draw_calls,
+                          renderer->frame.triangles - since.triangles};
+    if (renderer->config.listener)
+        renderer->config.listener(renderer->config.listener_context, &event);
+}
+
+void renderer_begin_frame(renderer *renderer, int width, int height) {
+    renderer->width = width;
+    renderer->height = height;
+    renderer->frame = (draw_totals){0};
+    font_begin_frame(renderer->font);
+    renderer->backend->begin_frame(renderer->state, width, height);
+    announce(renderer, RENDER_FRAME_BEGIN, "frame", renderer->frame);
+}
+
+static void play(renderer *renderer, const render_commands *commands) {
+    TRACE_BEGIN_NAMED(zone, "render", commands->name);
+    draw_totals before = renderer->frame;
+    announce(renderer, RENDER_COMMANDS_BEGIN, commands->name, before);
+    renderer->backend->set_vertices(renderer->state, commands->vertices, commands->quad_count);
+    for (int i = 0; i < commands->batch_count; i++) {
+        render_batch batch = commands->batches[i];
+        if (!batch.material.textures[0].id)
+            batch.material.textures[0] = renderer->atlas;
+        renderer->backend->draw(renderer->state, &batch);
+    }
+    renderer->frame.draw_calls += commands->batch_count;
+    renderer->frame.triangles += 2 * commands->quad_count;
+    TRACE_COUNT("draw calls", commands->batch_count);
+    TRACE_COUNT("triangles", 2 * commands->quad_count);
+    announce(renderer, RENDER_COMMANDS_END, commands->name, before);
+    TRACE_END(zone);
+}
+
+void renderer_submit(renderer *renderer, const render_pass *pass) {
+    TRACE_BEGIN_NAMED(zone, "render", pass->name);
+    font_rows rows = font_take_changes(renderer->font);
+    if (rows.count > 0) {
+        renderer->backend->write_texture(renderer->state, renderer->atlas, rows.first, rows.count,
+                                         rows.pixels);
+    }
+    render_pass sized = *pass;
+    if (sized.width <= 0 || sized.height <= 0) {
+        sized.width = (float)renderer->width;
+        sized.height = (float)renderer->height;
+    }
+    draw_totals before = renderer->frame;
+    announce(renderer, RENDER_PASS_BEGIN, pass->name, before);
+    renderer->backend->begin_pass(renderer->state, &sized);
+    for (int i = 0; i < pass->buffer_count; i++) {
+        if (pass->buffers[i].quad_count > 0)
+            play(renderer, &pass->buffers[i]);
+    }
+    renderer->backend->end_pass(renderer->state);
+    announce(renderer, RENDER_PASS_END, pass->name, before);
+    TRACE_END(zone);
+}
+
+void renderer_end_frame(renderer *renderer) {
+    announce(renderer, RENDER_FRAME_END, "frame", (draw_totals){0});
+    TRACE_PLOT("draw calls", renderer->frame.draw_calls);
+    TRACE_PLOT("triangles", renderer->frame.triangles);
+}
+
+typedef struct png_output {
+    const char *path;
+    error_message *error;
+    bool written;
+} png_output;
+
+// stb hands over the whole file in one call.
+static void write_png(void *context, void *data, int size) {
+    png_output *output = context;
+    output->written = file_write_atomic(output->path, data, (size_t)size, output->error);
+}
+
+bool renderer_save_screenshot(renderer *renderer, const char *path, error_message *error) {
+    TRACE_BEGIN(zone, "io", "save screenshot");
+    size_t count = (size_t)renderer->width * (size_t)renderer->height;
+    render_color *pixels = memory_allocate(count * sizeof *pixels);
+    renderer->backend->read_window(renderer->state, pixels);
+    unsigned char *rgb = (unsigned char *)pixels;
+    for (size_t i = 0; i < count; i++) {
+        render_color pixel = pixels[i];
+        for (int channel = 0; channel < 3; channel++)
+            *rgb++ = (unsigned char)(pixel >> 8 * channel);
+    }
+    png_output output = {path, error, false};
+    if (!stbi_write_png_to_func(write_png, &output, renderer->width, renderer->height, 3, pixels,
+                                0))
+        error_set(error, "cannot encode %s: out of memory", path);
+    memory_free(pixels);
+    TRACE_END(zone);
+    return output.written;
+}
+
+void renderer_present(renderer *renderer) {
+    // A real GPU waits here for the display. A software driver does the frame's drawing here.
+    if (renderer->info.software) {
+        TRACE_BEGIN(zone, "render", "present");
+        renderer->backend->present(renderer->state);
+        TRACE_END(zone);
+    } else {
+        TRACE_BEGIN_IDLE(zone, "render", "vsync");
+        renderer->backend->present(renderer->state);
+        TRACE_END(zone);
+    }
+}

@@ -1,6 +1,8 @@
 // Compiles and links the embedded shaders.
 #include "engine/render/gl/gl_program.h"
 
+#include <stddef.h>
+
 extern const unsigned char embedded_quad_vert[], embedded_image_frag[], embedded_bright_frag[],
     embedded_blur_frag[], embedded_composite_frag[];
 

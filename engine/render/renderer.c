@@ -35,6 +35,10 @@ static const render_backend *find_backend(renderer_kind kind, error_message *err
     return NULL;
 }
 
+bool renderer_is_built(renderer_kind kind, error_message *error) {
+    return find_backend(kind, error) != NULL;
+}
+
 renderer *renderer_create(const renderer_config *config, error_message *error) {
     const render_backend *backend = find_backend(config->kind, error);
     renderer_info info = {.kind = config->kind};

@@ -65,6 +65,9 @@ typedef struct render_pass {
     int buffer_count;
 } render_pass;
 
+// Says which kinds this build has when it lacks this one.
+bool renderer_is_built(renderer_kind kind, error_message *error);
+
 renderer *renderer_create(const renderer_config *config, error_message *error);
 void renderer_destroy(renderer *renderer);
 const renderer_info *renderer_get_info(const renderer *renderer);

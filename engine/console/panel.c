@@ -1,0 +1,155 @@
+// Draws the console: the input at its lower edge, and the output going up from there.
+#include "engine/console/state.h"
+
+#include "engine/core/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { TEXT_SIZE = 15, PROMPT_COLUMNS = 2 };
+
+#define PANEL_COLOR RENDER_RGBA(12, 14, 22, 242)
+#define INPUT_COLOR RENDER_RGBA(24, 28, 42, 250)
+#define ACCENT_COLOR RENDER_RGBA(94, 200, 255, 255)
+#define SELECTION_COLOR RENDER_RGBA(52, 92, 140, 255)
+
+typedef struct panel {
+    render_commands *commands;
+    font *font;
+    int text_size;
+    float cell_width, row_height, margin, line_width;
+    float width;
+} panel;
+
+typedef struct place {
+    int row, column;
+} place;
+
+static place advance(place at, char byte, int columns) {
+    bool wraps = byte == '\n' || at.column + 1 >= columns;
+    return wraps ? (place){at.row + 1, 0} : (place){at.row, at.column + 1};
+}
+
+static place locate(const editor *input, int offset, int columns) {
+    place at = {0};
+    for (int i = 0; i < offset; i++) {
+        if (!text_is_continuation(input->text[i]))
+            at = advance(at, input->text[i], columns);
+    }
+    return at;
+}
+
+// Shows the `rows` rows that start at `first_row`, from `top` down.
+static void draw_input(const panel *view, const editor *input, int columns, int first_row, int rows,
+                       float top) {
+    font_draw(view->font, view->commands, view->margin, top, view->text_size, ACCENT_COLOR, ">", 1);
+    place at = {0};
+    for (const char *next = input->text; at.row < first_row + rows;) {
+        const char *character = next;
+        int offset = (int)(character - input->text);
+        bool ended = !*character;
+        if (!ended)
+            text_decode(&next);
+        float x = view->margin + (float)(PROMPT_COLUMNS + at.column) * view->cell_width;
+        float y = top + (float)(at.row - first_row) * view->row_height;
+        if (at.row >= first_row) {
+            if (offset >= editor_selection_begin(input) && offset < editor_selection_end(input))
+                render_rectangle(view->commands, x, y, view->cell_width, view->row_height,
+                                 SELECTION_COLOR);
+            if (*character != '\n')
+                font_draw(view->font, view->commands, x, y, view->text_size, RENDER_WHITE,
+                          character, (int)(next - character));
+            if (offset == input->cursor)
+                render_rectangle(view->commands, x, y, view->line_width, view->row_height,
+                                 ACCENT_COLOR);
+        }
+        if (ended)
+            break;
+        at = advance(at, *character, columns);
+    }
+}
+
+static int count_rows(const scrollback_line *line, int columns) {
+    return line->length ? (text_columns(line->text, line->length) - 1) / columns + 1 : 1;
+}
+
+static render_color line_color(const scrollback_line *line) {
+    static const render_color colors[] = {
+        [LOG_INFO] = RENDER_RGBA(208, 215, 228, 255),
+        [LOG_WARNING] = RENDER_RGBA(255, 204, 102, 255),
+        [LOG_ERROR] = RENDER_RGBA(255, 128, 128, 255),
+    };
+    bool is_echo = line->severity == LOG_INFO && strncmp(line->text, "> ", 2) == 0;
+    return is_echo ? ACCENT_COLOR : colors[line->severity];
+}
+
+// Keeps the scroll within the output, and shows where it is.
+static void draw_scrollbar(const panel *view, console *self, float bottom) {
+    int total = 0;
+    for (int age = 0; age < self->output.count && self->scroll > 0; age++)
+        total += count_rows(scrollback_get(&self->output, age), self->columns);
+    if (self->scroll > total - self->visible_rows)
+        self->scroll = total - self->visible_rows;
+    if (self->scroll <= 0) {
+        self->scroll = 0;
+        return;
+    }
+    float length = fmaxf(bottom * (float)self->visible_rows / (float)total, view->row_height);
+    float y = (bottom - length) * (1 - (float)self->scroll / (float)(total - self->visible_rows));
+    render_rectangle(view->commands, view->width - 2 * view->line_width, y, 2 * view->line_width,
+                     length, ACCENT_COLOR);
+}
+
+static void draw_output(const panel *view, console *self, float bottom) {
+    draw_scrollbar(view, self, bottom);
+    int row = -self->scroll; // counted up from the bottom
+    for (int age = 0; age < self->output.count && row < self->visible_rows; age++) {
+        const scrollback_line *line = scrollback_get(&self->output, age);
+        row += count_rows(line, self->columns);
+        const char *end = line->text;
+        for (int part = row - 1; *end && part >= 0; part--) {
+            const char *start = end;
+            for (int column = 0; column < self->columns && *end; column++)
+                text_decode(&end);
+            if (part < self->visible_rows) {
+                font_draw(view->font, view->commands, view->margin,
+                          bottom - (float)(part + 1) * view->row_height, view->text_size,
+                          line_color(line), start, (int)(end - start));
+            }
+        }
+    }
+}
+
+void console_draw(console *console, render_commands *commands, font *font, int width, int height,
+                  float scale) {
+    if (!console->open)
+        return;
+    int text_size = (int)lroundf(TEXT_SIZE * scale);
+    font_cell cell = font_get_cell(font, text_size);
+    panel view = {commands,           font,
+                  text_size,          (float)cell.width,
+                  (float)cell.height, roundf(8 * scale),
+                  ceilf(2 * scale),   (float)width};
+    console->columns =
+        (int)fmaxf((view.width - 2 * view.margin) / view.cell_width, PROMPT_COLUMNS + 1);
+    int rows = (int)fmaxf(0.5F * (float)height / view.row_height, 3);
+
+    const editor *input = &console->input;
+    int input_columns = console->columns - PROMPT_COLUMNS;
+    int input_rows = locate(input, input->length, input_columns).row + 1;
+    input_rows = input_rows < rows / 2 ? input_rows : rows / 2;
+    int cursor_row = locate(input, input->cursor, input_columns).row;
+    int first_row = cursor_row < input_rows ? 0 : cursor_row - input_rows + 1;
+    console->visible_rows = rows - input_rows;
+
+    float padding = floorf(view.margin / 2);
+    float divide = (float)console->visible_rows * view.row_height + 2 * padding;
+    console->bottom = divide + (float)input_rows * view.row_height + 2 * padding;
+    render_rectangle(commands, 0, 0, view.width, divide, PANEL_COLOR);
+    render_rectangle(commands, 0, divide, view.width, console->bottom - divide, INPUT_COLOR);
+    render_rectangle(commands, 0, console->bottom, view.width, view.line_width, ACCENT_COLOR);
+    draw_input(&view, input, input_columns, first_row, input_rows, divide + padding);
+    thread_lock_acquire(console->output_lock);
+    draw_output(&view, console, divide - padding);
+    thread_lock_release(console->output_lock);
+}

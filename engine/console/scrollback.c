@@ -1,0 +1,39 @@
+// The ring of output lines.
+#include "engine/console/scrollback.h"
+
+#include "engine/core/text.h"
+
+#include <string.h>
+
+enum { TAB_WIDTH = 4 };
+
+static scrollback_line *start_line(scrollback *scrollback, log_severity severity) {
+    scrollback_line *line = &scrollback->lines[scrollback->next];
+    scrollback->next = (scrollback->next + 1) % SCROLLBACK_LINES;
+    scrollback->count += scrollback->count < SCROLLBACK_LINES;
+    *line = (scrollback_line){.severity = severity};
+    return line;
+}
+
+void scrollback_add(scrollback *scrollback, log_severity severity, const char *text) {
+    scrollback_line *line = start_line(scrollback, severity);
+    while (*text) {
+        const char *bytes = text;
+        uint32_t codepoint = text_decode(&text);
+        int size = (int)(text - bytes);
+        if (codepoint == '\t') {
+            bytes = "    ";
+            size = TAB_WIDTH - text_columns(line->text, line->length) % TAB_WIDTH;
+        } else if (codepoint < ' ') {
+            size = 0;
+        }
+        if (codepoint == '\n' || line->length + size > SCROLLBACK_LINE_BYTES)
+            line = start_line(scrollback, severity);
+        memcpy(line->text + line->length, bytes, (size_t)size);
+        line->length += size;
+    }
+}
+
+const scrollback_line *scrollback_get(const scrollback *scrollback, int age) {
+    return &scrollback->lines[(scrollback->next - 1 - age + SCROLLBACK_LINES) % SCROLLBACK_LINES];
+}

@@ -1,0 +1,142 @@
+// The frame loop: input, fixed ticks, update, drawing, and the frame limit.
+#include "engine/host/host.h"
+
+#include "engine/core/memory.h"
+#include "engine/platform/thread.h"
+#include "engine/trace.h"
+
+#include <math.h>
+
+static void run_binding(host *self, const input_event *event) {
+    window_discard_key_text(self->window);
+    if (!event->repeat)
+        script_run_binding(self->script, event);
+}
+
+static void dispatch(host *self, const input_event *event) {
+    bool is_press = event->kind == INPUT_KEY_DOWN;
+    bool is_release = event->kind == INPUT_KEY_UP || event->kind == INPUT_MOUSE_UP;
+    if (is_press && console_yields_key(self->console, event)) {
+        run_binding(self, event);
+        return;
+    }
+    if (console_input(self->console, event) && !is_release)
+        return;
+    for (int i = 0; i < self->module_count; i++) {
+        const engine_module *module = self->modules[i];
+        if (module->input && module->input(module->context, event) && !is_release)
+            return;
+    }
+    if (is_press && script_is_bound(self->script, event, NULL))
+        run_binding(self, event);
+    else
+        self->game->input(self->game_state, event);
+}
+
+static void measure_window(host *self) {
+    window_metrics metrics = window_get_metrics(self->window);
+    self->frame.width = metrics.width;
+    self->frame.height = metrics.height;
+    self->frame.scale = self->options.scale > 0 ? self->options.scale : metrics.scale;
+}
+
+static void simulate(host *self) {
+    self->busy = true;
+    self->unticked_seconds += self->frame.seconds;
+    while (self->unticked_seconds >= 1.0F / ENGINE_TICK_RATE) {
+        self->unticked_seconds -= 1.0F / ENGINE_TICK_RATE;
+        TRACE_BEGIN(tick, "engine", "tick");
+        self->game->tick(self->game_state);
+        TRACE_END(tick);
+        TRACE_FRAME_SET("simulation");
+    }
+    self->game->update(self->game_state, &self->frame);
+    self->busy = false;
+}
+
+static void draw_overlays(host *self, const engine_frame *frame) {
+    font *font = renderer_get_font(self->renderer);
+    for (int i = 0; i < COUNT_OF(self->overlays); i++)
+        render_commands_reset(&self->overlays[i]);
+    module_overlay overlay = {&self->overlays[0], font,         frame->width,
+                              frame->height,      frame->scale, frame->seconds};
+    CALL_HOOKS(self, overlay, HOOK_CONTEXT, &overlay)
+    if (console_is_open(self->console)) {
+        TRACE_BEGIN(zone, "engine", "lay out console");
+        console_draw(self->console, &self->overlays[1], font, frame->width, frame->height,
+                     frame->scale);
+        TRACE_END(zone);
+    }
+    if (self->overlays[0].quad_count + self->overlays[1].quad_count > 0) {
+        renderer_submit(self->renderer, &(render_pass){.name = "overlays",
+                                                       .buffers = self->overlays,
+                                                       .buffer_count = COUNT_OF(self->overlays)});
+    }
+}
+
+static void draw(host *self, const engine_frame *frame) {
+    self->busy = true;
+    renderer_begin_frame(self->renderer, frame->width, frame->height);
+    self->game->draw(self->game_state, frame);
+    draw_overlays(self, frame);
+    renderer_end_frame(self->renderer);
+    self->busy = false;
+}
+
+bool host_save_screenshot(host *host, const char *path, error_message *error) {
+    if (host->busy)
+        return error_set(error, "a screenshot cannot be taken from a level's script or an overlay");
+    measure_window(host);
+    engine_frame still = host->frame;
+    still.seconds = 0;
+    draw(host, &still);
+    if (!renderer_save_screenshot(host->renderer, path, error))
+        return false;
+    log_format(LOG_INFO, "Saved %s", path);
+    return true;
+}
+
+static void run_frame(host *self) {
+    TRACE_BEGIN(zone, "engine", "input");
+    for (input_event event; window_poll(self->window, &event);)
+        dispatch(self, &event);
+    self->quitting |= window_close_requested(self->window);
+    measure_window(self);
+    TRACE_NEXT(zone, "engine", "update");
+    simulate(self);
+    script_collect(self->script);
+    TRACE_NEXT(zone, "engine", "draw");
+    draw(self, &self->frame);
+    TRACE_END(zone);
+    renderer_present(self->renderer);
+    TRACE_PLOT_BYTES("engine heap", memory_get_usage().live_bytes);
+}
+
+// Vsync sets the pace where it works. A software driver has none, and needs its cores left free.
+static void limit_frame_rate(const host *self, double frame_start) {
+    double period = renderer_get_info(self->renderer)->software ? 1.0 / 60 : 1.0 / 500;
+    double spare = frame_start + period - thread_now();
+    if (spare > 0) {
+        TRACE_BEGIN_IDLE(zone, "engine", "frame limit");
+        thread_sleep(spare);
+        TRACE_END(zone);
+    }
+}
+
+void host_run_frames(host *host) {
+    bool headless = host->options.headless;
+    double previous_start = thread_now();
+    while (!host->quitting) {
+        double start = thread_now();
+        host->frame.seconds = headless ? 1.0F / 60 : fminf((float)(start - previous_start), 0.1F);
+        previous_start = start;
+        run_frame(host);
+        if (!headless)
+            limit_frame_rate(host, start);
+        CALL_HOOKS(host, frame_end, HOOK_CONTEXT, host->frame.number)
+        if (++host->frame.number == host->options.frames) {
+            CALL_HOOKS(host, frames_finished, HOOK_CONTEXT)
+            host->quitting = true;
+        }
+    }
+}

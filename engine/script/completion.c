@@ -1,0 +1,205 @@
+// Tab completion and "did you mean": both look names up in Lua's tables and in the registry.
+#include "engine/script/private.h"
+
+#include "engine/core/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_NESTING = 16 };
+
+typedef struct collector {
+    script_completion *completion;
+    const char *typed;
+    size_t typed_length;
+} collector;
+
+typedef struct open_bracket {
+    int position;
+    int argument;
+} open_bracket;
+
+// What is still open at the cursor.
+typedef struct line_context {
+    int quote; // position, or -1
+    open_bracket brackets[MAX_NESTING];
+    int depth;
+} line_context;
+
+static bool is_name_character(char character) {
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+static int path_start(const char *line, int end) {
+    while (end > 0 && (is_name_character(line[end - 1]) || line[end - 1] == '.')) {
+        if (end > 1 && line[end - 1] == '.' && line[end - 2] == '.')
+            break;
+        end--;
+    }
+    return end;
+}
+
+// Offers the string keys of the table that holds the name starting at `name`.
+static void offer_siblings(lua_State *lua, const char *line, int name,
+                           const script_candidates *candidates) {
+    int start = path_start(line, name);
+    script_push_path(lua, line + start, (size_t)(name > start ? name - start - 1 : 0));
+    if (lua_istable(lua, -1)) {
+        for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+            if (lua_type(lua, -2) == LUA_TSTRING)
+                script_offer(candidates, lua_tostring(lua, -2));
+        }
+    }
+    lua_pop(lua, 1);
+}
+
+static void collect(void *context, const char *text) {
+    collector *self = context;
+    script_completion *completion = self->completion;
+    size_t length = strlen(text);
+    // Room is left for a closing character.
+    if (length + 2 > SCRIPT_MAX_MATCH_SIZE || strncmp(text, self->typed, self->typed_length) != 0)
+        return;
+    for (int i = 0; i < completion->count && i < SCRIPT_MAX_MATCHES; i++) {
+        if (strcmp(completion->matches[i], text) == 0)
+            return;
+    }
+    if (completion->count == 0)
+        memcpy(completion->replacement, text, length + 1);
+    size_t shared = 0;
+    while (text[shared] && text[shared] == completion->replacement[shared])
+        shared++;
+    while (shared > 0 && text_is_continuation(text[shared]))
+        shared--;
+    completion->replacement[shared] = '\0';
+    if (completion->count < SCRIPT_MAX_MATCHES)
+        memcpy(completion->matches[completion->count], text, length + 1);
+    completion->count++;
+}
+
+static line_context scan(const char *line, int cursor) {
+    line_context context = {.quote = -1};
+    for (int i = 0; i < cursor; i++) {
+        if (context.quote >= 0) {
+            if (line[i] == '\\')
+                i++;
+            else if (line[i] == line[context.quote])
+                context.quote = -1;
+        } else if (line[i] == '"' || line[i] == '\'') {
+            context.quote = i;
+        } else if (strchr("({[", line[i]) && context.depth < MAX_NESTING) {
+            context.brackets[context.depth++] = (open_bracket){i, 1};
+        } else if (strchr(")}]", line[i]) && context.depth > 0) {
+            context.depth--;
+        } else if (line[i] == ',' && context.depth > 0) {
+            context.brackets[context.depth - 1].argument++;
+        }
+    }
+    return context;
+}
+
+static const registered_command *command_before(const script *self, const char *line, int end) {
+    while (end > 0 && line[end - 1] == ' ')
+        end--;
+    int start = path_start(line, end);
+    return script_find_command(self, line + start, (size_t)(end - start));
+}
+
+static void offer_arguments(const script *self, const char *line, const line_context *context,
+                            const script_candidates *candidates) {
+    // A lone string argument needs no parentheses.
+    open_bracket call = {context->quote, 1};
+    if (!command_before(self, line, call.position) && context->depth > 0)
+        call = context->brackets[context->depth - 1];
+    const registered_command *called = command_before(self, line, call.position);
+    if (called && called->command.complete)
+        called->command.complete(called->context, call.argument, candidates);
+}
+
+// What follows a whole name: a parenthesis after a function, a dot after a table.
+static char name_ending(lua_State *lua, const char *line, const script_completion *completion) {
+    int start = path_start(line, completion->start);
+    lua_pushlstring(lua, line + start, (size_t)(completion->start - start));
+    lua_pushstring(lua, completion->replacement);
+    lua_concat(lua, 2);
+    script_push_path(lua, lua_tostring(lua, -1), lua_rawlen(lua, -1));
+    int type = lua_type(lua, -1);
+    lua_pop(lua, 2);
+    return type == LUA_TFUNCTION ? '(' : (type == LUA_TTABLE ? '.' : '\0');
+}
+
+static int compare_matches(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+void script_complete(script *script, const char *line, int cursor, script_completion *completion) {
+    line_context context = scan(line, cursor);
+    bool in_string = context.quote >= 0;
+    int start = in_string ? context.quote + 1 : cursor;
+    while (!in_string && start > 0 && is_name_character(line[start - 1]))
+        start--;
+    completion->start = start;
+    completion->count = 0;
+    completion->replacement[0] = '\0';
+
+    collector found = {completion, line + start, (size_t)(cursor - start)};
+    script_candidates candidates = {collect, &found};
+    if (in_string)
+        offer_arguments(script, line, &context, &candidates);
+    else
+        offer_siblings(script->lua, line, start, &candidates);
+
+    int kept = completion->count < SCRIPT_MAX_MATCHES ? completion->count : SCRIPT_MAX_MATCHES;
+    qsort(completion->matches, (size_t)kept, SCRIPT_MAX_MATCH_SIZE, compare_matches);
+    if (completion->count != 1)
+        return;
+    char ending = in_string ? line[context.quote] : name_ending(script->lua, line, completion);
+    char *end = completion->replacement + strlen(completion->replacement);
+    end[0] = line[cursor] == ending ? '\0' : ending;
+    end[1] = '\0';
+}
+
+static void consider(void *suggestion, const char *text) {
+    text_consider(suggestion, text);
+}
+
+// Where `name` stands as a whole word in the line, or -1.
+static int find_word(const char *line, const char *name) {
+    for (const char *at = strstr(line, name); at; at = strstr(at + 1, name)) {
+        if ((at == line || !is_name_character(at[-1])) && !is_name_character(at[strlen(name)]))
+            return (int)(at - line);
+    }
+    return -1;
+}
+
+// The command whose last word is `name`, for someone who left out or mistook its table.
+static const char *command_ending_in(const script *self, const char *name) {
+    for (int i = 0; i < self->command_count; i++) {
+        const char *dot = strrchr(self->commands[i].command.name, '.');
+        if (dot && strcmp(dot + 1, name) == 0)
+            return self->commands[i].command.name;
+    }
+    return NULL;
+}
+
+void script_suggest_name(script *script, const char *line, error_message *error) {
+    const char *complaint = strstr(error->text, "a nil value (");
+    char name[64];
+    if (!complaint || sscanf(complaint, "a nil value (%*s '%63[^']", name) != 1)
+        return;
+    int at = find_word(line, name);
+    if (at < 0)
+        return;
+    text_suggestion suggestion = {.wrong = name};
+    offer_siblings(script->lua, line, at, &(script_candidates){consider, &suggestion});
+    const char *command = command_ending_in(script, name);
+    int start = path_start(line, at);
+    error_message cause = *error;
+    if (command) {
+        error_set(error, "%s; did you mean %s?", cause.text, command);
+    } else if (suggestion.best[0]) {
+        error_set(error, "%s; did you mean %.*s%s?", cause.text, at - start, line + start,
+                  suggestion.best);
+    }
+}

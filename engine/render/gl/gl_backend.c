@@ -88,6 +88,13 @@ static void *create(window *window, renderer_info *info, error_message *error) {
     return gl;
 }
 
+// Not glClearBuffer: Mesa ignores it on the single-buffered surface of a headless window.
+static void clear_target(render_color color) {
+    glClearColor((float)(color & 255) / 255, (float)(color >> 8 & 255) / 255,
+                 (float)(color >> 16 & 255) / 255, (float)(color >> 24) / 255);
+    glClear(GL_COLOR_BUFFER_BIT);
+}
+
 static void create_texture(void *state, render_texture id, const render_texture_config *config) {
     gl_texture *texture = &((gl_state *)state)->textures[id.id];
     *texture = (gl_texture){.width = config->width, .height = config->height};
@@ -106,7 +113,7 @@ static void create_texture(void *state, render_texture id, const render_texture_
     glBindFramebuffer(GL_FRAMEBUFFER, texture->framebuffer);
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture->handle, 0);
     if (!config->pixels)
-        glClearBufferfv(GL_COLOR, 0, (const float[]){0, 0, 0, 1});
+        clear_target(RENDER_RGBA(0, 0, 0, 255));
 }
 
 static void write_texture(void *state, render_texture id, int first_row, int row_count,
@@ -137,12 +144,8 @@ static void begin_pass(void *state, const render_pass *pass) {
     float down = pass->target.id ? 1 : -1;
     float transform[4] = {2 / pass->width, 2 * down / pass->height, -1, -down};
     memcpy(gl->transform, transform, sizeof transform);
-    if (pass->clear) {
-        float color[4];
-        for (int channel = 0; channel < 4; channel++)
-            color[channel] = (float)(pass->clear_color >> 8 * channel & 255) / 255;
-        glClearBufferfv(GL_COLOR, 0, color);
-    }
+    if (pass->clear)
+        clear_target(pass->clear_color);
 }
 
 static void grow_indices(gl_state *gl, int quad_count) {
@@ -201,6 +204,7 @@ static void read_window(void *state, render_color *pixels) {
 }
 
 static void present(void *state) {
+    glFlush(); // swapping a headless window does nothing
     window_gl_swap(((gl_state *)state)->window);
 }
 

@@ -10,6 +10,7 @@ typedef struct engine_frame {
     float seconds;     // since the last frame, at most 0.1; always 1/60 when headless
     int width, height; // drawable pixels
     float scale;       // the display's, or --scale
+    bool has_overlay;  // some module can draw one
 } engine_frame;
 
 // Every function runs on the main thread, with the job system started.

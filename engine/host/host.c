@@ -46,6 +46,7 @@ static bool check_options(host *self, error_message *error) {
 static bool start_modules(host *self, error_message *error) {
     for (; self->modules[self->module_count]; self->module_count++) {
         const engine_module *module = self->modules[self->module_count];
+        self->frame.has_overlay |= module->overlay != NULL;
         if (module->start && !module->start(module->context, error))
             return false;
     }

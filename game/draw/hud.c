@@ -86,16 +86,14 @@ static void draw_map(const hud *self, const world *shown) {
         top + clamp(SIDE / 2.0F + offset.y, 0, SIDE) - 2, 4, 4, RENDER_WHITE);
 }
 
-static void draw_hint(const hud *self, const world *shown) {
+static void draw_hint(const hud *self, const world *shown, bool has_profiler) {
     static const char *const hints[][2] = {
-        {"WASD", "fly"},    {"Arrows/mouse", "fire"}, {"Space", "nova"}, {"`", "console"},
-#ifdef GAME_WITH_PROFILER
-        {"F1", "profiler"},
-#endif
+        {"WASD", "fly"},  {"Arrows/mouse", "fire"}, {"Space", "nova"},
+        {"~", "console"}, {"F1", "profiler"},
     };
     float x = MARGIN, y = self->height - BAR_HEIGHT + 4;
     box(self, 0, self->height - BAR_HEIGHT, self->width, BAR_HEIGHT, BACKING);
-    for (int i = 0; i < COUNT_OF(hints); i++) {
+    for (int i = 0; i < COUNT_OF(hints) - !has_profiler; i++) {
         label(self, x, y, SMALL_TEXT, RENDER_WHITE, hints[i][0]);
         x += text_width(self, SMALL_TEXT, hints[i][0]) + 8;
         label(self, x, y, SMALL_TEXT, DIM_TEXT, hints[i][1]);
@@ -114,5 +112,5 @@ void hud_record(render_commands *commands, font *font, const world *world,
     draw_status(&self, world);
     if (world->terrain.caverns)
         draw_map(&self, world);
-    draw_hint(&self, world);
+    draw_hint(&self, world, frame->has_overlay);
 }

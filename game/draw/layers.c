@@ -28,7 +28,7 @@ void layer_record_sparks(void *layer) {
     for (const particle *spark = all->items; spark < all->items + all->count; spark++) {
         float left = spark->life / spark->lifetime;
         float length = 2.2F + 0.035F * vector_length(spark->velocity);
-        render_color color = color_mix(spark->color, RENDER_WHITE, 1.6F * (left - 0.6F));
+        render_color color = color_mix(spark->color, RENDER_WHITE, 1.2F * (left - 0.6F));
         canvas_sprite(&self->canvas, SPRITE_SPARK, spark->position, vector_unit(spark->velocity),
                       length, 1.9F, color_fade(color, 2 * left));
     }
@@ -68,10 +68,12 @@ void layer_record_glow(void *layer) {
                             color_fade(lit->settings.color, 0.055F * exposure * presence(next)));
         }
     }
-    for (int i = 0; i < shown->particles.count; i += 4) {
+    for (int i = 0; i < shown->particles.count; i += 3) {
+        // A burst's sparks start in one place, so they glow most once they have spread.
         const particle *spark = &shown->particles.items[i];
-        canvas_glow(paper, spark->position, 12,
-                    color_fade(spark->color, 0.16F * exposure * spark->life / spark->lifetime));
+        float left = spark->life / spark->lifetime;
+        canvas_glow(paper, spark->position, 9,
+                    color_fade(spark->color, 0.45F * exposure * left * (1.05F - left)));
     }
     for (const shot *next = shown->shots; next < shown->shots + shown->shot_count; next++)
         canvas_sprite(paper, SPRITE_GLOW, next->position, vector_unit(next->velocity), 26, 11,

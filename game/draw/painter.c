@@ -1,5 +1,5 @@
 // The passes of a frame. Filling pixels is what costs on a software driver, so all soft light is
-// made at a quarter of the window's size.
+// made at a quarter of the window's size. Smooth sampling costs most, so that stops at half size.
 #include "game/draw/painter.h"
 
 #include "engine/core/memory.h"
@@ -8,13 +8,13 @@
 #include "game/draw/hud.h"
 #include "game/draw/layers.h"
 
-enum { SHRINK = 4 };
+enum { SHRINK = 4, MOST_AGENTS = LEVEL_MAX_FLOCKS * FLOCK_CAPACITY };
 
 // In drawing order. The first two make the trails, and the next five the scene.
 typedef enum buffer_name {
     BUFFER_FADE,
     BUFFER_GLOW,
-    BUFFER_TRAILS,
+    BUFFER_BACKDROP,
     BUFFER_SCENERY,
     BUFFER_AGENTS,
     BUFFER_SPARKS,
@@ -32,23 +32,23 @@ static const struct {
 } buffer_plans[BUFFER_COUNT] = {
     [BUFFER_FADE] = {"fade", 1, NULL, NULL},
     [BUFFER_GLOW] = {"glow", 8192, "record glow", layer_record_glow},
-    [BUFFER_TRAILS] = {"enlarge trails", 1, NULL, NULL},
+    [BUFFER_BACKDROP] = {"backdrop", 1, NULL, NULL},
     [BUFFER_SCENERY] = {"scenery", 4096, "record scenery", layer_record_scenery},
-    [BUFFER_AGENTS] = {"agents", LEVEL_MAX_FLOCKS *FLOCK_CAPACITY, "record agents",
-                       layer_record_agents},
+    [BUFFER_AGENTS] = {"agents", MOST_AGENTS, "record agents", layer_record_agents},
     [BUFFER_SPARKS] = {"sparks", PARTICLE_CAPACITY, "record sparks", layer_record_sparks},
     [BUFFER_SHIP] = {"ship", 512, "record ship", layer_record_ship},
     [BUFFER_FILTER] = {"filter", 1, NULL, NULL},
     [BUFFER_HUD] = {"hud", 4096, NULL, NULL},
 };
 
-// All but the scene are small. The trails swap roles each frame.
+// The first four are a quarter of the window's size. The trails swap roles each frame.
 typedef enum target_name {
     TARGET_TRAILS,
     TARGET_OLD_TRAILS,
     TARGET_BLOOM,
     TARGET_HALF_BLURRED,
-    TARGET_SCENE,
+    TARGET_LIGHT, // half size
+    TARGET_SCENE, // full size
     TARGET_COUNT,
 } target_name;
 
@@ -100,9 +100,9 @@ static void fit_targets(painter *self, int width, int height) {
     self->width = width;
     self->height = height;
     for (int i = 0; i < TARGET_COUNT; i++) {
-        int shrink = i == TARGET_SCENE ? 1 : SHRINK;
+        int shrink = i == TARGET_SCENE ? 1 : (i == TARGET_LIGHT ? 2 : SHRINK);
         render_texture_config config = {(width + shrink - 1) / shrink,
-                                        (height + shrink - 1) / shrink, .smooth = shrink > 1,
+                                        (height + shrink - 1) / shrink, .smooth = shrink == SHRINK,
                                         .target = true};
         self->targets[i] = renderer_create_texture(self->renderer, &config);
     }
@@ -177,13 +177,23 @@ static void draw_trails(painter *self) {
     renderer_submit(self->renderer, &pass);
 }
 
-static void draw_scene(painter *self, render_texture target) {
-    render_material trails = {.blend = RENDER_BLEND_ADD,
-                              .textures = {self->targets[TARGET_TRAILS]}};
-    cover(self, BUFFER_TRAILS, &trails, (vector){0});
-    render_pass pass = make_pass(self, "scene", target, BUFFER_TRAILS, BUFFER_SHIP);
+// The background with soft light on it.
+static void draw_light(painter *self, render_material light) {
+    light.blend = RENDER_BLEND_ADD;
+    cover(self, BUFFER_FILTER, &light, (vector){0});
+    render_pass pass =
+        make_pass(self, "light", self->targets[TARGET_LIGHT], BUFFER_FILTER, BUFFER_FILTER);
     pass.clear = true;
     pass.clear_color = self->world->level.background;
+    renderer_submit(self->renderer, &pass);
+}
+
+static void draw_plain(painter *self) {
+    draw_light(self, (render_material){.textures = {self->targets[TARGET_TRAILS]}});
+    render_material backdrop = {.blend = RENDER_BLEND_NONE,
+                                .textures = {self->targets[TARGET_LIGHT]}};
+    cover(self, BUFFER_BACKDROP, &backdrop, (vector){0});
+    render_pass pass = make_pass(self, "scene", (render_texture){0}, BUFFER_BACKDROP, BUFFER_SHIP);
     renderer_submit(self->renderer, &pass);
 }
 
@@ -195,23 +205,31 @@ static void filter(painter *self, const char *name, render_texture target,
     renderer_submit(self->renderer, &pass);
 }
 
-static void draw_bloom(painter *self) {
+static void draw_with_bloom(painter *self) {
     render_texture scene = self->targets[TARGET_SCENE];
     render_texture bloom = self->targets[TARGET_BLOOM];
     render_texture half_blurred = self->targets[TARGET_HALF_BLURRED];
+    render_pass pass = make_pass(self, "scene", scene, BUFFER_SCENERY, BUFFER_SHIP);
+    pass.clear = true;
+    renderer_submit(self->renderer, &pass);
+
     vector pixel = {1 / (float)self->width, 1 / (float)self->height};
-    vector step = vector_scale(pixel, 1.5F * SHRINK);
+    vector step = vector_scale(pixel, SHRINK);
     filter(self, "bright", bloom,
            (render_material){RENDER_SHADER_BRIGHT, .textures = {scene},
-                             .constants = {pixel.x, pixel.y, 0.16F, 1.6F}});
+                             .constants = {pixel.x, pixel.y, 0.05F, 1}});
     filter(self, "blur across", half_blurred,
            (render_material){RENDER_SHADER_BLUR, .textures = {bloom}, .constants = {step.x, 0}});
     filter(self, "blur down", bloom,
            (render_material){RENDER_SHADER_BLUR, .textures = {half_blurred},
                              .constants = {0, step.y}});
+    draw_light(self, (render_material){RENDER_SHADER_COMPOSITE,
+                                       .textures = {self->targets[TARGET_TRAILS], bloom},
+                                       .constants = {self->world->level.bloom}});
     filter(self, "composite", (render_texture){0},
-           (render_material){RENDER_SHADER_COMPOSITE, .textures = {scene, bloom},
-                             .constants = {self->world->level.bloom, 0.7F}});
+           (render_material){RENDER_SHADER_COMPOSITE,
+                             .textures = {scene, self->targets[TARGET_LIGHT]},
+                             .constants = {1, 0.6F}});
 }
 
 void painter_draw(painter *painter, const world *world, const engine_frame *frame) {
@@ -222,12 +240,10 @@ void painter_draw(painter *painter, const world *world, const engine_frame *fram
     scope_run("record", record, painter);
     if (frame->seconds > 0)
         draw_trails(painter);
-    if (world->level.bloom > 0) {
-        draw_scene(painter, painter->targets[TARGET_SCENE]);
-        draw_bloom(painter);
-    } else {
-        draw_scene(painter, (render_texture){0});
-    }
+    if (world->level.bloom > 0)
+        draw_with_bloom(painter);
+    else
+        draw_plain(painter);
     renderer_submit(
         painter->renderer,
         &(render_pass){"interface", .buffers = &painter->buffers[BUFFER_HUD], .buffer_count = 1});

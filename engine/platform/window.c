@@ -12,14 +12,24 @@ struct window {
     bool discarding_text; // until the next key press
     unsigned modifiers;   // as of the event being handled, which SDL's own state may be ahead of
     int pointer_x, pointer_y;
+
+    // When a frame is slow, the key after a discarded dead key may have been given its accent
+    // already. That key's text is then dropped too, and made afresh from its symbol.
+    bool silent_key; // the last press was of a character's key, and no text came with it
+    bool accent_queued;
+    char retyped;
 };
 
+// SDL's own name for the console's key is "`", which cannot be typed into the console.
+static const char grave_name[] = "Grave";
+
 input_key input_key_from_name(const char *name) {
-    return (input_key)SDL_GetScancodeFromName(name);
+    return SDL_strcasecmp(name, grave_name) == 0 ? KEY_GRAVE
+                                                 : (input_key)SDL_GetScancodeFromName(name);
 }
 
 const char *input_key_name(input_key key) {
-    return SDL_GetScancodeName((SDL_Scancode)key);
+    return key == KEY_GRAVE ? grave_name : SDL_GetScancodeName((SDL_Scancode)key);
 }
 
 static bool start_video(bool headless, error_message *error) {
@@ -75,6 +85,26 @@ window_metrics window_get_metrics(const window *window) {
     return (window_metrics){width, SDL_max(height, 1), (float)width / (float)SDL_max(units, 1)};
 }
 
+static bool is_character_key(SDL_Scancode key) {
+    return (key >= SDL_SCANCODE_A && key <= SDL_SCANCODE_0) ||
+           (key >= SDL_SCANCODE_SPACE && key <= SDL_SCANCODE_SLASH);
+}
+
+static void track_text(window *window, SDL_Keysym key) {
+    bool types = is_character_key(key.scancode) && !(key.mod & (KMOD_CTRL | KMOD_ALT));
+    SDL_Event next;
+    window->silent_key =
+        types && (SDL_PeepEvents(&next, 1, SDL_PEEKEVENT, SDL_KEYDOWN, SDL_TEXTINPUT) != 1 ||
+                  next.type != SDL_TEXTINPUT);
+    bool shifted = key.mod & KMOD_SHIFT;
+    bool predictable =
+        (key.sym >= 'a' && key.sym <= 'z') || (!shifted && key.sym >= ' ' && key.sym <= '~');
+    window->discarding_text = types && predictable && window->accent_queued;
+    if (window->discarding_text)
+        window->retyped = (char)(shifted ? SDL_toupper(key.sym) : key.sym);
+    window->accent_queued &= !types && SDL_HasEvent(SDL_KEYDOWN);
+}
+
 static void translate_key(window *window, const SDL_KeyboardEvent *source, input_event *event) {
     SDL_Keysym key = source->keysym;
     // The right Alt key is left out: on many layouts it types characters.
@@ -87,7 +117,7 @@ static void translate_key(window *window, const SDL_KeyboardEvent *source, input
     event->symbol = key.sym & SDLK_SCANCODE_MASK ? 0 : (uint32_t)key.sym;
     event->repeat = source->repeat;
     if (event->kind == INPUT_KEY_DOWN)
-        window->discarding_text = false;
+        track_text(window, key);
 }
 
 // Returns false for an event that is not input.
@@ -127,17 +157,20 @@ static bool translate(window *window, const SDL_Event *source, input_event *even
 }
 
 bool window_poll(window *window, input_event *event) {
-    for (SDL_Event source; SDL_PollEvent(&source);) {
+    *event = (input_event){.kind = INPUT_TEXT, .key_name = "", .text = {window->retyped}};
+    bool found = window->retyped != '\0';
+    window->retyped = '\0';
+    for (SDL_Event source; !found;) {
+        if (!SDL_PollEvent(&source))
+            return false;
         *event = (input_event){.key_name = ""};
-        if (!translate(window, &source, event))
-            continue;
-        float scale = window_get_metrics(window).scale;
-        event->modifiers = window->modifiers;
-        event->x = (float)window->pointer_x * scale;
-        event->y = (float)window->pointer_y * scale;
-        return true;
+        found = translate(window, &source, event);
     }
-    return false;
+    float scale = window_get_metrics(window).scale;
+    event->modifiers = window->modifiers;
+    event->x = (float)window->pointer_x * scale;
+    event->y = (float)window->pointer_y * scale;
+    return true;
 }
 
 bool window_close_requested(const window *window) {
@@ -146,6 +179,8 @@ bool window_close_requested(const window *window) {
 
 void window_discard_key_text(window *window) {
     window->discarding_text = true;
+    window->retyped = '\0';
+    window->accent_queued = window->silent_key && SDL_HasEvent(SDL_KEYDOWN);
     // Starting text input again makes the input method forget a pending accent.
     SDL_StartTextInput();
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Types into the real game's console with real key events.
+# shellcheck disable=SC2317 # functions are called through check
 # shellcheck source=tests/e2e/lib.sh
 source "$(dirname "$0")/lib.sh"
 
@@ -68,7 +69,7 @@ check "a key released behind the console does not stick" poll moved_left
 xdotool keyup a
 
 toggle_console
-enter 'unbind("`") bind("F10", "console.toggle()")'
+enter 'unbind("Grave") bind("F10", "console.toggle()")'
 press F10 F10
 check "the console's key can be rebound" answers '#"`"' 1
 

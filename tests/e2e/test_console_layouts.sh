@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The console key is a position. It types ` on a US layout, is a dead ^ on a German one, and
 # types ² on a French one. Keys here are X key codes, so they too are positions.
+# shellcheck disable=SC2317 # functions are called through check
 # shellcheck source=tests/e2e/lib.sh
 source "$(dirname "$0")/lib.sh"
 
@@ -27,8 +28,10 @@ for layout in us de fr; do
     check "$layout: it leaves no character or accent" echoes e $key_e
 
     # All in one frame, so the letter is on its way before the game has seen the console key.
+    press Escape F6
+    wait_for '^false$'
     kill -STOP "$game_pid"
-    press $key_console $key_console $key_console $key_console $key_e $key_r
+    press $key_console $key_e $key_r
     kill -CONT "$game_pid"
     check "$layout: nor when a frame is slow" echoes er Left
 

@@ -1,0 +1,131 @@
+// os.h on POSIX systems.
+#include "base/os.h"
+
+#include "base/error.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifdef __linux__
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#endif
+
+void weft_mutex_init(weft_mutex *mutex) {
+    pthread_mutex_init(mutex, NULL);
+}
+
+void weft_mutex_destroy(weft_mutex *mutex) {
+    pthread_mutex_destroy(mutex);
+}
+
+void weft_mutex_lock(weft_mutex *mutex) {
+    pthread_mutex_lock(mutex);
+}
+
+bool weft_mutex_try_lock(weft_mutex *mutex) {
+    return pthread_mutex_trylock(mutex) == 0;
+}
+
+void weft_mutex_unlock(weft_mutex *mutex) {
+    pthread_mutex_unlock(mutex);
+}
+
+static void *run_os_thread(void *argument) {
+    weft_os_thread *thread = argument;
+    thread->run(thread->argument);
+    return NULL;
+}
+
+static void set_affinity(pthread_attr_t *attributes, uint64_t affinity) {
+#ifdef CPU_SET
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    for (int cpu = 0; cpu < 64; cpu++) {
+        if (affinity >> cpu & 1) {
+            CPU_SET(cpu, &cpus);
+        }
+    }
+    pthread_attr_setaffinity_np(attributes, sizeof cpus, &cpus);
+#else
+    (void)attributes, (void)affinity;
+#endif
+}
+
+bool weft_os_thread_start(weft_os_thread *thread, void (*run)(void *), void *argument,
+                          uint64_t affinity) {
+    *thread = (weft_os_thread){.run = run, .argument = argument};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    if (affinity) {
+        set_affinity(&attributes, affinity);
+    }
+    int failure = pthread_create(&thread->handle, &attributes, run_os_thread, thread);
+    pthread_attr_destroy(&attributes);
+    if (failure) {
+        return weft_fail("cannot start a thread%s: %s", affinity ? " on the chosen CPUs" : "",
+                         strerror(failure));
+    }
+    return true;
+}
+
+void weft_os_thread_join(weft_os_thread *thread) {
+    pthread_join(thread->handle, NULL);
+}
+
+static pthread_key_t exit_key;
+static atomic_bool exit_key_exists;
+static void (*_Atomic exit_callback)(void *);
+static _Thread_local bool exit_deferred;
+
+// Destructors run in rounds. Waiting one round lets the program's own destructors record first.
+static void run_exit_callback(void *value) {
+    if (!exit_deferred && pthread_setspecific(exit_key, value) == 0) {
+        exit_deferred = true;
+        return;
+    }
+    atomic_load (&exit_callback)(value);
+}
+
+static void create_exit_key(void) {
+    atomic_store(&exit_key_exists, pthread_key_create(&exit_key, run_exit_callback) == 0);
+}
+
+// Once the library is unloaded, an exiting thread must not call into it.
+__attribute__((destructor)) static void delete_exit_key(void) {
+    if (atomic_exchange(&exit_key_exists, false)) {
+        pthread_key_delete(exit_key);
+    }
+}
+
+bool weft_os_at_thread_exit(void (*callback)(void *), void *value) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    atomic_store(&exit_callback, callback);
+    pthread_once(&once, create_exit_key);
+    return atomic_load(&exit_key_exists) && pthread_setspecific(exit_key, value) == 0;
+}
+
+void weft_os_barrier_all_threads(void) {
+#ifdef __linux__
+    if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0 &&
+        syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0) {
+        return;
+    }
+#endif
+    // Longer than a scheduler tick, which drains every core's pending stores.
+    weft_os_sleep_us(20000);
+}
+
+uint64_t weft_os_monotonic_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
+}
+
+void weft_os_sleep_us(unsigned microseconds) {
+    struct timespec span = {microseconds / 1000000, (long)(microseconds % 1000000) * 1000};
+    nanosleep(&span, NULL);
+}

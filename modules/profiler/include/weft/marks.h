@@ -1,0 +1,166 @@
+// What the macros of <weft/weft.h> expand to, with Weft enabled and disabled.
+// Only the channel test is inline. Thread-local state is touched out of line, because compilers
+// keep a thread-local's address across a fiber switch.
+#ifndef WEFT_MARKS_H
+#define WEFT_MARKS_H
+
+WEFT_C_BEGIN_
+WEFT_API weft_zone weft_zone_begin_(weft_site_ *site);
+WEFT_API weft_zone weft_zone_next_(weft_zone zone, weft_site_ *site);
+WEFT_API bool weft_site_is_ready_(weft_site_ *site);
+WEFT_API weft_zone weft_zone_beginf_(weft_site_ *site, const char *format, ...) WEFT_PRINTF_(2);
+WEFT_API weft_zone weft_zone_innermost_(void);
+WEFT_API void weft_zone_label_(weft_zone zone, const char *format, ...) WEFT_PRINTF_(2);
+WEFT_API void weft_zone_value_(weft_zone zone, double number);
+WEFT_API void weft_mark_(weft_mark_kind kind, weft_site_ *site, double value);
+WEFT_API void weft_message_(uint32_t style, const char *format, ...) WEFT_PRINTF_(2);
+WEFT_API void weft_alloc_(weft_site_ *pool, uintptr_t address, size_t size);
+WEFT_API void weft_free_(weft_site_ *pool, uintptr_t address);
+WEFT_C_END_
+
+// `site` and `zone` are names being declared, so they cannot be put in brackets.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define WEFT_SCOPEF_(zone, channel, ...) WEFT_OPENF_(WEFT_SCOPED_, zone, channel, __VA_ARGS__)
+#define WEFT_IF_(condition, call) ((WEFT_ENABLED && (condition)) ? call : (void)0)
+#define WEFT_MARK_(kind, name, style, value) \
+    WEFT_WITH_SITE_(name, style, weft_mark_(kind, &weft_here_, (double)(value)))
+#define WEFT_LABEL_INNERMOST_(...) WEFT_ON_INNERMOST_(WEFT_LABEL_ZONE(weft_inner_, __VA_ARGS__))
+#define WEFT_VALUE_INNERMOST_(number) WEFT_ON_INNERMOST_(WEFT_VALUE_ZONE(weft_inner_, number))
+#define WEFT_ON_INNERMOST_(statement)                                                    \
+    do {                                                                                 \
+        weft_zone weft_inner_ = WEFT_ENABLED ? weft_zone_innermost_() : weft_no_zone_(); \
+        statement;                                                                       \
+    } while (0)
+
+WEFT_INLINE_ weft_zone weft_no_zone_(void) {
+    weft_zone none = {0};
+    return none;
+}
+
+#if WEFT_ENABLED
+
+WEFT_UNUSED_ static const uint32_t weft_open_gate_ = 0;
+
+#define WEFT_SITE_(channel, name, function, style) \
+    { {channel, name, __FILE__, function, __LINE__, style}, &weft_open_gate_, 0xffffffffu, 0 }
+
+WEFT_INLINE_ bool weft_site_is_on_(const weft_site_ *site) {
+    return WEFT_LOAD_(WEFT_LOAD_(&site->gate)) != WEFT_LOAD_(&site->session);
+}
+
+WEFT_INLINE_ void weft_scope_end_(const weft_zone *zone) {
+    if (zone->id) {
+        weft_zone_end(*zone);
+    }
+}
+
+#define WEFT_PLAIN_(zone, value) weft_zone zone = value
+#ifdef __cplusplus
+struct weft_scope_ : weft_zone {
+    explicit weft_scope_(weft_zone begun) noexcept : weft_zone(begun) {
+    }
+    weft_scope_(const weft_scope_ &) = delete;
+    weft_scope_ &operator=(const weft_scope_ &) = delete;
+    ~weft_scope_() {
+        if (id) {
+            weft_zone_end(*this);
+        }
+    }
+};
+#define WEFT_SCOPED_(zone, value) weft_scope_ zone(value)
+#else
+#define WEFT_SCOPED_(zone, value) \
+    weft_zone zone __attribute__((cleanup(weft_scope_end_), unused)) = value
+#endif
+
+#define WEFT_ON_(channel, site) (!(WEFT_EXCLUDED(channel)) && weft_site_is_on_(&site))
+#define WEFT_OPEN_(declare, zone, channel, name, style) \
+    WEFT_OPEN_AT_(declare, zone, WEFT_JOIN_(weft_site_of_, zone), channel, name, style)
+#define WEFT_OPEN_AT_(declare, zone, site, channel, name, style)         \
+    static weft_site_ site = WEFT_SITE_(channel, name, __func__, style); \
+    declare(zone, (WEFT_ON_(channel, site) ? weft_zone_begin_(&site) : weft_no_zone_()))
+#define WEFT_OPENF_(declare, zone, channel, ...) \
+    WEFT_OPENF_AT_(declare, zone, WEFT_JOIN_(weft_site_of_, zone), channel, __VA_ARGS__)
+#define WEFT_OPENF_AT_(declare, zone, site, channel, ...)                \
+    static weft_site_ site = WEFT_SITE_(channel, NULL, __func__, 0);     \
+    declare(zone, (WEFT_ON_(channel, site) && weft_site_is_ready_(&site) \
+                       ? weft_zone_beginf_(&site, __VA_ARGS__)           \
+                       : weft_no_zone_()))
+#define WEFT_OPEN_SHARED_(declare, zone, site) \
+    declare(zone, (weft_site_is_on_(&site) ? weft_zone_begin_(&site) : weft_no_zone_()))
+#define WEFT_DEFINE_(site, channel, name, style) \
+    WEFT_DECLARE_ZONE(site);                     \
+    weft_site_ site = WEFT_SITE_(channel, name, NULL, style)
+#define WEFT_NEXT_(zone, channel, name)                                                   \
+    do {                                                                                  \
+        static weft_site_ weft_here_ = WEFT_SITE_(channel, name, __func__, 0);            \
+        (zone).id = WEFT_ON_(channel, weft_here_) ? weft_zone_next_(zone, &weft_here_).id \
+                                                  : (weft_scope_end_(&(zone)), 0);        \
+    } while (0)
+#define WEFT_END_(zone) weft_scope_end_(&(zone))
+#define WEFT_WITH_SITE_(name, style, call)                                      \
+    do {                                                                        \
+        static weft_site_ weft_here_ = WEFT_SITE_(NULL, name, __func__, style); \
+        call;                                                                   \
+    } while (0)
+
+#else
+
+WEFT_ZERO_(int, int)
+WEFT_ZERO_(bool, bool)
+WEFT_ZERO_(zone, weft_zone)
+WEFT_ZERO_(fiber, weft_fiber)
+WEFT_ZERO_(lock, weft_lock)
+WEFT_ZERO_(job, weft_job)
+WEFT_ZERO_(flow, weft_flow)
+
+#define WEFT_NO_ZONE_(zone, unused) \
+    weft_zone zone WEFT_UNUSED_ = (WEFT_SKIP_(unused), weft_no_zone_())
+#define WEFT_OPEN_(declare, zone, channel, name, style) \
+    WEFT_NO_ZONE_(zone, ((void)(channel), (void)(name), (void)(style)))
+#define WEFT_OPENF_(declare, zone, channel, ...) \
+    WEFT_NO_ZONE_(zone, ((void)(channel), weft_zone_beginf_(NULL, __VA_ARGS__)))
+#define WEFT_OPEN_SHARED_(declare, zone, site) WEFT_NO_ZONE_(zone, &site)
+#define WEFT_DEFINE_(site, channel, name, style) WEFT_DECLARE_ZONE(site)
+#define WEFT_NEXT_(zone, channel, name) WEFT_SKIP_(((void)(zone), (void)(channel), (void)(name)))
+#define WEFT_END_(zone) WEFT_SKIP_(zone)
+#define WEFT_WITH_SITE_(name, style, call)               \
+    do {                                                 \
+        weft_site_ weft_here_;                           \
+        WEFT_SKIP_(((void)(name), (void)(style), call)); \
+    } while (0)
+
+#define weft_init_(...) WEFT_SKIP_AS_(int, weft_init_(__VA_ARGS__))
+#define weft_shutdown() WEFT_SKIP_(weft_shutdown())
+#define weft_frame() WEFT_SKIP_(weft_frame())
+#define weft_collect() WEFT_SKIP_(weft_collect())
+#define weft_last_error() "Weft is compiled out"
+#define weft_channel_enable(...) WEFT_SKIP_(weft_channel_enable(__VA_ARGS__))
+#define weft_channel_set_policy(...) WEFT_SKIP_(weft_channel_set_policy(__VA_ARGS__))
+#define weft_channel_is_enabled(...) WEFT_SKIP_AS_(bool, weft_channel_is_enabled(__VA_ARGS__))
+#define weft_zone_begin(...) WEFT_SKIP_AS_(zone, weft_zone_begin(__VA_ARGS__))
+#define weft_zone_end(...) WEFT_SKIP_(weft_zone_end(__VA_ARGS__))
+#define weft_mark(...) WEFT_SKIP_(weft_mark(__VA_ARGS__))
+#define weft_flow_begin(...) WEFT_SKIP_AS_(flow, weft_flow_begin(__VA_ARGS__))
+#define weft_flow_end(...) WEFT_SKIP_(weft_flow_end(__VA_ARGS__))
+#define weft_thread_name(...) WEFT_SKIP_(weft_thread_name(__VA_ARGS__))
+#define weft_thread_group(...) WEFT_SKIP_(weft_thread_group(__VA_ARGS__))
+#define weft_fiber_create(...) WEFT_SKIP_AS_(fiber, weft_fiber_create(__VA_ARGS__))
+#define weft_fiber_destroy(...) WEFT_SKIP_(weft_fiber_destroy(__VA_ARGS__))
+#define weft_fiber_enter(...) WEFT_SKIP_(weft_fiber_enter(__VA_ARGS__))
+#define weft_fiber_leave() WEFT_SKIP_(weft_fiber_leave())
+#define weft_job_submit(...) WEFT_SKIP_AS_(job, weft_job_submit(__VA_ARGS__))
+#define weft_job_start(...) WEFT_SKIP_AS_(zone, weft_job_start(__VA_ARGS__))
+#define weft_job_finish(...) WEFT_SKIP_(weft_job_finish(__VA_ARGS__))
+#define weft_job_wait_begin() WEFT_SKIP_AS_(zone, weft_job_wait_begin())
+#define weft_job_wait_end(...) WEFT_SKIP_(weft_job_wait_end(__VA_ARGS__))
+#define weft_lock_create(...) WEFT_SKIP_AS_(lock, weft_lock_create(__VA_ARGS__))
+#define weft_lock_wait(...) WEFT_SKIP_(weft_lock_wait(__VA_ARGS__))
+#define weft_lock_acquired_at(...) WEFT_SKIP_(weft_lock_acquired_at(__VA_ARGS__))
+#define weft_lock_failed(...) WEFT_SKIP_(weft_lock_failed(__VA_ARGS__))
+#define weft_lock_released(...) WEFT_SKIP_(weft_lock_released(__VA_ARGS__))
+
+#endif
+// NOLINTEND(bugprone-macro-parentheses)
+
+#endif

@@ -1,0 +1,88 @@
+// The overlay: input in, a list of quads out. The host draws the list with its own renderer, in
+// one call against one glyph atlas. One thread at a time may use an overlay.
+// Later releases add fields only at the end of these structs.
+#ifndef WEFT_OVERLAY_H
+#define WEFT_OVERLAY_H
+
+#include "weft.h"
+
+WEFT_C_BEGIN_
+
+typedef struct weft_overlay weft_overlay;
+
+// Pixels from the top left, already clipped. Colour is the bytes red, green, blue and straight
+// alpha, from the least significant.
+typedef struct weft_quad {
+    float x0, y0, x1, y1;
+    float u0, v0, u1, v1;
+    uint32_t color;
+} weft_quad;
+
+// A monospace font in the host's atlas.
+typedef struct weft_font {
+    // The size of a character's cell, in whole pixels, for an em of `pixel_size`.
+    void (*cell)(void *context, int pixel_size, int *width, int *height);
+    // A glyph placed from the top left of its cell. A blank has no area. Colour is ignored.
+    weft_quad (*glyph)(void *context, uint32_t codepoint, int pixel_size);
+    void *context;
+    float white_u, white_v; // a solid white texel
+    uint32_t version;       // change it whenever glyphs handed out earlier have moved
+} weft_font;
+
+typedef struct weft_screen {
+    int width, height; // pixels
+    float scale;       // the display's; 0 means 1
+    float seconds;     // since the last draw
+    const weft_font *font;
+} weft_screen;
+
+typedef enum weft_input_kind {
+    WEFT_INPUT_MOUSE_MOVE,
+    WEFT_INPUT_MOUSE_DOWN,
+    WEFT_INPUT_MOUSE_UP,
+    WEFT_INPUT_WHEEL,
+    WEFT_INPUT_KEY_DOWN,
+    WEFT_INPUT_KEY_UP,
+    WEFT_INPUT_TEXT
+} weft_input_kind;
+
+enum { WEFT_MOUSE_LEFT = 1, WEFT_MOUSE_MIDDLE, WEFT_MOUSE_RIGHT };
+enum { WEFT_SHIFT = 1, WEFT_CONTROL = 2, WEFT_ALT = 4 };
+
+typedef struct weft_input {
+    weft_input_kind kind;
+    unsigned modifiers;
+    float x, y; // the pointer, for the mouse's kinds
+    int button;
+    float wheel_x, wheel_y; // notches; right and away from the user are positive
+    int key;                // a position, as a USB HID usage; SDL's scancodes are these
+    const char *text;
+} weft_input;
+
+// Starts hidden. Needs weft_init; returns NULL on failure. Destroy it before weft_shutdown.
+WEFT_API weft_overlay *weft_overlay_create(void);
+WEFT_API void weft_overlay_destroy(weft_overlay *overlay);
+
+// Returns true if the overlay used the event, and the game should not.
+WEFT_API bool weft_overlay_input_(weft_overlay *overlay, const weft_input *input, size_t size);
+#define weft_overlay_input(overlay, ...) \
+    weft_overlay_input_(overlay, (__VA_ARGS__), sizeof(weft_input))
+
+// Builds this frame's quads and returns how many. They last until the next call on the overlay.
+WEFT_API size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *screen,
+                                   const weft_quad **quads, size_t screen_size);
+#define weft_overlay_draw(overlay, screen, quads) \
+    weft_overlay_draw_(overlay, screen, quads, sizeof(weft_screen))
+
+// What F1, F2 and F3 do. The last two also show the overlay.
+WEFT_API void weft_overlay_toggle(weft_overlay *overlay);
+WEFT_API void weft_overlay_next_view(weft_overlay *overlay);
+WEFT_API void weft_overlay_toggle_pause(weft_overlay *overlay);
+
+// Changes a setting from text, such as ("view", "timeline") or ("reference_ms", "33.3"). A list
+// has an item on each line. Returns 0 on success.
+WEFT_API int weft_overlay_set(weft_overlay *overlay, const char *setting, const char *value);
+
+WEFT_C_END_
+
+#endif

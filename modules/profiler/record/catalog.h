@@ -1,0 +1,96 @@
+// The names of a recording. A site is one mark in the source, or one name made at run time, and
+// is known everywhere else by its number. Sites are only ever added, and are read without a lock.
+#pragma once
+
+#include "base/memory.h"
+#include "base/os.h"
+
+enum {
+    WEFT_SITE_BITS = 20,
+    WEFT_MAX_SITES = 1 << WEFT_SITE_BITS,
+    WEFT_MAX_CHANNELS = 4096,
+    WEFT_MAX_TEXT = 1023, // bytes in a name, label or message; more is cut off
+    WEFT_SITES_PER_PAGE = 128,
+};
+
+// The channel of Weft's own zones, which comes last in every table.
+#define WEFT_OWN_CHANNEL "weft"
+
+typedef enum weft_site_kind {
+    WEFT_SITE_NONE, // site 0, which stands for no site and has empty strings
+    WEFT_SITE_CHANNEL,
+    WEFT_SITE_ZONE,
+    WEFT_SITE_GPU_ZONE,
+    WEFT_SITE_TRACK,
+    WEFT_SITE_COUNTER,
+    WEFT_SITE_PLOT,
+    WEFT_SITE_INSTANT,
+    WEFT_SITE_FRAME_SET,
+    WEFT_SITE_FLOW,
+    WEFT_SITE_POOL,
+    WEFT_SITE_LOCK,
+    WEFT_SITE_KINDS
+} weft_site_kind;
+
+typedef struct weft_site {
+    weft_source source; // no string is NULL
+    // The first site of this kind, channel and name. Figures are merged under it.
+    uint32_t canonical;
+    uint32_t next_with_name;
+    uint16_t channel; // a channel's number; only zones and GPU zones have one
+    uint8_t kind;
+} weft_site;
+
+typedef struct weft_catalog {
+    weft_memory *memory;
+    size_t max_bytes;
+    weft_mutex lock; // for adding
+    size_t bytes;
+    struct weft_catalog_block *blocks; // everything allocated
+    char *spare;                       // room left for strings in the newest block
+    size_t spare_size;
+    size_t string_count;
+    _Atomic(struct weft_string_table *) strings;
+    atomic_uint site_count; // released after the site is filled in
+    atomic_uint channel_count;
+    uint32_t channels[WEFT_MAX_CHANNELS]; // the site of each channel
+    weft_site *pages[WEFT_MAX_SITES / WEFT_SITES_PER_PAGE];
+} weft_catalog;
+
+// The catalog never takes more than `max_bytes` from `memory`.
+bool weft_catalog_init(weft_catalog *catalog, weft_memory *memory, size_t max_bytes);
+void weft_catalog_release(weft_catalog *catalog);
+
+// Finds or adds the site, copying its strings. Takes the lock only to add.
+// Returns 0 past a limit or out of memory. Sites are numbered in order from 1.
+uint32_t weft_catalog_add(weft_catalog *catalog, weft_site_kind kind, const weft_source *source);
+
+// The canonical site, or 0. `channel` matters only for zones and GPU zones.
+uint32_t weft_catalog_find(const weft_catalog *catalog, weft_site_kind kind, const char *channel,
+                           const char *name);
+// The same for "channel/name", where either part may hold a slash. CPU zones come first.
+uint32_t weft_catalog_find_zone(const weft_catalog *catalog, const char *path);
+
+static inline uint32_t weft_catalog_count(const weft_catalog *catalog) {
+    return atomic_load_explicit(&catalog->site_count, memory_order_acquire);
+}
+
+static inline const weft_site *weft_catalog_site(const weft_catalog *catalog, uint32_t site) {
+    return &catalog->pages[site / WEFT_SITES_PER_PAGE][site % WEFT_SITES_PER_PAGE];
+}
+
+static inline const char *weft_catalog_name(const weft_catalog *catalog, uint32_t site) {
+    return weft_catalog_site(catalog, site)->source.name;
+}
+
+static inline uint32_t weft_catalog_canonical(const weft_catalog *catalog, uint32_t site) {
+    return weft_catalog_site(catalog, site)->canonical;
+}
+
+static inline uint32_t weft_catalog_channel_count(const weft_catalog *catalog) {
+    return atomic_load_explicit(&catalog->channel_count, memory_order_acquire);
+}
+
+static inline const char *weft_catalog_channel_name(const weft_catalog *catalog, uint32_t channel) {
+    return weft_catalog_name(catalog, catalog->channels[channel]);
+}

@@ -1,0 +1,86 @@
+// Chooses the source of ticks and finds its rate.
+#include "record/clock.h"
+
+#include "base/error.h"
+#include "base/os.h"
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+static uint64_t read_system_clock(void *context) {
+    (void)context;
+    return weft_os_monotonic_ns();
+}
+
+#if defined(__x86_64__)
+typedef struct clock_pair {
+    uint64_t ticks, ns;
+} clock_pair;
+
+// Keeps the tightest of several tries, so that an interruption does not spoil it.
+static clock_pair read_both_clocks(void) {
+    clock_pair best = {0};
+    uint64_t best_width = UINT64_MAX;
+    for (int i = 0; i < 16; i++) {
+        uint64_t before = weft_cpu_ticks(), ns = weft_os_monotonic_ns();
+        uint64_t width = weft_cpu_ticks() - before;
+        if (width < best_width) {
+            best_width = width;
+            best = (clock_pair){before + width / 2, ns};
+        }
+    }
+    return best;
+}
+#endif
+
+// Ticks a second, or 0 when the CPU has no counter that runs at a fixed rate.
+static uint64_t cpu_counter_rate(void) {
+#if defined(__x86_64__)
+    unsigned a, b, c, d;
+    const unsigned power_leaf = 0x80000007, invariant_counter = 1u << 8;
+    if (!__get_cpuid(power_leaf, &a, &b, &c, &d) || !(d & invariant_counter)) {
+        return 0;
+    }
+    clock_pair first = read_both_clocks();
+    weft_os_sleep_us(2000);
+    clock_pair last = read_both_clocks();
+    if (last.ticks <= first.ticks || last.ns <= first.ns) {
+        return 0;
+    }
+    return (uint64_t)((double)(last.ticks - first.ticks) * 1e9 / (double)(last.ns - first.ns));
+#elif defined(__aarch64__)
+    uint64_t rate;
+    __asm__ volatile("mrs %0, cntfrq_el0" : "=r"(rate));
+    return rate;
+#else
+    return 0;
+#endif
+}
+
+// 10^9 * 2^40 / rate by long division, rounded up so that whole nanoseconds come out whole.
+static uint64_t ns_per_tick_q40(uint64_t rate) {
+    uint64_t quotient = 1000000000u / rate, remainder = 1000000000u % rate;
+    for (int bit = 0; bit < 40; bit++) {
+        remainder *= 2;
+        quotient = quotient * 2 + remainder / rate;
+        remainder %= rate;
+    }
+    return quotient + (remainder != 0);
+}
+
+bool weft_timebase_init(weft_timebase *timebase, const weft_clock *clock) {
+    *timebase = (weft_timebase){.clock = *clock};
+    uint64_t rate = clock->read ? clock->ticks_per_second : cpu_counter_rate();
+    if (!rate) {
+        rate = 1000000000u;
+        timebase->clock.read = clock->read ? clock->read : read_system_clock;
+    }
+    if (rate < 1000 || rate > 1000000000000u) {
+        return weft_fail("clock.ticks_per_second must be from 1,000 to 10^12");
+    }
+    timebase->clock.ticks_per_second = rate;
+    timebase->ns_per_tick_q40 = ns_per_tick_q40(rate);
+    timebase->origin = weft_timebase_ticks(timebase);
+    return true;
+}

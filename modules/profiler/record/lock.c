@@ -1,0 +1,96 @@
+// Locks. A handle is the number of a name in a static table and a serial number, so a lock can
+// be made before weft_init, as global mutexes are, and needs no destroying.
+#include "base/text.h"
+#include "record/writer.h"
+
+#include <string.h>
+
+enum { MAX_LOCK_NAMES = 4096, LOCK_NAME_SIZE = 128, LOCK_SERIAL_BITS = 48 };
+
+typedef struct lock_name {
+    weft_site_ site;
+    uint16_t next_in_bucket;
+    char text[LOCK_NAME_SIZE];
+} lock_name;
+
+// Entry 0 is shared by every lock whose name did not fit.
+static lock_name lock_names[MAX_LOCK_NAMES];
+static uint16_t lock_name_buckets[MAX_LOCK_NAMES / 4];
+static atomic_uint lock_name_count;
+static uint64_t locks_created;
+static weft_mutex lock_names_lock = WEFT_MUTEX_INIT;
+
+static uint16_t append_lock_name(const char *text, uint16_t next_in_bucket) {
+    const unsigned index = atomic_load(&lock_name_count);
+    lock_name *name = &lock_names[index];
+    weft_text_copy(name->text, sizeof name->text, text);
+    name->site.source.name = name->text;
+    name->next_in_bucket = next_in_bucket;
+    atomic_store(&lock_name_count, index + 1);
+    return (uint16_t)index;
+}
+
+static uint16_t intern_lock_name(const char *text, size_t length) {
+    if (!atomic_load(&lock_name_count)) {
+        append_lock_name("(other locks)", 0);
+    }
+    uint16_t *bucket = &lock_name_buckets[weft_text_hash(text, length) % (MAX_LOCK_NAMES / 4)];
+    uint16_t index = *bucket;
+    while (index && strcmp(lock_names[index].text, text) != 0) {
+        index = lock_names[index].next_in_bucket;
+    }
+    if (!index && atomic_load(&lock_name_count) < MAX_LOCK_NAMES) {
+        index = *bucket = append_lock_name(text, *bucket);
+    }
+    return index;
+}
+
+weft_lock weft_lock_create(const char *name) {
+    char text[LOCK_NAME_SIZE];
+    const size_t length = weft_text_copy(text, sizeof text, name ? name : "");
+    weft_mutex_lock(&lock_names_lock);
+    const uint64_t index = intern_lock_name(text, length);
+    const weft_lock lock = {index << LOCK_SERIAL_BITS | ++locks_created};
+    weft_mutex_unlock(&lock_names_lock);
+    weft_recorder *recorder = index ? NULL : weft_recorder_hold();
+    if (recorder) {
+        weft_recorder_problem(recorder, WEFT_PROBLEM_TOO_MANY_NAMES, 0);
+        weft_recorder_let_go();
+    }
+    return lock;
+}
+
+static void record_lock_event(weft_lock lock, weft_event_kind kind, const char *file, int line) {
+    const uint64_t index = lock.id >> LOCK_SERIAL_BITS;
+    const bool valid =
+        lock.id && index < atomic_load_explicit(&lock_name_count, memory_order_acquire);
+    weft_thread *thread = valid ? weft_thread_enter() : NULL;
+    if (!thread) {
+        return;
+    }
+    lock_name *name = &lock_names[index];
+    const weft_source place = {.name = name->text, .file = file, .line = (uint32_t)line};
+    uint32_t site = file ? weft_recorder_site(thread->recorder, WEFT_SITE_LOCK, &place) : 0;
+    site = site ? site : weft_recorder_register(thread->recorder, WEFT_SITE_LOCK, &name->site);
+    if (site) {
+        weft_writer_event(thread, kind, site, lock.id, 0, true);
+    }
+    weft_thread_leave(thread);
+}
+
+WEFT_OUT_OF_LINE void weft_lock_wait(weft_lock lock) {
+    record_lock_event(lock, WEFT_EVENT_LOCK_WAIT, NULL, 0);
+}
+
+WEFT_OUT_OF_LINE void weft_lock_acquired_at(weft_lock lock, bool shared, const char *file,
+                                            int line) {
+    record_lock_event(lock, shared ? WEFT_EVENT_LOCK_SHARED : WEFT_EVENT_LOCK_ACQUIRED, file, line);
+}
+
+WEFT_OUT_OF_LINE void weft_lock_failed(weft_lock lock) {
+    record_lock_event(lock, WEFT_EVENT_LOCK_FAILED, NULL, 0);
+}
+
+WEFT_OUT_OF_LINE void weft_lock_released(weft_lock lock) {
+    record_lock_event(lock, WEFT_EVENT_LOCK_RELEASED, NULL, 0);
+}

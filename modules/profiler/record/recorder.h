@@ -1,0 +1,61 @@
+// What all recording threads share, from weft_init to weft_shutdown.
+#pragma once
+
+#include "record/catalog.h"
+#include "record/channel.h"
+#include "record/clock.h"
+#include "record/pool.h"
+#include "record/problem.h"
+
+typedef struct weft_recorder {
+    uint32_t session; // counts up from 1 with each weft_init
+    weft_timebase timebase;
+    weft_sink sink;
+    bool has_sink;
+    weft_memory *memory;
+    // Collects some of the backlog on a recording thread, unless a collection is under way.
+    void (*relieve)(void *context);
+    void *relieve_context;
+    weft_pool pool;
+    _Atomic uint64_t dropped_zones; // since the collector last took the count
+    weft_problems problems;
+    weft_channels channels;
+    weft_catalog catalog;
+} weft_recorder;
+
+// These four are called in this order, and never two at once.
+bool weft_recorder_init(weft_recorder *recorder, weft_memory *memory, const weft_config *config);
+void weft_recorder_start(weft_recorder *recorder);
+// Returns once no thread is using the recorder, and none can begin to.
+void weft_recorder_stop(void);
+void weft_recorder_release(weft_recorder *recorder);
+
+// The running recorder, or NULL. It stays valid until weft_recorder_let_go. Holds may nest.
+// This writes to shared memory, so recording uses weft_thread_enter instead.
+weft_recorder *weft_recorder_hold(void);
+void weft_recorder_let_go(void);
+extern _Atomic(weft_recorder *) weft_running_recorder;
+
+// Ticks now, and never fewer than any thread has recorded.
+uint64_t weft_recorder_now(weft_recorder *recorder);
+
+// weft_catalog_add, with a failure listed as a problem.
+uint32_t weft_recorder_site(weft_recorder *recorder, weft_site_kind kind,
+                            const weft_source *source);
+// The same for a mark's static record, which remembers the answer.
+uint32_t weft_recorder_register(weft_recorder *recorder, weft_site_kind kind, weft_site_ *site);
+
+// Whether a zone at this site is to be recorded. With no site, it counts the zone as dropped.
+bool weft_recorder_wants(weft_recorder *recorder, uint32_t site);
+
+void weft_recorder_problem(weft_recorder *recorder, weft_problem_kind kind, uint32_t site);
+void weft_recorder_drop_zone(weft_recorder *recorder);
+
+// weft_site_ is in a header that C++ reads too, so its shared fields are not declared atomic.
+WEFT_ALWAYS_INLINE uint32_t weft_site_session(const weft_site_ *site) {
+    return atomic_load_explicit((const _Atomic uint32_t *)&site->session, memory_order_acquire);
+}
+
+WEFT_ALWAYS_INLINE uint32_t weft_site_id(const weft_site_ *site) {
+    return atomic_load_explicit((const _Atomic uint32_t *)&site->id, memory_order_relaxed);
+}

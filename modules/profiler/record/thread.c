@@ -1,0 +1,207 @@
+// Threads arriving, being named and leaving.
+#include "record/thread.h"
+
+#include "base/text.h"
+#include "record/fiber.h"
+#include "record/writer.h"
+#include "record/zone.h"
+
+static weft_thread thread_slots[WEFT_MAX_THREADS];
+static atomic_uint threads_ever_used;
+static _Atomic(weft_thread *) free_threads;
+static weft_mutex thread_slots_lock = WEFT_MUTEX_INIT;
+
+static weft_thread unclaimed_thread = {.busy = 1};
+static weft_thread muted_thread = {.busy = 1};
+static weft_thread exited_thread = {.busy = 1};
+
+WEFT_FAST_THREAD_LOCAL weft_thread *weft_this_thread = &unclaimed_thread;
+weft_context weft_void_context;
+
+static weft_thread *take_thread_slot(void) {
+    if (!atomic_load(&free_threads) && atomic_load(&threads_ever_used) == WEFT_MAX_THREADS) {
+        return NULL;
+    }
+    weft_mutex_lock(&thread_slots_lock);
+    weft_thread *thread = atomic_load(&free_threads);
+    if (thread) {
+        atomic_store(&free_threads, thread->next_free);
+    } else if (atomic_load(&threads_ever_used) < WEFT_MAX_THREADS) {
+        thread = &thread_slots[atomic_fetch_add(&threads_ever_used, 1)];
+        thread->context = &thread->own;
+    }
+    weft_mutex_unlock(&thread_slots_lock);
+    return thread;
+}
+
+static void return_thread_slot(weft_thread *thread) {
+    weft_mutex_lock(&thread_slots_lock);
+    thread->next_free = atomic_load(&free_threads);
+    atomic_store(&free_threads, thread);
+    weft_mutex_unlock(&thread_slots_lock);
+}
+
+static void on_thread_exit(void *slot) {
+    // The thread may have been cancelled in the middle of a call.
+    weft_this_thread = slot;
+    weft_thread_leave(slot);
+    weft_thread *thread = weft_thread_enter_always();
+    weft_fiber_switch(thread, (weft_fiber){0});
+    if (thread->recorder) {
+        weft_zones_unwind(thread, 0, WEFT_PROBLEM_THREAD_EXIT_IN_ZONE);
+        weft_writer_close(thread);
+    }
+    thread->own.name[0] = 0;
+    thread->own.group = 0;
+    thread->own.described = thread->own.lost_events = false;
+    weft_this_thread = &exited_thread;
+    weft_thread_leave(thread);
+    return_thread_slot(thread);
+}
+
+weft_thread *weft_thread_claim(void) {
+    if (weft_this_thread != &unclaimed_thread) {
+        return NULL;
+    }
+    // Registering for the exit may allocate, and the program's malloc may make marks.
+    weft_this_thread = &muted_thread;
+    weft_thread *thread = take_thread_slot();
+    if (thread && !weft_os_at_thread_exit(on_thread_exit, thread)) {
+        return_thread_slot(thread);
+        thread = NULL;
+    }
+    weft_this_thread = thread ? thread : &unclaimed_thread;
+    return thread;
+}
+
+void weft_thread_join(weft_thread *thread) {
+    const weft_recorder *recorder = thread->recorder;
+    weft_writer_reset(thread);
+    weft_context_join(&thread->own, recorder);
+    if (thread->fiber) {
+        weft_fiber_join(thread->fiber, recorder);
+    }
+    const bool plain = !recorder->timebase.clock.read && !recorder->has_sink;
+    atomic_store(&thread->fast_session, plain ? recorder->session : 0);
+    atomic_store(&thread->session, recorder->session);
+}
+
+weft_thread *weft_thread_enter(void) {
+    if (!atomic_load_explicit(&weft_running_recorder, memory_order_relaxed)) {
+        return NULL;
+    }
+    weft_thread *thread = weft_thread_enter_always();
+    if (thread && !thread->recorder) {
+        weft_thread_leave(thread);
+        return NULL;
+    }
+    return thread;
+}
+
+void weft_thread_refused_zone(weft_site_ *site, const weft_source *source) {
+    const weft_thread *stand_in = weft_this_thread;
+    if (stand_in != &unclaimed_thread && stand_in != &exited_thread) {
+        return;
+    }
+    // With a slot to be had, the zone was refused because Weft was not running.
+    const bool past_limit = atomic_load(&threads_ever_used) == WEFT_MAX_THREADS;
+    weft_recorder *recorder =
+        stand_in == &exited_thread || past_limit ? weft_recorder_hold() : NULL;
+    if (!recorder) {
+        return;
+    }
+    const uint32_t id = site ? weft_recorder_register(recorder, WEFT_SITE_ZONE, site)
+                             : weft_recorder_site(recorder, WEFT_SITE_ZONE, source);
+    if (weft_recorder_wants(recorder, id)) {
+        weft_recorder_drop_zone(recorder);
+        if (stand_in == &unclaimed_thread) {
+            weft_recorder_problem(recorder, WEFT_PROBLEM_TOO_MANY_THREADS, 0);
+        }
+    }
+    weft_recorder_let_go();
+}
+
+WEFT_OUT_OF_LINE weft_thread *weft_thread_mute(void) {
+    weft_thread *thread = weft_this_thread;
+    weft_this_thread = &muted_thread;
+    return thread;
+}
+
+WEFT_OUT_OF_LINE void weft_thread_unmute(weft_thread *muted) {
+    weft_this_thread = muted;
+}
+
+// From the top: 8 bits of session, 20 of site, 11 of thread and 25 of serial number.
+uint64_t weft_thread_new_id(weft_thread *thread, uint32_t site) {
+    return (uint64_t)thread->recorder->session << 56 | (uint64_t)site << 36 |
+           (uint64_t)(thread - thread_slots) << 25 | (++thread->id_serial & ((1u << 25) - 1));
+}
+
+uint32_t weft_id_site(uint64_t id, const weft_recorder *recorder, weft_site_kind kind) {
+    const uint32_t site = id >> 36 & (WEFT_MAX_SITES - 1);
+    const bool valid = id >> 56 == (recorder->session & 0xff) &&
+                       site < weft_catalog_count(&recorder->catalog) &&
+                       weft_catalog_site(&recorder->catalog, site)->kind == kind;
+    return valid ? site : 0;
+}
+
+static void wait_for_calls_in_progress(void) {
+    weft_os_barrier_all_threads();
+    for (unsigned i = 0; i < atomic_load(&threads_ever_used); i++) {
+        while (atomic_load(&thread_slots[i].busy)) {
+            weft_os_sleep_us(50);
+        }
+    }
+}
+
+// After the first wait no thread can open the short path; after the second none is on it.
+void weft_threads_stop(void) {
+    wait_for_calls_in_progress();
+    for (unsigned i = 0; i < atomic_load(&threads_ever_used); i++) {
+        atomic_store(&thread_slots[i].fast_session, 0);
+    }
+    wait_for_calls_in_progress();
+}
+
+void weft_threads_release(weft_recorder *recorder) {
+    for (unsigned i = 0; i < atomic_load(&threads_ever_used); i++) {
+        weft_context_release(&thread_slots[i].own, recorder);
+    }
+}
+
+uint64_t weft_threads_latest_tick(const weft_recorder *recorder) {
+    uint64_t latest = 0;
+    for (unsigned i = 0, count = atomic_load(&threads_ever_used); i < count; i++) {
+        const weft_thread *thread = &thread_slots[i];
+        if (atomic_load(&thread->session) == recorder->session) {
+            const uint64_t ticks = atomic_load(&thread->last) - recorder->timebase.origin;
+            latest = WEFT_MAX(latest, ticks);
+        }
+    }
+    return latest;
+}
+
+static void describe_thread(const char *name, const int *group) {
+    weft_thread *thread = weft_thread_enter_always();
+    if (!thread) {
+        return;
+    }
+    if (name) {
+        weft_text_copy(thread->own.name, sizeof thread->own.name, name);
+    }
+    thread->own.group = group ? *group : thread->own.group;
+    thread->own.described = false;
+    if (thread->recorder && weft_writer_reserve(thread, WEFT_RESTATE_WORDS + thread->own.depth) &&
+        thread->context == &thread->own) {
+        weft_writer_restate(thread, &thread->own);
+    }
+    weft_thread_leave(thread);
+}
+
+WEFT_OUT_OF_LINE void weft_thread_name(const char *name) {
+    describe_thread(name, NULL);
+}
+
+WEFT_OUT_OF_LINE void weft_thread_group(int group) {
+    describe_thread(NULL, &group);
+}

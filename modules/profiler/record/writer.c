@@ -1,0 +1,167 @@
+// A thread's stream of events: changing chunks, gaps and recovery from them, and odd clocks.
+#include "record/writer.h"
+
+#include "record/fiber.h"
+
+#include <string.h>
+
+// Kept free at the end of every chunk: a skip for the last event, then a gap with its own skip.
+// So a gap is always recorded, and every recorded fiber entry has a recorded way out.
+enum { SPARE_WORDS = 6 };
+
+// Where the cursor rests while the thread has no chunk. Nothing is ever written there.
+static uint64_t no_chunk[1];
+
+_Static_assert(2 * (WEFT_MAX_DEPTH + WEFT_RESTATE_WORDS) + 8 + // what a fresh chunk starts with
+                       WEFT_MAX_DEPTH + WEFT_RESTATE_WORDS + 8 + SPARE_WORDS <
+                   WEFT_CHUNK_WORDS,
+               "a fresh chunk must hold the largest reservation after restating two stacks");
+
+static void leave_chunk(weft_thread *thread) {
+    if (thread->chunk) {
+        weft_recorder *recorder = thread->recorder;
+        weft_chunk_finish(&recorder->pool, thread->chunk, weft_writer_cursor(thread),
+                          atomic_load(&thread->last) - recorder->timebase.origin);
+    }
+    thread->chunk = NULL;
+    thread->limit = no_chunk;
+    weft_writer_publish(thread, no_chunk);
+}
+
+void weft_writer_reset(weft_thread *thread) {
+    thread->stream = NULL;
+    thread->chunk = NULL;
+    thread->in_gap = thread->clock_behind = false;
+    leave_chunk(thread);
+    atomic_store(&thread->last, thread->recorder->timebase.origin);
+}
+
+void weft_writer_close(weft_thread *thread) {
+    if (thread->chunk) {
+        weft_writer_put(thread, weft_word(weft_writer_tick(thread), WEFT_OP_THREAD_END, 0));
+    }
+    leave_chunk(thread);
+    if (thread->stream) {
+        weft_stream_close(&thread->recorder->pool, thread->stream);
+    }
+    weft_writer_reset(thread);
+}
+
+uint64_t weft_writer_odd_delta(weft_thread *thread, uint64_t reading) {
+    const uint64_t delta = reading - atomic_load_explicit(&thread->last, memory_order_relaxed);
+    const bool was_behind = thread->clock_behind;
+    thread->clock_behind = (int64_t)delta < 0;
+    if (!thread->clock_behind) {
+        weft_writer_put_pair(thread, weft_word(0, WEFT_OP_SKIP, 0), delta);
+        atomic_store_explicit(&thread->last, reading, memory_order_relaxed);
+    } else if (!was_behind) {
+        weft_recorder_problem(thread->recorder, WEFT_PROBLEM_CLOCK_BACKWARDS, 0);
+    }
+    return 0;
+}
+
+void weft_writer_restate(weft_thread *thread, weft_context *context) {
+    if (!context->described) {
+        const weft_source name = {.name = context->name};
+        const uint32_t site =
+            *name.name ? weft_recorder_site(thread->recorder, WEFT_SITE_TRACK, &name) : 0;
+        weft_writer_put_pair(thread, weft_word(0, WEFT_OP_DESCRIBE, site),
+                             (uint64_t)context->group);
+        context->described = true;
+    }
+    if (context->lost_events) {
+        weft_writer_put(thread, weft_word(0, WEFT_OP_KEEP, context->kept_depth));
+        for (uint32_t i = context->kept_depth; i < context->depth; i++) {
+            weft_writer_put(thread,
+                            weft_word(0, WEFT_OP_REOPEN, weft_token_site(context->stack[i])));
+        }
+        context->lost_events = false;
+    }
+}
+
+static weft_chunk *next_chunk(weft_thread *thread) {
+    weft_recorder *recorder = thread->recorder;
+    weft_pool *pool = &recorder->pool;
+    const size_t backlog = atomic_load_explicit(&pool->backlog, memory_order_relaxed);
+    if (recorder->relieve && backlog &&
+        (backlog >= pool->max_chunks * 3 / 4 || atomic_load(&pool->dry))) {
+        recorder->relieve(recorder->relieve_context);
+    }
+    if (!thread->stream) {
+        thread->stream = weft_stream_open(pool, &thread->cursor);
+    }
+    return thread->stream ? weft_stream_extend(pool, thread->stream) : NULL;
+}
+
+static void begin_gap(weft_thread *thread) {
+    if (thread->chunk) {
+        weft_writer_put(thread, weft_word(weft_writer_tick(thread), WEFT_OP_GAP, 0));
+        if (thread->fiber) {
+            thread->fiber->turn++;
+        }
+    }
+    leave_chunk(thread);
+    thread->in_gap = true;
+    weft_recorder_problem(thread->recorder, WEFT_PROBLEM_OUT_OF_MEMORY, 0);
+}
+
+// Starts a stream, or picks it up after a gap.
+static void resume_stream(weft_thread *thread) {
+    weft_writer_put(thread, weft_word(weft_writer_tick(thread), WEFT_OP_RESUME, thread->in_gap));
+    thread->in_gap = false;
+    weft_writer_restate(thread, &thread->own);
+    if (thread->fiber) {
+        weft_fiber_write_entry(thread, 0);
+    }
+}
+
+bool weft_writer_refill(weft_thread *thread) {
+    weft_chunk *chunk = next_chunk(thread);
+    if (!chunk) {
+        if (!thread->in_gap) {
+            begin_gap(thread);
+        }
+        return false;
+    }
+    const bool continuous = thread->chunk != NULL;
+    leave_chunk(thread);
+    thread->chunk = chunk;
+    thread->limit = chunk->words + WEFT_CHUNK_WORDS - SPARE_WORDS;
+    weft_writer_publish(thread, chunk->words);
+    if (!continuous) {
+        resume_stream(thread);
+    }
+    return true;
+}
+
+// Returns where the text goes, or NULL when the event is lost.
+static uint64_t *start_event(weft_thread *thread, weft_event_kind kind, uint32_t argument,
+                             uint64_t a, uint64_t b, size_t text_words, bool timed) {
+    if (!weft_writer_reserve(thread, 3 + text_words)) {
+        return NULL;
+    }
+    const uint64_t delta = timed ? weft_writer_tick(thread) : 0;
+    uint64_t *cursor = weft_writer_cursor(thread);
+    cursor[0] = weft_word(delta, WEFT_OP_EVENT + kind, argument);
+    cursor[1] = a;
+    cursor[2] = b;
+    return cursor + 3;
+}
+
+void weft_writer_event(weft_thread *thread, weft_event_kind kind, uint32_t argument, uint64_t a,
+                       uint64_t b, bool timed) {
+    uint64_t *end = start_event(thread, kind, argument, a, b, 0, timed);
+    if (end) {
+        weft_writer_publish(thread, end);
+    }
+}
+
+void weft_writer_text(weft_thread *thread, weft_event_kind kind, uint32_t argument, uint64_t a,
+                      const char *text, size_t length) {
+    const size_t words = weft_words_for_text(length);
+    uint64_t *room = start_event(thread, kind, argument, a, length, words, true);
+    if (room) {
+        memcpy(room, text, length);
+        weft_writer_publish(thread, room + words);
+    }
+}

@@ -1,0 +1,197 @@
+// The builder's tracks, runs and events, and its rare paths. Sealing is in seal.c.
+#include "history/builder.h"
+
+#include <string.h>
+
+static const weft_total no_calls = {.min_call_ns = INT64_MAX, .max_call_ns = -1};
+
+bool weft_builder_init(weft_builder *builder, weft_history *history) {
+    *builder = (weft_builder){.history = history, .memory = history->memory};
+    return weft_array_push(builder->memory, &builder->totals) != NULL;
+}
+
+void weft_builder_release_track(weft_builder *builder, weft_open_track *track) {
+    *(track->previous ? &track->previous->next : &builder->tracks) = track->next;
+    if (track->next) {
+        track->next->previous = track->previous;
+    }
+    weft_array_release(builder->memory, &track->levels);
+    weft_memory_release(builder->memory, track, sizeof *track);
+}
+
+void weft_builder_release(weft_builder *builder) {
+    for (weft_open_track *track = builder->tracks, *next; track; track = next) {
+        next = track->next;
+        weft_builder_release_track(builder, track);
+    }
+    weft_array_release(builder->memory, &builder->spans);
+    weft_array_release(builder->memory, &builder->totals);
+    weft_array_release(builder->memory, &builder->total_of_site);
+    weft_array_release(builder->memory, &builder->events);
+    weft_array_release(builder->memory, &builder->text);
+    weft_array_release(builder->memory, &builder->cursors);
+}
+
+weft_open_track *weft_builder_track(weft_builder *builder, weft_track_kind kind, uint32_t id) {
+    weft_open_track *track = weft_memory_allocate_zeroed(builder->memory, sizeof *track);
+    if (!track || !weft_array_reserve(builder->memory, &track->levels, 1)) {
+        weft_memory_release(builder->memory, track, sizeof *track);
+        return &builder->no_track;
+    }
+    track->info.id = id ? id : atomic_fetch_add(&builder->history->last_track_id, 1) + 1;
+    track->info.kind = (uint8_t)kind;
+    track->next = builder->tracks;
+    if (track->next) {
+        track->next->previous = track;
+    }
+    return builder->tracks = track;
+}
+
+bool weft_builder_open_level(weft_builder *builder, weft_open_track *track, uint32_t depth) {
+    if (depth < track->levels.count) {
+        return true;
+    }
+    if (track == &builder->no_track || (depth > track->depth && track->lost_depth) ||
+        depth >= UINT16_MAX || !weft_array_reserve(builder->memory, &track->levels, depth + 1)) {
+        return false;
+    }
+    if (!track->levels.count) {
+        track->index = builder->track_count++;
+        track->next_in_block = NULL;
+        track->levels.items[0].children = 0;
+        *(track->index ? &builder->last_in_block->next_in_block : &builder->first_in_block) = track;
+        builder->last_in_block = track;
+    }
+    while (track->levels.count <= depth) {
+        weft_open_level *level = &track->levels.items[track->levels.count++];
+        level->column = builder->column_count++;
+        level->span_count = 0;
+    }
+    return true;
+}
+
+uint32_t weft_builder_add_total(weft_builder *builder, uint32_t site) {
+    weft_total *total =
+        weft_array_reserve(builder->memory, &builder->total_of_site, site + (size_t)1)
+            ? weft_array_push(builder->memory, &builder->totals)
+            : NULL;
+    if (!total) {
+        builder->failed = true;
+        return 0;
+    }
+    *total = no_calls;
+    total->site = site;
+    return builder->total_of_site.items[site] = (uint32_t)builder->totals.count - 1;
+}
+
+bool weft_builder_grow_spans(weft_builder *builder) {
+    builder->failed = builder->failed || !weft_array_reserve(builder->memory, &builder->spans,
+                                                             builder->spans.count + 1);
+    return !builder->failed;
+}
+
+void weft_builder_describe(weft_builder *builder, weft_open_track *track, uint32_t name,
+                           int group) {
+    track->info.name = name;
+    track->info.group = group;
+    weft_builder_open_level(builder, track, 0);
+}
+
+void weft_builder_settle(weft_open_track *track, int64_t now) {
+    if (track->info.kind == WEFT_TRACK_FIBER && !track->peer) {
+        track->paused += now - track->left_at;
+        track->left_at = now;
+    }
+}
+
+void weft_builder_enter(weft_builder *builder, weft_open_track *thread, weft_open_track *fiber,
+                        int64_t now) {
+    weft_builder_settle(fiber, now);
+    if (!weft_builder_open_level(builder, thread, 0) ||
+        !weft_builder_open_level(builder, fiber, 0)) {
+        return;
+    }
+    thread->peer = fiber;
+    fiber->peer = thread;
+    thread->levels.items[0].what = fiber->index;
+    fiber->levels.items[0].what = thread->index;
+    thread->levels.items[0].begin = fiber->levels.items[0].begin = (uint32_t)(now - builder->begin);
+}
+
+void weft_builder_put_run(weft_builder *builder, weft_open_track *track, int64_t now,
+                          uint32_t flags) {
+    weft_open_level *run = &track->levels.items[0];
+    if (track->info.kind != WEFT_TRACK_FIBER && track->depth) {
+        track->levels.items[track->depth].children += now - builder->begin - run->begin;
+    }
+    run->what &= ~(uint32_t)WEFT_SPAN_PARENT; // set by outermost zones, and meaningless here
+    weft_builder_put_span(builder, run, weft_builder_offset(builder, now), flags);
+}
+
+void weft_builder_leave(weft_builder *builder, weft_open_track *track, int64_t now) {
+    weft_open_track *peer = track->peer;
+    track->left_at = now;
+    if (peer) {
+        weft_builder_put_run(builder, track, now, 0);
+        weft_builder_put_run(builder, peer, now, 0);
+        peer->left_at = now;
+        track->peer = peer->peer = NULL;
+    }
+}
+
+void weft_builder_retire(weft_builder *builder, weft_open_track *track, int64_t now) {
+    if (!weft_builder_open_level(builder, track, 0)) {
+        return;
+    }
+    weft_builder_settle(track, now);
+    weft_builder_leave(builder, track, now);
+    track->lost_depth = 0;
+    while (track->depth) {
+        weft_builder_end(builder, track, now, WEFT_SPAN_BROKEN);
+    }
+    track->info.ended = true;
+}
+
+weft_event *weft_builder_event(weft_builder *builder, weft_open_track *track, int64_t now,
+                               weft_event_kind kind, uint32_t depth) {
+    if (builder->failed || !weft_builder_open_level(builder, track, 0)) {
+        return NULL;
+    }
+    weft_event *event = weft_array_push(builder->memory, &builder->events);
+    if (!event) {
+        builder->failed = true;
+        return NULL;
+    }
+    depth = WEFT_MIN(depth, track->depth);
+    const weft_open_level *level = &track->levels.items[depth];
+    *event = (weft_event){
+        .time = (uint32_t)(now - builder->begin),
+        .track = track->index,
+        .zone = depth ? level->what & WEFT_SPAN_SITE_MASK : 0,
+        .span = depth ? level->span_count : 0,
+        .depth = (uint16_t)depth,
+        .kind = (uint8_t)kind,
+    };
+    return event;
+}
+
+void weft_builder_event_text(weft_builder *builder, const char *text, size_t length) {
+    const size_t offset = builder->text.count;
+    if (!weft_array_reserve(builder->memory, &builder->text, offset + length + 1)) {
+        builder->failed = true;
+        return;
+    }
+    memcpy(builder->text.items + offset, text, length);
+    builder->text.items[offset + length] = 0;
+    builder->text.count += length + 1;
+    weft_event *event = &builder->events.items[builder->events.count - 1];
+    event->other = (uint32_t)offset;
+    event->b = length;
+}
+
+// An eighth of a slab keeps the room wasted at a slab's end small, and the builder in the cache.
+bool weft_builder_is_full(const weft_builder *builder) {
+    const size_t bytes = builder->spans.count * sizeof(weft_span) +
+                         builder->events.count * sizeof(weft_event) + builder->text.count;
+    return builder->failed || bytes >= builder->history->slab_size / 8;
+}

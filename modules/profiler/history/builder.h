@@ -1,0 +1,170 @@
+// Makes blocks from what happens on each track. The collector, the GPU core and anything that
+// loads a recording all go through it, so they all agree on every figure.
+//
+// Times never go backwards on one track, and lie between the block's beginning and
+// WEFT_BLOCK_MAX_NS after it. Tracks may be fed in any order. Nothing here fails: out of memory,
+// zones are counted as dropped and the stacks stay right. One thread at a time may use a builder.
+#pragma once
+
+#include "history/history.h"
+
+// One depth of a track: the zone open there, and the column that its spans go to.
+typedef struct weft_open_level {
+    uint32_t what, begin;
+    uint32_t total; // an index into the builder's totals
+    uint32_t column, span_count;
+    int64_t mark;     // the track's running time when this block's share of the zone began
+    int64_t children; // running time inside it, in this block
+    int64_t carried;  // its running time in earlier blocks
+} weft_open_level;
+
+typedef struct weft_open_track {
+    WEFT_ARRAY(weft_open_level) levels; // 0 is for runs; `count` are in use in this block
+    uint32_t depth;
+    uint32_t lost_depth; // open zones that there was no memory for
+    int64_t paused;      // a fiber's suspended time up to `left_at`
+    int64_t left_at;
+    struct weft_open_track *peer; // the fiber that a thread is in, or the thread that a fiber is on
+    uint32_t index;               // in this block
+    weft_track info;
+    struct weft_open_track *next_in_block, *previous, *next;
+} weft_open_track;
+
+typedef struct weft_pending_span {
+    weft_span span;
+    uint32_t column;
+} weft_pending_span;
+
+typedef struct weft_builder {
+    weft_history *history;
+    weft_memory *memory;
+    bool posts_to_ledger; // leave it off for events that are complete already
+    int64_t begin;        // may be set directly while no zone or run is open
+    uint64_t dropped;     // zones lost in this block; may be added to
+    bool failed;          // out of memory: this block will be lost
+    WEFT_ARRAY(weft_pending_span) spans;
+    WEFT_ARRAY(weft_total) totals;      // 0 is a dummy for when there is no memory
+    WEFT_ARRAY(uint32_t) total_of_site; // used up to its capacity
+    WEFT_ARRAY(weft_event) events;
+    WEFT_ARRAY(char) text;
+    WEFT_ARRAY(weft_span *) cursors; // while sealing, where each column's next span goes
+    uint32_t column_count, track_count;
+    weft_open_track *first_in_block, *last_in_block;
+    weft_open_track *tracks;
+    weft_open_track no_track; // handed out when there is no memory
+} weft_builder;
+
+bool weft_builder_init(weft_builder *builder, weft_history *history);
+void weft_builder_release(weft_builder *builder);
+
+// An `id` of 0 takes the history's next. The track lasts until it is retired.
+weft_open_track *weft_builder_track(weft_builder *builder, weft_track_kind kind, uint32_t id);
+// `name` is a site. This also puts the track in the current block.
+void weft_builder_describe(weft_builder *builder, weft_open_track *track, uint32_t name, int group);
+// Closes what is open on it as broken. The pointer must not be used again.
+void weft_builder_retire(weft_builder *builder, weft_open_track *track, int64_t now);
+
+// A fiber's zones run only between these two. Neither track may be in a run already.
+void weft_builder_enter(weft_builder *builder, weft_open_track *thread, weft_open_track *fiber,
+                        int64_t now);
+// Ends the run that `track`, a thread or a fiber, is in, if any.
+void weft_builder_leave(weft_builder *builder, weft_open_track *track, int64_t now);
+
+// Adds an event that belongs to the zone open at `depth`, or to the innermost if that is less.
+// The caller fills in `site`, `a`, `b` and `other` at once. NULL when out of memory.
+weft_event *weft_builder_event(weft_builder *builder, weft_open_track *track, int64_t now,
+                               weft_event_kind kind, uint32_t depth);
+// Gives the newest event its text.
+void weft_builder_event_text(weft_builder *builder, const char *text, size_t length);
+
+// Whether the block is as large as blocks should get.
+bool weft_builder_is_full(const weft_builder *builder);
+// Ends the block at `end` and begins the next there. False if it was lost for want of memory.
+bool weft_builder_seal(weft_builder *builder, int64_t end, uint64_t frame, uint32_t flags);
+
+// For the inline functions below and for sealing.
+bool weft_builder_open_level(weft_builder *builder, weft_open_track *track, uint32_t depth);
+uint32_t weft_builder_add_total(weft_builder *builder, uint32_t site);
+bool weft_builder_grow_spans(weft_builder *builder);
+// Counts a fiber that is not running as suspended up to `now`.
+void weft_builder_settle(weft_open_track *track, int64_t now);
+void weft_builder_put_run(weft_builder *builder, weft_open_track *track, int64_t now,
+                          uint32_t flags);
+void weft_builder_release_track(weft_builder *builder, weft_open_track *track);
+
+// The end of a long block is past what an offset can hold.
+static inline uint32_t weft_builder_offset(const weft_builder *builder, int64_t time) {
+    return (uint32_t)WEFT_MIN(time - builder->begin, (int64_t)UINT32_MAX);
+}
+
+WEFT_ALWAYS_INLINE uint32_t weft_builder_total(weft_builder *builder, uint32_t site) {
+    const uint32_t known = WEFT_LIKELY(site < builder->total_of_site.capacity)
+                               ? builder->total_of_site.items[site]
+                               : 0;
+    return WEFT_LIKELY(known) ? known : weft_builder_add_total(builder, site);
+}
+
+WEFT_ALWAYS_INLINE void weft_builder_put_span(weft_builder *builder, weft_open_level *level,
+                                              uint32_t end, uint32_t flags) {
+    if (WEFT_LIKELY(builder->spans.count < builder->spans.capacity) ||
+        weft_builder_grow_spans(builder)) {
+        builder->spans.items[builder->spans.count++] =
+            (weft_pending_span){{level->begin, end, level->what | flags}, level->column};
+        level->span_count++;
+    }
+}
+
+// Charges this block's share of the zone at `level`, and returns its running time.
+WEFT_ALWAYS_INLINE int64_t weft_builder_charge(weft_builder *builder, const weft_open_track *track,
+                                               weft_open_level *level, int64_t now) {
+    const int64_t running = now - track->paused - level->mark;
+    weft_total *total = &builder->totals.items[level->total];
+    total->total_ns += running;
+    total->self_ns += running - level->children;
+    total->suspended_ns += now - builder->begin - level->begin - running;
+    level[-1].children += running;
+    return running;
+}
+
+_Static_assert(WEFT_SPAN_PARENT << 1 == WEFT_SPAN_FIRST_CHILD,
+               "weft_builder_begin shifts one to the other");
+
+// `flags` is 0, or WEFT_SPAN_BROKEN, WEFT_SPAN_UNCOUNTED and WEFT_SPAN_CONTINUED in any mix.
+WEFT_ALWAYS_INLINE void weft_builder_begin(weft_builder *builder, weft_open_track *track,
+                                           uint32_t site, int64_t now, uint32_t flags) {
+    const uint32_t depth = track->depth + 1;
+    const bool counted = !(flags & (WEFT_SPAN_UNCOUNTED | WEFT_SPAN_CONTINUED));
+    if (WEFT_UNLIKELY(depth >= track->levels.count) &&
+        !weft_builder_open_level(builder, track, depth)) {
+        track->lost_depth++;
+        builder->dropped += counted;
+        return;
+    }
+    const uint32_t total = weft_builder_total(builder, site);
+    builder->totals.items[total].calls += counted;
+    weft_open_level *level = &track->levels.items[depth];
+    track->depth = depth;
+    level->what = site | flags | (~level[-1].what & WEFT_SPAN_PARENT) << 1;
+    level[-1].what |= WEFT_SPAN_PARENT;
+    level->begin = (uint32_t)(now - builder->begin);
+    level->total = total;
+    level->mark = now - track->paused;
+    level->children = level->carried = 0;
+}
+
+// `flags` is 0 or WEFT_SPAN_BROKEN. With no zone open, this does nothing.
+WEFT_ALWAYS_INLINE void weft_builder_end(weft_builder *builder, weft_open_track *track, int64_t now,
+                                         uint32_t flags) {
+    if (WEFT_UNLIKELY(track->lost_depth || !track->depth)) {
+        track->lost_depth -= track->lost_depth != 0;
+        return;
+    }
+    weft_open_level *level = &track->levels.items[track->depth--];
+    const int64_t call = weft_builder_charge(builder, track, level, now) + level->carried;
+    if (WEFT_LIKELY(!((level->what | flags) & WEFT_SPAN_BROKEN))) {
+        weft_total *total = &builder->totals.items[level->total];
+        total->min_call_ns = WEFT_MIN(total->min_call_ns, call);
+        total->max_call_ns = WEFT_MAX(total->max_call_ns, call);
+    }
+    weft_builder_put_span(builder, level, (uint32_t)(now - builder->begin), flags);
+}

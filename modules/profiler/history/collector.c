@@ -1,0 +1,191 @@
+// Moves all streams forward together, a chunk at a time, so that a block can be cut at any step.
+#include "history/collector.h"
+
+// With no frame mark, a background collection seals a block once it is this old.
+#define BLOCK_DUE_NS 100000000
+
+bool weft_collector_init(weft_collector *collector, weft_recorder *recorder,
+                         weft_history *history) {
+    *collector =
+        (weft_collector){.decoder = {.recorder = recorder, .builder = &collector->builder}};
+    weft_mutex_init(&collector->lock);
+    weft_mutex_init(&collector->marks_lock);
+    const bool ready = weft_builder_init(&collector->builder, history);
+    collector->builder.posts_to_ledger = true;
+    return ready;
+}
+
+void weft_collector_release(weft_collector *collector) {
+    for (weft_stream *stream = collector->streams, *next; stream; stream = next) {
+        next = stream->next;
+        weft_stream_release(&collector->decoder.recorder->pool, stream);
+    }
+    weft_builder_release(&collector->builder);
+    weft_mutex_destroy(&collector->lock);
+    weft_mutex_destroy(&collector->marks_lock);
+}
+
+// The caller holds the marks' lock, so that marks and cuts are handed out in order.
+static int64_t take_time(weft_collector *collector) {
+    weft_recorder *recorder = collector->decoder.recorder;
+    const int64_t now = weft_timebase_ns(&recorder->timebase, weft_recorder_now(recorder));
+    return collector->latest = WEFT_MAX(collector->latest, now);
+}
+
+void weft_collector_mark_frame(weft_collector *collector) {
+    weft_mutex_lock(&collector->marks_lock);
+    while (collector->frames_marked - collector->frames_taken == WEFT_MAX_WAITING_FRAMES) {
+        weft_mutex_unlock(&collector->marks_lock);
+        weft_collector_run(collector, WEFT_COLLECT_MARKED_FRAMES);
+        weft_mutex_lock(&collector->marks_lock);
+    }
+    collector->marks[collector->frames_marked % WEFT_MAX_WAITING_FRAMES] = take_time(collector);
+    collector->frames_marked++;
+    weft_mutex_unlock(&collector->marks_lock);
+}
+
+static void seal_block(weft_collector *collector, int64_t end, uint32_t flags) {
+    weft_decoder *decoder = &collector->decoder;
+    for (const weft_stream *stream = collector->streams; stream; stream = stream->next) {
+        decoder->saw_gap |= stream->reader.in_gap;
+    }
+    collector->builder.dropped += atomic_exchange(&decoder->recorder->dropped_zones, 0);
+    flags |= decoder->saw_gap ? WEFT_BLOCK_GAP : 0;
+    decoder->saw_gap = !weft_builder_seal(&collector->builder, end, collector->frame, flags);
+    decoder->cut = WEFT_MAX(decoder->cut, end);
+}
+
+// Takes in new streams, frees those read to their end, and lists the rest as active.
+static weft_stream *gather_streams(weft_collector *collector) {
+    weft_pool *pool = &collector->decoder.recorder->pool;
+    weft_stream **link = &collector->streams;
+    while (*link) {
+        weft_stream *stream = *link;
+        if (stream->reader.finished && !stream->reader.thread) {
+            *link = stream->next;
+            weft_stream_release(pool, stream);
+        } else {
+            link = &stream->next;
+        }
+    }
+    *link = weft_pool_take_streams(pool);
+    for (weft_stream *stream = collector->streams; stream; stream = stream->next) {
+        stream->reader.next_active = stream->next;
+    }
+    return collector->streams;
+}
+
+// Where the first chunk ends, if that is before `limit`.
+static int64_t choose_cut(const weft_decoder *decoder, weft_stream *active, int64_t limit) {
+    for (weft_stream *stream = active; stream; stream = stream->reader.next_active) {
+        const int64_t end = weft_decoder_chunk_end(decoder, stream);
+        if (!stream->reader.blocked) {
+            limit = WEFT_MIN(limit, end);
+        }
+    }
+    return WEFT_MAX(limit, decoder->cut);
+}
+
+// Reads each active stream up to the cut, and takes those with nothing left off the list.
+// Returns whether any may have more events at that very time.
+static bool decode_to_cut(weft_decoder *decoder, weft_stream **active) {
+    bool more = false;
+    decoder->next_time = INT64_MAX;
+    for (bool first = true, again = true; again; first = false) {
+        const uint64_t turns = decoder->turns;
+        bool any_blocked = false;
+        for (weft_stream **link = active; *link;) {
+            weft_stream *stream = *link;
+            weft_decoded result = WEFT_DECODED_TO_CUT;
+            if (first || stream->reader.blocked) {
+                result = weft_decode(decoder, stream);
+            }
+            stream->reader.blocked = result == WEFT_DECODED_BLOCKED;
+            any_blocked |= stream->reader.blocked;
+            more |= result == WEFT_DECODED_CHUNK;
+            if (result == WEFT_DECODED_ALL) {
+                *link = stream->reader.next_active;
+            } else {
+                link = &stream->reader.next_active;
+            }
+        }
+        again = any_blocked && decoder->turns != turns;
+    }
+    return more;
+}
+
+// Reads every event up to `target`. False if `one_block` made it stop short.
+static bool collect_until(weft_collector *collector, int64_t target, bool one_block) {
+    weft_decoder *decoder = &collector->decoder;
+    weft_stream *active = gather_streams(collector);
+    for (;;) {
+        const int64_t block_limit = collector->builder.begin + WEFT_BLOCK_MAX_NS;
+        decoder->cut = choose_cut(decoder, active, WEFT_MIN(target, block_limit));
+        const bool more = decode_to_cut(decoder, &active);
+        if (decoder->cut >= target && !more) {
+            return true;
+        }
+        if (decoder->cut == block_limit && !more) {
+            seal_block(collector, WEFT_MIN(target, decoder->next_time), 0);
+        } else if (weft_builder_is_full(&collector->builder)) {
+            seal_block(collector, decoder->cut, 0);
+            if (one_block) {
+                return false;
+            }
+        }
+    }
+}
+
+// Returns whether `*time` is a frame mark. If not, it is now, where `needs_now` asks for that.
+static bool next_target(weft_collector *collector, bool needs_now, int64_t *time) {
+    weft_mutex_lock(&collector->marks_lock);
+    collector->frames_taken = collector->frame;
+    const bool marked = collector->frame < collector->frames_marked;
+    *time = marked      ? collector->marks[collector->frame % WEFT_MAX_WAITING_FRAMES]
+            : needs_now ? take_time(collector)
+                        : 0;
+    weft_mutex_unlock(&collector->marks_lock);
+    return marked;
+}
+
+static void collect(weft_collector *collector, weft_collection how) {
+    const bool one_block = how == WEFT_COLLECT_ONE_BLOCK;
+    int64_t target;
+    while (next_target(collector, how != WEFT_COLLECT_MARKED_FRAMES, &target)) {
+        if (!collect_until(collector, target, one_block)) {
+            return;
+        }
+        seal_block(collector, target, WEFT_BLOCK_ENDS_FRAME);
+        collector->frame++;
+    }
+    if (how == WEFT_COLLECT_MARKED_FRAMES || !collect_until(collector, target, one_block)) {
+        return;
+    }
+    if (how == WEFT_COLLECT_EVERYTHING || target - collector->builder.begin >= BLOCK_DUE_NS ||
+        weft_builder_is_full(&collector->builder)) {
+        seal_block(collector, target, 0);
+    }
+}
+
+void weft_collector_run(weft_collector *collector, weft_collection how) {
+    if (how != WEFT_COLLECT_ONE_BLOCK) {
+        weft_mutex_lock(&collector->lock);
+    } else if (!weft_mutex_try_lock(&collector->lock)) {
+        return;
+    }
+    collect(collector, how);
+    weft_pool_tidy(&collector->decoder.recorder->pool);
+    weft_mutex_unlock(&collector->lock);
+}
+
+void weft_collector_buffers(weft_collector *collector,
+                            void (*visit)(void *, const weft_track *, size_t), void *context) {
+    weft_mutex_lock(&collector->lock);
+    for (const weft_stream *stream = collector->streams; stream; stream = stream->next) {
+        if (stream->reader.thread) {
+            visit(context, &stream->reader.thread->info,
+                  weft_stream_bytes(&collector->decoder.recorder->pool, stream));
+        }
+    }
+    weft_mutex_unlock(&collector->lock);
+}

@@ -1,0 +1,42 @@
+// Turns every thread's events into blocks, cut at frame marks, by size and by time.
+// Any thread may call these; collections take turns.
+#pragma once
+
+#include "history/decoder.h"
+
+enum { WEFT_MAX_WAITING_FRAMES = 256 };
+
+typedef struct weft_collector {
+    weft_mutex lock; // for a collection
+    weft_builder builder;
+    weft_decoder decoder;
+    weft_stream *streams;
+    uint64_t frame; // of the block being built
+
+    weft_mutex marks_lock;
+    int64_t marks[WEFT_MAX_WAITING_FRAMES]; // when frame n ended, at n modulo the size
+    _Atomic uint64_t frames_marked;         // so also the number of the frame being recorded
+    uint64_t frames_taken;
+    int64_t latest; // the latest time handed out, as a mark or as the end of a collection
+} weft_collector;
+
+// Release it even if this fails.
+bool weft_collector_init(weft_collector *collector, weft_recorder *recorder, weft_history *history);
+void weft_collector_release(weft_collector *collector);
+
+// Ends the frame now. It reaches the history with the next collection.
+void weft_collector_mark_frame(weft_collector *collector);
+
+typedef enum weft_collection {
+    WEFT_COLLECT_MARKED_FRAMES, // up to the latest frame mark
+    WEFT_COLLECT_WHAT_IS_DUE,   // up to now, leaving a young block open
+    WEFT_COLLECT_EVERYTHING,    // up to now, and sealed
+    WEFT_COLLECT_ONE_BLOCK      // at most one, and nothing if a collection is under way
+} weft_collection;
+
+void weft_collector_run(weft_collector *collector, weft_collection how);
+
+// Visits each thread that has recorded and not yet been read to its end.
+void weft_collector_buffers(weft_collector *collector,
+                            void (*visit)(void *context, const weft_track *thread, size_t bytes),
+                            void *context);

@@ -1,0 +1,240 @@
+// Reads one thread's stream of events into the builder.
+#include "history/decoder.h"
+
+#include "record/fiber.h"
+
+typedef struct weft_stream_reader stream_reader;
+
+static weft_open_track *running_track(const stream_reader *reader) {
+    return reader->fiber ? reader->fiber->reader.track : reader->thread;
+}
+
+static void end_turn(weft_decoder *decoder, stream_reader *reader) {
+    if (reader->fiber) {
+        weft_builder_leave(decoder->builder, reader->fiber->reader.track, reader->time);
+        reader->fiber->reader.turn++;
+        reader->fiber->reader.running = false;
+        reader->fiber = NULL;
+        decoder->turns++;
+    }
+}
+
+static void retire_fiber(weft_decoder *decoder, weft_fiber_slot *slot, int64_t now) {
+    if (slot->reader.track) {
+        weft_builder_retire(decoder->builder, slot->reader.track, now);
+        slot->reader.track = NULL;
+    }
+}
+
+// Enters or ends a fiber. False when an earlier turn of it is still to be read from another stream.
+static bool take_turn(weft_decoder *decoder, stream_reader *reader, const uint64_t *words) {
+    weft_fiber_slot *slot = weft_fiber_slot_at(weft_word_argument(words[0]));
+    const uint32_t generation = (uint32_t)(words[1] >> 32), turn = (uint32_t)words[1];
+    if (slot->reader.running || (int32_t)(turn - slot->reader.turn) > 0) {
+        return false;
+    }
+    // The fiber left another core, whose clock may be ahead of this one.
+    const int64_t now =
+        WEFT_MAX(reader->time, slot->reader.track ? slot->reader.track->left_at : 0);
+    if (weft_word_op(words[0]) == WEFT_OP_FIBER_END) {
+        retire_fiber(decoder, slot, now);
+        slot->reader.turn++;
+        decoder->turns++;
+        return true;
+    }
+    if (slot->reader.generation != generation) {
+        retire_fiber(decoder, slot, now);
+    }
+    if (!slot->reader.track) {
+        slot->reader.track = weft_builder_track(decoder->builder, WEFT_TRACK_FIBER, 0);
+        slot->reader.generation = generation;
+    }
+    weft_builder_enter(decoder->builder, reader->thread, slot->reader.track, now);
+    slot->reader.running = true;
+    reader->fiber = slot;
+    reader->time = now;
+    return true;
+}
+
+static void mark_gap(weft_decoder *decoder, stream_reader *reader, bool begins) {
+    weft_event *event = weft_builder_event(decoder->builder, reader->thread, reader->time,
+                                           begins ? WEFT_EVENT_GAP_BEGIN : WEFT_EVENT_GAP_END, 0);
+    if (event && reader->in_gap) {
+        event->b = (uint64_t)(reader->time - reader->gap_since);
+    }
+    reader->in_gap = begins;
+    reader->gap_since = reader->time;
+    decoder->saw_gap = true;
+}
+
+static void end_thread(weft_decoder *decoder, stream_reader *reader) {
+    if (reader->thread) {
+        reader->time = WEFT_MAX(reader->time, decoder->builder->begin);
+        if (reader->in_gap) {
+            mark_gap(decoder, reader, false);
+        }
+        weft_builder_retire(decoder->builder, reader->thread, reader->time);
+        reader->thread = NULL;
+    }
+}
+
+// Returns how many words it took.
+static size_t decode_event(weft_decoder *decoder, stream_reader *reader, const uint64_t *words) {
+    const weft_event_kind kind = weft_word_op(words[0]) - WEFT_OP_EVENT;
+    const uint32_t argument = weft_word_argument(words[0]);
+    const bool names_depth = kind == WEFT_EVENT_LABEL || kind == WEFT_EVENT_VALUE;
+    weft_event *event = weft_builder_event(decoder->builder, running_track(reader), reader->time,
+                                           kind, names_depth ? argument : UINT32_MAX);
+    if (event) {
+        event->site = names_depth ? 0 : argument;
+        event->a = words[1];
+        event->b = words[2];
+    }
+    if (!weft_event_has_text(kind)) {
+        return 3;
+    }
+    if (event) {
+        weft_builder_event_text(decoder->builder, (const char *)(words + 3), words[2]);
+    }
+    return 3 + weft_words_for_text(words[2]);
+}
+
+// Everything but a plain begin or end. Returns how many words it took, or 0 when blocked.
+static WEFT_NOINLINE size_t decode_other(weft_decoder *decoder, stream_reader *reader,
+                                         const uint64_t *words) {
+    weft_builder *builder = decoder->builder;
+    weft_open_track *track = running_track(reader);
+    const uint32_t argument = weft_word_argument(words[0]);
+    switch (weft_word_op(words[0])) {
+    case WEFT_OP_UNWIND:
+        weft_builder_end(builder, track, reader->time, WEFT_SPAN_BROKEN);
+        return 1;
+    case WEFT_OP_SKIP:
+        reader->ticks += words[1];
+        return 2;
+    case WEFT_OP_FIBER_ENTER:
+    case WEFT_OP_FIBER_END:
+        return take_turn(decoder, reader, words) ? 2 : 0;
+    case WEFT_OP_FIBER_LEAVE:
+        end_turn(decoder, reader);
+        return 1;
+    case WEFT_OP_DESCRIBE:
+        weft_builder_describe(builder, track, argument, (int)words[1]);
+        return 2;
+    case WEFT_OP_GAP:
+        end_turn(decoder, reader);
+        mark_gap(decoder, reader, true);
+        return 1;
+    case WEFT_OP_RESUME:
+        if (argument) {
+            mark_gap(decoder, reader, false);
+        }
+        return 1;
+    case WEFT_OP_KEEP:
+        while (track->depth + track->lost_depth > argument) {
+            weft_builder_end(builder, track, reader->time, WEFT_SPAN_BROKEN);
+        }
+        return 1;
+    case WEFT_OP_REOPEN:
+        weft_builder_begin(builder, track, argument, reader->time,
+                           WEFT_SPAN_BROKEN | WEFT_SPAN_UNCOUNTED);
+        return 1;
+    case WEFT_OP_THREAD_END:
+        return 1; // its time is all that matters; the track ends with the stream
+    default:
+        return decode_event(decoder, reader, words);
+    }
+}
+
+// Reads zones up to `end`, the cut, or another kind of word. True in the last case: the reader's
+// time is then that word's, and its ticks do not yet take the word in.
+static bool decode_zones(weft_decoder *decoder, stream_reader *reader, const uint64_t *end) {
+    weft_builder *builder = decoder->builder;
+    weft_open_track *track = running_track(reader);
+    const weft_timebase timebase = decoder->recorder->timebase;
+    const int64_t cut = decoder->cut;
+    const uint64_t *at = reader->at;
+    uint64_t ticks = reader->ticks;
+    // An event published just after its block was sealed moves to the start of this one.
+    int64_t time = WEFT_MAX(reader->time, builder->begin);
+    bool other = false;
+    for (; at < end; at++) {
+        const uint64_t word = *at;
+        const int64_t stamped = weft_timebase_ns(&timebase, ticks + weft_word_delta(word));
+        if (WEFT_UNLIKELY(stamped > cut)) {
+            decoder->next_time = WEFT_MIN(decoder->next_time, stamped);
+            break;
+        }
+        time = WEFT_MAX(time, stamped);
+        const unsigned op = weft_word_op(word);
+        if (op == WEFT_OP_BEGIN) {
+            weft_builder_begin(builder, track, weft_word_argument(word), time, 0);
+        } else if (WEFT_LIKELY(op == WEFT_OP_END)) {
+            weft_builder_end(builder, track, time, 0);
+        } else if (op == WEFT_OP_NEXT) {
+            weft_builder_end(builder, track, time, 0);
+            weft_builder_begin(builder, track, weft_word_argument(word), time, 0);
+        } else {
+            other = true;
+            break;
+        }
+        ticks += weft_word_delta(word);
+    }
+    reader->at = at;
+    reader->ticks = ticks;
+    reader->time = time;
+    return other;
+}
+
+static weft_decoded decode_words(weft_decoder *decoder, stream_reader *reader,
+                                 const uint64_t *end) {
+    if (!reader->thread && reader->at < end) {
+        reader->thread = weft_builder_track(decoder->builder, WEFT_TRACK_THREAD, 0);
+    }
+    while (decode_zones(decoder, reader, end)) {
+        const size_t taken = decode_other(decoder, reader, reader->at);
+        if (!taken) {
+            return WEFT_DECODED_BLOCKED;
+        }
+        reader->ticks += weft_word_delta(*reader->at);
+        reader->at += taken;
+    }
+    return reader->at < end ? WEFT_DECODED_TO_CUT : WEFT_DECODED_ALL;
+}
+
+int64_t weft_decoder_chunk_end(const weft_decoder *decoder, weft_stream *stream) {
+    if (!stream->reader.chunk) {
+        weft_stream_advance(&decoder->recorder->pool, stream);
+    }
+    const weft_chunk *chunk = stream->reader.chunk;
+    return chunk && atomic_load_explicit(&chunk->end, memory_order_acquire)
+               ? weft_timebase_ns(&decoder->recorder->timebase, chunk->end_ticks)
+               : INT64_MAX;
+}
+
+weft_decoded weft_decode(weft_decoder *decoder, weft_stream *stream) {
+    stream_reader *reader = &stream->reader;
+    while (reader->chunk) {
+        // In this order: if the chunk has no end yet, the cursor had not moved past it.
+        const uint64_t *cursor = atomic_load_explicit(stream->cursor, memory_order_acquire);
+        const uint64_t *end = atomic_load_explicit(&reader->chunk->end, memory_order_acquire);
+        if (!end) {
+            const bool started =
+                (uintptr_t)cursor - (uintptr_t)reader->chunk->words <= sizeof reader->chunk->words;
+            return started ? decode_words(decoder, reader, cursor) : WEFT_DECODED_ALL;
+        }
+        const weft_decoded result = decode_words(decoder, reader, end);
+        if (result != WEFT_DECODED_ALL) {
+            return result;
+        }
+        const bool at_cut = weft_decoder_chunk_end(decoder, stream) >= decoder->cut;
+        weft_stream_advance(&decoder->recorder->pool, stream);
+        if (at_cut && reader->chunk) {
+            return WEFT_DECODED_CHUNK;
+        }
+    }
+    if (reader->finished) {
+        end_thread(decoder, reader);
+    }
+    return WEFT_DECODED_ALL;
+}

@@ -1,0 +1,186 @@
+// The ring of slabs that holds a recording's blocks.
+#include "history/history.h"
+
+typedef struct weft_slab {
+    struct weft_slab *next;
+    size_t size, used; // both take in this header
+    size_t pins;
+    bool evicted; // the last unpin frees it
+} weft_slab;
+
+enum { SMALLEST_SLAB = 16 << 10, LARGEST_SLAB = 2 << 20, SLABS_IN_BUDGET = 32 };
+
+// This share of the budget stays free, so that recording carries on while old blocks are pinned.
+enum { PIN_RESERVE_DIVISOR = 8 };
+
+void weft_history_init(weft_history *history, weft_memory *memory, weft_catalog *catalog,
+                       weft_problems *problems) {
+    const size_t share = memory->budget / SLABS_IN_BUDGET;
+    *history = (weft_history){
+        .memory = memory,
+        .catalog = catalog,
+        .problems = problems,
+        .slab_size = WEFT_MAX(SMALLEST_SLAB, WEFT_MIN(share, LARGEST_SLAB)),
+        .gpu_pending_frame = UINT64_MAX,
+    };
+    weft_ledger_init(&history->ledger, memory, catalog, problems);
+    weft_mutex_init(&history->append_lock);
+    weft_mutex_init(&history->lock);
+}
+
+static void release_slab(weft_history *history, weft_slab *slab) {
+    if (slab) {
+        weft_memory_release(history->memory, slab, slab->size);
+    }
+}
+
+void weft_history_release(weft_history *history) {
+    for (weft_slab *slab = history->oldest, *next; slab; slab = next) {
+        next = slab->next;
+        release_slab(history, slab);
+    }
+    weft_ledger_release(&history->ledger);
+    weft_mutex_destroy(&history->append_lock);
+    weft_mutex_destroy(&history->lock);
+}
+
+static weft_block *block_at(weft_slab *slab, size_t offset) {
+    return (weft_block *)(void *)((char *)slab + offset);
+}
+
+static void forget_block(weft_history *history, const weft_block *block) {
+    history->first_serial = block->serial + 1;
+    history->counts.kept -= block->zones;
+    // Part of a frame that did not fit the budget is a loss, not old age.
+    if (block->frame + 1 >= history->newest_frame) {
+        history->counts.dropped += block->zones;
+        history->unreported_drops += block->zones + block->dropped;
+    } else {
+        history->counts.aged_out += block->zones;
+    }
+}
+
+// Evicts up to and including the oldest unpinned slab, and returns that one. The newest stays.
+// The caller holds the lock.
+static weft_slab *evict_to_unpinned(weft_history *history) {
+    weft_slab *unpinned = history->oldest;
+    while (unpinned != history->newest && unpinned->pins) {
+        unpinned = unpinned->next;
+    }
+    if (unpinned == history->newest) {
+        return NULL;
+    }
+    for (weft_slab *slab = NULL; slab != unpinned;) {
+        slab = history->oldest;
+        history->oldest = slab->next;
+        history->counts.bytes -= slab->size;
+        slab->evicted = true;
+        for (size_t at = sizeof *slab; at < slab->used; at += block_at(slab, at)->size) {
+            forget_block(history, block_at(slab, at));
+        }
+    }
+    return unpinned;
+}
+
+static weft_slab *evict(weft_history *history, bool past_pinned) {
+    weft_mutex_lock(&history->lock);
+    const bool allowed = history->oldest && (past_pinned || !history->oldest->pins);
+    weft_slab *slab = allowed ? evict_to_unpinned(history) : NULL;
+    weft_mutex_unlock(&history->lock);
+    return slab;
+}
+
+bool weft_history_reclaim(void *history) {
+    weft_slab *slab = evict(history, true);
+    release_slab(history, slab);
+    return slab != NULL;
+}
+
+static bool would_use_reserve(const weft_history *history, size_t size) {
+    const weft_memory *memory = history->memory;
+    return atomic_load(&memory->used) + size >
+           memory->budget - memory->budget / PIN_RESERVE_DIVISOR;
+}
+
+// Prefers to reuse the oldest slab: its pages are already mapped.
+static weft_slab *obtain_slab(weft_history *history, size_t size) {
+    weft_slab *slab;
+    while (would_use_reserve(history, size) && (slab = evict(history, false))) {
+        if (slab->size == size && !would_use_reserve(history, 0)) {
+            return slab;
+        }
+        release_slab(history, slab);
+    }
+    return weft_memory_allocate(history->memory, size);
+}
+
+weft_block *weft_history_reserve(weft_history *history, size_t size) {
+    size = (size + 7) / 8 * 8;
+    weft_mutex_lock(&history->append_lock);
+    weft_slab *slab = history->newest;
+    if (!slab || size > slab->size - slab->used) {
+        const size_t slab_size = WEFT_MAX(history->slab_size, sizeof *slab + size);
+        slab = obtain_slab(history, slab_size);
+        if (!slab) {
+            weft_mutex_unlock(&history->append_lock);
+            return NULL;
+        }
+        *slab = (weft_slab){.size = slab_size, .used = sizeof *slab};
+        weft_mutex_lock(&history->lock);
+        *(history->newest ? &history->newest->next : &history->oldest) = slab;
+        history->newest = slab;
+        history->counts.bytes += slab_size;
+        weft_mutex_unlock(&history->lock);
+    }
+    weft_block *block = block_at(slab, slab->used);
+    *block = (weft_block){.size = size, .slab = slab};
+    return block;
+}
+
+void weft_history_publish(weft_history *history, weft_block *block) {
+    weft_mutex_lock(&history->lock);
+    history->counts.kept += block->zones;
+    history->counts.dropped += block->dropped;
+    if (!(block->flags & WEFT_BLOCK_GPU)) {
+        block->dropped += history->unreported_drops;
+        history->unreported_drops = 0;
+        history->newest_frame = block->frame;
+    }
+    block->flags |= block->dropped ? WEFT_BLOCK_GAP : 0;
+    block->serial = history->next_serial++;
+    block->previous = history->newest_block;
+    block->slab->used += block->size;
+    history->newest_block = block;
+    weft_mutex_unlock(&history->lock);
+    if (history->observe) {
+        history->observe(history->observe_context, block);
+    }
+    weft_mutex_unlock(&history->append_lock);
+}
+
+void weft_history_drop(weft_history *history, uint64_t zones) {
+    weft_mutex_lock(&history->lock);
+    history->counts.dropped += zones;
+    history->unreported_drops += zones;
+    weft_mutex_unlock(&history->lock);
+}
+
+weft_history_counts weft_history_count(weft_history *history) {
+    weft_mutex_lock(&history->lock);
+    const weft_history_counts counts = history->counts;
+    weft_mutex_unlock(&history->lock);
+    return counts;
+}
+
+void weft_slab_pin(weft_slab *slab) {
+    slab->pins++;
+}
+
+void weft_slab_unpin(weft_history *history, weft_slab *slab) {
+    weft_mutex_lock(&history->lock);
+    const bool unused = --slab->pins == 0 && slab->evicted;
+    weft_mutex_unlock(&history->lock);
+    if (unused) {
+        release_slab(history, slab);
+    }
+}

@@ -1,0 +1,57 @@
+// The blocks of one recording, live or opened from a file. They are packed into slabs, and the
+// oldest slab makes way when the budget runs short.
+#pragma once
+
+#include "history/block.h"
+#include "history/ledger.h"
+#include "record/problem.h"
+
+// Every zone ever begun is in exactly one of the three.
+typedef struct weft_history_counts {
+    uint64_t kept, aged_out, dropped;
+    size_t bytes;
+} weft_history_counts;
+
+typedef struct weft_history {
+    weft_memory *memory;
+    weft_catalog *catalog;
+    weft_problems *problems;
+    weft_ledger ledger;
+    size_t slab_size;
+    // Sees each block as it is sealed, one at a time.
+    void (*observe)(void *context, const weft_block *block);
+    void *observe_context;
+    // GPU results are still to come for this frame and later ones. UINT64_MAX when none are.
+    _Atomic uint64_t gpu_pending_frame;
+    atomic_uint last_track_id;
+
+    weft_mutex append_lock; // from reserving a block to publishing it
+    weft_mutex lock;        // for all below; never held while allocating
+    struct weft_slab *oldest, *newest;
+    const weft_block *newest_block;
+    uint64_t first_serial, next_serial;
+    uint64_t newest_frame;
+    uint64_t unreported_drops; // to be written into the next CPU block
+    weft_history_counts counts;
+} weft_history;
+
+// Allocates nothing. With no budget on `memory`, nothing is ever evicted.
+void weft_history_init(weft_history *history, weft_memory *memory, weft_catalog *catalog,
+                       weft_problems *problems);
+// Every snapshot has been unpinned.
+void weft_history_release(weft_history *history);
+
+// Returns `size` bytes that start with a block, or NULL. Unless NULL, publishing must follow.
+weft_block *weft_history_reserve(weft_history *history, size_t size);
+void weft_history_publish(weft_history *history, weft_block *block);
+// Counts zones that could not be kept, and marks the next block as having a gap.
+void weft_history_drop(weft_history *history, uint64_t zones);
+
+// Evicts the oldest slab that is not pinned, if there is one. Fits weft_memory's `reclaim`.
+bool weft_history_reclaim(void *history);
+
+weft_history_counts weft_history_count(weft_history *history);
+
+// A pin keeps a block's slab from being reused. Pinning needs the lock; unpinning takes it.
+void weft_slab_pin(struct weft_slab *slab);
+void weft_slab_unpin(weft_history *history, struct weft_slab *slab);

@@ -1,0 +1,213 @@
+// Sealing: clips what is still open, lays the builder's contents out as one block with its
+// summaries, and opens the clipped zones and runs again in the next.
+#include "base/sort.h"
+#include "history/builder.h"
+
+#include <string.h>
+
+static void clip_track(weft_builder *builder, weft_open_track *track, int64_t end) {
+    weft_builder_settle(track, end);
+    if (track->peer) {
+        weft_builder_put_run(builder, track, end, WEFT_SPAN_CONTINUES);
+    }
+    for (uint32_t depth = track->depth; depth; depth--) {
+        weft_open_level *level = &track->levels.items[depth];
+        level->carried += weft_builder_charge(builder, track, level, end);
+        weft_builder_put_span(builder, level, weft_builder_offset(builder, end),
+                              WEFT_SPAN_CONTINUES);
+    }
+}
+
+static void reopen_zones(weft_builder *builder, weft_open_track *track) {
+    weft_builder_open_level(builder, track, track->depth);
+    for (uint32_t depth = 1; depth <= track->depth; depth++) {
+        weft_open_level *level = &track->levels.items[depth];
+        level->what = (level->what & (WEFT_SPAN_SITE_MASK | WEFT_SPAN_BROKEN)) |
+                      WEFT_SPAN_CONTINUED | WEFT_SPAN_FIRST_CHILD |
+                      (depth < track->depth ? WEFT_SPAN_PARENT : 0);
+        level->total = weft_builder_total(builder, level->what & WEFT_SPAN_SITE_MASK);
+        level->begin = 0;
+        level->mark = builder->begin - track->paused;
+        level->children = 0;
+    }
+}
+
+static void start_block(weft_builder *builder, int64_t begin) {
+    for (size_t i = 1; i < builder->totals.count; i++) {
+        builder->total_of_site.items[builder->totals.items[i].site] = 0;
+    }
+    builder->totals.items[0] = (weft_total){0};
+    builder->totals.count = 1;
+    builder->spans.count = builder->events.count = builder->text.count = 0;
+    builder->column_count = builder->track_count = 0;
+    builder->dropped = 0;
+    builder->failed = false;
+    builder->begin = begin;
+
+    weft_open_track *track = builder->first_in_block;
+    builder->first_in_block = NULL;
+    for (weft_open_track *next; track; track = next) {
+        next = track->next_in_block;
+        track->levels.count = 0;
+        if (track->info.ended) {
+            weft_builder_release_track(builder, track);
+        } else if (track->depth || track->peer) {
+            reopen_zones(builder, track);
+        }
+    }
+    for (track = builder->first_in_block; track; track = track->next_in_block) {
+        if (track->peer) {
+            track->levels.items[0].what = track->peer->index | WEFT_SPAN_CONTINUED;
+            track->levels.items[0].begin = 0;
+        }
+    }
+}
+
+static uint32_t count_with_summaries(uint32_t count) {
+    uint32_t total = 0;
+    for (unsigned level = 0; count; count = weft_summary_count(level++, count)) {
+        total += count;
+    }
+    return total;
+}
+
+static weft_span merge_spans(const weft_span *spans, uint32_t count) {
+    // The length above the site, so that one comparison finds the longest span and keeps its site.
+    uint64_t longest = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint64_t ranked = (uint64_t)(spans[i].end - spans[i].begin) << 32 | spans[i].what;
+        longest = WEFT_MAX(longest, ranked);
+    }
+    const weft_span *last = &spans[count - 1];
+    return (weft_span){spans->begin, last->end,
+                       ((uint32_t)longest & WEFT_SPAN_SITE_MASK) | WEFT_SPAN_MERGED |
+                           (last->what & WEFT_SPAN_CONTINUES)};
+}
+
+static void summarise_column(weft_span *spans, uint32_t count) {
+    for (unsigned level = 0; weft_summary_count(level, count); level++) {
+        const uint32_t fan = weft_summary_fan(level);
+        weft_span *summary = spans + count;
+        for (uint32_t first = 0; first < count; first += fan) {
+            *summary++ = merge_spans(spans + first, WEFT_MIN(fan, count - first));
+        }
+        spans += count;
+        count = weft_summary_count(level, count);
+    }
+}
+
+static size_t count_spans(const weft_builder *builder) {
+    size_t count = 0;
+    for (const weft_open_track *track = builder->first_in_block; track;
+         track = track->next_in_block) {
+        for (size_t depth = 0; depth < track->levels.count; depth++) {
+            count += count_with_summaries(track->levels.items[depth].span_count);
+        }
+    }
+    return count;
+}
+
+static void lay_out_tracks(weft_builder *builder, weft_block *block, weft_track *tracks,
+                           weft_column *columns, weft_span *spans) {
+    uint32_t column_count = 0, span_count = 0;
+    for (const weft_open_track *track = builder->first_in_block; track;
+         track = track->next_in_block) {
+        tracks[track->index] = track->info;
+        tracks[track->index].first_column = column_count;
+        tracks[track->index].column_count = (uint16_t)track->levels.count;
+        block->busy_ns += track->levels.items[0].children;
+        for (size_t depth = 0; depth < track->levels.count; depth++) {
+            const weft_open_level *level = &track->levels.items[depth];
+            columns[column_count++] = (weft_column){span_count, level->span_count};
+            builder->cursors.items[level->column] = spans + span_count;
+            span_count += count_with_summaries(level->span_count);
+        }
+    }
+    weft_span **cursors = builder->cursors.items;
+    const weft_pending_span *pending = builder->spans.items;
+    for (size_t left = builder->spans.count; left; left--, pending++) {
+        *cursors[pending->column]++ = pending->span;
+    }
+    for (uint32_t i = 0; i < column_count; i++) {
+        summarise_column(spans + columns[i].first, columns[i].count);
+    }
+}
+
+static int compare_event_times(const void *a, const void *b, void *context) {
+    (void)context;
+    return WEFT_ORDER(((const weft_event *)a)->time, ((const weft_event *)b)->time);
+}
+
+// Takes the next `size` bytes of a block, filled from `source` if there is one.
+static void *take_part(char **cursor, const void *source, size_t size) {
+    void *part = *cursor;
+    *cursor += size;
+    return source && size ? memcpy(part, source, size) : part;
+}
+
+// Returns the block reserved but not yet published, or NULL.
+static weft_block *lay_out_block(weft_builder *builder) {
+    const size_t total_count = builder->totals.count - 1, event_count = builder->events.count;
+    const size_t totals_size = total_count * sizeof(weft_total);
+    const size_t events_size = event_count * sizeof(weft_event);
+    const size_t tracks_size = builder->track_count * sizeof(weft_track);
+    const size_t columns_size = builder->column_count * sizeof(weft_column);
+    const size_t spans_size = count_spans(builder) * sizeof(weft_span);
+    if (!weft_array_reserve(builder->memory, &builder->cursors, builder->column_count)) {
+        return NULL;
+    }
+    weft_block *block = weft_history_reserve(
+        builder->history, sizeof *block + totals_size + events_size + tracks_size + columns_size +
+                              spans_size + builder->text.count);
+    if (!block) {
+        return NULL;
+    }
+    char *cursor = (char *)(block + 1);
+    block->totals = take_part(&cursor, builder->totals.items + 1, totals_size);
+    weft_event *events = take_part(&cursor, builder->events.items, events_size);
+    weft_track *tracks = take_part(&cursor, NULL, tracks_size);
+    weft_column *columns = take_part(&cursor, NULL, columns_size);
+    weft_span *spans = take_part(&cursor, NULL, spans_size);
+    block->text = take_part(&cursor, builder->text.items, builder->text.count);
+    lay_out_tracks(builder, block, tracks, columns, spans);
+    weft_sort(events, builder->events.items, event_count, sizeof *events, compare_event_times,
+              NULL);
+    if (builder->posts_to_ledger && event_count) {
+        weft_ledger_post(&builder->history->ledger, builder->begin, events, event_count, tracks);
+    }
+    block->events = events;
+    block->tracks = tracks;
+    block->columns = columns;
+    block->spans = spans;
+    block->total_count = (uint32_t)total_count;
+    block->event_count = (uint32_t)event_count;
+    block->track_count = builder->track_count;
+    return block;
+}
+
+bool weft_builder_seal(weft_builder *builder, int64_t end, uint64_t frame, uint32_t flags) {
+    for (weft_open_track *track = builder->first_in_block; track; track = track->next_in_block) {
+        clip_track(builder, track, end);
+    }
+    uint64_t zones = 0;
+    for (size_t i = 0; i < builder->totals.count; i++) {
+        zones += builder->totals.items[i].calls;
+    }
+    weft_history *history = builder->history;
+    weft_block *block = builder->failed ? NULL : lay_out_block(builder);
+    if (block) {
+        block->begin = builder->begin;
+        block->end = end;
+        block->frame = frame;
+        block->flags = flags;
+        block->zones = zones;
+        block->dropped = builder->dropped;
+        weft_history_publish(history, block);
+    } else {
+        weft_history_drop(history, zones + builder->dropped);
+        weft_problems_add(history->problems, WEFT_PROBLEM_OUT_OF_MEMORY, 0, 1);
+        weft_ledger_note_loss(&history->ledger);
+    }
+    start_block(builder, end);
+    return block != NULL;
+}

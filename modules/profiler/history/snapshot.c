@@ -1,0 +1,251 @@
+// Pinning a run of frames, and finding things in it.
+#include "history/snapshot.h"
+
+#include "base/error.h"
+#include "base/sort.h"
+
+#include <string.h>
+
+typedef struct snapshot_sizes {
+    size_t blocks, gpu_blocks, slabs;
+} snapshot_sizes;
+
+// Walks from the newest block back, storing what the arrays have room for and counting it all.
+// The caller holds the history's lock.
+static snapshot_sizes gather_blocks(weft_snapshot *snapshot, weft_range range) {
+    const weft_history *history = snapshot->history;
+    snapshot_sizes sizes = {0};
+    size_t bytes = 0;
+    bool frames_counted = !range.max_frames;
+    const struct weft_slab *slab = NULL;
+    const weft_block *block = history->newest_block;
+    for (uint64_t left = history->next_serial - history->first_serial; left;
+         left--, block = block->previous) {
+        const bool gpu = block->flags & WEFT_BLOCK_GPU;
+        if (range.end_frame && block->frame >= range.end_frame) {
+            continue;
+        }
+        if (!gpu && !frames_counted) {
+            const uint64_t end = block->frame + ((block->flags & WEFT_BLOCK_ENDS_FRAME) != 0);
+            const uint64_t first = end - WEFT_MIN(end, range.max_frames);
+            range.first_frame = WEFT_MAX(range.first_frame, first);
+            frames_counted = true;
+        }
+        bytes += block->size;
+        const bool too_large = range.max_bytes && sizes.blocks && bytes > range.max_bytes;
+        if (!gpu && (block->frame < range.first_frame || too_large)) {
+            break;
+        }
+        if (block->slab != slab && sizes.slabs++ < snapshot->slabs.capacity) {
+            snapshot->slabs.items[sizes.slabs - 1] = block->slab;
+        }
+        slab = block->slab;
+        if (gpu && sizes.gpu_blocks++ < snapshot->gpu_blocks.capacity) {
+            snapshot->gpu_blocks.items[sizes.gpu_blocks - 1] = block;
+        } else if (!gpu && sizes.blocks++ < snapshot->blocks.capacity) {
+            snapshot->blocks.items[sizes.blocks - 1] = block;
+        }
+    }
+    return sizes;
+}
+
+static void reverse_pointers(void *pointers, size_t count) {
+    char *bytes = pointers, swap[sizeof(void *)];
+    for (size_t low = 0; low < count / 2; low++) {
+        char *a = bytes + low * sizeof swap, *b = bytes + (count - 1 - low) * sizeof swap;
+        memcpy(swap, a, sizeof swap);
+        memcpy(a, b, sizeof swap);
+        memcpy(b, swap, sizeof swap);
+    }
+}
+
+// Arrays cannot grow under the history's lock, so this tries until they are large enough.
+static bool pin_blocks(weft_snapshot *snapshot, weft_range range) {
+    weft_history *history = snapshot->history;
+    for (;;) {
+        weft_mutex_lock(&history->lock);
+        const snapshot_sizes sizes = gather_blocks(snapshot, range);
+        const bool fits = sizes.blocks <= snapshot->blocks.capacity &&
+                          sizes.gpu_blocks <= snapshot->gpu_blocks.capacity &&
+                          sizes.slabs <= snapshot->slabs.capacity;
+        for (size_t i = 0; fits && i < sizes.slabs; i++) {
+            weft_slab_pin(snapshot->slabs.items[i]);
+        }
+        weft_mutex_unlock(&history->lock);
+        if (fits) {
+            reverse_pointers(snapshot->blocks.items, snapshot->blocks.count = sizes.blocks);
+            reverse_pointers(snapshot->gpu_blocks.items,
+                             snapshot->gpu_blocks.count = sizes.gpu_blocks);
+            reverse_pointers(snapshot->slabs.items, snapshot->slabs.count = sizes.slabs);
+            return true;
+        }
+        if (!weft_array_reserve(history->memory, &snapshot->blocks, sizes.blocks + 8) ||
+            !weft_array_reserve(history->memory, &snapshot->gpu_blocks, sizes.gpu_blocks + 8) ||
+            !weft_array_reserve(history->memory, &snapshot->slabs, sizes.slabs + 1)) {
+            return false;
+        }
+    }
+}
+
+static bool index_frames(weft_snapshot *snapshot) {
+    weft_frame_info *frame = NULL;
+    for (size_t i = 0; i < snapshot->blocks.count; i++) {
+        const weft_block *block = snapshot->blocks.items[i];
+        if (!frame || frame->number != block->frame) {
+            if (frame && frame->open) { // the block that ended it was lost
+                frame->open = false;
+                frame->gap = true;
+            }
+            frame = weft_array_push(snapshot->history->memory, &snapshot->frames);
+            if (!frame) {
+                return false;
+            }
+            *frame = (weft_frame_info){
+                .number = block->frame, .begin = block->begin, .first_block = (uint32_t)i};
+        }
+        frame->end = block->end;
+        frame->block_count++;
+        frame->dropped += block->dropped;
+        frame->gap |= (block->flags & WEFT_BLOCK_GAP) != 0;
+        frame->open = !(block->flags & WEFT_BLOCK_ENDS_FRAME);
+    }
+    return true;
+}
+
+// Queues finish a frame at different times, so their blocks are nearly in order, but not quite.
+static void sort_gpu_blocks(weft_snapshot *snapshot) {
+    const weft_block **blocks = snapshot->gpu_blocks.items;
+    for (size_t i = 1; i < snapshot->gpu_blocks.count; i++) {
+        const weft_block *block = blocks[i];
+        size_t at = i;
+        for (; at && blocks[at - 1]->frame > block->frame; at--) {
+            blocks[at] = blocks[at - 1];
+        }
+        blocks[at] = block;
+    }
+}
+
+// Also drops the GPU blocks of frames that the snapshot does not have.
+static void attach_gpu_blocks(weft_snapshot *snapshot, uint64_t pending_frame) {
+    const weft_block **blocks = snapshot->gpu_blocks.items;
+    size_t next = 0, kept = 0;
+    for (size_t i = 0; i < snapshot->frames.count; i++) {
+        weft_frame_info *frame = &snapshot->frames.items[i];
+        frame->first_gpu_block = (uint32_t)kept;
+        bool lost = false;
+        for (; next < snapshot->gpu_blocks.count && blocks[next]->frame <= frame->number; next++) {
+            if (blocks[next]->frame == frame->number) {
+                lost |= (blocks[next]->flags & WEFT_BLOCK_GAP) != 0;
+                frame->gpu_ns = WEFT_MAX(frame->gpu_ns, blocks[next]->busy_ns);
+                frame->gpu_block_count++;
+                blocks[kept++] = blocks[next];
+            }
+        }
+        frame->gpu_state = lost                             ? WEFT_GPU_LOST
+                           : frame->number >= pending_frame ? WEFT_GPU_PENDING
+                           : frame->gpu_block_count         ? WEFT_GPU_COMPLETE
+                                                            : WEFT_GPU_NONE;
+    }
+    snapshot->gpu_blocks.count = kept;
+}
+
+bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_range range) {
+    if (snapshot->history == history) {
+        weft_snapshot_unpin(snapshot);
+    } else {
+        weft_snapshot_release(snapshot);
+    }
+    snapshot->history = history;
+    snapshot->catalog = history->catalog;
+    const uint64_t pending_frame = atomic_load(&history->gpu_pending_frame);
+    if (!pin_blocks(snapshot, range) || !index_frames(snapshot)) {
+        weft_snapshot_unpin(snapshot);
+        return weft_fail("cannot read the history: out of memory");
+    }
+    sort_gpu_blocks(snapshot);
+    attach_gpu_blocks(snapshot, pending_frame);
+    return true;
+}
+
+static void unpin_slabs_before(weft_snapshot *snapshot, const struct weft_slab *kept) {
+    size_t count = 0;
+    for (; count < snapshot->slabs.count && snapshot->slabs.items[count] != kept; count++) {
+        weft_slab_unpin(snapshot->history, snapshot->slabs.items[count]);
+    }
+    if (count) {
+        snapshot->slabs.count -= count;
+        memmove(snapshot->slabs.items, snapshot->slabs.items + count,
+                snapshot->slabs.count * sizeof *snapshot->slabs.items);
+    }
+}
+
+void weft_snapshot_unpin_before(weft_snapshot *snapshot, const weft_block *block) {
+    unpin_slabs_before(snapshot, block->slab);
+}
+
+void weft_snapshot_unpin(weft_snapshot *snapshot) {
+    unpin_slabs_before(snapshot, NULL);
+    snapshot->blocks.count = snapshot->gpu_blocks.count = snapshot->frames.count = 0;
+}
+
+void weft_snapshot_release(weft_snapshot *snapshot) {
+    if (snapshot->history) {
+        weft_memory *memory = snapshot->history->memory;
+        weft_snapshot_unpin(snapshot);
+        weft_array_release(memory, &snapshot->blocks);
+        weft_array_release(memory, &snapshot->gpu_blocks);
+        weft_array_release(memory, &snapshot->frames);
+        weft_array_release(memory, &snapshot->slabs);
+    }
+    *snapshot = (weft_snapshot){0};
+}
+
+weft_frames weft_frames_all(const weft_snapshot *snapshot) {
+    return (weft_frames){snapshot, 0, snapshot->frames.count};
+}
+
+weft_frames weft_frames_latest(const weft_snapshot *snapshot, size_t count) {
+    size_t end = snapshot->frames.count;
+    end -= end && snapshot->frames.items[end - 1].open;
+    count = WEFT_MIN(count, end);
+    return (weft_frames){snapshot, end - count, count};
+}
+
+weft_blocks weft_frames_blocks(weft_frames frames) {
+    if (!frames.count) {
+        return (weft_blocks){0};
+    }
+    const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
+    const weft_frame_info *last = first + frames.count - 1;
+    return (weft_blocks){frames.snapshot->blocks.items + first->first_block,
+                         last->first_block + last->block_count - first->first_block};
+}
+
+weft_blocks weft_frames_gpu_blocks(weft_frames frames) {
+    if (!frames.count || !frames.snapshot->gpu_blocks.count) {
+        return (weft_blocks){0};
+    }
+    const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
+    const weft_frame_info *last = first + frames.count - 1;
+    return (weft_blocks){frames.snapshot->gpu_blocks.items + first->first_gpu_block,
+                         last->first_gpu_block + last->gpu_block_count - first->first_gpu_block};
+}
+
+size_t weft_snapshot_frame_at(const weft_snapshot *snapshot, int64_t time) {
+    size_t index;
+    WEFT_SEARCH(index, snapshot->frames.count, snapshot->frames.items[index].end > time);
+    return index;
+}
+
+size_t weft_snapshot_block_at(const weft_snapshot *snapshot, int64_t time) {
+    size_t index;
+    WEFT_SEARCH(index, snapshot->blocks.count, snapshot->blocks.items[index]->end > time);
+    return index;
+}
+
+const weft_frame_info *weft_snapshot_frame(const weft_snapshot *snapshot, uint64_t number) {
+    const weft_frame_info *frames = snapshot->frames.items;
+    size_t index;
+    WEFT_SEARCH(index, snapshot->frames.count, frames[index].number >= number);
+    return index < snapshot->frames.count && frames[index].number == number ? &frames[index] : NULL;
+}

@@ -1,0 +1,76 @@
+// A pinned run of frames. Queries read a snapshot, so they take no lock and see nothing change
+// while recording carries on.
+#pragma once
+
+#include "history/history.h"
+
+typedef enum weft_gpu_state {
+    WEFT_GPU_NONE,
+    WEFT_GPU_PENDING,
+    WEFT_GPU_COMPLETE,
+    WEFT_GPU_LOST // some or all of its results never came
+} weft_gpu_state;
+
+typedef struct weft_frame_info {
+    uint64_t number;
+    int64_t begin, end;
+    uint32_t first_block, block_count;
+    uint32_t first_gpu_block, gpu_block_count;
+    int64_t gpu_ns; // the busiest queue's time
+    uint64_t dropped;
+    weft_gpu_state gpu_state;
+    bool open; // it has not ended; only the last can be
+    bool gap;  // it lost events, so it is no baseline for others
+} weft_frame_info;
+
+// A zeroed range is the whole history. Where a limit bites, the newest frames are kept.
+typedef struct weft_range {
+    uint64_t first_frame;
+    uint64_t end_frame;  // the first frame left out; 0 for no limit
+    uint64_t max_frames; // besides an open one
+    size_t max_bytes;
+} weft_range;
+
+// A zeroed snapshot is empty. Pinning again reuses its arrays.
+typedef struct weft_snapshot {
+    weft_history *history;
+    const weft_catalog *catalog;
+    WEFT_ARRAY(const weft_block *) blocks;     // the CPU's, in order of time
+    WEFT_ARRAY(const weft_block *) gpu_blocks; // in order of frame
+    WEFT_ARRAY(weft_frame_info) frames;        // in order; after a loss, numbers may be missing
+    WEFT_ARRAY(struct weft_slab *) slabs;      // oldest first
+} weft_snapshot;
+
+// Replaces the snapshot's contents. Costs a step for each block from the newest to the start of
+// the range. Out of memory, it sets the error and leaves the snapshot empty.
+bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_range range);
+// Empties it but keeps its arrays.
+void weft_snapshot_unpin(weft_snapshot *snapshot);
+// For a reader that works from oldest to newest: lets go of the slabs older than `block`'s. Neither
+// CPU nor GPU blocks with a lower serial number than `block` may be read afterwards.
+void weft_snapshot_unpin_before(weft_snapshot *snapshot, const weft_block *block);
+void weft_snapshot_release(weft_snapshot *snapshot);
+
+// Part of a snapshot, by index into its `frames`. Most queries take one.
+typedef struct weft_frames {
+    const weft_snapshot *snapshot;
+    size_t first, count;
+} weft_frames;
+
+weft_frames weft_frames_all(const weft_snapshot *snapshot);
+// The last `count` frames that have ended, or as many as there are.
+weft_frames weft_frames_latest(const weft_snapshot *snapshot, size_t count);
+
+typedef struct weft_blocks {
+    const weft_block *const *items;
+    size_t count;
+} weft_blocks;
+
+weft_blocks weft_frames_blocks(weft_frames frames);
+weft_blocks weft_frames_gpu_blocks(weft_frames frames);
+
+// The index of the first frame or CPU block that ends after `time`; their count if none does.
+size_t weft_snapshot_frame_at(const weft_snapshot *snapshot, int64_t time);
+size_t weft_snapshot_block_at(const weft_snapshot *snapshot, int64_t time);
+// The frame with this number, or NULL.
+const weft_frame_info *weft_snapshot_frame(const weft_snapshot *snapshot, uint64_t number);

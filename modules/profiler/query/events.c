@@ -1,0 +1,186 @@
+// Figures from counters, plots, frame sets, jobs and flows.
+#include "query/events.h"
+
+#include "base/sort.h"
+
+#include <string.h>
+
+weft_event_walk weft_events_of(weft_frames frames) {
+    return (weft_event_walk){.blocks = weft_frames_blocks(frames)};
+}
+
+bool weft_events_next(weft_event_walk *walk) {
+    while (!walk->block || walk->next_event == walk->block->event_count) {
+        if (walk->next_block == walk->blocks.count) {
+            return false;
+        }
+        walk->block = walk->blocks.items[walk->next_block++];
+        walk->next_event = 0;
+    }
+    walk->event = &walk->block->events[walk->next_event++];
+    walk->time = weft_event_time(walk->block, walk->event);
+    walk->track = walk->block->tracks[walk->event->track].id;
+    return true;
+}
+
+static uint64_t counter_key(const weft_counter_sum *sum) {
+    return (uint64_t)sum->counter << 32 | sum->zone;
+}
+
+bool weft_counters_sum(weft_frames frames, weft_memory *memory, weft_counter_list *out) {
+    const weft_catalog *catalog = frames.snapshot->catalog;
+    out->count = 0;
+    for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
+        if (walk.event->kind != WEFT_EVENT_COUNT) {
+            continue;
+        }
+        const weft_counter_sum fresh = {weft_catalog_canonical(catalog, walk.event->site),
+                                        weft_catalog_canonical(catalog, walk.event->zone), 0};
+        size_t at;
+        WEFT_SEARCH(at, out->count, counter_key(&out->items[at]) >= counter_key(&fresh));
+        if ((at == out->count || counter_key(&out->items[at]) != counter_key(&fresh)) &&
+            !weft_array_insert(memory, out, at, fresh)) {
+            return false;
+        }
+        out->items[at].sum += walk.event->number;
+    }
+    return true;
+}
+
+static void add_to_series(weft_series_summary *series, double value) {
+    series->min = series->count && series->min < value ? series->min : value;
+    series->max = series->count && series->max > value ? series->max : value;
+    series->sum += series->last = value;
+    series->count++;
+}
+
+bool weft_series_summarise(weft_frames frames, weft_event_kind kind, weft_memory *memory,
+                           weft_series_list *out) {
+    out->count = 0;
+    for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
+        if (walk.event->kind != kind) {
+            continue;
+        }
+        const weft_series_summary fresh = {
+            .site = weft_catalog_canonical(frames.snapshot->catalog, walk.event->site)};
+        size_t at;
+        WEFT_SEARCH(at, out->count, out->items[at].site >= fresh.site);
+        const bool first = at == out->count || out->items[at].site != fresh.site;
+        if (first && !weft_array_insert(memory, out, at, fresh)) {
+            return false;
+        }
+        weft_series_summary *series = &out->items[at];
+        if (kind == WEFT_EVENT_PLOT) {
+            add_to_series(series, walk.event->number);
+        } else if (!first) {
+            add_to_series(series, (double)(walk.time - series->last_time));
+        }
+        series->last_time = walk.time;
+    }
+    return true;
+}
+
+static weft_moment moment_of(const weft_event_walk *walk, const weft_catalog *catalog) {
+    return (weft_moment){walk->time, walk->track,
+                         weft_catalog_canonical(catalog, walk->event->zone), walk->event->depth};
+}
+
+static int compare_jobs(const void *a, const void *b, void *context) {
+    (void)context;
+    return WEFT_ORDER(((const weft_job_record *)a)->id, ((const weft_job_record *)b)->id);
+}
+
+static void merge_moment(weft_moment *into, weft_moment from) {
+    *into = from.track ? from : *into;
+}
+
+// Makes a record of each event, then sorts them and merges those of one job.
+bool weft_jobs_list(weft_frames frames, weft_memory *memory, weft_job_list *out) {
+    const weft_catalog *catalog = frames.snapshot->catalog;
+    out->count = 0;
+    for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
+        const weft_event *event = walk.event;
+        if (event->kind < WEFT_EVENT_JOB_SUBMIT || event->kind > WEFT_EVENT_JOB_WAIT_END ||
+            !event->a) {
+            continue;
+        }
+        weft_job_record *job = weft_array_push(memory, out);
+        if (!job) {
+            return false;
+        }
+        *job =
+            (weft_job_record){.id = event->a, .site = weft_catalog_canonical(catalog, event->site)};
+        weft_moment *moments[] = {&job->submitted, &job->started, &job->finished, &job->ended_wait};
+        *moments[event->kind - WEFT_EVENT_JOB_SUBMIT] = moment_of(&walk, catalog);
+    }
+    if (!weft_array_sort(memory, out, compare_jobs, NULL)) {
+        return false;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < out->count; i++) {
+        const weft_job_record part = out->items[i];
+        if (!kept || out->items[kept - 1].id != part.id) {
+            out->items[kept++] = part;
+        }
+        weft_job_record *job = &out->items[kept - 1];
+        merge_moment(&job->submitted, part.submitted);
+        merge_moment(&job->started, part.started);
+        merge_moment(&job->finished, part.finished);
+        merge_moment(&job->ended_wait, part.ended_wait);
+    }
+    out->count = kept;
+    return true;
+}
+
+// A flow's beginning sorts before its ends.
+static int compare_flows(const void *left, const void *right, void *context) {
+    const weft_flow_record *a = left, *b = right;
+    (void)context;
+    return a->id != b->id ? WEFT_ORDER(a->id, b->id) : WEFT_ORDER(!a->from.track, !b->from.track);
+}
+
+bool weft_flows_list(weft_frames frames, weft_memory *memory, weft_flow_list *out) {
+    const weft_catalog *catalog = frames.snapshot->catalog;
+    out->count = 0;
+    for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
+        const weft_event *event = walk.event;
+        if (event->kind != WEFT_EVENT_FLOW_BEGIN && event->kind != WEFT_EVENT_FLOW_END) {
+            continue;
+        }
+        weft_flow_record *flow = weft_array_push(memory, out);
+        if (!flow) {
+            return false;
+        }
+        *flow = (weft_flow_record){.id = event->a,
+                                   .site = weft_catalog_canonical(catalog, event->site)};
+        *(event->kind == WEFT_EVENT_FLOW_BEGIN ? &flow->from : &flow->to) =
+            moment_of(&walk, catalog);
+    }
+    if (!weft_array_sort(memory, out, compare_flows, NULL)) {
+        return false;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < out->count; i++) {
+        weft_flow_record flow = out->items[i];
+        if (kept && out->items[kept - 1].id == flow.id && flow.to.track) {
+            flow.from = out->items[kept - 1].from;
+            kept -= !out->items[kept - 1].to.track;
+        }
+        out->items[kept++] = flow;
+    }
+    out->count = kept;
+    return true;
+}
+
+const char *weft_severity_name(uint32_t style) {
+    switch (style & WEFT_ERROR) {
+    case WEFT_VERBOSE:
+        return "verbose";
+    case WEFT_WARNING:
+        return "warning";
+    case WEFT_ERROR:
+        return "error";
+    default:
+        return "info";
+    }
+}

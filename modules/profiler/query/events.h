@@ -1,0 +1,72 @@
+// Figures from events other than zones: counters, plots, frame sets, jobs and flows.
+// Each query replaces the contents of `out`, reusing its memory, and is false when out of memory.
+// Sites in results are canonical, and tracks are ids.
+#pragma once
+
+#include "history/snapshot.h"
+
+// Steps through the CPU events of some frames in order of time:
+//   for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) ...
+typedef struct weft_event_walk {
+    weft_blocks blocks;
+    size_t next_block;
+    uint32_t next_event;
+    const weft_block *block;
+    const weft_event *event;
+    int64_t time;
+    uint32_t track;
+} weft_event_walk;
+
+weft_event_walk weft_events_of(weft_frames frames);
+bool weft_events_next(weft_event_walk *walk);
+
+// A counter's sum within one zone, its children left out. `zone` is 0 outside any.
+typedef struct weft_counter_sum {
+    uint32_t counter, zone;
+    double sum;
+} weft_counter_sum;
+typedef WEFT_ARRAY(weft_counter_sum) weft_counter_list;
+// In order of counter, then zone.
+bool weft_counters_sum(weft_frames frames, weft_memory *memory, weft_counter_list *out);
+
+// A plot's values, or the lengths in nanoseconds of a frame set's frames.
+typedef struct weft_series_summary {
+    uint32_t site;
+    uint64_t count;
+    double last, min, max, sum;
+    int64_t last_time;
+} weft_series_summary;
+typedef WEFT_ARRAY(weft_series_summary) weft_series_list;
+// `kind` is WEFT_EVENT_PLOT or WEFT_EVENT_FRAME_SET. In order of site.
+bool weft_series_summarise(weft_frames frames, weft_event_kind kind, weft_memory *memory,
+                           weft_series_list *out);
+
+// Where something happened. `track` is 0 when that was outside the frames.
+typedef struct weft_moment {
+    int64_t time;
+    uint32_t track, zone;
+    uint16_t depth;
+} weft_moment;
+
+typedef struct weft_job_record {
+    uint64_t id;
+    uint32_t site;
+    weft_moment submitted, started, finished;
+    weft_moment ended_wait; // the end of the last wait that this job ended
+} weft_job_record;
+typedef WEFT_ARRAY(weft_job_record) weft_job_list;
+// In order of id.
+bool weft_jobs_list(weft_frames frames, weft_memory *memory, weft_job_list *out);
+
+// One for each end of a flow, and one with no `to` for a flow that has not ended.
+typedef struct weft_flow_record {
+    uint64_t id;
+    uint32_t site;
+    weft_moment from, to;
+} weft_flow_record;
+typedef WEFT_ARRAY(weft_flow_record) weft_flow_list;
+// In order of id.
+bool weft_flows_list(weft_frames frames, weft_memory *memory, weft_flow_list *out);
+
+// "verbose", "info", "warning" or "error", from a message's style.
+const char *weft_severity_name(uint32_t style);

@@ -1,0 +1,40 @@
+// Wait and hold times of locks, and who blocked whom. A wait or hold belongs to the frame in which
+// it ended. Locks of one name are added together.
+#pragma once
+
+#include "history/snapshot.h"
+
+typedef struct weft_lock_summary {
+    uint32_t site; // canonical
+    uint64_t acquisitions, shared, failed;
+    uint64_t contended; // waits during which another thread or fiber held the lock
+    int64_t wait_ns, max_wait_ns, hold_ns, max_hold_ns;
+    uint32_t longest_hold_site; // where that hold was taken
+} weft_lock_summary;
+
+// A wait or a hold.
+typedef struct weft_lock_span {
+    uint64_t lock;
+    int64_t begin, end;
+    uint32_t site;  // has the lock's name, and where it was taken
+    uint32_t track; // an id
+    uint32_t zone;  // canonical: innermost when the wait ended, or when the lock was released
+    bool shared;
+} weft_lock_span;
+
+// A stretch in which one track waited while another held the lock.
+typedef struct weft_lock_block {
+    weft_lock_span waiter, holder;
+    int64_t ns;
+} weft_lock_block;
+
+// A zeroed report is empty. Making it again reuses its memory.
+typedef struct weft_lock_report {
+    WEFT_ARRAY(weft_lock_summary) locks; // most waited for first
+    WEFT_ARRAY(weft_lock_span) waits;    // in order of end
+    WEFT_ARRAY(weft_lock_span) holds;    // in order of lock, then of end
+    WEFT_ARRAY(weft_lock_block) blocks;  // longest first; one for each wait, with its worst holder
+} weft_lock_report;
+
+bool weft_locks_report(weft_frames frames, weft_memory *memory, weft_lock_report *out);
+void weft_lock_report_release(weft_lock_report *report, weft_memory *memory);

@@ -1,0 +1,119 @@
+// Aligned text tables, and the timer table.
+#include "query/table.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+weft_table weft_table_start(weft_memory *memory, const char *alignment) {
+    return (weft_table){alignment, {.memory = memory}};
+}
+
+static void add_cell(weft_table *table, const char *text, size_t length) {
+    for (const char *end = text + length; text < end;) {
+        const char *start = text;
+        const uint32_t code = weft_text_next(&text, end);
+        const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+        if (control || (code == WEFT_REPLACEMENT_CHARACTER && text == start + 1)) {
+            weft_buffer_append(&table->cells, "?", 1);
+        } else {
+            weft_buffer_append(&table->cells, start, (size_t)(text - start));
+        }
+    }
+    weft_buffer_append(&table->cells, "", 1);
+}
+
+void weft_table_cell(weft_table *table, const char *format, ...) {
+    char text[2 * WEFT_MAX_TEXT + 64];
+    va_list arguments;
+    va_start(arguments, format);
+    add_cell(table, text, weft_text_vformat(text, sizeof text, format, arguments));
+    va_end(arguments);
+}
+
+void weft_table_text(weft_table *table, const char *text) {
+    add_cell(table, text, strlen(text));
+}
+
+void weft_table_heading(weft_table *table, const char *titles) {
+    do {
+        const size_t length = strcspn(titles, "|");
+        add_cell(table, titles, length);
+        titles += length;
+    } while (*titles++);
+}
+
+void weft_table_finish(weft_table *table, weft_buffer *out) {
+    const size_t columns = strlen(table->alignment);
+    const char *first = weft_buffer_text(&table->cells);
+    const char *end = table->cells.failed ? first : first + table->cells.bytes.count;
+    size_t widths[WEFT_MAX_TABLE_COLUMNS] = {0}, column = 0;
+    for (const char *cell = first; cell < end; cell += strlen(cell) + 1) {
+        const size_t width = weft_text_characters(cell);
+        widths[column] = WEFT_MAX(widths[column], width);
+        column = (column + 1) % columns;
+    }
+    int spaces = 0; // owed, and never written at the end of a line
+    column = 0;
+    for (const char *cell = first; cell < end; cell += strlen(cell) + 1) {
+        const int padding = (int)(widths[column] - weft_text_characters(cell));
+        const bool right = table->alignment[column] == 'r';
+        spaces += right ? padding : 0;
+        if (*cell) {
+            weft_buffer_printf(out, "%*s%s", spaces, "", cell);
+            spaces = 0;
+        }
+        spaces += 2 + (right ? 0 : padding);
+        column = (column + 1) % columns;
+        if (!column) {
+            weft_buffer_append(out, "\n", 1);
+            spaces = 0;
+        }
+    }
+    out->failed |= table->cells.failed;
+    weft_buffer_release(&table->cells);
+}
+
+static weft_short_text milliseconds(int64_t ns) {
+    return weft_format_fixed((double)ns / 1e6, 3);
+}
+
+static void print_frame_times(const char *title, const weft_tally_frames *frames,
+                              weft_buffer *out) {
+    if (frames->count) {
+        weft_buffer_printf(out, "%s: %s ms on average, %s to %s, over %" PRIu64 " frame%s\n", title,
+                           milliseconds(frames->total_ns / (int64_t)frames->count).text,
+                           milliseconds(frames->min_ns).text, milliseconds(frames->max_ns).text,
+                           frames->count, frames->count == 1 ? "" : "s");
+    }
+}
+
+static void add_timer_row(weft_table *table, const weft_stats *stats) {
+    const int64_t times[] = {
+        stats->time.last_ns, stats->time.average_ns, stats->time.min_ns, stats->time.max_ns,
+        stats->time.call_ns, stats->self.average_ns, stats->self.max_ns, stats->time.total_ns,
+    };
+    weft_table_cell(table, "%s/%s", stats->channel, stats->name);
+    weft_table_text(
+        table,
+        weft_format_fixed((double)stats->calls / (double)WEFT_MAX(stats->frames, 1), 1).text);
+    for (size_t i = 0; i < WEFT_COUNT_OF(times); i++) {
+        weft_table_text(table, milliseconds(times[i]).text);
+    }
+}
+
+void weft_tally_print(const weft_tally *tally, weft_buffer *out) {
+    print_frame_times("Frame", &tally->cpu, out);
+    print_frame_times("GPU", &tally->gpu, out);
+    weft_table table = weft_table_start(out->memory, "lrrrrrrrrr");
+    weft_table_heading(&table, "zone (ms)|calls|last|average|min|max|a call|self|self max|total");
+    for (size_t i = 0; i < tally->rows.count; i++) {
+        const weft_stats stats = weft_tally_stats(tally, &tally->rows.items[i]);
+        add_timer_row(&table, &stats);
+    }
+    weft_table_finish(&table, out);
+    if (tally->incomplete) {
+        weft_buffer_printf(out, "Some zones are left out: the memory budget is full.\n");
+    }
+}

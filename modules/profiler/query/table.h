@@ -1,0 +1,24 @@
+// Aligned text tables, for the console and the command line.
+#pragma once
+
+#include "base/buffer.h"
+#include "query/tally.h"
+
+enum { WEFT_MAX_TABLE_COLUMNS = 24 };
+
+typedef struct weft_table {
+    const char *alignment; // a letter for each column: 'l' or 'r'
+    weft_buffer cells;     // each followed by a zero
+} weft_table;
+
+weft_table weft_table_start(weft_memory *memory, const char *alignment);
+// Cells fill each row from left to right. Control characters in them are shown as '?'.
+void weft_table_cell(weft_table *table, const char *format, ...) WEFT_PRINTF_(2);
+void weft_table_text(weft_table *table, const char *text);
+// Adds a cell for each part of "zone|calls|time".
+void weft_table_heading(weft_table *table, const char *titles);
+// Appends the table to `out`, a line to a row, and frees it.
+void weft_table_finish(weft_table *table, weft_buffer *out);
+
+// The timer table: frame times, then the rows in the tally's order, in milliseconds.
+void weft_tally_print(const weft_tally *tally, weft_buffer *out);

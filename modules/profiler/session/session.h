@@ -1,0 +1,47 @@
+// Everything between weft_init and weft_shutdown: the recorder, the history, and the collector
+// that joins them.
+#pragma once
+
+#include "history/collector.h"
+#include "query/tally.h"
+
+// Something that lives no longer than the session, such as a GPU queue or a save in progress.
+typedef struct weft_attachment {
+    // Called by weft_shutdown, once nothing more can be recorded and a last collection has run.
+    // weft_session_hold returns NULL by then, but the history can still be read.
+    void (*close)(struct weft_attachment *attachment);
+    struct weft_attachment *next;
+} weft_attachment;
+
+typedef struct weft_session {
+    weft_recorder recorder; // first, so that a pointer to it is a pointer to the session
+    weft_memory memory;
+    weft_allocator host_allocator;
+    weft_history history;
+    weft_collector collector;
+    weft_collector_mode mode;
+    weft_os_thread thread; // for WEFT_COLLECT_ON_THREAD
+    atomic_bool stopping;
+
+    weft_mutex since_reset_lock;
+    weft_tally since_reset;
+
+    weft_mutex attachments_lock;
+    weft_attachment *attachments;
+} weft_session;
+
+// The running session, which weft_shutdown leaves alone until it is let go. Holds may nest.
+// With none, it returns NULL and sets the error.
+weft_session *weft_session_hold(void);
+void weft_session_let_go(void);
+
+// Attachments close newest first.
+void weft_session_attach(weft_session *session, weft_attachment *attachment);
+void weft_session_detach(weft_session *session, weft_attachment *attachment);
+
+// Nanoseconds since weft_init.
+int64_t weft_session_now(weft_session *session);
+
+// Replaces the tally's contents with the last `frames` frames, or WEFT_SINCE_RESET.
+// Sets the error on failure.
+bool weft_session_tally(weft_session *session, unsigned frames, weft_tally *out);

@@ -50,10 +50,49 @@ local function sources(root, folders)
   end
 end
 
---- Makes the current project a program on top of the engine.
+-- The library. Only the static one has the `prof` table, so that neither needs Lua to link.
+local library = { "base", "record", "history", "query", "gpu", "session", "overlay" }
+
+project "weft-static"
+  kind "StaticLib"
+  targetname "weft"
+  visibility "Hidden"
+  sources(profiler, library)
+  sources(profiler, { "script" })
+
+project "weft-shared"
+  kind "SharedLib"
+  targetname "weft"
+  visibility "Hidden"
+  defines "WEFT_BUILD_SHARED"
+  sources(profiler, library)
+  links { "m", "pthread" }
+  linkoptions "-Wl,-z,defs"
+
+local function use_weft()
+  links { "weft-static", "m", "pthread" }
+end
+
+-- The engine and the game.
+local function bind_trace_marks()
+  if with_profiler then
+    defines { "ENGINE_TRACE_BINDING", "GAME_WITH_PROFILER" }
+    includedirs { profiler .. "plugin" }
+  end
+end
+
 local function use_engine()
-  links { "engine", "third-party", "SDL2", "lua5.4", "stb", ":libboost_context.a" }
-  links { "m", "pthread", "dl" }
+  bind_trace_marks()
+  links { "engine", "third-party" }
+  if with_profiler then
+    use_weft()
+  end
+  links { "SDL2", "lua5.4", "stb", ":libboost_context.a", "m", "pthread", "dl" }
+end
+
+local function use_game()
+  links "game"
+  use_engine()
 end
 
 project "third-party"
@@ -65,32 +104,50 @@ project "engine"
   kind "StaticLib"
   sources("", { "engine" })
   files "build/gen/engine_embedded.c"
+  bind_trace_marks()
 
-if os.isfile "game/main.c" then
 project "game"
   kind "StaticLib"
   sources("", { "game" })
   removefiles "game/main.c"
+  bind_trace_marks()
 
 project "weft-game"
   kind "ConsoleApp"
   files "game/main.c"
-  links "game"
-  use_engine()
-end
+  if with_profiler then
+    sources(profiler, { "plugin" })
+  end
+  use_game()
 
---- Makes a cmocka program of each test_*.c under a folder.
+--- Makes a program of each file under a folder whose name starts with `prefix`.
+--- The files in the folder's support/ go into a library that they all link.
 ---@param folder string
+---@param prefix string
 ---@param link function
-local function tests(folder, link)
-  for _, file in ipairs(os.matchfiles(folder .. "/**test_*.c")) do
-    project(path.getbasename(file))
-      kind "ConsoleApp"
-      files { file, folder .. "/support/*.c" }
-      link()
-      links "cmocka"
+local function programs(folder, prefix, link)
+  local support = path.getname(folder) .. "-support"
+  local has_support = #os.matchfiles(folder .. "/support/*.c") > 0
+  if has_support then
+    project(support)
+      kind "StaticLib"
+      files(folder .. "/support/*.c")
+      bind_trace_marks()
+  end
+  for _, file in ipairs(os.matchfiles(folder .. "/**.c")) do
+    if path.getname(file):sub(1, #prefix) == prefix then
+      project(path.getbasename(file))
+        kind "ConsoleApp"
+        files(file)
+        links(has_support and { support } or {})
+        link()
+        links(prefix == "test_" and { "cmocka" } or {})
+    end
   end
 end
 
-tests("tests/engine", use_engine)
-tests("tests/game", function() links "game"; use_engine() end)
+programs("tests/engine", "test_", use_engine)
+programs("tests/game", "test_", use_game)
+programs("tests/profiler", "test_", function() use_weft(); links "lua5.4" end)
+programs("tests/bench", "bench_", use_weft)
+programs(profiler .. "examples", "example_", use_weft)

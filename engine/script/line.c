@@ -36,7 +36,7 @@ static int evaluate(lua_State *lua) {
     if (!compile(lua, lua_touserdata(lua, 1)))
         return lua_error(lua);
     lua_call(lua, 0, LUA_MULTRET);
-    if (lua_gettop(lua) > 1)
+    if (lua_gettop(lua) > 1 && script_of(lua)->stop == SCRIPT_RUNNING)
         script_log_values(lua, 2);
     return 0;
 }

@@ -97,8 +97,6 @@ static void follow_player(world *self) {
 void world_update(world *world, float seconds) {
     world->seconds = seconds;
     world->time += seconds;
-    if (world->terrain.caverns)
-        job_run(&(job){.name = "gather chunks", .function = gather_chunks, .context = world}, 1);
     job movers[] = {
         {.name = "flocks", .function = update_flocks, .context = world},
         {.name = "particles", .function = update_particles, .context = world},
@@ -106,6 +104,8 @@ void world_update(world *world, float seconds) {
     job_run(movers, COUNT_OF(movers));
     combat_update(world);
     follow_player(world);
+    if (world->terrain.caverns)
+        job_run(&(job){.name = "gather chunks", .function = gather_chunks, .context = world}, 1);
 }
 
 int world_agent_count(const world *world) {

@@ -6,7 +6,8 @@
 local function update(world)
   for flock = 1, 2 do
     local phase = world.time * 0.3 + flock * math.pi
-    world.steer(flock, world.player_x + 420 * math.cos(phase), world.player_y + 260 * math.sin(phase))
+    local x, y = 420 * math.cos(phase), 260 * math.sin(phase)
+    world.steer(flock, world.player_x + x, world.player_y + y)
   end
 end
 
@@ -15,7 +16,7 @@ return {
   background = 0x03080c,
   scenery = 0x17c9a8,
   trails = 0.93,
-  caverns = { seed = 11, relight_every = 4, relight_ms = 65, survey_every = 2, survey_ms = 90 },
+  caverns = { seed = 11, relight_every = 4, relight_ms = 72, survey_every = 2, survey_ms = 90 },
   flocks = {
     { color = 0xffc233, population = 350, speed = 170, size = 6 },
     { color = 0x7d7bff, population = 350, speed = 190, size = 5.5 },

@@ -37,7 +37,7 @@ return {
   background = 0x070718,
   scenery = 0x8a5cff,
   trails = 0.94,
-  bloom = 1.3,
+  bloom = 1.8,
   gravity = 55,
   flocks = {
     { color = 0x5a8cff, population = 160, speed = 140, size = 6 },

@@ -160,7 +160,7 @@ static void paste(console *self) {
     memory_free(text);
 }
 
-// These follow the letter on the key, not its position.
+// These follow the letter on the key, and its position only on a layout with no Latin letters.
 static void press_control_letter(console *self, uint32_t letter) {
     switch (letter) {
     case 'a':
@@ -221,7 +221,8 @@ static void press_key(console *self, const input_event *event) {
     } else if (key == KEY_INSERT && shift) {
         paste(self);
     } else if (control) {
-        press_control_letter(self, event->symbol);
+        bool is_latin = event->symbol < 0x80;
+        press_control_letter(self, is_latin ? event->symbol : (uint32_t)('a' + key - KEY_A));
     }
 }
 

@@ -114,6 +114,7 @@ static void run_jobs(void *context) {
     job_fiber *self = context;
     for (;;) {
         job *running = self->job;
+        assert(running);
         TRACE_JOB_START(zone, running->private.trace);
         running->function(running->context);
         TRACE_JOB_FINISH(zone, running->private.trace);
@@ -256,9 +257,9 @@ void job_wait(job_counter *counter) {
     scheduler_lock();
     if (counter->pending > 0)
         scheduler_wait(&counter->waiters);
-    trace_job last_finished = counter->last_finished;
+    job_counter ended = *counter;
     scheduler_unlock();
-    TRACE_JOB_WAIT_END(zone, last_finished);
+    TRACE_JOB_WAIT_END(zone, ended.last_finished);
 }
 
 bool job_is_done(job_counter *counter) {

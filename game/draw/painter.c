@@ -1,5 +1,5 @@
 // The passes of a frame. Filling pixels is what costs on a software driver, so all soft light is
-// made at a quarter of the window's size. Smooth sampling costs most, so that stops at half size.
+// made in small targets. Smooth sampling costs most, so enlarging is smooth only up to half size.
 #include "game/draw/painter.h"
 
 #include "engine/core/memory.h"
@@ -8,7 +8,7 @@
 #include "game/draw/hud.h"
 #include "game/draw/layers.h"
 
-enum { SHRINK = 4, MOST_AGENTS = LEVEL_MAX_FLOCKS * FLOCK_CAPACITY };
+enum { MOST_AGENTS = LEVEL_MAX_FLOCKS * FLOCK_CAPACITY };
 
 // In drawing order. The first two make the trails, and the next five the scene.
 typedef enum buffer_name {
@@ -41,16 +41,23 @@ static const struct {
     [BUFFER_HUD] = {"hud", 4096, NULL, NULL},
 };
 
-// The first four are a quarter of the window's size. The trails swap roles each frame.
+// The two trails swap roles each frame.
 typedef enum target_name {
     TARGET_TRAILS,
     TARGET_OLD_TRAILS,
-    TARGET_BLOOM,
+    TARGET_BRIGHT,
     TARGET_HALF_BLURRED,
-    TARGET_LIGHT, // half size
-    TARGET_SCENE, // full size
+    TARGET_BLOOM,
+    TARGET_LIGHT,
+    TARGET_SCENE,
     TARGET_COUNT,
 } target_name;
+
+// How many times smaller than the window each is.
+static const int target_shrinks[TARGET_COUNT] = {
+    [TARGET_TRAILS] = 4, [TARGET_OLD_TRAILS] = 4, [TARGET_BRIGHT] = 4, [TARGET_HALF_BLURRED] = 8,
+    [TARGET_BLOOM] = 8,  [TARGET_LIGHT] = 2,      [TARGET_SCENE] = 1,
+};
 
 struct painter {
     renderer *renderer;
@@ -100,9 +107,9 @@ static void fit_targets(painter *self, int width, int height) {
     self->width = width;
     self->height = height;
     for (int i = 0; i < TARGET_COUNT; i++) {
-        int shrink = i == TARGET_SCENE ? 1 : (i == TARGET_LIGHT ? 2 : SHRINK);
+        int shrink = target_shrinks[i];
         render_texture_config config = {(width + shrink - 1) / shrink,
-                                        (height + shrink - 1) / shrink, .smooth = shrink == SHRINK,
+                                        (height + shrink - 1) / shrink, .smooth = shrink > 2,
                                         .target = true};
         self->targets[i] = renderer_create_texture(self->renderer, &config);
     }
@@ -207,6 +214,7 @@ static void filter(painter *self, const char *name, render_texture target,
 
 static void draw_with_bloom(painter *self) {
     render_texture scene = self->targets[TARGET_SCENE];
+    render_texture bright = self->targets[TARGET_BRIGHT];
     render_texture bloom = self->targets[TARGET_BLOOM];
     render_texture half_blurred = self->targets[TARGET_HALF_BLURRED];
     render_pass pass = make_pass(self, "scene", scene, BUFFER_SCENERY, BUFFER_SHIP);
@@ -214,12 +222,12 @@ static void draw_with_bloom(painter *self) {
     renderer_submit(self->renderer, &pass);
 
     vector pixel = {1 / (float)self->width, 1 / (float)self->height};
-    vector step = vector_scale(pixel, SHRINK);
-    filter(self, "bright", bloom,
+    vector step = vector_scale(pixel, (float)target_shrinks[TARGET_BLOOM]);
+    filter(self, "bright", bright,
            (render_material){RENDER_SHADER_BRIGHT, .textures = {scene},
                              .constants = {pixel.x, pixel.y, 0.05F, 1}});
     filter(self, "blur across", half_blurred,
-           (render_material){RENDER_SHADER_BLUR, .textures = {bloom}, .constants = {step.x, 0}});
+           (render_material){RENDER_SHADER_BLUR, .textures = {bright}, .constants = {step.x, 0}});
     filter(self, "blur down", bloom,
            (render_material){RENDER_SHADER_BLUR, .textures = {half_blurred},
                              .constants = {0, step.y}});

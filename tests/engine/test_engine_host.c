@@ -8,6 +8,11 @@
 #include <SDL.h>
 #include <stb/stb_image.h>
 
+// Mesa leaks when it is unloaded. The module's `stop` checks the engine's own memory instead.
+const char *__asan_default_options(void) {
+    return "detect_leaks=0";
+}
+
 static char notes[1024];
 
 static void note(const char *text) {
@@ -168,6 +173,7 @@ static int make_assets(void **state) {
     scratch_file("levels/first.lua", "");
     scratch_file("levels/second.lua", "");
     scratch_file("levels/broken.lua", "");
+    SDL_setenv("LP_NUM_THREADS", "0", 1); // TSan cannot follow the software driver's threads
     return SDL_setenv("WEFT_ASSETS", scratch_folder(), 1);
 }
 

@@ -3,6 +3,7 @@
 
 #include "engine/core/memory.h"
 #include "engine/platform/window.h"
+#include "engine/trace.h"
 
 #include <string.h>
 
@@ -91,7 +92,10 @@ static void submit(console *self) {
     self->history_age = self->scroll = 0;
     log_text(LOG_INFO, echo);
     console_history_add(&self->history, line);
+    TRACE_BEGIN(zone, "script", "console line");
+    TRACE_LABEL(zone, "%.80s", line);
     script_run_line(self->script, line);
+    TRACE_END(zone);
 }
 
 static void recall(console *self, int step) {

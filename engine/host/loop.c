@@ -9,8 +9,12 @@
 
 static void run_binding(host *self, const input_event *event) {
     window_discard_key_text(self->window);
-    if (!event->repeat)
-        script_run_binding(self->script, event);
+    if (event->repeat)
+        return;
+    TRACE_BEGIN(zone, "script", "key binding");
+    TRACE_LABEL(zone, "%s", event->key_name);
+    script_run_binding(self->script, event);
+    TRACE_END(zone);
 }
 
 static void dispatch(host *self, const input_event *event) {

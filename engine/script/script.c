@@ -156,9 +156,7 @@ bool script_call(script *script, int argument_count, int result_count, error_mes
         script->heap_ceiling = script->heap_bytes + script->limits.bytes;
         script->refused_bytes = 0;
     }
-    TRACE_BEGIN(zone, "script", "lua call");
     int status = lua_pcall(lua, argument_count, result_count, base);
-    TRACE_END(zone);
     script->call_depth--;
     lua_remove(lua, base);
     if (script->stop == SCRIPT_RUNNING && script->refused_bytes)

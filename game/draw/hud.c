@@ -94,10 +94,13 @@ static void draw_hint(const hud *self, const world *shown, bool has_profiler) {
     float x = MARGIN, y = self->height - BAR_HEIGHT + 4;
     box(self, 0, self->height - BAR_HEIGHT, self->width, BAR_HEIGHT, BACKING);
     for (int i = 0; i < COUNT_OF(hints) - !has_profiler; i++) {
+        float action_x = x + text_width(self, SMALL_TEXT, hints[i][0]) + 8;
+        float end = action_x + text_width(self, SMALL_TEXT, hints[i][1]);
+        if (end > self->width)
+            return;
         label(self, x, y, SMALL_TEXT, RENDER_WHITE, hints[i][0]);
-        x += text_width(self, SMALL_TEXT, hints[i][0]) + 8;
-        label(self, x, y, SMALL_TEXT, DIM_TEXT, hints[i][1]);
-        x += text_width(self, SMALL_TEXT, hints[i][1]) + 24;
+        label(self, action_x, y, SMALL_TEXT, DIM_TEXT, hints[i][1]);
+        x = end + 24;
     }
     const char *notice = "Autopilot: fly or fire to take over";
     float notice_x = self->width - MARGIN - text_width(self, SMALL_TEXT, notice);

@@ -257,9 +257,10 @@ void job_wait(job_counter *counter) {
     scheduler_lock();
     if (counter->pending > 0)
         scheduler_wait(&counter->waiters);
-    job_counter ended = *counter;
+    // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): unread when the marks are empty
+    trace_job last_finished = counter->last_finished;
     scheduler_unlock();
-    TRACE_JOB_WAIT_END(zone, ended.last_finished);
+    TRACE_JOB_WAIT_END(zone, last_finished);
 }
 
 bool job_is_done(job_counter *counter) {

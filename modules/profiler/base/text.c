@@ -105,6 +105,13 @@ bool weft_text_matches(const char *pattern, const char *text) {
     return pattern[strspn(pattern, "*")] == 0;
 }
 
+const char *weft_short_path(const char *path) {
+    while (strncmp(path, "../", 3) == 0) {
+        path += 3;
+    }
+    return path;
+}
+
 uint64_t weft_text_hash(const char *text, size_t length) {
     const uint64_t odd = 0x9e3779b97f4a7c15u;
     uint64_t hash = length, word;

@@ -20,6 +20,8 @@ size_t weft_text_vformat(char *out, size_t size, const char *format, va_list arg
 
 // `*` stands for any text and `?` for one character.
 bool weft_text_matches(const char *pattern, const char *text);
+// A source path without the "../" that a build folder puts in front of it.
+const char *weft_short_path(const char *path);
 uint64_t weft_text_hash(const char *text, size_t length);
 
 // Returned by value, so that several can be arguments of one printf: weft_format_bytes(n).text.

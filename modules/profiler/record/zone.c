@@ -248,3 +248,12 @@ WEFT_OUT_OF_LINE weft_zone weft_zone_innermost_(void) {
     }
     return zone;
 }
+
+WEFT_OUT_OF_LINE bool weft_zone_is_open(weft_zone zone) {
+    weft_thread *thread = weft_thread_enter();
+    const bool open = thread && weft_context_has(thread->context, zone.id);
+    if (thread) {
+        weft_thread_leave(thread);
+    }
+    return open;
+}

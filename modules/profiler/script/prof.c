@@ -1,0 +1,184 @@
+// <weft/lua.h>: makes the `prof` table from the lists of commands.
+#include "script/prof.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <stdio.h>
+
+static const weft_command *const command_lists[] = {
+    weft_view_commands,
+    weft_preset_commands,
+    weft_report_commands,
+    weft_zone_commands,
+};
+
+static const char prof_registry_key = 0;
+
+static const weft_command *command_at(size_t index) {
+    for (size_t list = 0; list < WEFT_COUNT_OF(command_lists); list++) {
+        for (const weft_command *command = command_lists[list]; command->run; command++) {
+            if (index-- == 0) {
+                return command;
+            }
+        }
+    }
+    return NULL;
+}
+
+const weft_lua_command *weft_lua_command_at(size_t index) {
+    return (const weft_lua_command *)command_at(index);
+}
+
+static weft_prof *find_prof(lua_State *lua) {
+    lua_rawgetp(lua, LUA_REGISTRYINDEX, &prof_registry_key);
+    weft_prof *prof = lua_touserdata(lua, -1);
+    lua_pop(lua, 1);
+    return prof;
+}
+
+static void *allocate_from_lua(void *lua, size_t size) {
+    void *context;
+    return lua_getallocf(lua, &context)(context, NULL, 0, size);
+}
+
+static void release_to_lua(void *lua, void *memory, size_t size) {
+    void *context;
+    lua_getallocf(lua, &context)(context, memory, size, 0);
+}
+
+static int close_prof(lua_State *lua) {
+    weft_prof *prof = lua_touserdata(lua, 1);
+    if (prof->overlay) {
+        weft_overlay_set_preset_menu(prof->overlay, NULL);
+    }
+    while (prof->spare_fiber_count) {
+        weft_fiber_destroy(prof->spare_fibers[--prof->spare_fiber_count]);
+    }
+    weft_presets_release(&prof->presets);
+    weft_buffer_release(&prof->output);
+    return 0;
+}
+
+// Stores the function on top of the stack under a dotted name, making tables on the way.
+static void store_command(lua_State *lua, const char *name) {
+    lua_pushglobaltable(lua);
+    for (const char *dot; (dot = strchr(name, '.')); name = dot + 1) {
+        const char *part = lua_pushlstring(lua, name, (size_t)(dot - name));
+        luaL_getsubtable(lua, -2, part);
+        lua_replace(lua, -3);
+        lua_pop(lua, 1);
+    }
+    lua_insert(lua, -2);
+    lua_setfield(lua, -2, name);
+    lua_pop(lua, 1);
+}
+
+static int open_prof(lua_State *lua) {
+    const weft_lua_config *config = lua_touserdata(lua, 1);
+    weft_prof *prof = lua_newuserdatauv(lua, sizeof *prof, 1);
+    *prof = (weft_prof){.overlay = config->overlay, .output.memory = &prof->memory};
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+    prof->lua = lua_tothread(lua, -1);
+    lua_pop(lua, 1);
+    weft_memory_init(&prof->memory, &(weft_allocator){allocate_from_lua, release_to_lua, prof->lua},
+                     SIZE_MAX);
+    if (!weft_presets_init(&prof->presets, &prof->memory, config->overlay, config->user_dir,
+                           config->assets_dir)) {
+        return weft_prof_raise_last_error(lua);
+    }
+    lua_newtable(lua);
+    lua_pushcfunction(lua, close_prof);
+    lua_setfield(lua, -2, "__gc");
+    lua_setmetatable(lua, -2);
+    lua_pushvalue(lua, -1);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, &prof_registry_key);
+    const weft_command *command;
+    for (size_t i = 0; (command = command_at(i)); i++) {
+        lua_pushvalue(lua, -1);
+        lua_pushcclosure(lua, command->run, 1);
+        store_command(lua, command->about.name);
+    }
+    weft_prof_hook_standard_library(lua);
+    weft_prof_connect_menu(prof);
+    return 0;
+}
+
+int weft_lua_open_(lua_State *lua, const weft_lua_config *given, size_t size) {
+    weft_lua_config config = {0};
+    if (given) {
+        memcpy(&config, given, WEFT_MIN(size, sizeof config));
+    }
+    if (find_prof(lua)) {
+        weft_fail("this Lua state already has the prof table");
+        return -1;
+    }
+    lua_pushcfunction(lua, open_prof);
+    lua_pushlightuserdata(lua, &config);
+    if (lua_pcall(lua, 1, 0, 0) != LUA_OK) {
+        weft_fail("cannot add the prof table: %s", lua_tostring(lua, -1));
+        lua_pop(lua, 1);
+        return -1;
+    }
+    return 0;
+}
+
+int weft_lua_set_level(lua_State *lua, const char *level) {
+    weft_prof *prof = find_prof(lua);
+    const bool done = prof
+                          ? weft_presets_enter_level(&prof->presets, level ? level : "")
+                          : weft_fail("this Lua state has no prof table: call weft_lua_open first");
+    return done ? 0 : -1;
+}
+
+void weft_lua_complete(lua_State *lua, const weft_lua_command *about, int argument,
+                       void (*offer)(void *, const char *), void *context) {
+    const weft_command *command = (const weft_command *)about;
+    weft_prof *prof = find_prof(lua);
+    if (prof && command && command->complete) {
+        command->complete(prof, argument, &(weft_offers){offer, context});
+    }
+}
+
+void weft_prof_push_number(lua_State *lua, double number) {
+    if (number > -9e18 && number < 9e18 && number == (double)(lua_Integer)number) {
+        lua_pushinteger(lua, (lua_Integer)number);
+    } else {
+        lua_pushnumber(lua, number);
+    }
+}
+
+int weft_prof_raise_last_error(lua_State *lua) {
+    lua_pushstring(lua, weft_last_error());
+    return lua_error(lua);
+}
+
+const char *weft_prof_check_text(lua_State *lua, int argument) {
+    size_t length;
+    const char *text = luaL_checklstring(lua, argument, &length);
+    luaL_argcheck(lua, strlen(text) == length, argument, "it holds a zero byte");
+    return text;
+}
+
+weft_overlay *weft_prof_check_overlay(lua_State *lua) {
+    weft_overlay *overlay = weft_prof_of(lua)->overlay;
+    if (!overlay) {
+        luaL_error(lua, "this program has no overlay");
+    }
+    return overlay;
+}
+
+int weft_prof_print_output(lua_State *lua, weft_prof *prof) {
+    const bool failed = prof->output.failed;
+    const char *text = weft_buffer_text(&prof->output);
+    const size_t length = prof->output.bytes.count;
+    prof->output.bytes.count = 0;
+    prof->output.failed = false;
+    if (failed) {
+        return luaL_error(lua, "cannot make the text: out of memory");
+    }
+    lua_getglobal(lua, "print");
+    lua_pushlstring(lua, text, length - (length && text[length - 1] == '\n'));
+    lua_call(lua, 1, 0);
+    return 0;
+}

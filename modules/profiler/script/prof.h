@@ -1,0 +1,68 @@
+// What the files behind the `prof` table share.
+#pragma once
+
+#include "script/preset.h"
+#include "session/session.h"
+
+#include <weft/lua.h>
+
+#include <lauxlib.h>
+#include <lua.h>
+
+enum { WEFT_SPARE_COROUTINE_FIBERS = 16 };
+
+// One for each Lua state, and the first upvalue of every command.
+typedef struct weft_prof {
+    lua_State *lua;     // the main thread
+    weft_memory memory; // from Lua's allocator, so it does not depend on a session
+    weft_overlay *overlay;
+    weft_presets presets;
+    weft_history *opened; // a capture that commands read in place of the live history, or NULL
+    weft_buffer output;   // for a command's text, which an error must not leak
+    weft_fiber spare_fibers[WEFT_SPARE_COROUTINE_FIBERS];
+    size_t spare_fiber_count;
+} weft_prof;
+
+typedef struct weft_offers {
+    void (*offer)(void *context, const char *text);
+    void *context;
+} weft_offers;
+
+typedef struct weft_command {
+    weft_lua_command about; // first, so that a pointer to it is a pointer to the command
+    lua_CFunction run;
+    void (*complete)(weft_prof *prof, int argument, const weft_offers *offers); // optional
+} weft_command;
+
+// Each list ends with a zeroed command.
+extern const weft_command weft_view_commands[];
+extern const weft_command weft_preset_commands[];
+extern const weft_command weft_report_commands[];
+extern const weft_command weft_zone_commands[];
+
+static inline weft_prof *weft_prof_of(lua_State *lua) {
+    return lua_touserdata(lua, lua_upvalueindex(1));
+}
+
+// Pushes a whole number as an integer, so that it prints with no ".0".
+void weft_prof_push_number(lua_State *lua, double number);
+
+// These raise Lua errors, so no session may be held and no C memory owned when they are called.
+int weft_prof_raise_last_error(lua_State *lua);
+// A string argument with no zero byte in it.
+const char *weft_prof_check_text(lua_State *lua, int argument);
+weft_overlay *weft_prof_check_overlay(lua_State *lua);
+// Prints `prof->output` without its last newline, and empties it.
+int weft_prof_print_output(lua_State *lua, weft_prof *prof);
+
+// Sets the error to "no WHAT is named "wrong"", with the closest name that `list` offers.
+bool weft_prof_fail_unknown(weft_prof *prof, const char *what, const char *wrong,
+                            void (*list)(weft_prof *prof, int argument, const weft_offers *offers));
+
+// Offers the names of zones, plots, channels or tracks seen so far.
+void weft_prof_offer_names(weft_prof *prof, weft_setting_names names, const weft_offers *offers);
+
+// Wraps the standard functions that zones must follow. The state's userdata is on top of the stack.
+void weft_prof_hook_standard_library(lua_State *lua);
+// Gives the overlay its presets menu.
+void weft_prof_connect_menu(weft_prof *prof);

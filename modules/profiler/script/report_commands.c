@@ -1,0 +1,238 @@
+// The commands that read results: prof.stats, prof.report, prof.read and prof.status.
+#include "base/error.h"
+#include "base/text.h"
+#include "query/report.h"
+#include "query/table.h"
+#include "script/prof.h"
+
+enum { FRAMES_WITHOUT_OVERLAY = 60, MAX_PRINTED_ROWS = 200 };
+
+// The overlay's "frames" setting, unless the argument is given.
+static unsigned check_frames(lua_State *lua, int argument) {
+    const weft_overlay *overlay = weft_prof_of(lua)->overlay;
+    const double usual = overlay
+                             ? weft_overlay_get_value(overlay, weft_setting_find("frames")).number
+                             : FRAMES_WITHOUT_OVERLAY;
+    const lua_Integer frames = luaL_optinteger(lua, argument, (lua_Integer)usual);
+    luaL_argcheck(lua, frames >= 0 && frames <= INT32_MAX, argument,
+                  "expected a number of frames, or 0 for all");
+    return (unsigned)frames;
+}
+
+// Runs `use` on the last frames, or on all that are kept, of what the user is looking at.
+// Marks made since the last frame ended are taken in when all frames are asked for.
+static bool with_frames(weft_prof *prof, unsigned count, void (*use)(weft_frames, void *),
+                        void *context) {
+    weft_session *session = weft_session_hold();
+    if (!session) {
+        return false;
+    }
+    if (!count && !prof->opened) {
+        weft_collect();
+    }
+    weft_snapshot snapshot = {0};
+    const bool pinned =
+        weft_snapshot_pin(&snapshot, prof->opened ? prof->opened : &session->history,
+                          (weft_range){.max_frames = count});
+    if (pinned) {
+        use(count ? weft_frames_latest(&snapshot, count) : weft_frames_all(&snapshot), context);
+    }
+    weft_snapshot_release(&snapshot);
+    weft_session_let_go();
+    return pinned;
+}
+
+static void print_timer_table(weft_tally *tally, weft_buffer *out) {
+    out->failed |= !weft_tally_sort(tally);
+    if (tally->rows.count) {
+        weft_tally_print(tally, out);
+    } else {
+        weft_buffer_printf(out, "No zones have been collected yet.");
+    }
+    weft_tally_release(tally);
+}
+
+static void print_stats_of_frames(weft_frames frames, void *output) {
+    weft_buffer *out = output;
+    weft_tally tally;
+    weft_tally_init(&tally, out->memory, frames.snapshot->catalog);
+    weft_tally_add_frames(&tally, frames);
+    print_timer_table(&tally, out);
+}
+
+static bool print_stats_since_reset(weft_buffer *out) {
+    weft_session *session = weft_session_hold();
+    if (session) {
+        weft_tally tally;
+        weft_tally_init(&tally, out->memory, &session->recorder.catalog);
+        out->failed |= !weft_session_tally(session, WEFT_SINCE_RESET, &tally);
+        print_timer_table(&tally, out);
+        weft_session_let_go();
+    }
+    return session != NULL;
+}
+
+static int print_stats(lua_State *lua) {
+    weft_prof *prof = weft_prof_of(lua);
+    const unsigned frames = check_frames(lua, 1);
+    const bool done = frames == WEFT_SINCE_RESET && !prof->opened
+                          ? print_stats_since_reset(&prof->output)
+                          : with_frames(prof, frames, print_stats_of_frames, &prof->output);
+    return done ? weft_prof_print_output(lua, prof) : weft_prof_raise_last_error(lua);
+}
+
+static int reset_stats(lua_State *lua) {
+    (void)lua;
+    weft_stats_reset();
+    return 0;
+}
+
+static void complete_report(weft_prof *prof, int argument, const weft_offers *offers) {
+    (void)prof;
+    for (size_t i = 0; argument == 1 && weft_report_at(i); i++) {
+        offers->offer(offers->context, weft_report_at(i)->name);
+    }
+}
+
+typedef struct report_request {
+    const weft_report *report;
+    weft_prof *prof;
+    lua_State *lua;
+    int status; // of the Lua calls that built the rows
+    const weft_cell *cells;
+} report_request;
+
+static report_request check_report(lua_State *lua) {
+    const char *name = weft_prof_check_text(lua, 1);
+    const report_request request = {weft_report_find(name), weft_prof_of(lua), lua, LUA_OK, NULL};
+    if (!request.report) {
+        weft_prof_fail_unknown(request.prof, "report", name, complete_report);
+        weft_prof_raise_last_error(lua);
+    }
+    return request;
+}
+
+static void print_report_of_frames(weft_frames frames, void *context) {
+    const report_request *request = context;
+    weft_report_print(request->report, frames, MAX_PRINTED_ROWS, &request->prof->output);
+}
+
+static int print_report(lua_State *lua) {
+    weft_prof *prof = weft_prof_of(lua);
+    if (lua_isnone(lua, 1)) {
+        weft_table table = weft_table_start(&prof->memory, "ll");
+        for (size_t i = 0; weft_report_at(i); i++) {
+            weft_table_text(&table, weft_report_at(i)->name);
+            weft_table_text(&table, weft_report_at(i)->help);
+        }
+        weft_table_finish(&table, &prof->output);
+        return weft_prof_print_output(lua, prof);
+    }
+    report_request request = check_report(lua);
+    return with_frames(prof, check_frames(lua, 2), print_report_of_frames, &request)
+               ? weft_prof_print_output(lua, prof)
+               : weft_prof_raise_last_error(lua);
+}
+
+// Takes the list and the request.
+static int append_row(lua_State *lua) {
+    const report_request *request = lua_touserdata(lua, 2);
+    const weft_cell *cell = request->cells;
+    lua_newtable(lua);
+    for (const weft_report_column *column = request->report->columns; column->key;
+         column++, cell++) {
+        if (column->type == WEFT_CELL_TEXT) {
+            lua_pushstring(lua, cell->text);
+        } else {
+            weft_prof_push_number(lua, cell->number);
+        }
+        lua_setfield(lua, -2, column->key);
+    }
+    lua_rawseti(lua, 1, (lua_Integer)lua_rawlen(lua, 1) + 1);
+    return 0;
+}
+
+// The session is held and the report owns memory, so an error waits on the stack until it is done.
+static void append_row_protected(void *context, const weft_cell *cells) {
+    report_request *request = context;
+    if (request->status == LUA_OK) {
+        request->cells = cells;
+        lua_pushcfunction(request->lua, append_row);
+        lua_pushvalue(request->lua, -2);
+        lua_pushlightuserdata(request->lua, request);
+        request->status = lua_pcall(request->lua, 2, 0, 0);
+    }
+}
+
+static void read_report_of_frames(weft_frames frames, void *context) {
+    report_request *request = context;
+    request->prof->output.failed |= !request->report->run(
+        &(weft_report_run){frames, &request->prof->memory, append_row_protected, request});
+}
+
+static int read_report(lua_State *lua) {
+    report_request request = check_report(lua);
+    const unsigned frames = check_frames(lua, 2);
+    lua_newtable(lua);
+    if (!with_frames(request.prof, frames, read_report_of_frames, &request)) {
+        return weft_prof_raise_last_error(lua);
+    }
+    if (request.prof->output.failed) {
+        return weft_prof_print_output(lua, request.prof);
+    }
+    return request.status == LUA_OK ? 1 : lua_error(lua);
+}
+
+static int read_status(lua_State *lua) {
+    weft_status status;
+    if (weft_status_get(&status) != 0) {
+        return weft_prof_raise_last_error(lua);
+    }
+    const struct {
+        const char *key;
+        uint64_t value;
+    } fields[] = {
+        {"frame", status.frame},
+        {"zones_kept", status.zones_kept},
+        {"zones_aged_out", status.zones_aged_out},
+        {"zones_dropped", status.zones_dropped},
+        {"problems", status.problems},
+        {"memory_used", status.memory_used},
+        {"memory_peak", status.memory_peak},
+        {"memory_budget", status.memory_budget},
+    };
+    lua_newtable(lua);
+    for (size_t i = 0; i < WEFT_COUNT_OF(fields); i++) {
+        lua_pushinteger(lua, (lua_Integer)fields[i].value);
+        lua_setfield(lua, -2, fields[i].key);
+    }
+    return 1;
+}
+
+const weft_command weft_report_commands[] = {
+    {{"prof.stats", "([frames])",
+      "Prints the timer table.\nIt covers the last frames, as many as the \"frames\" setting "
+      "unless given; 0 means since reset.",
+      "prof.stats(300)"},
+     print_stats,
+     NULL},
+    {{"prof.reset", "()", "Starts the figures \"since reset\" again.", "prof.reset()"},
+     reset_stats,
+     NULL},
+    {{"prof.report", "([name [, frames]])",
+      "Prints a report, such as \"locks\" or \"memory\"; with no name, lists them.\nIt covers "
+      "frames as prof.stats does, but 0 means all that are kept.",
+      "prof.report(\"locks\", 0)"},
+     print_report,
+     complete_report},
+    {{"prof.read", "(name [, frames])",
+      "Returns a report as a list of tables, with times in nanoseconds.",
+      "prof.read(\"zones\")[1]"},
+     read_report,
+     complete_report},
+    {{"prof.status", "()",
+      "Returns Weft's own counts: zones kept and dropped, problems and memory.", "prof.status()"},
+     read_status,
+     NULL},
+    {{0}, NULL, NULL},
+};

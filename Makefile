@@ -1,24 +1,72 @@
-# The front door. premake5.lua describes the build; this generates sources and runs things.
+# The front door. premake5.lua describes the build; this installs what it needs, generates sources
+# and runs things. `config` is debug, release, asan or tsan; TARGETS names projects to build.
+VERSION := 0.1.0
 config ?= release
 PREMAKE ?= $(if $(shell command -v premake5),premake5,premake4)
+PREFIX ?= /usr/local
 BUILD ?= build/linux
 FONT ?= /usr/share/fonts/truetype/jetbrains-mono/JetBrainsMono-Regular.ttf
 JOBS ?= $(shell nproc)
+
+BIN := $(BUILD)/bin/$(config)
 SHADERS := $(sort $(wildcard shaders/*.vert shaders/*.frag))
 GENERATED := build/gen/glad/src/gl.c build/gen/engine_embedded.c
+PRODUCTS := weft-game weft-shared weft-static $(if $(wildcard modules/profiler/cli),weft)
+programs = $(sort $(basename $(notdir $(shell find $1 -name '$2_*.c' -not -path '*/node_modules/*'))))
+TESTS := $(call programs,tests,test)
+BENCHMARKS := $(call programs,tests/bench,bench)
+EXAMPLES := $(call programs,modules/profiler/examples,example)
+SCRIPT_TESTS := $(sort $(wildcard tests/*/test_*.sh))
+TARGETS ?= $(PRODUCTS)
 
 # Either would reach into the generated makefiles and break them.
 unexport ARCH CFLAGS
+export FONT
+export WEFT_BIN := $(BIN)
+MAKEFLAGS += --no-print-directory
 
-.PHONY: all
-all: $(GENERATED)
+.PHONY: all run test test-slow bench lint install clean
+
+all:
+	@scripts/packages.sh build
+	@$(MAKE) -s $(GENERATED)
 	@scripts/configure.sh "$(BUILD)" "$(PREMAKE)" "$(CC)" $(OPTIONS)
-	@$(MAKE) --no-print-directory -j$(JOBS) -C $(BUILD) config=$(config) CC="$(CC)" $(TARGETS)
+	@$(MAKE) -j$(JOBS) -C $(BUILD) config=$(config) CC="$(CC)" AR="$(AR)" $(TARGETS)
+
+run:
+	@scripts/packages.sh build run
+	@$(MAKE) all TARGETS=weft-game
+	@scripts/run-game.sh $(BIN)/weft-game $(ARGS)
+
+test:
+	@scripts/packages.sh build run test
+	@$(MAKE) all TARGETS="$(PRODUCTS) $(TESTS) $(EXAMPLES) $(BENCHMARKS)"
+	@scripts/run-tests.sh $(addprefix $(BIN)/,$(TESTS)) $(SCRIPT_TESTS)
+
+test-slow:
+	@scripts/packages.sh build run test slow
+	@scripts/test-slow.sh
+
+bench:
+	@scripts/packages.sh build run
+	@$(MAKE) all TARGETS="$(PRODUCTS) $(BENCHMARKS) shared_bench_zones"
+	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS))
+
+lint:
+	@scripts/packages.sh build lint
+	@$(MAKE) -s $(GENERATED)
+	@scripts/lint.sh
+
+install: all
+	@scripts/install.sh $(BIN) "$(PREFIX)" $(VERSION)
+
+clean:
+	rm -rf build
 
 build/gen/glad/src/gl.c:
 	glad --quiet --reproducible --api gl:core=3.3 --extensions '' --out-path build/gen/glad c
 
-build/gen/engine_embedded.c: $(SHADERS) $(wildcard shaders) $(FONT) scripts/embed.sh
+build/gen/engine_embedded.c: $(SHADERS) shaders $(FONT) scripts/embed.sh
 	@mkdir -p $(@D)
 	@scripts/embed.sh embedded_font=$(FONT) \
 	    $(foreach s,$(SHADERS),embedded_$(subst .,_,$(notdir $s))=$s) >$@.tmp

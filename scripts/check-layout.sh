@@ -1,0 +1,49 @@
+#!/bin/bash
+# Checks that includes point only up the line that data flows down, and that no two sources of one
+# project share a name, which premake4 would silently take for one file.
+set -u
+profiler=modules/profiler
+status=0
+
+# only FOLDER ALLOWED: the folder's quoted includes start with itself or one of ALLOWED.
+only() {
+    [[ -d $1 ]] || return
+    if grep -rnE '^#include "[a-z]+/' "$1" | grep -vE "#include \"(${1##*/}|$2)/"; then
+        echo "^ $1 may include only from: $2"
+        status=1
+    fi
+}
+
+core='base|record|history|query'
+only $profiler/include include
+only $profiler/base base
+only $profiler/record base
+only $profiler/history 'base|record'
+only $profiler/query 'base|record|history'
+only $profiler/session "$core"
+only $profiler/gpu "$core|session"
+only $profiler/overlay "$core|session"
+only $profiler/capture "$core|session"
+only $profiler/script "$core|session|overlay|capture"
+only $profiler/cli "$core|session|capture|script"
+only $profiler/plugin "$core|session|overlay|capture|script|engine"
+only $profiler/examples examples
+only engine engine
+only game 'engine|plugin'
+
+if grep -rnE '\b(TRACE|WEFT)_[A-Z]+|\bweft_[a-z]' game; then
+    echo "^ the engine instruments the game, which has no marks of its own"
+    status=1
+fi
+
+for project in $profiler engine game; do
+    if find $project -name '*.c' -printf '%f\n' | sort | uniq -d | grep .; then
+        echo "^ $project has more than one source with this name"
+        status=1
+    fi
+done
+if find tests -name 'test_*.c' -printf '%f\n' | sort | uniq -d | grep .; then
+    echo "^ more than one test has this name"
+    status=1
+fi
+exit $status

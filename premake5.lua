@@ -6,6 +6,8 @@ newoption { trigger = "lto", description = "Optimise at link time" }
 local build_dir = _OPTIONS["build-dir"] or ("build/" .. os.target())
 local with_profiler = not _OPTIONS["no-profiler"]
 local profiler = "modules/profiler/"
+-- Apart from the static library, or the linker would take the shared one for both.
+local shared_dir = build_dir .. "/bin/%{cfg.buildcfg}/shared"
 
 workspace "weft"
   configurations { "debug", "release", "asan", "tsan" }
@@ -63,6 +65,7 @@ project "weft-static"
 project "weft-shared"
   kind "SharedLib"
   targetname "weft"
+  targetdir(shared_dir)
   visibility "Hidden"
   defines "WEFT_BUILD_SHARED"
   sources(profiler, library)
@@ -151,3 +154,9 @@ programs("tests/game", "test_", use_game)
 programs("tests/profiler", "test_", function() use_weft(); links "lua5.4" end)
 programs("tests/bench", "bench_", use_weft)
 programs(profiler .. "examples", "example_", use_weft)
+
+project "shared_bench_zones"
+  kind "ConsoleApp"
+  targetdir(shared_dir)
+  files "tests/bench/bench_zones.c"
+  links { "bench-support", "weft-shared", "m", "pthread" }

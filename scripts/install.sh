@@ -14,7 +14,7 @@ install -m 755 "$from/weft-game" "$to/bin"
 [ ! -f "$from/weft" ] || install -m 755 "$from/weft" "$to/bin"
 install -m 644 modules/profiler/include/weft/* "$to/include/weft"
 install -m 644 "$from/libweft.a" "$to/lib"
-install -m 755 "$from/libweft.so" "$to/lib"
+install -m 755 "$from/shared/libweft.so" "$to/lib"
 cp -R assets "$to/share/weft"
 cp -R LICENSE README.md docs "$to/share/doc/weft"
 

@@ -1,0 +1,85 @@
+// What collecting costs, and how large the history is. Frames have 100 names nested three deep,
+// and the history is full, so each new block takes the place of an old one.
+#include "tests/bench/support/measure.h"
+
+#include "session/session.h"
+
+#include <stdio.h>
+
+enum { NAMES = 100, ZONES_PER_TREE = 10, MAX_FRAMES = 2001 };
+
+static weft_site_ sites[NAMES];
+static char names[NAMES][16];
+
+static void make_sites(void) {
+    for (int i = 0; i < NAMES; i++) {
+        snprintf(names[i], sizeof names[i], "zone %d", i);
+        sites[i] = (weft_site_)WEFT_SITE_("bench", names[i], __func__, 0);
+    }
+}
+
+// Each tree is a root with three children, each of which has two.
+static void record_zones(int count) {
+    for (int tree = 0; tree < count / ZONES_PER_TREE; tree++) {
+        weft_site_ *site = &sites[tree % (NAMES / ZONES_PER_TREE) * ZONES_PER_TREE];
+        WEFT_ZONE_SHARED(site[0]);
+        for (int child = 0; child < 3; child++) {
+            WEFT_ZONE_SHARED(site[1 + 3 * child]);
+            for (int leaf = 0; leaf < 2; leaf++) {
+                WEFT_ZONE_SHARED(site[2 + 3 * child + leaf]);
+            }
+        }
+    }
+}
+
+static weft_status current_status(void) {
+    weft_status status;
+    require(weft_status_get(&status) == 0, "Weft is running");
+    return status;
+}
+
+static double history_bytes_per_zone(void) {
+    weft_session *session = weft_session_hold();
+    const weft_history_counts counts = weft_history_count(&session->history);
+    weft_session_let_go();
+    return (double)counts.bytes / (double)counts.kept;
+}
+
+static void measure(int zones, int frames, double limit) {
+    static double recording[MAX_FRAMES], collecting[MAX_FRAMES];
+    require(weft_init(NULL) == 0, "Weft starts");
+    weft_channel_enable("weft", false);
+    uint64_t emitted = 0;
+    double worst = 0, worst_while_filling = 0;
+    for (int frame = 0; frame < frames; emitted += (uint64_t)zones) {
+        const bool full = current_status().zones_aged_out > 0;
+        const double floor = floor_over(10000), start = thread_ns();
+        record_zones(zones);
+        const double recorded = thread_ns();
+        weft_frame();
+        const double took = thread_ns() - recorded;
+        double *longest = full ? &worst : &worst_while_filling;
+        *longest = took > *longest ? took : *longest;
+        recording[frame] = (recorded - start) / zones / floor;
+        collecting[frame] = took / zones / floor;
+        frame += full;
+    }
+    const weft_status status = current_status();
+    require(status.zones_kept + status.zones_aged_out == emitted && !status.problems,
+            "every zone is recorded");
+    printf("  %d zones a frame\n", zones);
+    report("  recording, a zone", median(recording, (size_t)frames), "floors", 0);
+    report("  collecting, a zone", median(collecting, (size_t)frames), "floors", limit);
+    report("  history, a zone", history_bytes_per_zone(), "bytes", 14);
+    report("  the worst weft_frame", worst / 1e6, "ms", 0);
+    report("  the worst while the history was still growing", worst_while_filling / 1e6, "ms", 0);
+    weft_shutdown();
+}
+
+int main(void) {
+    make_sites();
+    measure(10000, MAX_FRAMES, 0.35);
+    measure(100000, 201, 0.35);
+    measure(1000000, 21, 0);
+    return bench_status();
+}

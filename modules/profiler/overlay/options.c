@@ -1,0 +1,113 @@
+// Keeps the values of settings, and reads them from text.
+#include "overlay/options.h"
+
+#include "base/error.h"
+
+#include <math.h>
+
+void weft_options_init(weft_options *options, weft_memory *memory) {
+    *options = (weft_options){.memory = memory};
+    for (size_t i = 0; i < WEFT_OPTION_COUNT; i++) {
+        const weft_setting *setting = weft_setting_at(i);
+        options->stored[i].value = setting->initial;
+        options->stored[i].choice = weft_setting_choice(setting, setting->initial.text);
+    }
+}
+
+void weft_options_release(weft_options *options) {
+    for (size_t i = 0; i < WEFT_OPTION_COUNT; i++) {
+        weft_memory_release(options->memory, options->stored[i].storage, options->stored[i].size);
+    }
+}
+
+// One allocation holds the pointers, and then the strings.
+static bool copy_option_strings(weft_memory *memory, const char *const *strings, size_t count,
+                                weft_stored_option *out) {
+    out->size = count * sizeof(char *);
+    for (size_t i = 0; i < count; i++) {
+        out->size += strlen(strings[i]) + 1;
+    }
+    char **pointers = out->storage = weft_memory_allocate(memory, out->size);
+    if (!pointers) {
+        return false;
+    }
+    char *text = (char *)(pointers + count);
+    for (size_t i = 0; i < count; i++) {
+        const size_t size = strlen(strings[i]) + 1;
+        pointers[i] = memcpy(text, strings[i], size);
+        text += size;
+    }
+    return true;
+}
+
+bool weft_options_store(weft_options *options, weft_option option,
+                        const weft_setting_value *value) {
+    const weft_setting *setting = weft_setting_at(option);
+    if (!weft_setting_check(setting, value)) {
+        return false;
+    }
+    weft_stored_option fresh = {0};
+    bool copied = true;
+    if (setting->type == WEFT_SETTING_FLAG) {
+        fresh.value.flag = value->flag;
+    } else if (setting->type == WEFT_SETTING_CHOICE) {
+        fresh.choice = weft_setting_choice(setting, value->text);
+        fresh.value.text = setting->choices[fresh.choice];
+    } else if (setting->type == WEFT_SETTING_TEXT) {
+        copied = !*value->text || copy_option_strings(options->memory, &value->text, 1, &fresh);
+        fresh.value.text = fresh.storage ? *(char **)fresh.storage : "";
+    } else if (setting->type == WEFT_SETTING_LIST) {
+        copied = !value->count ||
+                 copy_option_strings(options->memory, value->items, value->count, &fresh);
+        fresh.value = (weft_setting_value){.items = fresh.storage, .count = value->count};
+    } else {
+        fresh.value.number = value->number;
+    }
+    if (!copied) {
+        return weft_fail("cannot set %s: out of memory", setting->name);
+    }
+    weft_stored_option *stored = &options->stored[option];
+    weft_memory_release(options->memory, stored->storage, stored->size);
+    *stored = fresh;
+    options->changes += !setting->transient;
+    return true;
+}
+
+// Unlike strtod, it does not follow the locale. NaN if the text is not a decimal number.
+static double parse_decimal(const char *text) {
+    const double sign = *text == '-' ? -1 : 1;
+    text += *text == '-' || *text == '+';
+    double digits = 0, divisor = 1;
+    bool any = false, fraction = false;
+    for (; *text; text++) {
+        if (*text == '.' && !fraction) {
+            fraction = true;
+        } else if (*text >= '0' && *text <= '9') {
+            digits = digits * 10 + (*text - '0');
+            divisor *= fraction ? 10 : 1;
+            any = true;
+        } else {
+            return NAN;
+        }
+    }
+    return any ? sign * digits / divisor : NAN;
+}
+
+bool weft_setting_parse(const weft_setting *setting, char *text, weft_parsed_setting *out) {
+    out->value = (weft_setting_value){.text = text, .items = out->items};
+    if (setting->type == WEFT_SETTING_FLAG) {
+        out->value.flag = strcmp(text, "true") == 0 || strcmp(text, "1") == 0;
+        return out->value.flag || strcmp(text, "false") == 0 || strcmp(text, "0") == 0 ||
+               weft_fail("%s takes true or false", setting->name);
+    }
+    out->value.number = parse_decimal(text);
+    while (setting->type == WEFT_SETTING_LIST && *(text += strspn(text, "\r\n")) &&
+           out->value.count < WEFT_COUNT_OF(out->items)) {
+        out->items[out->value.count++] = text;
+        text += strcspn(text, "\r\n");
+        if (*text) {
+            *text++ = 0;
+        }
+    }
+    return true;
+}

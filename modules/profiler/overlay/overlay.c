@@ -1,0 +1,203 @@
+// <weft/overlay.h>: an overlay's life, its input, and drawing it.
+#include "base/error.h"
+#include "overlay/state.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { TEXT_PIXELS = 13, LARGEST_SCREEN = 1 << 15, LAST_BUTTON = 31, DRAG_THRESHOLD = 3 };
+
+weft_overlay *weft_overlay_create(void) {
+    weft_session *session = weft_session_hold();
+    if (!session) {
+        return NULL;
+    }
+    weft_overlay *overlay = weft_memory_allocate_zeroed(&session->memory, sizeof *overlay);
+    if (overlay) {
+        overlay->session = session;
+        overlay->memory = overlay->ui.canvas.memory = &session->memory;
+        overlay->ui.x = overlay->ui.y = -1;
+        overlay->ui.scale = 1;
+        weft_options_init(&overlay->options, overlay->memory);
+        weft_tally_init(&overlay->feed.since_reset, overlay->memory, &session->recorder.catalog);
+    } else {
+        weft_fail("cannot create the overlay: out of memory");
+    }
+    weft_session_let_go();
+    return overlay;
+}
+
+static void forget_history(weft_overlay *overlay) {
+    weft_bars_release(overlay);
+    overlay->views = (weft_views){0};
+    weft_feed_release(overlay);
+}
+
+void weft_overlay_destroy(weft_overlay *overlay) {
+    if (overlay) {
+        forget_history(overlay);
+        weft_options_release(&overlay->options);
+        weft_array_release(overlay->memory, &overlay->ui.canvas.quads);
+        weft_memory_release(overlay->memory, overlay, sizeof *overlay);
+    }
+}
+
+void weft_overlay_show_history(weft_overlay *overlay, weft_history *history, const char *title) {
+    weft_set_flag(overlay, WEFT_OPTION_PAUSED, false);
+    forget_history(overlay);
+    overlay->ui.drag_owner = NULL;
+    overlay->capture = history;
+    weft_text_copy(overlay->title, sizeof overlay->title, history && title ? title : "");
+}
+
+void weft_overlay_set_preset_menu(weft_overlay *overlay, const weft_preset_menu *menu) {
+    overlay->presets = menu ? *menu : (weft_preset_menu){0};
+}
+
+void weft_overlay_toggle(weft_overlay *overlay) {
+    if (overlay) {
+        weft_set_flag(overlay, WEFT_OPTION_VISIBLE, !weft_flag(overlay, WEFT_OPTION_VISIBLE));
+    }
+}
+
+void weft_overlay_next_view(weft_overlay *overlay) {
+    if (overlay) {
+        weft_set_flag(overlay, WEFT_OPTION_VISIBLE, true);
+        weft_set_choice(overlay, WEFT_OPTION_VIEW,
+                        (weft_choice(overlay, WEFT_OPTION_VIEW) + 1) % WEFT_VIEW_COUNT);
+    }
+}
+
+void weft_overlay_toggle_pause(weft_overlay *overlay) {
+    if (overlay) {
+        weft_set_flag(overlay, WEFT_OPTION_VISIBLE, true);
+        weft_set_flag(overlay, WEFT_OPTION_PAUSED, !weft_flag(overlay, WEFT_OPTION_PAUSED));
+    }
+}
+
+static bool takes_input(const weft_overlay *overlay) {
+    return weft_flag(overlay, WEFT_OPTION_VISIBLE) &&
+           weft_choice(overlay, WEFT_OPTION_VIEW) != WEFT_VIEW_HUD;
+}
+
+// With no event, it draws.
+static void build_overlay(weft_overlay *overlay, const weft_input *event) {
+    weft_ui *ui = &overlay->ui;
+    ui->event = event;
+    ui->canvas.clip = ui->screen;
+    ui->tip.shown = ui->focus_seen = ui->covered = false;
+    overlay->building = true;
+    overlay->drawing = !event;
+    weft_feed_update(overlay, overlay->drawing);
+    const void *focus = ui->focus;
+    weft_panel_build(overlay);
+    ui->focus = ui->focus_seen || ui->focus != focus ? ui->focus : NULL;
+    overlay->building = overlay->drawing = false;
+    weft_feed_update(overlay, false);
+    ui->canvas.muted = true;
+}
+
+// Whether a widget used the event.
+static bool offer_event(weft_overlay *overlay, const weft_input *event) {
+    build_overlay(overlay, event);
+    const bool used = !overlay->ui.event;
+    overlay->ui.event = NULL;
+    return used;
+}
+
+static int whole_pixel(float position) {
+    return fabsf(position) < 2 * LARGEST_SCREEN ? (int)floorf(position) : -1;
+}
+
+static void move_pointer(weft_ui *ui, const weft_input *input) {
+    ui->x = whole_pixel(input->x);
+    ui->y = whole_pixel(input->y);
+    const int distance = abs(ui->x - ui->drag_x) + abs(ui->y - ui->drag_y);
+    ui->drag_moved |= distance > weft_ui_pixels(ui, DRAG_THRESHOLD);
+}
+
+static bool handle_pointer(weft_overlay *overlay, const weft_input *input, bool listening) {
+    weft_ui *ui = &overlay->ui;
+    move_pointer(ui, input);
+    const bool over = listening && weft_rect_has(overlay->claimed, ui->x, ui->y);
+    const unsigned button = 1u << (input->button & LAST_BUTTON);
+    bool used;
+    switch (input->kind) {
+    case WEFT_INPUT_MOUSE_DOWN:
+        ui->focus = NULL;
+        ui->drag_owner = input->button == ui->drag_button ? NULL : ui->drag_owner;
+        used = listening && (offer_event(overlay, input) || over);
+        overlay->used_buttons = (overlay->used_buttons & ~button) | (used ? button : 0);
+        return used;
+    case WEFT_INPUT_MOUSE_UP:
+        if (listening && ui->drag_owner && input->button == ui->drag_button) {
+            offer_event(overlay, input);
+            ui->drag_owner = NULL;
+        }
+        used = overlay->used_buttons & button;
+        overlay->used_buttons &= ~button;
+        return used;
+    case WEFT_INPUT_WHEEL:
+        return listening && (offer_event(overlay, input) || over);
+    default:
+        return over || (listening && ui->drag_owner);
+    }
+}
+
+bool weft_overlay_input_(weft_overlay *overlay, const weft_input *given, size_t size) {
+    if (!overlay || !given) {
+        return false;
+    }
+    weft_input input = {0};
+    memcpy(&input, given, WEFT_MIN(size, sizeof input));
+    overlay->ui.modifiers = input.modifiers;
+    const bool listening = overlay->on_screen && takes_input(overlay);
+    if (input.kind == WEFT_INPUT_KEY_DOWN || input.kind == WEFT_INPUT_TEXT) {
+        const bool function_key = input.kind == WEFT_INPUT_KEY_DOWN && input.key >= WEFT_KEY_F1 &&
+                                  input.key <= WEFT_KEY_F12;
+        return listening && !function_key && weft_panel_wants_keys(overlay, &input) &&
+               offer_event(overlay, &input);
+    }
+    // A key's release is always the game's too, or a key held as typing began would stick.
+    return (unsigned)input.kind <= WEFT_INPUT_WHEEL && handle_pointer(overlay, &input, listening);
+}
+
+static void measure_screen(weft_overlay *overlay, const weft_screen *screen) {
+    weft_ui *ui = &overlay->ui;
+    const float display = screen->scale > 0 ? screen->scale : 1;
+    const float scale = display * (float)weft_number(overlay, WEFT_OPTION_SCALE);
+    ui->scale = WEFT_MAX(0.5f, WEFT_MIN(scale, 8));
+    ui->screen = (weft_rect){0, 0, WEFT_MIN(screen->width, LARGEST_SCREEN),
+                             WEFT_MIN(screen->height, LARGEST_SCREEN)};
+    weft_canvas_begin(&ui->canvas, screen->font, weft_ui_pixels(ui, TEXT_PIXELS));
+    ui->line = WEFT_MAX((int)ui->scale, 1);
+    ui->pad = weft_ui_pixels(ui, 8);
+    ui->row = ui->canvas.cell_height + weft_ui_pixels(ui, 3);
+    overlay->elapsed = screen->seconds > 0 ? WEFT_MIN(screen->seconds, 60) : 0;
+    overlay->seconds += overlay->elapsed;
+}
+
+size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *given, const weft_quad **quads,
+                          size_t size) {
+    *quads = NULL;
+    if (!overlay || !given) {
+        return 0;
+    }
+    weft_screen screen = {0};
+    memcpy(&screen, given, WEFT_MIN(size, sizeof screen));
+    const bool shown = weft_flag(overlay, WEFT_OPTION_VISIBLE) && screen.width > 0 &&
+                       screen.height > 0 && screen.font && screen.font->cell && screen.font->glyph;
+    overlay->on_screen = shown && takes_input(overlay);
+    if (!overlay->on_screen) {
+        overlay->ui.drag_owner = overlay->ui.focus = NULL;
+    }
+    if (!shown) {
+        return 0;
+    }
+    WEFT_BEGIN(zone, WEFT_OWN_CHANNEL, "overlay");
+    measure_screen(overlay, &screen);
+    build_overlay(overlay, NULL);
+    WEFT_END(zone);
+    *quads = overlay->ui.canvas.quads.items;
+    return overlay->ui.canvas.quads.count;
+}

@@ -1,0 +1,90 @@
+// An overlay's insides, for the files of this folder.
+#pragma once
+
+#include "overlay/options.h"
+#include "overlay/views.h"
+#include "session/session.h"
+
+struct weft_overlay {
+    weft_session *session;
+    weft_memory *memory;
+    weft_history *capture; // NULL for the live history
+    char title[128];       // the capture's
+    weft_options options;
+    weft_preset_menu presets;
+
+    weft_ui ui;
+    bool building, drawing; // building without drawing is handling an input event
+    bool on_screen;         // the latest draw showed something that takes input
+    weft_rect claimed;      // the part of the screen whose pointer input is the overlay's
+    unsigned used_buttons;  // a bit for each whose press the game did not see
+    double seconds;         // of drawing so far
+    float elapsed;          // since the draw before
+
+    weft_line_text notice;
+    weft_color notice_color;
+    double notice_until;
+
+    weft_feed feed;
+    weft_views views;
+};
+
+static inline const weft_setting_value *weft_value(const weft_overlay *overlay,
+                                                   weft_option option) {
+    return &overlay->options.stored[option].value;
+}
+
+static inline bool weft_flag(const weft_overlay *overlay, weft_option option) {
+    return weft_value(overlay, option)->flag;
+}
+
+static inline double weft_number(const weft_overlay *overlay, weft_option option) {
+    return weft_value(overlay, option)->number;
+}
+
+static inline int weft_choice(const weft_overlay *overlay, weft_option option) {
+    return overlay->options.stored[option].choice;
+}
+
+// Of a setting in milliseconds.
+int64_t weft_nanoseconds(const weft_overlay *overlay, weft_option option);
+bool weft_is_listed(const weft_overlay *overlay, weft_option option, const char *item);
+
+// For widgets: numbers are brought into range, and a failure becomes a notice.
+void weft_set_flag(weft_overlay *overlay, weft_option option, bool flag);
+void weft_set_number(weft_overlay *overlay, weft_option option, double number);
+void weft_set_text(weft_overlay *overlay, weft_option option, const char *text);
+void weft_set_choice(weft_overlay *overlay, weft_option option, int choice);
+void weft_toggle_listed(weft_overlay *overlay, weft_option option, const char *item);
+// A button for each choice, cut from the left of `row`.
+void weft_choice_buttons(weft_overlay *overlay, weft_rect *row, weft_option option,
+                         const char *const *labels);
+// A field for a text setting, cut from the left of `row`.
+weft_edit weft_text_field(weft_overlay *overlay, weft_rect *row, weft_option option,
+                          const char *hint);
+// Shows a line of text for a few seconds.
+void weft_notify(weft_overlay *overlay, weft_color color, const char *text);
+
+static inline const weft_source *weft_source_of(const weft_overlay *overlay, uint32_t site) {
+    return &weft_catalog_site(overlay->feed.snapshot.catalog, site)->source;
+}
+
+// A zone's "channel/name", as settings spell it.
+typedef struct weft_zone_path {
+    char text[2 * WEFT_MAX_TEXT + 2];
+} weft_zone_path;
+weft_zone_path weft_path_of(const weft_source *source);
+
+weft_frames weft_selected_frames(const weft_overlay *overlay);
+// "Last 60 frames", "Frame 1200", "Range of 3.20 ms".
+weft_line_text weft_scope_title(const weft_overlay *overlay);
+
+// Cuts a view's row of controls from the top of `area`.
+weft_rect weft_cut_toolbar(const weft_ui *ui, weft_rect *area);
+// Says why a view is empty, and returns the y at which that ends.
+int weft_say_empty(weft_ui *ui, weft_rect area, const char *text);
+
+// Builds everything, to draw it or to handle `ui.event`.
+void weft_panel_build(weft_overlay *overlay);
+// False if no widget could want this key or text, so that the game's keys cost nothing.
+bool weft_panel_wants_keys(const weft_overlay *overlay, const weft_input *input);

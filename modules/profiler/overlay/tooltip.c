@@ -1,0 +1,91 @@
+// Tooltips. A view fills one in as it draws, and it is drawn last.
+#include "overlay/ui.h"
+
+enum { TIP_TEXT_BYTES = 64 };
+
+static void fill_tip_line(weft_tip_line *line, const char *label, const char *value,
+                          weft_color color) {
+    weft_text_copy(line->label, sizeof line->label, label);
+    weft_text_copy(line->value, sizeof line->value, value);
+    line->color = color;
+}
+
+void weft_tip_begin(weft_ui *ui, weft_color swatch, const char *title, const char *aside) {
+    fill_tip_line(&ui->tip.title, aside, title, swatch);
+    ui->tip.count = 0;
+    ui->tip.shown = true;
+}
+
+void weft_tip_add(weft_ui *ui, const char *label, const char *value, weft_color color) {
+    if (ui->tip.count < WEFT_TIP_LINES && *value) {
+        fill_tip_line(&ui->tip.lines[ui->tip.count++], label, value, color);
+    }
+}
+
+void weft_tip_add_text(weft_ui *ui, const char *text, weft_color color) {
+    while (*text && ui->tip.count < WEFT_TIP_LINES) {
+        char line[TIP_TEXT_BYTES + 1];
+        size_t length = weft_text_copy(line, sizeof line, text);
+        const char *space = text[length] ? strrchr(line, ' ') : NULL;
+        length = space && space > line ? (size_t)(space - line) : length;
+        line[length] = 0;
+        weft_tip_add(ui, "", line, color);
+        text += length + (text[length] == ' ');
+    }
+}
+
+static int tip_label_width(const weft_ui *ui, const weft_tip *tip) {
+    int widest = 0;
+    for (size_t i = 0; i < tip->count; i++) {
+        const int width = weft_text_width(&ui->canvas, tip->lines[i].label);
+        widest = WEFT_MAX(widest, width);
+    }
+    return widest + weft_ui_cells(ui, 2);
+}
+
+weft_rect weft_tip_place(const weft_ui *ui, const weft_tip *tip, int x, int y) {
+    const weft_canvas *canvas = &ui->canvas;
+    const int labels = tip_label_width(ui, tip);
+    int width = weft_text_width(canvas, tip->title.value) +
+                weft_text_width(canvas, tip->title.label) +
+                weft_ui_cells(ui, (tip->title.color ? 2 : 0) + (*tip->title.label ? 2 : 0));
+    for (size_t i = 0; i < tip->count; i++) {
+        const weft_tip_line *line = &tip->lines[i];
+        const int needed = (*line->label ? labels : 0) + weft_text_width(canvas, line->value);
+        width = WEFT_MAX(width, needed);
+    }
+    width = WEFT_MIN(width + 2 * ui->pad, ui->screen.x1);
+    const int height =
+        ui->row + (int)tip->count * canvas->cell_height + (tip->count ? 2 : 1) * ui->pad;
+    const int gap = 2 * ui->pad;
+    x = x + gap + width <= ui->screen.x1 ? x + gap : x - gap - width;
+    y = y + gap + height <= ui->screen.y1 ? y + gap : y - gap - height;
+    x = WEFT_MAX(0, WEFT_MIN(x, ui->screen.x1 - width));
+    y = WEFT_MAX(0, WEFT_MIN(y, ui->screen.y1 - height));
+    return (weft_rect){x, y, x + width, y + height};
+}
+
+void weft_tip_draw(weft_ui *ui, const weft_tip *tip, weft_rect rect) {
+    weft_canvas *canvas = &ui->canvas;
+    weft_ui_popup(ui, rect);
+    rect = weft_rect_inset(rect, ui->pad, ui->pad / 2);
+    weft_rect title = weft_cut_top(&rect, ui->row);
+    if (tip->title.color) {
+        weft_ui_swatch(ui, &title, tip->title.color);
+    }
+    title.x0 = weft_write(canvas, title, WEFT_INK_BRIGHT, tip->title.value) + ui->pad;
+    weft_write_right(canvas, title, WEFT_INK_FAINT, tip->title.label);
+    if (tip->count) {
+        weft_rect gap = weft_cut_top(&rect, ui->pad * 3 / 4);
+        weft_cut_top(&gap, ui->pad / 4);
+        weft_fill(canvas, weft_cut_top(&gap, ui->line), WEFT_INK_LINE);
+    }
+    const int labels = tip_label_width(ui, tip);
+    for (size_t i = 0; i < tip->count; i++) {
+        const weft_tip_line *line = &tip->lines[i];
+        weft_rect row = weft_cut_top(&rect, canvas->cell_height);
+        weft_write(canvas, weft_cut_left(&row, *line->label ? labels : 0), WEFT_INK_MUTED,
+                   line->label);
+        weft_write(canvas, row, line->color, line->value);
+    }
+}

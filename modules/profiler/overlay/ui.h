@@ -1,0 +1,114 @@
+// Immediate-mode widgets. The same code runs to draw, and, with the canvas muted, once for each
+// input event. So an event meets exactly what is on the screen, and whether it was used is known
+// at once.
+#pragma once
+
+#include "overlay/theme.h"
+
+// USB HID usages.
+enum {
+    WEFT_KEY_A = 4,
+    WEFT_KEY_D = 7,
+    WEFT_KEY_F = 9,
+    WEFT_KEY_N = 17,
+    WEFT_KEY_S = 22,
+    WEFT_KEY_W = 26,
+    WEFT_KEY_RETURN = 40,
+    WEFT_KEY_ESCAPE = 41,
+    WEFT_KEY_BACKSPACE = 42,
+    WEFT_KEY_F1 = 58,
+    WEFT_KEY_F12 = 69,
+    WEFT_KEY_HOME = 74,
+    WEFT_KEY_PAGE_UP = 75,
+    WEFT_KEY_END = 77,
+    WEFT_KEY_PAGE_DOWN = 78,
+    WEFT_KEY_RIGHT = 79,
+    WEFT_KEY_LEFT = 80,
+    WEFT_KEY_DOWN = 81,
+    WEFT_KEY_UP = 82,
+    WEFT_KEY_KEYPAD_ENTER = 88,
+};
+
+enum { WEFT_TIP_LINES = 24 };
+
+typedef struct weft_tip_line {
+    char label[48], value[160];
+    weft_color color;
+} weft_tip_line;
+
+// A tooltip: a title, and lines of a label and a value. Lines past the limit are left out.
+typedef struct weft_tip {
+    weft_tip_line title; // its colour is a swatch's, or 0
+    weft_tip_line lines[WEFT_TIP_LINES];
+    size_t count;
+    bool shown;
+} weft_tip;
+
+// Widgets that keep the pointer or the keyboard are known by an address of their owner's.
+typedef struct weft_ui {
+    weft_canvas canvas;
+    weft_rect screen;
+    float scale;
+    int line, pad, row; // a hairline, the space around things, and a line of text with its room
+
+    const weft_input *event; // NULL while drawing, and once used
+    int x, y;                // the pointer
+    unsigned modifiers;
+    bool covered; // something above what is being built has the pointer
+
+    const void *drag_owner;
+    int drag_button, drag_x, drag_y; // where it began
+    bool drag_moved;
+    const void *focus;
+    bool focus_seen; // in this pass
+    weft_tip tip;
+} weft_ui;
+
+// A length at scale 1, in pixels; at least 1.
+int weft_ui_pixels(const weft_ui *ui, float length);
+static inline int weft_ui_cells(const weft_ui *ui, int count) {
+    return count * ui->canvas.cell_width;
+}
+
+bool weft_ui_hovers(const weft_ui *ui, weft_rect rect);
+// These use the event if it matches.
+bool weft_ui_pressed(weft_ui *ui, weft_rect rect, int button);
+bool weft_ui_key(weft_ui *ui, int key);
+bool weft_ui_wheel(weft_ui *ui, weft_rect rect, float *across, float *away);
+
+typedef enum weft_drag {
+    WEFT_DRAG_NONE,
+    WEFT_DRAG_BEGAN,
+    WEFT_DRAG_MOVING,  // also as it is let go
+    WEFT_DRAG_CLICKED, // let go where it began
+} weft_drag;
+weft_drag weft_ui_drag(weft_ui *ui, const void *owner, weft_rect rect, int button);
+
+int weft_ui_button_width(const weft_ui *ui, const char *label);
+// Cuts itself from the left of `row`, or is left out if it does not fit.
+bool weft_ui_button(weft_ui *ui, weft_rect *row, const char *label, bool chosen);
+
+typedef enum weft_edit { WEFT_EDIT_NONE, WEFT_EDIT_CHANGED, WEFT_EDIT_ENTERED } weft_edit;
+// A click gives it the keyboard, until Return, Escape or a click elsewhere.
+weft_edit weft_ui_field(weft_ui *ui, const void *owner, weft_rect rect, char *text, size_t size,
+                        const char *hint);
+
+// Scrolls `*offset` by the scroll bar, which it draws at the right of `area` if the content is
+// taller, and by the wheel if that is still unused. Call it after the content.
+void weft_ui_scroll(weft_ui *ui, weft_rect area, int content_height, int *offset);
+
+// A figure against the right edge, with its unit fainter.
+void weft_ui_figure(weft_ui *ui, weft_rect box, weft_color color, const char *text);
+// A small square of colour, cut from the left of `row`.
+void weft_ui_swatch(weft_ui *ui, weft_rect *row, weft_color color);
+void weft_ui_dashes(weft_ui *ui, int x0, int x1, int y, weft_color color);
+void weft_ui_popup(weft_ui *ui, weft_rect rect);
+
+void weft_tip_begin(weft_ui *ui, weft_color swatch, const char *title, const char *aside);
+// With an empty label, the value takes the whole line.
+void weft_tip_add(weft_ui *ui, const char *label, const char *value, weft_color color);
+// Breaks a long text into lines.
+void weft_tip_add_text(weft_ui *ui, const char *text, weft_color color);
+// Where the tip stands for a pointer here: beside it, and on the screen.
+weft_rect weft_tip_place(const weft_ui *ui, const weft_tip *tip, int x, int y);
+void weft_tip_draw(weft_ui *ui, const weft_tip *tip, weft_rect rect);

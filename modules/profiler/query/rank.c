@@ -1,0 +1,61 @@
+// Quickselect and a radix sort.
+#include "query/rank.h"
+
+#include "base/compiler.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+int64_t weft_percentile(int64_t *values, size_t count, unsigned percent) {
+    if (!count) {
+        return 0;
+    }
+    const ptrdiff_t wanted = (ptrdiff_t)WEFT_MAX((count * percent + 99) / 100, 1) - 1;
+    for (ptrdiff_t low = 0, high = (ptrdiff_t)count - 1; low < high;) {
+        const int64_t pivot = values[wanted];
+        ptrdiff_t left = low, right = high;
+        while (left <= right) {
+            for (; values[left] < pivot; left++) {
+            }
+            for (; values[right] > pivot; right--) {
+            }
+            if (left <= right) {
+                const int64_t swap = values[left];
+                values[left++] = values[right];
+                values[right--] = swap;
+            }
+        }
+        low = right < wanted ? left : low;
+        high = wanted < left ? right : high;
+    }
+    return values[wanted];
+}
+
+uint32_t weft_rank_key(double value) {
+    if (isnan(value)) {
+        return 0;
+    }
+    const float narrow = (float)WEFT_MAX(-FLT_MAX, WEFT_MIN(value, FLT_MAX));
+    uint32_t bits;
+    memcpy(&bits, &narrow, sizeof bits);
+    return bits >> 31 ? ~bits : bits | 1u << 31;
+}
+
+void weft_rank_sort(weft_ranked *items, weft_ranked *scratch, size_t count) {
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        uint32_t places[257] = {0};
+        for (size_t i = 0; i < count; i++) {
+            places[(items[i].key >> shift & 255) + 1]++;
+        }
+        for (size_t digit = 1; digit < 256; digit++) {
+            places[digit] += places[digit - 1];
+        }
+        for (size_t i = 0; i < count; i++) {
+            scratch[places[items[i].key >> shift & 255]++] = items[i];
+        }
+        weft_ranked *sorted = scratch;
+        scratch = items;
+        items = sorted;
+    }
+}

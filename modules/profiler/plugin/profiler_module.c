@@ -1,11 +1,16 @@
-// Joins the engine's module hooks to Weft.
+// Joins the engine's module hooks to Weft: its lifetime, frames, the log and GPU zones.
 #include "plugin/profiler_module.h"
 
-#include <weft/weft.h>
+#include "plugin/plugin.h"
 
 static bool start(void *context, error_message *error) {
-    (void)context;
-    return weft_init(NULL) == 0 || error_set(error, "%s", weft_last_error());
+    plugin_state *plugin = context;
+    if (weft_init(NULL) == 0 && (plugin->overlay = weft_overlay_create())) {
+        return true;
+    }
+    error_set(error, "%s", weft_last_error());
+    weft_shutdown();
+    return false;
 }
 
 static void log_line(void *context, log_severity severity, const char *text) {
@@ -14,22 +19,59 @@ static void log_line(void *context, log_severity severity, const char *text) {
     WEFT_MESSAGE_STYLED(styles[severity], "%s", text);
 }
 
+static void renderer_ready(void *context, const renderer_info *renderer) {
+    plugin_state *plugin = context;
+    if (renderer->kind == RENDERER_GL &&
+        !(plugin->gl = weft_gl_create("GPU", renderer->gl_get_proc))) {
+        log_text(LOG_WARNING, weft_last_error());
+    }
+}
+
+static void on_render_event(void *context, const render_event *event) {
+    const plugin_state *plugin = context;
+    if (event->kind == RENDER_PASS_BEGIN || event->kind == RENDER_COMMANDS_BEGIN) {
+        weft_gl_begin(plugin->gl, &(weft_source){.channel = "gpu", .name = event->name});
+    } else if (event->kind == RENDER_PASS_END || event->kind == RENDER_COMMANDS_END) {
+        weft_gl_end(plugin->gl);
+    }
+}
+
 static void frame_end(void *context, uint64_t frame) {
-    (void)context, (void)frame;
+    (void)frame;
     weft_frame();
+    WEFT_BEGIN(zone, "weft", "poll GPU");
+    weft_gl_poll(((plugin_state *)context)->gl);
+    WEFT_END(zone);
+}
+
+static void renderer_closing(void *context) {
+    plugin_state *plugin = context;
+    weft_gl_destroy(plugin->gl);
+    plugin->gl = NULL;
 }
 
 static void stop(void *context) {
-    (void)context;
+    plugin_state *plugin = context;
+    weft_overlay_destroy(plugin->overlay);
     weft_shutdown();
+    *plugin = (plugin_state){0};
 }
 
 const engine_module *profiler_module(void) {
+    static plugin_state plugin;
     static const engine_module module = {
         .name = "profiler",
+        .context = &plugin,
         .start = start,
         .log_line = log_line,
+        .script_ready = plugin_script_ready,
+        .renderer_ready = renderer_ready,
+        .level_changed = plugin_level_changed,
+        .input = plugin_input,
+        .render_event = on_render_event,
+        .overlay = plugin_draw_overlay,
         .frame_end = frame_end,
+        .renderer_closing = renderer_closing,
         .stop = stop,
     };
     return &module;

@@ -121,7 +121,10 @@ static bool has_channel(weft_site_kind kind) {
 
 // Whether `stored` is what `given` becomes when it is stored.
 static bool same_text(const char *stored, const char *given) {
-    if (stored == given || strcmp(stored, given) == 0) {
+    if (*stored != *given) {
+        return false;
+    }
+    if (!*stored || strcmp(stored, given) == 0) {
         return true;
     }
     const size_t length = weft_text_length_within(given, WEFT_MAX_TEXT);

@@ -1,0 +1,65 @@
+// Hands the engine's input to the overlay, and the overlay's quads to the engine's batcher.
+#include "plugin/plugin.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(weft_quad) == sizeof(render_quad) &&
+                   offsetof(weft_quad, u0) == offsetof(render_quad, u0) &&
+                   offsetof(weft_quad, color) == offsetof(render_quad, color),
+               "quads pass between Weft and the engine as they are");
+_Static_assert((int)WEFT_SHIFT == INPUT_SHIFT && (int)WEFT_CONTROL == INPUT_CONTROL &&
+                   (int)WEFT_ALT == INPUT_ALT && (int)WEFT_MOUSE_RIGHT == INPUT_RIGHT,
+               "so do modifiers and buttons");
+
+bool plugin_input(void *context, const input_event *event) {
+    static const weft_input_kind kinds[] = {
+        [INPUT_KEY_DOWN] = WEFT_INPUT_KEY_DOWN,
+        [INPUT_KEY_UP] = WEFT_INPUT_KEY_UP,
+        [INPUT_TEXT] = WEFT_INPUT_TEXT,
+        [INPUT_MOUSE_MOVE] = WEFT_INPUT_MOUSE_MOVE,
+        [INPUT_MOUSE_DOWN] = WEFT_INPUT_MOUSE_DOWN,
+        [INPUT_MOUSE_UP] = WEFT_INPUT_MOUSE_UP,
+        [INPUT_MOUSE_WHEEL] = WEFT_INPUT_WHEEL,
+    };
+    const weft_input input = {
+        .kind = kinds[event->kind],
+        .modifiers = event->modifiers,
+        .x = event->x,
+        .y = event->y,
+        .button = (int)event->button,
+        .wheel_x = event->wheel_x,
+        .wheel_y = event->wheel_y,
+        .key = (int)event->key,
+        .text = event->text,
+    };
+    return weft_overlay_input(((plugin_state *)context)->overlay, &input);
+}
+
+static void get_cell(void *font, int pixel_size, int *width, int *height) {
+    const font_cell cell = font_get_cell(font, pixel_size);
+    *width = cell.width;
+    *height = cell.height;
+}
+
+static weft_quad get_glyph(void *font, uint32_t codepoint, int pixel_size) {
+    const render_quad glyph = font_get_glyph(font, codepoint, pixel_size);
+    weft_quad quad;
+    memcpy(&quad, &glyph, sizeof quad);
+    return quad;
+}
+
+void plugin_draw_overlay(void *context, const module_overlay *target) {
+    const weft_font font = {
+        .cell = get_cell,
+        .glyph = get_glyph,
+        .context = target->font,
+        .version = (uint32_t)font_overflows(target->font),
+    };
+    const weft_screen screen = {target->width, target->height, target->scale, target->seconds,
+                                &font};
+    const weft_quad *quads;
+    const size_t count = weft_overlay_draw(((plugin_state *)context)->overlay, &screen, &quads);
+    if (count) {
+        render_quads(target->commands, (const render_quad *)quads, (int)count);
+    }
+}

@@ -1,0 +1,22 @@
+// What the plugin's files share. Main thread only.
+#pragma once
+
+#include "engine/module.h"
+
+#include <weft/gl.h>
+#include <weft/overlay.h>
+
+// The context of every hook.
+typedef struct plugin_state {
+    weft_overlay *overlay;
+    weft_gl *gl;
+    lua_State *lua;
+} plugin_state;
+
+// Hooks for the overlay.
+bool plugin_input(void *context, const input_event *event);
+void plugin_draw_overlay(void *context, const module_overlay *target);
+
+// Hooks for the console.
+void plugin_script_ready(void *context, const module_script *script);
+void plugin_level_changed(void *context, const char *name);

@@ -15,6 +15,16 @@
 #define WEFT_ALWAYS_INLINE static __forceinline
 #endif
 
+// Asks for the cache line `ahead` bytes on, in order to write it. The address need not be valid.
+#if defined(__GNUC__) && defined(__x86_64__)
+#define WEFT_PREFETCH(pointer, ahead) __asm__("prefetchw %c1(%0)" : : "r"(pointer), "i"(ahead))
+#elif defined(__GNUC__)
+#define WEFT_PREFETCH(pointer, ahead) \
+    __builtin_prefetch((void *)((uintptr_t)(pointer) + (ahead)), 1)
+#else
+#define WEFT_PREFETCH(pointer, ahead) ((void)(pointer))
+#endif
+
 // For public functions that touch thread-local state. Under link-time optimisation they must stay
 // calls, or the caller could keep a thread-local's address across a fiber switch.
 #if defined(__GNUC__) && !defined(__clang__)

@@ -73,7 +73,7 @@ typedef struct weft_track {
 typedef struct weft_total {
     uint32_t site;
     uint32_t calls; // that began in this block
-    int64_t total_ns, self_ns, suspended_ns;
+    int64_t total_ns, suspended_ns, self_ns;
     // Of whole calls that ended in this block, broken ones aside. With none, min is above max.
     int64_t min_call_ns, max_call_ns;
 } weft_total;

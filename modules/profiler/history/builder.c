@@ -25,6 +25,7 @@ void weft_builder_release(weft_builder *builder) {
         weft_builder_release_track(builder, track);
     }
     weft_array_release(builder->memory, &builder->spans);
+    weft_array_release(builder->memory, &builder->segment_columns);
     weft_array_release(builder->memory, &builder->totals);
     weft_array_release(builder->memory, &builder->total_of_site);
     weft_array_release(builder->memory, &builder->events);
@@ -65,7 +66,7 @@ bool weft_builder_open_level(weft_builder *builder, weft_open_track *track, uint
     while (track->levels.count <= depth) {
         weft_open_level *level = &track->levels.items[track->levels.count++];
         level->column = builder->column_count++;
-        level->span_count = 0;
+        level->next_span = level->span_offset = 0;
     }
     return true;
 }
@@ -84,9 +85,17 @@ uint32_t weft_builder_add_total(weft_builder *builder, uint32_t site) {
     return builder->total_of_site.items[site] = (uint32_t)builder->totals.count - 1;
 }
 
-bool weft_builder_grow_spans(weft_builder *builder) {
-    builder->failed = builder->failed || !weft_array_reserve(builder->memory, &builder->spans,
-                                                             builder->spans.count + 1);
+bool weft_builder_add_segment(weft_builder *builder, weft_open_level *level) {
+    const size_t first = builder->spans.count;
+    builder->failed =
+        builder->failed || first > UINT32_MAX / 2 ||
+        !weft_array_reserve(builder->memory, &builder->spans, first + WEFT_SEGMENT_SPANS) ||
+        !weft_array_append(builder->memory, &builder->segment_columns, level->column);
+    if (!builder->failed) {
+        builder->spans.count += WEFT_SEGMENT_SPANS;
+        level->span_offset = weft_level_span_count(level) - (uint32_t)first;
+        level->next_span = (uint32_t)first;
+    }
     return !builder->failed;
 }
 
@@ -168,7 +177,7 @@ weft_event *weft_builder_event(weft_builder *builder, weft_open_track *track, in
         .time = (uint32_t)(now - builder->begin),
         .track = track->index,
         .zone = depth ? level->what & WEFT_SPAN_SITE_MASK : 0,
-        .span = depth ? level->span_count : 0,
+        .span = depth ? weft_level_span_count(level) : 0,
         .depth = (uint16_t)depth,
         .kind = (uint8_t)kind,
     };
@@ -189,9 +198,15 @@ void weft_builder_event_text(weft_builder *builder, const char *text, size_t len
     event->b = length;
 }
 
-// An eighth of a slab keeps the room wasted at a slab's end small, and the builder in the cache.
+// Small blocks keep the room wasted at a slab's end small, and the builder in the cache.
 bool weft_builder_is_full(const weft_builder *builder) {
-    const size_t bytes = builder->spans.count * sizeof(weft_span) +
+    const size_t unfilled =
+        WEFT_MIN(builder->spans.count, (size_t)builder->column_count * (WEFT_SEGMENT_SPANS - 2));
+    const size_t bytes = (builder->spans.count - unfilled) * sizeof(weft_span) +
                          builder->events.count * sizeof(weft_event) + builder->text.count;
-    return builder->failed || bytes >= builder->history->slab_size / 8;
+    const size_t usual = builder->history->slab_size / 16;
+    // The last block of a slab is cut to fit, with a margin for summaries and one more chunk.
+    const size_t fitting =
+        builder->slab_room > usual / 4 ? builder->slab_room * 7 / 8 - usual / 12 : usual;
+    return builder->failed || bytes >= WEFT_MIN(usual, fitting);
 }

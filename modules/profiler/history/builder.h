@@ -12,10 +12,12 @@
 typedef struct weft_open_level {
     uint32_t what, begin;
     uint32_t total; // an index into the builder's totals
-    uint32_t column, span_count;
-    int64_t mark;     // the track's running time when this block's share of the zone began
-    int64_t children; // running time inside it, in this block
-    int64_t carried;  // its running time in earlier blocks
+    uint32_t column;
+    uint32_t next_span;   // in the builder's `spans`; at a segment's edge, a new one is needed
+    uint32_t span_offset; // added to `next_span`, it gives how many spans the column has
+    int64_t mark;         // the track's running time when this block's share of the zone began
+    int64_t children;     // running time inside it, in this block
+    int64_t carried;      // its running time in earlier blocks
 } weft_open_level;
 
 typedef struct weft_open_track {
@@ -30,10 +32,14 @@ typedef struct weft_open_track {
     struct weft_open_track *next_in_block, *previous, *next;
 } weft_open_track;
 
-typedef struct weft_pending_span {
-    weft_span span;
-    uint32_t column;
-} weft_pending_span;
+// Until the block is sealed, a column's spans are in segments of this many, taken as needed.
+enum { WEFT_SEGMENT_SPANS = 32 };
+
+// While sealing: where a column's next segment goes, and how many of its spans are left.
+typedef struct weft_column_cursor {
+    weft_span *next;
+    uint32_t left;
+} weft_column_cursor;
 
 typedef struct weft_builder {
     weft_history *history;
@@ -42,12 +48,14 @@ typedef struct weft_builder {
     int64_t begin;        // may be set directly while no zone or run is open
     uint64_t dropped;     // zones lost in this block; may be added to
     bool failed;          // out of memory: this block will be lost
-    WEFT_ARRAY(weft_pending_span) spans;
+    WEFT_ARRAY(weft_span) spans;
+    WEFT_ARRAY(uint32_t) segment_columns;
     WEFT_ARRAY(weft_total) totals;      // 0 is a dummy for when there is no memory
     WEFT_ARRAY(uint32_t) total_of_site; // used up to its capacity
     WEFT_ARRAY(weft_event) events;
     WEFT_ARRAY(char) text;
-    WEFT_ARRAY(weft_span *) cursors; // while sealing, where each column's next span goes
+    WEFT_ARRAY(weft_column_cursor) cursors;
+    size_t slab_room; // after the last block
     uint32_t column_count, track_count;
     weft_open_track *first_in_block, *last_in_block;
     weft_open_track *tracks;
@@ -85,7 +93,7 @@ bool weft_builder_seal(weft_builder *builder, int64_t end, uint64_t frame, uint3
 // For the inline functions below and for sealing.
 bool weft_builder_open_level(weft_builder *builder, weft_open_track *track, uint32_t depth);
 uint32_t weft_builder_add_total(weft_builder *builder, uint32_t site);
-bool weft_builder_grow_spans(weft_builder *builder);
+bool weft_builder_add_segment(weft_builder *builder, weft_open_level *level);
 // Counts a fiber that is not running as suspended up to `now`.
 void weft_builder_settle(weft_open_track *track, int64_t now);
 void weft_builder_put_run(weft_builder *builder, weft_open_track *track, int64_t now,
@@ -106,12 +114,15 @@ WEFT_ALWAYS_INLINE uint32_t weft_builder_total(weft_builder *builder, uint32_t s
 
 WEFT_ALWAYS_INLINE void weft_builder_put_span(weft_builder *builder, weft_open_level *level,
                                               uint32_t end, uint32_t flags) {
-    if (WEFT_LIKELY(builder->spans.count < builder->spans.capacity) ||
-        weft_builder_grow_spans(builder)) {
-        builder->spans.items[builder->spans.count++] =
-            (weft_pending_span){{level->begin, end, level->what | flags}, level->column};
-        level->span_count++;
+    if (WEFT_LIKELY(level->next_span % WEFT_SEGMENT_SPANS) ||
+        weft_builder_add_segment(builder, level)) {
+        builder->spans.items[level->next_span++] =
+            (weft_span){level->begin, end, level->what | flags};
     }
+}
+
+static inline uint32_t weft_level_span_count(const weft_open_level *level) {
+    return level->next_span + level->span_offset;
 }
 
 // Charges this block's share of the zone at `level`, and returns its running time.

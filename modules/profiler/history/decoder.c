@@ -1,6 +1,7 @@
 // Reads one thread's stream of events into the builder.
 #include "history/decoder.h"
 
+#include "history/zone_run.h"
 #include "record/fiber.h"
 
 typedef struct weft_stream_reader stream_reader;
@@ -99,13 +100,22 @@ static size_t decode_event(weft_decoder *decoder, stream_reader *reader, const u
     return 3 + weft_words_for_text(words[2]);
 }
 
-// Everything but a plain begin or end. Returns how many words it took, or 0 when blocked.
-static WEFT_NOINLINE size_t decode_other(weft_decoder *decoder, stream_reader *reader,
-                                         const uint64_t *words) {
+// Reads any word. Returns how many words it took, or 0 when blocked.
+static size_t decode_word(weft_decoder *decoder, stream_reader *reader, const uint64_t *words) {
     weft_builder *builder = decoder->builder;
     weft_open_track *track = running_track(reader);
     const uint32_t argument = weft_word_argument(words[0]);
     switch (weft_word_op(words[0])) {
+    case WEFT_OP_BEGIN:
+        weft_builder_begin(builder, track, argument, reader->time, 0);
+        return 1;
+    case WEFT_OP_END:
+        weft_builder_end(builder, track, reader->time, 0);
+        return 1;
+    case WEFT_OP_NEXT:
+        weft_builder_end(builder, track, reader->time, 0);
+        weft_builder_begin(builder, track, argument, reader->time, 0);
+        return 1;
     case WEFT_OP_UNWIND:
         weft_builder_end(builder, track, reader->time, WEFT_SPAN_BROKEN);
         return 1;
@@ -146,60 +156,41 @@ static WEFT_NOINLINE size_t decode_other(weft_decoder *decoder, stream_reader *r
     }
 }
 
-// Reads zones up to `end`, the cut, or another kind of word. True in the last case: the reader's
-// time is then that word's, and its ticks do not yet take the word in.
-static bool decode_zones(weft_decoder *decoder, stream_reader *reader, const uint64_t *end) {
-    weft_builder *builder = decoder->builder;
-    weft_open_track *track = running_track(reader);
-    const weft_timebase timebase = decoder->recorder->timebase;
-    const int64_t cut = decoder->cut;
-    const uint64_t *at = reader->at;
-    uint64_t ticks = reader->ticks;
-    // An event published just after its block was sealed moves to the start of this one.
-    int64_t time = WEFT_MAX(reader->time, builder->begin);
-    bool other = false;
-    for (; at < end; at++) {
-        const uint64_t word = *at;
-        const int64_t stamped = weft_timebase_ns(&timebase, ticks + weft_word_delta(word));
-        if (WEFT_UNLIKELY(stamped > cut)) {
-            decoder->next_time = WEFT_MIN(decoder->next_time, stamped);
-            break;
-        }
-        time = WEFT_MAX(time, stamped);
-        const unsigned op = weft_word_op(word);
-        if (op == WEFT_OP_BEGIN) {
-            weft_builder_begin(builder, track, weft_word_argument(word), time, 0);
-        } else if (WEFT_LIKELY(op == WEFT_OP_END)) {
-            weft_builder_end(builder, track, time, 0);
-        } else if (op == WEFT_OP_NEXT) {
-            weft_builder_end(builder, track, time, 0);
-            weft_builder_begin(builder, track, weft_word_argument(word), time, 0);
-        } else {
-            other = true;
-            break;
-        }
-        ticks += weft_word_delta(word);
-    }
-    reader->at = at;
-    reader->ticks = ticks;
-    reader->time = time;
-    return other;
-}
-
 static weft_decoded decode_words(weft_decoder *decoder, stream_reader *reader,
                                  const uint64_t *end) {
+    weft_builder *builder = decoder->builder;
+    const weft_timebase *timebase = &decoder->recorder->timebase;
     if (!reader->thread && reader->at < end) {
-        reader->thread = weft_builder_track(decoder->builder, WEFT_TRACK_THREAD, 0);
+        reader->thread = weft_builder_track(builder, WEFT_TRACK_THREAD, 0);
     }
-    while (decode_zones(decoder, reader, end)) {
-        const size_t taken = decode_other(decoder, reader, reader->at);
+    // An event published just after its block was sealed moves to the start of this one.
+    reader->time = WEFT_MAX(reader->time, builder->begin);
+    while (reader->at < end) {
+        if (weft_word_op(*reader->at) <= WEFT_OP_NEXT) {
+            weft_zone_run run = {reader->at, end, reader->ticks, reader->time};
+            weft_read_zone_run(&run, builder, running_track(reader), timebase, decoder->cut);
+            reader->at = run.at;
+            reader->ticks = run.ticks;
+            reader->time = run.time;
+            if (run.at == end) {
+                break;
+            }
+        }
+        const uint64_t delta = weft_word_delta(*reader->at);
+        const int64_t stamped = weft_timebase_ns(timebase, reader->ticks + delta);
+        if (stamped > decoder->cut) {
+            decoder->next_time = WEFT_MIN(decoder->next_time, stamped);
+            return WEFT_DECODED_TO_CUT;
+        }
+        reader->time = WEFT_MAX(reader->time, stamped);
+        const size_t taken = decode_word(decoder, reader, reader->at);
         if (!taken) {
             return WEFT_DECODED_BLOCKED;
         }
-        reader->ticks += weft_word_delta(*reader->at);
+        reader->ticks += delta;
         reader->at += taken;
     }
-    return reader->at < end ? WEFT_DECODED_TO_CUT : WEFT_DECODED_ALL;
+    return WEFT_DECODED_ALL;
 }
 
 int64_t weft_decoder_chunk_end(const weft_decoder *decoder, weft_stream *stream) {

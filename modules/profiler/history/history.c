@@ -8,7 +8,7 @@ typedef struct weft_slab {
     bool evicted; // the last unpin frees it
 } weft_slab;
 
-enum { SMALLEST_SLAB = 16 << 10, LARGEST_SLAB = 2 << 20, SLABS_IN_BUDGET = 32 };
+enum { SMALLEST_SLAB = 16 << 10, LARGEST_SLAB = 4 << 20, SLABS_IN_BUDGET = 32 };
 
 // This share of the budget stays free, so that recording carries on while old blocks are pinned.
 enum { PIN_RESERVE_DIVISOR = 8 };
@@ -135,6 +135,10 @@ weft_block *weft_history_reserve(weft_history *history, size_t size) {
     weft_block *block = block_at(slab, slab->used);
     *block = (weft_block){.size = size, .slab = slab};
     return block;
+}
+
+size_t weft_history_room_after(const weft_block *block) {
+    return block->slab->size - block->slab->used - block->size;
 }
 
 void weft_history_publish(weft_history *history, weft_block *block) {

@@ -44,6 +44,8 @@ void weft_history_release(weft_history *history);
 // Returns `size` bytes that start with a block, or NULL. Unless NULL, publishing must follow.
 weft_block *weft_history_reserve(weft_history *history, size_t size);
 void weft_history_publish(weft_history *history, weft_block *block);
+// How much more fits in the slab of a block that is reserved and not yet published.
+size_t weft_history_room_after(const weft_block *block);
 // Counts zones that could not be kept, and marks the next block as having a gap.
 void weft_history_drop(weft_history *history, uint64_t zones);
 

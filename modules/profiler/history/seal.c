@@ -39,6 +39,7 @@ static void start_block(weft_builder *builder, int64_t begin) {
     builder->totals.items[0] = (weft_total){0};
     builder->totals.count = 1;
     builder->spans.count = builder->events.count = builder->text.count = 0;
+    builder->segment_columns.count = 0;
     builder->column_count = builder->track_count = 0;
     builder->dropped = 0;
     builder->failed = false;
@@ -72,15 +73,15 @@ static uint32_t count_with_summaries(uint32_t count) {
 }
 
 static weft_span merge_spans(const weft_span *spans, uint32_t count) {
-    // The length above the site, so that one comparison finds the longest span and keeps its site.
-    uint64_t longest = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint64_t ranked = (uint64_t)(spans[i].end - spans[i].begin) << 32 | spans[i].what;
-        longest = WEFT_MAX(longest, ranked);
+    const weft_span *longest = spans;
+    uint32_t length = 0;
+    for (const weft_span *span = spans; span < spans + count; span++) {
+        longest = span->end - span->begin > length ? span : longest;
+        length = WEFT_MAX(length, span->end - span->begin);
     }
     const weft_span *last = &spans[count - 1];
     return (weft_span){spans->begin, last->end,
-                       ((uint32_t)longest & WEFT_SPAN_SITE_MASK) | WEFT_SPAN_MERGED |
+                       weft_span_site(longest) | WEFT_SPAN_MERGED |
                            (last->what & WEFT_SPAN_CONTINUES)};
 }
 
@@ -101,10 +102,25 @@ static size_t count_spans(const weft_builder *builder) {
     for (const weft_open_track *track = builder->first_in_block; track;
          track = track->next_in_block) {
         for (size_t depth = 0; depth < track->levels.count; depth++) {
-            count += count_with_summaries(track->levels.items[depth].span_count);
+            count += count_with_summaries(weft_level_span_count(&track->levels.items[depth]));
         }
     }
     return count;
+}
+
+// In small pieces of fixed size, which compile to plain moves. The slab is not in any cache.
+static void copy_segment(weft_column_cursor *cursor, const weft_span *from) {
+    enum { PIECE = 4 };
+    weft_span *to = cursor->next;
+    uint32_t left = WEFT_MIN(cursor->left, WEFT_SEGMENT_SPANS);
+    *cursor = (weft_column_cursor){to + left, cursor->left - left};
+    for (; left >= PIECE; left -= PIECE, to += PIECE, from += PIECE) {
+        WEFT_PREFETCH(to, 1536);
+        memcpy(to, from, PIECE * sizeof *to);
+    }
+    for (uint32_t i = 0; i < PIECE - 1 && i < left; i++) {
+        to[i] = from[i];
+    }
 }
 
 static void lay_out_tracks(weft_builder *builder, weft_block *block, weft_track *tracks,
@@ -118,15 +134,15 @@ static void lay_out_tracks(weft_builder *builder, weft_block *block, weft_track 
         block->busy_ns += track->levels.items[0].children;
         for (size_t depth = 0; depth < track->levels.count; depth++) {
             const weft_open_level *level = &track->levels.items[depth];
-            columns[column_count++] = (weft_column){span_count, level->span_count};
-            builder->cursors.items[level->column] = spans + span_count;
-            span_count += count_with_summaries(level->span_count);
+            const uint32_t count = weft_level_span_count(level);
+            columns[column_count++] = (weft_column){span_count, count};
+            builder->cursors.items[level->column] = (weft_column_cursor){spans + span_count, count};
+            span_count += count_with_summaries(count);
         }
     }
-    weft_span **cursors = builder->cursors.items;
-    const weft_pending_span *pending = builder->spans.items;
-    for (size_t left = builder->spans.count; left; left--, pending++) {
-        *cursors[pending->column]++ = pending->span;
+    for (size_t i = 0; i < builder->segment_columns.count; i++) {
+        copy_segment(&builder->cursors.items[builder->segment_columns.items[i]],
+                     builder->spans.items + i * WEFT_SEGMENT_SPANS);
     }
     for (uint32_t i = 0; i < column_count; i++) {
         summarise_column(spans + columns[i].first, columns[i].count);
@@ -202,6 +218,7 @@ bool weft_builder_seal(weft_builder *builder, int64_t end, uint64_t frame, uint3
         block->flags = flags;
         block->zones = zones;
         block->dropped = builder->dropped;
+        builder->slab_room = weft_history_room_after(block);
         weft_history_publish(history, block);
     } else {
         weft_history_drop(history, zones + builder->dropped);

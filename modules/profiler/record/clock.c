@@ -58,10 +58,10 @@ static uint64_t cpu_counter_rate(void) {
 #endif
 }
 
-// 10^9 * 2^40 / rate by long division, rounded up so that whole nanoseconds come out whole.
-static uint64_t ns_per_tick_q40(uint64_t rate) {
+// 10^9 * 2^32 / rate by long division, rounded up so that whole nanoseconds come out whole.
+static uint64_t ns_per_tick_q32(uint64_t rate) {
     uint64_t quotient = 1000000000u / rate, remainder = 1000000000u % rate;
-    for (int bit = 0; bit < 40; bit++) {
+    for (int bit = 0; bit < 32; bit++) {
         remainder *= 2;
         quotient = quotient * 2 + remainder / rate;
         remainder %= rate;
@@ -80,7 +80,7 @@ bool weft_timebase_init(weft_timebase *timebase, const weft_clock *clock) {
         return weft_fail("clock.ticks_per_second must be from 1,000 to 10^12");
     }
     timebase->clock.ticks_per_second = rate;
-    timebase->ns_per_tick_q40 = ns_per_tick_q40(rate);
+    timebase->ns_per_tick_q32 = ns_per_tick_q32(rate);
     timebase->origin = weft_timebase_ticks(timebase);
     return true;
 }

@@ -12,7 +12,7 @@
 typedef struct weft_timebase {
     weft_clock clock; // `read` is NULL for the CPU's counter
     uint64_t origin;  // the tick of time 0
-    uint64_t ns_per_tick_q40;
+    uint64_t ns_per_tick_q32;
 } weft_timebase;
 
 // Takes 2 ms when it has to measure the counter's rate. Sets the error on failure.
@@ -39,5 +39,5 @@ WEFT_ALWAYS_INLINE uint64_t weft_timebase_ticks(const weft_timebase *timebase) {
 }
 
 WEFT_ALWAYS_INLINE int64_t weft_timebase_ns(const weft_timebase *timebase, uint64_t ticks) {
-    return (int64_t)weft_multiply_shift(ticks, timebase->ns_per_tick_q40, 40);
+    return (int64_t)weft_multiply_shift(ticks, timebase->ns_per_tick_q32, 32);
 }

@@ -133,6 +133,8 @@ WEFT_ALWAYS_INLINE bool try_put(weft_thread *thread, weft_op op, uint32_t site) 
     if (WEFT_UNLIKELY(cursor >= thread->limit)) {
         return false;
     }
+    // The collector read this chunk last, perhaps on another core.
+    WEFT_PREFETCH(cursor, 256);
     const uint64_t last = atomic_load_explicit(&thread->last, memory_order_relaxed);
     const uint64_t now = weft_cpu_ticks();
     if (WEFT_UNLIKELY((now - last) >> 32)) {

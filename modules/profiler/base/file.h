@@ -16,6 +16,9 @@ typedef struct weft_new_file {
 
 bool weft_new_file_open(weft_new_file *file, const char *path);
 bool weft_new_file_write(weft_new_file *file, const void *bytes, size_t size);
+// Flushes, and lets the file take the place of `path` now, for one that should outlive a crash.
+// Writing may go on, and discarding then only closes it.
+bool weft_new_file_publish(weft_new_file *file);
 // One of these follows every successful open. Commit flushes to the disk first.
 bool weft_new_file_commit(weft_new_file *file);
 void weft_new_file_discard(weft_new_file *file);
@@ -23,6 +26,8 @@ void weft_new_file_discard(weft_new_file *file);
 bool weft_file_write(const char *path, const void *bytes, size_t size);
 // Appends a regular file's contents to `out`. Refuses one of more than `max_size` bytes.
 bool weft_file_read(const char *path, size_t max_size, weft_buffer *out);
+// Opens a regular file for reading, or returns NULL. The caller closes it.
+FILE *weft_file_open(const char *path, uint64_t *size);
 bool weft_file_exists(const char *path);
 bool weft_file_rename(const char *from, const char *to);
 bool weft_file_remove(const char *path);

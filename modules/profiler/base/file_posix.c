@@ -69,6 +69,14 @@ bool weft_new_file_write(weft_new_file *file, const void *bytes, size_t size) {
     return !size || fwrite(bytes, 1, size, file->stream) == size || fail_on("write", file->path);
 }
 
+bool weft_new_file_publish(weft_new_file *file) {
+    if (fflush(file->stream) != 0 || (file->temporary[0] && rename(file->temporary, file->path))) {
+        return fail_on("write", file->path);
+    }
+    file->temporary[0] = 0;
+    return true;
+}
+
 bool weft_new_file_commit(weft_new_file *file) {
     const bool replacing = file->temporary[0];
     bool written = fflush(file->stream) == 0 && !ferror(file->stream) &&
@@ -136,6 +144,25 @@ bool weft_file_read(const char *path, size_t max_size, weft_buffer *out) {
     bool done = read_regular_file(descriptor, path, max_size, out);
     close(descriptor);
     return done;
+}
+
+FILE *weft_file_open(const char *path, uint64_t *size) {
+    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) {
+        fail_on("read", path);
+        return NULL;
+    }
+    struct stat status;
+    const bool regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    FILE *stream = regular ? fdopen(descriptor, "rb") : NULL;
+    if (!stream) {
+        weft_fail("cannot read %s: %s", path,
+                  regular ? strerror(errno) : "it is not a regular file");
+        close(descriptor);
+        return NULL;
+    }
+    *size = (uint64_t)status.st_size;
+    return stream;
 }
 
 bool weft_file_exists(const char *path) {

@@ -16,6 +16,7 @@ enum {
 // The channel of Weft's own zones, which comes last in every table.
 #define WEFT_OWN_CHANNEL "weft"
 
+// Captures store these numbers.
 typedef enum weft_site_kind {
     WEFT_SITE_NONE, // site 0, which stands for no site and has empty strings
     WEFT_SITE_CHANNEL,

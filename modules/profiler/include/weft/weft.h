@@ -70,6 +70,10 @@ WEFT_API void weft_frame(void);
 // Brings the history up to this moment without ending the frame.
 WEFT_API void weft_collect(void);
 
+// Writes everything recorded up to this call to a .weft file, which appears whole or not at all.
+// Blocks until it is on the disk; <weft/capture.h> has other ways. Returns 0 on success.
+WEFT_API int weft_save(const char *path);
+
 // Why this thread's latest failed call failed. Valid until its next one fails.
 WEFT_API const char *weft_last_error(void);
 

@@ -1,0 +1,249 @@
+// Opens a capture: reads each kind of chunk into it, and says what a cut file lacks.
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "capture/block_replay.h"
+#include "capture/chunk_reader.h"
+
+#include <inttypes.h>
+
+typedef struct capture_loader {
+    weft_capture *capture;
+    weft_chunk_reader chunks;
+    weft_block_replay replay;
+    uint64_t chunk_count;
+    bool ended;
+    size_t problem_count; // a later list replaces an earlier one
+    weft_problem problems[WEFT_MAX_PROBLEMS];
+} capture_loader;
+
+static bool loader_lacks_memory(const capture_loader *loader) {
+    return weft_capture_fail_for_memory(loader->capture, loader->chunks.name);
+}
+
+static uint32_t take_site(const capture_loader *loader, weft_cursor *in) {
+    return (uint32_t)weft_take_at_most(in, weft_catalog_count(&loader->capture->catalog) - 1);
+}
+
+static uint32_t take_pool(const capture_loader *loader, weft_cursor *in) {
+    const uint32_t pool = take_site(loader, in);
+    in->failed |= weft_catalog_site(&loader->capture->catalog, pool)->kind != WEFT_SITE_POOL;
+    return pool;
+}
+
+// Each of these reads one chunk. It leaves a bad record for the caller to find in `in->failed`,
+// and is false only once it has set the error.
+
+static bool load_details(capture_loader *loader, weft_cursor *in) {
+    while (weft_cursor_has_more(in)) {
+        weft_detail detail;
+        weft_take_string(in, detail.key, WEFT_MAX_DETAIL_KEY);
+        weft_take_string(in, detail.value, WEFT_MAX_DETAIL_VALUE);
+        in->failed =
+            in->failed || !weft_details_set(&loader->capture->details, detail.key, detail.value);
+    }
+    return true;
+}
+
+static bool load_sites(capture_loader *loader, weft_cursor *in) {
+    weft_catalog *catalog = &loader->capture->catalog;
+    char texts[4][WEFT_MAX_TEXT + 1];
+    while (weft_cursor_has_more(in)) {
+        const uint32_t expected = weft_catalog_count(catalog);
+        uint64_t kind = weft_take_number(in);
+        for (size_t i = 0; i < WEFT_COUNT_OF(texts); i++) {
+            weft_take_string(in, texts[i], WEFT_MAX_TEXT);
+        }
+        weft_source source = {texts[0], texts[1], texts[2], texts[3], 0, 0};
+        source.line = (uint32_t)weft_take_at_most(in, UINT32_MAX);
+        source.style = (uint32_t)weft_take_at_most(in, UINT32_MAX);
+        if (kind == WEFT_SITE_NONE || kind >= WEFT_SITE_KINDS) { // from a later release
+            kind = WEFT_SITE_NONE;
+            source.style = expected; // which keeps it distinct, so that it takes up its number
+        }
+        const uint32_t site = in->failed ? 0 : weft_catalog_add(catalog, kind, &source);
+        if (!site && !in->failed && expected < WEFT_MAX_SITES &&
+            weft_catalog_channel_count(catalog) < WEFT_MAX_CHANNELS) {
+            return loader_lacks_memory(loader);
+        }
+        in->failed |= site != expected;
+    }
+    return true;
+}
+
+static bool load_blocks(capture_loader *loader, weft_cursor *in) {
+    if (weft_block_replay_chunk(&loader->replay, *in)) {
+        return true;
+    }
+    return loader->replay.damage ? weft_chunk_reader_reject(&loader->chunks, loader->replay.damage)
+                                 : loader_lacks_memory(loader);
+}
+
+static bool load_problems(capture_loader *loader, weft_cursor *in) {
+    loader->problem_count = 0;
+    while (weft_cursor_has_more(in)) {
+        char name[64];
+        weft_take_string(in, name, sizeof name - 1);
+        weft_problem problem = {.site = take_site(loader, in)};
+        problem.count = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
+        while (problem.kind < WEFT_PROBLEM_KINDS &&
+               strcmp(weft_problem_name(problem.kind), name) != 0) {
+            problem.kind++;
+        }
+        if (problem.kind < WEFT_PROBLEM_KINDS && loader->problem_count < WEFT_MAX_PROBLEMS) {
+            loader->problems[loader->problem_count++] = problem;
+        }
+    }
+    return true;
+}
+
+static bool load_accounts(capture_loader *loader, weft_cursor *in) {
+    while (weft_cursor_has_more(in)) {
+        weft_pool_account account = {.pool = take_pool(loader, in)};
+        account.zone = (uint32_t)weft_take_at_most(in, UINT32_MAX);
+        in->failed |= account.zone != WEFT_WHOLE_POOL &&
+                      account.zone >= weft_catalog_count(&loader->capture->catalog);
+        account.live_bytes = weft_take_number(in);
+        account.live_count = weft_take_number(in);
+        account.peak_bytes = weft_take_number(in);
+        account.allocations = weft_take_number(in);
+        account.allocated_bytes = weft_take_number(in);
+        if (!in->failed &&
+            !weft_ledger_restore_account(&loader->capture->history.ledger, &account)) {
+            return loader_lacks_memory(loader);
+        }
+    }
+    return true;
+}
+
+static bool load_allocations(capture_loader *loader, weft_cursor *in) {
+    for (weft_allocation live = {0}; weft_cursor_has_more(in);) {
+        live.pool = take_pool(loader, in);
+        live.zone = take_site(loader, in);
+        live.address += weft_take_number(in);
+        live.bytes = weft_take_number(in);
+        const uint64_t time = (uint64_t)live.time + weft_unzigzag(weft_take_number(in));
+        in->failed |= time > WEFT_CAPTURE_MAX_NUMBER;
+        live.time = (int64_t)time;
+        if (!in->failed &&
+            !weft_ledger_restore_allocation(&loader->capture->history.ledger, &live)) {
+            return loader_lacks_memory(loader);
+        }
+    }
+    return true;
+}
+
+static bool load_ending(capture_loader *loader, weft_cursor *in) {
+    weft_history *history = &loader->capture->history;
+    if (weft_take_number(in) != loader->chunk_count) {
+        return weft_chunk_reader_reject(&loader->chunks, "chunks are missing or repeated");
+    }
+    if (loader->chunks.next_offset != loader->capture->file_size) {
+        return weft_chunk_reader_reject(&loader->chunks, "other data follows the capture's end");
+    }
+    history->counts.aged_out = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
+    history->counts.dropped += weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
+    atomic_store(&history->gpu_pending_frame, weft_take_number(in) - 1);
+    loader->ended = true;
+    return true;
+}
+
+static const struct {
+    uint32_t kind;
+    bool (*load)(capture_loader *loader, weft_cursor *in);
+    const char *damage;
+} chunk_loaders[] = {
+    {WEFT_CHUNK_DETAILS, load_details, "a detail is not valid"},
+    {WEFT_CHUNK_SITES, load_sites, "a name is not valid, or there are too many"},
+    {WEFT_CHUNK_BLOCKS, load_blocks, "a block is not valid"},
+    {WEFT_CHUNK_PROBLEMS, load_problems, "the list of problems is not valid"},
+    {WEFT_CHUNK_ACCOUNTS, load_accounts, "a memory pool is not valid"},
+    {WEFT_CHUNK_ALLOCATIONS, load_allocations, "an allocation is not valid"},
+    {WEFT_CHUNK_END, load_ending, "its ending is not valid"},
+};
+
+static bool load_chunk(capture_loader *loader) {
+    for (size_t i = 0; i < WEFT_COUNT_OF(chunk_loaders); i++) {
+        if (chunk_loaders[i].kind == loader->chunks.kind) {
+            weft_cursor in;
+            return weft_chunk_reader_contents(&loader->chunks, &in) &&
+                   chunk_loaders[i].load(loader, &in) &&
+                   (!in.failed ||
+                    weft_chunk_reader_reject(&loader->chunks, chunk_loaders[i].damage));
+        }
+    }
+    loader->capture->skipped_chunks++;
+    return true;
+}
+
+static bool describe_cut(const capture_loader *loader) {
+    weft_capture *capture = loader->capture;
+    if (!loader->replay.block_count) {
+        return weft_fail("%s is cut short: it ends before its first frame", loader->chunks.name);
+    }
+    snprintf(capture->missing, sizeof capture->missing,
+             "the file is cut short: everything after %s, in frame %" PRIu64
+             ", is missing, and so may be the live allocations; its last %" PRIu64
+             " bytes are not a whole chunk",
+             weft_format_duration(loader->replay.next_begin).text, loader->replay.next_frame,
+             capture->file_size - loader->chunks.next_offset);
+    if (capture->file_size == loader->chunks.next_offset) {
+        *strrchr(capture->missing, ';') = 0;
+    }
+    return true;
+}
+
+static bool load_chunks(capture_loader *loader, const weft_capture_options *options) {
+    weft_capture *capture = loader->capture;
+    weft_chunk_status status;
+    while ((status = weft_chunk_reader_next(&loader->chunks)) == WEFT_CHUNK_READ) {
+        if (!load_chunk(loader)) {
+            return false;
+        }
+        loader->chunk_count++;
+        if (options->progress) {
+            options->progress(options->context, loader->chunks.next_offset, capture->file_size);
+        }
+    }
+    for (size_t i = 0; i < loader->problem_count; i++) {
+        const weft_problem *problem = &loader->problems[i];
+        weft_problems_add(&capture->problems, problem->kind, problem->site, problem->count);
+    }
+    return status == WEFT_CHUNK_NONE && (loader->ended || describe_cut(loader));
+}
+
+weft_capture *weft_capture_read(FILE *stream, uint64_t size, const char *name,
+                                weft_capture_options options) {
+    weft_capture *capture = weft_capture_create(options.memory_limit);
+    if (!capture) {
+        return NULL;
+    }
+    capture->file_size = size;
+    capture_loader *loader = weft_memory_allocate_zeroed(&capture->memory, sizeof *loader);
+    bool loaded = loader || weft_capture_fail_for_memory(capture, name);
+    if (loader) {
+        loader->capture = capture;
+        loaded = (weft_block_replay_init(&loader->replay, &capture->history) ||
+                  weft_capture_fail_for_memory(capture, name)) &&
+                 weft_chunk_reader_start(&loader->chunks, capture, stream, name) &&
+                 load_chunks(loader, &options);
+        weft_chunk_reader_release(&loader->chunks);
+        weft_block_replay_release(&loader->replay);
+        weft_memory_release(&capture->memory, loader, sizeof *loader);
+    }
+    if (!loaded) {
+        weft_capture_close(capture);
+    }
+    return loaded ? capture : NULL;
+}
+
+weft_capture *weft_capture_open(const char *path, weft_capture_options options) {
+    uint64_t size;
+    FILE *stream = weft_file_open(path, &size);
+    if (!stream) {
+        return NULL;
+    }
+    weft_capture *capture = weft_capture_read(stream, size, path, options);
+    fclose(stream);
+    return capture;
+}

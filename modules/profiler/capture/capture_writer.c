@@ -1,0 +1,273 @@
+// Chunks, and the records of every kind of chunk but blocks.
+#include "capture/capture_writer.h"
+
+#include "base/error.h"
+#include "base/sort.h"
+
+// Large enough to compress well, and small enough to stay in the cache.
+enum { WRITER_CHUNK_TARGET = 1 << 20 };
+
+static bool writer_lacks_memory(const weft_capture_writer *writer) {
+    return weft_fail("cannot write %s: out of memory", writer->file.path);
+}
+
+bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
+                              weft_history *history, const char *path) {
+    memset(writer, 0, sizeof *writer);
+    writer->history = history;
+    writer->compresses = weft_codec_has_zstd();
+    writer->sites_written = 1;
+    writer->plain.memory = writer->stored.memory = memory;
+    weft_checksum_init(&writer->checksums);
+    weft_block_encoder_init(&writer->encoder, memory);
+    uint8_t header[WEFT_CAPTURE_HEADER_SIZE] = WEFT_CAPTURE_MAGIC;
+    weft_store_32(header + WEFT_CAPTURE_MAGIC_SIZE, WEFT_CAPTURE_VERSION);
+    return weft_new_file_open(&writer->file, path) &&
+           weft_new_file_write(&writer->file, header, sizeof header);
+}
+
+void weft_capture_writer_close(weft_capture_writer *writer) {
+    if (writer->file.stream) {
+        weft_new_file_discard(&writer->file);
+    }
+    weft_buffer_release(&writer->plain);
+    weft_buffer_release(&writer->stored);
+    weft_codec_release(&writer->codec);
+    weft_block_encoder_release(&writer->encoder);
+}
+
+// Fills `stored`, and returns the codec that it used.
+static uint32_t pack_chunk(weft_capture_writer *writer, const weft_buffer *parts, size_t part_count,
+                           size_t plain_size) {
+    weft_buffer *stored = &writer->stored;
+    bool compressed = writer->compresses;
+    stored->bytes.count = 0;
+    for (size_t i = 0; compressed && i < part_count; i++) {
+        compressed =
+            !parts[i].bytes.count ||
+            weft_codec_compress(&writer->codec, parts[i].bytes.items, parts[i].bytes.count, stored);
+    }
+    if (compressed && stored->bytes.count < plain_size) {
+        return WEFT_CODEC_ZSTD;
+    }
+    stored->bytes.count = 0;
+    for (size_t i = 0; i < part_count; i++) {
+        weft_buffer_append(stored, parts[i].bytes.items, parts[i].bytes.count);
+    }
+    return WEFT_CODEC_PLAIN;
+}
+
+bool weft_capture_write_chunk(weft_capture_writer *writer, uint32_t kind, const weft_buffer *parts,
+                              size_t part_count) {
+    weft_buffer *stored = &writer->stored;
+    size_t plain_size = 0;
+    for (size_t i = 0; i < part_count; i++) {
+        plain_size += parts[i].bytes.count;
+        stored->failed |= parts[i].failed;
+    }
+    if (plain_size > WEFT_MAX_CHUNK_SIZE) {
+        return weft_fail("cannot write %s: one block takes %zu bytes, and the limit is %d",
+                         writer->file.path, plain_size, WEFT_MAX_CHUNK_SIZE);
+    }
+    const uint32_t codec = pack_chunk(writer, parts, part_count, plain_size);
+    if (stored->failed) {
+        return writer_lacks_memory(writer);
+    }
+    const size_t size = stored->bytes.count;
+    uint8_t header[WEFT_CHUNK_HEADER_SIZE];
+    weft_store_32(header, kind);
+    weft_store_32(header + 4, codec);
+    weft_store_32(header + 8, (uint32_t)size);
+    weft_store_32(header + 12, (uint32_t)plain_size);
+    weft_store_32(header + 16, weft_checksum(&writer->checksums, stored->bytes.items, size));
+    weft_store_32(header + 20, weft_checksum(&writer->checksums, header, 20));
+    writer->chunk_count++;
+    return weft_new_file_write(&writer->file, header, sizeof header) &&
+           weft_new_file_write(&writer->file, stored->bytes.items, size);
+}
+
+// Writes the records gathered in `plain`, if there are any.
+static bool write_records(weft_capture_writer *writer, uint32_t kind) {
+    const bool written = (!writer->plain.bytes.count && !writer->plain.failed) ||
+                         weft_capture_write_chunk(writer, kind, &writer->plain, 1);
+    writer->plain.bytes.count = 0;
+    return written;
+}
+
+static bool write_records_if_many(weft_capture_writer *writer, uint32_t kind) {
+    return writer->plain.bytes.count < WRITER_CHUNK_TARGET || write_records(writer, kind);
+}
+
+bool weft_capture_write_details(weft_capture_writer *writer, const weft_details *details) {
+    for (size_t i = 0; i < details->count; i++) {
+        weft_put_string(&writer->plain, details->items[i].key);
+        weft_put_string(&writer->plain, details->items[i].value);
+    }
+    return write_records(writer, WEFT_CHUNK_DETAILS);
+}
+
+// Call it after gathering whatever refers to sites, since other threads go on adding them.
+static bool write_new_sites(weft_capture_writer *writer) {
+    const weft_catalog *catalog = writer->history->catalog;
+    weft_buffer *out = &writer->plain;
+    for (const uint32_t count = weft_catalog_count(catalog); writer->sites_written < count;) {
+        const weft_site *site = weft_catalog_site(catalog, writer->sites_written++);
+        weft_put_number(out, site->kind);
+        weft_put_string(out, site->source.channel);
+        weft_put_string(out, site->source.name);
+        weft_put_string(out, site->source.file);
+        weft_put_string(out, site->source.function);
+        weft_put_number(out, site->source.line);
+        weft_put_number(out, site->source.style);
+        if (!write_records_if_many(writer, WEFT_CHUNK_SITES)) {
+            return false;
+        }
+    }
+    return write_records(writer, WEFT_CHUNK_SITES);
+}
+
+static bool write_waiting_blocks(weft_capture_writer *writer) {
+    weft_block_encoder *encoder = &writer->encoder;
+    if (!weft_block_encoder_finish(encoder)) {
+        return writer_lacks_memory(writer);
+    }
+    if (!weft_block_encoder_size(encoder)) {
+        return true;
+    }
+    if (!write_new_sites(writer)) {
+        return false;
+    }
+    weft_buffer parts[1 + WEFT_SECTIONS];
+    for (int i = 0; i < WEFT_SECTIONS; i++) {
+        parts[1 + i] = encoder->sections[i];
+        weft_put_number(&writer->plain, encoder->sections[i].bytes.count);
+    }
+    parts[0] = writer->plain;
+    const bool written =
+        weft_capture_write_chunk(writer, WEFT_CHUNK_BLOCKS, parts, WEFT_COUNT_OF(parts));
+    writer->plain.bytes.count = 0;
+    weft_block_encoder_restart(encoder);
+    return written;
+}
+
+bool weft_capture_write_block(weft_capture_writer *writer, const weft_block *block,
+                              uint32_t flags) {
+    weft_block_encoder_add(&writer->encoder, block, flags);
+    return weft_block_encoder_size(&writer->encoder) < WRITER_CHUNK_TARGET ||
+           write_waiting_blocks(writer);
+}
+
+static bool write_changed_problems(weft_capture_writer *writer) {
+    weft_problem problems[WEFT_MAX_PROBLEMS];
+    const size_t count = weft_problems_list(writer->history->problems, problems);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += problems[i].count;
+    }
+    if (sum == writer->problems_written) {
+        return true;
+    }
+    writer->problems_written = sum;
+    if (!write_new_sites(writer)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        weft_put_string(&writer->plain, weft_problem_name(problems[i].kind));
+        weft_put_number(&writer->plain, problems[i].site);
+        weft_put_number(&writer->plain, problems[i].count);
+    }
+    return write_records(writer, WEFT_CHUNK_PROBLEMS);
+}
+
+// The ledger is copied first and written afterwards, because its lock holds up the collector.
+typedef struct ledger_copy {
+    weft_memory *memory;
+    WEFT_ARRAY(weft_pool_account) accounts;
+    WEFT_ARRAY(weft_allocation) allocations;
+    bool failed;
+} ledger_copy;
+
+static void copy_account(void *context, const weft_pool_account *account) {
+    ledger_copy *copy = context;
+    copy->failed = copy->failed || !weft_array_append(copy->memory, &copy->accounts, *account);
+}
+
+static void copy_allocation(void *context, const weft_allocation *allocation) {
+    ledger_copy *copy = context;
+    copy->failed =
+        copy->failed || !weft_array_append(copy->memory, &copy->allocations, *allocation);
+}
+
+static int compare_allocation_addresses(const void *a, const void *b, void *context) {
+    (void)context;
+    return WEFT_ORDER(((const weft_allocation *)a)->address, ((const weft_allocation *)b)->address);
+}
+
+static bool write_accounts(weft_capture_writer *writer, const ledger_copy *copy) {
+    for (size_t i = 0; i < copy->accounts.count; i++) {
+        const weft_pool_account *account = &copy->accounts.items[i];
+        const uint64_t fields[] = {
+            account->pool,
+            account->zone,
+            account->live_bytes,
+            account->live_count,
+            account->peak_bytes,
+            account->allocations,
+            account->allocated_bytes,
+        };
+        for (size_t field = 0; field < WEFT_COUNT_OF(fields); field++) {
+            weft_put_number(&writer->plain, fields[field]);
+        }
+        if (!write_records_if_many(writer, WEFT_CHUNK_ACCOUNTS)) {
+            return false;
+        }
+    }
+    return write_records(writer, WEFT_CHUNK_ACCOUNTS);
+}
+
+static bool write_allocations(weft_capture_writer *writer, const ledger_copy *copy) {
+    weft_buffer *out = &writer->plain;
+    for (size_t i = 0; i < copy->allocations.count; i++) {
+        const weft_allocation *allocation = &copy->allocations.items[i];
+        const weft_allocation previous = out->bytes.count ? allocation[-1] : (weft_allocation){0};
+        weft_put_number(out, allocation->pool);
+        weft_put_number(out, allocation->zone);
+        weft_put_number(out, allocation->address - previous.address);
+        weft_put_number(out, allocation->bytes);
+        weft_put_number(out, weft_zigzag((uint64_t)(allocation->time - previous.time)));
+        if (!write_records_if_many(writer, WEFT_CHUNK_ALLOCATIONS)) {
+            return false;
+        }
+    }
+    return write_records(writer, WEFT_CHUNK_ALLOCATIONS);
+}
+
+static bool write_ledger(weft_capture_writer *writer) {
+    ledger_copy copy = {.memory = writer->plain.memory};
+    weft_ledger_accounts(&writer->history->ledger, copy_account, &copy);
+    weft_ledger_allocations(&writer->history->ledger, copy_allocation, &copy);
+    const bool copied = !copy.failed && weft_array_sort(copy.memory, &copy.allocations,
+                                                        compare_allocation_addresses, NULL);
+    const bool written = copied ? write_new_sites(writer) && write_accounts(writer, &copy) &&
+                                      write_allocations(writer, &copy)
+                                : writer_lacks_memory(writer);
+    weft_array_release(copy.memory, &copy.accounts);
+    weft_array_release(copy.memory, &copy.allocations);
+    return written;
+}
+
+bool weft_capture_writer_publish(weft_capture_writer *writer) {
+    return write_waiting_blocks(writer) && write_changed_problems(writer) &&
+           weft_new_file_publish(&writer->file);
+}
+
+bool weft_capture_writer_finish(weft_capture_writer *writer, const weft_capture_ending *ending) {
+    if (!write_waiting_blocks(writer) || !write_changed_problems(writer) || !write_ledger(writer)) {
+        return false;
+    }
+    weft_put_number(&writer->plain, writer->chunk_count);
+    weft_put_number(&writer->plain, ending->aged_out);
+    weft_put_number(&writer->plain, ending->dropped);
+    weft_put_number(&writer->plain, ending->gpu_pending_frame + 1);
+    return write_records(writer, WEFT_CHUNK_END) && weft_new_file_commit(&writer->file);
+}

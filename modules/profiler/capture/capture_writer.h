@@ -1,0 +1,42 @@
+// Writes a .weft file from blocks. One thread at a time may use a writer. A function that fails
+// sets the error, and the only thing left to do is to close the writer.
+#pragma once
+
+#include "base/file.h"
+#include "capture/block_encoder.h"
+#include "capture/checksum.h"
+#include "capture/codec.h"
+#include "capture/details.h"
+#include "history/history.h"
+
+typedef struct weft_capture_writer {
+    weft_history *history; // for its names, problems and ledger
+    weft_new_file file;
+    bool compresses; // starts true where there is zstd
+    uint32_t sites_written;
+    uint64_t problems_written; // the sum of their counts
+    uint64_t chunk_count;
+    weft_buffer plain, stored;
+    weft_codec codec;
+    weft_checksum_table checksums;
+    weft_block_encoder encoder;
+} weft_capture_writer;
+
+// Nothing appears at `path` before the writer is published or finished. Close it even on failure.
+bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
+                              weft_history *history, const char *path);
+// Unless the file was published or finished, this deletes it.
+void weft_capture_writer_close(weft_capture_writer *writer);
+
+bool weft_capture_write_details(weft_capture_writer *writer, const weft_details *details);
+// Blocks come in the order they were sealed, and are not needed after the call.
+// `flags` are added to the block's own.
+bool weft_capture_write_block(weft_capture_writer *writer, const weft_block *block, uint32_t flags);
+// A chunk of any kind. The parts are stored end to end, and compressed one by one.
+bool weft_capture_write_chunk(weft_capture_writer *writer, uint32_t kind, const weft_buffer *parts,
+                              size_t part_count);
+
+// Puts everything so far at `path`, where a crash would leave it readable.
+bool weft_capture_writer_publish(weft_capture_writer *writer);
+// Adds the problems, the ledger and the ending, and puts the file in place.
+bool weft_capture_writer_finish(weft_capture_writer *writer, const weft_capture_ending *ending);

@@ -1,0 +1,64 @@
+// The numbers of the .weft format, which docs/capture-format.md describes. Files that users keep
+// depend on every one of them.
+#pragma once
+
+#include <stdint.h>
+
+#define WEFT_CAPTURE_MAGIC "\x89WEFT\r\n\x1a"
+
+enum {
+    WEFT_CAPTURE_VERSION = 1,
+    WEFT_CAPTURE_MAGIC_SIZE = 8,
+    WEFT_CAPTURE_HEADER_SIZE = 12,
+    WEFT_CHUNK_HEADER_SIZE = 24,
+    WEFT_MAX_CHUNK_SIZE = 64 << 20, // stored or plain
+};
+
+// No time, frame number or count in a file is larger.
+#define WEFT_CAPTURE_MAX_NUMBER ((uint64_t)1 << 60)
+
+#define WEFT_CHUNK_KIND(a, b, c, d) ((a) | (b) << 8 | (c) << 16 | (d) << 24)
+enum {
+    WEFT_CHUNK_DETAILS = WEFT_CHUNK_KIND('I', 'N', 'F', 'O'),
+    WEFT_CHUNK_SITES = WEFT_CHUNK_KIND('S', 'I', 'T', 'E'),
+    WEFT_CHUNK_BLOCKS = WEFT_CHUNK_KIND('B', 'L', 'K', 'S'),
+    WEFT_CHUNK_PROBLEMS = WEFT_CHUNK_KIND('P', 'R', 'O', 'B'),
+    WEFT_CHUNK_ACCOUNTS = WEFT_CHUNK_KIND('P', 'O', 'O', 'L'),
+    WEFT_CHUNK_ALLOCATIONS = WEFT_CHUNK_KIND('L', 'I', 'V', 'E'),
+    WEFT_CHUNK_END = WEFT_CHUNK_KIND('D', 'O', 'N', 'E'),
+};
+
+enum { WEFT_CODEC_PLAIN, WEFT_CODEC_ZSTD };
+
+// A chunk of blocks keeps like with like, which is what lets it compress.
+typedef enum weft_section {
+    WEFT_SECTION_HEADS,   // each block's frame, times and tracks
+    WEFT_SECTION_STEPS,   // what happened, in order
+    WEFT_SECTION_BUCKETS, // roughly how long before each timed step
+    WEFT_SECTION_BITS,    // the rest of those times
+    WEFT_SECTION_VALUES,  // events' fields
+    WEFT_SECTION_TEXT,
+    WEFT_SECTIONS
+} weft_section;
+
+// A step is `argument << 4 | kind << 1 | timed`. Unless timed, no time passed before it.
+typedef enum weft_step_kind {
+    WEFT_STEP_BEGIN,         // argument: site
+    WEFT_STEP_END,           //
+    WEFT_STEP_EVENT,         // argument: site << 10 | event kind << 4 | fields present
+    WEFT_STEP_ENTER,         // argument: the fiber's index; later steps are the fiber's
+    WEFT_STEP_LEAVE,         // later steps are its thread's
+    WEFT_STEP_TRACK,         // argument: the index of the track that later steps belong to
+    WEFT_STEP_BEGIN_FLAGGED, // argument: site << 2 | uncounted << 1 | broken
+    WEFT_STEP_STOP,          // ends the block
+} weft_step_kind;
+
+enum { WEFT_FIELD_OUTWARD = 1, WEFT_FIELD_A = 2, WEFT_FIELD_B = 4, WEFT_FIELD_OTHER = 8 };
+enum { WEFT_STORED_TRACK_KIND_MASK = 3, WEFT_STORED_TRACK_ENDED = 4 };
+
+// What a capture says of the zones and results that it does not hold.
+typedef struct weft_capture_ending {
+    uint64_t aged_out;          // had left the history, or came before the frames asked for
+    uint64_t dropped;           // lost, besides those that its blocks count
+    uint64_t gpu_pending_frame; // results had not arrived from this frame on; UINT64_MAX if all had
+} weft_capture_ending;

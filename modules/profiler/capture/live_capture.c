@@ -1,0 +1,248 @@
+// weft_save and <weft/capture.h>: saving the running session now, in the background or as a stream.
+#include <weft/capture.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "capture/saver.h"
+#include "session/session.h"
+
+#include <inttypes.h>
+
+enum { STREAM_POLL_US = 10000, STREAM_POLLS_A_FLUSH = 50 };
+
+// A save or a stream on a thread of its own.
+typedef struct capture_task {
+    weft_mutex lock; // for starting and joining
+    bool started;    // and not yet joined
+    atomic_bool running, stopping;
+    weft_session *session;
+    weft_saver *saver;
+    weft_os_thread thread;
+    char error[400]; // empty unless it failed
+} capture_task;
+
+static struct {
+    weft_mutex lock; // for the details and `attached`
+    bool attached;
+    weft_attachment attachment;
+    weft_details details;
+    uint64_t details_version;
+    capture_task save, stream;
+} live_capture = {
+    .lock = WEFT_MUTEX_INIT, .save.lock = WEFT_MUTEX_INIT, .stream.lock = WEFT_MUTEX_INIT};
+
+// The caller holds the task's lock.
+static bool join_capture_task(capture_task *task) {
+    if (!task->started) {
+        return true;
+    }
+    atomic_store(&task->stopping, true);
+    weft_os_thread_join(&task->thread);
+    task->started = false;
+    return !task->error[0] || weft_fail("%s", task->error);
+}
+
+static bool finish_capture_task(capture_task *task) {
+    weft_mutex_lock(&task->lock);
+    const bool succeeded = join_capture_task(task);
+    weft_mutex_unlock(&task->lock);
+    return succeeded;
+}
+
+static void close_live_capture(weft_attachment *attachment) {
+    (void)attachment;
+    finish_capture_task(&live_capture.save);
+    finish_capture_task(&live_capture.stream);
+    live_capture.attached = false;
+    live_capture.details.count = 0;
+}
+
+// As weft_session_hold, and sees to it that weft_shutdown finishes what is started here.
+static weft_session *hold_for_capture(void) {
+    weft_session *session = weft_session_hold();
+    weft_mutex_lock(&live_capture.lock);
+    if (session && !live_capture.attached) {
+        live_capture.attached = true;
+        live_capture.attachment.close = close_live_capture;
+        weft_session_attach(session, &live_capture.attachment);
+        weft_details_describe_machine(&live_capture.details);
+        live_capture.details_version++;
+    }
+    weft_mutex_unlock(&live_capture.lock);
+    return session;
+}
+
+// `*version` is that of the details that the file has, or 0.
+static bool write_changed_details(weft_saver *saver, uint64_t *version) {
+    weft_mutex_lock(&live_capture.lock);
+    const bool written = *version == live_capture.details_version ||
+                         weft_capture_write_details(&saver->writer, &live_capture.details);
+    *version = live_capture.details_version;
+    weft_mutex_unlock(&live_capture.lock);
+    return written;
+}
+
+static bool check_frames_pinned(const weft_saver *saver, weft_session *session) {
+    for (size_t i = 0; i < saver->pinned.count; i++) {
+        if (!(saver->pinned.items[i]->flags & WEFT_BLOCK_GPU)) {
+            return true;
+        }
+    }
+    const uint64_t frame = atomic_load(&session->collector.frames_marked);
+    return (!saver->first_frame && saver->end_frame == UINT64_MAX) ||
+           weft_fail("cannot save from frame %" PRIu64 ": those frames %s; this is frame %" PRIu64,
+                     saver->first_frame,
+                     saver->first_frame > frame ? "have not begun" : "have left the history",
+                     frame);
+}
+
+// Opens the file, and pins what has been recorded up to now.
+static weft_saver *begin_capture(weft_session *session, const char *path, uint64_t first_frame,
+                                 uint64_t frame_count) {
+    const uint64_t end_frame = frame_count && frame_count < UINT64_MAX - first_frame
+                                   ? first_frame + frame_count
+                                   : UINT64_MAX;
+    weft_saver *saver =
+        weft_saver_create(&session->history, path ? path : "", first_frame, end_frame);
+    if (!saver) {
+        return NULL;
+    }
+    weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
+    uint64_t version = 0;
+    if (!weft_saver_pin(saver) || !check_frames_pinned(saver, session) ||
+        !write_changed_details(saver, &version)) {
+        weft_saver_destroy(saver);
+        return NULL;
+    }
+    return saver;
+}
+
+int weft_save(const char *path) {
+    weft_session *session = hold_for_capture();
+    if (!session) {
+        return -1;
+    }
+    weft_saver *saver = begin_capture(session, path, 0, 0);
+    const bool saved = saver && weft_saver_finish(saver);
+    if (saver) {
+        weft_saver_destroy(saver);
+    }
+    weft_session_let_go();
+    return saved ? 0 : -1;
+}
+
+static void end_capture_task(capture_task *task, bool succeeded) {
+    weft_text_copy(task->error, sizeof task->error, succeeded ? "" : weft_last_error());
+    weft_saver_destroy(task->saver);
+    atomic_store(&task->running, false);
+}
+
+static void run_background_save(void *argument) {
+    capture_task *task = argument;
+    end_capture_task(task, weft_saver_finish(task->saver));
+}
+
+// A program that hangs, or loads with no frame marks, should still reach the disk.
+static void collect_for_stream(const capture_task *task) {
+    if (task->session->mode == WEFT_COLLECT_AT_FRAME && weft_recorder_hold()) {
+        weft_collector_run(&task->session->collector, WEFT_COLLECT_WHAT_IS_DUE);
+        weft_recorder_let_go();
+    }
+}
+
+static void run_stream(void *argument) {
+    capture_task *task = argument;
+    weft_saver *saver = task->saver;
+    uint64_t version = 0, serial_at_flush = 0;
+    bool going = weft_saver_write_pinned(saver);
+    for (unsigned polls = 1; going && !atomic_load(&task->stopping); polls++) {
+        weft_os_sleep_us(STREAM_POLL_US);
+        const bool flushes = polls % STREAM_POLLS_A_FLUSH == 0;
+        if (flushes && saver->next_serial == serial_at_flush) {
+            collect_for_stream(task);
+        }
+        going = weft_saver_pin(saver) && weft_saver_write_pinned(saver);
+        if (going && flushes) {
+            serial_at_flush = saver->next_serial;
+            going = write_changed_details(saver, &version) &&
+                    weft_capture_writer_publish(&saver->writer);
+        }
+    }
+    end_capture_task(task, going && write_changed_details(saver, &version) &&
+                               weft_saver_pin(saver) && weft_saver_finish(saver));
+}
+
+// The caller holds the session, and the task's lock.
+static bool launch_capture_task(capture_task *task, weft_session *session, weft_saver *saver) {
+    const bool streams = task == &live_capture.stream;
+    join_capture_task(task);
+    task->session = session;
+    task->saver = saver;
+    atomic_store(&task->stopping, false);
+    atomic_store(&task->running, true);
+    task->started =
+        (!streams || weft_capture_writer_publish(&saver->writer)) &&
+        weft_os_thread_start(&task->thread, streams ? run_stream : run_background_save, task, 0);
+    if (!task->started) {
+        end_capture_task(task, false);
+    }
+    return task->started;
+}
+
+static int start_capture_task(capture_task *task, const char *path, uint64_t first_frame,
+                              uint64_t frame_count) {
+    weft_session *session = hold_for_capture();
+    if (!session) {
+        return -1;
+    }
+    weft_mutex_lock(&task->lock);
+    bool started = !atomic_load(&task->running) ||
+                   weft_fail("cannot write %s: another %s is still running", path ? path : "",
+                             task == &live_capture.stream ? "stream" : "save");
+    if (started) {
+        weft_saver *saver = begin_capture(session, path, first_frame, frame_count);
+        started = saver && launch_capture_task(task, session, saver);
+    }
+    weft_mutex_unlock(&task->lock);
+    weft_session_let_go();
+    return started ? 0 : -1;
+}
+
+int weft_capture_save_start(const char *path, uint64_t first_frame, uint64_t frame_count) {
+    return start_capture_task(&live_capture.save, path, first_frame, frame_count);
+}
+
+bool weft_capture_save_is_running(void) {
+    return atomic_load(&live_capture.save.running);
+}
+
+int weft_capture_save_finish(void) {
+    return finish_capture_task(&live_capture.save) ? 0 : -1;
+}
+
+int weft_capture_stream_start(const char *path) {
+    return start_capture_task(&live_capture.stream, path, 0, 0);
+}
+
+bool weft_capture_stream_is_running(void) {
+    return atomic_load(&live_capture.stream.running);
+}
+
+int weft_capture_stream_finish(void) {
+    if (weft_capture_stream_is_running()) {
+        weft_collect();
+    }
+    return finish_capture_task(&live_capture.stream) ? 0 : -1;
+}
+
+int weft_capture_set_detail(const char *key, const char *value) {
+    if (!hold_for_capture()) {
+        return -1;
+    }
+    weft_mutex_lock(&live_capture.lock);
+    const bool set = weft_details_set(&live_capture.details, key ? key : "", value ? value : "");
+    live_capture.details_version++;
+    weft_mutex_unlock(&live_capture.lock);
+    weft_session_let_go();
+    return set ? 0 : -1;
+}

@@ -1,0 +1,57 @@
+// What a capture says about the machine, on POSIX systems. Host and user names are left out,
+// since captures get passed around.
+#include "capture/details.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+// The rest of the first line that starts with `prefix`, after any colon and blanks.
+static void add_line_of_file(weft_details *details, const char *key, const char *path,
+                             const char *prefix) {
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        return;
+    }
+    char line[WEFT_MAX_DETAIL_VALUE + 1];
+    while (fgets(line, sizeof line, file)) {
+        if (strncmp(line, prefix, strlen(prefix)) == 0) {
+            line[strcspn(line, "\n")] = 0;
+            const char *rest = line + strlen(prefix);
+            weft_details_set(details, key, rest + strspn(rest, " \t:"));
+            break;
+        }
+    }
+    fclose(file);
+}
+
+void weft_details_describe_machine(weft_details *details) {
+    char text[WEFT_MAX_DETAIL_VALUE + 1];
+    add_line_of_file(details, "program", "/proc/self/comm", "");
+    const time_t now = time(NULL);
+    struct tm date;
+    if (gmtime_r(&now, &date) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &date)) {
+        weft_details_set(details, "date", text);
+    }
+    struct utsname system;
+    if (uname(&system) == 0) {
+        snprintf(text, sizeof text, "%.80s %.80s %.80s", system.sysname, system.release,
+                 system.machine);
+        weft_details_set(details, "system", text);
+    }
+    add_line_of_file(details, "cpu", "/proc/cpuinfo", "model name");
+    snprintf(text, sizeof text, "%ld", sysconf(_SC_NPROCESSORS_ONLN));
+    weft_details_set(details, "cores", text);
+#ifdef __clang__
+    weft_details_set(details, "compiler", __VERSION__);
+#else
+    weft_details_set(details, "compiler", "gcc " __VERSION__);
+#endif
+}
+
+size_t weft_machine_memory(void) {
+    const long pages = sysconf(_SC_PHYS_PAGES), page_size = sysconf(_SC_PAGESIZE);
+    return pages > 0 && page_size > 0 ? (size_t)pages * (size_t)page_size : 0;
+}

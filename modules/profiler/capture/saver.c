@@ -1,0 +1,97 @@
+// Follows a history's blocks in the order they were sealed, and accounts for every zone.
+#include "capture/saver.h"
+
+#include "base/error.h"
+
+weft_saver *weft_saver_create(weft_history *history, const char *path, uint64_t first_frame,
+                              uint64_t end_frame) {
+    const weft_allocator *allocator = &history->memory->allocator;
+    weft_saver *saver = allocator->allocate(allocator->context, sizeof *saver);
+    if (!saver) {
+        weft_fail("cannot write %s: out of memory", path);
+        return NULL;
+    }
+    memset(saver, 0, sizeof *saver);
+    weft_memory_init(&saver->memory, allocator, SIZE_MAX);
+    saver->history = history;
+    saver->first_frame = first_frame;
+    saver->end_frame = end_frame;
+    if (!weft_capture_writer_open(&saver->writer, &saver->memory, history, path)) {
+        weft_saver_destroy(saver);
+        return NULL;
+    }
+    return saver;
+}
+
+void weft_saver_destroy(weft_saver *saver) {
+    while (saver->pinned.count) {
+        weft_slab_unpin(saver->history, saver->pinned.items[--saver->pinned.count]->slab);
+    }
+    weft_array_release(&saver->memory, &saver->pinned);
+    weft_capture_writer_close(&saver->writer);
+    const weft_allocator allocator = saver->memory.allocator;
+    allocator.release(allocator.context, saver, sizeof *saver);
+}
+
+// The caller holds the history's lock, and has made room for `count` blocks.
+static void pin_newest_blocks(weft_saver *saver, uint64_t count) {
+    const weft_history *history = saver->history;
+    const weft_history_counts *counts = &history->counts;
+    const bool whole = !saver->first_frame && saver->end_frame == UINT64_MAX;
+    if (!saver->next_serial) {
+        saver->ending.aged_out = saver->zones_passed = counts->aged_out;
+    }
+    saver->follows_hole |= saver->next_serial && saver->next_serial < history->first_serial;
+    for (const weft_block *block = history->newest_block; count; count--, block = block->previous) {
+        saver->zones_passed += block->zones + block->dropped;
+        if (block->frame < saver->first_frame) {
+            saver->ending.aged_out += block->zones;
+        } else if (block->frame < saver->end_frame) {
+            weft_slab_pin(block->slab);
+            saver->pinned.items[saver->pinned.count++] = block;
+        }
+    }
+    // Whatever is neither in a block seen here nor known to have aged out was lost.
+    const uint64_t begun = counts->kept + counts->aged_out + counts->dropped;
+    saver->ending.dropped = whole ? begun - WEFT_MIN(begun, saver->zones_passed) : 0;
+    saver->ending.gpu_pending_frame = atomic_load(&history->gpu_pending_frame);
+    saver->next_serial = history->next_serial;
+}
+
+// Arrays cannot grow under the history's lock, so this tries until there is room.
+bool weft_saver_pin(weft_saver *saver) {
+    weft_history *history = saver->history;
+    for (;;) {
+        weft_mutex_lock(&history->lock);
+        const uint64_t count =
+            history->next_serial - WEFT_MAX(saver->next_serial, history->first_serial);
+        const bool fits = count <= saver->pinned.capacity;
+        if (fits) {
+            pin_newest_blocks(saver, count);
+        }
+        weft_mutex_unlock(&history->lock);
+        if (fits) {
+            return true;
+        }
+        if (!weft_array_reserve(&saver->memory, &saver->pinned, (size_t)count + 8)) {
+            return weft_fail("cannot write %s: out of memory", saver->writer.file.path);
+        }
+    }
+}
+
+bool weft_saver_write_pinned(weft_saver *saver) {
+    bool written = true;
+    while (written && saver->pinned.count) {
+        const weft_block *block = saver->pinned.items[--saver->pinned.count];
+        const bool after_hole = saver->follows_hole && !(block->flags & WEFT_BLOCK_GPU);
+        saver->follows_hole &= !after_hole;
+        written = weft_capture_write_block(&saver->writer, block, after_hole ? WEFT_BLOCK_GAP : 0);
+        weft_slab_unpin(saver->history, block->slab);
+    }
+    return written;
+}
+
+bool weft_saver_finish(weft_saver *saver) {
+    return weft_saver_write_pinned(saver) &&
+           weft_capture_writer_finish(&saver->writer, &saver->ending);
+}

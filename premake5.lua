@@ -1,10 +1,12 @@
 -- The one description of the build. The Makefile runs it, and generates build/gen first.
 newoption { trigger = "build-dir", value = "DIR", description = "Where the build goes" }
 newoption { trigger = "no-profiler", description = "Build the game without Weft" }
+newoption { trigger = "no-zstd", description = "Store captures uncompressed" }
 newoption { trigger = "lto", description = "Optimise at link time" }
 
 local build_dir = _OPTIONS["build-dir"] or ("build/" .. os.target())
 local with_profiler = not _OPTIONS["no-profiler"]
+local with_zstd = not _OPTIONS["no-zstd"]
 local profiler = "modules/profiler/"
 -- Apart from the static library, or the linker would take the shared one for both.
 local shared_dir = build_dir .. "/bin/%{cfg.buildcfg}/shared"
@@ -19,6 +21,7 @@ workspace "weft"
   fatalwarnings "All"
   symbols "On"
   includedirs { ".", profiler, profiler .. "include", "build/gen", "build/gen/glad/include" }
+  defines(with_zstd and { "WEFT_WITH_ZSTD" } or {})
   filter "configurations:release"
     optimize "On"
     defines "NDEBUG"
@@ -53,7 +56,8 @@ local function sources(root, folders)
 end
 
 -- The library. Only the static one has the `prof` table, so that neither needs Lua to link.
-local library = { "base", "record", "history", "query", "gpu", "session", "overlay" }
+local library = { "base", "record", "history", "query", "gpu", "session", "overlay", "capture" }
+local library_needs = { "m", "pthread", with_zstd and "zstd" or nil }
 
 project "weft-static"
   kind "StaticLib"
@@ -69,12 +73,19 @@ project "weft-shared"
   visibility "Hidden"
   defines "WEFT_BUILD_SHARED"
   sources(profiler, library)
-  links { "m", "pthread" }
+  links(library_needs)
   linkoptions "-Wl,-z,defs"
 
 local function use_weft()
-  links { "weft-static", "m", "pthread" }
+  links "weft-static"
+  links(library_needs)
 end
+
+project "weft"
+  kind "ConsoleApp"
+  sources(profiler, { "cli" })
+  use_weft()
+  links { "json-c", "z" }
 
 -- The engine and the game.
 local function bind_trace_marks()

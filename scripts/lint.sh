@@ -4,7 +4,7 @@ set -u
 status=0
 profiler=modules/profiler
 flags=(-D_GNU_SOURCE -Wall -Wextra -Werror -I. "-I$profiler" "-I$profiler/include"
-    "-I$profiler/plugin" -DENGINE_TRACE_BINDING -DGAME_WITH_PROFILER -isystem build/gen/glad/include
+    "-I$profiler/plugin" -DWEFT_WITH_ZSTD -DENGINE_TRACE_BINDING -DGAME_WITH_PROFILER -isystem build/gen/glad/include
     -isystem /usr/include/SDL2 -isystem /usr/include/lua5.4)
 
 # each PATTERN... -- COMMAND...: runs the command on the sources with those names.

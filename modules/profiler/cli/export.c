@@ -1,0 +1,120 @@
+// weft export: chooses the format, and sees that the file appears whole or not at all.
+#include "cli/export.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/figures.h"
+#include "cli/terminal.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+enum { EXPORT_PIECE_SIZE = 64 << 10 };
+
+typedef struct export_format {
+    const char *records; // what it counts
+    unsigned options;    // those that mean something for it
+    bool (*write)(export_job *job);
+} export_format;
+
+#define ZONE_OPTIONS (1 << OPTION_CHANNEL | 1 << OPTION_TRACK | 1 << OPTION_SORT | 1 << OPTION_TOP)
+
+static const export_format trace_format = {"events", 0, export_trace};
+static const export_format csv_formats[] = {
+    {"zones", 1 << OPTION_TABLE | ZONE_OPTIONS, export_zones_csv},
+    {"frames", 1 << OPTION_TABLE, export_frames_csv},
+};
+
+bool export_write(export_job *job, weft_buffer *text, bool last) {
+    if (text->failed) {
+        return input_lacks_memory(job->input);
+    }
+    const size_t size = text->bytes.count;
+    if (size < EXPORT_PIECE_SIZE && !last) {
+        return true;
+    }
+    job->bytes += size;
+    text->bytes.count = 0;
+    return weft_new_file_write(&job->file, text->bytes.items, size);
+}
+
+// NULL on failure.
+static const export_format *choose_format(const arguments *arguments) {
+    const char *path = arguments->given[OPTION_OUTPUT], *extension = strrchr(path, '.');
+    size_t csv = extension && strcasecmp(extension, ".csv") == 0, table;
+    if (arguments->given[OPTION_FORMAT]) {
+        if (!option_choice(OPTION_FORMAT, arguments->given[OPTION_FORMAT], "json|csv", &csv)) {
+            return NULL;
+        }
+    } else if (!csv && (!extension || strcasecmp(extension, ".json") != 0)) {
+        weft_fail("cannot tell the format of %s: end it in .json or .csv, or give --format", path);
+        return NULL;
+    }
+    if (!option_choice(OPTION_TABLE, arguments->given[OPTION_TABLE], "zones|frames", &table)) {
+        return NULL;
+    }
+    const export_format *format = csv ? &csv_formats[table] : &trace_format;
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        if (arguments->given[id] &&
+            ((1 << OPTION_TABLE | ZONE_OPTIONS) & ~format->options) >> id & 1) {
+            weft_fail(
+                "%s",
+                id == OPTION_TABLE
+                    ? "--table is only for CSV files"
+                    : "--channel, --track, --sort and --top are only for a CSV file of zones");
+            return NULL;
+        }
+    }
+    return format;
+}
+
+static bool report_export(const export_job *job, const export_format *format) {
+    const char *path = job->arguments->given[OPTION_OUTPUT];
+    if (!job->arguments->given[OPTION_JSON]) {
+        terminal_say("wrote %" PRIu64 " %s to %s (%s)", job->records, format->records, path,
+                     weft_format_bytes((double)job->bytes).text);
+        return true;
+    }
+    json_writer json = {.text.memory = job->input->memory};
+    json_open(&json, NULL, '{');
+    json_text(&json, "output", path);
+    json_count(&json, "bytes", job->bytes);
+    json_count(&json, "records", job->records);
+    return figures_json_print(&json);
+}
+
+static bool write_export(const input *input, const arguments *arguments) {
+    const export_format *format = choose_format(arguments);
+    export_job job = {.input = input, .arguments = arguments};
+    input_warn(input);
+    if (!format || !weft_new_file_open(&job.file, arguments->given[OPTION_OUTPUT])) {
+        return false;
+    }
+    output_guard(&job.file);
+    bool written = format->write(&job);
+    if (written) {
+        written = weft_new_file_commit(&job.file);
+    } else {
+        weft_new_file_discard(&job.file);
+    }
+    output_guard(NULL);
+    return written && report_export(&job, format);
+}
+
+static int run_export(const arguments *arguments) {
+    return choose_format(arguments) && output_check(arguments) ? input_use(arguments, write_export)
+                                                               : STATUS_BAD_INPUT;
+}
+
+const command export_command = {
+    .name = "export",
+    .usage = "FILE.weft -o OUT.json|OUT.csv [OPTIONS]",
+    .summary = "write a trace for Perfetto and DevTools, or a CSV table",
+    .description =
+        "Writes Chrome Trace Event JSON, which Perfetto, DevTools and speedscope open, or a CSV\n"
+        "table of zones or of frames. --channel, --track, --sort and --top are for zones in CSV.",
+    .file_count = 1,
+    .options = 1 << OPTION_OUTPUT | 1 << OPTION_FORMAT | 1 << OPTION_TABLE | 1 << OPTION_FRAMES |
+               ZONE_OPTIONS,
+    .run = run_export,
+};

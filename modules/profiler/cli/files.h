@@ -1,0 +1,27 @@
+// The files that commands read and write. Functions that fail set the error.
+#pragma once
+
+#include "base/file.h"
+#include "capture/capture.h"
+#include "cli/options.h"
+
+// An opened capture, and the frames of it that were asked for.
+typedef struct input {
+    const char *path;
+    weft_capture *capture;
+    weft_memory *memory;
+    weft_snapshot snapshot;
+    weft_frames frames;
+} input;
+
+// Opens the first file, hands it to `use`, and returns the exit status.
+int input_use(const arguments *arguments, bool (*use)(const input *, const struct arguments *));
+// Warns if the capture is cut short or has lost zones.
+void input_warn(const input *input);
+// Returns false.
+bool input_lacks_memory(const input *input);
+
+// Refuses an output that is the input.
+bool output_check(const arguments *arguments);
+// Has the unfinished file deleted if a signal ends the program. NULL ends that.
+void output_guard(const weft_new_file *file);

@@ -1,0 +1,199 @@
+// weft info: what a capture holds, where it came from, and what it lacks.
+#include "base/text.h"
+#include "cli/figures.h"
+#include "cli/terminal.h"
+#include "query/call.h"
+#include "query/table.h"
+
+#include <inttypes.h>
+
+typedef struct info {
+    const input *input;
+    weft_overview overview;
+    weft_history_counts counts;
+    weft_track_list tracks;
+    uint64_t problems[WEFT_PROBLEM_KINDS];
+} info;
+
+static void add_json_lists(json_writer *json, const info *info) {
+    const weft_catalog *catalog = info->input->snapshot.catalog;
+    json_open(json, "channels", '[');
+    for (uint32_t i = 0; i < weft_catalog_channel_count(catalog); i++) {
+        json_text(json, NULL, weft_catalog_channel_name(catalog, i));
+    }
+    json_close(json, ']');
+    json_open(json, "tracks", '[');
+    for (size_t i = 0; i < info->tracks.count; i++) {
+        weft_track_name fallback;
+        json_open(json, NULL, '{');
+        json_text(json, "name", weft_track_label(catalog, &info->tracks.items[i], &fallback));
+        json_text(json, "kind", weft_track_kind_name(info->tracks.items[i].kind));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_open(json, "problems", '[');
+    for (int kind = 0; kind < WEFT_PROBLEM_KINDS; kind++) {
+        if (info->problems[kind]) {
+            json_open(json, NULL, '{');
+            json_text(json, "kind", weft_problem_name(kind));
+            json_count(json, "count", info->problems[kind]);
+            json_close(json, '}');
+        }
+    }
+    json_close(json, ']');
+}
+
+static bool print_info_json(const info *info) {
+    const weft_capture *capture = info->input->capture;
+    json_writer json = {.text.memory = info->input->memory};
+    json_open(&json, NULL, '{');
+    json_count(&json, "version", capture->version);
+    json_count(&json, "bytes", capture->file_size);
+    figures_json_frames(&json, info->input, &info->overview);
+    json_text(&json, "missing", capture->missing);
+    json_count(&json, "frames_with_gaps", info->overview.frames_with_gaps);
+    json_count(&json, "zones", info->overview.zones);
+    json_count(&json, "open_zones", info->overview.open_zones);
+    json_count(&json, "own_zones", info->overview.own_zones);
+    json_count(&json, "dropped", info->counts.dropped);
+    json_count(&json, "aged_out", info->counts.aged_out);
+    json_count(&json, "events", info->overview.events);
+    json_count(&json, "skipped_chunks", capture->skipped_chunks);
+    json_open(&json, "details", '{');
+    for (size_t i = 0; i < capture->details.count; i++) {
+        json_text(&json, capture->details.items[i].key, capture->details.items[i].value);
+    }
+    json_close(&json, '}');
+    add_json_lists(&json, info);
+    return figures_json_print(&json);
+}
+
+// Adds a row with the text gathered in `value`, and empties that.
+static void add_gathered_row(weft_table *table, const char *title, weft_buffer *value) {
+    if (value->bytes.count) {
+        weft_table_text(table, title);
+        weft_table_text(table, weft_buffer_text(value));
+    }
+    table->cells.failed |= value->failed;
+    weft_buffer_release(value);
+}
+
+static void add_count_row(weft_table *table, const char *title, uint64_t count,
+                          const char *meaning) {
+    if (count) {
+        weft_table_text(table, title);
+        weft_table_cell(table, "%" PRIu64 "%s", count, meaning);
+    }
+}
+
+static void print_facts(const info *info, weft_buffer *out) {
+    const weft_capture *capture = info->input->capture;
+    const weft_overview *overview = &info->overview;
+    weft_table table = weft_table_start(out->memory, "ll");
+    weft_buffer value = {.memory = out->memory};
+    weft_table_text(&table, "file");
+    weft_table_cell(&table, "%s (%s, format %" PRIu32 ")", info->input->path,
+                    weft_format_bytes((double)capture->file_size).text, capture->version);
+    for (size_t i = 0; i < capture->details.count; i++) {
+        weft_table_text(&table, capture->details.items[i].key);
+        weft_table_text(&table, capture->details.items[i].value);
+    }
+    figures_describe_frames(&value, info->input, overview);
+    add_gathered_row(&table, "frames", &value);
+    if (overview->frames) {
+        figures_describe_spread(&value, &overview->frame_time);
+        add_gathered_row(&table, "frame time", &value);
+    }
+    weft_buffer_printf(&value, "%" PRIu64, overview->zones);
+    add_gathered_row(&table, "zones", &value);
+    add_count_row(&table, "open zones", overview->open_zones, " had not ended");
+    add_count_row(&table, "own zones", overview->own_zones, " more are Weft's");
+    weft_buffer_printf(&value, "%" PRIu64, info->counts.dropped);
+    add_gathered_row(&table, "dropped", &value);
+    add_count_row(&table, "gaps", overview->frames_with_gaps, " frames lost events");
+    add_count_row(&table, "aged out", info->counts.aged_out, " zones came before these frames");
+    add_count_row(&table, "events", overview->events, "");
+    add_count_row(&table, "skipped", capture->skipped_chunks, " chunks from a newer Weft");
+    for (uint32_t i = 0; i < weft_catalog_channel_count(&capture->catalog); i++) {
+        weft_buffer_printf(&value, "%s%s", i ? "  " : "",
+                           weft_catalog_channel_name(&capture->catalog, i));
+    }
+    add_gathered_row(&table, "channels", &value);
+    weft_buffer_printf(&value, "%s", capture->missing);
+    add_gathered_row(&table, "incomplete", &value);
+    weft_table_finish(&table, out);
+}
+
+// Tracks of one name, such as a pool of fibers, share a row.
+static void print_tracks(const info *info, weft_buffer *out) {
+    const weft_track *tracks = info->tracks.items;
+    weft_table table = weft_table_start(out->memory, "llr");
+    weft_table_heading(&table, "track|kind|count");
+    for (size_t i = 0, count; i < info->tracks.count; i += count) {
+        for (count = 1; i + count < info->tracks.count && tracks[i].name &&
+                        tracks[i + count].name == tracks[i].name &&
+                        tracks[i + count].kind == tracks[i].kind;) {
+            count++;
+        }
+        weft_track_name fallback;
+        weft_table_text(&table,
+                        weft_track_label(info->input->snapshot.catalog, &tracks[i], &fallback));
+        weft_table_text(&table, weft_track_kind_name(tracks[i].kind));
+        weft_table_cell(&table, "%zu", count);
+    }
+    weft_buffer_append(out, "\n", 1);
+    weft_table_finish(&table, out);
+}
+
+static void print_problems(weft_capture *capture, weft_buffer *out) {
+    weft_problem problems[WEFT_MAX_PROBLEMS];
+    const size_t count = weft_problems_list(&capture->problems, problems);
+    if (!count) {
+        return;
+    }
+    weft_table table = weft_table_start(out->memory, "lrlll");
+    weft_table_heading(&table, "problem|count|name|place|meaning");
+    for (size_t i = 0; i < count; i++) {
+        const weft_source *source = &weft_catalog_site(&capture->catalog, problems[i].site)->source;
+        weft_table_text(&table, weft_problem_name(problems[i].kind));
+        weft_table_cell(&table, "%" PRIu64, problems[i].count);
+        weft_table_text(&table, source->name);
+        weft_table_cell(&table, source->line ? "%s:%" PRIu32 : "%s", source->file, source->line);
+        weft_table_text(&table, weft_problem_meaning(problems[i].kind));
+    }
+    weft_buffer_append(out, "\n", 1);
+    weft_table_finish(&table, out);
+}
+
+static bool print_info_tables(const info *info) {
+    weft_buffer out = {.memory = info->input->memory};
+    print_facts(info, &out);
+    print_tracks(info, &out);
+    print_problems(info->input->capture, &out);
+    return terminal_print(&out);
+}
+
+static bool show_info(const input *input, const arguments *arguments) {
+    info info = {.input = input, .counts = weft_history_count(&input->capture->history)};
+    weft_problems_by_kind(&input->capture->problems, info.problems);
+    const bool gathered = weft_overview_of(input->frames, input->memory, &info.overview) &&
+                          weft_tracks_list(input->frames, input->memory, &info.tracks);
+    const bool shown = !gathered                       ? input_lacks_memory(input)
+                       : arguments->given[OPTION_JSON] ? print_info_json(&info)
+                                                       : print_info_tables(&info);
+    weft_array_release(input->memory, &info.tracks);
+    return shown;
+}
+
+static int run_info(const arguments *arguments) {
+    return input_use(arguments, show_info);
+}
+
+const command info_command = {
+    .name = "info",
+    .usage = "FILE.weft [OPTIONS]",
+    .summary = "what a capture holds: frames, zones, tracks, problems",
+    .description = "Shows where a capture came from, what it holds, and anything that it lost.",
+    .file_count = 1,
+    .run = run_info,
+};

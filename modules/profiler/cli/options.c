@@ -1,0 +1,170 @@
+// One table of options, from which both parsing and help come.
+#include "cli/options.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const struct {
+    const char *name;
+    char letter;
+    const char *value; // NULL for a flag
+    const char *help;
+} known_options[OPTION_COUNT] = {
+    [OPTION_OUTPUT] = {"output", 'o', "FILE", "the file to write; it appears whole or not at all"},
+    [OPTION_FORMAT] = {"format", 0, "KIND", "json or csv, if the file's name does not say"},
+    [OPTION_TABLE] = {"table", 0, "KIND", "what a CSV file lists: zones (the default) or frames"},
+    [OPTION_FRAMES] = {"frames", 0, "RANGE", "only these frames: 120, 100-200 or 100-"},
+    [OPTION_CHANNEL] = {"channel", 0, "NAME", "only zones of this channel; * and ? are wildcards"},
+    [OPTION_TRACK] = {"track", 0, "NAME",
+                      "only zones on this thread, fiber or GPU queue; likewise"},
+    [OPTION_SORT] = {"sort", 0, "KEY",
+                     "total (the default), self, count, mean, p50, p95, p99, max or name"},
+    [OPTION_TOP] = {"top", 0, "N", "only the first N zones"},
+    [OPTION_FRAME_MARK] = {"frame-mark", 0, "NAME",
+                           "begin a frame at each slice or instant of this name"},
+    [OPTION_MEMORY] = {"memory", 0, "SIZE",
+                       "refuse to use more, such as 512M or 8G (default: half of RAM)"},
+    [OPTION_JSON] = {"json", 0, NULL, "print JSON instead of tables"},
+    [OPTION_HELP] = {"help", 'h', NULL, "show this help"},
+};
+
+enum { FIRST_LONG_CODE = 256 };
+
+static bool takes_option(const command *command, int id) {
+    return id >= OPTION_MEMORY || (command->options >> id & 1);
+}
+
+static int option_code(int id) {
+    return known_options[id].letter ? known_options[id].letter : FIRST_LONG_CODE + id;
+}
+
+void command_print_help(const command *command) {
+    printf("Usage: weft %s %s\n\n%s\n\nOptions:\n", command->name, command->usage,
+           command->description);
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        if (takes_option(command, id)) {
+            const char letter[] = {'-', known_options[id].letter, ',', 0};
+            char form[32];
+            snprintf(form, sizeof form, "--%s %s", known_options[id].name,
+                     known_options[id].value ? known_options[id].value : "");
+            printf("  %3s %-18s %s\n", letter[1] ? letter : "", form, known_options[id].help);
+        }
+    }
+}
+
+static bool reject_value(option_id id, const char *value, const char *wanted) {
+    return weft_fail("--%s takes %s, not \"%.100s\"", known_options[id].name, wanted, value);
+}
+
+bool option_choice(option_id option, const char *value, const char *choices, size_t *index) {
+    const char *choice = choices;
+    for (*index = 0; value; ++*index) {
+        const size_t length = strcspn(choice, "|");
+        if (strlen(value) == length && strncmp(value, choice, length) == 0) {
+            break;
+        }
+        if (!choice[length]) {
+            return reject_value(option, value, choices);
+        }
+        choice += length + 1;
+    }
+    return true;
+}
+
+// Returns what follows the digits, or NULL if there are none or too many.
+static const char *read_digits(const char *text, uint64_t *number) {
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    return *text >= '0' && *text <= '9' && !errno ? end : NULL;
+}
+
+static bool read_frame_range(const char *text, arguments *out) {
+    const char *rest = read_digits(text, &out->first_frame);
+    if (rest && *rest == '-') {
+        rest = rest[1] ? read_digits(rest + 1, &out->last_frame) : "";
+    } else {
+        out->last_frame = out->first_frame;
+    }
+    return (rest && !*rest && out->first_frame <= out->last_frame) ||
+           reject_value(OPTION_FRAMES, text, "a frame or a range, such as 120, 100-200 or 100-");
+}
+
+static bool read_memory_size(const char *text, size_t *size) {
+    uint64_t number;
+    const char *unit = read_digits(text, &number);
+    const int shift = !unit || strlen(unit) != 1 ? 0
+                      : strchr("Mm", *unit)      ? 20
+                      : strchr("Gg", *unit)      ? 30
+                                                 : 0;
+    *size = (size_t)(number << shift);
+    return (shift && number && number <= SIZE_MAX >> shift) ||
+           reject_value(OPTION_MEMORY, text, "a size such as 512M or 8G");
+}
+
+static bool read_top(const char *text, size_t *top) {
+    uint64_t number;
+    const char *rest = read_digits(text, &number);
+    *top = (size_t)number;
+    return (rest && !*rest && number) || reject_value(OPTION_TOP, text, "a number from 1");
+}
+
+static bool read_options(const command *command, int count, char **words, arguments *out) {
+    struct option table[OPTION_COUNT + 1] = {{0}}, *entry = table;
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        *entry++ = (struct option){known_options[id].name, known_options[id].value != NULL, NULL,
+                                   option_code(id)};
+    }
+    for (int code; (code = getopt_long(count, words, ":ho:", table, NULL)) != -1;) {
+        int id = 0;
+        while (id < OPTION_COUNT && option_code(id) != code) {
+            id++;
+        }
+        if (code == ':') {
+            return weft_fail("%s needs a value", words[optind - 1]);
+        }
+        if (id == OPTION_COUNT) {
+            const char letter[] = {'-', (char)optopt, 0};
+            return weft_fail("unknown option %s",
+                             optopt && optopt < FIRST_LONG_CODE ? letter : words[optind - 1]);
+        }
+        if (!takes_option(command, id)) {
+            return weft_fail("%s does not take --%s", command->name, known_options[id].name);
+        }
+        if (out->given[id] && known_options[id].value) {
+            return weft_fail("--%s is given twice", known_options[id].name);
+        }
+        out->given[id] = known_options[id].value ? optarg : "";
+    }
+    return true;
+}
+
+bool arguments_parse(const command *command, int count, char **words, arguments *out) {
+    *out = (arguments){.last_frame = UINT64_MAX, .top = SIZE_MAX};
+    const char *const *given = out->given;
+    if (!read_options(command, count, words, out)) {
+        return false;
+    }
+    if (given[OPTION_HELP]) {
+        return true;
+    }
+    if (count - optind < command->file_count) {
+        return weft_fail("%s needs a file", command->name);
+    }
+    if (count - optind > command->file_count) {
+        return weft_fail("unexpected argument \"%s\"", words[optind + command->file_count]);
+    }
+    if (takes_option(command, OPTION_OUTPUT) && !given[OPTION_OUTPUT]) {
+        return weft_fail("%s needs -o and the file to write", command->name);
+    }
+    for (int i = 0; i < command->file_count; i++) {
+        out->files[i] = words[optind + i];
+    }
+    return (!given[OPTION_FRAMES] || read_frame_range(given[OPTION_FRAMES], out)) &&
+           (!given[OPTION_MEMORY] || read_memory_size(given[OPTION_MEMORY], &out->memory_limit)) &&
+           (!given[OPTION_TOP] || read_top(given[OPTION_TOP], &out->top));
+}

@@ -1,0 +1,51 @@
+// The command line: what a command is, and the options that commands share.
+#pragma once
+
+#include "query/zone_summary.h"
+
+enum { STATUS_FINE = 0, STATUS_CHECK_FAILED = 1, STATUS_BAD_INPUT = 2 };
+
+typedef enum option_id {
+    OPTION_OUTPUT,
+    OPTION_FORMAT,
+    OPTION_TABLE,
+    OPTION_FRAMES,
+    OPTION_CHANNEL,
+    OPTION_TRACK,
+    OPTION_SORT,
+    OPTION_TOP,
+    OPTION_FRAME_MARK,
+    OPTION_MEMORY,
+    OPTION_JSON,
+    OPTION_HELP,
+    OPTION_COUNT
+} option_id;
+
+enum { MAX_COMMAND_FILES = 1 };
+
+typedef struct arguments {
+    const char *files[MAX_COMMAND_FILES];
+    const char *given[OPTION_COUNT]; // NULL if absent, and "" for a flag that is present
+    uint64_t first_frame, last_frame;
+    size_t top;          // SIZE_MAX for all
+    size_t memory_limit; // 0 for the default
+} arguments;
+
+typedef struct command {
+    const char *name;
+    const char *usage; // what follows the name
+    const char *summary, *description;
+    int file_count;
+    unsigned options; // 1 << option_id for each that it takes besides --memory, --json and --help
+    // Returns the exit status. With STATUS_BAD_INPUT, it has set the error.
+    int (*run)(const arguments *arguments);
+} command;
+
+extern const command info_command, stats_command, export_command, import_command;
+
+// `words[0]` is the command's name. Sets the error on failure.
+bool arguments_parse(const command *command, int count, char **words, arguments *out);
+void command_print_help(const command *command);
+
+// Finds `value` in "a|b|c". With none it gives 0; with another it sets the error.
+bool option_choice(option_id option, const char *value, const char *choices, size_t *index);

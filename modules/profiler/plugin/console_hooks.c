@@ -1,6 +1,7 @@
 // Puts the `prof` table in the engine's console, with its help, completion, keys and presets.
 #include "plugin/plugin.h"
 
+#include <weft/capture.h>
 #include <weft/lua.h>
 
 static const struct {
@@ -9,6 +10,7 @@ static const struct {
     {"F1", "prof.toggle()"},
     {"F2", "prof.next_view()"},
     {"F3", "prof.toggle_pause()"},
+    {"F5", "prof.save()"},
 };
 
 // The engine gives a completer one context, and that is the command.
@@ -40,6 +42,7 @@ void plugin_script_ready(void *context, const module_script *script) {
 
 void plugin_level_changed(void *context, const char *name) {
     const plugin_state *plugin = context;
+    weft_capture_set_detail("level", name);
     if (plugin->lua && weft_lua_set_level(plugin->lua, name) != 0) {
         log_format(LOG_WARNING, "The default preset was not loaded: %s", weft_last_error());
     }

@@ -20,3 +20,9 @@ void plugin_draw_overlay(void *context, const module_overlay *target);
 // Hooks for the console.
 void plugin_script_ready(void *context, const module_script *script);
 void plugin_level_changed(void *context, const char *name);
+
+// Hooks for captures.
+bool plugin_open_capture(void *context, const char *path, error_message *error);
+bool plugin_save_capture(void *context, const char *path, error_message *error);
+// Logs a save or stream that has failed. When quitting, it finishes them first.
+void plugin_report_captures(bool quitting);

@@ -3,9 +3,18 @@
 
 #include "plugin/plugin.h"
 
+#include <weft/capture.h>
+
+#ifdef NDEBUG
+#define BUILD_KIND "release"
+#else
+#define BUILD_KIND "debug"
+#endif
+
 static bool start(void *context, error_message *error) {
     plugin_state *plugin = context;
     if (weft_init(NULL) == 0 && (plugin->overlay = weft_overlay_create())) {
+        weft_capture_set_detail("build", BUILD_KIND);
         return true;
     }
     error_set(error, "%s", weft_last_error());
@@ -21,6 +30,7 @@ static void log_line(void *context, log_severity severity, const char *text) {
 
 static void renderer_ready(void *context, const renderer_info *renderer) {
     plugin_state *plugin = context;
+    weft_capture_set_detail("gpu", renderer->device);
     if (renderer->kind == RENDERER_GL &&
         !(plugin->gl = weft_gl_create("GPU", renderer->gl_get_proc))) {
         log_text(LOG_WARNING, weft_last_error());
@@ -42,6 +52,7 @@ static void frame_end(void *context, uint64_t frame) {
     WEFT_BEGIN(zone, "weft", "poll GPU");
     weft_gl_poll(((plugin_state *)context)->gl);
     WEFT_END(zone);
+    plugin_report_captures(false);
 }
 
 static void renderer_closing(void *context) {
@@ -52,6 +63,7 @@ static void renderer_closing(void *context) {
 
 static void stop(void *context) {
     plugin_state *plugin = context;
+    plugin_report_captures(true);
     weft_overlay_destroy(plugin->overlay);
     weft_shutdown();
     *plugin = (plugin_state){0};
@@ -67,10 +79,12 @@ const engine_module *profiler_module(void) {
         .script_ready = plugin_script_ready,
         .renderer_ready = renderer_ready,
         .level_changed = plugin_level_changed,
+        .open_capture = plugin_open_capture,
         .input = plugin_input,
         .render_event = on_render_event,
         .overlay = plugin_draw_overlay,
         .frame_end = frame_end,
+        .save_capture = plugin_save_capture,
         .renderer_closing = renderer_closing,
         .stop = stop,
     };

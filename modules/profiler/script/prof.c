@@ -7,10 +7,8 @@
 #include <stdio.h>
 
 static const weft_command *const command_lists[] = {
-    weft_view_commands,
-    weft_preset_commands,
-    weft_report_commands,
-    weft_zone_commands,
+    weft_view_commands, weft_preset_commands,  weft_report_commands,
+    weft_zone_commands, weft_capture_commands,
 };
 
 static const char prof_registry_key = 0;
@@ -49,6 +47,7 @@ static void release_to_lua(void *lua, void *memory, size_t size) {
 
 static int close_prof(lua_State *lua) {
     weft_prof *prof = lua_touserdata(lua, 1);
+    weft_prof_show_capture(prof, NULL, NULL);
     if (prof->overlay) {
         weft_overlay_set_preset_menu(prof->overlay, NULL);
     }

@@ -18,7 +18,8 @@ typedef struct weft_prof {
     weft_overlay *overlay;
     weft_presets presets;
     weft_history *opened; // a capture that commands read in place of the live history, or NULL
-    weft_buffer output;   // for a command's text, which an error must not leak
+    struct weft_capture *capture; // which owns `opened`
+    weft_buffer output;           // for a command's text, which an error must not leak
     weft_fiber spare_fibers[WEFT_SPARE_COROUTINE_FIBERS];
     size_t spare_fiber_count;
 } weft_prof;
@@ -39,6 +40,7 @@ extern const weft_command weft_view_commands[];
 extern const weft_command weft_preset_commands[];
 extern const weft_command weft_report_commands[];
 extern const weft_command weft_zone_commands[];
+extern const weft_command weft_capture_commands[];
 
 static inline weft_prof *weft_prof_of(lua_State *lua) {
     return lua_touserdata(lua, lua_upvalueindex(1));
@@ -64,5 +66,7 @@ void weft_prof_offer_names(weft_prof *prof, weft_setting_names names, const weft
 
 // Wraps the standard functions that zones must follow. The state's userdata is on top of the stack.
 void weft_prof_hook_standard_library(lua_State *lua);
+// Takes over a capture, or NULL for the live history, and closes the one shown before.
+void weft_prof_show_capture(weft_prof *prof, struct weft_capture *capture, const char *title);
 // Gives the overlay its presets menu.
 void weft_prof_connect_menu(weft_prof *prof);

@@ -56,16 +56,3 @@ static inline uint64_t weft_multiply_shift(uint64_t value, uint64_t factor, unsi
     return high << (64 - shift) | value * factor >> shift;
 #endif
 }
-
-// The position of the highest set bit, from 0. `value` is not 0.
-static inline unsigned weft_highest_bit(uint64_t value) {
-#ifdef __GNUC__
-    return 63 - (unsigned)__builtin_clzll(value);
-#else
-    unsigned position = 0;
-    while (value >>= 1) {
-        position++;
-    }
-    return position;
-#endif
-}

@@ -2,6 +2,7 @@
 // They start from zero in each chunk.
 #pragma once
 
+#include "base/bits.h"
 #include "capture/format.h"
 #include "capture/wire.h"
 #include "record/event.h"

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "capture/capture.h"
-#include "cli/options.h"
+#include "cli/command_line.h"
 
 // An opened capture, and the frames of it that were asked for.
 typedef struct input {

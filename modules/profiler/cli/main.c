@@ -1,6 +1,6 @@
 // The `weft` command: finds the command that was asked for, and reports how it went.
 #include "capture/format.h"
-#include "cli/options.h"
+#include "cli/command_line.h"
 #include "cli/terminal.h"
 
 #include <stdio.h>

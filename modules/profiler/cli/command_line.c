@@ -1,5 +1,5 @@
 // One table of options, from which both parsing and help come.
-#include "cli/options.h"
+#include "cli/command_line.h"
 
 #include "base/error.h"
 

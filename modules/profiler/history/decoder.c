@@ -10,6 +10,11 @@ static weft_open_track *running_track(const stream_reader *reader) {
     return reader->fiber ? reader->fiber->reader.track : reader->thread;
 }
 
+// One that there was no memory for is asked for again. Its open zones were counted as dropped.
+static bool lacks_track(const weft_decoder *decoder, const weft_open_track *track) {
+    return !track || track == &decoder->builder->no_track;
+}
+
 static void end_turn(weft_decoder *decoder, stream_reader *reader) {
     if (reader->fiber) {
         weft_builder_leave(decoder->builder, reader->fiber->reader.track, reader->time);
@@ -46,7 +51,7 @@ static bool take_turn(weft_decoder *decoder, stream_reader *reader, const uint64
     if (slot->reader.generation != generation) {
         retire_fiber(decoder, slot, now);
     }
-    if (!slot->reader.track) {
+    if (lacks_track(decoder, slot->reader.track)) {
         slot->reader.track = weft_builder_track(decoder->builder, WEFT_TRACK_FIBER, 0);
         slot->reader.generation = generation;
     }
@@ -160,7 +165,7 @@ static weft_decoded decode_words(weft_decoder *decoder, stream_reader *reader,
                                  const uint64_t *end) {
     weft_builder *builder = decoder->builder;
     const weft_timebase *timebase = &decoder->recorder->timebase;
-    if (!reader->thread && reader->at < end) {
+    if (lacks_track(decoder, reader->thread) && reader->at < end) {
         reader->thread = weft_builder_track(builder, WEFT_TRACK_THREAD, 0);
     }
     // An event published just after its block was sealed moves to the start of this one.

@@ -114,6 +114,7 @@ void weft_tally_print(const weft_tally *tally, weft_buffer *out) {
     }
     weft_table_finish(&table, out);
     if (tally->incomplete) {
-        weft_buffer_printf(out, "Some zones are left out: the memory budget is full.\n");
+        weft_buffer_printf(
+            out, "Some zones are left out: there are more names than the memory budget allows.\n");
     }
 }

@@ -60,9 +60,14 @@ static weft_tally_row *row_for(weft_tally *tally, uint32_t site, const weft_bloc
         return &tally->rows.items[found - tally->rows.items];
     }
     site = weft_catalog_canonical(tally->catalog, site);
-    weft_tally_row *row = weft_array_reserve(tally->memory, &tally->row_of_site, site + (size_t)1)
-                              ? weft_array_push(tally->memory, &tally->rows)
-                              : NULL;
+    if (tally->only_site && site != tally->only_site) {
+        return NULL;
+    }
+    const bool allowed = !tally->max_rows || tally->rows.count < tally->max_rows;
+    weft_tally_row *row =
+        allowed && weft_array_reserve(tally->memory, &tally->row_of_site, site + (size_t)1)
+            ? weft_array_push(tally->memory, &tally->rows)
+            : NULL;
     if (!row) {
         tally->incomplete = true;
         return NULL;

@@ -34,7 +34,9 @@ typedef struct weft_tally {
     WEFT_ARRAY(uint32_t) row_of_site; // an index plus 1; used up to its capacity
     weft_tally_frames cpu, gpu;
     int64_t open_frame_ns;
-    bool incomplete; // there was no memory for some rows
+    bool incomplete;    // some rows are missing, for want of memory or because of `max_rows`
+    size_t max_rows;    // 0 for no limit
+    uint32_t only_site; // canonical; 0 for every site
 } weft_tally;
 
 void weft_tally_init(weft_tally *tally, weft_memory *memory, const weft_catalog *catalog);

@@ -15,20 +15,26 @@ static void copy_result(void *out, size_t out_size, const void *result, size_t r
     memcpy(out, result, WEFT_MIN(out_size, result_size));
 }
 
-bool weft_session_tally(weft_session *session, unsigned frames, weft_tally *out) {
-    if (frames == WEFT_SINCE_RESET) {
-        weft_mutex_lock(&session->since_reset_lock);
-        const bool copied = weft_tally_copy(out, &session->since_reset);
-        weft_mutex_unlock(&session->since_reset_lock);
-        return copied || weft_fail("cannot copy the statistics: out of memory");
-    }
+// The last `frames`, or with 0 all that are kept.
+static bool tally_history(weft_session *session, unsigned frames, weft_tally *out) {
     weft_snapshot snapshot = {0};
     const bool pinned =
         weft_snapshot_pin(&snapshot, &session->history, (weft_range){.max_frames = frames});
     weft_tally_clear(out);
-    weft_tally_add_frames(out, weft_frames_latest(&snapshot, frames));
+    weft_tally_add_frames(out, frames ? weft_frames_latest(&snapshot, frames)
+                                      : weft_frames_all(&snapshot));
     weft_snapshot_release(&snapshot);
     return pinned;
+}
+
+bool weft_session_tally(weft_session *session, unsigned frames, weft_tally *out) {
+    if (frames != WEFT_SINCE_RESET) {
+        return tally_history(session, frames, out);
+    }
+    weft_mutex_lock(&session->since_reset_lock);
+    const bool copied = weft_tally_copy(out, &session->since_reset);
+    weft_mutex_unlock(&session->since_reset_lock);
+    return copied || weft_fail("cannot copy the statistics: out of memory");
 }
 
 // A zone that is known but did not run in these frames has figures of zero.
@@ -38,20 +44,28 @@ static weft_stats stats_of_site(const weft_tally *tally, uint32_t site) {
     return weft_tally_stats(tally, row ? row : &(weft_tally_row){.site = site, .gpu = gpu});
 }
 
+// False if the zone may be one that there was no room to follow.
+static bool find_stats_since_reset(weft_session *session, uint32_t site, weft_stats *out) {
+    weft_mutex_lock(&session->since_reset_lock);
+    const weft_tally *tally = &session->since_reset;
+    const bool known = !tally->incomplete || weft_tally_find(tally, site);
+    *out = stats_of_site(tally, site);
+    weft_mutex_unlock(&session->since_reset_lock);
+    return known;
+}
+
 static bool find_stats(weft_session *session, const char *zone, unsigned frames, weft_stats *out) {
     const uint32_t site = weft_catalog_find_zone(&session->recorder.catalog, zone);
     if (!site) {
         return weft_fail("no zone is named \"%s\"; the form is \"channel/name\"", zone);
     }
-    if (frames == WEFT_SINCE_RESET) {
-        weft_mutex_lock(&session->since_reset_lock);
-        *out = stats_of_site(&session->since_reset, site);
-        weft_mutex_unlock(&session->since_reset_lock);
+    if (frames == WEFT_SINCE_RESET && find_stats_since_reset(session, site, out)) {
         return true;
     }
     weft_tally tally;
     weft_tally_init(&tally, &session->memory, &session->recorder.catalog);
-    const bool done = weft_session_tally(session, frames, &tally) &&
+    tally.only_site = site;
+    const bool done = tally_history(session, frames, &tally) &&
                       (!tally.incomplete || weft_fail("cannot add up the frames: out of memory"));
     *out = stats_of_site(&tally, site);
     weft_tally_release(&tally);

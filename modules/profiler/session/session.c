@@ -136,6 +136,7 @@ static bool start_session(const weft_config *config) {
     weft_mutex_init(&session->since_reset_lock);
     weft_mutex_init(&session->attachments_lock);
     weft_tally_init(&session->since_reset, &session->memory, &recorder->catalog);
+    session->since_reset.max_rows = config->memory_budget / 16 / sizeof(weft_tally_row);
     weft_history_init(&session->history, &session->memory, &recorder->catalog, &recorder->problems);
     session->history.observe = tally_sealed_block;
     session->history.observe_context = session;

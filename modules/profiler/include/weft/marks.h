@@ -54,7 +54,15 @@ WEFT_INLINE_ void weft_scope_end_(const weft_zone *zone) {
     }
 }
 
-#define WEFT_PLAIN_(zone, value) weft_zone zone = value
+// Gives the variable a single definition, without which gcc warns that a longjmp may clobber it.
+WEFT_INLINE_ weft_zone weft_settled_(weft_zone zone) {
+#if defined(__GNUC__) && !defined(__clang__)
+    __asm__("" : "+r"(zone.id));
+#endif
+    return zone;
+}
+
+#define WEFT_PLAIN_(zone, value) weft_zone zone = weft_settled_(value)
 #ifdef __cplusplus
 struct weft_scope_ : weft_zone {
     explicit weft_scope_(weft_zone begun) noexcept : weft_zone(begun) {

@@ -9,6 +9,7 @@
 WEFT_C_BEGIN_
 
 // As a number of frames: all since weft_init or weft_stats_reset, even those no longer kept.
+// That holds for the first 100,000 names at the default budget; later ones get the kept frames.
 #define WEFT_SINCE_RESET 0
 
 // One measure of a zone, in nanoseconds of running time.

@@ -34,6 +34,9 @@ typedef struct weft_span {
 // level below, until a level has at most 16.
 typedef struct weft_column {
     uint32_t first, count;
+    // These let a view from far away pass over the column without reading its spans:
+    weft_span whole;   // a summary of them all
+    uint32_t coarsest; // no span, and no gap between two, is longer
 } weft_column;
 
 enum { WEFT_FIRST_SUMMARY_FAN = 16, WEFT_SUMMARY_FAN = 4 };

@@ -85,7 +85,20 @@ static weft_span merge_spans(const weft_span *spans, uint32_t count) {
                            (last->what & WEFT_SPAN_CONTINUES)};
 }
 
-static void summarise_column(weft_span *spans, uint32_t count) {
+static uint32_t longest_step(const weft_span *spans, uint32_t count) {
+    uint32_t longest = spans->end - spans->begin;
+    for (uint32_t i = 1; i < count; i++) {
+        longest = WEFT_MAX(longest, spans[i].end - spans[i - 1].end);
+    }
+    return longest;
+}
+
+static void summarise_column(weft_column *column, weft_span *spans) {
+    uint32_t count = column->count;
+    if (!count) {
+        return;
+    }
+    column->coarsest = UINT32_MAX;
     for (unsigned level = 0; weft_summary_count(level, count); level++) {
         const uint32_t fan = weft_summary_fan(level);
         weft_span *summary = spans + count;
@@ -94,7 +107,10 @@ static void summarise_column(weft_span *spans, uint32_t count) {
         }
         spans += count;
         count = weft_summary_count(level, count);
+        column->coarsest = level ? column->coarsest : longest_step(spans, count);
     }
+    column->coarsest = WEFT_MIN(column->coarsest, longest_step(spans, count));
+    column->whole = merge_spans(spans, count);
 }
 
 static size_t count_spans(const weft_builder *builder) {
@@ -145,7 +161,7 @@ static void lay_out_tracks(weft_builder *builder, weft_block *block, weft_track 
                      builder->spans.items + i * WEFT_SEGMENT_SPANS);
     }
     for (uint32_t i = 0; i < column_count; i++) {
-        summarise_column(spans + columns[i].first, columns[i].count);
+        summarise_column(&columns[i], spans + columns[i].first);
     }
 }
 

@@ -151,7 +151,7 @@ static void lay_out_tracks(weft_builder *builder, weft_block *block, weft_track 
         for (size_t depth = 0; depth < track->levels.count; depth++) {
             const weft_open_level *level = &track->levels.items[depth];
             const uint32_t count = weft_level_span_count(level);
-            columns[column_count++] = (weft_column){span_count, count};
+            columns[column_count++] = (weft_column){.first = span_count, .count = count};
             builder->cursors.items[level->column] = (weft_column_cursor){spans + span_count, count};
             span_count += count_with_summaries(count);
         }

@@ -15,6 +15,9 @@ static size_t frames_to_average(const weft_overlay *overlay) {
 
 static size_t live_frames_needed(const weft_overlay *overlay) {
     size_t needed = WEFT_MAX(frames_to_average(overlay), weft_strip_capacity(overlay));
+    if (weft_choice(overlay, WEFT_OPTION_VIEW) == WEFT_VIEW_HUD) {
+        return WEFT_MAX(needed, WEFT_HUD_FRAMES);
+    }
     const double span_ns = weft_number(overlay, WEFT_OPTION_TIMELINE_MS) * 1e6;
     if (span_ns > 0 && weft_choice(overlay, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE) {
         const weft_pace pace = weft_pace_extremes(weft_frames_all(&overlay->feed.snapshot));

@@ -28,14 +28,14 @@ weft_overlay *weft_overlay_create(void) {
 }
 
 static void forget_history(weft_overlay *overlay) {
-    weft_bars_release(overlay);
-    overlay->views = (weft_views){0};
+    weft_views_release(&overlay->views, overlay->memory);
     weft_feed_release(overlay);
 }
 
 void weft_overlay_destroy(weft_overlay *overlay) {
     if (overlay) {
         forget_history(overlay);
+        weft_array_release(overlay->memory, &overlay->menu.presets);
         weft_options_release(&overlay->options);
         weft_array_release(overlay->memory, &overlay->ui.canvas.quads);
         weft_memory_release(overlay->memory, overlay, sizeof *overlay);
@@ -190,6 +190,7 @@ size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *given, const
     overlay->on_screen = shown && takes_input(overlay);
     if (!overlay->on_screen) {
         overlay->ui.drag_owner = overlay->ui.focus = NULL;
+        weft_menu_close(overlay);
     }
     if (!shown) {
         return 0;

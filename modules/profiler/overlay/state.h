@@ -1,7 +1,7 @@
 // An overlay's insides, for the files of this folder.
 #pragma once
 
-#include "overlay/options.h"
+#include "overlay/menu.h"
 #include "overlay/views.h"
 #include "session/session.h"
 
@@ -25,6 +25,7 @@ struct weft_overlay {
     weft_color notice_color;
     double notice_until;
 
+    weft_menu_state menu;
     weft_feed feed;
     weft_views views;
 };
@@ -79,8 +80,11 @@ weft_frames weft_selected_frames(const weft_overlay *overlay);
 // "Last 60 frames", "Frame 1200", "Range of 3.20 ms".
 weft_line_text weft_scope_title(const weft_overlay *overlay);
 
+weft_color weft_panel_color(const weft_overlay *overlay);
 // Cuts a view's row of controls from the top of `area`.
 weft_rect weft_cut_toolbar(const weft_ui *ui, weft_rect *area);
+// The same for a view with no controls: a hint, and what the figures cover.
+void weft_scope_toolbar(weft_overlay *overlay, weft_rect *area, const char *hint);
 // Says why a view is empty, and returns the y at which that ends.
 int weft_say_empty(weft_ui *ui, weft_rect area, const char *text);
 

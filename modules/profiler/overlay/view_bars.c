@@ -29,11 +29,6 @@ typedef struct bars_table {
     unsigned sorted_by; // a measure
 } bars_table;
 
-void weft_bars_release(weft_overlay *overlay) {
-    weft_outline_release(&overlay->views.bars.outline, overlay->memory);
-    weft_array_release(overlay->memory, &overlay->views.bars.filter.matches);
-}
-
 static bool shows_column(const weft_overlay *overlay, int column) {
     return weft_is_listed(overlay, WEFT_OPTION_COLUMNS,
                           weft_setting_at(WEFT_OPTION_COLUMNS)->choices[column]);

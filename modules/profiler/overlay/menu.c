@@ -1,0 +1,210 @@
+// The menu bar, and how a menu is laid out and dismissed.
+#include "overlay/state.h"
+
+typedef struct menu_bar {
+    weft_overlay *overlay;
+    weft_ui *ui;
+    weft_rect rest; // of the row being filled
+} menu_bar;
+
+const char *const weft_view_titles[] = {"HUD",   "Bars",   "Timeline", "Graphs",
+                                        "Locks", "Memory", "Messages", "Status"};
+
+void weft_menu_close(weft_overlay *overlay) {
+    weft_menu_state *menu = &overlay->menu;
+    menu->open = NULL;
+    menu->presets_listed = false;
+    menu->scroll = 0;
+    menu->doomed = 0;
+}
+
+weft_rect weft_menu_row(weft_menu *menu, int width) {
+    const weft_rect row = {menu->rect.x0, menu->y, menu->rect.x1, menu->y + menu->ui->row};
+    menu->width = WEFT_MAX(menu->width, width);
+    menu->y = row.y1;
+    return menu->measuring || row.y1 <= menu->rect.y0 || row.y0 >= menu->rect.y1 ? (weft_rect){0}
+                                                                                 : row;
+}
+
+bool weft_menu_item(weft_menu *menu, bool ticked, const char *label, const char *aside) {
+    weft_ui *ui = menu->ui;
+    const int aside_width = *aside ? weft_text_width(&ui->canvas, aside) + 2 * ui->pad : 0;
+    const weft_rect row = weft_menu_row(menu, weft_text_width(&ui->canvas, label) + aside_width +
+                                                  weft_ui_cells(ui, 2) + 3 * ui->pad);
+    const bool hovered = weft_ui_hovers(ui, row);
+    if (hovered) {
+        weft_fill(&ui->canvas, row, WEFT_INK_HOVER);
+    }
+    weft_rect inside = weft_rect_inset(row, ui->pad, 0);
+    weft_write(&ui->canvas, weft_cut_left(&inside, weft_ui_cells(ui, 2)), WEFT_INK_ACCENT,
+               ticked ? "✓" : "");
+    inside.x0 = weft_write(&ui->canvas, inside,
+                           ticked || hovered ? WEFT_INK_BRIGHT : WEFT_INK_MUTED, label) +
+                ui->pad;
+    weft_write_right(&ui->canvas, inside, WEFT_INK_FAINT, aside);
+    return weft_ui_pressed(ui, (weft_rect){row.x0, row.y0, row.x1 - ui->pad, row.y1},
+                           WEFT_MOUSE_LEFT);
+}
+
+void weft_menu_heading(weft_menu *menu, const char *text) {
+    weft_ui *ui = menu->ui;
+    const weft_rect row = weft_menu_row(menu, weft_text_width(&ui->canvas, text) + 4 * ui->pad);
+    weft_rect rule = weft_rect_inset(row, ui->pad, 0);
+    rule.x0 = weft_write(&ui->canvas, rule, WEFT_INK_FAINT, text) + (*text ? ui->pad : 0);
+    rule.y0 = (row.y0 + row.y1) / 2;
+    weft_fill(&ui->canvas, weft_cut_top(&rule, ui->line), WEFT_INK_LINE);
+}
+
+void weft_open_menu_build(weft_overlay *overlay) {
+    weft_ui *ui = &overlay->ui;
+    weft_menu_state *state = &overlay->menu;
+    const weft_menu_kind *kind = state->open;
+    if (!kind) {
+        return;
+    }
+    weft_menu menu = {.overlay = overlay, .ui = ui, .measuring = true};
+    kind->fill(&menu);
+    const int width = WEFT_MIN(menu.width, ui->screen.x1), height = menu.y;
+    const int x = WEFT_MIN(state->title.x0, ui->screen.x1 - width), y = state->title.y1;
+    const weft_rect popup = {x, y, x + width, WEFT_MIN(y + height + ui->pad, ui->screen.y1)};
+    weft_ui_popup(ui, popup);
+    menu = (weft_menu){
+        .overlay = overlay, .ui = ui, .rect = weft_rect_inset(popup, ui->line, ui->pad / 2)};
+    menu.y = menu.rect.y0 - state->scroll;
+    const weft_rect clip = weft_canvas_clip(&ui->canvas, menu.rect);
+    kind->fill(&menu);
+    weft_ui_scroll(ui, menu.rect, height, &state->scroll);
+    ui->canvas.clip = clip;
+    for (int button = WEFT_MOUSE_LEFT; button <= WEFT_MOUSE_RIGHT; button++) {
+        if (!weft_ui_pressed(ui, popup, button) && weft_ui_pressed(ui, ui->screen, button)) {
+            weft_menu_close(overlay);
+        }
+    }
+    if (weft_ui_key(ui, WEFT_KEY_ESCAPE)) {
+        weft_menu_close(overlay);
+    }
+}
+
+static int bar_height(const weft_ui *ui) {
+    return ui->row + ui->pad;
+}
+
+// What does not fit goes on another row.
+static weft_rect take_bar_room(menu_bar *bar, const char *label) {
+    weft_ui *ui = bar->ui;
+    const int width = weft_text_width(&ui->canvas, label) + 3 * ui->pad / 2;
+    if (width > weft_rect_width(bar->rest)) {
+        bar->rest = (weft_rect){0, bar->rest.y1, ui->screen.x1, bar->rest.y1 + bar_height(ui)};
+        weft_fill(&ui->canvas, bar->rest, WEFT_INK_BAR);
+    }
+    return weft_cut_left(&bar->rest, width);
+}
+
+static void build_view_tab(menu_bar *bar, int view) {
+    weft_ui *ui = bar->ui;
+    weft_rect tab = take_bar_room(bar, weft_view_titles[view]);
+    const bool chosen = weft_choice(bar->overlay, WEFT_OPTION_VIEW) == view;
+    if (weft_ui_pressed(ui, tab, WEFT_MOUSE_LEFT)) {
+        weft_menu_close(bar->overlay);
+        weft_set_choice(bar->overlay, WEFT_OPTION_VIEW, view);
+    }
+    if (chosen || weft_ui_hovers(ui, tab)) {
+        weft_fill(&ui->canvas, tab, WEFT_INK_RAISED);
+    }
+    weft_write_centred(&ui->canvas, tab, chosen ? WEFT_INK_BRIGHT : WEFT_INK_TEXT,
+                       weft_view_titles[view]);
+    weft_fill(&ui->canvas, weft_cut_bottom(&tab, chosen ? 2 * ui->line : 0), WEFT_INK_ACCENT);
+}
+
+static void build_menu_title(menu_bar *bar, const weft_menu_kind *kind, const char *label) {
+    weft_ui *ui = bar->ui;
+    weft_menu_state *state = &bar->overlay->menu;
+    const weft_rect title = take_bar_room(bar, label);
+    const bool hovered = weft_ui_hovers(ui, title), was_open = state->open == kind;
+    const bool pressed = weft_ui_pressed(ui, title, WEFT_MOUSE_LEFT);
+    if (pressed || (hovered && state->open && !was_open)) {
+        weft_menu_close(bar->overlay);
+        state->open = was_open ? NULL : kind;
+    }
+    state->title = state->open == kind ? title : state->title;
+    if (state->open == kind || hovered) {
+        weft_fill(&ui->canvas, title, state->open == kind ? WEFT_INK_HOVER : WEFT_INK_RAISED);
+    }
+    const bool bright = hovered || state->open == kind || kind == weft_menu_kinds;
+    weft_write_centred(&ui->canvas, title, bright ? WEFT_INK_BRIGHT : WEFT_INK_MUTED, label);
+}
+
+static bool is_menu_offered(const weft_overlay *overlay, const weft_menu_kind *kind) {
+    return strcmp(kind->title, "Presets") == 0    ? overlay->presets.list != NULL
+           : strcmp(kind->title, "Channels") == 0 ? !overlay->capture
+                                                  : true;
+}
+
+static int width_with_tabs(const weft_overlay *overlay) {
+    const weft_ui *ui = &overlay->ui;
+    int width = ui->pad;
+    for (int view = 0; view < WEFT_VIEW_COUNT; view++) {
+        width += weft_text_width(&ui->canvas, weft_view_titles[view]) + 3 * ui->pad / 2;
+    }
+    for (const weft_menu_kind *kind = weft_menu_kinds + 1; kind->title; kind++) {
+        width += is_menu_offered(overlay, kind)
+                     ? weft_text_width(&ui->canvas, kind->title) + 3 * ui->pad / 2
+                     : 0;
+    }
+    return width;
+}
+
+static void build_pause_button(menu_bar *bar) {
+    weft_overlay *overlay = bar->overlay;
+    weft_ui *ui = bar->ui;
+    if (overlay->capture) {
+        const int width = WEFT_MIN(weft_ui_button_width(ui, overlay->title), ui->screen.x1 / 4);
+        weft_write(&ui->canvas, weft_rect_inset(weft_cut_right(&bar->rest, width), ui->pad, 0),
+                   WEFT_INK_ACCENT, overlay->title);
+        return;
+    }
+    const bool paused = weft_flag(overlay, WEFT_OPTION_PAUSED);
+    const weft_rect room = weft_cut_right(&bar->rest, weft_ui_button_width(ui, "Resume") + ui->pad);
+    const weft_rect button = weft_rect_inset(room, ui->pad / 2, ui->pad / 2);
+    const weft_color color = paused                     ? WEFT_INK_ACCENT
+                             : weft_ui_hovers(ui, room) ? WEFT_INK_BORDER
+                                                        : WEFT_INK_HOVER;
+    weft_fill(&ui->canvas, button, color);
+    weft_write_centred(&ui->canvas, button, paused ? WEFT_INK_PANEL : WEFT_INK_TEXT,
+                       paused ? "Resume" : "Pause");
+    if (weft_ui_pressed(ui, room, WEFT_MOUSE_LEFT)) {
+        weft_set_flag(overlay, WEFT_OPTION_PAUSED, !paused);
+    }
+}
+
+int weft_menu_bar_build(weft_overlay *overlay) {
+    weft_ui *ui = &overlay->ui;
+    menu_bar bar = {overlay, ui, {0, 0, ui->screen.x1, bar_height(ui)}};
+    weft_fill(&ui->canvas, bar.rest, WEFT_INK_BAR);
+    build_pause_button(&bar);
+    const int spare = weft_rect_width(bar.rest) - width_with_tabs(overlay);
+    if (spare >= weft_ui_button_width(ui, "weft")) {
+        weft_write_centred(&ui->canvas, weft_cut_left(&bar.rest, weft_ui_button_width(ui, "weft")),
+                           WEFT_INK_ACCENT, "weft");
+    }
+    if (spare >= 0) {
+        for (int view = 0; view < WEFT_VIEW_COUNT; view++) {
+            build_view_tab(&bar, view);
+        }
+    } else {
+        build_menu_title(
+            &bar, weft_menu_kinds,
+            weft_show("%-8s ▾", weft_view_titles[weft_choice(overlay, WEFT_OPTION_VIEW)]).text);
+    }
+    weft_rect divider =
+        weft_rect_inset(weft_cut_left(&bar.rest, ui->pad), ui->pad / 2 - ui->line, ui->pad);
+    weft_fill(&ui->canvas, weft_cut_right(&divider, ui->line), WEFT_INK_BORDER);
+    for (const weft_menu_kind *kind = weft_menu_kinds + 1; kind->title; kind++) {
+        if (is_menu_offered(overlay, kind)) {
+            build_menu_title(&bar, kind, kind->title);
+        } else if (overlay->menu.open == kind) {
+            weft_menu_close(overlay);
+        }
+    }
+    return bar.rest.y1;
+}

@@ -1,0 +1,48 @@
+// The menu bar, and the lists that drop from it.
+#pragma once
+
+#include "overlay/ui.h"
+
+typedef struct weft_preset_entry {
+    char name[256];
+    bool own;
+} weft_preset_entry;
+
+typedef struct weft_menu_state {
+    const struct weft_menu_kind *open; // or NULL
+    weft_rect title;                   // of the open menu
+    int scroll;
+    WEFT_ARRAY(weft_preset_entry) presets; // listed as the menu opens, which reads the disk
+    bool presets_listed;
+    size_t doomed; // the preset, from 1, that one more click deletes
+    char preset_name[64];
+} weft_menu_state;
+
+// A menu's function runs twice: to measure it, and to build it.
+typedef struct weft_menu {
+    weft_overlay *overlay;
+    weft_ui *ui;
+    bool measuring;
+    int width, y;
+    weft_rect rect;
+} weft_menu;
+
+typedef struct weft_menu_kind {
+    const char *title;
+    void (*fill)(weft_menu *menu);
+} weft_menu_kind;
+
+// The first stands in for the views' tabs on a narrow screen. They end with a NULL title.
+extern const weft_menu_kind weft_menu_kinds[];
+extern const char *const weft_view_titles[];
+
+// Takes room for a row that needs this width. It is empty while measuring, and when out of sight.
+weft_rect weft_menu_row(weft_menu *menu, int width);
+// Returns whether it was clicked. `aside` may be empty.
+bool weft_menu_item(weft_menu *menu, bool ticked, const char *label, const char *aside);
+void weft_menu_heading(weft_menu *menu, const char *text);
+void weft_menu_close(weft_overlay *overlay);
+
+// Returns the y at which the bar ends.
+int weft_menu_bar_build(weft_overlay *overlay);
+void weft_open_menu_build(weft_overlay *overlay);

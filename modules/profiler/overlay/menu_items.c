@@ -1,0 +1,326 @@
+// What is in each menu.
+#include "overlay/state.h"
+
+#include "base/sort.h"
+
+#include <math.h>
+
+enum { LISTED_CHANNELS = 512, PRESET_NAME_CELLS = 26 };
+
+typedef struct number_item {
+    double value;
+    const char *label, *aside;
+} number_item;
+
+static void offer_numbers(weft_menu *menu, weft_option option, const number_item *items) {
+    const double current = weft_number(menu->overlay, option);
+    bool listed = false;
+    for (; items->label; items++) {
+        const bool ticked = fabs(current - items->value) <= items->value / 200;
+        listed |= ticked;
+        if (weft_menu_item(menu, ticked, items->label, items->aside ? items->aside : "")) {
+            weft_set_number(menu->overlay, option, items->value);
+        }
+    }
+    if (!listed) {
+        weft_menu_item(menu, true, weft_format_value(current, 0).text, "");
+    }
+}
+
+static void offer_choices(weft_menu *menu, weft_option option, const char *const *labels) {
+    for (int i = 0; weft_setting_at(option)->choices[i]; i++) {
+        if (weft_menu_item(menu, weft_choice(menu->overlay, option) == i, labels[i], "")) {
+            weft_set_choice(menu->overlay, option, i);
+        }
+    }
+}
+
+static void fill_view_menu(weft_menu *menu) {
+    const bool had_event = menu->ui->event;
+    offer_choices(menu, WEFT_OPTION_VIEW, weft_view_titles);
+    if (had_event && !menu->ui->event) {
+        weft_menu_close(menu->overlay);
+    }
+}
+
+static int compare_channel_numbers(const void *a, const void *b, void *catalog) {
+    return weft_compare_channels(weft_catalog_channel_name(catalog, *(const uint16_t *)a),
+                                 weft_catalog_channel_name(catalog, *(const uint16_t *)b));
+}
+
+static void fill_channels_menu(weft_menu *menu) {
+    weft_recorder *recorder = &menu->overlay->session->recorder;
+    const bool all = weft_menu_item(menu, false, "All on", "");
+    if (weft_menu_item(menu, false, "All off", "") || all) {
+        weft_channel_enable("*", all);
+    }
+    weft_menu_heading(menu, "Recorded");
+    uint16_t order[2 * LISTED_CHANNELS];
+    const uint32_t count =
+        WEFT_MIN(weft_catalog_channel_count(&recorder->catalog), LISTED_CHANNELS);
+    for (uint32_t i = 0; i < count; i++) {
+        order[i] = (uint16_t)i;
+    }
+    weft_sort(order, order + count, count, sizeof *order, compare_channel_numbers,
+              &recorder->catalog);
+    for (uint32_t i = 0; i < count; i++) {
+        const char *name = weft_catalog_channel_name(&recorder->catalog, order[i]);
+        const bool on = weft_channels_is_on(&recorder->channels, order[i]);
+        if (*name && weft_menu_item(menu, on, name, "")) {
+            weft_channel_enable(name, !on);
+        }
+    }
+}
+
+static void offer_lane(weft_menu *menu, const char *name, const char *kind) {
+    if (weft_menu_item(menu, !weft_is_listed(menu->overlay, WEFT_OPTION_HIDDEN_TRACKS, name), name,
+                       kind)) {
+        weft_toggle_listed(menu->overlay, WEFT_OPTION_HIDDEN_TRACKS, name);
+    }
+}
+
+static void offer_plots(weft_menu *menu) {
+    weft_overlay *overlay = menu->overlay;
+    const weft_catalog *catalog = overlay->feed.snapshot.catalog;
+    bool first = true;
+    for (uint32_t site = 1, count = weft_catalog_count(catalog); site < count; site++) {
+        const weft_site *known = weft_catalog_site(catalog, site);
+        if (known->kind != WEFT_SITE_PLOT || known->canonical != site) {
+            continue;
+        }
+        if (first) {
+            weft_menu_heading(menu, "Plots to follow");
+            first = false;
+        }
+        if (weft_menu_item(menu, weft_is_listed(overlay, WEFT_OPTION_PLOTS, known->source.name),
+                           known->source.name, "")) {
+            weft_toggle_listed(overlay, WEFT_OPTION_PLOTS, known->source.name);
+        }
+    }
+}
+
+static void fill_tracks_menu(weft_menu *menu) {
+    weft_overlay *overlay = menu->overlay;
+    const weft_timeline_state *timeline = &overlay->views.timeline;
+    const bool fiber_lanes = weft_choice(overlay, WEFT_OPTION_FIBERS) == WEFT_FIBERS_ON_LANES;
+    if (weft_menu_item(menu, fiber_lanes, "Fibers on their own lanes", "")) {
+        weft_set_choice(overlay, WEFT_OPTION_FIBERS, !fiber_lanes);
+    }
+    if (weft_menu_item(menu, weft_flag(overlay, WEFT_OPTION_FLOWS), "Flow arrows", "")) {
+        weft_set_flag(overlay, WEFT_OPTION_FLOWS, !weft_flag(overlay, WEFT_OPTION_FLOWS));
+    }
+    weft_menu_heading(menu, "Lanes");
+    const weft_lane_list *tracks = weft_known_tracks(overlay);
+    for (size_t i = 0; i < tracks->lanes.count; i++) {
+        const weft_track *track = &tracks->lanes.items[i].track;
+        weft_track_name fallback;
+        if (track->kind != WEFT_TRACK_FIBER || fiber_lanes) {
+            offer_lane(menu, weft_track_label(overlay->feed.snapshot.catalog, track, &fallback),
+                       weft_track_kind_name((weft_track_kind)track->kind));
+        }
+    }
+    for (size_t i = 0; i < timeline->lock_lane_count; i++) {
+        offer_lane(menu, weft_source_of(overlay, timeline->lock_lanes[i])->name, "lock");
+    }
+    uint32_t plots[WEFT_MAX_GRAPHS];
+    for (size_t i = 0, count = weft_chosen_plots(overlay, plots); i < count; i++) {
+        if (plots[i]) {
+            offer_lane(menu, weft_source_of(overlay, plots[i])->name, "plot");
+        }
+    }
+    offer_plots(menu);
+}
+
+static void fill_frames_menu(weft_menu *menu) {
+    static const number_item counts[] = {
+        {1, "1 frame", 0},         {10, "10 frames", 0},
+        {30, "30 frames", 0},      {60, "60 frames", 0},
+        {120, "120 frames", 0},    {600, "600 frames", 0},
+        {0, "All since reset", 0}, {0},
+    };
+    static const number_item spans[] = {
+        {0, "Two frames", 0}, {20, "20 ms", 0}, {100, "100 ms", 0},
+        {500, "500 ms", 0},   {2000, "2 s", 0}, {0},
+    };
+    weft_menu_heading(menu, "Figures cover");
+    offer_numbers(menu, WEFT_OPTION_FRAMES, counts);
+    if (weft_menu_item(menu, false, "Reset now", "")) {
+        weft_stats_reset();
+    }
+    weft_menu_heading(menu, "Live timeline spans");
+    offer_numbers(menu, WEFT_OPTION_TIMELINE_MS, spans);
+}
+
+static void fill_columns_menu(weft_menu *menu) {
+    static const char *const meanings[] = {
+        "in the latest frame",
+        "a frame",
+        "of frames it ran in",
+        "in any frame",
+        "the median frame",
+        "1 frame in 20 is slower",
+        "1 in 100 is slower",
+        "",
+        "without the zones inside",
+        "",
+        "",
+        "a frame",
+        "on average",
+        "",
+        "on a waiting fiber",
+        "over all the frames",
+        "from WEFT_COUNT",
+        "against the reference",
+    };
+    const char *const *choices = weft_setting_at(WEFT_OPTION_COLUMNS)->choices;
+    for (size_t i = 0; i < WEFT_COUNT_OF(meanings); i++) {
+        if (weft_menu_item(menu, weft_is_listed(menu->overlay, WEFT_OPTION_COLUMNS, choices[i]),
+                           weft_column_titles[i], meanings[i])) {
+            weft_toggle_listed(menu->overlay, WEFT_OPTION_COLUMNS, choices[i]);
+        }
+    }
+}
+
+static void fill_reference_menu(weft_menu *menu) {
+    static const number_item times[] = {
+        {1, "1 ms", 0},
+        {2, "2 ms", 0},
+        {4.17, "4.17 ms", "240 fps"},
+        {6.94, "6.94 ms", "144 fps"},
+        {8.33, "8.33 ms", "120 fps"},
+        {11.1, "11.1 ms", "90 fps"},
+        {16.7, "16.7 ms", "60 fps"},
+        {33.3, "33.3 ms", "30 fps"},
+        {50, "50 ms", "20 fps"},
+        {100, "100 ms", "10 fps"},
+        {0},
+    };
+    offer_numbers(menu, WEFT_OPTION_REFERENCE_MS, times);
+}
+
+static void fill_display_menu(weft_menu *menu) {
+    static const number_item opacities[] = {
+        {0.5, "50%", 0}, {0.7, "70%", 0}, {0.85, "85%", 0}, {0.92, "92%", 0}, {1, "100%", 0}, {0},
+    };
+    static const number_item scales[] = {
+        {0.85, "85%", 0}, {1, "100%", 0}, {1.25, "125%", 0}, {1.5, "150%", 0}, {2, "200%", 0}, {0},
+    };
+    static const char *const corners[] = {"Top left", "Top right", "Bottom left", "Bottom right"};
+    weft_menu_heading(menu, "Opacity");
+    offer_numbers(menu, WEFT_OPTION_OPACITY, opacities);
+    weft_menu_heading(menu, "Scale");
+    offer_numbers(menu, WEFT_OPTION_SCALE, scales);
+    weft_menu_heading(menu, "HUD");
+    offer_choices(menu, WEFT_OPTION_CORNER, corners);
+}
+
+// A name too long to keep whole could not be loaded, so it is left out.
+static void note_preset(void *list, const char *name, bool own) {
+    weft_overlay *overlay = list;
+    weft_preset_entry entry = {.own = own};
+    if (weft_text_copy(entry.name, sizeof entry.name, name) == strlen(name)) {
+        (void)weft_array_append(overlay->memory, &overlay->menu.presets, entry);
+    }
+}
+
+static void act_on_preset(weft_overlay *overlay, bool (*action)(void *, const char *),
+                          const char *done, const char *name) {
+    if (action && action(overlay->presets.context, name)) {
+        weft_notify(overlay, WEFT_INK_TEXT, weft_show("%s the preset \"%s\"", done, name).text);
+    } else if (action) {
+        weft_notify(overlay, WEFT_INK_ERROR, weft_last_error());
+    }
+    weft_menu_close(overlay);
+}
+
+static void offer_preset(weft_menu *menu, size_t index) {
+    weft_overlay *overlay = menu->overlay;
+    weft_menu_state *state = &overlay->menu;
+    const weft_preset_entry *preset = &state->presets.items[index];
+    const bool doomed = state->doomed == index + 1;
+    const char *aside = !preset->own ? "shipped" : doomed ? "really?" : "delete";
+    if (!weft_menu_item(menu, false, preset->name, aside)) {
+        return;
+    }
+    if (!preset->own || menu->ui->x < menu->rect.x1 - weft_ui_button_width(menu->ui, aside)) {
+        act_on_preset(overlay, overlay->presets.load, "Loaded", preset->name);
+    } else if (doomed) {
+        act_on_preset(overlay, overlay->presets.remove, "Deleted", preset->name);
+    } else {
+        state->doomed = index + 1;
+    }
+}
+
+static void fill_presets_menu(weft_menu *menu) {
+    weft_overlay *overlay = menu->overlay;
+    weft_menu_state *state = &overlay->menu;
+    weft_ui *ui = menu->ui;
+    if (!state->presets_listed && overlay->presets.list) {
+        state->presets.count = 0;
+        state->presets_listed = true;
+        overlay->presets.list(overlay->presets.context, note_preset, overlay);
+    }
+    weft_menu_heading(menu, state->presets.count ? "Load" : "No presets yet");
+    for (size_t i = 0; i < state->presets.count; i++) {
+        offer_preset(menu, i);
+    }
+    weft_menu_heading(menu, "Save as");
+    const weft_rect row = weft_menu_row(menu, weft_ui_cells(ui, PRESET_NAME_CELLS) + 4 * ui->pad);
+    if (row.x1 &&
+        weft_ui_field(ui, state, weft_rect_inset(row, ui->pad, 0), state->preset_name,
+                      sizeof state->preset_name, "Type a name, then Return") == WEFT_EDIT_ENTERED &&
+        *state->preset_name) {
+        act_on_preset(overlay, overlay->presets.save, "Saved", state->preset_name);
+        *state->preset_name = 0;
+    }
+    if (weft_menu_item(menu, false, "default", "loads with the level")) {
+        act_on_preset(overlay, overlay->presets.save, "Saved", "default");
+    }
+}
+
+static void fill_help_menu(weft_menu *menu) {
+    static const char *const lines[][2] = {
+        {"Anywhere", NULL},
+        {"F1  F2  F3", "show or hide, next view, pause"},
+        {"Escape", "clear the range, then the selection"},
+        {"Frame strip", NULL},
+        {"Click, drag", "select a frame, or several"},
+        {"Wheel, right-drag", "zoom, scroll"},
+        {"Bars", NULL},
+        {"Click", "graph a zone, fold, or sort"},
+        {"Right-click", "find the zone in the timeline"},
+        {"Timeline", NULL},
+        {"Wheel, drag", "zoom, pan"},
+        {"Shift+wheel", "scroll the lanes"},
+        {"Click", "pin a zone's tooltip, or fold a lane"},
+        {"Right-click", "fit a zone or frame, or hide a lane"},
+        {"Right-drag", "measure; so does a drag on the ruler"},
+        {"Ctrl+F", "search"},
+        {"Timeline, while paused", NULL},
+        {"W S  A D  arrows", "zoom, pan, scroll"},
+        {"Page Up, Page Down", "the frame before, the frame after"},
+        {"Home, End", "the whole history, the latest frame"},
+        {"N, Shift+N", "the next match, the one before"},
+    };
+    weft_ui *ui = menu->ui;
+    for (size_t i = 0; i < WEFT_COUNT_OF(lines); i++) {
+        if (!lines[i][1]) {
+            weft_menu_heading(menu, lines[i][0]);
+            continue;
+        }
+        const int keys = weft_ui_cells(ui, 20);
+        weft_rect row =
+            weft_menu_row(menu, keys + weft_text_width(&ui->canvas, lines[i][1]) + 3 * ui->pad);
+        row = weft_rect_inset(row, ui->pad, 0);
+        weft_write(&ui->canvas, weft_cut_left(&row, keys), WEFT_INK_BRIGHT, lines[i][0]);
+        weft_write(&ui->canvas, row, WEFT_INK_MUTED, lines[i][1]);
+    }
+}
+
+const weft_menu_kind weft_menu_kinds[] = {
+    {"View", fill_view_menu},       {"Channels", fill_channels_menu},
+    {"Tracks", fill_tracks_menu},   {"Frames", fill_frames_menu},
+    {"Columns", fill_columns_menu}, {"Reference", fill_reference_menu},
+    {"Display", fill_display_menu}, {"Presets", fill_presets_menu},
+    {"Help", fill_help_menu},       {0},
+};

@@ -1,0 +1,320 @@
+// The frame strip: a column for each frame's CPU and GPU time, and the way to select frames.
+#include "overlay/state.h"
+
+#include <math.h>
+
+enum { SLOT_PIXELS = 5, FEWEST_SLOTS = 20, GUTTER_CELLS = 19, SCALE_CELLS = 9 };
+
+typedef struct strip_layout {
+    weft_overlay *overlay;
+    weft_frame_axis axis;
+    weft_rect rect; // of both graphs
+} strip_layout;
+
+int weft_gutter_width(const weft_ui *ui) {
+    return WEFT_MIN(weft_ui_cells(ui, GUTTER_CELLS), ui->screen.x1 / 4);
+}
+
+size_t weft_strip_capacity(const weft_overlay *overlay) {
+    const weft_ui *ui = &overlay->ui;
+    const int width = ui->screen.x1 - weft_gutter_width(ui) - weft_ui_cells(ui, SCALE_CELLS);
+    const int slots = width / weft_ui_pixels(ui, SLOT_PIXELS);
+    return (size_t)WEFT_MAX(slots, FEWEST_SLOTS);
+}
+
+weft_frame_axis weft_strip_axis(weft_overlay *overlay) {
+    weft_strip_state *strip = &overlay->views.strip;
+    const weft_frames ended = weft_frames_latest(&overlay->feed.snapshot, SIZE_MAX);
+    const size_t capacity = weft_strip_capacity(overlay), most = WEFT_MAX(ended.count, capacity);
+    const size_t chosen = (size_t)weft_number(overlay, WEFT_OPTION_STRIP_FRAMES);
+    size_t slots = overlay->capture ? ended.count : capacity;
+    slots = chosen && overlay->feed.frozen ? WEFT_MIN(chosen, most) : slots;
+    slots = WEFT_MAX(slots, FEWEST_SLOTS);
+    const size_t count = WEFT_MIN(slots, ended.count);
+    if (strip->epoch != overlay->feed.epoch) {
+        strip->epoch = overlay->feed.epoch;
+        strip->behind = 0;
+    }
+    strip->behind = WEFT_MAX(0, WEFT_MIN(strip->behind, (double)(ended.count - count)));
+    const size_t first = ended.count - count - (size_t)strip->behind;
+    return (weft_frame_axis){{ended.snapshot, first, count}, slots};
+}
+
+const weft_pace *weft_scope_pace(weft_overlay *overlay) {
+    weft_strip_state *strip = &overlay->views.strip;
+    if (weft_feed_due(overlay, &strip->refresh, 0)) {
+        strip->pace =
+            weft_pace_of(overlay->feed.scope.frames, overlay->memory, &overlay->feed.scratch);
+    }
+    return &strip->pace;
+}
+
+static double steady_top(double wanted, double previous) {
+    return wanted <= previous && wanted > 0.6 * previous ? previous : weft_round_top(wanted);
+}
+
+double weft_frame_time_top(weft_overlay *overlay, weft_frames frames, double previous) {
+    const weft_pace pace = weft_pace_of(frames, overlay->memory, &overlay->feed.scratch);
+    const double median = (double)pace.median_ns;
+    const double reference = (double)weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
+    double wanted = WEFT_MAX(1.3 * median, WEFT_MIN((double)pace.max_ns, 4 * median));
+    wanted = reference < 6 * median || !pace.count ? WEFT_MAX(wanted, 1.15 * reference) : wanted;
+    return steady_top(wanted, previous);
+}
+
+double weft_gpu_time_top(weft_frames frames, double previous) {
+    const weft_pace pace = weft_pace_extremes(frames);
+    const double peak = WEFT_MIN((double)pace.gpu_max_ns, 4 * (double)pace.gpu_average_ns);
+    return steady_top(WEFT_MAX(peak, 1000), previous);
+}
+
+// Where the frame at this index in the snapshot begins.
+static int x_of_frame(weft_frame_axis axis, weft_rect rect, size_t index) {
+    const double slot =
+        (double)index - (double)axis.frames.first + (double)(axis.slots - axis.frames.count);
+    const double share = WEFT_MAX(0, WEFT_MIN(slot / (double)axis.slots, 1));
+    return rect.x0 + (int)(share * weft_rect_width(rect) + 0.5);
+}
+
+// The frames of the column that starts with this one.
+static weft_frames column_of_frames(weft_frame_axis axis, weft_rect rect, size_t index) {
+    const size_t size = (axis.slots - 1) / (size_t)WEFT_MAX(weft_rect_width(rect) / 2, 1) + 1;
+    const size_t left = axis.frames.first + axis.frames.count - index;
+    return (weft_frames){axis.frames.snapshot, index, WEFT_MIN(size, left)};
+}
+
+static bool lost_something(weft_frames frames, bool gpu) {
+    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
+        const weft_frame_info *frame = &frames.snapshot->frames.items[i];
+        if (gpu ? frame->gpu_state == WEFT_GPU_LOST : frame->gap) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void weft_draw_frame_times(weft_overlay *overlay, weft_frame_axis axis, weft_rect rect,
+                           double top_ns, bool gpu) {
+    weft_ui *ui = &overlay->ui;
+    const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
+    const int height = weft_rect_height(rect);
+    const int gap = (size_t)weft_rect_width(rect) >= 3 * axis.slots ? ui->line : 0;
+    for (size_t i = axis.frames.first; i < axis.frames.first + axis.frames.count;) {
+        const weft_frames column = column_of_frames(axis, rect, i);
+        const weft_pace pace = weft_pace_extremes(column);
+        const int64_t ns = gpu ? pace.gpu_max_ns : pace.max_ns;
+        const int rise = (int)ceil(WEFT_MIN((double)ns / top_ns, 1) * height);
+        weft_rect bar = {x_of_frame(axis, rect, i), rect.y1 - rise,
+                         x_of_frame(axis, rect, i + column.count) - gap, rect.y1};
+        const weft_color color = weft_pace_color(ns, reference, gpu ? WEFT_INK_GPU : WEFT_INK_CPU);
+        if (lost_something(column, gpu)) {
+            bar.y0 = rect.y0;
+            weft_fill(&ui->canvas, weft_cut_top(&bar, 3 * ui->line), WEFT_INK_ERROR);
+            weft_fill(&ui->canvas, bar, WEFT_INK_BORDER);
+        } else if ((double)ns > top_ns) {
+            weft_fill(&ui->canvas, weft_cut_top(&bar, 3 * ui->line), WEFT_INK_BRIGHT);
+            weft_fill(&ui->canvas, bar, color);
+        } else {
+            weft_fill(&ui->canvas, bar, weft_mix(color, WEFT_INK_PANEL, 22));
+        }
+        i += column.count;
+    }
+    if ((double)reference < top_ns) {
+        const int y = rect.y1 - (int)((double)reference / top_ns * height + 0.5);
+        weft_fill(&ui->canvas, (weft_rect){rect.x0, y, rect.x1, y + ui->line},
+                  weft_with_alpha(WEFT_INK_BRIGHT, 130));
+    }
+}
+
+// The slowest frame of the column nearest to `x`.
+static size_t frame_under(const strip_layout *layout, int x) {
+    const weft_frames frames = layout->axis.frames;
+    const double share = (x + 0.5 - layout->rect.x0) / WEFT_MAX(weft_rect_width(layout->rect), 1);
+    const double slot =
+        share * (double)layout->axis.slots - (double)(layout->axis.slots - frames.count);
+    const size_t offset = (size_t)WEFT_MAX(0, WEFT_MIN(slot, (double)frames.count - 1));
+    const size_t size = column_of_frames(layout->axis, layout->rect, frames.first).count;
+    return weft_pace_extremes(
+               column_of_frames(layout->axis, layout->rect, frames.first + offset / size * size))
+        .slowest;
+}
+
+static weft_rect rect_of_frames(const strip_layout *layout, weft_frames frames) {
+    weft_rect rect = layout->rect;
+    rect.x0 = x_of_frame(layout->axis, layout->rect, frames.first);
+    rect.x1 = x_of_frame(layout->axis, layout->rect, frames.first + frames.count);
+    const weft_frames shown = layout->axis.frames;
+    const bool visible = frames.count && frames.first < shown.first + shown.count &&
+                         frames.first + frames.count > shown.first;
+    rect.x1 = visible ? WEFT_MAX(rect.x1, rect.x0 + 2) : rect.x0;
+    return rect;
+}
+
+static void describe_frame(weft_overlay *overlay, const weft_frame_info *frame) {
+    weft_ui *ui = &overlay->ui;
+    const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
+    const int64_t ns = frame->end - frame->begin;
+    weft_tip_begin(ui, 0, weft_show("Frame %llu", (unsigned long long)frame->number).text,
+                   weft_show_clock(frame->begin).text);
+    weft_tip_add(ui, "CPU", weft_show_time((double)ns).text,
+                 weft_pace_color(ns, reference, WEFT_INK_TEXT));
+    weft_tip_add(ui, "GPU",
+                 frame->gpu_state == WEFT_GPU_LOST      ? "results lost"
+                 : frame->gpu_state == WEFT_GPU_PENDING ? "pending"
+                 : frame->gpu_block_count               ? weft_show_time((double)frame->gpu_ns).text
+                                                        : "",
+                 weft_pace_color(frame->gpu_ns, reference, WEFT_INK_TEXT));
+    if (frame->gap) {
+        weft_tip_add(ui, "gap",
+                     weft_show("%s zones lost", weft_show_count(frame->dropped).text).text,
+                     WEFT_INK_ERROR);
+    }
+}
+
+static void select_by_pointer(const strip_layout *layout) {
+    weft_overlay *overlay = layout->overlay;
+    weft_ui *ui = &overlay->ui;
+    weft_strip_state *strip = &overlay->views.strip;
+    const weft_snapshot *snapshot = &overlay->feed.snapshot;
+    const weft_drag drag = weft_ui_drag(ui, strip, layout->rect, WEFT_MOUSE_LEFT);
+    if (drag != WEFT_DRAG_BEGAN && drag != WEFT_DRAG_MOVING) {
+        return;
+    }
+    const weft_frame_info *here = &snapshot->frames.items[frame_under(layout, ui->x)];
+    strip->drag_time = drag == WEFT_DRAG_BEGAN ? here->begin : strip->drag_time;
+    const size_t index = weft_snapshot_frame_at(snapshot, strip->drag_time);
+    const uint64_t from =
+        snapshot->frames.items[WEFT_MIN(index, snapshot->frames.count - 1)].number;
+    const uint64_t first = WEFT_MIN(from, here->number), last = WEFT_MAX(from, here->number);
+    weft_set_number(overlay, WEFT_OPTION_FRAME_COUNT, (double)(last - first + 1));
+    weft_set_number(overlay, WEFT_OPTION_FRAME, (double)first);
+}
+
+static void move_strip_by_pointer(const strip_layout *layout) {
+    weft_overlay *overlay = layout->overlay;
+    weft_ui *ui = &overlay->ui;
+    weft_strip_state *strip = &overlay->views.strip;
+    const double slots = (double)layout->axis.slots,
+                 width = WEFT_MAX(weft_rect_width(layout->rect), 1);
+    const weft_drag drag = weft_ui_drag(ui, strip, layout->rect, WEFT_MOUSE_RIGHT);
+    if (drag == WEFT_DRAG_BEGAN) {
+        strip->drag_from = strip->behind;
+        weft_set_flag(overlay, WEFT_OPTION_PAUSED, true);
+    } else if (drag == WEFT_DRAG_MOVING) {
+        strip->behind = strip->drag_from + (ui->x - ui->drag_x) * slots / width;
+    }
+    float across, away;
+    if (weft_ui_wheel(ui, layout->rect, &across, &away)) {
+        const size_t most = WEFT_MAX(overlay->feed.snapshot.frames.count, 2 * layout->axis.slots);
+        const double wanted =
+            round(WEFT_MAX(FEWEST_SLOTS, WEFT_MIN(slots * pow(0.8, away), (double)most)));
+        strip->behind += (slots - wanted) * (layout->rect.x1 - ui->x) / width - across * slots / 10;
+        weft_set_flag(overlay, WEFT_OPTION_PAUSED, true);
+        weft_set_number(overlay, WEFT_OPTION_STRIP_FRAMES, wanted);
+    }
+}
+
+static weft_frames frames_in_focus(weft_overlay *overlay) {
+    const weft_timeline_state *timeline = &overlay->views.timeline;
+    const weft_scope *scope = &overlay->feed.scope;
+    if (weft_choice(overlay, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE && overlay->feed.frozen) {
+        const double margin = timeline->span / 25;
+        return weft_frames_between(&overlay->feed.snapshot, (int64_t)(timeline->begin + margin),
+                                   (int64_t)(timeline->begin + timeline->span - margin));
+    }
+    const bool chosen = scope->kind == WEFT_SCOPE_SELECTION || scope->kind == WEFT_SCOPE_RANGE;
+    return chosen ? scope->frames : (weft_frames){&overlay->feed.snapshot, 0, 0};
+}
+
+// Scrolls the strip when the focus moves out of it, and otherwise leaves it where it was put.
+static void follow_focus(weft_overlay *overlay, weft_frames focus) {
+    weft_strip_state *strip = &overlay->views.strip;
+    const weft_frames shown = weft_strip_axis(overlay).frames;
+    const size_t middle = focus.first + focus.count / 2;
+    if (!focus.count || strip->followed == focus.snapshot->frames.items[middle].end) {
+        return;
+    }
+    strip->followed = focus.snapshot->frames.items[middle].end;
+    if (middle < shown.first || middle >= shown.first + shown.count) {
+        strip->behind += (double)shown.first + (double)shown.count / 2 - (double)middle;
+    }
+}
+
+static void label_strip_graph(weft_overlay *overlay, weft_rect *graph, const char *title,
+                              int64_t average_ns, double top_ns, weft_color color) {
+    weft_ui *ui = &overlay->ui;
+    weft_rect gutter = weft_cut_left(graph, weft_gutter_width(ui));
+    weft_rect scale = weft_cut_right(graph, weft_ui_cells(ui, SCALE_CELLS));
+    gutter = weft_rect_inset(weft_cut_top(&gutter, ui->row), ui->pad, 0);
+    weft_ui_swatch(ui, &gutter, color);
+    gutter.x0 = weft_write(&ui->canvas, gutter, WEFT_INK_MUTED, title);
+    const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
+    weft_ui_figure(ui, gutter, weft_pace_color(average_ns, reference, WEFT_INK_BRIGHT),
+                   average_ns ? weft_show_time((double)average_ns).text : "–");
+    scale.x0 += ui->pad / 2;
+    const int height = ui->canvas.cell_height;
+    const int line_y =
+        scale.y1 - (int)(WEFT_MIN((double)reference / top_ns, 2) * weft_rect_height(scale));
+    const weft_rect mark = {scale.x0, line_y - height / 2, scale.x1, line_y - height / 2 + height};
+    const weft_rect top = weft_cut_top(&scale, height);
+    weft_write(&ui->canvas, top, WEFT_INK_FAINT, weft_show_round_time(top_ns).text);
+    if (mark.y0 >= top.y1 && mark.y1 <= scale.y1) {
+        weft_write(&ui->canvas, mark, WEFT_INK_MUTED, weft_show_round_time((double)reference).text);
+    }
+}
+
+static void mark_strip_frames(const strip_layout *layout, weft_frames focus) {
+    weft_overlay *overlay = layout->overlay;
+    weft_ui *ui = &overlay->ui;
+    const weft_rect chosen = rect_of_frames(layout, focus);
+    if (chosen.x1 > chosen.x0) {
+        weft_fill(&ui->canvas, chosen, weft_with_alpha(WEFT_INK_ACCENT, 70));
+        weft_stroke(&ui->canvas, weft_rect_inset(chosen, -ui->line, -ui->line), ui->line,
+                    WEFT_INK_ACCENT);
+    }
+    if (weft_ui_hovers(ui, layout->rect)) {
+        const weft_frames one = {&overlay->feed.snapshot, frame_under(layout, ui->x), 1};
+        weft_fill(&ui->canvas, rect_of_frames(layout, one), weft_with_alpha(WEFT_INK_BRIGHT, 90));
+        describe_frame(overlay, &one.snapshot->frames.items[one.first]);
+    }
+}
+
+int weft_strip_build(weft_overlay *overlay, weft_rect area) {
+    weft_ui *ui = &overlay->ui;
+    weft_strip_state *strip = &overlay->views.strip;
+    const weft_frames focus = frames_in_focus(overlay);
+    follow_focus(overlay, focus);
+    strip_layout layout = {.overlay = overlay, .axis = weft_strip_axis(overlay)};
+    const weft_pace *pace = weft_scope_pace(overlay);
+    const bool roomy = weft_rect_height(area) > 28 * ui->row;
+    weft_cut_top(&area, ui->pad / 2);
+
+    weft_rect cpu = weft_cut_top(&area, roomy ? 5 * ui->row / 2 : 3 * ui->row / 2);
+    strip->top_ns = weft_frame_time_top(overlay, layout.axis.frames, strip->top_ns);
+    label_strip_graph(overlay, &cpu, "CPU", pace->average_ns, strip->top_ns, WEFT_INK_CPU);
+    if (roomy && pace->average_ns) {
+        const double rate = 1e9 / (double)pace->average_ns;
+        weft_ui_figure(ui, (weft_rect){0, cpu.y0 + ui->row, cpu.x0 - ui->pad, cpu.y0 + 2 * ui->row},
+                       WEFT_INK_MUTED,
+                       weft_show("%s fps", weft_format_fixed(rate, rate < 10).text).text);
+    }
+    weft_draw_frame_times(overlay, layout.axis, cpu, strip->top_ns, false);
+    layout.rect = cpu;
+    if (overlay->feed.snapshot.gpu_blocks.count) {
+        weft_cut_top(&area, ui->pad / 2);
+        weft_rect gpu = weft_cut_top(&area, ui->row);
+        strip->gpu_top_ns = weft_gpu_time_top(layout.axis.frames, strip->gpu_top_ns);
+        label_strip_graph(overlay, &gpu, "GPU", pace->gpu_average_ns, strip->gpu_top_ns,
+                          WEFT_INK_GPU);
+        weft_draw_frame_times(overlay, layout.axis, gpu, strip->gpu_top_ns, true);
+        layout.rect.y1 = gpu.y1;
+    }
+    if (layout.axis.frames.count) {
+        mark_strip_frames(&layout, focus);
+        select_by_pointer(&layout);
+        move_strip_by_pointer(&layout);
+    }
+    weft_cut_top(&area, ui->pad / 2);
+    weft_fill(&ui->canvas, weft_cut_top(&area, ui->line), WEFT_INK_LINE);
+    return area.y0;
+}

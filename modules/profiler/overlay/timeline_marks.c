@@ -1,0 +1,350 @@
+// What shares the timeline's axis with zones: messages, lock waits, plots, gaps and flows.
+#include "base/sort.h"
+#include "overlay/timeline.h"
+
+#include <limits.h>
+
+// A wait or hold is known only from the event that ends it, so later frames are read too.
+enum { MOST_MARK_EVENTS = 150000, LOOK_AHEAD_FRAMES = 8, MOST_FLOW_ARROWS = 200 };
+
+static weft_frames widen_frames(weft_frames frames, size_t before, size_t after) {
+    const size_t end = WEFT_MIN(frames.first + frames.count + after, frames.snapshot->frames.count);
+    frames.first -= WEFT_MIN(frames.first, before);
+    frames.count = end - frames.first;
+    return frames;
+}
+
+static void note_contended_locks(weft_timeline_state *state) {
+    const weft_lock_report *report = &state->marks.locks;
+    for (size_t i = 0; i < report->locks.count; i++) {
+        size_t at = 0;
+        for (; at < state->lock_lane_count && state->lock_lanes[at] != report->locks.items[i].site;
+             at++) {
+        }
+        if (at == state->lock_lane_count && at < WEFT_LOCK_LANES &&
+            report->locks.items[i].contended) {
+            state->lock_lanes[state->lock_lane_count++] = report->locks.items[i].site;
+        }
+    }
+}
+
+void weft_timeline_gather(weft_timeline *timeline) {
+    weft_timeline_state *state = timeline->state;
+    const weft_feed *feed = &timeline->overlay->feed;
+    const weft_frames visible =
+        weft_frames_between(&feed->snapshot, timeline->window.begin, timeline->window.end);
+    weft_frames wanted = widen_frames(visible, LOOK_AHEAD_FRAMES / 2, LOOK_AHEAD_FRAMES);
+    if (weft_event_count(wanted) > MOST_MARK_EVENTS) {
+        wanted = visible;
+    }
+    const weft_frames have = state->marked_frames;
+    timeline->has_marks = true;
+    if (state->marks_pin == feed->pin && have.first <= wanted.first &&
+        have.first + have.count >= wanted.first + wanted.count) {
+        return;
+    }
+    // One frame is always worth the wait.
+    timeline->has_marks = wanted.count <= 3 || weft_event_count(wanted) <= MOST_MARK_EVENTS;
+    const weft_frames ample = widen_frames(wanted, wanted.count / 2, wanted.count / 2);
+    if (feed->frozen && weft_event_count(ample) <= MOST_MARK_EVENTS) {
+        wanted = ample;
+    }
+    wanted.count = timeline->has_marks ? wanted.count : 0;
+    weft_marks_gather(wanted, timeline->overlay->memory, &state->marks);
+    state->marked_frames = wanted;
+    state->marks_pin = feed->pin;
+    note_contended_locks(state);
+}
+
+static weft_color color_of_note(const weft_note *note) {
+    return !note->instant            ? weft_severity_color(note->style)
+           : note->style & 0xffffffu ? WEFT_RGB(note->style)
+                                     : WEFT_INK_ACCENT;
+}
+
+void weft_timeline_notes(weft_timeline *timeline, weft_rect row) {
+    weft_ui *ui = timeline->ui;
+    weft_write(&ui->canvas, (weft_rect){ui->pad, row.y0, timeline->x0, row.y1}, WEFT_INK_MUTED,
+               "Messages");
+    row.x0 = timeline->x0;
+    row.x1 = timeline->x1;
+    if (!timeline->has_marks) {
+        weft_write(&ui->canvas, row, WEFT_INK_FAINT,
+                   "Zoom in to see messages, locks, flows and plots");
+    }
+    const weft_note *notes = timeline->state->marks.notes.items;
+    const size_t count = timeline->state->marks.notes.count;
+    size_t i;
+    WEFT_SEARCH(i, count, notes[i].time >= timeline->window.begin);
+    for (; i < count && notes[i].time < timeline->window.end; i++) {
+        const int x = weft_timeline_x(timeline, notes[i].time);
+        const int next = i + 1 < count ? weft_timeline_x(timeline, notes[i + 1].time) : row.x1;
+        weft_rect box = {x, row.y0, WEFT_MIN(next, row.x1), row.y1};
+        const weft_color color = color_of_note(&notes[i]);
+        weft_fill(&ui->canvas, weft_rect_inset(weft_cut_left(&box, 2 * ui->line), 0, 2 * ui->line),
+                  color);
+        box = weft_rect_inset(box, ui->pad / 2, 0);
+        const int end = weft_rect_width(box) > weft_ui_cells(ui, 3)
+                            ? weft_write(&ui->canvas, box, color, notes[i].text)
+                            : box.x0;
+        if (weft_ui_hovers(ui, (weft_rect){x - 2 * ui->line, row.y0, end, row.y1})) {
+            weft_tip_begin(ui, color,
+                           notes[i].instant ? "instant" : weft_severity_name(notes[i].style),
+                           weft_show_clock(notes[i].time).text);
+            weft_tip_add_text(ui, notes[i].text, WEFT_INK_TEXT);
+            weft_tip_add(ui, "on", weft_name_track_id(timeline->overlay, notes[i].track).text,
+                         WEFT_INK_MUTED);
+        }
+    }
+}
+
+static void describe_lock_span(weft_timeline *timeline, const weft_lock_span *span, bool wait) {
+    weft_overlay *overlay = timeline->overlay;
+    weft_ui *ui = timeline->ui;
+    const weft_source *lock = weft_source_of(overlay, span->site);
+    timeline->target_begin = span->begin;
+    timeline->target_end = span->end;
+    weft_tip_begin(ui, wait ? WEFT_INK_WARNING : WEFT_INK_BORDER, lock->name, "lock");
+    weft_tip_add(ui, wait ? "waited" : "held",
+                 weft_show_time((double)(span->end - span->begin)).text, WEFT_INK_BRIGHT);
+    weft_tip_add(ui, "by", weft_name_track_id(overlay, span->track).text, WEFT_INK_TEXT);
+    weft_tip_add(ui, "in", weft_source_of(overlay, span->zone)->name, WEFT_INK_TEXT);
+    weft_tip_add(ui, "source", weft_show_place(lock).text, WEFT_INK_MUTED);
+}
+
+// Spans come in order of end. Those that overlap one drawn already show only their new part.
+static void draw_lock_span(weft_timeline *timeline, const weft_lock_span *span, bool wait, int y,
+                           int *drawn_to) {
+    weft_ui *ui = timeline->ui;
+    weft_rect rect = weft_timeline_rect(timeline, span->begin, span->end, y);
+    rect.x0 = WEFT_MAX(rect.x0, *drawn_to);
+    if (rect.x0 >= rect.x1) {
+        return;
+    }
+    *drawn_to = rect.x1;
+    const weft_color color = wait ? WEFT_INK_WARNING : WEFT_INK_BORDER;
+    weft_fill(&ui->canvas, rect, color);
+    if (weft_rect_width(rect) > weft_ui_cells(ui, 8)) {
+        const char *zone = weft_source_of(timeline->overlay, span->zone)->name;
+        weft_write(&ui->canvas, weft_rect_inset(rect, 3 * ui->line, 0), weft_ink_on(color),
+                   weft_show("%s %s%s%s", weft_name_track_id(timeline->overlay, span->track).text,
+                             wait ? "waits" : "holds it", *zone ? " in " : "", zone)
+                       .text);
+    }
+    if (weft_ui_hovers(ui, weft_rect_inset(rect, -ui->line, 0))) {
+        describe_lock_span(timeline, span, wait);
+    }
+}
+
+static void draw_lock_row(weft_timeline *timeline, uint32_t site, bool waits, int y) {
+    const weft_lock_report *report = &timeline->state->marks.locks;
+    const weft_lock_span *spans = waits ? report->waits.items : report->holds.items;
+    const size_t count = waits ? report->waits.count : report->holds.count;
+    int drawn_to = INT_MIN;
+    for (size_t i = 0; i < count; i++) {
+        // Taking a free lock is a wait too, of a few nanoseconds.
+        const bool trivial = waits && 8 * (spans[i].end - spans[i].begin) < timeline->window.grain;
+        if (!trivial && spans[i].end > timeline->window.begin &&
+            spans[i].begin < timeline->window.end &&
+            weft_catalog_canonical(timeline->window.snapshot->catalog, spans[i].site) == site) {
+            draw_lock_span(timeline, &spans[i], waits, y, &drawn_to);
+        }
+    }
+}
+
+void weft_timeline_locks(weft_timeline *timeline) {
+    weft_ui *ui = timeline->ui;
+    for (size_t i = 0; i < timeline->state->lock_lane_count; i++) {
+        const uint32_t site = timeline->state->lock_lanes[i];
+        const char *name = weft_source_of(timeline->overlay, site)->name;
+        if (weft_is_listed(timeline->overlay, WEFT_OPTION_HIDDEN_TRACKS, name)) {
+            continue;
+        }
+        const weft_rect lane = weft_timeline_lane(timeline, 2 * timeline->zone_height,
+                                                  weft_show("  %s", name).text, WEFT_INK_WARNING);
+        if (weft_ui_pressed(ui, (weft_rect){0, lane.y0, lane.x0, lane.y1}, WEFT_MOUSE_RIGHT)) {
+            weft_toggle_listed(timeline->overlay, WEFT_OPTION_HIDDEN_TRACKS, name);
+        }
+        if (lane.y1 > timeline->area.y0 && lane.y0 < timeline->area.y1) {
+            draw_lock_row(timeline, site, false, lane.y0);
+            draw_lock_row(timeline, site, true, lane.y0 + timeline->zone_height);
+        }
+    }
+}
+
+typedef struct plot_pen {
+    weft_timeline *timeline;
+    weft_rect rect;
+    weft_color color;
+    double low, high;
+    int x, top, bottom, y; // the column being gathered, its extent, and its last value
+    bool down;
+} plot_pen;
+
+// Finishes the column, and holds its last value up to `x`.
+static void move_plot_pen(plot_pen *pen, int x) {
+    weft_ui *ui = pen->timeline->ui;
+    const int from = WEFT_MAX(pen->x, pen->rect.x0), to = WEFT_MIN(x, pen->rect.x1);
+    if (pen->down && from < to) {
+        weft_fill(&ui->canvas, (weft_rect){from, pen->y, to, pen->rect.y1},
+                  weft_with_alpha(pen->color, 44));
+        weft_fill(&ui->canvas, (weft_rect){from, pen->y, to, pen->y + ui->line}, pen->color);
+        if (pen->top < pen->bottom && pen->x >= pen->rect.x0) {
+            weft_fill(&ui->canvas,
+                      (weft_rect){from, pen->top, from + ui->line, pen->bottom + ui->line},
+                      pen->color);
+        }
+    }
+    pen->x = x;
+    pen->top = pen->bottom = pen->y;
+}
+
+static void add_plot_point(plot_pen *pen, const weft_plot_point *point) {
+    const int x = weft_timeline_x(pen->timeline, point->time), line = pen->timeline->ui->line;
+    const double share = pen->high > pen->low
+                             ? (point->value / 2 - pen->low / 2) / (pen->high / 2 - pen->low / 2)
+                             : 0.5;
+    const int y = pen->rect.y1 - line - (int)(share * (weft_rect_height(pen->rect) - line));
+    pen->y = pen->down ? pen->y : y;
+    if (!pen->down || x > pen->x) {
+        move_plot_pen(pen, x);
+    }
+    pen->down = true;
+    pen->y = y;
+    pen->top = WEFT_MIN(pen->top, y);
+    pen->bottom = WEFT_MAX(pen->bottom, y);
+}
+
+static void draw_plot_lane(weft_timeline *timeline, uint32_t site, weft_rect rect) {
+    weft_ui *ui = timeline->ui;
+    const weft_source *source = weft_source_of(timeline->overlay, site);
+    const weft_plot_point *points = timeline->state->marks.points.items, *shown = NULL;
+    const size_t count = timeline->state->marks.points.count;
+    plot_pen pen = {.timeline = timeline, .rect = rect, .color = weft_source_hue(source, 0)};
+    for (size_t i = 0; i < count; i++) {
+        pen.low = points[i].site == site ? WEFT_MIN(pen.low, points[i].value) : pen.low;
+        pen.high = points[i].site == site ? WEFT_MAX(pen.high, points[i].value) : pen.high;
+    }
+    pen.high = pen.high > 0 && pen.high < 1e299 ? weft_round_top(pen.high) : pen.high;
+    const bool hovered = weft_ui_hovers(ui, rect);
+    const double until =
+        hovered ? weft_timeline_time(timeline, ui->x) : (double)timeline->window.end;
+    for (size_t i = 0; i < count && points[i].time < timeline->window.end; i++) {
+        if (points[i].site == site) {
+            add_plot_point(&pen, &points[i]);
+            shown = (double)points[i].time <= until ? &points[i] : shown;
+        }
+    }
+    const weft_snapshot *snapshot = timeline->window.snapshot;
+    move_plot_pen(
+        &pen, weft_timeline_x(timeline, snapshot->frames.items[snapshot->frames.count - 1].end));
+    const weft_rect label = {ui->pad + weft_ui_cells(ui, 2), rect.y1 - ui->canvas.cell_height,
+                             rect.x0, rect.y1};
+    if (shown && rect.y0 >= timeline->area.y0) {
+        weft_write(&ui->canvas, label, WEFT_INK_FAINT,
+                   weft_show_value(shown->value, source->style).text);
+    }
+    if (shown && hovered) {
+        weft_tip_begin(ui, pen.color, source->name, "plot");
+        weft_tip_add(ui, "value", weft_show_value(shown->value, source->style).text,
+                     WEFT_INK_BRIGHT);
+    }
+}
+
+void weft_timeline_plots(weft_timeline *timeline) {
+    weft_overlay *overlay = timeline->overlay;
+    uint32_t sites[WEFT_MAX_GRAPHS];
+    const size_t count = weft_chosen_plots(overlay, sites);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = weft_source_of(overlay, sites[i])->name;
+        if (!sites[i] || weft_is_listed(overlay, WEFT_OPTION_HIDDEN_TRACKS, name)) {
+            continue;
+        }
+        const weft_rect lane = weft_timeline_lane(timeline, 2 * timeline->ui->canvas.cell_height,
+                                                  weft_show("  %s", name).text, WEFT_INK_MUTED);
+        if (weft_ui_pressed(timeline->ui, (weft_rect){0, lane.y0, lane.x0, lane.y1},
+                            WEFT_MOUSE_RIGHT)) {
+            weft_toggle_listed(overlay, WEFT_OPTION_HIDDEN_TRACKS, name);
+        }
+        if (lane.y1 > timeline->area.y0 && lane.y0 < timeline->area.y1) {
+            draw_plot_lane(timeline, sites[i], lane);
+        }
+    }
+}
+
+static void draw_gap(weft_timeline *timeline, const weft_gap *gap) {
+    weft_ui *ui = timeline->ui;
+    const weft_lane *lane = weft_find_lane(timeline->overlay, gap->track);
+    weft_rect rect = weft_timeline_rect(timeline, gap->begin, gap->end, lane ? lane->y : 0);
+    if (!lane || lane->y == lane->end_y || rect.x0 >= rect.x1) {
+        return;
+    }
+    rect.y1 = lane->end_y;
+    weft_fill(&ui->canvas, rect, WEFT_INK_BAR);
+    weft_stroke(&ui->canvas, rect, ui->line, WEFT_INK_ERROR);
+    weft_write_centred(&ui->canvas, weft_rect_inset(rect, ui->pad, 0), WEFT_INK_ERROR,
+                       "events lost");
+    if (weft_ui_hovers(ui, rect)) {
+        weft_tip_begin(ui, WEFT_INK_ERROR, "Events lost",
+                       weft_show_time((double)(gap->end - gap->begin)).text);
+        weft_tip_add(ui, "", "The memory budget ran out here", WEFT_INK_TEXT);
+    }
+}
+
+// Quads cannot slant, so the arrow leaves at a right angle and arrives level.
+static bool draw_flow(weft_timeline *timeline, const weft_flow_record *flow) {
+    weft_ui *ui = timeline->ui;
+    const int y0 =
+        weft_timeline_row_y(timeline, flow->from.track, flow->from.depth, flow->from.time);
+    const int y1 = weft_timeline_row_y(timeline, flow->to.track, flow->to.depth, flow->to.time);
+    if (y0 == INT_MIN || y1 == INT_MIN) {
+        return false;
+    }
+    const int x0 = weft_timeline_x(timeline, flow->from.time),
+              x1 = weft_timeline_x(timeline, flow->to.time);
+    const int line = ui->line, head = 4 * line;
+    const weft_rect upright = {x0, WEFT_MIN(y0, y1), x0 + line, WEFT_MAX(y0, y1) + line};
+    const weft_rect level = {x0, y1, x1, y1 + line};
+    const bool hovered =
+        weft_ui_hovers(ui, weft_rect_inset(upright, -2 * line, 0)) ||
+        weft_ui_hovers(ui, (weft_rect){x1 - head, y1 - head, x1 + line, y1 + head});
+    const weft_color color = hovered ? WEFT_INK_BRIGHT : weft_with_alpha(WEFT_INK_TEXT, 150);
+    weft_fill(&ui->canvas, upright, color);
+    weft_fill(&ui->canvas, level, color);
+    weft_fill(&ui->canvas, (weft_rect){x0 - line, y0 - line, x0 + 2 * line, y0 + 2 * line},
+              WEFT_INK_BRIGHT);
+    for (int i = 0; i < head; i++) {
+        weft_fill(&ui->canvas, (weft_rect){x1 - i - 1, y1 - i, x1 - i, y1 + line + i},
+                  WEFT_INK_BRIGHT);
+    }
+    if (hovered && !timeline->hovered.site) {
+        weft_tip_begin(ui, 0, weft_source_of(timeline->overlay, flow->site)->name, "flow");
+        weft_tip_add(ui, "took", weft_show_time((double)(flow->to.time - flow->from.time)).text,
+                     WEFT_INK_BRIGHT);
+        weft_tip_add(ui, "from", weft_source_of(timeline->overlay, flow->from.zone)->name,
+                     WEFT_INK_TEXT);
+        weft_tip_add(ui, "to", weft_source_of(timeline->overlay, flow->to.zone)->name,
+                     WEFT_INK_TEXT);
+    }
+    return true;
+}
+
+void weft_timeline_overprint(weft_timeline *timeline) {
+    const weft_marks *marks = &timeline->state->marks;
+    const weft_rect clip =
+        weft_canvas_clip(&timeline->ui->canvas, (weft_rect){timeline->x0, timeline->area.y0,
+                                                            timeline->x1, timeline->area.y1});
+    for (size_t i = 0; i < marks->gaps.count; i++) {
+        draw_gap(timeline, &marks->gaps.items[i]);
+    }
+    size_t left = weft_flag(timeline->overlay, WEFT_OPTION_FLOWS) ? MOST_FLOW_ARROWS : 0;
+    for (size_t i = 0; i < marks->flows.count && left; i++) {
+        const weft_flow_record *flow = &marks->flows.items[i];
+        if (flow->from.track && flow->to.track && flow->to.time > timeline->window.begin &&
+            flow->from.time < timeline->window.end &&
+            flow->to.time - flow->from.time >= timeline->window.grain / 64) {
+            left -= draw_flow(timeline, flow);
+        }
+    }
+    timeline->ui->canvas.clip = clip;
+}

@@ -1,0 +1,143 @@
+// The tooltip of a zone on the timeline.
+#include "overlay/timeline.h"
+
+enum { TIP_COUNTERS = 6, TIP_LABELS = 5 };
+
+typedef struct call_details {
+    weft_overlay *overlay;
+    weft_counter_sum counters[TIP_COUNTERS];
+    size_t counter_count, label_count;
+    uint64_t allocations, allocated_bytes;
+    int64_t lock_wait_ns;
+} call_details;
+
+static void add_to_tip_counter(call_details *details, const weft_event *event) {
+    const uint32_t counter =
+        weft_catalog_canonical(details->overlay->feed.snapshot.catalog, event->site);
+    size_t at = 0;
+    for (; at < details->counter_count && details->counters[at].counter != counter; at++) {
+    }
+    if (at < TIP_COUNTERS) {
+        details->counter_count += at == details->counter_count;
+        details->counters[at].counter = counter;
+        details->counters[at].sum += event->number;
+    }
+}
+
+static void note_call_event(void *context, const weft_block *block, const weft_event *event) {
+    call_details *details = context;
+    weft_ui *ui = &details->overlay->ui;
+    if (event->kind == WEFT_EVENT_LABEL && details->label_count++ < TIP_LABELS) {
+        weft_tip_add(ui, "label", weft_event_text(block, event), WEFT_INK_ACCENT);
+    } else if (event->kind == WEFT_EVENT_VALUE && details->label_count++ < TIP_LABELS) {
+        weft_tip_add(ui, "value", weft_show_value(event->number, 0).text, WEFT_INK_ACCENT);
+    } else if (event->kind == WEFT_EVENT_COUNT) {
+        add_to_tip_counter(details, event);
+    } else if (event->kind == WEFT_EVENT_ALLOC) {
+        details->allocations++;
+        details->allocated_bytes += event->b;
+    } else if (event->kind >= WEFT_EVENT_LOCK_ACQUIRED && event->kind <= WEFT_EVENT_LOCK_FAILED) {
+        details->lock_wait_ns += (int64_t)event->b;
+    } else if (event->kind == WEFT_EVENT_JOB_WAIT_END) {
+        weft_tip_add(ui, "waited for", weft_source_of(details->overlay, event->site)->name,
+                     WEFT_INK_TEXT);
+    } else if (event->kind == WEFT_EVENT_GPU_ISSUED) {
+        weft_tip_add(ui, "issued in", weft_source_of(details->overlay, event->other)->name,
+                     WEFT_INK_TEXT);
+    }
+}
+
+static void describe_call_events(weft_overlay *overlay, const weft_whole_call *call) {
+    weft_ui *ui = &overlay->ui;
+    call_details details = {.overlay = overlay};
+    weft_call_events(&overlay->feed.snapshot, call, note_call_event, &details);
+    if (details.label_count > TIP_LABELS) {
+        weft_tip_add(ui, " ", weft_show("and %zu more", details.label_count - TIP_LABELS).text,
+                     WEFT_INK_FAINT);
+    }
+    for (size_t i = 0; i < details.counter_count; i++) {
+        weft_tip_add(ui, weft_source_of(overlay, details.counters[i].counter)->name,
+                     weft_show_value(details.counters[i].sum, 0).text, WEFT_INK_TEXT);
+    }
+    if (details.allocations) {
+        weft_tip_add(ui, "allocated",
+                     weft_show("%s in %s", weft_format_bytes((double)details.allocated_bytes).text,
+                               weft_show_count(details.allocations).text)
+                         .text,
+                     WEFT_INK_TEXT);
+    }
+    if (details.lock_wait_ns) {
+        weft_tip_add(ui, "lock waits", weft_show_time((double)details.lock_wait_ns).text,
+                     WEFT_INK_WARNING);
+    }
+}
+
+// The frame is the one under the pointer, which for a long call need not be its first.
+static void describe_call_frame(const weft_timeline *timeline, const weft_whole_call *call) {
+    const weft_snapshot *snapshot = timeline->window.snapshot;
+    const int64_t pointer = (int64_t)weft_timeline_time(timeline, timeline->ui->x);
+    const size_t index =
+        weft_snapshot_frame_at(snapshot, WEFT_MAX(call->begin, WEFT_MIN(pointer, call->end - 1)));
+    const weft_frame_info *frame =
+        call->first.gpu
+            ? weft_snapshot_frame(snapshot, snapshot->gpu_blocks.items[call->first.block]->frame)
+            : &snapshot->frames.items[WEFT_MIN(index, snapshot->frames.count - 1)];
+    const weft_frame_share share =
+        weft_zone_in_frame(snapshot, (size_t)(frame - snapshot->frames.items), call->site);
+    const weft_short_text time = weft_show_time((double)share.time_ns);
+    weft_tip_add(timeline->ui, weft_show("frame %llu", (unsigned long long)frame->number).text,
+                 share.calls
+                     ? weft_show("%s in %s call%s", time.text, weft_show_count(share.calls).text,
+                                 share.calls == 1 ? "" : "s")
+                           .text
+                     : time.text,
+                 WEFT_INK_TEXT);
+}
+
+static void describe_call(weft_timeline *timeline, const weft_whole_call *call) {
+    weft_ui *ui = timeline->ui;
+    const weft_source *source = weft_source_of(timeline->overlay, call->site);
+    const int64_t suspended_ns = call->end - call->begin - call->running_ns;
+    weft_tip_begin(ui, weft_source_color(source), source->name, source->channel);
+    weft_tip_add(ui, suspended_ns ? "running" : "time",
+                 weft_show_time((double)call->running_ns).text, WEFT_INK_BRIGHT);
+    if (call->self_ns != call->running_ns) {
+        weft_tip_add(ui, "self", weft_show_time((double)call->self_ns).text, WEFT_INK_TEXT);
+    }
+    if (suspended_ns) {
+        weft_tip_add(ui, "suspended", weft_show_time((double)suspended_ns).text, WEFT_INK_TEXT);
+    }
+    describe_call_frame(timeline, call);
+    describe_call_events(timeline->overlay, call);
+    weft_tip_add(ui, "on", weft_name_track_id(timeline->overlay, call->first.track).text,
+                 WEFT_INK_MUTED);
+    weft_tip_add(ui, "source", weft_show_place(source).text, WEFT_INK_MUTED);
+    weft_tip_add(ui, "",
+                 call->flags & WEFT_SPAN_BROKEN      ? "Its true start or end is not known"
+                 : call->flags & WEFT_SPAN_CONTINUES ? "Still open"
+                 : call->flags & WEFT_SPAN_CONTINUED ? "Began before the oldest frame here"
+                                                     : "",
+                 WEFT_INK_WARNING);
+}
+
+void weft_timeline_describe(weft_timeline *timeline, const weft_stretch_list *list,
+                            const weft_piece *piece, uint32_t depth) {
+    weft_ui *ui = timeline->ui;
+    if (piece->count == 1) {
+        timeline->hovered =
+            weft_call_at(timeline->window.snapshot, weft_piece_place(list, piece, depth));
+        timeline->target_begin = timeline->hovered.begin;
+        timeline->target_end = WEFT_MAX(timeline->hovered.end, timeline->hovered.begin + 1);
+        describe_call(timeline, &timeline->hovered);
+        return;
+    }
+    const weft_source *source =
+        weft_source_of(timeline->overlay, piece->what & WEFT_SPAN_SITE_MASK);
+    timeline->target_begin = piece->begin;
+    timeline->target_end = piece->end;
+    weft_tip_begin(ui, 0, weft_show("%s zones", weft_show_count(piece->count).text).text, "");
+    weft_tip_add(ui, "across", weft_show_time((double)(piece->end - piece->begin)).text,
+                 WEFT_INK_TEXT);
+    weft_tip_add(ui, "the first", source->name, WEFT_INK_TEXT);
+    weft_tip_add(ui, "", "Zoom in to tell them apart", WEFT_INK_FAINT);
+}

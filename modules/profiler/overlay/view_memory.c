@@ -1,0 +1,99 @@
+// Memory: each pool's live bytes and churn, by the zone that allocated, and the largest
+// allocations.
+#include "overlay/sheet.h"
+
+static const char *name_allocating_zone(const weft_overlay *overlay, uint32_t zone) {
+    return zone ? weft_source_of(overlay, zone)->name : "outside any zone";
+}
+
+static void list_pools(weft_sheet *sheet, const weft_sheets_state *state) {
+    static const weft_sheet_column columns[] = {
+        {"Pool, by zone", -30},
+        {"live", 10},
+        {"blocks", 9},
+        {"peak", 10},
+        {"allocations", 11},
+        {"allocated", 10},
+        {"frees", 8},
+        {"freed", 10},
+        {"share of live bytes", -1},
+        {0},
+    };
+    const double frames = (double)WEFT_MAX(state->frame_count, 1);
+    double all_bytes = 0;
+    for (size_t i = 0; i < state->pools.count; i++) {
+        const weft_pool_account *account = &state->pools.items[i].account;
+        all_bytes += account->zone == WEFT_WHOLE_POOL ? (double)account->live_bytes : 0;
+    }
+    weft_sheet_table(sheet, columns);
+    for (size_t i = 0; i < state->pools.count; i++) {
+        const weft_pool_row *row = &state->pools.items[i];
+        const bool whole = row->account.zone == WEFT_WHOLE_POOL;
+        if (!(whole || row->account.live_count || row->allocations || row->frees) ||
+            !weft_sheet_row(sheet)) {
+            continue;
+        }
+        const weft_source *pool = weft_source_of(sheet->overlay, row->account.pool);
+        weft_sheet_text(
+            sheet, whole ? WEFT_INK_BRIGHT : WEFT_INK_MUTED,
+            whole
+                ? pool->name
+                : weft_show("  %s", name_allocating_zone(sheet->overlay, row->account.zone)).text);
+        weft_sheet_bytes(sheet, (double)row->account.live_bytes);
+        weft_sheet_count(sheet, (double)row->account.live_count);
+        weft_sheet_bytes(sheet, (double)row->account.peak_bytes);
+        weft_sheet_count(sheet, (double)row->allocations / frames);
+        weft_sheet_bytes(sheet, (double)row->allocated_bytes / frames);
+        weft_sheet_count(sheet, (double)row->frees / frames);
+        weft_sheet_bytes(sheet, (double)row->freed_bytes / frames);
+        weft_sheet_meter(sheet, (double)row->account.live_bytes / WEFT_MAX(all_bytes, 1),
+                         weft_mix(weft_source_hue(pool, 0), WEFT_INK_PANEL, whole ? 0 : 45));
+    }
+}
+
+static void list_largest_allocations(weft_sheet *sheet, const weft_sheets_state *state) {
+    static const weft_sheet_column columns[] = {
+        {"Largest live allocations", -30},
+        {"size", 10},
+        {"made at", 9},
+        {"address", 18},
+        {"in", -1},
+        {0},
+    };
+    weft_sheet_table(sheet, columns);
+    for (size_t i = 0; i < state->largest_count; i++) {
+        const weft_allocation *allocation = &state->largest[i];
+        if (weft_sheet_row(sheet)) {
+            weft_sheet_text(sheet, WEFT_INK_TEXT,
+                            weft_source_of(sheet->overlay, allocation->pool)->name);
+            weft_sheet_bytes(sheet, (double)allocation->bytes);
+            weft_sheet_text(sheet, WEFT_INK_MUTED, weft_show_clock(allocation->time).text);
+            weft_sheet_text(sheet, WEFT_INK_MUTED,
+                            weft_show("0x%llx", (unsigned long long)allocation->address).text);
+            weft_sheet_text(sheet, WEFT_INK_TEXT,
+                            name_allocating_zone(sheet->overlay, allocation->zone));
+        }
+    }
+}
+
+int weft_memory_build(weft_overlay *overlay, weft_rect area) {
+    weft_sheets_state *state = &overlay->views.sheets;
+    if (weft_feed_due(overlay, &state->refresh, WEFT_VIEW_MEMORY)) {
+        const weft_frames frames = overlay->feed.scope.frames;
+        state->failed = !weft_pools_list(frames, overlay->memory, &state->pools);
+        state->largest_count = weft_pools_largest(frames.snapshot->history, 0, state->largest,
+                                                  WEFT_LARGEST_ALLOCATIONS);
+        state->frame_count = frames.count;
+    }
+    weft_scope_toolbar(overlay, &area,
+                       "Live figures are the latest; allocations and frees are a frame's worth.");
+    if (state->failed || !state->pools.count) {
+        return weft_say_empty(&overlay->ui, area,
+                              state->failed ? "The memory budget has no room for this view."
+                                            : "No allocation has been marked with WEFT_ALLOC.");
+    }
+    weft_sheet sheet = weft_sheet_begin(overlay, area);
+    list_pools(&sheet, state);
+    list_largest_allocations(&sheet, state);
+    return weft_sheet_end(&sheet);
+}

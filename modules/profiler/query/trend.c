@@ -1,0 +1,122 @@
+// Zones and plots frame by frame.
+#include "query/trend.h"
+
+#include "query/events.h"
+
+#include <math.h>
+
+static bool is_gpu_zone(const weft_snapshot *snapshot, uint32_t site) {
+    return weft_catalog_site(snapshot->catalog, site)->kind == WEFT_SITE_GPU_ZONE;
+}
+
+weft_frame_share weft_zone_in_frame(const weft_snapshot *snapshot, size_t frame, uint32_t site) {
+    const weft_frames one = {snapshot, frame, 1};
+    const weft_blocks blocks =
+        is_gpu_zone(snapshot, site) ? weft_frames_gpu_blocks(one) : weft_frames_blocks(one);
+    site = weft_catalog_canonical(snapshot->catalog, site);
+    weft_frame_share share = {0};
+    for (size_t i = 0; i < blocks.count; i++) {
+        const weft_total *totals = blocks.items[i]->totals;
+        for (uint32_t at = 0; at < blocks.items[i]->total_count; at++) {
+            if (weft_catalog_canonical(snapshot->catalog, totals[at].site) == site) {
+                share.time_ns += totals[at].total_ns;
+                share.self_ns += totals[at].self_ns;
+                share.calls += totals[at].calls;
+            }
+        }
+    }
+    return share;
+}
+
+void weft_trend_release(weft_trend *trend, weft_memory *memory) {
+    weft_array_release(memory, &trend->stamps);
+    weft_array_release(memory, &trend->values);
+    *trend = (weft_trend){0};
+}
+
+static void read_trend_frame(const weft_trend *trend, weft_frames one, double *values) {
+    const weft_snapshot *snapshot = one.snapshot;
+    const bool has_gpu = snapshot->frames.items[one.first].gpu_block_count;
+    bool has_plots = false;
+    for (size_t i = 0; i < trend->series_count; i++) {
+        const uint8_t kind = weft_catalog_site(snapshot->catalog, trend->sites[i])->kind;
+        const bool timed = kind == WEFT_SITE_ZONE || (kind == WEFT_SITE_GPU_ZONE && has_gpu);
+        values[i] =
+            timed ? (double)weft_zone_in_frame(snapshot, one.first, trend->sites[i]).time_ns : NAN;
+        has_plots |= kind == WEFT_SITE_PLOT;
+    }
+    for (weft_event_walk walk = weft_events_of(one); has_plots && weft_events_next(&walk);) {
+        if (walk.event->kind != WEFT_EVENT_PLOT || !isfinite(walk.event->number)) {
+            continue;
+        }
+        const uint32_t site = weft_catalog_canonical(snapshot->catalog, walk.event->site);
+        for (size_t i = 0; i < trend->series_count; i++) {
+            values[i] = trend->sites[i] == site ? walk.event->number : values[i];
+        }
+    }
+}
+
+static bool restart_trend(weft_trend *trend, weft_memory *memory, size_t slot_count) {
+    const bool ready = weft_array_reserve(memory, &trend->stamps, slot_count) &&
+                       weft_array_reserve(memory, &trend->values, slot_count * trend->series_count);
+    trend->slot_count = ready ? slot_count : 0;
+    if (ready) {
+        memset(trend->stamps.items, 0, slot_count * sizeof *trend->stamps.items);
+    }
+    return ready;
+}
+
+bool weft_trend_update(weft_trend *trend, weft_memory *memory, weft_frames frames,
+                       const uint32_t *sites, size_t count) {
+    count = WEFT_MIN(count, WEFT_TREND_SERIES);
+    if (count != trend->series_count || memcmp(sites, trend->sites, count * sizeof *sites) != 0) {
+        memcpy(trend->sites, sites, count * sizeof *sites);
+        trend->series_count = count;
+        trend->slot_count = 0;
+    }
+    if (!frames.count || !count) {
+        return true;
+    }
+    const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
+    const uint64_t numbers = first[frames.count - 1].number - first->number + 1;
+    if (numbers > trend->slot_count &&
+        (numbers > UINT32_MAX || !restart_trend(trend, memory, 2 * (size_t)numbers))) {
+        trend->slot_count = 0;
+        return false;
+    }
+    for (size_t i = 0; i < frames.count; i++) {
+        const size_t slot = first[i].number % trend->slot_count;
+        if (trend->stamps.items[slot] != first[i].number + 1) {
+            read_trend_frame(trend, (weft_frames){frames.snapshot, frames.first + i, 1},
+                             &trend->values.items[slot * count]);
+            const bool final = !first[i].open && first[i].gpu_state != WEFT_GPU_PENDING;
+            trend->stamps.items[slot] = final ? first[i].number + 1 : 0;
+        }
+    }
+    return true;
+}
+
+double weft_trend_value(const weft_trend *trend, const weft_frame_info *frame, size_t series) {
+    return trend->slot_count
+               ? trend->values
+                     .items[frame->number % trend->slot_count * trend->series_count + series]
+               : NAN;
+}
+
+weft_trend_summary weft_trend_summarise(const weft_trend *trend, weft_frames frames,
+                                        size_t series) {
+    weft_trend_summary summary = {NAN, NAN, NAN, NAN};
+    double sum = 0;
+    size_t count = 0;
+    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
+        const double value = weft_trend_value(trend, &frames.snapshot->frames.items[i], series);
+        if (!isnan(value)) {
+            summary.min = summary.min < value ? summary.min : value;
+            summary.max = summary.max > value ? summary.max : value;
+            sum += summary.last = value;
+            count++;
+        }
+    }
+    summary.average = count ? sum / (double)count : NAN;
+    return summary;
+}

@@ -133,14 +133,13 @@ static void fill_tracks_menu(weft_menu *menu) {
 
 static void fill_frames_menu(weft_menu *menu) {
     static const number_item counts[] = {
-        {1, "1 frame", 0},         {10, "10 frames", 0},
-        {30, "30 frames", 0},      {60, "60 frames", 0},
-        {120, "120 frames", 0},    {600, "600 frames", 0},
-        {0, "All since reset", 0}, {0},
+        {1, "1 frame", NULL},         {10, "10 frames", NULL},   {30, "30 frames", NULL},
+        {60, "60 frames", NULL},      {120, "120 frames", NULL}, {600, "600 frames", NULL},
+        {0, "All since reset", NULL}, {0, NULL, NULL},
     };
     static const number_item spans[] = {
-        {0, "Two frames", 0}, {20, "20 ms", 0}, {100, "100 ms", 0},
-        {500, "500 ms", 0},   {2000, "2 s", 0}, {0},
+        {0, "Two frames", NULL}, {20, "20 ms", NULL}, {100, "100 ms", NULL},
+        {500, "500 ms", NULL},   {2000, "2 s", NULL}, {0, NULL, NULL},
     };
     weft_menu_heading(menu, "Figures cover");
     offer_numbers(menu, WEFT_OPTION_FRAMES, counts);
@@ -183,8 +182,8 @@ static void fill_columns_menu(weft_menu *menu) {
 
 static void fill_reference_menu(weft_menu *menu) {
     static const number_item times[] = {
-        {1, "1 ms", 0},
-        {2, "2 ms", 0},
+        {1, "1 ms", NULL},
+        {2, "2 ms", NULL},
         {4.17, "4.17 ms", "240 fps"},
         {6.94, "6.94 ms", "144 fps"},
         {8.33, "8.33 ms", "120 fps"},
@@ -193,17 +192,19 @@ static void fill_reference_menu(weft_menu *menu) {
         {33.3, "33.3 ms", "30 fps"},
         {50, "50 ms", "20 fps"},
         {100, "100 ms", "10 fps"},
-        {0},
+        {0, NULL, NULL},
     };
     offer_numbers(menu, WEFT_OPTION_REFERENCE_MS, times);
 }
 
 static void fill_display_menu(weft_menu *menu) {
     static const number_item opacities[] = {
-        {0.5, "50%", 0}, {0.7, "70%", 0}, {0.85, "85%", 0}, {0.92, "92%", 0}, {1, "100%", 0}, {0},
+        {0.5, "50%", NULL},  {0.7, "70%", NULL}, {0.85, "85%", NULL},
+        {0.92, "92%", NULL}, {1, "100%", NULL},  {0, NULL, NULL},
     };
     static const number_item scales[] = {
-        {0.85, "85%", 0}, {1, "100%", 0}, {1.25, "125%", 0}, {1.5, "150%", 0}, {2, "200%", 0}, {0},
+        {0.85, "85%", NULL}, {1, "100%", NULL}, {1.25, "125%", NULL},
+        {1.5, "150%", NULL}, {2, "200%", NULL}, {0, NULL, NULL},
     };
     static const char *const corners[] = {"Top left", "Top right", "Bottom left", "Bottom right"};
     weft_menu_heading(menu, "Opacity");
@@ -322,5 +323,5 @@ const weft_menu_kind weft_menu_kinds[] = {
     {"Tracks", fill_tracks_menu},   {"Frames", fill_frames_menu},
     {"Columns", fill_columns_menu}, {"Reference", fill_reference_menu},
     {"Display", fill_display_menu}, {"Presets", fill_presets_menu},
-    {"Help", fill_help_menu},       {0},
+    {"Help", fill_help_menu},       {NULL, NULL},
 };

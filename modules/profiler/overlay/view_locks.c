@@ -15,7 +15,7 @@ static void list_locks(weft_sheet *sheet, const weft_sheets_state *state) {
         {"failed", 6},
         {"longest hold taken at", -24},
         {"wait, of the reference", -1},
-        {0},
+        {NULL, 0},
     };
     const double frames = (double)WEFT_MAX(state->frame_count, 1);
     const double reference = (double)weft_nanoseconds(sheet->overlay, WEFT_OPTION_REFERENCE_MS);
@@ -50,7 +50,7 @@ static weft_line_text name_lock_user(weft_overlay *overlay, const weft_lock_span
 static void list_longest_waits(weft_sheet *sheet, const weft_lock_report *report) {
     static const weft_sheet_column columns[] = {
         {"Longest waits", -22}, {"blocked", 9},   {"at", 9}, {"waiter", -32},
-        {"holder", -32},        {"taken at", -1}, {0},
+        {"holder", -32},        {"taken at", -1}, {NULL, 0},
     };
     weft_overlay *overlay = sheet->overlay;
     weft_sheet_table(sheet, columns);

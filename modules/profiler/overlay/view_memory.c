@@ -8,16 +8,9 @@ static const char *name_allocating_zone(const weft_overlay *overlay, uint32_t zo
 
 static void list_pools(weft_sheet *sheet, const weft_sheets_state *state) {
     static const weft_sheet_column columns[] = {
-        {"Pool, by zone", -30},
-        {"live", 10},
-        {"blocks", 9},
-        {"peak", 10},
-        {"allocations", 11},
-        {"allocated", 10},
-        {"frees", 8},
-        {"freed", 10},
-        {"share of live bytes", -1},
-        {0},
+        {"Pool, by zone", -30},      {"live", 10},      {"blocks", 9}, {"peak", 10},
+        {"allocations", 11},         {"allocated", 10}, {"frees", 8},  {"freed", 10},
+        {"share of live bytes", -1}, {NULL, 0},
     };
     const double frames = (double)WEFT_MAX(state->frame_count, 1);
     double all_bytes = 0;
@@ -58,7 +51,7 @@ static void list_largest_allocations(weft_sheet *sheet, const weft_sheets_state 
         {"made at", 9},
         {"address", 18},
         {"in", -1},
-        {0},
+        {NULL, 0},
     };
     weft_sheet_table(sheet, columns);
     for (size_t i = 0; i < state->largest_count; i++) {

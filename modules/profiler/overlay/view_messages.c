@@ -49,7 +49,7 @@ static void build_message_row(weft_sheet *sheet, const weft_logged_message *mess
 int weft_messages_build(weft_overlay *overlay, weft_rect area) {
     static const char *const severities[] = {"All", "Info", "Warnings", "Errors"};
     static const weft_sheet_column columns[] = {
-        {"Time", -10}, {"frame", 7}, {"on", -12}, {"", -7}, {"message", -1}, {0},
+        {"Time", -10}, {"frame", 7}, {"on", -12}, {"", -7}, {"message", -1}, {NULL, 0},
     };
     weft_ui *ui = &overlay->ui;
     const weft_message_log *log = &overlay->views.sheets.log;

@@ -3,7 +3,8 @@
 
 static void list_own_cost(weft_sheet *sheet) {
     static const weft_sheet_column columns[] = {
-        {"Weft's own time", -26}, {"average", 11}, {"max", 11}, {"of a frame", 11}, {"", -1}, {0},
+        {"Weft's own time", -26}, {"average", 11}, {"max", 11},
+        {"of a frame", 11},       {"", -1},        {NULL, 0},
     };
     weft_overlay *overlay = sheet->overlay;
     const weft_breakdown *figures = weft_feed_figures(overlay, (weft_breakdown_request){0});
@@ -33,7 +34,8 @@ static void list_own_cost(weft_sheet *sheet) {
 }
 
 static void list_memory_use(weft_sheet *sheet, const weft_history_counts *counts) {
-    static const weft_sheet_column columns[] = {{"Weft's memory", -26}, {"", 11}, {"", -1}, {0}};
+    static const weft_sheet_column columns[] = {
+        {"Weft's memory", -26}, {"", 11}, {"", -1}, {NULL, 0}};
     const weft_memory *memory = sheet->overlay->memory;
     const struct {
         const char *name;
@@ -56,7 +58,7 @@ static void list_memory_use(weft_sheet *sheet, const weft_history_counts *counts
 }
 
 static void list_zone_counts(weft_sheet *sheet, const weft_history_counts *counts) {
-    static const weft_sheet_column columns[] = {{"Zones", -22}, {"", 15}, {"", -1}, {0}};
+    static const weft_sheet_column columns[] = {{"Zones", -22}, {"", 15}, {"", -1}, {NULL, 0}};
     const weft_overlay *overlay = sheet->overlay;
     const uint64_t uncollected =
         overlay->capture ? 0 : atomic_load(&overlay->session->recorder.dropped_zones);
@@ -98,7 +100,8 @@ static void note_thread_buffer(void *context, const weft_track *thread, size_t b
 }
 
 static void list_thread_buffers(weft_sheet *sheet) {
-    static const weft_sheet_column columns[] = {{"Event buffers", -26}, {"", 11}, {"", -1}, {0}};
+    static const weft_sheet_column columns[] = {
+        {"Event buffers", -26}, {"", 11}, {"", -1}, {NULL, 0}};
     thread_buffers buffers;
     buffers.count = buffers.total_bytes = 0;
     weft_collector_buffers(&sheet->overlay->session->collector, note_thread_buffer, &buffers);
@@ -117,7 +120,7 @@ static void list_thread_buffers(weft_sheet *sheet) {
 
 static void list_problems(weft_sheet *sheet) {
     static const weft_sheet_column columns[] = {
-        {"Problems", -26}, {"times", 11}, {"site", -24}, {"source", -22}, {"", -1}, {0},
+        {"Problems", -26}, {"times", 11}, {"site", -24}, {"source", -22}, {"", -1}, {NULL, 0},
     };
     weft_problem problems[WEFT_MAX_PROBLEMS];
     const size_t count =

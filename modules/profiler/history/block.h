@@ -102,6 +102,9 @@ enum {
     WEFT_BLOCK_ENDS_FRAME = 1,
     WEFT_BLOCK_GAP = 2, // something was lost here
     WEFT_BLOCK_GPU = 4, // one queue's work for a frame; sealed late, and apart from the CPU's
+    // Only in a block that ends a frame:
+    WEFT_BLOCK_EXCUSED = 8,    // the program expected the frame to be slow
+    WEFT_BLOCK_TRACK_SHIFT = 8 // from this bit up, the id of the thread that ended it, or 0
 };
 
 typedef struct weft_block {

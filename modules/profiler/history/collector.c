@@ -1,6 +1,8 @@
 // Moves all streams forward together, a chunk at a time, so that a block can be cut at any step.
 #include "history/collector.h"
 
+#include "record/thread.h"
+
 // With no frame mark, a background collection seals a block once it is this old.
 #define BLOCK_DUE_NS 100000000
 
@@ -32,14 +34,16 @@ static int64_t take_time(weft_collector *collector) {
     return collector->latest = WEFT_MAX(collector->latest, now);
 }
 
-void weft_collector_mark_frame(weft_collector *collector) {
+WEFT_OUT_OF_LINE void weft_collector_mark_frame(weft_collector *collector) {
     weft_mutex_lock(&collector->marks_lock);
     while (collector->frames_marked - collector->frames_taken == WEFT_MAX_WAITING_FRAMES) {
         weft_mutex_unlock(&collector->marks_lock);
         weft_collector_run(collector, WEFT_COLLECT_MARKED_FRAMES);
         weft_mutex_lock(&collector->marks_lock);
     }
-    collector->marks[collector->frames_marked % WEFT_MAX_WAITING_FRAMES] = take_time(collector);
+    collector->marks[collector->frames_marked % WEFT_MAX_WAITING_FRAMES] =
+        (weft_frame_mark){take_time(collector), weft_this_thread->stream,
+                          atomic_exchange(&collector->excusing, false)};
     collector->frames_marked++;
     weft_mutex_unlock(&collector->marks_lock);
 }
@@ -136,28 +140,39 @@ static bool collect_until(weft_collector *collector, int64_t target, bool one_bl
     }
 }
 
-// Returns whether `*time` is a frame mark. If not, it is now, where `needs_now` asks for that.
-static bool next_target(weft_collector *collector, bool needs_now, int64_t *time) {
+// Returns whether `*target` is a frame mark. If not, it is now, where `needs_now` asks for that.
+static bool next_target(weft_collector *collector, bool needs_now, weft_frame_mark *target) {
     weft_mutex_lock(&collector->marks_lock);
     collector->frames_taken = collector->frame;
     const bool marked = collector->frame < collector->frames_marked;
-    *time = marked      ? collector->marks[collector->frame % WEFT_MAX_WAITING_FRAMES]
-            : needs_now ? take_time(collector)
-                        : 0;
+    *target = marked ? collector->marks[collector->frame % WEFT_MAX_WAITING_FRAMES]
+                     : (weft_frame_mark){.time = needs_now ? take_time(collector) : 0};
     weft_mutex_unlock(&collector->marks_lock);
     return marked;
 }
 
+static uint32_t flags_of_mark(const weft_collector *collector, const weft_frame_mark *mark) {
+    const weft_stream *stream = collector->streams;
+    while (stream && stream != mark->stream) {
+        stream = stream->next;
+    }
+    const uint32_t track = stream && stream->reader.thread ? stream->reader.thread->info.id : 0;
+    const bool fits = track <= UINT32_MAX >> WEFT_BLOCK_TRACK_SHIFT;
+    return WEFT_BLOCK_ENDS_FRAME | (mark->excused ? WEFT_BLOCK_EXCUSED : 0) |
+           (fits ? track << WEFT_BLOCK_TRACK_SHIFT : 0);
+}
+
 static void collect(weft_collector *collector, weft_collection how) {
     const bool one_block = how == WEFT_COLLECT_ONE_BLOCK;
-    int64_t target;
-    while (next_target(collector, how != WEFT_COLLECT_MARKED_FRAMES, &target)) {
-        if (!collect_until(collector, target, one_block)) {
+    weft_frame_mark mark;
+    while (next_target(collector, how != WEFT_COLLECT_MARKED_FRAMES, &mark)) {
+        if (!collect_until(collector, mark.time, one_block)) {
             return;
         }
-        seal_block(collector, target, WEFT_BLOCK_ENDS_FRAME);
+        seal_block(collector, mark.time, flags_of_mark(collector, &mark));
         collector->frame++;
     }
+    const int64_t target = mark.time;
     if (how == WEFT_COLLECT_MARKED_FRAMES || !collect_until(collector, target, one_block)) {
         return;
     }

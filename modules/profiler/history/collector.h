@@ -6,6 +6,12 @@
 
 enum { WEFT_MAX_WAITING_FRAMES = 256 };
 
+typedef struct weft_frame_mark {
+    int64_t time;
+    const weft_stream *stream; // of the thread that made it; only compared, as it may be gone
+    bool excused;
+} weft_frame_mark;
+
 typedef struct weft_collector {
     weft_mutex lock; // for a collection
     weft_builder builder;
@@ -14,8 +20,9 @@ typedef struct weft_collector {
     uint64_t frame; // of the block being built
 
     weft_mutex marks_lock;
-    int64_t marks[WEFT_MAX_WAITING_FRAMES]; // when frame n ended, at n modulo the size
-    _Atomic uint64_t frames_marked;         // so also the number of the frame being recorded
+    weft_frame_mark marks[WEFT_MAX_WAITING_FRAMES]; // frame n's end, at n modulo the size
+    _Atomic uint64_t frames_marked; // so also the number of the frame being recorded
+    atomic_bool excusing;           // set it to excuse the frame being recorded
     uint64_t frames_taken;
     int64_t latest; // the latest time handed out, as a mark or as the end of a collection
 } weft_collector;

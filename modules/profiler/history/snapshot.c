@@ -107,6 +107,8 @@ static bool index_frames(weft_snapshot *snapshot) {
         frame->block_count++;
         frame->dropped += block->dropped;
         frame->gap |= (block->flags & WEFT_BLOCK_GAP) != 0;
+        frame->track = block->flags >> WEFT_BLOCK_TRACK_SHIFT;
+        frame->excused = block->flags & WEFT_BLOCK_EXCUSED;
         frame->open = !(block->flags & WEFT_BLOCK_ENDS_FRAME);
     }
     return true;

@@ -19,8 +19,10 @@ typedef struct weft_frame_info {
     int64_t gpu_ns; // the busiest queue's time
     uint64_t dropped;
     weft_gpu_state gpu_state;
-    bool open; // it has not ended; only the last can be
-    bool gap;  // it lost events, so it is no baseline for others
+    uint32_t track; // the id of the thread that ended it; 0 if that is not known
+    bool open;      // it has not ended; only the last can be
+    bool gap;       // it lost events, so it is no baseline for others
+    bool excused;   // the program expected it to be slow
 } weft_frame_info;
 
 // A zeroed range is the whole history. Where a limit bites, the newest frames are kept.

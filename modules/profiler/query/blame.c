@@ -80,13 +80,10 @@ static weft_change change_of_zone(const weft_inquiry *inquiry, const zone_sample
 // Returns how much less time the node took than usual, both on the path and in all.
 static int64_t weigh_node(const weft_inquiry *inquiry, const weft_map *zones,
                           const weft_cost_node *node, weft_blame *blame) {
-    int64_t calls[WEFT_COST_SAMPLES];
     *blame = (weft_blame){.usual_ns = usual_of(inquiry, node->self_ns)};
     for (size_t sample = 1; sample < inquiry->sample_count; sample++) {
-        calls[sample] = node->calls[sample];
         blame->noise_ns = WEFT_MAX(blame->noise_ns, node->self_ns[sample] - blame->usual_ns);
     }
-    blame->usual_path_calls = usual_of(inquiry, calls);
     const int64_t extra = node->self_ns[0] - blame->usual_ns;
     int64_t growth = extra;
     if (node->delay) {
@@ -168,22 +165,23 @@ static void share_out(weft_inquiry *inquiry) {
     }
 }
 
+static double rise_in_calls(uint64_t calls, uint64_t usual) {
+    return (double)calls / (double)usual - 1;
+}
+
 // A caller answers for a callee that was called more only because it was. So does one that is new
 // to the path, unless a single callee took most of its time.
 static bool answers_for(const weft_inquiry *inquiry, uint32_t caller, uint32_t callee) {
     const weft_cost_node *nodes = inquiry->costs.nodes.items;
-    const weft_blame *outer = &inquiry->blames.items[caller], *inner = &inquiry->blames.items[callee];
+    const weft_blame *outer = &inquiry->blames.items[caller],
+                     *inner = &inquiry->blames.items[callee];
     if (!caller || nodes[caller].idle) {
         return false;
     }
-    if (outer->change == WEFT_CHANGE_MORE_CALLS && inner->change == WEFT_CHANGE_MORE_CALLS) {
-        const double outer_rise =
-            nodes[caller].calls[0] / (double)WEFT_MAX(outer->usual_path_calls, 1) - 1;
-        const double inner_rise =
-            nodes[callee].calls[0] / (double)WEFT_MAX(inner->usual_path_calls, 1) - 1;
-        if (outer->usual_path_calls && inner_rise <= 2 * outer_rise) {
-            return true;
-        }
+    if (outer->change == WEFT_CHANGE_MORE_CALLS && inner->change == WEFT_CHANGE_MORE_CALLS &&
+        (rise_in_calls(inner->calls, inner->usual_calls) <=
+         2 * rise_in_calls(outer->calls, outer->usual_calls))) {
+        return true;
     }
     return !outer->subtree_usual_ns && 10 * outer->largest_child_ns < 7 * outer->subtree_extra_ns;
 }

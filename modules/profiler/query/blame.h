@@ -12,15 +12,14 @@ typedef struct weft_blame {
     int64_t noise_ns; // how far above their median its other samples go
     int64_t usual_ns, subtree_usual_ns, subtree_extra_ns, largest_child_ns;
     uint64_t calls, usual_calls; // of its zone, in the whole frame
-    int64_t usual_path_calls;
-    uint32_t answerer; // itself, or the node above it that answers for it
+    uint32_t answerer;           // itself, or the node above it that answers for it
     weft_change change;
 } weft_blame;
 
 typedef struct weft_inquiry {
     weft_memory *memory;
     const weft_snapshot *snapshot;
-    const weft_path *path;             // of sample 0
+    const weft_path *path;            // of sample 0
     size_t frames[WEFT_COST_SAMPLES]; // of each sample: the slow one, then those of the baseline
     size_t sample_count;
     int64_t excess_ns; // over the median frame

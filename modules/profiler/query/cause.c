@@ -99,7 +99,7 @@ static void tell_hop(cause_teller *teller, const weft_path_link *link) {
         weft_buffer_printf(&teller->text, "was queued for %s", track);
         break;
     case WEFT_LINK_SUBMIT:
-        weft_buffer_printf(&teller->text, "was not yet submitted by %s", track);
+        weft_buffer_printf(&teller->text, "was submitted late by %s", track);
         break;
     case WEFT_LINK_FLOW:
         weft_buffer_printf(&teller->text, "waited for '%s' from %s", name, track);
@@ -187,7 +187,8 @@ static weft_bound bound_of_cause(const cause_teller *teller) {
     while (outermost->parent) {
         outermost = &teller->inquiry->costs.nodes.items[outermost->parent];
     }
-    bool waiting = teller->node->delay || weft_site_is_job_wait(teller->catalog, teller->node->site);
+    bool waiting =
+        teller->node->delay || weft_site_is_job_wait(teller->catalog, teller->node->site);
     for (uint32_t at = teller->stretch->link; at; at = links[at].parent) {
         const weft_link_kind kind = links[at].kind;
         waiting |= kind == WEFT_LINK_LOCK || kind == WEFT_LINK_FLOW || kind == WEFT_LINK_SUBMIT ||

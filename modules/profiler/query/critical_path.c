@@ -113,15 +113,22 @@ static bool is_dependency(weft_link_kind kind) {
 static void move_to_source(path_walker *walker, weft_link_kind kind, const weft_signal *source) {
     const weft_path_link *links = walker->path->links.items;
     for (uint32_t at = walker->link; is_dependency(links[at].kind); at = links[at].parent) {
-        if (links[at].from == source->track) {
+        if (links[at].kind != WEFT_LINK_SUBMIT && links[at].from == source->track) {
             walker->track = source->track;
             walker->link = links[at].parent;
             return;
         }
     }
-    if (source->track != walker->track) {
-        follow_link(walker,
-                    (weft_path_link){.kind = kind, .to = source->track, .site = source->site});
+    // A job has nothing before its start, so a dead end in its submitter leads to its waiter. Of a
+    // chain of jobs that submit each other, only the latest link is kept.
+    const weft_path_link job = *current_link(walker);
+    if (kind == WEFT_LINK_SUBMIT && job.kind == WEFT_LINK_SUBMIT) {
+        walker->link = job.parent;
+    }
+    follow_link(walker, (weft_path_link){.kind = kind, .to = source->track, .site = source->site});
+    if (kind == WEFT_LINK_SUBMIT && !walker->failed) {
+        walker->path->links.items[walker->link].next_track = job.next_track;
+        walker->path->links.items[walker->link].next_link = job.next_link;
     }
 }
 
@@ -165,7 +172,8 @@ static void take_handover(path_walker *walker, int64_t ready, uint32_t site) {
         take_stretch(walker, WEFT_MAX(ready, run_begin), WEFT_STRETCH_BLOCKED, WEFT_DELAY_WAKING,
                      site);
     } else {
-        follow_link(walker, (weft_path_link){.kind = WEFT_LINK_QUEUE, .to = thread, .floor = ready});
+        follow_link(walker,
+                    (weft_path_link){.kind = WEFT_LINK_QUEUE, .to = thread, .floor = ready});
     }
 }
 
@@ -275,7 +283,7 @@ static void step_through_flow_end(path_walker *walker, weft_wait *end) {
         weft_signal_find(&walker->path->index, WEFT_EVENT_FLOW_BEGIN, end->id);
     const weft_path_link *link = current_link(walker);
     if (!begin || begin->track == walker->track || begin->end > walker->time ||
-        begin->end <= link->floor || link->queued || !can_follow(walker) ||
+        begin->end < link->floor || link->queued || !can_follow(walker) ||
         !was_waiting_for_flow(walker, end, begin->end)) {
         return;
     }
@@ -338,7 +346,8 @@ static bool step_through_gpu_wait(path_walker *walker, weft_wait *idle) {
     const bool late = walker->hints.usual_ns &&
                       block->end - walker->frame->begin > walker->hints.usual_ns &&
                       weft_site_is_idle(walker->snapshot->catalog, idle->site);
-    if (block->end <= idle->begin || (!late && idle->end - block->end > length / GPU_WAKE_DIVISOR)) {
+    if (block->end <= idle->begin ||
+        (!late && idle->end - block->end > length / GPU_WAKE_DIVISOR)) {
         return false;
     }
     if (block->end < walker->time) {
@@ -384,7 +393,8 @@ static bool step_through_runs(path_walker *walker, int64_t *begin) {
     const bool in_run = run && run_end >= walker->time;
     const bool fiber = walker->lane && walker->lane->kind == WEFT_TRACK_FIBER;
     if (fiber && !in_run) {
-        take_stretch(walker, WEFT_MAX(*begin, run_end), WEFT_STRETCH_BLOCKED, WEFT_DELAY_SUSPENDED, 0);
+        take_stretch(walker, WEFT_MAX(*begin, run_end), WEFT_STRETCH_BLOCKED, WEFT_DELAY_SUSPENDED,
+                     0);
         return true;
     }
     const int64_t edge = in_run ? weft_span_begin(walker->block, run) : run_end;

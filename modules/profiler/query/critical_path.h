@@ -39,10 +39,10 @@ typedef struct weft_path_link {
     uint32_t from, to;
     uint32_t site;
     uint32_t depth;
-    uint64_t id;   // of the job
-    int64_t floor; // the path leaves the link at this time, if not sooner,
-    uint32_t next_track, next_link; // for here: `from`, except that a job's queue leads to its submitter
-    bool queued;   // it, or a link before it, is a queue
+    uint64_t id;                    // of the job
+    int64_t floor;                  // the path leaves the link at this time, if not sooner,
+    uint32_t next_track, next_link; // for here; mostly `from` and `parent`
+    bool queued;                    // it, or a link before it, is a queue
 } weft_path_link;
 
 typedef struct weft_stretch {

@@ -35,7 +35,8 @@ size_t weft_frames_slowest(weft_frames frames) {
     for (size_t i = frames.first + 1; i < frames.first + frames.count; i++) {
         const int standing = WEFT_ORDER(2 * all[slowest].open + all[slowest].excused,
                                         2 * all[i].open + all[i].excused);
-        if (standing > 0 || (!standing && length_of_frame(&all[i]) > length_of_frame(&all[slowest]))) {
+        if (standing > 0 ||
+            (!standing && length_of_frame(&all[i]) > length_of_frame(&all[slowest]))) {
             slowest = i;
         }
     }
@@ -56,7 +57,8 @@ static void offer_to_baseline(baseline *out, const weft_snapshot *snapshot, size
 
 static void find_baseline(baseline *out, const weft_snapshot *snapshot, size_t frame) {
     out->count = 0;
-    for (size_t step = 1; step < snapshot->frames.count && out->count < WEFT_BASELINE_FRAMES; step++) {
+    for (size_t step = 1; step < snapshot->frames.count && out->count < WEFT_BASELINE_FRAMES;
+         step++) {
         offer_to_baseline(out, snapshot, frame - step);
         offer_to_baseline(out, snapshot, frame + step);
     }
@@ -87,8 +89,9 @@ static void choose_samples(weft_inquiry *inquiry, baseline *from) {
     for (size_t i = 0; i < from->count; i++) {
         const weft_gpu_state gpu = snapshot->frames.items[from->frames[i].index].gpu_state;
         const int64_t distance = from->frames[i].ns - from->median_ns;
-        from->frames[i].ns = WEFT_MAX(distance, -distance) +
-                             (gpu == WEFT_GPU_PENDING || gpu == WEFT_GPU_LOST ? from->median_ns : 0);
+        from->frames[i].ns =
+            WEFT_MAX(distance, -distance) +
+            (gpu == WEFT_GPU_PENDING || gpu == WEFT_GPU_LOST ? from->median_ns : 0);
     }
     uint64_t zones = 0;
     inquiry->sample_count = 1;
@@ -107,7 +110,8 @@ static void choose_samples(weft_inquiry *inquiry, baseline *from) {
 // The slow frame's path is found last, so that it is the one left in `path`.
 static bool inquire(weft_inquiry *inquiry, weft_path *path, weft_path_hints hints) {
     for (size_t sample = inquiry->sample_count; sample-- > 0;) {
-        if (!weft_path_find(path, inquiry->memory, inquiry->snapshot, inquiry->frames[sample], hints) ||
+        if (!weft_path_find(path, inquiry->memory, inquiry->snapshot, inquiry->frames[sample],
+                            hints) ||
             !weft_path_costs_add(&inquiry->costs, path, sample)) {
             return false;
         }
@@ -146,7 +150,8 @@ static bool inquire_into_gpu(weft_inquiry *inquiry, weft_path *path, weft_path_h
     const int64_t extra_ns = inquiry->blames.items[node].extra_ns;
     int64_t gpu_ns = 0;
     for (size_t back = 0; back <= WEFT_MIN(inquiry->frames[0], 3); back++) {
-        gpu_ns = WEFT_MAX(gpu_ns, inquiry->snapshot->frames.items[inquiry->frames[0] - back].gpu_ns);
+        gpu_ns =
+            WEFT_MAX(gpu_ns, inquiry->snapshot->frames.items[inquiry->frames[0] - back].gpu_ns);
     }
     if (!suspect.site || suspect.gpu || suspect.delay || 2 * (gpu_ns - median_gpu_ns) < extra_ns) {
         return true;
@@ -174,18 +179,21 @@ static weft_verdict verdict_of(const weft_inquiry *inquiry, const weft_findings 
         top->extra_ns >= inquiry->excess_ns / 10) {
         return WEFT_VERDICT_FOUND;
     }
-    return inquiry->extra_idle_ns >= inquiry->excess_ns / 2 ? WEFT_VERDICT_IDLE : WEFT_VERDICT_SPREAD;
+    return inquiry->extra_idle_ns >= inquiry->excess_ns / 2 ? WEFT_VERDICT_IDLE
+                                                            : WEFT_VERDICT_SPREAD;
 }
 
 static unsigned caveats_of(const weft_findings *findings, const weft_frame_info *frame) {
     const bool few = findings->baseline_frames && findings->baseline_frames < FEW_BASELINE_FRAMES;
-    const bool unmarked = findings->path.state_ns[WEFT_STRETCH_UNKNOWN] > length_of_frame(frame) / 4;
+    const bool unmarked =
+        findings->path.state_ns[WEFT_STRETCH_UNKNOWN] > length_of_frame(frame) / 4;
     return (frame->gap ? WEFT_CAVEAT_GAP : 0) | (frame->open ? WEFT_CAVEAT_OPEN : 0) |
            (few ? WEFT_CAVEAT_FEW_FRAMES : 0) |
            (frame->gpu_state == WEFT_GPU_PENDING ? WEFT_CAVEAT_GPU_PENDING : 0) |
            (frame->gpu_state == WEFT_GPU_LOST ? WEFT_CAVEAT_GPU_LOST : 0) |
            (unmarked ? WEFT_CAVEAT_UNMARKED : 0) |
-           (!frame->track && !frame->open && findings->path.track ? WEFT_CAVEAT_THREAD_GUESSED : 0) |
+           (!frame->track && !frame->open && findings->path.track ? WEFT_CAVEAT_THREAD_GUESSED
+                                                                  : 0) |
            (!frame->number ? WEFT_CAVEAT_START_UP : 0) | (frame->excused ? WEFT_CAVEAT_EXCUSED : 0);
 }
 
@@ -194,8 +202,10 @@ static bool list_causes(const weft_inquiry *inquiry, weft_findings *findings) {
     uint32_t ranked[WEFT_MAX_CAUSES];
     const size_t count = rank_nodes(inquiry, ranked);
     const int64_t least = (findings->end - findings->begin) / 200;
-    for (size_t i = 0; i < count && (!i || inquiry->blames.items[ranked[i]].extra_ns >= least); i++) {
-        if (!weft_inquiry_describe(inquiry, ranked[i], &findings->causes[i], &findings->places[i])) {
+    for (size_t i = 0; i < count && (!i || inquiry->blames.items[ranked[i]].extra_ns >= least);
+         i++) {
+        if (!weft_inquiry_describe(inquiry, ranked[i], &findings->causes[i],
+                                   &findings->places[i])) {
             return false;
         }
         findings->cause_count++;
@@ -231,8 +241,9 @@ bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft
         findings->verdict = verdict_of(&inquiry, findings);
         findings->caveats = caveats_of(findings, info);
         findings->extra_idle_ns = inquiry.extra_idle_ns;
-        findings->idle_zone =
-            inquiry.idle_site ? &weft_catalog_site(snapshot->catalog, inquiry.idle_site)->source : NULL;
+        findings->idle_zone = inquiry.idle_site
+                                  ? &weft_catalog_site(snapshot->catalog, inquiry.idle_site)->source
+                                  : NULL;
     }
     weft_wait_index_release(&findings->path.index, memory);
     weft_array_release(memory, &inquiry.blames);

@@ -29,12 +29,12 @@ static uint32_t cost_node_for(weft_path_costs *costs, uint32_t parent, uint32_t 
     const weft_map_key key = {(uint64_t)parent << 32 | site, (uint64_t)track << 8 | (delay + 1)};
     uint32_t *known = weft_map_insert(&costs->children, key);
     if (known && !*known) {
-        const weft_cost_node node = {
-            .parent = parent,
-            .site = site,
-            .delay = (uint8_t)delay,
-            .idle = !delay && weft_site_is_idle(catalog, site),
-            .gpu = weft_catalog_site(catalog, site)->kind == WEFT_SITE_GPU_ZONE};
+        const weft_cost_node node = {.parent = parent,
+                                     .site = site,
+                                     .delay = (uint8_t)delay,
+                                     .idle = !delay && weft_site_is_idle(catalog, site),
+                                     .gpu = weft_catalog_site(catalog, site)->kind ==
+                                            WEFT_SITE_GPU_ZONE};
         if (weft_array_append(costs->memory, &costs->nodes, node)) {
             *known = (uint32_t)costs->nodes.count - 1;
         }
@@ -48,7 +48,8 @@ static uint32_t cost_node_of_zone(weft_path_costs *costs, uint32_t parent, uint3
     weft_cost_shortcut *shortcut = &costs->cache.items[(parent * 37 + site) % WEFT_COST_CACHE];
     if (WEFT_UNLIKELY(shortcut->key != key)) {
         parent = weft_site_is_job(costs->snapshot->catalog, site) ? 0 : parent;
-        *shortcut = (weft_cost_shortcut){key, cost_node_for(costs, parent, site, WEFT_DELAY_NONE, 0)};
+        *shortcut =
+            (weft_cost_shortcut){key, cost_node_for(costs, parent, site, WEFT_DELAY_NONE, 0)};
     }
     return shortcut->node;
 }
@@ -99,10 +100,7 @@ static int64_t charge_zones(const stretch_charge *charge, weft_cost_level *level
         level->node = cost_node_of_zone(charge->costs, level[-1].node, weft_span_site(span));
         const int64_t ns = level->end - WEFT_MAX(begin, from);
         charge_piece(charge, level->node, ns, depth, level->next++);
-        weft_cost_node *nodes = charge->costs->nodes.items;
-        nodes[level->node].calls[charge->sample] +=
-            begin >= from && !(span->what & WEFT_SPAN_CONTINUED);
-        nodes[level[-1].node].self_ns[charge->sample] -= depth > 1 ? ns : 0;
+        charge->costs->nodes.items[level[-1].node].self_ns[charge->sample] -= depth > 1 ? ns : 0;
         covered += depth == 1 ? ns : 0;
         depth += depth < deepest && (span->what & WEFT_SPAN_PARENT);
     }
@@ -117,7 +115,8 @@ static void charge_delay(const stretch_charge *charge) {
     while (charge->track && stretch->delay != WEFT_DELAY_QUEUE) {
         const weft_spans spans = weft_block_column(charge->block, charge->track, depth + 1);
         const uint32_t at = weft_spans_find(charge->block, spans, stretch->begin);
-        if (at == spans.count || weft_span_begin(charge->block, &spans.items[at]) > stretch->begin) {
+        if (at == spans.count ||
+            weft_span_begin(charge->block, &spans.items[at]) > stretch->begin) {
             break;
         }
         const uint32_t site = weft_span_site(&spans.items[at]);
@@ -164,7 +163,7 @@ static void charge_stretch(stretch_charge *charge, const weft_path *path) {
 bool weft_path_costs_add(weft_path_costs *costs, const weft_path *path, size_t sample) {
     for (size_t i = 0; i < costs->nodes.count; i++) {
         weft_cost_node *node = &costs->nodes.items[i];
-        node->self_ns[sample] = node->calls[sample] = 0;
+        node->self_ns[sample] = 0;
         node->longest_ns = sample ? node->longest_ns : 0;
     }
     stretch_charge charge = {.costs = costs, .sample = sample};

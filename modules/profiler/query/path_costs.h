@@ -20,7 +20,6 @@ typedef struct weft_cost_node {
     uint32_t stretch;
     weft_span_place place; // its depth is 0 where there is no zone
     int64_t self_ns[WEFT_COST_SAMPLES];
-    uint32_t calls[WEFT_COST_SAMPLES]; // that began on the path
 } weft_cost_node;
 
 typedef struct weft_cost_level {

@@ -67,7 +67,8 @@ static weft_signal signal_of_event(const weft_event_walk *walk) {
                          .track = walk->track,
                          .site = event->site,
                          .kind = event->kind,
-                         .shared = hold ? event->other != 0 : event->kind == WEFT_EVENT_LOCK_SHARED};
+                         .shared =
+                             hold ? event->other != 0 : event->kind == WEFT_EVENT_LOCK_SHARED};
 }
 
 static bool index_wait_event(weft_wait_index *index, weft_memory *memory,
@@ -175,7 +176,8 @@ static bool index_unmarked_time(weft_wait_index *index, weft_memory *memory,
     const weft_spans spans = weft_block_column(block, track, 1);
     int64_t since = block->begin;
     for (uint32_t i = 0; i <= spans.count; i++) {
-        const int64_t until = i < spans.count ? weft_span_begin(block, &spans.items[i]) : block->end;
+        const int64_t until =
+            i < spans.count ? weft_span_begin(block, &spans.items[i]) : block->end;
         if (until - since > least) {
             const weft_wait lull = {
                 .begin = since, .end = until, .track = track->id, .kind = WEFT_WAIT_UNMARKED};

@@ -1,0 +1,175 @@
+// Records a simulated run, each thread's acts on a real thread. To switch threads seldom, one runs
+// ahead until the frame ends or it needs a handle that another has yet to make.
+#include "tests/profiler/support/stage_private.h"
+
+#include <weft/gpu.h>
+
+#include <stdio.h>
+
+enum { STAGE_QUERIES = 1024 };
+
+typedef struct recording {
+    stage *stage;
+    int thread;
+    int64_t until; // the end of the frame being recorded
+    size_t next[STAGE_THREADS];
+    weft_lock locks[STAGE_OBJECTS];
+    weft_fiber fibers[STAGE_FIBERS];
+    weft_gpu gpu;
+    int64_t timestamps[STAGE_QUERIES];
+} recording;
+
+static bool read_timestamp(void *context, uint32_t query, uint64_t *ticks) {
+    const recording *self = context;
+    *ticks = (uint64_t)self->timestamps[query];
+    return self->timestamps[query] <= self->until;
+}
+
+static void record_gpu_pass(recording *self, const act *step) {
+    if (!self->gpu.id) {
+        self->gpu = weft_gpu_create(&(weft_gpu_config){
+            .name = "GPU", .query_count = STAGE_QUERIES, .read = read_timestamp, .context = self});
+        weft_gpu_calibrate(self->gpu, (uint64_t)step->time);
+    }
+    const weft_gpu_zone zone = weft_gpu_begin(self->gpu, NULL, &step->source);
+    self->timestamps[zone.begin_query] = (int64_t)step->handle;
+    self->timestamps[zone.end_query] = (int64_t)step->handle + step->ns;
+    weft_gpu_end(self->gpu, zone);
+}
+
+static void enter_fiber(recording *self, int fiber) {
+    if (!self->fibers[fiber].id) {
+        char name[32];
+        snprintf(name, sizeof name, "Fiber %d", fiber + 1);
+        self->fibers[fiber] = weft_fiber_create(name, 0);
+    }
+    weft_fiber_enter(self->fibers[fiber]);
+}
+
+static void record_act(recording *self, act *step, uint64_t handle) {
+    script *actor = step->actor;
+    at(step->time);
+    switch (step->kind) {
+    case ACT_BEGIN:
+        actor->open[actor->depth++] = weft_zone_begin(&step->source);
+        break;
+    case ACT_END:
+        weft_zone_end(actor->open[--actor->depth]);
+        break;
+    case ACT_LABEL:
+        WEFT_LABEL("%s", step->source.name);
+        break;
+    case ACT_LOCK:
+        weft_lock_wait(self->locks[step->object]);
+        break;
+    case ACT_ACQUIRED:
+        weft_lock_acquired(self->locks[step->object]);
+        break;
+    case ACT_UNLOCK:
+        weft_lock_released(self->locks[step->object]);
+        break;
+    case ACT_SUBMIT:
+        step->handle = weft_job_submit(step->job->name).id;
+        break;
+    case ACT_START:
+        actor->open[actor->depth++] = weft_job_start((weft_job){handle});
+        break;
+    case ACT_FINISH:
+        weft_job_finish(actor->open[--actor->depth], (weft_job){handle});
+        break;
+    case ACT_WAIT:
+        actor->open[actor->depth++] = weft_job_wait_begin();
+        break;
+    case ACT_WAIT_END:
+        weft_job_wait_end(actor->open[--actor->depth], (weft_job){handle});
+        break;
+    case ACT_SIGNAL:
+        step->handle = step->source.name ? weft_flow_begin(step->source.name).id : 0;
+        break;
+    case ACT_AWAIT:
+        weft_flow_end((weft_flow){handle});
+        break;
+    case ACT_ENTER:
+        enter_fiber(self, step->object);
+        break;
+    case ACT_LEAVE:
+        weft_fiber_leave();
+        break;
+    default:
+        record_gpu_pass(self, step);
+        break;
+    }
+}
+
+// The thread's next act, if it can be recorded now.
+static act *due_act(recording *self) {
+    act *acts = self->stage->record.items;
+    size_t *next = &self->next[self->thread];
+    while (*next < self->stage->record.count && acts[*next].thread != self->thread) {
+        ++*next;
+    }
+    act *step = *next < self->stage->record.count ? &acts[*next] : NULL;
+    return step && step->kind != ACT_FRAME && step->time <= self->until &&
+                   (!step->after || acts[step->after - 1].recorded)
+               ? step
+               : NULL;
+}
+
+static void record_due_acts(void *context) {
+    recording *self = context;
+    for (act *step; (step = due_act(self)); self->next[self->thread]++) {
+        record_act(self, step, step->after ? self->stage->record.items[step->after - 1].handle : 0);
+        step->recorded = true;
+    }
+}
+
+static void name_thread(void *context) {
+    const recording *self = context;
+    weft_thread_name(self->stage->own[self->thread]->name);
+}
+
+static void on_stage_thread(recording *self, void (*step)(void *)) {
+    if (self->thread) {
+        on_thread(self->thread - 1, step, self);
+    } else {
+        step(self);
+    }
+}
+
+static void record_frame(recording *self) {
+    for (bool going = true; going;) {
+        going = false;
+        for (self->thread = 0; self->thread < self->stage->thread_count; self->thread++) {
+            if (due_act(self)) {
+                on_stage_thread(self, record_due_acts);
+                going = true;
+            }
+        }
+    }
+    assert_int_equal(self->stage->record.items[self->next[0]++].kind, ACT_FRAME);
+    at(self->until);
+    weft_frame();
+    weft_gpu_poll(self->gpu);
+}
+
+void stage_record(stage *self) {
+    recording state = {.stage = self};
+    for (int i = 0; i < STAGE_OBJECTS; i++) {
+        state.locks[i] = weft_lock_create(self->locks[i].name ? self->locks[i].name : "lock");
+    }
+    for (; state.thread < self->thread_count; state.thread++) {
+        on_stage_thread(&state, name_thread);
+    }
+    for (size_t frame = 0; frame < self->frame_ends.count; frame++) {
+        state.until = self->frame_ends.items[frame];
+        record_frame(&state);
+    }
+    for (int i = 1; i < self->thread_count; i++) {
+        end_thread(i - 1);
+    }
+    for (int i = 0; i < STAGE_FIBERS; i++) {
+        weft_fiber_destroy(state.fibers[i]);
+    }
+    state.until = INT64_MAX;
+    weft_gpu_destroy(state.gpu);
+}

@@ -34,7 +34,9 @@ void weft_block_replay_release(weft_block_replay *replay) {
 static bool read_block_head(weft_block_replay *replay, replayed_head *head) {
     weft_cursor *in = &replay->sections[WEFT_SECTION_HEADS];
     weft_capture_model *model = &replay->model;
-    head->flags = weft_take_number(in) & (WEFT_BLOCK_ENDS_FRAME | WEFT_BLOCK_GAP | WEFT_BLOCK_GPU);
+    head->flags =
+        weft_take_number(in) & (WEFT_BLOCK_ENDS_FRAME | WEFT_BLOCK_GAP | WEFT_BLOCK_GPU |
+                                WEFT_BLOCK_EXCUSED | UINT32_MAX << WEFT_BLOCK_TRACK_SHIFT);
     const bool gpu = head->flags & WEFT_BLOCK_GPU;
     head->frame = model->frame[gpu] += weft_unzigzag(weft_take_number(in));
     const uint64_t begin = model->end[gpu] + weft_unzigzag(weft_take_number(in));

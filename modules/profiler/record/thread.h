@@ -58,8 +58,11 @@ WEFT_ALWAYS_INLINE weft_thread *weft_thread_enter_always(void) {
     weft_thread_set_busy(thread);
     weft_recorder *recorder = atomic_load_explicit(&weft_running_recorder, memory_order_acquire);
     thread->recorder = recorder;
-    if (recorder && WEFT_UNLIKELY(atomic_load_explicit(&thread->session, memory_order_relaxed) !=
-                                  recorder->session)) {
+    if (WEFT_UNLIKELY(!recorder)) {
+        // The session may be stopping, and this call may enter a fiber that never joined it.
+        atomic_store_explicit(&thread->fast_session, 0, memory_order_relaxed);
+    } else if (WEFT_UNLIKELY(atomic_load_explicit(&thread->session, memory_order_relaxed) !=
+                             recorder->session)) {
         weft_thread_join(thread);
     }
     return thread;

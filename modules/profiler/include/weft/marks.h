@@ -142,6 +142,7 @@ WEFT_ZERO_(flow, weft_flow)
 #define weft_shutdown() WEFT_SKIP_(weft_shutdown())
 #define weft_frame() WEFT_SKIP_(weft_frame())
 #define weft_collect() WEFT_SKIP_(weft_collect())
+#define weft_save(...) WEFT_SKIP_AS_(int, weft_save(__VA_ARGS__))
 #define weft_last_error() "Weft is compiled out"
 #define weft_channel_enable(...) WEFT_SKIP_(weft_channel_enable(__VA_ARGS__))
 #define weft_channel_set_policy(...) WEFT_SKIP_(weft_channel_set_policy(__VA_ARGS__))

@@ -1,0 +1,108 @@
+#!/bin/bash
+# weft export, with its traces read by Chrome DevTools' engine and by speedscope, and its tables
+# by Python's csv module.
+# shellcheck source=lib.sh disable=SC2317,SC2016
+source "$(dirname "$0")/lib.sh"
+
+HERE=$(realpath "$(dirname "$0")")
+(cd "$HERE" && { npm ls >/dev/null 2>&1 || npm install --silent; }) || bail_out "the trace readers install"
+
+"$WEFT" export "$SCENE" -o "$WORK/scene.json" 2>/dev/null || bail_out "the scene exports"
+
+# events FILTER EXPECTED
+events() {
+    same "$(jq -c "(.traceEvents | map(select(.name == \"thread_name\") | {key: \"\(.tid)\", value: .args.name})
+        | from_entries) as \$lanes | .traceEvents | map(.lane = \$lanes[\"\(.tid)\"]) | $1" "$WORK/scene.json")" "$2"
+}
+
+check "a fiber's zone is cut into segments on the threads that ran it" events \
+    'map(select(.name == "think") | [.lane, .ts, .dur, .args.fiber])' '[["Main",2,1,"job fiber"],["Worker",5,1,"job fiber"]]'
+check "a zone across frames is one slice, marked open" events \
+    'map(select(.name == "streaming") | [.ts, .dur, .args.open])' '[[8,27,true]]'
+check "GPU zones have a lane" events 'map(select(.name == "shadows") | [.lane, .ts, .dur])' '[["Graphics",8,4]]'
+check "labels, values and counts are arguments" events 'map(select(.name == "update"))[0].args' \
+    '{"label":"rock.dds","value":2.5,"counts":{"draw calls":3}}'
+check "plots and counts are counters" events 'map(select(.ph == "C") | [.name, .args.value])' \
+    '[["entities",100],["entities",0.1],["draw calls",3]]'
+check "messages, instants and frames are instants" events 'map(select(.ph == "i").name)' \
+    '["level \"2\" is\tlate","checkpoint","simulation","end of frame","end of frame"]'
+check "flows and jobs are arrows" events 'map(select(.id) | [.ph, .name, .lane, .ts])' \
+    '[["s","load","Main",1.5],["f","load","Worker",6.5],["s","animate","Main",1.5],["f","animate","Worker",6]]'
+
+NAMES='["say \"hi\", \\ back","line\nbreak\ttab\u0001\u001b[31m","物理 физика 🎮","bad � byte",'
+NAMES+="\"=SUM(A1)\",\"+1\",\"-1\",\"@cell\",\"'=quoted\",\"'plain\"]"
+check "names survive in JSON" events 'map(select(.cat == "=names").name)' "$NAMES"
+is_utf8() {
+    iconv -f UTF-8 -t UTF-16 "$1" >/dev/null
+}
+check "which is valid UTF-8" is_utf8 "$WORK/scene.json"
+
+# csv FILTER EXPECTED OPTION...: jq's filter on the rows of an export, as objects.
+csv() {
+    local filter=$1 expected=$2
+    shift 2
+    "$WEFT" export "$SCENE" -o "$WORK/table.csv" "$@" 2>/dev/null &&
+        same "$(python3 -c 'import csv, json, sys
+print(json.dumps(list(csv.DictReader(open(sys.argv[1], encoding="utf-8", newline=""), strict=True))))' \
+            "$WORK/table.csv" | jq -c "$filter")" "$expected"
+}
+check "CSV has each zone's figures" csv 'map([.name, .count, .total_ns, .self_ns, .suspended_ns])' \
+    '[["think","1","2000","1000","2000"],["path","1","1000","1000","2000"]]' --channel ai
+check "CSV has each frame's figures" csv 'map([.frame, .duration_ns, .gpu_ns, .zones, .open])' \
+    '[["0","10000","4000","7","0"],["1","20000","0","11","0"],["2","5000","0","0","1"]]' --table frames
+check "no cell is a formula" csv '[.[][] | select(test("^[-=+@\t\r]"))] | length' 0
+check "names survive in CSV, less the apostrophe that guards them" \
+    csv "map(.name | sub(\"^'(?='*[-=+@])\"; \"\")) | sort" "$(jq -c sort <<<"$NAMES")" --channel '=names'
+
+devtools() {
+    same "$(node "$HERE/read_with_devtools.js" "$1" | jq -c "$2")" "$3"
+}
+check "DevTools nests the segments" devtools "$WORK/scene.json" '.threads | [.Main[0], .Worker, .Graphics]' \
+    '[["update",[["think",["path"]]]],[["think",["path"]],"animate"],["shadows"]]'
+
+# Opens a trace in speedscope, and leaves the page in page.html and its warnings in warnings.
+open_in_speedscope() {
+    printf 'speedscope.loadFileFromBase64("trace.json", "%s")' "$(base64 -w 0 "$1")" >"$WORK/load.js"
+    timeout 120 chromium --headless --no-sandbox --user-data-dir="$WORK/chromium" --enable-logging=stderr \
+        --disable-background-networking --disable-component-update --no-first-run \
+        --enable-unsafe-swiftshader --virtual-time-budget=20000 --dump-dom \
+        "file://$HERE/node_modules/speedscope/dist/release/index.html#localProfilePath=$WORK/load.js" \
+        >"$WORK/page.html" 2>"$WORK/chromium.log"
+    grep -E 'CONSOLE.*(ts=|Tried to|Uncaught|Failed to)' "$WORK/chromium.log" >"$WORK/warnings"
+    grep -q 'Importing as Trace Event Format' "$WORK/chromium.log"
+}
+speedscope_accepts() {
+    open_in_speedscope "$1" && grep -q 'Main (pid 1, tid' "$WORK/page.html" && same "$(head -n 3 "$WORK/warnings")" ''
+}
+speedscope_objects() {
+    echo '[{"ph":"X","name":"a","pid":1,"tid":1,"ts":0,"dur":5},{"ph":"X","name":"b","pid":1,"tid":1,"ts":3,"dur":5}]' \
+        >"$WORK/overlap.json"
+    open_in_speedscope "$WORK/overlap.json" && [[ -s $WORK/warnings ]]
+}
+check "speedscope warns of a trace that does not nest" speedscope_objects
+
+"$GAME" --headless --user-dir "$USER_DIR" --size 320x200 --level caverns --frames 60 \
+    --capture "$WORK/game.weft" >"$GAME_LOG" 2>&1 || bail_out "the game saves a capture"
+"$WEFT" export "$WORK/game.weft" -o "$WORK/game.json" 2>/dev/null
+check "speedscope opens the game's trace with no warning" speedscope_accepts "$WORK/game.json"
+check "DevTools finds a place for each of its slices" \
+    devtools "$WORK/game.json" .slices "$(grep -c '"ph":"X"' "$WORK/game.json")"
+
+comes_back() {
+    local times='[.frames, ([.zones[] | [.channel, .name, .total_ns, .self_ns]] | sort)]'
+    gives '[.skipped, .overlapping]' '[0,0]' import "$WORK/game.json" -o "$WORK/back.weft" &&
+        gives "$times" "$("$WEFT" stats "$WORK/game.weft" --json | jq -c "$times")" stats "$WORK/back.weft"
+}
+check "imported again, it has the same frames and times" comes_back
+
+check "an unknown format is refused" refuses 'cannot tell the format' export "$SCENE" -o "$WORK/out.txt"
+check "a filter that would be ignored is refused" refuses 'only for a CSV' export "$SCENE" -o "$WORK/out.json" --channel ai
+check "a failed table leaves no file" refuses 'no channel' export "$SCENE" -o "$WORK/out.csv" --channel none
+check "a missing folder is refused" refuses 'No such file' export "$SCENE" -o "$WORK/absent/out.json"
+keeps_earlier_file() {
+    echo earlier >"$WORK/kept.json"
+    (ulimit -f 16 && refuses 'File too large' export "$WORK/game.weft" -o "$WORK/kept.json") &&
+        same "$(<"$WORK/kept.json")" earlier
+}
+check "a full disk leaves the earlier file as it was" keeps_earlier_file
+finish

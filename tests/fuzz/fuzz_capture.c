@@ -1,0 +1,24 @@
+// libFuzzer target: opens any bytes as a capture. What opens must survive every query and view,
+// and must open again after being saved.
+#include "tests/fuzz/resave.h"
+#include "tests/profiler/support/exercise.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    uint8_t *bytes = malloc(size + 1);
+    memcpy(bytes, data, size);
+    repair_checksums(bytes, size);
+    FILE *stream = fmemopen(bytes, size + 1, "rb");
+    weft_capture *capture = weft_capture_read(
+        stream, size, "input", (weft_capture_options){.memory_limit = FUZZ_MEMORY_LIMIT});
+    fclose(stream);
+    free(bytes);
+    if (capture) {
+        static bool started;
+        started = started || weft_init(&(weft_config){.memory_budget = FUZZ_MEMORY_LIMIT}) == 0;
+        weft_channel_enable("weft", false);
+        exercise_history(&capture->history);
+        check_resave(capture);
+    }
+    weft_capture_close(capture);
+    return 0;
+}

@@ -6,8 +6,8 @@ import process from 'node:process';
 import '@paulirish/trace_engine/analyze-trace.mjs'; // for the browser features that it supplies
 import * as Trace from '@paulirish/trace_engine';
 
-const { Meta, Renderer, Samples, AuctionWorklets, NetworkRequests } = Trace.Handlers.ModelHandlers;
-const model = new Trace.TraceModel.Model({ Meta, Renderer, Samples, AuctionWorklets, NetworkRequests });
+const { Meta, Renderer, Samples, NetworkRequests } = Trace.Handlers.ModelHandlers;
+const model = new Trace.TraceModel.Model({ Meta, Renderer, Samples, NetworkRequests });
 await model.parse(JSON.parse(readFileSync(process.argv[2], 'utf8')).traceEvents);
 const { data } = model.parsedTrace();
 

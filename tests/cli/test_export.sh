@@ -71,8 +71,10 @@ open_in_speedscope() {
     grep -E 'CONSOLE.*(ts=|Tried to|Uncaught|Failed to)' "$WORK/chromium.log" >"$WORK/warnings"
     grep -q 'Importing as Trace Event Format' "$WORK/chromium.log"
 }
+# It misorders a slice of no length that begins with its parent, in any trace, so those are left out.
 speedscope_accepts() {
-    open_in_speedscope "$1" && grep -q 'Main (pid 1, tid' "$WORK/page.html" && same "$(head -n 3 "$WORK/warnings")" ''
+    grep -v '"dur":0,' "$1" >"$WORK/lasting.json" && open_in_speedscope "$WORK/lasting.json" &&
+        grep -q 'Main (tid' "$WORK/page.html" && same "$(head -n 3 "$WORK/warnings")" ''
 }
 speedscope_objects() {
     echo '[{"ph":"X","name":"a","pid":1,"tid":1,"ts":0,"dur":5},{"ph":"X","name":"b","pid":1,"tid":1,"ts":3,"dur":5}]' \

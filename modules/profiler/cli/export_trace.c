@@ -28,23 +28,35 @@ static void check_memory(trace_export *trace, bool enough) {
     trace->failed = trace->failed || (!enough && !input_lacks_memory(trace->job->input));
 }
 
-static void add_microseconds(json_writer *json, const char *key, int64_t ns) {
-    char text[32];
-    const uint64_t size = ns < 0 ? 0 - (uint64_t)ns : (uint64_t)ns;
-    snprintf(text, sizeof text, "%s%" PRIu64 ".%03u", ns < 0 ? "-" : "", size / 1000,
-             (unsigned)(size % 1000));
-    json_literal(json, key, text);
+// Readers add and subtract `ts` and `dur` as doubles. With decimal fractions the last bit then goes
+// astray, and slices that end together seem to overlap. So times go on a binary grid, where sums
+// are exact. It is fine enough that each still rounds to its nanosecond.
+typedef struct grid_time {
+    int64_t microseconds, steps; // steps are from 0 up to GRID_STEPS
+} grid_time;
+
+enum { GRID_STEPS = 4096 };
+#define GRID_STEP_DIGITS UINT64_C(244140625) // one step, in units of the twelfth decimal
+
+static grid_time on_grid(int64_t ns) {
+    const int64_t rest = (ns % 1000 + 1000) % 1000;
+    return (grid_time){(ns - rest) / 1000, (rest * GRID_STEPS + 500) / 1000};
 }
 
-// Readers add `ts` and `dur` as doubles. Where that sum misses the end by its last bit, slices that
-// end together would seem to overlap, so `dur` then gets the digits that make the sum exact.
-static void add_duration(json_writer *json, int64_t begin_ns, int64_t end_ns) {
-    const double begin = (double)begin_ns / 1000, end = (double)end_ns / 1000;
-    if (begin + (double)(end_ns - begin_ns) / 1000 == end) {
-        add_microseconds(json, "dur", end_ns - begin_ns);
-    } else {
-        json_number(json, "dur", end - begin);
+static void add_time_between(json_writer *json, const char *key, int64_t from_ns, int64_t to_ns) {
+    const grid_time low = on_grid(WEFT_MIN(from_ns, to_ns)),
+                    high = on_grid(WEFT_MAX(from_ns, to_ns));
+    const bool borrows = high.steps < low.steps;
+    char text[48];
+    int length = snprintf(
+        text, sizeof text, "%s%" PRId64 ".%012" PRIu64, to_ns < from_ns ? "-" : "",
+        high.microseconds - low.microseconds - borrows,
+        (uint64_t)(high.steps - low.steps + (borrows ? GRID_STEPS : 0)) * GRID_STEP_DIGITS);
+    while (text[length - 1] == '0') {
+        length--;
     }
+    text[length - (text[length - 1] == '.')] = 0;
+    json_literal(json, key, text);
 }
 
 static void open_event(trace_export *trace, const char *phase, const char *category,
@@ -57,7 +69,7 @@ static void open_event(trace_export *trace, const char *phase, const char *categ
     json_text(json, "name", name);
     json_literal(json, "pid", "1");
     json_count(json, "tid", lane);
-    add_microseconds(json, "ts", time);
+    add_time_between(json, "ts", 0, time);
 }
 
 static void open_arguments(trace_export *trace) {
@@ -150,7 +162,7 @@ static void write_segment(void *context, const weft_segment *segment) {
     json_writer *json = &trace->json;
     const weft_source *source = &weft_catalog_site(trace->catalog, segment->site)->source;
     open_event(trace, "X", source->channel, source->name, segment->lane, segment->begin);
-    add_duration(json, segment->begin, segment->end);
+    add_time_between(json, "dur", segment->begin, segment->end);
     open_arguments(trace);
     if (segment->fiber) {
         weft_track_name fallback;

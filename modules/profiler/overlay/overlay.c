@@ -7,19 +7,41 @@
 
 enum { TEXT_PIXELS = 13, LARGEST_SCREEN = 1 << 15, LAST_BUTTON = 31, DRAG_THRESHOLD = 3 };
 
+static void forget_history(weft_overlay *overlay) {
+    if (overlay->session) {
+        weft_views_release(&overlay->views, overlay->memory);
+        weft_feed_release(overlay);
+    }
+}
+
+// Gives back all that came from the session. The settings remain, and nothing more is drawn.
+static void leave_session(weft_attachment *attachment) {
+    weft_overlay *overlay = (weft_overlay *)attachment;
+    forget_history(overlay);
+    weft_array_release(overlay->memory, &overlay->menu.presets);
+    weft_array_release(overlay->memory, &overlay->ui.canvas.quads);
+    overlay->session = NULL;
+    overlay->on_screen = false;
+}
+
 weft_overlay *weft_overlay_create(void) {
     weft_session *session = weft_session_hold();
     if (!session) {
         return NULL;
     }
-    weft_overlay *overlay = weft_memory_allocate_zeroed(&session->memory, sizeof *overlay);
+    weft_memory host;
+    weft_memory_init(&host, &session->host_allocator, SIZE_MAX);
+    weft_overlay *overlay = weft_memory_allocate_zeroed(&host, sizeof *overlay);
     if (overlay) {
+        overlay->attachment.close = leave_session;
         overlay->session = session;
         overlay->memory = overlay->ui.canvas.memory = &session->memory;
         overlay->ui.x = overlay->ui.y = -1;
         overlay->ui.scale = 1;
-        weft_options_init(&overlay->options, overlay->memory);
+        weft_memory_init(&overlay->host_memory, &host.allocator, SIZE_MAX);
+        weft_options_init(&overlay->options, &overlay->host_memory);
         weft_tally_init(&overlay->feed.since_reset, overlay->memory, &session->recorder.catalog);
+        weft_session_attach(session, &overlay->attachment);
     } else {
         weft_fail("cannot create the overlay: out of memory");
     }
@@ -27,19 +49,17 @@ weft_overlay *weft_overlay_create(void) {
     return overlay;
 }
 
-static void forget_history(weft_overlay *overlay) {
-    weft_views_release(&overlay->views, overlay->memory);
-    weft_feed_release(overlay);
-}
-
 void weft_overlay_destroy(weft_overlay *overlay) {
-    if (overlay) {
-        forget_history(overlay);
-        weft_array_release(overlay->memory, &overlay->menu.presets);
-        weft_options_release(&overlay->options);
-        weft_array_release(overlay->memory, &overlay->ui.canvas.quads);
-        weft_memory_release(overlay->memory, overlay, sizeof *overlay);
+    if (!overlay) {
+        return;
     }
+    if (overlay->session) {
+        weft_session_detach(overlay->session, &overlay->attachment);
+        leave_session(&overlay->attachment);
+    }
+    weft_options_release(&overlay->options);
+    const weft_allocator host = overlay->host_memory.allocator;
+    host.release(host.context, overlay, sizeof *overlay);
 }
 
 void weft_overlay_show_history(weft_overlay *overlay, weft_history *history, const char *title) {
@@ -180,7 +200,7 @@ static void measure_screen(weft_overlay *overlay, const weft_screen *screen) {
 size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *given, const weft_quad **quads,
                           size_t size) {
     *quads = NULL;
-    if (!overlay || !given) {
+    if (!overlay || !overlay->session || !given) {
         return 0;
     }
     weft_screen screen = {0};

@@ -6,10 +6,12 @@
 #include "session/session.h"
 
 struct weft_overlay {
-    weft_session *session;
-    weft_memory *memory;
-    weft_history *capture; // NULL for the live history
-    char title[128];       // the capture's
+    weft_attachment attachment; // first, so that a pointer to it is a pointer to the overlay
+    weft_session *session;      // NULL after weft_shutdown
+    weft_memory *memory;        // the session's
+    weft_memory host_memory; // for the overlay itself and its settings, which outlast the session
+    weft_history *capture;   // NULL for the live history
+    char title[128];         // the capture's
     weft_options options;
     weft_preset_menu presets;
 

@@ -59,7 +59,8 @@ typedef struct weft_input {
     const char *text;
 } weft_input;
 
-// Starts hidden. Needs weft_init; returns NULL on failure. Destroy it before weft_shutdown.
+// Starts hidden. Needs weft_init; returns NULL on failure. After weft_shutdown, which must not run
+// during a call on it, it draws nothing and still needs destroying.
 WEFT_API weft_overlay *weft_overlay_create(void);
 WEFT_API void weft_overlay_destroy(weft_overlay *overlay);
 

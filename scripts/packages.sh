@@ -1,7 +1,7 @@
 #!/bin/sh
 # Makes sure that the system packages for some purposes are there. On Debian and its relatives it
 # installs what is missing; elsewhere it checks what it can, and lists what to install.
-# Usage: packages.sh PURPOSE...   where each is build, run, test, lint, slow or fuzz
+# Usage: packages.sh PURPOSE...   where each is build, run, test, lint, slow, windows or fuzz
 set -eu
 
 # Each line is a Debian package, then how to tell on another system that it is there:
@@ -54,6 +54,16 @@ lld program ld.lld
 gcc-aarch64-linux-gnu program aarch64-linux-gnu-gcc
 libc6-dev-arm64-cross -
 qemu-user program qemu-aarch64
+END
+    windows) cat <<END ;;
+gcc-mingw-w64-x86-64-win32 program x86_64-w64-mingw32-gcc
+wine program wine
+wine64 -
+cmake program cmake
+dpkg-dev program dpkg-source
+xvfb program Xvfb
+xdotool program xdotool
+imagemagick program convert
 END
     fuzz) cat <<END ;;
 clang program clang

@@ -57,14 +57,14 @@ double weft_frame_time_top(weft_overlay *overlay, weft_frames frames, double pre
     const weft_pace pace = weft_pace_of(frames, overlay->memory, &overlay->feed.scratch);
     const double median = (double)pace.median_ns;
     const double reference = (double)weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
-    double wanted = WEFT_MAX(1.3 * median, WEFT_MIN((double)pace.max_ns, 4 * median));
+    double wanted = WEFT_MAX(1.3 * median, WEFT_MIN((double)pace.max_ns, 2.5 * median));
     wanted = reference < 6 * median || !pace.count ? WEFT_MAX(wanted, 1.15 * reference) : wanted;
     return steady_top(wanted, previous);
 }
 
 double weft_gpu_time_top(weft_frames frames, double previous) {
     const weft_pace pace = weft_pace_extremes(frames);
-    const double peak = WEFT_MIN((double)pace.gpu_max_ns, 4 * (double)pace.gpu_average_ns);
+    const double peak = WEFT_MIN((double)pace.gpu_max_ns, 2.5 * (double)pace.gpu_average_ns);
     return steady_top(WEFT_MAX(peak, 1000), previous);
 }
 
@@ -99,6 +99,10 @@ void weft_draw_frame_times(weft_overlay *overlay, weft_frame_axis axis, weft_rec
     const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
     const int height = weft_rect_height(rect);
     const int gap = (size_t)weft_rect_width(rect) >= 3 * axis.slots ? ui->line : 0;
+    if ((double)reference < top_ns) {
+        const int y = rect.y1 - (int)((double)reference / top_ns * height + 0.5);
+        weft_fill(&ui->canvas, (weft_rect){rect.x0, y, rect.x1, y + ui->line}, WEFT_INK_FAINT);
+    }
     for (size_t i = axis.frames.first; i < axis.frames.first + axis.frames.count;) {
         const weft_frames column = column_of_frames(axis, rect, i);
         const weft_pace pace = weft_pace_extremes(column);
@@ -118,11 +122,6 @@ void weft_draw_frame_times(weft_overlay *overlay, weft_frame_axis axis, weft_rec
             weft_fill(&ui->canvas, bar, weft_mix(color, WEFT_INK_PANEL, 22));
         }
         i += column.count;
-    }
-    if ((double)reference < top_ns) {
-        const int y = rect.y1 - (int)((double)reference / top_ns * height + 0.5);
-        weft_fill(&ui->canvas, (weft_rect){rect.x0, y, rect.x1, y + ui->line},
-                  weft_with_alpha(WEFT_INK_BRIGHT, 130));
     }
 }
 

@@ -178,7 +178,7 @@ typedef struct plot_pen {
     weft_color color;
     double low, high;
     int x, top, bottom, y; // the column being gathered, its extent, and its last value
-    bool down;
+    bool down, filled;
 } plot_pen;
 
 // Finishes the column, and holds its last value up to `x`.
@@ -186,8 +186,8 @@ static void move_plot_pen(plot_pen *pen, int x) {
     weft_ui *ui = pen->timeline->ui;
     const int from = WEFT_MAX(pen->x, pen->rect.x0), to = WEFT_MIN(x, pen->rect.x1);
     if (pen->down && from < to) {
-        weft_fill(&ui->canvas, (weft_rect){from, pen->y, to, pen->rect.y1},
-                  weft_with_alpha(pen->color, 44));
+        weft_fill(&ui->canvas, (weft_rect){from, pen->y, to, pen->filled ? pen->rect.y1 : pen->y},
+                  weft_with_alpha(pen->color, 36));
         weft_fill(&ui->canvas, (weft_rect){from, pen->y, to, pen->y + ui->line}, pen->color);
         if (pen->top < pen->bottom && pen->x >= pen->rect.x0) {
             weft_fill(&ui->canvas,
@@ -220,12 +220,15 @@ static void draw_plot_lane(weft_timeline *timeline, uint32_t site, weft_rect rec
     const weft_source *source = weft_source_of(timeline->overlay, site);
     const weft_plot_point *points = timeline->state->marks.points.items, *shown = NULL;
     const size_t count = timeline->state->marks.points.count;
-    plot_pen pen = {.timeline = timeline, .rect = rect, .color = weft_source_hue(source, 0)};
+    plot_pen pen = {.timeline = timeline,
+                    .rect = rect,
+                    .color = weft_source_hue(source, 0),
+                    .filled = source->style & WEFT_FILL};
     for (size_t i = 0; i < count; i++) {
         pen.low = points[i].site == site ? WEFT_MIN(pen.low, points[i].value) : pen.low;
         pen.high = points[i].site == site ? WEFT_MAX(pen.high, points[i].value) : pen.high;
     }
-    pen.high = pen.high > 0 && pen.high < 1e299 ? weft_round_top(pen.high) : pen.high;
+    pen.high = pen.high > 0 && pen.high < 1e299 ? weft_round_top(1.1 * pen.high) : pen.high;
     const bool hovered = weft_ui_hovers(ui, rect);
     const double until =
         hovered ? weft_timeline_time(timeline, ui->x) : (double)timeline->window.end;

@@ -218,7 +218,10 @@ static void draw_row_bar(const bars_table *table, uint32_t row, weft_rect rect, 
     const double average = weft_breakdown_measure(table->figures, row, WEFT_MEASURE_AVERAGE);
     const double self = weft_breakdown_measure(table->figures, row, WEFT_MEASURE_SELF);
     const double max = weft_breakdown_measure(table->figures, row, WEFT_MEASURE_MAX);
-    const int64_t reference = weft_nanoseconds(table->overlay, WEFT_OPTION_REFERENCE_MS);
+    // However long an idle zone is, it is no cause for alarm.
+    const int64_t reference = color == WEFT_INK_IDLE
+                                  ? INT64_MAX / 4
+                                  : weft_nanoseconds(table->overlay, WEFT_OPTION_REFERENCE_MS);
     const weft_rect bar = weft_rect_inset(rect, 0, ui->row / 4);
     const int self_x = bar_position(table, self), average_x = bar_position(table, average);
     const weft_color faded = weft_mix(color, WEFT_INK_PANEL, 58);

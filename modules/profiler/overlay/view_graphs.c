@@ -1,4 +1,4 @@
-// Graphs: zones and plots frame by frame, on the frame strip's axis, and one zone's histogram.
+// Graphs: zones and plots over the frames of the strip, and one zone's histogram.
 #include "overlay/state.h"
 
 #include <math.h>
@@ -11,7 +11,7 @@ typedef struct graph_board {
     weft_ui *ui;
     weft_graphs_state *state;
     weft_subjects subjects;
-    weft_frame_axis axis;
+    weft_frames frames;  // the strip's
     double next_hovered; // every graph marks the slot that was hovered in the draw before
     weft_rect area;
     int columns, card_height, next_card;
@@ -57,7 +57,7 @@ static int y_on_scale(const graph_scale *scale, double value) {
 }
 
 static int x_of_slot(const graph_board *board, weft_rect rect, double slot) {
-    return rect.x0 + (int)(slot / (double)board->axis.slots * weft_rect_width(rect));
+    return rect.x0 + (int)(slot / (double)board->frames.count * weft_rect_width(rect));
 }
 
 // Takes the labels' room from `rect`.
@@ -96,7 +96,7 @@ static void draw_reference(const graph_board *board, const graph_scale *scale) {
         return;
     }
     const int y = y_on_scale(scale, reference), height = ui->canvas.cell_height;
-    weft_ui_dashes(ui, scale->rect.x0, scale->rect.x1, y, WEFT_INK_TEXT);
+    weft_ui_dashes(ui, scale->rect.x0, scale->rect.x1, y, WEFT_INK_MUTED);
     const weft_rect label = {scale->rect.x1 + ui->pad / 2, y - height / 2,
                              scale->rect.x1 + weft_ui_cells(ui, AXIS_CELLS),
                              y - height / 2 + height};
@@ -124,17 +124,17 @@ static void draw_graph_step(weft_ui *ui, weft_rect step, int previous_y, weft_co
 // Where frames share a column it shows the highest, so that spikes are never lost.
 static void draw_series(const graph_board *board, const graph_scale *scale, size_t series,
                         weft_color color, bool filled) {
-    const weft_frames frames = board->axis.frames;
+    const weft_frames frames = board->frames;
     const size_t size =
-        (board->axis.slots - 1) / (size_t)WEFT_MAX(weft_rect_width(scale->rect), 1) + 1;
-    const size_t empty = board->axis.slots - frames.count;
+        (board->frames.count - 1) / (size_t)WEFT_MAX(weft_rect_width(scale->rect), 1) + 1;
+
     weft_rect step = {0};
     int previous_y = 0;
     for (size_t i = 0; i < frames.count; i += size) {
         const weft_frames column = {frames.snapshot, frames.first + i,
                                     WEFT_MIN(size, frames.count - i)};
         const double value = weft_trend_summarise(&board->state->trend, column, series).max;
-        const int x = x_of_slot(board, scale->rect, (double)(empty + i));
+        const int x = x_of_slot(board, scale->rect, (double)i);
         const bool started = step.y1 != 0;
         if (!isnan(value) && (!started || y_on_scale(scale, value) != step.y0)) {
             const int y = y_on_scale(scale, value);
@@ -146,7 +146,7 @@ static void draw_series(const graph_board *board, const graph_scale *scale, size
             step = (weft_rect){x, y, x, scale->rect.y1};
         }
         if (!isnan(value) || !is_zone_series(board, series)) {
-            step.x1 = x_of_slot(board, scale->rect, (double)(empty + i + column.count));
+            step.x1 = x_of_slot(board, scale->rect, (double)(i + column.count));
         }
     }
     if (step.y1) {
@@ -165,14 +165,10 @@ static void handle_graph_pointer(graph_board *board, weft_rect rect) {
         return;
     }
     board->next_hovered =
-        (ui->x + 0.5 - rect.x0) / weft_rect_width(rect) * (double)board->axis.slots;
-    const double offset =
-        board->next_hovered - (double)(board->axis.slots - board->axis.frames.count);
-    if (offset < 0) {
-        return;
-    }
+        (ui->x + 0.5 - rect.x0) / weft_rect_width(rect) * (double)board->frames.count;
+
     const weft_frame_info *frame =
-        &board->axis.frames.snapshot->frames.items[board->axis.frames.first + (size_t)offset];
+        &board->frames.snapshot->frames.items[board->frames.first + (size_t)board->next_hovered];
     weft_tip_begin(ui, 0, weft_show("Frame %llu", (unsigned long long)frame->number).text,
                    weft_show_time((double)(frame->end - frame->begin)).text);
     for (size_t i = 0; i < board->subjects.zone_count + board->subjects.plot_count; i++) {
@@ -188,7 +184,8 @@ static void handle_graph_pointer(graph_board *board, weft_rect rect) {
 
 static void write_legend_figure(weft_ui *ui, weft_rect *row, const char *label,
                                 const char *figure) {
-    const int width = weft_text_width(&ui->canvas, label) + weft_ui_cells(ui, 10);
+    const int cells = (int)weft_text_characters(figure) + 3;
+    const int width = weft_text_width(&ui->canvas, label) + weft_ui_cells(ui, WEFT_MAX(cells, 10));
     if (weft_rect_width(*row) >= width + weft_ui_cells(ui, 14)) {
         weft_rect box = weft_cut_right(row, width);
         box.x1 -= weft_text_width(&ui->canvas, figure) + ui->pad;
@@ -248,7 +245,7 @@ static void build_series_card(graph_board *board, size_t series) {
     }
     const weft_color color = weft_source_hue(source_of_series(board, series), 0);
     const weft_trend_summary summary =
-        weft_trend_summarise(&board->state->trend, board->axis.frames, series);
+        weft_trend_summarise(&board->state->trend, board->frames, series);
     build_legend_line(board, weft_cut_top(&card, board->ui->row + board->ui->pad / 4), series,
                       color, summary);
     const graph_scale scale = draw_graph_scale(board, card, series, summary.min, summary.max);
@@ -285,7 +282,7 @@ static void build_shared_card(graph_board *board) {
     double max = 0;
     for (size_t i = 0; i < count; i++) {
         const weft_trend_summary summary =
-            weft_trend_summarise(&board->state->trend, board->axis.frames, i);
+            weft_trend_summarise(&board->state->trend, board->frames, i);
         max = summary.max > max ? summary.max : max;
         colors[i] = distinct_hue(board, i, colors);
         build_legend_line(board, weft_cut_top(&legend, ui->row), i, colors[i], summary);
@@ -381,7 +378,7 @@ static void build_graphs_toolbar(const graph_board *board, weft_rect row) {
     weft_choice_buttons(overlay, &row, WEFT_OPTION_GRAPH_LAYOUT, layouts);
     row.x1 = weft_write_right(
         &board->ui->canvas, row, WEFT_INK_MUTED,
-        weft_show("  %s frames across", weft_show_count(board->axis.slots).text).text);
+        weft_show("  %s frames across", weft_show_count(board->frames.count).text).text);
     if (!weft_value(overlay, WEFT_OPTION_GRAPHS)->count) {
         weft_write(&board->ui->canvas, row, WEFT_INK_FAINT,
                    "The heaviest zones. Click zones in Bars to choose your own.");
@@ -402,15 +399,15 @@ int weft_graphs_build(weft_overlay *overlay, weft_rect area) {
                          .ui = ui,
                          .state = state,
                          .subjects = weft_find_subjects(overlay, WEFT_MAX_GRAPHS),
-                         .axis = weft_strip_axis(overlay),
+                         .frames = weft_strip_axis(overlay).frames,
                          .next_hovered = -1};
+
     const size_t zones = board.subjects.zone_count, count = zones + board.subjects.plot_count;
     build_graphs_toolbar(&board, weft_cut_toolbar(ui, &area));
-    if (!count || !board.axis.frames.count) {
+    if (!count || !board.frames.count) {
         return weft_say_empty(ui, area, "No zones or plots in these frames.");
     }
-    weft_trend_update(&state->trend, overlay->memory, board.axis.frames, board.subjects.sites,
-                      count);
+    weft_trend_update(&state->trend, overlay->memory, board.frames, board.subjects.sites, count);
     board.area = area;
     board.area.x1 -= ui->pad / 2;
     board.columns = WEFT_MAX(

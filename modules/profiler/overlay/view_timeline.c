@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <math.h>
 
-enum { GRAIN_PIXELS = 2, TICK_CELLS = 14, MOST_RELATIVE_FRAMES = 12, NARROWEST_FRAME = 24 };
+enum { TICK_CELLS = 14, MOST_RELATIVE_FRAMES = 12, NARROWEST_FRAME = 24 };
 
 static void update_search(weft_timeline *timeline) {
     weft_overlay *overlay = timeline->overlay;
@@ -231,10 +231,10 @@ int weft_timeline_build(weft_overlay *overlay, weft_rect area) {
     update_search(&timeline);
     weft_timeline_follow(overlay);
     timeline.pixels_per_ns = (timeline.x1 - timeline.x0) / state->span;
-    timeline.window =
-        (weft_window){&overlay->feed.snapshot, (int64_t)floor(state->begin),
-                      (int64_t)ceil(state->begin + state->span),
-                      (int64_t)WEFT_MIN(GRAIN_PIXELS * ui->line / timeline.pixels_per_ns, 1e18)};
+    timeline.window = (weft_window){
+        &overlay->feed.snapshot, (int64_t)floor(state->begin),
+        (int64_t)ceil(state->begin + state->span),
+        (int64_t)WEFT_MIN(WEFT_GRAIN_PIXELS * ui->line / timeline.pixels_per_ns, 1e18)};
     const weft_frames frames =
         weft_frames_between(timeline.window.snapshot, timeline.window.begin, timeline.window.end);
     build_timeline_toolbar(&timeline, weft_cut_toolbar(ui, &area));

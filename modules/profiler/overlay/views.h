@@ -46,7 +46,11 @@ typedef struct weft_lane_list {
     uint64_t pin, epoch, listed_frame, checked_frame;
 } weft_lane_list;
 
-enum { WEFT_LOCK_LANES = 8, WEFT_HUD_FRAMES = 600 }; // the frames of the HUD's 1% low
+enum {
+    WEFT_GRAIN_PIXELS = 2, // narrower zones merge
+    WEFT_LOCK_LANES = 8,
+    WEFT_HUD_FRAMES = 600, // that the 1% low is of
+};
 
 typedef struct weft_timeline_state {
     double begin, span; // as shown, in nanoseconds; they ease towards the settings

@@ -237,7 +237,8 @@ static void add_up_channels(weft_breakdown *breakdown) {
         if (row->channel) {
             row->sum = row->latest = (weft_frame_share){0};
             row->gpu = true;
-        } else if (channel->channel) {
+        } else if (channel->channel &&
+                   !(weft_catalog_site(breakdown->catalog, row->site)->source.style & WEFT_IDLE)) {
             channel->gpu &= row->gpu;
             channel->sum.time_ns = channel->sum.self_ns += row->sum.self_ns;
             channel->latest.time_ns = channel->latest.self_ns += row->latest.self_ns;

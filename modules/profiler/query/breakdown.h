@@ -48,7 +48,8 @@ typedef enum weft_measure {
     WEFT_MEASURE_COUNTER, // plus an index into `counters`
 } weft_measure;
 
-// A channel's row has its zones' self time as its time, and no minima, maxima or percentiles.
+// A channel's row adds up the self time of its zones, idle ones aside. It has no minima, maxima or
+// percentiles.
 typedef struct weft_breakdown_row {
     uint32_t site;   // canonical: a zone's or a channel's
     uint32_t parent; // an earlier row; row 0 is the root, and has no figures

@@ -95,13 +95,19 @@ local function bind_trace_marks()
   end
 end
 
-local function use_engine()
+local function use_jobs()
   bind_trace_marks()
-  links { "engine", "third-party" }
+  links "engine-jobs"
   if with_profiler then
     use_weft()
   end
-  links { "SDL2", "lua5.4", "stb", ":libboost_context.a", "m", "pthread", "dl" }
+  links { ":libboost_context.a", "m", "pthread" }
+end
+
+local function use_engine()
+  links { "engine", "third-party" }
+  use_jobs()
+  links { "SDL2", "lua5.4", "stb", "dl" }
 end
 
 local function use_game()
@@ -114,9 +120,15 @@ project "third-party"
   warnings "Off"
   files "build/gen/glad/src/gl.c"
 
+-- The job system needs no SDL or Lua, so that it cross-builds alone.
+project "engine-jobs"
+  kind "StaticLib"
+  sources("engine/", { "core", "jobs" })
+  bind_trace_marks()
+
 project "engine"
   kind "StaticLib"
-  sources("", { "engine" })
+  sources("engine/", { "platform", "render", "script", "console", "host" })
   files "build/gen/engine_embedded.c"
   bind_trace_marks()
 
@@ -138,7 +150,7 @@ project "weft-game"
 --- The files in the folder's support/ go into a library that they all link.
 ---@param folder string
 ---@param prefix string
----@param link function
+---@param link fun(file: string)
 local function programs(folder, prefix, link)
   local support = path.getname(folder) .. "-support"
   local has_support = #os.matchfiles(folder .. "/support/*.c") > 0
@@ -154,13 +166,15 @@ local function programs(folder, prefix, link)
         kind "ConsoleApp"
         files(file)
         links(has_support and { support } or {})
-        link()
+        link(file)
         links(prefix == "test_" and { "cmocka" } or {})
     end
   end
 end
 
-programs("tests/engine", "test_", use_engine)
+programs("tests/engine", "test_", function(file)
+  (file:find("/jobs/") and use_jobs or use_engine)()
+end)
 programs("tests/game", "test_", use_game)
 programs("tests/profiler", "test_", function() use_weft(); links "lua5.4" end)
 programs("tests/bench", "bench_", use_weft)

@@ -7,6 +7,8 @@ local shells = {
   { sparks = 420, speed = 220, seconds = 3.2, hollow = 0 }, -- willow
 }
 local launched, next_launch = 0, 0
+-- There is no `prof` in a build without the profiler.
+local zone = prof and prof.zone or function(_, run, ...) return run(...) end
 
 --- Sends up the next shell, with a smaller one of another colour at its heart.
 ---@param world table
@@ -24,7 +26,7 @@ end
 ---@param world table
 local function update(world)
   if world.time >= next_launch then
-    launch(world)
+    zone("launch shell", launch, world)
     next_launch = world.time + (world.time % 12 > 10.5 and 0.2 or 0.4)
   end
   world.steer(1, 480 * math.cos(world.time * 0.4), 220)

@@ -5,7 +5,7 @@
 #include "engine/console/editor.h"
 #include "engine/console/history.h"
 #include "engine/console/scrollback.h"
-#include "engine/platform/thread.h"
+#include "engine/core/thread.h"
 
 struct console {
     script *script;

@@ -1,9 +1,9 @@
 // Starts the engine's parts in order, runs the game, and stops them in reverse.
 #include "engine/host/host.h"
 
+#include "engine/core/thread.h"
 #include "engine/jobs/job.h"
 #include "engine/platform/folders.h"
-#include "engine/platform/thread.h"
 #include "engine/trace.h"
 
 enum { EXIT_FINE, EXIT_FAILED, EXIT_CANNOT_START };

@@ -2,7 +2,7 @@
 #include "engine/host/host.h"
 
 #include "engine/core/memory.h"
-#include "engine/platform/thread.h"
+#include "engine/core/thread.h"
 #include "engine/trace.h"
 
 #include <math.h>

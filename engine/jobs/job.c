@@ -3,9 +3,9 @@
 
 #include "engine/core/compiler.h"
 #include "engine/core/memory.h"
+#include "engine/core/thread.h"
 #include "engine/jobs/fiber.h"
 #include "engine/jobs/scheduler.h"
-#include "engine/platform/thread.h"
 
 #include <assert.h>
 #include <stdio.h>

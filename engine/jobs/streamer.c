@@ -2,7 +2,7 @@
 #include "engine/jobs/streamer.h"
 
 #include "engine/core/memory.h"
-#include "engine/platform/thread.h"
+#include "engine/core/thread.h"
 #include "engine/trace.h"
 
 typedef struct request {

@@ -3,7 +3,7 @@
 
 #include "engine/core/file.h"
 #include "engine/core/memory.h"
-#include "engine/platform/thread.h"
+#include "engine/core/thread.h"
 #include "engine/trace.h"
 
 #include <lualib.h>

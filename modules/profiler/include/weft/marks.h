@@ -26,10 +26,10 @@ WEFT_C_END_
     WEFT_WITH_SITE_(name, style, weft_mark_(kind, &weft_here_, (double)(value)))
 #define WEFT_LABEL_INNERMOST_(...) WEFT_ON_INNERMOST_(WEFT_LABEL_ZONE(weft_inner_, __VA_ARGS__))
 #define WEFT_VALUE_INNERMOST_(number) WEFT_ON_INNERMOST_(WEFT_VALUE_ZONE(weft_inner_, number))
-#define WEFT_ON_INNERMOST_(statement)                                                    \
-    do {                                                                                 \
-        weft_zone weft_inner_ = WEFT_ENABLED ? weft_zone_innermost_() : weft_no_zone_(); \
-        statement;                                                                       \
+#define WEFT_ON_INNERMOST_(statement)                   \
+    do {                                                \
+        weft_zone weft_inner_ = weft_zone_innermost_(); \
+        statement;                                      \
     } while (0)
 
 WEFT_INLINE_ weft_zone weft_no_zone_(void) {
@@ -99,11 +99,11 @@ struct weft_scope_ : weft_zone {
 #define WEFT_DEFINE_(site, channel, name, style) \
     WEFT_DECLARE_ZONE(site);                     \
     weft_site_ site = WEFT_SITE_(channel, name, NULL, style)
-#define WEFT_NEXT_(zone, channel, name)                                                   \
-    do {                                                                                  \
-        static weft_site_ weft_here_ = WEFT_SITE_(channel, name, __func__, 0);            \
-        (zone).id = WEFT_ON_(channel, weft_here_) ? weft_zone_next_(zone, &weft_here_).id \
-                                                  : (weft_scope_end_(&(zone)), 0);        \
+#define WEFT_NEXT_(zone, channel, name)                                                      \
+    do {                                                                                     \
+        static weft_site_ weft_here_ = WEFT_SITE_(channel, name, __func__, 0);               \
+        (zone).id = WEFT_ON_(channel, weft_here_) ? weft_zone_next_(zone, &weft_here_).id    \
+                                                  : (weft_scope_end_(&(zone)), UINT64_C(0)); \
     } while (0)
 #define WEFT_END_(zone) weft_scope_end_(&(zone))
 #define WEFT_WITH_SITE_(name, style, call)                                      \
@@ -123,7 +123,7 @@ WEFT_ZERO_(job, weft_job)
 WEFT_ZERO_(flow, weft_flow)
 
 #define WEFT_NO_ZONE_(zone, unused) \
-    weft_zone zone WEFT_UNUSED_ = (WEFT_SKIP_(unused), weft_no_zone_())
+    weft_zone zone WEFT_UNUSED_ = (0 ? ((void)(unused), weft_no_zone_()) : weft_no_zone_())
 #define WEFT_OPEN_(declare, zone, channel, name, style) \
     WEFT_NO_ZONE_(zone, ((void)(channel), (void)(name), (void)(style)))
 #define WEFT_OPENF_(declare, zone, channel, ...) \
@@ -138,6 +138,7 @@ WEFT_ZERO_(flow, weft_flow)
         WEFT_SKIP_(((void)(name), (void)(style), call)); \
     } while (0)
 
+#define weft_zone_innermost_() weft_no_zone_()
 #define weft_init_(...) WEFT_SKIP_AS_(int, weft_init_(__VA_ARGS__))
 #define weft_shutdown() WEFT_SKIP_(weft_shutdown())
 #define weft_frame() WEFT_SKIP_(weft_frame())

@@ -1,5 +1,5 @@
 // Threads, locks and the clock on POSIX systems.
-#include "engine/platform/thread.h"
+#include "engine/core/thread.h"
 
 #include "engine/core/error.h"
 #include "engine/core/memory.h"

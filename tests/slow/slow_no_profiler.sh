@@ -1,0 +1,23 @@
+#!/bin/bash
+# The game builds and plays with the profiler left out.
+# shellcheck disable=SC2317 # functions are called through check
+# shellcheck source=../e2e/lib.sh
+source "$(dirname "$0")/../e2e/lib.sh"
+
+GAME=build/no-profiler/bin/release/weft-game
+make -s all TARGETS=weft-game BUILD=build/no-profiler config=release OPTIONS=--no-profiler \
+    >"$GAME_LOG" 2>&1 || bail_out "the game builds without the profiler"
+
+has_no_weft() {
+    nm "$GAME" >"$WORK/symbols" && grep -q job_wait "$WORK/symbols" && ! grep ' weft_' "$WORK/symbols" >"$GAME_LOG"
+}
+check "nothing of Weft is linked in" has_no_weft
+
+plays() {
+    "$GAME" --headless --size 320x200 --frames 40 --user-dir "$USER_DIR" --level "$1" \
+        --exec 'assert(prof == nil)' >"$GAME_LOG" 2>&1 && ! grep -qi error "$GAME_LOG"
+}
+for level in swarm caverns fireworks; do
+    check "$level plays" plays $level
+done
+finish

@@ -50,7 +50,7 @@ test-slow:
 bench:
 	@scripts/packages.sh build run
 	@$(MAKE) all TARGETS="$(PRODUCTS) $(BENCHMARKS) shared_bench_zones"
-	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS))
+	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS) shared/shared_bench_zones)
 
 lint:
 	@scripts/packages.sh build lint

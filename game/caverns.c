@@ -3,10 +3,10 @@
 
 #include "engine/core/memory.h"
 #include "engine/core/scope.h"
+#include "engine/core/thread.h"
 #include "engine/jobs/job.h"
 #include "engine/jobs/mutex.h"
 #include "engine/jobs/streamer.h"
-#include "engine/platform/thread.h"
 
 #include <stb/stb_perlin.h>
 #include <stdio.h>

@@ -122,8 +122,9 @@ WEFT_ZERO_(lock, weft_lock)
 WEFT_ZERO_(job, weft_job)
 WEFT_ZERO_(flow, weft_flow)
 
-#define WEFT_NO_ZONE_(zone, unused) \
-    weft_zone zone WEFT_UNUSED_ = (0 ? ((void)(unused), weft_no_zone_()) : weft_no_zone_())
+#define WEFT_NO_ZONE_(zone, unused)                \
+    weft_zone zone WEFT_UNUSED_ = weft_no_zone_(); \
+    WEFT_SKIP_(unused)
 #define WEFT_OPEN_(declare, zone, channel, name, style) \
     WEFT_NO_ZONE_(zone, ((void)(channel), (void)(name), (void)(style)))
 #define WEFT_OPENF_(declare, zone, channel, ...) \

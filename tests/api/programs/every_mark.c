@@ -1,0 +1,131 @@
+// Uses every public macro and function, as C or as C++. Prints how many of their arguments were
+// evaluated. Its variables are used only by Weft, so a disabled build must not warn of them.
+#include <weft/gl.h>
+#include <weft/gpu.h>
+#include <weft/results.h>
+
+#include <stdio.h>
+#include <string.h>
+
+WEFT_DECLARE_ZONE(shared);
+WEFT_DEFINE_ZONE(shared, "c", "shared", WEFT_IDLE | 0x112233);
+
+static int evaluated;
+
+static int number(void) {
+    return ++evaluated;
+}
+
+static const char *text(void) {
+    return ++evaluated ? "text" : "";
+}
+
+static void zones(int only_for_weft) {
+    WEFT_FUNCTION("c");
+    // clang-format off
+    WEFT_ZONE("c", "a"); WEFT_ZONE_STYLED("c", "b", 0xff0000);
+    // clang-format on
+    WEFT_ZONEF("c", "%s %d", text(), only_for_weft);
+    WEFT_ZONE_SHARED(shared);
+    WEFT_SCOPE(scope, "c", "scope", 0);
+    WEFT_LABEL_ZONE(scope, "%d", number());
+    WEFT_VALUE_ZONE(scope, number());
+    WEFT_NEXT(scope, "c", "scope 2");
+    WEFT_BEGIN(first, "c", "first");
+    WEFT_NEXT(first, "c", "second");
+    WEFT_BEGIN_STYLED(styled, "c", "styled", WEFT_IDLE);
+    WEFT_BEGINF(formatted, "c", "%d", number());
+    WEFT_BEGIN_SHARED(again, shared);
+    WEFT_LABEL("%s", text());
+    WEFT_VALUE(number());
+    WEFT_END(again);
+    WEFT_END(formatted);
+    WEFT_END(styled);
+    WEFT_END(first);
+}
+
+static void marks(void) {
+    const weft_source source = {"c", "dynamic", NULL, NULL, 0, 0};
+    const int amount = 3;
+    weft_zone_end(weft_zone_begin(&source));
+    weft_mark(WEFT_MARK_PLOT, &source, number());
+    WEFT_COUNT("count", amount);
+    WEFT_PLOT("plot", number());
+    WEFT_PLOT_STYLED("bytes", WEFT_BYTES | WEFT_FILL, number());
+    WEFT_INSTANT("instant");
+    WEFT_INSTANT_STYLED("everywhere", WEFT_PROCESS);
+    WEFT_FRAME_SET("set");
+    if (amount)
+        WEFT_MESSAGE("%s", text());
+    else
+        WEFT_MESSAGE_STYLED(WEFT_ERROR, "no arguments");
+    WEFT_ALLOC("pool", &source, (size_t)number());
+    WEFT_FREE("pool", &source);
+    weft_flow_end(weft_flow_begin(text()));
+}
+
+static void fibers_jobs_and_locks(void) {
+    weft_thread_name(text());
+    weft_thread_group(number());
+    const weft_fiber fiber = weft_fiber_create(text(), 0);
+    const weft_job job = weft_job_submit(text());
+    const weft_zone waiting = weft_job_wait_begin();
+    weft_fiber_enter(fiber);
+    weft_job_finish(weft_job_start(job), job);
+    weft_fiber_leave();
+    weft_job_wait_end(waiting, job);
+    weft_fiber_destroy(fiber);
+    const weft_lock lock = weft_lock_create(text());
+    weft_lock_wait(lock);
+    weft_lock_failed(lock);
+    weft_lock_acquired(lock);
+    weft_lock_acquired_shared(lock);
+    weft_lock_released(lock);
+    weft_lock_released(lock);
+}
+
+static void *no_function(const char *name) {
+    (void)name;
+    return NULL;
+}
+
+static void gpu(void) {
+    const weft_gpu queue = weft_gpu_create(NULL);
+    weft_gpu_calibrate(queue, (uint64_t)number());
+    weft_gpu_end(queue, weft_gpu_begin(queue, NULL, NULL));
+    weft_gpu_poll(queue);
+    weft_gpu_destroy(queue);
+    weft_gl *gl = weft_gl_create(text(), no_function);
+    weft_gl_begin(gl, NULL);
+    weft_gl_end(gl);
+    weft_gl_poll(gl);
+    weft_gl_destroy(gl);
+}
+
+int main(void) {
+    weft_config config;
+    memset(&config, 0, sizeof config);
+    if (weft_init(&config) != 0) {
+        puts(weft_last_error());
+    }
+    weft_channel_enable(text(), false);
+    weft_channel_set_policy("c", WEFT_ALWAYS_ON);
+    weft_channel_is_enabled("c");
+    zones(7);
+    marks();
+    fibers_jobs_and_locks();
+    gpu();
+    weft_collect();
+    weft_save("/dev/null");
+    weft_status status = {0, 0, 0, 0, 0, 0, 0, 0};
+    weft_status_get(&status);
+    weft_stats stats;
+    weft_stats_get("c/a", WEFT_SINCE_RESET, &stats);
+    weft_stats_text(1, NULL, 0);
+    weft_stats_reset();
+    weft_frame();
+    weft_shutdown();
+    printf("%d evaluated, %d zones, %d problems\n", evaluated, (int)status.zones_kept,
+           (int)status.problems);
+    return 0;
+}

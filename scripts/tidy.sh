@@ -1,0 +1,25 @@
+#!/bin/bash
+# Runs clang-tidy on one source, unless it has passed before with the same text, headers and flags.
+# Usage: tidy.sh FILE
+set -uo pipefail
+file=$1
+profiler=modules/profiler
+flags=(-Wall -Wextra -Werror -fno-caret-diagnostics -I. "-I$profiler" "-I$profiler/include"
+    "-I$profiler/plugin" -Ibuild/gen -DENGINE_TRACE_BINDING -DGAME_WITH_PROFILER
+    -isystem build/gen/glad/include -isystem /usr/include/lua5.4)
+linux=(-D_GNU_SOURCE -DWEFT_WITH_ZSTD -isystem /usr/include/SDL2)
+
+case $file in
+*.cpp) flags+=(-std=c++17 "${linux[@]}") ;;
+*/peers/tracy_*)
+    tracy=${TRACY_PREFIX:-${CONDA_PREFIX:-}}/include/tracy
+    [[ -d $tracy ]] || { echo "$file is skipped: Tracy is not installed" && exit; }
+    flags+=(-std=c11 "${linux[@]}" -DTRACY_ENABLE -isystem "$tracy")
+    ;;
+*) flags+=(-std=c11 "${linux[@]}") ;;
+esac
+
+inputs=$(clang -MM -MT : "${flags[@]}" "$file" | tr -d ':\134') || exit
+# shellcheck disable=SC2086 # a list of paths, none with a space
+passed=build/lint/$({ echo "${flags[*]}" && cat .clang-tidy $inputs; } | sha1sum | cut -c-40)
+[[ -e $passed ]] || { clang-tidy --quiet "$file" -- "${flags[@]}" && mkdir -p build/lint && : >"$passed"; }

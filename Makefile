@@ -25,7 +25,7 @@ export FONT
 export WEFT_BIN := $(BIN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all run test test-slow bench lint install clean
+.PHONY: all run test test-slow bench fuzz lint install clean
 
 all:
 	@scripts/packages.sh build
@@ -51,6 +51,10 @@ bench:
 	@scripts/packages.sh build run
 	@$(MAKE) all TARGETS="$(PRODUCTS) $(BENCHMARKS) shared_bench_zones"
 	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS) shared/shared_bench_zones)
+
+fuzz:
+	@scripts/packages.sh build fuzz
+	@scripts/fuzz.sh $(or $(ARGS),600)
 
 lint:
 	@scripts/packages.sh build lint

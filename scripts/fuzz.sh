@@ -1,8 +1,8 @@
 #!/bin/bash
 # Builds the libFuzzer targets in tests/fuzz with ASan and UBSan, and runs each for a while.
 # Usage: fuzz.sh SECONDS [TARGET]...   where each is capture, import or preset; the default is all.
-# Corpora grow in build/fuzz. What a run finds is left there too; once it is mended, move the
-# input to tests/fuzz/fixtures/TARGET, where the tests and later runs read it.
+# Corpora grow in build/fuzz. What a run finds is left there too; once it is mended, give it a
+# test, and move the input to tests/fuzz/fixtures/TARGET, where later runs start from it.
 set -eu
 seconds=$1
 shift

@@ -25,6 +25,7 @@ batch=()
 each '*.[ch]' '*.[ch]pp' -- clang-format --dry-run --Werror
 each '*.lua' -- luacheck --quiet
 each '*.sh' run -- shellcheck --external-sources --source-path=SCRIPTDIR
+scripts/lint-js.sh || status=1
 echo "lint: layout"
 scripts/check-layout.sh || status=1
 batch=(-P "$(nproc)" -I {})

@@ -38,6 +38,11 @@ xdotool program xdotool
 x11-xkb-utils program setxkbmap
 imagemagick program convert
 locales program localedef
+jq program jq
+python3 program python3
+nodejs program node
+npm program npm
+chromium program ${CHROMIUM:-chromium}
 END
     lint) cat <<END ;;
 libcmocka-dev header cmocka.h
@@ -46,6 +51,8 @@ clang-format program clang-format
 clang-tidy program clang-tidy
 lua-check program luacheck
 shellcheck program shellcheck
+nodejs program node
+npm program npm
 END
     slow) cat <<END ;;
 libclang-rt-dev -

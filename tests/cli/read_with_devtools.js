@@ -7,12 +7,23 @@ import '@paulirish/trace_engine/analyze-trace.mjs'; // for the browser features 
 import * as Trace from '@paulirish/trace_engine';
 
 const { Meta, Renderer, Samples, NetworkRequests } = Trace.Handlers.ModelHandlers;
-const model = new Trace.TraceModel.Model({ Meta, Renderer, Samples, NetworkRequests });
+// The other handlers expect a trace of a browser.
+const handlers = /** @type {typeof Trace.Handlers.ModelHandlers} */ ({
+    Meta,
+    Renderer,
+    Samples,
+    NetworkRequests,
+});
+const model = new Trace.TraceModel.Model(handlers);
 await model.parse(JSON.parse(readFileSync(process.argv[2], 'utf8')).traceEvents);
-const { data } = model.parsedTrace();
+const processes = model.parsedTrace()?.data.Renderer.processes.values() ?? [];
 
 let slices = 0;
 
+/**
+ * @param {Iterable<Trace.Helpers.TreeHelpers.TraceEntryNode>} nodes
+ * @returns {unknown[]}
+ */
 function describe(nodes) {
     const calls = [...nodes].filter((node) => node.entry.ph === 'X');
     slices += calls.length;
@@ -22,12 +33,13 @@ function describe(nodes) {
     });
 }
 
+/** @type {Record<string, unknown[]>} */
 const threads = {};
-for (const { threads: threadsOfProcess } of data.Renderer.processes.values()) {
+for (const { threads: threadsOfProcess } of processes) {
     for (const thread of threadsOfProcess.values()) {
         const tree = describe(thread.tree?.roots ?? []);
         if (tree.length > 0) {
-            threads[thread.name] = tree;
+            threads[String(thread.name)] = tree;
         }
     }
 }

@@ -5,7 +5,7 @@
 source "$(dirname "$0")/lib.sh"
 
 HERE=$(realpath "$(dirname "$0")")
-(cd "$HERE" && { npm ls >/dev/null 2>&1 || npm install --silent; }) || bail_out "the trace readers install"
+scripts/node-packages.sh || bail_out "the trace readers install"
 
 "$WEFT" export "$SCENE" -o "$WORK/scene.json" 2>/dev/null || bail_out "the scene exports"
 
@@ -62,11 +62,13 @@ check "DevTools nests the segments" devtools "$WORK/scene.json" '.threads | [.Ma
 
 # Opens a trace in speedscope, and leaves the page in page.html and its warnings in warnings.
 open_in_speedscope() {
+    local as_root=()
+    ((EUID == 0)) && as_root=(--no-sandbox)
     printf 'speedscope.loadFileFromBase64("trace.json", "%s")' "$(base64 -w 0 "$1")" >"$WORK/load.js"
-    timeout 120 chromium --headless --no-sandbox --user-data-dir="$WORK/chromium" --enable-logging=stderr \
-        --disable-background-networking --disable-component-update --no-first-run \
+    timeout 120 "${CHROMIUM:-chromium}" --headless "${as_root[@]}" --user-data-dir="$WORK/chromium" \
+        --enable-logging=stderr --disable-background-networking --disable-component-update --no-first-run \
         --enable-unsafe-swiftshader --virtual-time-budget=20000 --dump-dom \
-        "file://$HERE/node_modules/speedscope/dist/release/index.html#localProfilePath=$WORK/load.js" \
+        "file://$PWD/node_modules/speedscope/dist/release/index.html#localProfilePath=$WORK/load.js" \
         >"$WORK/page.html" 2>"$WORK/chromium.log"
     grep -E 'CONSOLE.*(ts=|Tried to|Uncaught|Failed to)' "$WORK/chromium.log" >"$WORK/warnings"
     grep -q 'Importing as Trace Event Format' "$WORK/chromium.log"

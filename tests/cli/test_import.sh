@@ -45,6 +45,9 @@ check "arguments become labels" \
 check "what is skipped is counted by cause" gives '[.events, .zones, .skipped, .skipped_by_cause]' \
     '[31,10,7,{"end_without_begin":1,"not_an_event":1,"bad_time":1,"counter_without_number":1,"other_metadata":1,"sample":1,"object":1}]' \
     import "$TRACE" -o "$OUT"
+echo '[{"ph":"C","name":"heap","ts":1,"args":{"used":null,"free":2}}]' >"$WORK/half"
+check "a counter's bad value is counted beside its good one" \
+    gives '[.marks, .skipped_by_cause]' '[1,{"counter_without_number":1}]' import "$WORK/half" -o "$OUT"
 check "and shown to people" prints '^ *1  skipped: stack samples' import "$TRACE" -o "$OUT"
 
 jq -c '.traceEvents' "$TRACE" >"$WORK/bare"

@@ -266,7 +266,8 @@ static uint32_t plot_of(event *event, const char *series) {
 }
 
 static void read_counter(event *event) {
-    const size_t before = event->trace->points.count;
+    uint64_t *skipped = &event->trace->notes[NOTE_COUNTER_WITHOUT_NUMBER];
+    *skipped += !event->arguments || !json_object_object_length(event->arguments);
     if (event->arguments) {
         json_object_object_foreach(event->arguments, series, value) {
             long double read;
@@ -275,10 +276,11 @@ static void read_counter(event *event) {
                 trace_point point = {.site = plot_of(event, series), .kind = WEFT_EVENT_PLOT};
                 memcpy(&point.value, &number, sizeof number);
                 add_point(event, point);
+            } else {
+                ++*skipped;
             }
         }
     }
-    event->trace->notes[NOTE_COUNTER_WITHOUT_NUMBER] += event->trace->points.count == before;
 }
 
 const char *trace_process_name(const trace *trace, uint64_t process) {

@@ -67,12 +67,12 @@ int weft_overlay_set(weft_overlay *overlay, const char *name, const char *value)
         return -1;
     }
     const size_t size = strlen(value) + 1;
-    char *text = weft_memory_allocate(overlay->memory, size);
+    char *text = weft_memory_allocate(&overlay->host_memory, size);
     weft_parsed_setting parsed;
     const bool done = text ? weft_setting_parse(setting, memcpy(text, value, size), &parsed) &&
                                  weft_overlay_set_value(overlay, setting, &parsed.value)
                            : weft_fail("cannot set %s: out of memory", name);
-    weft_memory_release(overlay->memory, text, size);
+    weft_memory_release(&overlay->host_memory, text, size);
     return done ? 0 : -1;
 }
 

@@ -177,6 +177,9 @@ static void finish_adding(weft_overlay *overlay) {
 const weft_breakdown *weft_feed_figures(weft_overlay *overlay, weft_breakdown_request request) {
     weft_feed *feed = &overlay->feed;
     const uint64_t key = (uint64_t)request.shape << 2 | request.percentiles << 1 | request.counters;
+    weft_breakdown *next = &feed->breakdowns[!feed->shown];
+    // Whoever reads new figures sorts them, so that and a long sum's last part get a draw each.
+    const bool unfinished = feed->adding && !next->done;
     if (overlay->drawing && (!feed->adding || key_with_scope(overlay, key) != feed->refresh.key)) {
         const weft_due due = weft_feed_due(overlay, &feed->refresh, key);
         if (due) {
@@ -185,8 +188,8 @@ const weft_breakdown *weft_feed_figures(weft_overlay *overlay, weft_breakdown_re
         }
     }
     if (overlay->drawing && feed->adding &&
-        weft_breakdown_advance(&feed->breakdowns[!feed->shown],
-                               feed->urgent ? URGENT_WORK : ROUTINE_WORK)) {
+        weft_breakdown_advance(next, feed->urgent ? URGENT_WORK : ROUTINE_WORK) &&
+        (feed->urgent || !unfinished)) {
         finish_adding(overlay);
     }
     return &feed->breakdowns[feed->shown];

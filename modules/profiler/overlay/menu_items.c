@@ -119,8 +119,11 @@ static void fill_tracks_menu(weft_menu *menu) {
                        weft_track_kind_name((weft_track_kind)track->kind));
         }
     }
-    for (size_t i = 0; i < timeline->lock_lane_count; i++) {
-        offer_lane(menu, weft_source_of(overlay, timeline->lock_lanes[i])->name, "lock");
+    for (size_t i = 0; i < timeline->lock_lanes.count; i++) {
+        offer_lane(menu, weft_source_of(overlay, timeline->lock_lanes.sites[i])->name, "lock");
+    }
+    for (size_t i = 0; i < timeline->set_lanes.count; i++) {
+        offer_lane(menu, weft_source_of(overlay, timeline->set_lanes.sites[i])->name, "frame set");
     }
     uint32_t plots[WEFT_MAX_GRAPHS];
     for (size_t i = 0, count = weft_chosen_plots(overlay, plots); i < count; i++) {
@@ -200,7 +203,7 @@ static void fill_reference_menu(weft_menu *menu) {
 static void fill_display_menu(weft_menu *menu) {
     static const number_item opacities[] = {
         {0.5, "50%", NULL},  {0.7, "70%", NULL}, {0.85, "85%", NULL},
-        {0.92, "92%", NULL}, {1, "100%", NULL},  {0, NULL, NULL},
+        {0.96, "96%", NULL}, {1, "100%", NULL},  {0, NULL, NULL},
     };
     static const number_item scales[] = {
         {0.85, "85%", NULL}, {1, "100%", NULL}, {1.25, "125%", NULL},
@@ -287,6 +290,7 @@ static void fill_help_menu(weft_menu *menu) {
         {"Frame strip", NULL},
         {"Click, drag", "select a frame, or several"},
         {"Wheel, right-drag", "zoom, scroll"},
+        {"Page Up, Page Down", "while paused: the frame before, or after"},
         {"Bars", NULL},
         {"Click", "graph a zone, fold, or sort"},
         {"Right-click", "find the zone in the timeline"},
@@ -299,7 +303,6 @@ static void fill_help_menu(weft_menu *menu) {
         {"Ctrl+F", "search"},
         {"Timeline, while paused", NULL},
         {"W S  A D  arrows", "zoom, pan, scroll"},
-        {"Page Up, Page Down", "the frame before, the frame after"},
         {"Home, End", "the whole history, the latest frame"},
         {"N, Shift+N", "the next match, the one before"},
     };

@@ -139,7 +139,7 @@ static void move_pointer(weft_ui *ui, const weft_input *input) {
 static bool handle_pointer(weft_overlay *overlay, const weft_input *input, bool listening) {
     weft_ui *ui = &overlay->ui;
     move_pointer(ui, input);
-    const bool over = listening && weft_rect_has(overlay->claimed, ui->x, ui->y);
+    const bool over = listening && weft_panel_has_point(overlay, ui->x, ui->y);
     const unsigned button = 1u << (input->button & LAST_BUTTON);
     bool used;
     switch (input->kind) {

@@ -50,6 +50,10 @@ static weft_rect pinned_tip_rect(const weft_overlay *overlay) {
     return shown ? timeline->pinned_rect : (weft_rect){0};
 }
 
+bool weft_panel_has_point(const weft_overlay *overlay, int x, int y) {
+    return weft_rect_has(overlay->claimed, x, y) || weft_rect_has(pinned_tip_rect(overlay), x, y);
+}
+
 // A pinned tooltip can be dragged out of the way, and a click dismisses it.
 static void handle_pinned_tip(weft_overlay *overlay) {
     weft_ui *ui = &overlay->ui;
@@ -64,6 +68,9 @@ static void handle_pinned_tip(weft_overlay *overlay) {
     } else if (drag == WEFT_DRAG_CLICKED) {
         timeline->pinned.shown = false;
         timeline->marked.site = 0;
+    }
+    if (timeline->pinned.shown) {
+        *rect = weft_tip_at(ui, &timeline->pinned, rect->x0, rect->y0);
     }
 }
 

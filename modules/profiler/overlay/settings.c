@@ -37,7 +37,7 @@ static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
     [WEFT_OPTION_FRAMES] = {"frames", WEFT_SETTING_INTEGER, .initial.number = 60, .max = 10000,
                             .help = "How many of the latest frames the figures cover. 0 is all "
                                     "since the statistics were reset."},
-    [WEFT_OPTION_OPACITY] = {"opacity", WEFT_SETTING_NUMBER, .initial.number = 0.92, .max = 1,
+    [WEFT_OPTION_OPACITY] = {"opacity", WEFT_SETTING_NUMBER, .initial.number = 0.96, .max = 1,
                              .help = "How much the overlay's background hides the game."},
     [WEFT_OPTION_SCALE] = {"scale", WEFT_SETTING_NUMBER, .initial.number = 1, .min = 0.5, .max = 4,
                            .help = "The overlay's size, on top of the display's own scale."},

@@ -88,7 +88,9 @@ void weft_sheet_bytes(weft_sheet *sheet, double bytes) {
 }
 
 void weft_sheet_count(weft_sheet *sheet, double count) {
-    write_sheet_figure(sheet, count, weft_show_value(count, 0).text);
+    const bool fraction = count < 1 && count >= 0.01;
+    write_sheet_figure(sheet, count,
+                       (fraction ? weft_format_fixed(count, 2) : weft_show_value(count, 0)).text);
 }
 
 void weft_sheet_meter(weft_sheet *sheet, double share, weft_color color) {

@@ -90,6 +90,8 @@ void weft_scope_toolbar(weft_overlay *overlay, weft_rect *area, const char *hint
 // Says why a view is empty, and returns the y at which that ends.
 int weft_say_empty(weft_ui *ui, weft_rect area, const char *text);
 
+// Whether pointer input here is the overlay's, as of the latest draw.
+bool weft_panel_has_point(const weft_overlay *overlay, int x, int y);
 // Builds everything, to draw it or to handle `ui.event`.
 void weft_panel_build(weft_overlay *overlay);
 // False if no widget could want this key or text, so that the game's keys cost nothing.

@@ -125,6 +125,35 @@ void weft_draw_frame_times(weft_overlay *overlay, weft_frame_axis axis, weft_rec
     }
 }
 
+// A frame that is off the scale has its time beside it, where that hides no other frame.
+static void label_spikes(weft_overlay *overlay, weft_frame_axis axis, weft_rect rect,
+                         double top_ns) {
+    weft_ui *ui = &overlay->ui;
+    const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
+    const double under_ns = top_ns * (1 - (double)ui->canvas.cell_height / weft_rect_height(rect));
+    weft_short_text text = {""};
+    weft_rect label = {0};
+    int64_t spike_ns = 0; // the slowest of those that stand together
+    for (size_t i = axis.frames.first; i < axis.frames.first + axis.frames.count;) {
+        const weft_frames column = column_of_frames(axis, rect, i);
+        const int64_t ns = weft_pace_extremes(column).max_ns;
+        const int x = x_of_frame(axis, rect, i += column.count);
+        if ((double)ns > top_ns) {
+            spike_ns = WEFT_MAX(spike_ns, ns);
+            text = weft_show_time((double)spike_ns);
+            label = (weft_rect){x, rect.y0, x + weft_text_width(&ui->canvas, text.text) + ui->pad,
+                                rect.y0 + ui->canvas.cell_height};
+        } else if ((double)ns > under_ns || lost_something(column, false)) {
+            spike_ns = 0;
+        } else if (spike_ns && x >= label.x1) {
+            weft_fill(&ui->canvas, weft_rect_inset(label, ui->line, 0), WEFT_INK_PANEL);
+            weft_write_centred(&ui->canvas, label,
+                               weft_pace_color(spike_ns, reference, WEFT_INK_TEXT), text.text);
+            spike_ns = 0;
+        }
+    }
+}
+
 // The slowest frame of the column nearest to `x`.
 static size_t frame_under(const strip_layout *layout, int x) {
     const weft_frames frames = layout->axis.frames;
@@ -187,6 +216,30 @@ static void select_by_pointer(const strip_layout *layout) {
     const uint64_t first = WEFT_MIN(from, here->number), last = WEFT_MAX(from, here->number);
     weft_set_number(overlay, WEFT_OPTION_FRAME_COUNT, (double)(last - first + 1));
     weft_set_number(overlay, WEFT_OPTION_FRAME, (double)first);
+}
+
+void weft_select_frame_near(weft_overlay *overlay, double index) {
+    const weft_frames ended = weft_frames_latest(&overlay->feed.snapshot, SIZE_MAX);
+    if (ended.count) {
+        index = WEFT_MAX(0, WEFT_MIN(index, (double)ended.count - 1));
+        weft_set_number(overlay, WEFT_OPTION_FRAME_COUNT, 1);
+        weft_set_number(overlay, WEFT_OPTION_FRAME,
+                        (double)ended.snapshot->frames.items[(size_t)index].number);
+    }
+}
+
+// The timeline steps from the frame in its middle instead.
+static void select_by_keys(weft_overlay *overlay) {
+    if (!overlay->feed.frozen || weft_choice(overlay, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE) {
+        return;
+    }
+    const weft_frames selected = weft_selected_frames(overlay);
+    const size_t first = selected.count ? selected.first : overlay->feed.snapshot.frames.count;
+    if (weft_ui_key(&overlay->ui, WEFT_KEY_PAGE_UP)) {
+        weft_select_frame_near(overlay, (double)first - 1);
+    } else if (weft_ui_key(&overlay->ui, WEFT_KEY_PAGE_DOWN)) {
+        weft_select_frame_near(overlay, (double)(first + selected.count));
+    }
 }
 
 static void move_strip_by_pointer(const strip_layout *layout) {
@@ -298,6 +351,7 @@ int weft_strip_build(weft_overlay *overlay, weft_rect area) {
                        weft_show("%s fps", weft_format_fixed(rate, rate < 10).text).text);
     }
     weft_draw_frame_times(overlay, layout.axis, cpu, strip->top_ns, false);
+    label_spikes(overlay, layout.axis, cpu, strip->top_ns);
     layout.rect = cpu;
     if (overlay->feed.snapshot.gpu_blocks.count) {
         weft_cut_top(&area, ui->pad / 2);
@@ -311,6 +365,7 @@ int weft_strip_build(weft_overlay *overlay, weft_rect area) {
     if (layout.axis.frames.count) {
         mark_strip_frames(&layout, focus);
         select_by_pointer(&layout);
+        select_by_keys(overlay);
         move_strip_by_pointer(&layout);
     }
     weft_cut_top(&area, ui->pad / 2);

@@ -19,6 +19,7 @@ typedef struct weft_timeline {
     // What the pointer is on, for a right click to fit and a left one to pin.
     int64_t target_begin, target_end;
     weft_whole_call hovered; // its site is 0 if it is not a call
+    uint64_t hovered_job;    // that the call is, or waited for; or 0
 } weft_timeline;
 
 // Times far outside the window stop a little outside it.
@@ -59,7 +60,10 @@ void weft_timeline_gather(weft_timeline *timeline);
 void weft_timeline_notes(weft_timeline *timeline, weft_rect row);
 void weft_timeline_locks(weft_timeline *timeline);
 void weft_timeline_plots(weft_timeline *timeline);
-// Gaps and flows go over the lanes.
+void weft_timeline_frame_sets(weft_timeline *timeline);
+
+// timeline_overprint.c
+// Gaps, lock waits, flows and jobs go over the lanes.
 void weft_timeline_overprint(weft_timeline *timeline);
 
 // timeline_tips.c

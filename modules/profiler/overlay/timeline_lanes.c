@@ -92,8 +92,25 @@ static weft_rect fill_fiber_piece(zone_row *row, const weft_piece *piece, weft_r
     return widest;
 }
 
-static void label_piece(const weft_timeline *timeline, const weft_piece *piece, weft_rect box,
+// The length of the piece's call, or -1 if finding it would mean reading other blocks.
+static int64_t length_of_call(const zone_row *row, const weft_piece *piece) {
+    if (!(piece->what & (WEFT_PIECE_CUT | WEFT_SPAN_CONTINUED | WEFT_SPAN_CONTINUES))) {
+        return piece->end - piece->begin;
+    }
+    const weft_stretch *stretch = &row->list->stretches.items[piece->stretch];
+    const weft_span *span =
+        &weft_block_column(stretch->block, stretch->track, row->depth).items[piece->index];
+    const int64_t begin = weft_span_begin(stretch->block, span),
+                  end = weft_span_end(stretch->block, span);
+    const bool whole = !(span->what & (WEFT_SPAN_CONTINUED | WEFT_SPAN_CONTINUES)) &&
+                       (row->runs || weft_track_running_ns(stretch->block, stretch->track, begin,
+                                                           end) == end - begin);
+    return whole ? end - begin : -1;
+}
+
+static void label_piece(const zone_row *row, const weft_piece *piece, weft_rect box,
                         weft_color background) {
+    const weft_timeline *timeline = row->timeline;
     weft_canvas *canvas = &timeline->ui->canvas;
     const weft_color ink = weft_ink_on(background);
     box = weft_rect_inset(box, 3 * timeline->ui->line, 0);
@@ -109,10 +126,10 @@ static void label_piece(const weft_timeline *timeline, const weft_piece *piece, 
     box.x0 = weft_write(canvas, box, ink,
                         weft_source_of(timeline->overlay, piece->what & WEFT_SPAN_SITE_MASK)->name);
     box.x0 += canvas->cell_width;
-    if (weft_rect_width(box) >= 7 * canvas->cell_width &&
-        !(piece->what & (WEFT_PIECE_CUT | WEFT_SPAN_CONTINUED | WEFT_SPAN_CONTINUES))) {
-        weft_write(canvas, box, weft_mix(ink, background, 32),
-                   weft_show_time((double)(piece->end - piece->begin)).text);
+    const int64_t ns =
+        weft_rect_width(box) >= 7 * canvas->cell_width ? length_of_call(row, piece) : -1;
+    if (ns >= 0) {
+        weft_write(canvas, box, weft_mix(ink, background, 24), weft_show_time((double)ns).text);
     }
 }
 
@@ -136,7 +153,7 @@ static void draw_piece(zone_row *row, const weft_piece *piece) {
         weft_fill(&ui->canvas, rect, color);
     }
     if (weft_rect_width(label) > 4 * ui->canvas.cell_width) {
-        label_piece(timeline, piece, label, color);
+        label_piece(row, piece, label, color);
     }
     if (is_marked_piece(row, piece)) {
         weft_stroke(&ui->canvas, weft_rect_inset(rect, -ui->line, -ui->line), 2 * ui->line,

@@ -1,11 +1,11 @@
-// What shares the timeline's axis with zones: messages, lock waits, plots, gaps and flows.
+// What shares the timeline's axis with zones: messages, frame sets, locks and plots.
 #include "base/sort.h"
 #include "overlay/timeline.h"
 
 #include <limits.h>
 
 // A wait or hold is known only from the event that ends it, so later frames are read too.
-enum { MOST_MARK_EVENTS = 150000, LOOK_AHEAD_FRAMES = 8, MOST_FLOW_ARROWS = 200 };
+enum { MOST_MARK_EVENTS = 150000, LOOK_AHEAD_FRAMES = 8 };
 
 static weft_frames widen_frames(weft_frames frames, size_t before, size_t after) {
     const size_t end = WEFT_MIN(frames.first + frames.count + after, frames.snapshot->frames.count);
@@ -14,18 +14,44 @@ static weft_frames widen_frames(weft_frames frames, size_t before, size_t after)
     return frames;
 }
 
-static void note_contended_locks(weft_timeline_state *state) {
-    const weft_lock_report *report = &state->marks.locks;
-    for (size_t i = 0; i < report->locks.count; i++) {
-        size_t at = 0;
-        for (; at < state->lock_lane_count && state->lock_lanes[at] != report->locks.items[i].site;
-             at++) {
-        }
-        if (at == state->lock_lane_count && at < WEFT_LOCK_LANES &&
-            report->locks.items[i].contended) {
-            state->lock_lanes[state->lock_lane_count++] = report->locks.items[i].site;
+static void add_site_lane(weft_site_lanes *lanes, uint32_t site) {
+    size_t at = 0;
+    for (; at < lanes->count && lanes->sites[at] != site; at++) {
+    }
+    if (at == lanes->count && at < WEFT_SITE_LANES) {
+        lanes->sites[lanes->count++] = site;
+    }
+}
+
+static void note_site_lanes(weft_timeline_state *state) {
+    const weft_marks *marks = &state->marks;
+    for (size_t i = 0; i < marks->locks.locks.count; i++) {
+        if (marks->locks.locks.items[i].contended) {
+            add_site_lane(&state->lock_lanes, marks->locks.locks.items[i].site);
         }
     }
+    for (size_t i = 0; i < marks->beats.count; i++) {
+        add_site_lane(&state->set_lanes, marks->beats.items[i].site);
+    }
+}
+
+// Takes room for a lane named after a site, unless it is hidden. False if it is out of sight.
+static bool take_site_lane(weft_timeline *timeline, uint32_t site, int height, weft_color color,
+                           weft_rect *lane) {
+    weft_ui *ui = timeline->ui;
+    const char *name = weft_source_of(timeline->overlay, site)->name;
+    if (!site || weft_is_listed(timeline->overlay, WEFT_OPTION_HIDDEN_TRACKS, name)) {
+        return false;
+    }
+    *lane = weft_timeline_lane(timeline, height, weft_show("  %s", name).text, color);
+    const weft_rect title = {0, lane->y0, lane->x0, lane->y1};
+    if (weft_ui_pressed(ui, title, WEFT_MOUSE_RIGHT)) {
+        weft_toggle_listed(timeline->overlay, WEFT_OPTION_HIDDEN_TRACKS, name);
+    } else if (weft_ui_hovers(ui, title)) {
+        weft_tip_begin(ui, 0, name, "");
+        weft_tip_add(ui, "", "Right-click to hide it", WEFT_INK_FAINT);
+    }
+    return lane->y1 > timeline->area.y0 && lane->y0 < timeline->area.y1;
 }
 
 void weft_timeline_gather(weft_timeline *timeline) {
@@ -53,7 +79,7 @@ void weft_timeline_gather(weft_timeline *timeline) {
     weft_marks_gather(wanted, timeline->overlay->memory, &state->marks);
     state->marked_frames = wanted;
     state->marks_pin = feed->pin;
-    note_contended_locks(state);
+    note_site_lanes(state);
 }
 
 static weft_color color_of_note(const weft_note *note) {
@@ -153,21 +179,63 @@ static void draw_lock_row(weft_timeline *timeline, uint32_t site, bool waits, in
 }
 
 void weft_timeline_locks(weft_timeline *timeline) {
+    const weft_site_lanes *locks = &timeline->state->lock_lanes;
+    weft_rect lane;
+    for (size_t i = 0; i < locks->count; i++) {
+        if (take_site_lane(timeline, locks->sites[i], 2 * timeline->zone_height, WEFT_INK_WARNING,
+                           &lane)) {
+            draw_lock_row(timeline, locks->sites[i], false, lane.y0);
+            draw_lock_row(timeline, locks->sites[i], true, lane.y0 + timeline->zone_height);
+        }
+    }
+}
+
+static void draw_set_frame(weft_timeline *timeline, const weft_plot_point *from, int64_t end,
+                           weft_rect box) {
     weft_ui *ui = timeline->ui;
-    for (size_t i = 0; i < timeline->state->lock_lane_count; i++) {
-        const uint32_t site = timeline->state->lock_lanes[i];
-        const char *name = weft_source_of(timeline->overlay, site)->name;
-        if (weft_is_listed(timeline->overlay, WEFT_OPTION_HIDDEN_TRACKS, name)) {
+    const bool hovered = weft_ui_hovers(ui, box);
+    const weft_short_text time = weft_show_time((double)(end - from->time));
+    box.x1 -= weft_rect_width(box) > 2 ? ui->line : 0;
+    weft_fill(&ui->canvas, box,
+              weft_mix(hovered ? WEFT_INK_HOVER : WEFT_INK_RAISED, WEFT_INK_CPU, 12));
+    box.x0 += ui->pad / 2;
+    if (weft_text_width(&ui->canvas, time.text) <= weft_rect_width(box)) {
+        weft_write(&ui->canvas, box, WEFT_INK_TEXT, time.text);
+    }
+    if (hovered) {
+        timeline->target_begin = from->time;
+        timeline->target_end = end;
+        weft_tip_begin(ui, 0, weft_source_of(timeline->overlay, from->site)->name, "frame set");
+        weft_tip_add(ui, "time", time.text, WEFT_INK_BRIGHT);
+    }
+}
+
+static void draw_frame_set(weft_timeline *timeline, uint32_t site, int y) {
+    const weft_marks *marks = &timeline->state->marks;
+    const weft_plot_point *before = NULL;
+    int drawn_to = INT_MIN;
+    for (size_t i = 0; i < marks->beats.count; i++) {
+        const weft_plot_point *beat = &marks->beats.items[i];
+        if (beat->site != site) {
             continue;
         }
-        const weft_rect lane = weft_timeline_lane(timeline, 2 * timeline->zone_height,
-                                                  weft_show("  %s", name).text, WEFT_INK_WARNING);
-        if (weft_ui_pressed(ui, (weft_rect){0, lane.y0, lane.x0, lane.y1}, WEFT_MOUSE_RIGHT)) {
-            weft_toggle_listed(timeline->overlay, WEFT_OPTION_HIDDEN_TRACKS, name);
+        const weft_rect box =
+            before ? weft_timeline_rect(timeline, before->time, beat->time, y) : (weft_rect){0};
+        if (box.x1 > WEFT_MAX(box.x0, drawn_to)) {
+            draw_set_frame(timeline, before, beat->time, box);
+            drawn_to = box.x1;
         }
-        if (lane.y1 > timeline->area.y0 && lane.y0 < timeline->area.y1) {
-            draw_lock_row(timeline, site, false, lane.y0);
-            draw_lock_row(timeline, site, true, lane.y0 + timeline->zone_height);
+        before = beat;
+    }
+}
+
+void weft_timeline_frame_sets(weft_timeline *timeline) {
+    const weft_site_lanes *sets = &timeline->state->set_lanes;
+    weft_rect lane;
+    for (size_t i = 0; i < sets->count; i++) {
+        if (take_site_lane(timeline, sets->sites[i], timeline->zone_height, WEFT_INK_MUTED,
+                           &lane)) {
+            draw_frame_set(timeline, sets->sites[i], lane.y0);
         }
     }
 }
@@ -255,99 +323,13 @@ static void draw_plot_lane(weft_timeline *timeline, uint32_t site, weft_rect rec
 }
 
 void weft_timeline_plots(weft_timeline *timeline) {
-    weft_overlay *overlay = timeline->overlay;
     uint32_t sites[WEFT_MAX_GRAPHS];
-    const size_t count = weft_chosen_plots(overlay, sites);
+    const size_t count = weft_chosen_plots(timeline->overlay, sites);
+    weft_rect lane;
     for (size_t i = 0; i < count; i++) {
-        const char *name = weft_source_of(overlay, sites[i])->name;
-        if (!sites[i] || weft_is_listed(overlay, WEFT_OPTION_HIDDEN_TRACKS, name)) {
-            continue;
-        }
-        const weft_rect lane = weft_timeline_lane(timeline, 2 * timeline->ui->canvas.cell_height,
-                                                  weft_show("  %s", name).text, WEFT_INK_MUTED);
-        if (weft_ui_pressed(timeline->ui, (weft_rect){0, lane.y0, lane.x0, lane.y1},
-                            WEFT_MOUSE_RIGHT)) {
-            weft_toggle_listed(overlay, WEFT_OPTION_HIDDEN_TRACKS, name);
-        }
-        if (lane.y1 > timeline->area.y0 && lane.y0 < timeline->area.y1) {
+        if (take_site_lane(timeline, sites[i], 2 * timeline->ui->canvas.cell_height, WEFT_INK_MUTED,
+                           &lane)) {
             draw_plot_lane(timeline, sites[i], lane);
         }
     }
-}
-
-static void draw_gap(weft_timeline *timeline, const weft_gap *gap) {
-    weft_ui *ui = timeline->ui;
-    const weft_lane *lane = weft_find_lane(timeline->overlay, gap->track);
-    weft_rect rect = weft_timeline_rect(timeline, gap->begin, gap->end, lane ? lane->y : 0);
-    if (!lane || lane->y == lane->end_y || rect.x0 >= rect.x1) {
-        return;
-    }
-    rect.y1 = lane->end_y;
-    weft_fill(&ui->canvas, rect, WEFT_INK_BAR);
-    weft_stroke(&ui->canvas, rect, ui->line, WEFT_INK_ERROR);
-    weft_write_centred(&ui->canvas, weft_rect_inset(rect, ui->pad, 0), WEFT_INK_ERROR,
-                       "events lost");
-    if (weft_ui_hovers(ui, rect)) {
-        weft_tip_begin(ui, WEFT_INK_ERROR, "Events lost",
-                       weft_show_time((double)(gap->end - gap->begin)).text);
-        weft_tip_add(ui, "", "The memory budget ran out here", WEFT_INK_TEXT);
-    }
-}
-
-// Quads cannot slant, so the arrow leaves at a right angle and arrives level.
-static bool draw_flow(weft_timeline *timeline, const weft_flow_record *flow) {
-    weft_ui *ui = timeline->ui;
-    const int y0 =
-        weft_timeline_row_y(timeline, flow->from.track, flow->from.depth, flow->from.time);
-    const int y1 = weft_timeline_row_y(timeline, flow->to.track, flow->to.depth, flow->to.time);
-    if (y0 == INT_MIN || y1 == INT_MIN) {
-        return false;
-    }
-    const int x0 = weft_timeline_x(timeline, flow->from.time),
-              x1 = weft_timeline_x(timeline, flow->to.time);
-    const int line = ui->line, head = 4 * line;
-    const weft_rect upright = {x0, WEFT_MIN(y0, y1), x0 + line, WEFT_MAX(y0, y1) + line};
-    const weft_rect level = {x0, y1, x1, y1 + line};
-    const bool hovered =
-        weft_ui_hovers(ui, weft_rect_inset(upright, -2 * line, 0)) ||
-        weft_ui_hovers(ui, (weft_rect){x1 - head, y1 - head, x1 + line, y1 + head});
-    const weft_color color = hovered ? WEFT_INK_BRIGHT : weft_with_alpha(WEFT_INK_TEXT, 150);
-    weft_fill(&ui->canvas, upright, color);
-    weft_fill(&ui->canvas, level, color);
-    weft_fill(&ui->canvas, (weft_rect){x0 - line, y0 - line, x0 + 2 * line, y0 + 2 * line},
-              WEFT_INK_BRIGHT);
-    for (int i = 0; i < head; i++) {
-        weft_fill(&ui->canvas, (weft_rect){x1 - i - 1, y1 - i, x1 - i, y1 + line + i},
-                  WEFT_INK_BRIGHT);
-    }
-    if (hovered && !timeline->hovered.site) {
-        weft_tip_begin(ui, 0, weft_source_of(timeline->overlay, flow->site)->name, "flow");
-        weft_tip_add(ui, "took", weft_show_time((double)(flow->to.time - flow->from.time)).text,
-                     WEFT_INK_BRIGHT);
-        weft_tip_add(ui, "from", weft_source_of(timeline->overlay, flow->from.zone)->name,
-                     WEFT_INK_TEXT);
-        weft_tip_add(ui, "to", weft_source_of(timeline->overlay, flow->to.zone)->name,
-                     WEFT_INK_TEXT);
-    }
-    return true;
-}
-
-void weft_timeline_overprint(weft_timeline *timeline) {
-    const weft_marks *marks = &timeline->state->marks;
-    const weft_rect clip =
-        weft_canvas_clip(&timeline->ui->canvas, (weft_rect){timeline->x0, timeline->area.y0,
-                                                            timeline->x1, timeline->area.y1});
-    for (size_t i = 0; i < marks->gaps.count; i++) {
-        draw_gap(timeline, &marks->gaps.items[i]);
-    }
-    size_t left = weft_flag(timeline->overlay, WEFT_OPTION_FLOWS) ? MOST_FLOW_ARROWS : 0;
-    for (size_t i = 0; i < marks->flows.count && left; i++) {
-        const weft_flow_record *flow = &marks->flows.items[i];
-        if (flow->from.track && flow->to.track && flow->to.time > timeline->window.begin &&
-            flow->from.time < timeline->window.end &&
-            flow->to.time - flow->from.time >= timeline->window.grain / 64) {
-            left -= draw_flow(timeline, flow);
-        }
-    }
-    timeline->ui->canvas.clip = clip;
 }

@@ -9,6 +9,7 @@
 #define EASING_PER_SECOND 16.0
 
 enum { MOST_PENDING_FRAMES = 8, PACE_FRAMES = 30 };
+enum { LOADING_FRAMES = 10 }; // an unfinished frame as long as this many is shown by itself
 
 typedef struct time_span {
     double begin, length;
@@ -30,6 +31,10 @@ static time_span latest_span(weft_overlay *overlay) {
         return open ? span_with_margin(open->begin, open->end) : (time_span){0, 1e7};
     }
     const weft_pace pace = weft_pace_of(recent, overlay->memory, &overlay->feed.scratch);
+    const weft_frame_info *newest = &snapshot->frames.items[snapshot->frames.count - 1];
+    if (newest->open && newest->end - newest->begin > LOADING_FRAMES * pace.median_ns) {
+        return span_with_margin(newest->begin, newest->end);
+    }
     const double wanted = WEFT_MAX(2.1 * (double)pace.median_ns, SHORTEST_SPAN_NS);
     if (state->live_span < 0.85 * wanted || state->live_span > 1.3 * wanted) {
         state->live_span = wanted;
@@ -172,10 +177,7 @@ static void step_frames(const weft_timeline *timeline, int step) {
     const time_span span = span_to_move(timeline);
     const double here =
         (double)weft_snapshot_frame_at(snapshot, (int64_t)(span.begin + span.length / 2));
-    const double index = WEFT_MAX(0, WEFT_MIN(here + step, (double)snapshot->frames.count - 1));
-    weft_set_number(timeline->overlay, WEFT_OPTION_FRAME_COUNT, 1);
-    weft_set_number(timeline->overlay, WEFT_OPTION_FRAME,
-                    (double)snapshot->frames.items[(size_t)index].number);
+    weft_select_frame_near(timeline->overlay, here + step);
 }
 
 static void navigate_by_keys(const weft_timeline *timeline) {
@@ -242,6 +244,7 @@ static void click_timeline(const weft_timeline *timeline) {
     weft_timeline_state *state = timeline->state;
     state->marked = timeline->hovered;
     state->pinned = ui->tip;
+    state->pinned_job = timeline->hovered_job;
     state->pinned.shown &= timeline->hovered.site != 0;
     state->pinned_rect = weft_tip_place(ui, &ui->tip, ui->x, ui->y);
     if (!timeline->hovered.site) {

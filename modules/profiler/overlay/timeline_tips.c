@@ -9,6 +9,7 @@ typedef struct call_details {
     size_t counter_count, label_count;
     uint64_t allocations, allocated_bytes;
     int64_t lock_wait_ns;
+    uint64_t job, awaited_job;
 } call_details;
 
 static void add_to_tip_counter(call_details *details, const weft_event *event) {
@@ -38,7 +39,10 @@ static void note_call_event(void *context, const weft_block *block, const weft_e
         details->allocated_bytes += event->b;
     } else if (event->kind >= WEFT_EVENT_LOCK_ACQUIRED && event->kind <= WEFT_EVENT_LOCK_FAILED) {
         details->lock_wait_ns += (int64_t)event->b;
+    } else if (event->kind == WEFT_EVENT_JOB_START) {
+        details->job = event->a;
     } else if (event->kind == WEFT_EVENT_JOB_WAIT_END) {
+        details->awaited_job = event->a;
         weft_tip_add(ui, "waited for", weft_source_of(details->overlay, event->site)->name,
                      WEFT_INK_TEXT);
     } else if (event->kind == WEFT_EVENT_GPU_ISSUED) {
@@ -47,10 +51,28 @@ static void note_call_event(void *context, const weft_block *block, const weft_e
     }
 }
 
-static void describe_call_events(weft_overlay *overlay, const weft_whole_call *call) {
+static void describe_job(const weft_timeline *timeline, uint64_t id) {
+    weft_timeline_state *state = timeline->state;
+    const weft_job_record *job =
+        weft_marks_job(state->marked_frames, timeline->overlay->memory, &state->marks, id);
+    if (job && job->submitted.track && job->started.track) {
+        weft_tip_add(timeline->ui, "queued",
+                     weft_show_time((double)(job->started.time - job->submitted.time)).text,
+                     WEFT_INK_TEXT);
+        weft_tip_add(timeline->ui, "submitted in",
+                     weft_source_of(timeline->overlay, job->submitted.zone)->name, WEFT_INK_TEXT);
+    }
+}
+
+static void describe_call_events(weft_timeline *timeline, const weft_whole_call *call) {
+    weft_overlay *overlay = timeline->overlay;
     weft_ui *ui = &overlay->ui;
     call_details details = {.overlay = overlay};
     weft_call_events(&overlay->feed.snapshot, call, note_call_event, &details);
+    timeline->hovered_job = details.job ? details.job : details.awaited_job;
+    if (details.job) {
+        describe_job(timeline, details.job);
+    }
     if (details.label_count > TIP_LABELS) {
         weft_tip_add(ui, " ", weft_show("and %zu more", details.label_count - TIP_LABELS).text,
                      WEFT_INK_FAINT);
@@ -108,10 +130,13 @@ static void describe_call(weft_timeline *timeline, const weft_whole_call *call) 
         weft_tip_add(ui, "suspended", weft_show_time((double)suspended_ns).text, WEFT_INK_TEXT);
     }
     describe_call_frame(timeline, call);
-    describe_call_events(timeline->overlay, call);
+    describe_call_events(timeline, call);
     weft_tip_add(ui, "on", weft_name_track_id(timeline->overlay, call->first.track).text,
                  WEFT_INK_MUTED);
     weft_tip_add(ui, "source", weft_show_place(source).text, WEFT_INK_MUTED);
+    weft_tip_add(ui, "function",
+                 strcmp(source->function, source->name) != 0 ? source->function : "",
+                 WEFT_INK_MUTED);
     weft_tip_add(ui, "",
                  call->flags & WEFT_SPAN_BROKEN      ? "Its true start or end is not known"
                  : call->flags & WEFT_SPAN_CONTINUES ? "Still open"

@@ -43,7 +43,7 @@ static int tip_label_width(const weft_ui *ui, const weft_tip *tip) {
     return widest + weft_ui_cells(ui, 2);
 }
 
-weft_rect weft_tip_place(const weft_ui *ui, const weft_tip *tip, int x, int y) {
+weft_rect weft_tip_at(const weft_ui *ui, const weft_tip *tip, int x, int y) {
     const weft_canvas *canvas = &ui->canvas;
     const int labels = tip_label_width(ui, tip);
     int width = weft_text_width(canvas, tip->title.value) +
@@ -57,12 +57,16 @@ weft_rect weft_tip_place(const weft_ui *ui, const weft_tip *tip, int x, int y) {
     width = WEFT_MIN(width + 2 * ui->pad, ui->screen.x1);
     const int height =
         ui->row + (int)tip->count * canvas->cell_height + (tip->count ? 2 : 1) * ui->pad;
-    const int gap = 2 * ui->pad;
-    x = x + gap + width <= ui->screen.x1 ? x + gap : x - gap - width;
-    y = y + gap + height <= ui->screen.y1 ? y + gap : y - gap - height;
     x = WEFT_MAX(0, WEFT_MIN(x, ui->screen.x1 - width));
     y = WEFT_MAX(0, WEFT_MIN(y, ui->screen.y1 - height));
     return (weft_rect){x, y, x + width, y + height};
+}
+
+weft_rect weft_tip_place(const weft_ui *ui, const weft_tip *tip, int x, int y) {
+    const weft_rect size = weft_tip_at(ui, tip, 0, 0);
+    const int gap = 2 * ui->pad;
+    return weft_tip_at(ui, tip, x + gap + size.x1 <= ui->screen.x1 ? x + gap : x - gap - size.x1,
+                       y + gap + size.y1 <= ui->screen.y1 ? y + gap : y - gap - size.y1);
 }
 
 void weft_tip_draw(weft_ui *ui, const weft_tip *tip, weft_rect rect) {

@@ -109,6 +109,8 @@ void weft_tip_begin(weft_ui *ui, weft_color swatch, const char *title, const cha
 void weft_tip_add(weft_ui *ui, const char *label, const char *value, weft_color color);
 // Breaks a long text into lines.
 void weft_tip_add_text(weft_ui *ui, const char *text, weft_color color);
+// Where the tip stands with its top left corner here, or as near as the screen allows.
+weft_rect weft_tip_at(const weft_ui *ui, const weft_tip *tip, int x, int y);
 // Where the tip stands for a pointer here: beside it, and on the screen.
 weft_rect weft_tip_place(const weft_ui *ui, const weft_tip *tip, int x, int y);
 void weft_tip_draw(weft_ui *ui, const weft_tip *tip, weft_rect rect);

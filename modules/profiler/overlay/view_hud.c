@@ -3,18 +3,37 @@
 
 #include <math.h>
 
-enum { HUD_CELLS = 32, HUD_SLOT_PIXELS = 2, HUD_HEAVIEST = 3 };
+enum { HUD_CELLS = 36, HUD_FIGURE_CELLS = 9, HUD_SLOT_PIXELS = 2, HUD_HEAVIEST = 3 };
 
 static weft_line_text show_frame_rate(int64_t frame_ns) {
     const double rate = 1e9 / (double)WEFT_MAX(frame_ns, 1);
     return weft_show("%s fps", frame_ns ? weft_format_fixed(rate, rate < 10).text : "–");
 }
 
+// Cuts itself from the right of `row`, unless that would leave no room for a name.
+static void draw_spark(weft_ui *ui, weft_rect *row, const float *shares, weft_color color) {
+    const int slot = weft_ui_pixels(ui, HUD_SLOT_PIXELS), width = WEFT_SPARK_COLUMNS * slot;
+    if (weft_rect_width(*row) < 2 * width) {
+        return;
+    }
+    weft_rect rect = weft_rect_inset(weft_cut_right(row, width), 0, ui->row / 5);
+    row->x1 -= ui->pad / 2;
+    for (size_t i = 0; i < WEFT_SPARK_COLUMNS; i++) {
+        weft_rect bar = weft_cut_left(&rect, slot);
+        const int rise = (int)ceilf(shares[i] * (float)weft_rect_height(bar));
+        weft_fill(&ui->canvas, weft_cut_bottom(&bar, WEFT_MAX(rise, ui->line)),
+                  weft_mix(color, WEFT_INK_PANEL, rise ? 35 : 75));
+    }
+}
+
 static void write_hud_line(weft_ui *ui, weft_rect row, weft_color swatch, const char *name,
-                           weft_color color, const char *figure) {
+                           weft_color color, const char *figure, const float *spark) {
+    const int cells = WEFT_MAX((int)weft_text_characters(figure) + 1, HUD_FIGURE_CELLS);
     weft_ui_swatch(ui, &row, swatch);
-    weft_ui_figure(ui, weft_cut_right(&row, weft_text_width(&ui->canvas, figure) + ui->pad), color,
-                   figure);
+    weft_ui_figure(ui, weft_cut_right(&row, weft_ui_cells(ui, cells)), color, figure);
+    if (spark) {
+        draw_spark(ui, &row, spark, swatch);
+    }
     weft_write(&ui->canvas, row, WEFT_INK_MUTED, name);
 }
 
@@ -54,7 +73,20 @@ static void draw_hud_frames(weft_overlay *overlay, weft_rect *inside, bool has_g
         weft_draw_frame_times(overlay, axis, graph, gpu ? strip->gpu_top_ns : strip->top_ns, gpu);
         write_hud_line(ui, weft_cut_top(inside, ui->row), gpu ? WEFT_INK_GPU : WEFT_INK_CPU,
                        gpu ? "GPU" : "CPU", weft_pace_color(ns, reference, WEFT_INK_TEXT),
-                       ns ? weft_show_time((double)ns).text : "–");
+                       ns ? weft_show_time((double)ns).text : "–", NULL);
+    }
+}
+
+// Where frames share a column it shows the highest.
+static void measure_spark(weft_graphs_state *graphs, weft_frames frames, size_t series,
+                          double max) {
+    const size_t columns = WEFT_MIN(frames.count, WEFT_SPARK_COLUMNS);
+    memset(graphs->hud_sparks[series], 0, sizeof graphs->hud_sparks[series]);
+    for (size_t i = 0; i < columns && max > 0; i++) {
+        const size_t from = frames.count * i / columns, to = frames.count * (i + 1) / columns;
+        const weft_frames column = {frames.snapshot, frames.first + from, to - from};
+        const double share = weft_trend_summarise(&graphs->trend, column, series).max / max;
+        graphs->hud_sparks[series][WEFT_SPARK_COLUMNS - columns + i] = share > 0 ? (float)share : 0;
     }
 }
 
@@ -70,6 +102,7 @@ static void draw_hud_subjects(weft_overlay *overlay, weft_rect inside,
         for (size_t i = 0; i < count; i++) {
             const weft_trend_summary summary = weft_trend_summarise(&graphs->trend, frames, i);
             graphs->hud_values[i] = i < subjects->zone_count ? summary.average : summary.last;
+            measure_spark(graphs, frames, i, summary.max);
         }
     }
     for (size_t i = 0; i < count && weft_rect_height(inside) >= ui->row; i++) {
@@ -84,7 +117,8 @@ static void draw_hud_subjects(weft_overlay *overlay, weft_rect inside,
                        WEFT_INK_TEXT,
                        isnan(value) ? "–"
                        : zone       ? weft_show_time(value).text
-                                    : weft_show_value(value, source->style).text);
+                                    : weft_show_value(value, source->style).text,
+                       graphs->hud_sparks[i]);
     }
 }
 

@@ -49,6 +49,12 @@ static void build_timeline_toolbar(weft_timeline *timeline, weft_rect row) {
             break;
         }
     }
+    const size_t hidden = weft_value(overlay, WEFT_OPTION_HIDDEN_TRACKS)->count;
+    if (hidden &&
+        weft_ui_button(ui, &row, weft_show("Show %u hidden", (unsigned)hidden).text, false)) {
+        weft_overlay_set_value(overlay, weft_setting_at(WEFT_OPTION_HIDDEN_TRACKS),
+                               &(weft_setting_value){0});
+    }
     row.x1 =
         weft_write_right(&ui->canvas, row, WEFT_INK_MUTED,
                          weft_show("%s across", weft_show_time(timeline->state->span).text).text);
@@ -88,6 +94,7 @@ static void draw_ruler(const weft_timeline *timeline, weft_rect row, weft_frames
     const double wanted = weft_ui_cells(ui, TICK_CELLS) / timeline->pixels_per_ns;
     const double step = weft_round_step(WEFT_MAX(wanted, 1)), from = state->begin - (double)origin;
     const double first = ceil(from / step), largest = fabs(from + state->span);
+    int written_to = INT_MIN; // far from 0, a double cannot keep close ticks apart
     for (int i = 0; i <= state->span / step; i++) {
         const double ns = (first + i) * step;
         const int x = weft_timeline_x(timeline, origin + (int64_t)ns);
@@ -99,8 +106,8 @@ static void draw_ruler(const weft_timeline *timeline, weft_rect row, weft_frames
         const weft_line_text label = show_tick(ns, largest, step);
         const int limit = x + (int)WEFT_MIN(step * timeline->pixels_per_ns, timeline->x1 - x);
         const weft_rect box = {x + ui->pad / 2, row.y0, limit, row.y1};
-        if (weft_text_width(&ui->canvas, label.text) <= weft_rect_width(box)) {
-            weft_write(&ui->canvas, box, WEFT_INK_MUTED, label.text);
+        if (x >= written_to && weft_text_width(&ui->canvas, label.text) <= weft_rect_width(box)) {
+            written_to = weft_write(&ui->canvas, box, WEFT_INK_MUTED, label.text);
         }
     }
 }
@@ -208,6 +215,7 @@ static void build_lanes(weft_timeline *timeline, weft_frames frames) {
     weft_timeline_state *state = timeline->state;
     const weft_rect clip = weft_canvas_clip(&ui->canvas, timeline->area);
     const int top = timeline->y = timeline->area.y0 - state->scroll;
+    weft_timeline_frame_sets(timeline);
     weft_timeline_tracks(timeline);
     weft_timeline_locks(timeline);
     weft_timeline_plots(timeline);

@@ -48,9 +48,15 @@ typedef struct weft_lane_list {
 
 enum {
     WEFT_GRAIN_PIXELS = 2, // narrower zones merge
-    WEFT_LOCK_LANES = 8,
+    WEFT_SITE_LANES = 8,   // for locks, and as many for frame sets
     WEFT_HUD_FRAMES = 600, // that the 1% low is of
 };
+
+// Canonical sites, in the order in which they were first seen.
+typedef struct weft_site_lanes {
+    uint32_t sites[WEFT_SITE_LANES];
+    size_t count;
+} weft_site_lanes;
 
 typedef struct weft_timeline_state {
     double begin, span; // as shown, in nanoseconds; they ease towards the settings
@@ -76,13 +82,13 @@ typedef struct weft_timeline_state {
     weft_tip pinned;
     weft_rect pinned_rect;
     weft_whole_call marked; // the pinned call, or the current match
+    uint64_t pinned_job;    // the pinned call's, or 0
     uint64_t epoch;
 
     weft_marks marks;
     weft_frames marked_frames;
     uint64_t marks_pin;
-    uint32_t lock_lanes[WEFT_LOCK_LANES]; // canonical sites of locks that were contended
-    size_t lock_lane_count;
+    weft_site_lanes lock_lanes, set_lanes; // contended locks, and frame sets
 } weft_timeline_state;
 
 // The zones and plots that graphs and the HUD follow. A site is 0 if its name is not known yet.
@@ -90,6 +96,8 @@ typedef struct weft_subjects {
     uint32_t sites[2 * WEFT_MAX_GRAPHS]; // zones, then plots
     size_t zone_count, plot_count;
 } weft_subjects;
+
+enum { WEFT_SPARK_COLUMNS = 30 };
 
 typedef struct weft_graphs_state {
     uint32_t heaviest[WEFT_MAX_GRAPHS];
@@ -107,6 +115,7 @@ typedef struct weft_graphs_state {
 
     weft_refresh hud_refresh;
     double hud_values[2 * WEFT_MAX_GRAPHS];
+    float hud_sparks[2 * WEFT_MAX_GRAPHS][WEFT_SPARK_COLUMNS]; // shares of the highest
 } weft_graphs_state;
 
 enum { WEFT_LARGEST_ALLOCATIONS = 12 };
@@ -166,6 +175,9 @@ void weft_draw_frame_times(weft_overlay *overlay, weft_frame_axis axis, weft_rec
 // A scale that suits most of the frames. Spikes reach the top, and are marked there.
 double weft_frame_time_top(weft_overlay *overlay, weft_frames frames, double previous);
 double weft_gpu_time_top(weft_frames frames, double previous);
+
+// Selects the frame at this index in the snapshot, or the nearest one that has ended.
+void weft_select_frame_near(weft_overlay *overlay, double index);
 
 const weft_lane_list *weft_known_tracks(weft_overlay *overlay);
 weft_lane *weft_find_lane(weft_overlay *overlay, uint32_t track);

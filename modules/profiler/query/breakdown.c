@@ -51,12 +51,13 @@ static uint32_t add_breakdown_row(weft_breakdown *breakdown, uint32_t parent, ui
     if (breakdown->sample_frames) {
         make_room_for_samples(breakdown, index + 1);
     }
-    const uint8_t kind = weft_catalog_site(breakdown->catalog, site)->kind;
+    const weft_site *known = weft_catalog_site(breakdown->catalog, site);
     breakdown->rows.items[breakdown->rows.count++] = (weft_breakdown_row){
         .site = site,
         .parent = parent,
-        .gpu = kind == WEFT_SITE_GPU_ZONE,
-        .channel = kind == WEFT_SITE_CHANNEL,
+        .gpu = known->kind == WEFT_SITE_GPU_ZONE,
+        .channel = known->kind == WEFT_SITE_CHANNEL,
+        .idle = known->source.style & WEFT_IDLE,
         .min_ns = INT64_MAX,
         .self_min_ns = INT64_MAX,
     };
@@ -237,8 +238,7 @@ static void add_up_channels(weft_breakdown *breakdown) {
         if (row->channel) {
             row->sum = row->latest = (weft_frame_share){0};
             row->gpu = true;
-        } else if (channel->channel &&
-                   !(weft_catalog_site(breakdown->catalog, row->site)->source.style & WEFT_IDLE)) {
+        } else if (channel->channel && !row->idle) {
             channel->gpu &= row->gpu;
             channel->sum.time_ns = channel->sum.self_ns += row->sum.self_ns;
             channel->latest.time_ns = channel->latest.self_ns += row->latest.self_ns;

@@ -55,7 +55,7 @@ typedef struct weft_breakdown_row {
     uint32_t parent; // an earlier row; row 0 is the root, and has no figures
     uint32_t frame;  // the latest in which it ran, counted from 1
     uint16_t sample_count;
-    bool gpu, channel;
+    bool gpu, channel, idle;
     weft_frame_share sum, latest;
     int64_t suspended_ns, min_ns, max_ns, self_min_ns, self_max_ns;
 } weft_breakdown_row;

@@ -56,6 +56,7 @@ static bool add_lock_event(weft_lock_report *report, weft_memory *memory,
             .site = event->site,
             .track = walk->track,
             .zone = weft_catalog_canonical(catalog, event->zone),
+            .depth = event->depth,
             .shared = hold ? event->other != 0 : event->kind == WEFT_EVENT_LOCK_SHARED,
         };
     }

@@ -19,6 +19,7 @@ typedef struct weft_lock_span {
     uint32_t site;  // has the lock's name, and where it was taken
     uint32_t track; // an id
     uint32_t zone;  // canonical: innermost when the wait ended, or when the lock was released
+    uint16_t depth; // that zone's
     bool shared;
 } weft_lock_span;
 

@@ -1,6 +1,8 @@
 // Gathers messages, instants, plots, gaps, locks and flows.
 #include "query/marks.h"
 
+#include "base/sort.h"
+
 #include <math.h>
 
 size_t weft_event_count(weft_frames frames) {
@@ -15,6 +17,8 @@ size_t weft_event_count(weft_frames frames) {
 void weft_marks_release(weft_marks *marks, weft_memory *memory) {
     weft_array_release(memory, &marks->notes);
     weft_array_release(memory, &marks->points);
+    weft_array_release(memory, &marks->beats);
+    weft_array_release(memory, &marks->jobs);
     weft_array_release(memory, &marks->gaps);
     weft_array_release(memory, &marks->flows);
     weft_lock_report_release(&marks->locks, memory);
@@ -47,6 +51,9 @@ static void gather_mark(weft_marks *marks, weft_memory *memory, const weft_catal
         const weft_plot_point point = {walk->time, event->number,
                                        weft_catalog_canonical(catalog, event->site)};
         (void)weft_array_append(memory, &marks->points, point);
+    } else if (event->kind == WEFT_EVENT_FRAME_SET) {
+        const weft_plot_point beat = {walk->time, 0, weft_catalog_canonical(catalog, event->site)};
+        (void)weft_array_append(memory, &marks->beats, beat);
     } else if (event->kind == WEFT_EVENT_GAP_BEGIN) {
         const weft_gap gap = {walk->time, walk->blocks.items[walk->blocks.count - 1]->end,
                               walk->track};
@@ -57,7 +64,8 @@ static void gather_mark(weft_marks *marks, weft_memory *memory, const weft_catal
 }
 
 void weft_marks_gather(weft_frames frames, weft_memory *memory, weft_marks *out) {
-    out->notes.count = out->points.count = out->gaps.count = 0;
+    out->notes.count = out->points.count = out->beats.count = out->gaps.count = 0;
+    out->jobs_listed = false;
     uint32_t kinds = 0;
     for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
         kinds |= 1u << walk.event->kind;
@@ -72,4 +80,15 @@ void weft_marks_gather(weft_frames frames, weft_memory *memory, weft_marks *out)
     if (!weft_flows_list(kinds & 1u << WEFT_EVENT_FLOW_END ? frames : none, memory, &out->flows)) {
         out->flows.count = 0;
     }
+}
+
+const weft_job_record *weft_marks_job(weft_frames frames, weft_memory *memory, weft_marks *marks,
+                                      uint64_t id) {
+    if (!marks->jobs_listed && !weft_jobs_list(frames, memory, &marks->jobs)) {
+        marks->jobs.count = 0;
+    }
+    marks->jobs_listed = true;
+    size_t at;
+    WEFT_SEARCH(at, marks->jobs.count, marks->jobs.items[at].id >= id);
+    return at < marks->jobs.count && marks->jobs.items[at].id == id ? &marks->jobs.items[at] : NULL;
 }

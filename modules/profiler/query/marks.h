@@ -28,12 +28,18 @@ typedef struct weft_gap {
 typedef struct weft_marks {
     WEFT_ARRAY(weft_note) notes;        // in order of time
     WEFT_ARRAY(weft_plot_point) points; // the same; only finite values
+    WEFT_ARRAY(weft_plot_point) beats;  // the same: where the frames of frame sets end
     WEFT_ARRAY(weft_gap) gaps;
     weft_lock_report locks;
     weft_flow_list flows;
+    weft_job_list jobs; // listed when one is first asked for
+    bool jobs_listed;
 } weft_marks;
 
 size_t weft_event_count(weft_frames frames);
 // Replaces the contents. Out of memory, some are left out.
 void weft_marks_gather(weft_frames frames, weft_memory *memory, weft_marks *out);
+// NULL if the job is not in `frames`, which are those last gathered.
+const weft_job_record *weft_marks_job(weft_frames frames, weft_memory *memory, weft_marks *marks,
+                                      uint64_t id);
 void weft_marks_release(weft_marks *marks, weft_memory *memory);

@@ -63,13 +63,15 @@ static void link_zone_rows(weft_outline *outline, const weft_breakdown *breakdow
     } else {
         weft_rank_sort(order, order + count, count);
     }
-    // Under channels, Weft's own zones have no other siblings.
+    // Weft's own zones come last, and idle ones before those. Under channels, Weft's own have no
+    // other siblings.
     const bool mixed = request->without_channels || breakdown->request.shape != WEFT_BY_CHANNEL;
-    for (int own = mixed; own >= 0; own--) {
+    for (int place = 1 + mixed; place >= 0; place--) {
         for (size_t i = 0; i < count; i++) {
             const uint32_t row = order[request->reversed ? i : count - 1 - i].item;
             const uint32_t parent = breakdown->rows.items[row].parent;
-            if (!mixed || is_own_zone(source_of_row(breakdown, row)) == own) {
+            const bool own = mixed && is_own_zone(source_of_row(breakdown, row));
+            if (place == (own ? 2 : breakdown->rows.items[row].idle && !request->by_name)) {
                 put_row_first(outline, request->without_channels ? 0 : parent, row);
             }
         }

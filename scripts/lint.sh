@@ -2,10 +2,6 @@
 # Runs every linter, and fails if any of them does.
 set -u
 status=0
-profiler=modules/profiler
-flags=(-D_GNU_SOURCE -Wall -Wextra -Werror -I. "-I$profiler" "-I$profiler/include"
-    "-I$profiler/plugin" -DWEFT_WITH_ZSTD -DENGINE_TRACE_BINDING -DGAME_WITH_PROFILER -isystem build/gen/glad/include
-    -isystem /usr/include/SDL2 -isystem /usr/include/lua5.4)
 
 # each PATTERN... -- COMMAND...: runs the command on the sources with those names.
 each() {
@@ -28,7 +24,6 @@ each '*.sh' run -- shellcheck --external-sources --source-path=SCRIPTDIR
 scripts/lint-js.sh || status=1
 echo "lint: layout"
 scripts/check-layout.sh || status=1
-batch=(-P "$(nproc)" -I {})
-each '*.c' -- clang-tidy --quiet {} -- -std=c11 -fno-caret-diagnostics "${flags[@]}"
-each '*.cpp' -- clang-tidy --quiet {} -- -std=c++17 -fno-caret-diagnostics "${flags[@]}"
+batch=(-P "$(nproc)" -n 1)
+each '*.c' '*.cpp' -- scripts/tidy.sh
 exit $status

@@ -63,11 +63,9 @@ void report(const char *what, double value, const char *unit, double limit) {
     fflush(stdout);
 }
 
-void require(bool condition, const char *what) {
-    if (!condition) {
-        fprintf(stderr, "benchmark failed: %s (%s)\n", what, weft_last_error());
-        exit(2);
-    }
+void give_up(const char *what) {
+    fprintf(stderr, "benchmark failed: %s (%s)\n", what, weft_last_error());
+    exit(2);
 }
 
 int bench_status(void) {

@@ -18,6 +18,7 @@ double median(double *samples, size_t count);
 // Prints a row. A `limit` of 0 means that there is none; past one, the row says so.
 void report(const char *what, double value, const char *unit, double limit);
 // A benchmark that did not do the work it claims ends the program.
-void require(bool condition, const char *what);
+#define require(condition, what) ((condition) ? (void)0 : give_up(what))
+_Noreturn void give_up(const char *what);
 // For main to return: 1 if any figure was past its limit.
 int bench_status(void);

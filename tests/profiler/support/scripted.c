@@ -27,7 +27,7 @@ static void *allocate(void *context, size_t size) {
     if (number >= heap.fail_from && number <= heap.fail_to) {
         return NULL;
     }
-    const size_t live = heap.live_bytes += size;
+    const size_t live = atomic_fetch_add(&heap.live_bytes, size) + size;
     if (live > heap.peak_bytes) {
         heap.peak_bytes = live;
     }

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "capture/live_details.h"
 #include "capture/saver.h"
 #include "session/session.h"
 
@@ -70,6 +71,16 @@ static weft_session *hold_for_capture(void) {
     }
     weft_mutex_unlock(&live_capture.lock);
     return session;
+}
+
+weft_session *weft_live_details_hold(void) {
+    return hold_for_capture();
+}
+
+void weft_live_details_copy(weft_details *out) {
+    weft_mutex_lock(&live_capture.lock);
+    *out = live_capture.details;
+    weft_mutex_unlock(&live_capture.lock);
 }
 
 // `*version` is that of the details that the file has, or 0.

@@ -55,7 +55,7 @@ static bool gather_zone_samples(const weft_inquiry *inquiry, weft_map *zones) {
         }
     }
     for (size_t i = 0; i < inquiry->path->stretches.count; i++) {
-        const weft_stretch *stretch = &inquiry->path->stretches.items[i];
+        const weft_path_stretch *stretch = &inquiry->path->stretches.items[i];
         if (stretch->gpu) {
             add_zone_totals(inquiry, zones, inquiry->snapshot->gpu_blocks.items[stretch->block], 0,
                             true);

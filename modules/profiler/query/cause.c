@@ -9,7 +9,7 @@ typedef struct cause_teller {
     const weft_catalog *catalog;
     const weft_cost_node *node;
     const weft_cost_node *zone; // the node, or for a delay the one above it
-    const weft_stretch *stretch;
+    const weft_path_stretch *stretch;
     weft_buffer text;
 } cause_teller;
 

@@ -45,14 +45,14 @@ static const weft_path_link *current_link(const path_walker *walker) {
     return &walker->path->links.items[walker->link];
 }
 
-static void add_stretch(path_walker *walker, weft_stretch stretch) {
+static void add_stretch(path_walker *walker, weft_path_stretch stretch) {
     weft_path *path = walker->path;
     path->state_ns[stretch.state] += stretch.end - stretch.begin;
     if (stretch.state == WEFT_STRETCH_QUEUED && !stretch.delay) {
         path->behind_others_ns += stretch.end - stretch.begin;
     }
     walker->time = stretch.begin;
-    weft_stretch *later =
+    weft_path_stretch *later =
         path->stretches.count ? &path->stretches.items[path->stretches.count - 1] : NULL;
     if (later && later->track == stretch.track && later->block == stretch.block &&
         later->link == stretch.link && later->site == stretch.site &&
@@ -69,14 +69,14 @@ static void take_stretch(path_walker *walker, int64_t begin, weft_stretch_state 
     const weft_path_link *link = current_link(walker);
     begin = WEFT_MAX(begin, link->floor);
     begin = walker->block->begin < walker->time ? WEFT_MAX(begin, walker->block->begin) : begin;
-    add_stretch(walker, (weft_stretch){.begin = begin,
-                                       .end = walker->time,
-                                       .track = walker->track,
-                                       .block = walker->block_index,
-                                       .link = walker->link,
-                                       .site = site,
-                                       .state = link->queued ? WEFT_STRETCH_QUEUED : state,
-                                       .delay = (uint8_t)delay});
+    add_stretch(walker, (weft_path_stretch){.begin = begin,
+                                            .end = walker->time,
+                                            .track = walker->track,
+                                            .block = walker->block_index,
+                                            .link = walker->link,
+                                            .site = site,
+                                            .state = link->queued ? WEFT_STRETCH_QUEUED : state,
+                                            .delay = (uint8_t)delay});
 }
 
 // Moves to `link.to`. Its kind, site, id and floor are the caller's to fill in.
@@ -260,7 +260,10 @@ static void step_through_job_start(path_walker *walker, weft_wait *start) {
 
 // Whether the track had nothing to do from when the flow began to about when it was taken up.
 static bool was_waiting_for_flow(path_walker *walker, const weft_wait *end, int64_t begun) {
-    const weft_wait *lull = weft_waits_at(&walker->path->index.lulls, walker->track, begun).inside;
+    // A lull that was under way when the frame began is seen only from just after that.
+    const int64_t seen_at = WEFT_MAX(begun, walker->frame->begin + 1);
+    const weft_wait *lull =
+        weft_waits_at(&walker->path->index.lulls, walker->track, seen_at).inside;
     if (lull) {
         return end->end - lull->end <= (end->end - lull->begin) / FLOW_WAKE_DIVISOR;
     }
@@ -322,13 +325,13 @@ static void take_gpu_work(path_walker *walker, size_t index, int64_t pause) {
         if (begin == walker->time) {
             return;
         }
-        add_stretch(walker, (weft_stretch){.begin = WEFT_MAX(begin, floor),
-                                           .end = walker->time,
-                                           .track = walker->track,
-                                           .block = (uint32_t)index,
-                                           .link = walker->link,
-                                           .state = WEFT_STRETCH_RUNNING,
-                                           .gpu = true});
+        add_stretch(walker, (weft_path_stretch){.begin = WEFT_MAX(begin, floor),
+                                                .end = walker->time,
+                                                .track = walker->track,
+                                                .block = (uint32_t)index,
+                                                .link = walker->link,
+                                                .state = WEFT_STRETCH_RUNNING,
+                                                .gpu = true});
         index = left ? SIZE_MAX : last_gpu_block_by(walker, begin, walker->track);
     }
 }
@@ -467,8 +470,8 @@ static void step_back(path_walker *walker) {
 
 static void reverse_stretches(weft_path *path) {
     for (size_t low = 0; low < path->stretches.count / 2; low++) {
-        weft_stretch *high = &path->stretches.items[path->stretches.count - 1 - low];
-        const weft_stretch swap = *high;
+        weft_path_stretch *high = &path->stretches.items[path->stretches.count - 1 - low];
+        const weft_path_stretch swap = *high;
         *high = path->stretches.items[low];
         path->stretches.items[low] = swap;
     }

@@ -45,7 +45,7 @@ typedef struct weft_path_link {
     bool queued;                    // it, or a link before it, is a queue
 } weft_path_link;
 
-typedef struct weft_stretch {
+typedef struct weft_path_stretch {
     int64_t begin, end;
     uint32_t track; // an id. For a queued stretch, it is what had the worker.
     uint32_t block; // an index into the snapshot's `blocks`, or its `gpu_blocks`
@@ -53,7 +53,7 @@ typedef struct weft_stretch {
     uint32_t site; // see weft_delay
     uint8_t state, delay;
     bool gpu;
-} weft_stretch;
+} weft_path_stretch;
 
 // Zeroes mean that nothing is known.
 typedef struct weft_path_hints {
@@ -64,8 +64,9 @@ typedef struct weft_path_hints {
 
 // A zeroed path is empty. Finding another reuses its memory.
 typedef struct weft_path {
-    uint32_t track;                     // the thread that ends the frame, or 0 if there is none
-    WEFT_ARRAY(weft_stretch) stretches; // in order, end to end, from the frame's begin to its end
+    uint32_t track; // the thread that ends the frame, or 0 if there is none
+    WEFT_ARRAY(weft_path_stretch)
+    stretches; // in order, end to end, from the frame's begin to its end
     WEFT_ARRAY(weft_path_link) links;
     int64_t state_ns[WEFT_STRETCH_STATES];
     int64_t behind_others_ns; // the queued time in which the worker was busy

@@ -56,7 +56,7 @@ static uint32_t cost_node_of_zone(weft_path_costs *costs, uint32_t parent, uint3
 
 typedef struct stretch_charge {
     weft_path_costs *costs;
-    const weft_stretch *stretch;
+    const weft_path_stretch *stretch;
     uint32_t stretch_index;
     size_t sample;
     const weft_block *block;
@@ -68,7 +68,7 @@ static void charge_piece(const stretch_charge *charge, uint32_t node_index, int6
     weft_cost_node *node = &charge->costs->nodes.items[node_index];
     node->self_ns[charge->sample] += ns;
     if (WEFT_UNLIKELY(!charge->sample && ns > node->longest_ns)) {
-        const weft_stretch *stretch = charge->stretch;
+        const weft_path_stretch *stretch = charge->stretch;
         node->longest_ns = ns;
         node->stretch = charge->stretch_index;
         node->place = (weft_span_place){stretch->block, stretch->gpu, stretch->track, depth, index};
@@ -109,7 +109,7 @@ static int64_t charge_zones(const stretch_charge *charge, weft_cost_level *level
 
 // A delay belongs under the innermost zone that spans the stretch and is not itself a wait.
 static void charge_delay(const stretch_charge *charge) {
-    const weft_stretch *stretch = charge->stretch;
+    const weft_path_stretch *stretch = charge->stretch;
     const weft_catalog *catalog = charge->costs->snapshot->catalog;
     uint32_t node = 0, depth = 0, index = 0;
     while (charge->track && stretch->delay != WEFT_DELAY_QUEUE) {
@@ -132,14 +132,14 @@ static void charge_delay(const stretch_charge *charge) {
 }
 
 // The frame's own thread is meant to idle. On any other, idling holds up whoever waits for it.
-static bool is_plain_work(const weft_path *path, const weft_stretch *stretch) {
+static bool is_plain_work(const weft_path *path, const weft_path_stretch *stretch) {
     return !stretch->delay ||
            (stretch->delay == WEFT_DELAY_IDLE && !weft_path_link_waits(path, stretch->link));
 }
 
 static void charge_stretch(stretch_charge *charge, const weft_path *path) {
     weft_path_costs *costs = charge->costs;
-    const weft_stretch *stretch = charge->stretch;
+    const weft_path_stretch *stretch = charge->stretch;
     const weft_snapshot *snapshot = costs->snapshot;
     charge->block =
         (stretch->gpu ? snapshot->gpu_blocks.items : snapshot->blocks.items)[stretch->block];

@@ -45,11 +45,12 @@ static void relieve_backlog(void *session) {
     weft_collector_run(&((weft_session *)session)->collector, WEFT_COLLECT_ONE_BLOCK);
 }
 
-static void tally_sealed_block(void *context, const weft_block *block) {
+static void observe_sealed_block(void *context, const weft_block *block) {
     weft_session *session = context;
     weft_mutex_lock(&session->since_reset_lock);
     weft_tally_add_block(&session->since_reset, block);
     weft_mutex_unlock(&session->since_reset_lock);
+    weft_keeper_observe(&session->keeper, block);
 }
 
 // Weft's own cost is a zone like any other, unless that zone could only add to a loss.
@@ -116,6 +117,7 @@ static void free_session(weft_session *session) {
 static void release_session(weft_session *session) {
     weft_collector_release(&session->collector);
     weft_tally_release(&session->since_reset);
+    weft_keeper_release(&session->keeper);
     weft_history_release(&session->history);
     weft_recorder_release(&session->recorder);
     weft_mutex_destroy(&session->since_reset_lock);
@@ -138,7 +140,8 @@ static bool start_session(const weft_config *config) {
     weft_tally_init(&session->since_reset, &session->memory, &recorder->catalog);
     session->since_reset.max_rows = config->memory_budget / 16 / sizeof(weft_tally_row);
     weft_history_init(&session->history, &session->memory, &recorder->catalog, &recorder->problems);
-    session->history.observe = tally_sealed_block;
+    weft_keeper_init(&session->keeper, &session->history);
+    session->history.observe = observe_sealed_block;
     session->history.observe_context = session;
     session->memory.reclaim = weft_history_reclaim;
     session->memory.reclaim_context = &session->history;

@@ -4,6 +4,7 @@
 
 #include "history/collector.h"
 #include "query/tally.h"
+#include "session/keeper.h"
 
 // Something that lives no longer than the session, such as a GPU queue or a save in progress.
 typedef struct weft_attachment {
@@ -25,6 +26,7 @@ typedef struct weft_session {
 
     weft_mutex since_reset_lock;
     weft_tally since_reset;
+    weft_keeper keeper;
 
     weft_mutex attachments_lock;
     weft_attachment *attachments;

@@ -12,7 +12,7 @@ static weft_buffer findings_buffer;
 static void assert_path_covers_frame(void) {
     int64_t time = findings.begin, state_ns[WEFT_STRETCH_STATES] = {0};
     for (size_t i = 0; i < findings.path.stretches.count; i++) {
-        const weft_stretch *stretch = &findings.path.stretches.items[i];
+        const weft_path_stretch *stretch = &findings.path.stretches.items[i];
         assert_int_equal(stretch->begin, time);
         assert_true(stretch->end > time);
         state_ns[stretch->state] += stretch->end - time;
@@ -44,7 +44,7 @@ const char *findings_text(void) {
 const char *path_text(void) {
     findings_buffer.bytes.count = 0;
     for (size_t i = 0; i < findings.path.stretches.count; i++) {
-        const weft_stretch *stretch = &findings.path.stretches.items[i];
+        const weft_path_stretch *stretch = &findings.path.stretches.items[i];
         const weft_track *track = weft_block_track(
             (stretch->gpu ? pinned.gpu_blocks.items : pinned.blocks.items)[stretch->block],
             stretch->track);

@@ -53,7 +53,8 @@ typedef struct weft_explanation {
     char text[4096]; // all of it, in lines for people
 } weft_explanation;
 
-// As a frame's number: the worst recent hitch, or with none the slowest frame in the history.
+// As a frame's number: the worst hitch of the 10 seconds up to the latest one, or with none the
+// slowest frame in the history.
 #define WEFT_WORST_FRAME UINT64_MAX
 
 // Explains a frame of the history or of a kept hitch. Stores up to `capacity` causes, largest
@@ -63,9 +64,95 @@ WEFT_API int weft_explain_(uint64_t frame, weft_explanation *out, size_t size, w
 #define weft_explain(frame, out, causes, capacity) \
     weft_explain_(frame, out, sizeof(weft_explanation), causes, capacity, sizeof(weft_cause))
 
+// ---- Hitches ---------------------------------------------------------------------------------
+// Weft lists the 64 worst, and keeps a copy of each with the frames around it, so that it can be
+// explained after the history has moved on. This needs no call to start it.
+
+// A zero field means its default.
+typedef struct weft_hitch_config {
+    double threshold_ms;  // a longer frame is a hitch; by default there is no such limit
+    double median_factor; // so is one this many times the running median: 1.9; negative for never
+    size_t memory_budget; // for the copies: an eighth of weft_config's, and at most a quarter
+} weft_hitch_config;
+
+// Replaces the whole configuration. `config` may be NULL.
+WEFT_API int weft_hitch_configure_(const weft_hitch_config *config, size_t size);
+#define weft_hitch_configure(...) weft_hitch_configure_((__VA_ARGS__), sizeof(weft_hitch_config))
+
+// Makes the frame being recorded a hitch, however long it takes. `note` may be NULL.
+WEFT_API int weft_hitch_keep(const char *note);
+// The frame being recorded is meant to be slow, as in a level load. It is no hitch, is left out of
+// medians, budgets and comparisons, and restarts the running median.
+WEFT_API void weft_hitch_excuse(void);
+
+typedef enum weft_hitch_reason {
+    WEFT_HITCH_MEDIAN,
+    WEFT_HITCH_THRESHOLD,
+    WEFT_HITCH_BUDGET,
+    WEFT_HITCH_REQUESTED
+} weft_hitch_reason;
+
+typedef struct weft_hitch {
+    uint64_t frame;
+    int64_t begin_ns; // since weft_init
+    int64_t duration_ns;
+    int64_t median_ns; // the running median before it, or 0 if there was none yet
+    int64_t excess_ns; // over the median, the threshold or a budget; the worst has the most
+    weft_hitch_reason reason;
+    uint32_t slow_frames; // hitches at most 2 frames apart count as one, which is the worst of them
+    bool copied;          // so it outlasts the history
+    char text[160];       // such as "5.4 times the median", or the note
+} weft_hitch;
+
+// Stores the latest `capacity` hitches, oldest first, and returns how many there are in all.
+WEFT_API size_t weft_hitch_list_(weft_hitch *out, size_t capacity, size_t size);
+#define weft_hitch_list(out, capacity) weft_hitch_list_(out, capacity, sizeof(weft_hitch))
+WEFT_API void weft_hitch_clear(void);
+
+// Saves each copy as a capture in `folder`, on a thread of Weft's own, and deletes the oldest such
+// files there while they take more than `disk_budget` bytes; 0 means 256 MiB.
+WEFT_API int weft_hitch_save_start(const char *folder, uint64_t disk_budget);
+// False too once an error, such as a full disk, has stopped it. Finishing then gives the cause.
+WEFT_API bool weft_hitch_save_is_running(void);
+// Saves those that are left, stops, and reports how it went, once. weft_shutdown does the same.
+WEFT_API int weft_hitch_save_finish(void);
+
+// ---- Budgets ---------------------------------------------------------------------------------
+
+typedef enum weft_budget_kind {
+    WEFT_BUDGET_FRAME,
+    WEFT_BUDGET_GPU,     // the busiest queue's time in a frame
+    WEFT_BUDGET_ZONE,    // "channel/name": its running time in a frame, on all tracks together
+    WEFT_BUDGET_CHANNEL, // the same for the self time of its zones, idle ones aside
+    WEFT_BUDGET_PLOT     // its largest value in a frame
+} weft_budget_kind;
+
+typedef struct weft_budget {
+    weft_budget_kind kind;
+    const char *name;  // of up to 255 bytes; not used for the frame or the GPU
+    double limit;      // milliseconds, or a plot's own unit
+    double percentile; // of the frames that must keep within it; 0 means 100, the maximum
+} weft_budget;
+
+// Replaces all budgets with up to 256. The overlay shows those that are broken, and a frame in
+// which a time passes a budget for its maximum is a hitch. On failure nothing changes.
+WEFT_API int weft_budgets_set_(const weft_budget *budgets, size_t count, size_t size);
+#define weft_budgets_set(...) weft_budgets_set_(__VA_ARGS__, sizeof(weft_budget))
+
 WEFT_C_END_
 
 #if !WEFT_ENABLED
+// There is nothing to explain, so that fails. The rest do nothing, and succeed.
+WEFT_ZERO_(hitch_count, size_t)
+#define weft_hitch_configure_(...) WEFT_SKIP_AS_(int, weft_hitch_configure_(__VA_ARGS__))
+#define weft_hitch_keep(...) WEFT_SKIP_AS_(int, weft_hitch_keep(__VA_ARGS__))
+#define weft_hitch_excuse() WEFT_SKIP_(weft_hitch_excuse())
+#define weft_hitch_list_(...) WEFT_SKIP_AS_(hitch_count, weft_hitch_list_(__VA_ARGS__))
+#define weft_hitch_clear() WEFT_SKIP_(weft_hitch_clear())
+#define weft_hitch_save_start(...) WEFT_SKIP_AS_(int, weft_hitch_save_start(__VA_ARGS__))
+#define weft_hitch_save_is_running() WEFT_SKIP_AS_(bool, weft_hitch_save_is_running())
+#define weft_hitch_save_finish() WEFT_SKIP_AS_(int, weft_hitch_save_finish())
+#define weft_budgets_set_(...) WEFT_SKIP_AS_(int, weft_budgets_set_(__VA_ARGS__))
 #define weft_explain_(...) WEFT_SKIP_AS_(failure, weft_explain_(__VA_ARGS__))
 #endif
 

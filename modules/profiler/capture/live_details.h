@@ -1,0 +1,10 @@
+// The details that captures of the running session carry. live_capture.c keeps them.
+#pragma once
+
+#include "capture/details.h"
+#include "session/session.h"
+
+// As weft_session_hold, and the details then last until weft_shutdown has closed whatever is
+// attached after this call.
+weft_session *weft_live_details_hold(void);
+void weft_live_details_copy(weft_details *out);

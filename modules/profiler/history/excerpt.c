@@ -1,0 +1,84 @@
+// Copying blocks from one history to another.
+#include "history/excerpt.h"
+
+enum { EXCERPT_SLAB_HEADER_ROOM = 64 };
+
+size_t weft_excerpt_bytes(weft_frames frames) {
+    const weft_blocks both[] = {weft_frames_blocks(frames), weft_frames_gpu_blocks(frames)};
+    size_t bytes = sizeof(weft_excerpt) + EXCERPT_SLAB_HEADER_ROOM;
+    for (size_t kind = 0; kind < WEFT_COUNT_OF(both); kind++) {
+        for (size_t i = 0; i < both[kind].count; i++) {
+            bytes += both[kind].items[i]->size;
+        }
+    }
+    return bytes;
+}
+
+weft_excerpt *weft_excerpt_create(weft_frames frames) {
+    weft_history *source = frames.snapshot->history;
+    weft_excerpt *excerpt = weft_memory_allocate(source->memory, sizeof *excerpt);
+    if (!excerpt) {
+        return NULL;
+    }
+    const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
+    weft_history_init(&excerpt->history, source->memory, source->catalog, source->problems);
+    excerpt->first_frame = first->number;
+    excerpt->bytes = weft_excerpt_bytes(frames);
+    // With everything in one slab, the history has none to evict.
+    excerpt->history.slab_size = excerpt->bytes - sizeof *excerpt;
+    atomic_init(&excerpt->references, 1);
+    for (size_t i = frames.count; i-- > 0 && first[i].gpu_state == WEFT_GPU_PENDING;) {
+        atomic_store(&excerpt->history.gpu_pending_frame, first[i].number);
+    }
+    return excerpt;
+}
+
+static const void *moved_with_block(const void *part, const weft_block *from, weft_block *to) {
+    return (const char *)to + ((const char *)part - (const char *)from);
+}
+
+static bool copy_block_into(weft_history *history, const weft_block *block) {
+    weft_block *copy = weft_history_reserve(history, block->size);
+    if (!copy) {
+        return false;
+    }
+    struct weft_slab *slab = copy->slab;
+    memcpy(copy, block, block->size);
+    copy->slab = slab;
+    copy->tracks = moved_with_block(block->tracks, block, copy);
+    copy->columns = moved_with_block(block->columns, block, copy);
+    copy->spans = moved_with_block(block->spans, block, copy);
+    copy->totals = moved_with_block(block->totals, block, copy);
+    copy->events = moved_with_block(block->events, block, copy);
+    copy->text = moved_with_block(block->text, block, copy);
+    weft_history_publish(history, copy);
+    return true;
+}
+
+bool weft_excerpt_add_frame(weft_excerpt *excerpt, const weft_snapshot *snapshot, size_t frame) {
+    const weft_frames one = {snapshot, frame, 1};
+    const weft_blocks both[] = {weft_frames_blocks(one), weft_frames_gpu_blocks(one)};
+    for (size_t kind = 0; kind < WEFT_COUNT_OF(both); kind++) {
+        for (size_t i = 0; i < both[kind].count; i++) {
+            if (!copy_block_into(&excerpt->history, both[kind].items[i])) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+weft_excerpt *weft_excerpt_retain(weft_excerpt *excerpt) {
+    if (excerpt) {
+        atomic_fetch_add(&excerpt->references, 1);
+    }
+    return excerpt;
+}
+
+void weft_excerpt_release(weft_excerpt *excerpt) {
+    if (excerpt && atomic_fetch_sub(&excerpt->references, 1) == 1) {
+        weft_memory *memory = excerpt->history.memory;
+        weft_history_release(&excerpt->history);
+        weft_memory_release(memory, excerpt, sizeof *excerpt);
+    }
+}

@@ -1,0 +1,24 @@
+// A few frames copied out of a history into a small one of their own, on which every query works.
+// It takes only the bytes of those frames, where a pin would hold whole slabs.
+#pragma once
+
+#include "history/snapshot.h"
+
+typedef struct weft_excerpt {
+    weft_history history; // shares its source's memory, names and problems
+    uint64_t first_frame;
+    size_t bytes; // in all, once it is complete
+    atomic_uint references;
+} weft_excerpt;
+
+// What an excerpt of the frames would take.
+size_t weft_excerpt_bytes(weft_frames frames);
+
+// An empty one with room for the frames, and one reference. NULL when out of memory.
+weft_excerpt *weft_excerpt_create(weft_frames frames);
+// Adds the next frame of those that it was made for. False when out of memory.
+bool weft_excerpt_add_frame(weft_excerpt *excerpt, const weft_snapshot *snapshot, size_t frame);
+
+// Any thread may call these, and both ignore NULL. Its snapshots go before its last reference.
+weft_excerpt *weft_excerpt_retain(weft_excerpt *excerpt);
+void weft_excerpt_release(weft_excerpt *excerpt);

@@ -1,0 +1,230 @@
+// Checking budgets as they are given, measuring frames for them, and the verdicts.
+#include "query/budgets.h"
+
+#include "base/error.h"
+#include "base/sort.h"
+#include "query/waits.h"
+
+#include <math.h>
+
+static bool budget_has_name(weft_budget_kind kind) {
+    return kind != WEFT_BUDGET_FRAME && kind != WEFT_BUDGET_GPU;
+}
+
+static bool check_budget(const weft_budget *budget, const char *name) {
+    const bool plot = budget->kind == WEFT_BUDGET_PLOT;
+    if (!*name || strlen(name) > WEFT_MAX_BUDGET_NAME) {
+        return weft_fail("a %s's budget needs a name of 1 to %d bytes",
+                         weft_budget_kind_name(budget->kind), WEFT_MAX_BUDGET_NAME);
+    }
+    if (budget->kind == WEFT_BUDGET_ZONE && !strchr(name, '/')) {
+        return weft_fail("a zone is named as \"channel/name\", not \"%s\"", name);
+    }
+    if (plot ? !isfinite(budget->limit) : !(budget->limit >= 0 && budget->limit <= 1e9)) {
+        return weft_fail("the budget for %s must be %s", name,
+                         plot ? "a finite number" : "from 0 to 1000000000 milliseconds");
+    }
+    return (budget->percentile >= 0 && budget->percentile <= 100) ||
+           weft_fail("the percentile for %s must be at most 100, and not negative", name);
+}
+
+bool weft_limits_add(weft_limit_list *list, weft_memory *memory, const weft_budget *budget,
+                     int line) {
+    if ((unsigned)budget->kind > WEFT_BUDGET_PLOT) {
+        return weft_fail("a budget's kind is %d, which is not a weft_budget_kind", budget->kind);
+    }
+    const char *name = budget->kind == WEFT_BUDGET_FRAME ? "frame"
+                       : budget->kind == WEFT_BUDGET_GPU ? "GPU"
+                       : budget->name                    ? budget->name
+                                                         : "";
+    if (!check_budget(budget, name)) {
+        return false;
+    }
+    if (list->count == WEFT_MAX_BUDGETS) {
+        return weft_fail("there can be at most %d budgets", WEFT_MAX_BUDGETS);
+    }
+    weft_limit limit = {.kind = budget->kind,
+                        .line = line,
+                        .limit = budget->kind == WEFT_BUDGET_PLOT ? budget->limit
+                                                                  : round(budget->limit * 1e6),
+                        .percentile = budget->percentile > 0 ? budget->percentile : 100};
+    weft_text_copy(limit.name, sizeof limit.name, name);
+    return weft_array_append(memory, list, limit) ||
+           weft_fail("cannot store the budgets: out of memory");
+}
+
+bool weft_limits_copy(weft_limit_list *to, weft_memory *memory, const weft_limit_list *from) {
+    if (!weft_array_reserve(memory, to, from->count)) {
+        return false;
+    }
+    for (to->count = 0; to->count < from->count; to->count++) {
+        to->items[to->count] = from->items[to->count];
+    }
+    return true;
+}
+
+static uint32_t find_site_of_limit(const weft_catalog *catalog, const weft_limit *limit) {
+    const weft_site_kind kind =
+        limit->kind == WEFT_BUDGET_PLOT ? WEFT_SITE_PLOT : WEFT_SITE_CHANNEL;
+    return !budget_has_name(limit->kind)     ? 0
+           : limit->kind == WEFT_BUDGET_ZONE ? weft_catalog_find_zone(catalog, limit->name)
+                                             : weft_catalog_find(catalog, kind, "", limit->name);
+}
+
+bool weft_gauge_update(weft_gauge *gauge, weft_memory *memory, const weft_catalog *catalog,
+                       const weft_limit_list *limits) {
+    const uint32_t count = weft_catalog_count(catalog);
+    for (size_t i = 0; gauge->sites_seen != count && i < limits->count; i++) {
+        const uint32_t site = gauge->sites[i] ? 0 : find_site_of_limit(catalog, &limits->items[i]);
+        if (!site) {
+            continue;
+        }
+        if (!weft_array_reserve(memory, &gauge->first, site + (size_t)1)) {
+            return false;
+        }
+        gauge->sites[i] = site;
+        gauge->next[i] = gauge->first.items[site];
+        gauge->first.items[site] = (uint16_t)(i + 1);
+    }
+    gauge->sites_seen = count;
+    return true;
+}
+
+void weft_gauge_release(weft_gauge *gauge, weft_memory *memory) {
+    weft_array_release(memory, &gauge->first);
+    *gauge = (weft_gauge){0};
+}
+
+void weft_gauge_start_frame(const weft_limit_list *limits, double *values) {
+    for (size_t i = 0; i < limits->count; i++) {
+        values[i] = NAN;
+    }
+}
+
+static void take_measure(double *value, double amount, bool adds) {
+    *value = isnan(*value) ? amount : adds ? *value + amount : WEFT_MAX(*value, amount);
+}
+
+static void measure_site(const weft_gauge *gauge, uint32_t site, double amount, bool adds,
+                         double *values) {
+    for (unsigned at = site < gauge->first.capacity ? gauge->first.items[site] : 0; at;
+         at = gauge->next[at - 1]) {
+        take_measure(&values[at - 1], amount, adds);
+    }
+}
+
+void weft_gauge_add_block(const weft_gauge *gauge, const weft_catalog *catalog,
+                          const weft_limit_list *limits, const weft_block *block, double *values) {
+    const bool gpu = block->flags & WEFT_BLOCK_GPU;
+    bool has_plots = false;
+    for (size_t i = 0; i < limits->count; i++) {
+        has_plots |= limits->items[i].kind == WEFT_BUDGET_PLOT;
+        if (limits->items[i].kind == (gpu ? WEFT_BUDGET_GPU : WEFT_BUDGET_FRAME)) {
+            take_measure(&values[i], (double)(gpu ? block->busy_ns : block->end - block->begin),
+                         !gpu);
+        }
+    }
+    for (uint32_t i = 0; gauge->first.capacity && i < block->total_count; i++) {
+        const weft_total *total = &block->totals[i];
+        const weft_site *site = weft_catalog_site(catalog, total->site);
+        measure_site(gauge, site->canonical, (double)total->total_ns, true, values);
+        if (!weft_site_is_idle(catalog, total->site)) {
+            measure_site(gauge, catalog->channels[site->channel], (double)total->self_ns, true,
+                         values);
+        }
+    }
+    for (uint32_t i = 0; has_plots && i < block->event_count; i++) {
+        const weft_event *event = &block->events[i];
+        if (event->kind == WEFT_EVENT_PLOT && !isnan(event->number)) {
+            measure_site(gauge, weft_catalog_canonical(catalog, event->site), event->number, false,
+                         values);
+        }
+    }
+}
+
+// Each limit has a row of `frames.count` in `check->values`, filled from its start.
+static void check_one_frame(weft_budget_check *check, const weft_gauge *gauge, weft_frames frames,
+                            size_t index, const weft_limit_list *limits) {
+    const weft_frame_info *frame = &frames.snapshot->frames.items[index];
+    const weft_frames one = {frames.snapshot, index, 1};
+    const weft_blocks both[] = {weft_frames_blocks(one), weft_frames_gpu_blocks(one)};
+    double values[WEFT_MAX_BUDGETS];
+    weft_gauge_start_frame(limits, values);
+    for (size_t kind = 0; kind < (frame->gpu_state == WEFT_GPU_COMPLETE ? 2U : 1U); kind++) {
+        for (size_t i = 0; i < both[kind].count; i++) {
+            weft_gauge_add_block(gauge, frames.snapshot->catalog, limits, both[kind].items[i],
+                                 values);
+        }
+    }
+    for (size_t i = 0; i < limits->count; i++) {
+        weft_budget_result *result = &check->results.items[i];
+        if (isnan(values[i])) {
+            continue;
+        }
+        if (!result->frames || values[i] > result->worst) {
+            result->worst = values[i];
+            result->worst_frame = frame->number;
+        }
+        result->frames_over += values[i] > limits->items[i].limit;
+        check->values.items[i * frames.count + result->frames++] = values[i];
+    }
+}
+
+static int compare_measures(const void *a, const void *b, void *context) {
+    (void)context;
+    return WEFT_ORDER(*(const double *)a, *(const double *)b);
+}
+
+// The smallest value that this percentage of them do not exceed.
+static double measure_at(double *values, double *scratch, size_t count, double percentile) {
+    const double rank = ceil((double)count * percentile / 100 - 1e-9);
+    weft_sort(values, scratch, count, sizeof *values, compare_measures, NULL);
+    return values[(size_t)WEFT_MAX(rank, 1) - 1];
+}
+
+bool weft_budgets_check(weft_budget_check *check, weft_memory *memory, weft_frames frames,
+                        const weft_limit_list *limits) {
+    const weft_snapshot *snapshot = frames.snapshot;
+    weft_gauge gauge = {0};
+    check->results.count = check->frames = check->frames_left_out = 0;
+    check->broken = check->unmatched = 0;
+    if (!weft_array_reserve(memory, &check->results, limits->count) ||
+        !weft_array_reserve(memory, &check->values, (limits->count + 1) * frames.count) ||
+        !weft_gauge_update(&gauge, memory, snapshot->catalog, limits)) {
+        weft_gauge_release(&gauge, memory);
+        return weft_fail("cannot check the budgets: out of memory");
+    }
+    for (size_t i = 0; i < limits->count; i++) {
+        check->results.items[check->results.count++] = (weft_budget_result){
+            .site = gauge.sites[i],
+            .style = weft_catalog_site(snapshot->catalog, gauge.sites[i])->source.style};
+    }
+    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
+        if (weft_frame_is_regular(&snapshot->frames.items[i])) {
+            check->frames++;
+            check_one_frame(check, &gauge, frames, i, limits);
+        } else {
+            check->frames_left_out += !snapshot->frames.items[i].open;
+        }
+    }
+    for (size_t i = 0; i < limits->count; i++) {
+        weft_budget_result *result = &check->results.items[i];
+        const weft_limit *limit = &limits->items[i];
+        result->value = result->frames && limit->percentile < 100
+                            ? measure_at(check->values.items + i * frames.count,
+                                         check->values.items + limits->count * frames.count,
+                                         result->frames, limit->percentile)
+                            : result->worst;
+        result->broken = result->frames && result->value > limit->limit;
+        check->broken += result->broken;
+        check->unmatched += !result->frames;
+    }
+    weft_gauge_release(&gauge, memory);
+    return true;
+}
+
+void weft_budget_check_release(weft_budget_check *check, weft_memory *memory) {
+    weft_array_release(memory, &check->results);
+    weft_array_release(memory, &check->values);
+    *check = (weft_budget_check){0};
+}

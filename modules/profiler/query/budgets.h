@@ -1,0 +1,88 @@
+// Budgets, and how frames measure up to them.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "history/snapshot.h"
+
+#include <weft/explain.h>
+
+enum { WEFT_MAX_BUDGETS = 256, WEFT_MAX_BUDGET_NAME = 255 };
+
+// A weft_budget that has been checked, and owns its name.
+typedef struct weft_limit {
+    weft_budget_kind kind;
+    int line;                            // in its file, or 0
+    double limit;                        // nanoseconds, or a plot's own unit
+    double percentile;                   // 100 for the maximum
+    char name[WEFT_MAX_BUDGET_NAME + 1]; // "frame" and "GPU" for those
+} weft_limit;
+typedef WEFT_ARRAY(weft_limit) weft_limit_list;
+
+// Sets the error, naming the budget and what is wrong with it, on failure.
+bool weft_limits_add(weft_limit_list *list, weft_memory *memory, const weft_budget *budget,
+                     int line);
+// Replaces the contents of `to`. False, with no change, when out of memory.
+bool weft_limits_copy(weft_limit_list *to, weft_memory *memory, const weft_limit_list *from);
+
+// "frame", "gpu", "zone", "channel" or "plot".
+const char *weft_budget_kind_name(weft_budget_kind kind);
+// "max", "p95" or "p99.9".
+weft_short_text weft_limit_statistic(const weft_limit *limit);
+
+// Measures blocks for a list of limits, at a cost in names rather than in limits. Names may appear
+// in the catalog at any time. A zeroed one is ready, and must be released when the list changes.
+typedef struct weft_gauge {
+    uint32_t sites_seen;
+    uint32_t sites[WEFT_MAX_BUDGETS]; // canonical; 0 until the name is known
+    uint16_t next[WEFT_MAX_BUDGETS];  // the next limit of the same site, plus 1
+    WEFT_ARRAY(uint16_t) first;       // the same by site; used up to its capacity
+} weft_gauge;
+
+// Looks up the names that it has not found yet. False when out of memory.
+bool weft_gauge_update(weft_gauge *gauge, weft_memory *memory, const weft_catalog *catalog,
+                       const weft_limit_list *limits);
+void weft_gauge_release(weft_gauge *gauge, weft_memory *memory);
+// A frame has a value for each limit, which is NaN until something is measured for it.
+void weft_gauge_start_frame(const weft_limit_list *limits, double *values);
+void weft_gauge_add_block(const weft_gauge *gauge, const weft_catalog *catalog,
+                          const weft_limit_list *limits, const weft_block *block, double *values);
+
+// Whether a frame shows the program's usual pace: it has ended, and is neither excused nor frame 0,
+// which takes in start-up.
+static inline bool weft_frame_is_regular(const weft_frame_info *frame) {
+    return frame->number && !frame->open && !frame->excused;
+}
+
+typedef struct weft_budget_result {
+    uint32_t site;  // canonical; 0 for the frame, the GPU and unknown names
+    uint32_t style; // a plot's
+    size_t frames;  // in which it was measured; with none, the budget matched nothing
+    size_t frames_over;
+    double value; // at the percentile
+    double worst;
+    uint64_t worst_frame;
+    bool broken;
+} weft_budget_result;
+
+// A zeroed one is empty. Checking again reuses its memory.
+typedef struct weft_budget_check {
+    WEFT_ARRAY(weft_budget_result) results; // one for each limit
+    size_t frames, frames_left_out;         // regular ones, and the others that have ended
+    size_t broken, unmatched;
+    WEFT_ARRAY(double) values;
+} weft_budget_check;
+
+// Sets the error on failure.
+bool weft_budgets_check(weft_budget_check *check, weft_memory *memory, weft_frames frames,
+                        const weft_limit_list *limits);
+void weft_budget_check_release(weft_budget_check *check, weft_memory *memory);
+
+// A limit or a measure of it, with its unit.
+weft_short_text weft_budget_format(const weft_limit *limit, uint32_t style, double value);
+// One line with no newline, such as "p95 is 3.20 ms, over its budget of 2.00 ms; ...".
+void weft_budget_describe(const weft_limit *limit, const weft_budget_result *result,
+                          weft_buffer *out);
+// A table of every budget, and a summary.
+void weft_budget_check_print(const weft_budget_check *check, const weft_limit_list *limits,
+                             weft_buffer *out);

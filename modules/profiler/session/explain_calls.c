@@ -1,0 +1,138 @@
+// <weft/explain.h> for the running session, apart from saving hitches.
+#include "base/error.h"
+#include "query/explain.h"
+#include "session/session.h"
+
+// Either struct may be from an older or a newer release.
+static void copy_across_releases(void *to, size_t to_size, const void *from, size_t from_size) {
+    memset(to, 0, to_size);
+    memcpy(to, from, WEFT_MIN(to_size, from_size));
+}
+
+static bool summarise_findings(const weft_findings *findings, weft_memory *memory,
+                               weft_explanation *out) {
+    const int64_t *state_ns = findings->path.state_ns;
+    *out = (weft_explanation){.frame = findings->frame,
+                              .duration_ns = findings->end - findings->begin,
+                              .median_ns = findings->median_ns,
+                              .verdict = findings->verdict,
+                              .cause_count = (uint32_t)findings->cause_count,
+                              .running_ns = state_ns[WEFT_STRETCH_RUNNING],
+                              .queued_ns = state_ns[WEFT_STRETCH_QUEUED],
+                              .blocked_ns = state_ns[WEFT_STRETCH_BLOCKED],
+                              .unknown_ns = state_ns[WEFT_STRETCH_UNKNOWN]};
+    weft_buffer text = {.memory = memory};
+    weft_findings_print(findings, &text);
+    weft_text_copy(out->text, sizeof out->text, weft_buffer_text(&text));
+    const bool printed = !text.failed;
+    weft_buffer_release(&text);
+    return printed || weft_fail("cannot explain the frame: out of memory");
+}
+
+int weft_explain_(uint64_t frame, weft_explanation *out, size_t size, weft_cause *causes,
+                  size_t capacity, size_t cause_size) {
+    weft_session *session = weft_session_hold();
+    if (!session) {
+        return -1;
+    }
+    weft_memory *memory = &session->memory;
+    weft_pinned_frame pinned = {0};
+    weft_explanation summary;
+    weft_findings *findings = weft_memory_allocate_zeroed(memory, sizeof *findings);
+    if (!findings) {
+        weft_fail("cannot explain the frame: out of memory");
+    }
+    const bool done = findings && weft_keeper_pin(&session->keeper, frame, &pinned) &&
+                      weft_findings_make(findings, memory, &pinned.snapshot, pinned.index) &&
+                      summarise_findings(findings, memory, &summary);
+    if (done && out) {
+        copy_across_releases(out, size, &summary, sizeof summary);
+    }
+    for (size_t i = 0; done && causes && i < WEFT_MIN(capacity, findings->cause_count); i++) {
+        copy_across_releases((char *)causes + i * cause_size, cause_size, &findings->causes[i],
+                             sizeof(weft_cause));
+    }
+    if (findings) {
+        weft_findings_release(findings, memory);
+    }
+    weft_memory_release(memory, findings, sizeof *findings);
+    weft_pinned_frame_release(&pinned);
+    weft_session_let_go();
+    return done ? 0 : -1;
+}
+
+int weft_hitch_configure_(const weft_hitch_config *given, size_t size) {
+    weft_session *session = weft_session_hold();
+    if (!session) {
+        return -1;
+    }
+    weft_hitch_config config = {0};
+    if (given) {
+        copy_across_releases(&config, sizeof config, given, size);
+    }
+    const bool done = weft_keeper_configure(&session->keeper, config);
+    weft_session_let_go();
+    return done ? 0 : -1;
+}
+
+int weft_hitch_keep(const char *note) {
+    weft_session *session = weft_session_hold();
+    if (!session) {
+        return -1;
+    }
+    const bool taken =
+        weft_keeper_request(&session->keeper, atomic_load(&session->collector.frames_marked), note);
+    weft_session_let_go();
+    return taken ? 0 : -1;
+}
+
+void weft_hitch_excuse(void) {
+    weft_session *session = weft_session_hold();
+    if (session) {
+        atomic_store(&session->collector.excusing, true);
+        weft_session_let_go();
+    }
+}
+
+size_t weft_hitch_list_(weft_hitch *out, size_t capacity, size_t size) {
+    weft_session *session = weft_session_hold();
+    if (!session) {
+        return 0;
+    }
+    weft_keeper *keeper = &session->keeper;
+    weft_mutex_lock(&keeper->lock);
+    const size_t count = keeper->hitches.count, stored = out ? WEFT_MIN(capacity, count) : 0;
+    for (size_t i = 0; i < stored; i++) {
+        copy_across_releases((char *)out + i * size, size,
+                             &keeper->hitches.items[count - stored + i], sizeof(weft_hitch));
+    }
+    weft_mutex_unlock(&keeper->lock);
+    weft_session_let_go();
+    return count;
+}
+
+void weft_hitch_clear(void) {
+    weft_session *session = weft_session_hold();
+    if (session) {
+        weft_keeper_clear(&session->keeper);
+        weft_session_let_go();
+    }
+}
+
+int weft_budgets_set_(const weft_budget *budgets, size_t count, size_t size) {
+    weft_session *session = weft_session_hold();
+    if (!session) {
+        return -1;
+    }
+    weft_limit_list limits = {0};
+    bool done = true;
+    for (size_t i = 0; done && budgets && i < count; i++) {
+        weft_budget budget;
+        copy_across_releases(&budget, sizeof budget, (const char *)budgets + i * size, size);
+        done = weft_limits_add(&limits, &session->memory, &budget, 0);
+    }
+    done = done && weft_keeper_set_limits(&session->keeper, &limits);
+    weft_array_release(&session->memory, &limits);
+    weft_session_let_go();
+    return done ? 0 : -1;
+}

@@ -16,7 +16,10 @@ static _Thread_local int64_t clock_ns;
 static size_t allocations;
 static char names[MANY_NAMES][24];
 static pthread_barrier_t barrier;
-static int trees_in_frame;
+
+// One history holds 80 frames of each, so that the two can be timed turn about.
+enum { DENSE, SPARSE, PARTS };
+static const int zones_in_frame[PARTS] = {100000, 10000};
 
 static uint64_t read_clock(void *context) {
     (void)context;
@@ -103,7 +106,8 @@ static void record_tree(uint32_t *seed, int64_t leaf_ns) {
 
 static void *record_frames(void *first_seed) {
     uint32_t seed = *(uint32_t *)first_seed;
-    for (int64_t frame = 0; frame < FRAMES; frame++) {
+    for (int64_t frame = 0; frame < (int64_t)PARTS * FRAMES; frame++) {
+        const int trees_in_frame = zones_in_frame[frame / FRAMES] / THREADS / ZONES_IN_TREE;
         clock_ns = frame * FRAME_NS;
         for (int tree = 0; tree < trees_in_frame; tree++) {
             record_tree(&seed, FRAME_NS / trees_in_frame / 24);
@@ -114,9 +118,8 @@ static void *record_frames(void *first_seed) {
     return NULL;
 }
 
-static weft_overlay *record_history(int zones_in_frame) {
+static weft_overlay *record_history(void) {
     weft_overlay *overlay = start("timeline");
-    trees_in_frame = zones_in_frame / THREADS / ZONES_IN_TREE;
     pthread_t threads[THREADS];
     uint32_t seeds[THREADS];
     pthread_barrier_init(&barrier, NULL, THREADS + 1);
@@ -125,7 +128,7 @@ static weft_overlay *record_history(int zones_in_frame) {
         require(pthread_create(&threads[i], NULL, record_frames, &seeds[i]) == 0,
                 "a thread starts");
     }
-    for (int64_t frame = 1; frame <= FRAMES; frame++) {
+    for (int64_t frame = 1; frame <= (int64_t)PARTS * FRAMES; frame++) {
         pthread_barrier_wait(&barrier);
         clock_ns = frame * FRAME_NS;
         weft_frame();
@@ -140,22 +143,27 @@ static weft_overlay *record_history(int zones_in_frame) {
     for (size_t i = 0; i < overlay->feed.snapshot.blocks.count; i++) {
         zones += overlay->feed.snapshot.blocks.items[i]->zones;
     }
-    require(zones == (uint64_t)FRAMES * (uint64_t)zones_in_frame, "the view has every zone");
+    require(zones == (uint64_t)FRAMES * (uint64_t)(zones_in_frame[DENSE] + zones_in_frame[SPARSE]),
+            "the view has every zone");
     return overlay;
 }
 
 // Each round looks somewhere else, so nothing is left from the draw before.
-static double time_zoom(weft_overlay *overlay, int zoom) {
+static void time_zoom(weft_overlay *overlay, int zoom, double costs[PARTS]) {
     const double all_ms = (double)FRAMES * FRAME_NS / 1e6, span_ms = all_ms / (1 << zoom);
-    double samples[ROUNDS];
+    double samples[PARTS][ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         const double place = (double)(round * 17 % ROUNDS) / ROUNDS;
-        weft_set_number(overlay, WEFT_OPTION_ZOOM_START_MS,
-                        place * (all_ms - span_ms) - place / 1e3);
-        weft_set_number(overlay, WEFT_OPTION_ZOOM_MS, span_ms);
-        samples[round] = time_draw(overlay, 0);
+        for (int part = 0; part < PARTS; part++) {
+            weft_set_number(overlay, WEFT_OPTION_ZOOM_START_MS,
+                            part * all_ms + place * (all_ms - span_ms) + place / 1e3);
+            weft_set_number(overlay, WEFT_OPTION_ZOOM_MS, span_ms - 1e-3 * (zoom == 0));
+            samples[part][round] = time_draw(overlay, 0);
+        }
     }
-    return median(samples, ROUNDS);
+    for (int part = 0; part < PARTS; part++) {
+        costs[part] = median(samples[part], ROUNDS);
+    }
 }
 
 typedef struct plain_row {
@@ -169,7 +177,9 @@ static void walk_row_plainly(const weft_window *window, uint32_t track_id, uint3
     weft_piece last = {0};
     bool mergeable = false;
     row->count = 0;
-    for (size_t b = 0; b < window->snapshot->blocks.count; b++) {
+    for (size_t b = 0; b < window->snapshot->blocks.count &&
+                       window->snapshot->blocks.items[b]->begin < window->end;
+         b++) {
         const weft_block *block = window->snapshot->blocks.items[b];
         const weft_track *track = weft_block_track(block, track_id);
         const weft_spans spans = track ? weft_block_column(block, track, depth) : (weft_spans){0};
@@ -229,45 +239,36 @@ static double time_plain_walk(weft_overlay *overlay) {
     return median(samples, WEFT_COUNT_OF(samples));
 }
 
-typedef struct timeline_costs {
-    double at_zoom[ZOOMS], worst, plain;
-} timeline_costs;
-
-static timeline_costs time_timeline(int zones_in_frame) {
-    weft_overlay *overlay = record_history(zones_in_frame);
-    timeline_costs costs = {0};
+static void measure_timeline(bool each_zoom) {
+    weft_overlay *overlay = record_history();
+    double costs[ZOOMS][PARTS], dearest[PARTS] = {0}, worst_ratio = 0;
     for (int zoom = 0; zoom < ZOOMS; zoom++) {
-        time_zoom(overlay, zoom);
+        time_zoom(overlay, zoom, costs[zoom]);
     }
     const size_t allocations_before = allocations;
     for (int zoom = 0; zoom < ZOOMS; zoom++) {
-        costs.at_zoom[zoom] = time_zoom(overlay, zoom);
-        costs.worst = WEFT_MAX(costs.worst, costs.at_zoom[zoom]);
-    }
-    require(allocations == allocations_before, "the timeline allocates nothing once it is warm");
-    costs.plain = time_plain_walk(overlay);
-    stop(overlay);
-    return costs;
-}
-
-static void measure_timeline(bool each_zoom) {
-    const timeline_costs dense = time_timeline(100000), sparse = time_timeline(10000);
-    double worst_ratio = 0;
-    for (int zoom = 0; zoom < ZOOMS; zoom++) {
-        worst_ratio = WEFT_MAX(worst_ratio, dense.at_zoom[zoom] / sparse.at_zoom[zoom]);
+        time_zoom(overlay, zoom, costs[zoom]);
+        const double dense = costs[zoom][DENSE], sparse = costs[zoom][SPARSE];
+        dearest[DENSE] = WEFT_MAX(dearest[DENSE], dense);
+        dearest[SPARSE] = WEFT_MAX(dearest[SPARSE], sparse);
+        worst_ratio = WEFT_MAX(worst_ratio, dense / sparse);
         if (each_zoom) {
-            printf("1/%-8d %7.1f us, and %7.1f us over a tenth\n", 1 << zoom,
-                   dense.at_zoom[zoom] / 1e3, sparse.at_zoom[zoom] / 1e3);
+            printf("1/%-8d %7.1f us, and %7.1f us over a tenth\n", 1 << zoom, dense / 1e3,
+                   sparse / 1e3);
         }
     }
-    report("timeline, 8M zones, all in view", dense.at_zoom[0] / 1e6, "ms", 1);
-    report("timeline, 8M zones, dearest zoom", dense.worst / 1e6, "ms", 1);
-    report("  against a tenth, all in view", dense.at_zoom[0] / sparse.at_zoom[0], "times", 1.5);
-    report("  against a tenth, dearest zoom of each", dense.worst / sparse.worst, "times", 1.5);
+    require(allocations == allocations_before, "the timeline allocates nothing once it is warm");
+    const double plain = time_plain_walk(overlay);
+    stop(overlay);
+    report("timeline, 8M zones, all in view", costs[0][DENSE] / 1e6, "ms", 1);
+    report("timeline, 8M zones, dearest zoom", dearest[DENSE] / 1e6, "ms", 1);
+    report("  against a tenth, all in view", costs[0][DENSE] / costs[0][SPARSE], "times", 1.5);
+    report("  against a tenth, dearest zoom of each", dearest[DENSE] / dearest[SPARSE], "times",
+           1.5);
     // Where a tenth of the zones leaves a tenth as much to draw.
     report("  against a tenth, worst at one zoom", worst_ratio, "times", 0);
-    report("  plain walk of the zones in view", dense.plain / 1e6, "ms", 0);
-    report("  timeline against the plain walk", 100 * dense.at_zoom[0] / dense.plain, "%", 2);
+    report("  plain walk of the zones in view", plain / 1e6, "ms", 0);
+    report("  timeline against the plain walk", 100 * costs[0][DENSE] / plain, "%", 2);
 }
 
 // Live, so that the figures are added up and sorted again and again. Each second has a few draws

@@ -32,6 +32,19 @@ static weft_range live_range(const weft_overlay *overlay, size_t frames) {
                         .max_bytes = overlay->memory->budget / LIVE_SHARE_OF_BUDGET};
 }
 
+// A capture ends with the stub of a frame, which would thin out every average. A long one, such as
+// a load or a hang, is what the capture is about.
+static weft_frames frames_of_capture(const weft_snapshot *snapshot) {
+    const weft_frames all = weft_frames_all(snapshot),
+                      ended = weft_frames_latest(snapshot, SIZE_MAX);
+    if (!ended.count || ended.count == all.count) {
+        return all;
+    }
+    const weft_frame_info *first = snapshot->frames.items, *stub = &first[ended.count];
+    const int64_t average_ns = (stub->begin - first->begin) / (int64_t)ended.count;
+    return stub->end - stub->begin < average_ns / 2 ? ended : all;
+}
+
 static weft_scope find_scope(const weft_overlay *overlay) {
     const weft_snapshot *snapshot = &overlay->feed.snapshot;
     const int64_t begin = weft_nanoseconds(overlay, WEFT_OPTION_RANGE_START_MS);
@@ -44,7 +57,7 @@ static weft_scope find_scope(const weft_overlay *overlay) {
         return (weft_scope){.kind = WEFT_SCOPE_SELECTION, .frames = weft_selected_frames(overlay)};
     }
     if (overlay->capture) {
-        return (weft_scope){.kind = WEFT_SCOPE_CAPTURE, .frames = weft_frames_all(snapshot)};
+        return (weft_scope){.kind = WEFT_SCOPE_CAPTURE, .frames = frames_of_capture(snapshot)};
     }
     return (weft_scope){.kind = weft_number(overlay, WEFT_OPTION_FRAMES) > 0
                                     ? WEFT_SCOPE_LATEST

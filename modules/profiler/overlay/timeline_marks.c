@@ -5,7 +5,7 @@
 #include <limits.h>
 
 // A wait or hold is known only from the event that ends it, so later frames are read too.
-enum { MOST_MARK_EVENTS = 150000, LOOK_AHEAD_FRAMES = 8 };
+enum { MOST_MARK_EVENTS = 150000, MOST_LIVE_MARK_EVENTS = 30000, LOOK_AHEAD_FRAMES = 8 };
 
 static weft_frames widen_frames(weft_frames frames, size_t before, size_t after) {
     const size_t end = WEFT_MIN(frames.first + frames.count + after, frames.snapshot->frames.count);
@@ -60,7 +60,9 @@ void weft_timeline_gather(weft_timeline *timeline) {
     const weft_frames visible =
         weft_frames_between(&feed->snapshot, timeline->window.begin, timeline->window.end);
     weft_frames wanted = widen_frames(visible, LOOK_AHEAD_FRAMES / 2, LOOK_AHEAD_FRAMES);
-    if (weft_event_count(wanted) > MOST_MARK_EVENTS) {
+    // A live view gathers again for every draw, so it can afford less.
+    const size_t most = feed->frozen ? MOST_MARK_EVENTS : MOST_LIVE_MARK_EVENTS;
+    if (weft_event_count(wanted) > most) {
         wanted = visible;
     }
     const weft_frames have = state->marked_frames;
@@ -69,8 +71,8 @@ void weft_timeline_gather(weft_timeline *timeline) {
         have.first + have.count >= wanted.first + wanted.count) {
         return;
     }
-    // One frame is always worth the wait.
-    timeline->has_marks = wanted.count <= 3 || weft_event_count(wanted) <= MOST_MARK_EVENTS;
+    // One frozen frame is always worth the wait.
+    timeline->has_marks = (feed->frozen && wanted.count <= 3) || weft_event_count(wanted) <= most;
     const weft_frames ample = widen_frames(wanted, wanted.count / 2, wanted.count / 2);
     if (feed->frozen && weft_event_count(ample) <= MOST_MARK_EVENTS) {
         wanted = ample;
@@ -96,7 +98,9 @@ void weft_timeline_notes(weft_timeline *timeline, weft_rect row) {
     row.x1 = timeline->x1;
     if (!timeline->has_marks) {
         weft_write(&ui->canvas, row, WEFT_INK_FAINT,
-                   "Zoom in to see messages, locks, flows and plots");
+                   weft_show("%s to see messages, locks, flows and plots",
+                             timeline->overlay->feed.frozen ? "Zoom in" : "Pause")
+                       .text);
     }
     const weft_note *notes = timeline->state->marks.notes.items;
     const size_t count = timeline->state->marks.notes.count;

@@ -215,13 +215,19 @@ static void build_lanes(weft_timeline *timeline, weft_frames frames) {
     weft_timeline_state *state = timeline->state;
     const weft_rect clip = weft_canvas_clip(&ui->canvas, timeline->area);
     const int top = timeline->y = timeline->area.y0 - state->scroll;
+    // They go under the zones' labels, and are cut to length once the lanes' height is known.
+    const size_t first_boundary = ui->canvas.quads.count;
+    draw_frame_boundaries(timeline, frames);
+    const size_t boundary_end = ui->canvas.quads.count;
     weft_timeline_frame_sets(timeline);
     weft_timeline_tracks(timeline);
     weft_timeline_locks(timeline);
     weft_timeline_plots(timeline);
     state->content_height = timeline->y - top;
     timeline->area.y1 = WEFT_MIN(timeline->area.y1, timeline->area.y0 + state->content_height);
-    draw_frame_boundaries(timeline, frames);
+    for (size_t i = first_boundary; i < boundary_end; i++) {
+        ui->canvas.quads.items[i].y1 = (float)WEFT_MAX(timeline->area.y1, timeline->area.y0 + 1);
+    }
     weft_timeline_overprint(timeline);
     ui->canvas.clip = clip;
     if (state->reveal_match) {

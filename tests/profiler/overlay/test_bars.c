@@ -1,4 +1,5 @@
 // The bars view, driven by scripted input over a scripted history.
+#include "tests/profiler/support/captured.h"
 #include "tests/profiler/support/screen.h"
 
 #include "overlay/ui.h"
@@ -182,6 +183,22 @@ static void pause_freezes_the_figures_while_recording_goes_on(void **state) {
     assert_string_equal(line_of("draw"), "draw 70.0 ms");
 }
 
+static void a_captures_figures_take_in_its_unfinished_frame_only_if_that_is_long(void **state) {
+    (void)state;
+    play(10);
+    set("columns", "average");
+    for (int64_t open_ms = 1; open_ms <= 51; open_ms += 50) {
+        zone_between(100 * MS + open_ms * MS - 1 * MS, 100 * MS + open_ms * MS, "io/save");
+        weft_capture *capture = save_and_open();
+        weft_overlay_show_history(screen.overlay, &capture->history, "run.weft");
+        draw();
+        assert_true(shows("run.weft") && shows(open_ms == 1 ? "All 10 frames" : "All 11 frames"));
+        assert_string_equal(line_of("update"), open_ms == 1 ? "update 4.00 ms" : "update 3.64 ms");
+        weft_overlay_show_history(screen.overlay, NULL, NULL);
+        weft_capture_close(capture);
+    }
+}
+
 // 2,000 names over 60 frames take several draws to add up.
 static void a_long_table_scrolls_and_keeps_up_with_new_frames(void **state) {
     (void)state;
@@ -214,7 +231,8 @@ int main(void) {
         SCREEN_TEST(figures_follow_the_selected_frame_and_the_range),
         SCREEN_TEST(a_click_graphs_a_zone_and_a_right_click_finds_it),
         SCREEN_TEST(pause_freezes_the_figures_while_recording_goes_on),
+        SCREEN_TEST(a_captures_figures_take_in_its_unfinished_frame_only_if_that_is_long),
         SCREEN_TEST(a_long_table_scrolls_and_keeps_up_with_new_frames),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, scratch_setup, scratch_teardown);
 }

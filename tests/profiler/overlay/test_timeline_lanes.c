@@ -235,6 +235,20 @@ static void plots_messages_and_frame_sets_share_the_axis(void **state) {
     assert_string_equal(line_of("value"), "value 2,500");
 }
 
+static void a_flood_of_events_is_read_only_once_paused(void **state) {
+    (void)state;
+    WEFT_MESSAGE("in the flood");
+    for (int i = 0; i < 40000; i++) {
+        WEFT_PLOT("samples", i);
+    }
+    frame_at(10 * MS);
+    set("view", "timeline");
+    draw();
+    assert_true(shows("Pause to see messages"));
+    click_text("Pause");
+    assert_string_equal(line_of("in the flood"), "Messages in the flood");
+}
+
 static void lost_events_are_marked_in_the_lane_and_counted_in_status(void **state) {
     (void)state;
     scripted_start((weft_config){.memory_budget = 2 << 20, .collector = WEFT_COLLECT_MANUALLY});
@@ -268,6 +282,7 @@ int main(void) {
         SCREEN_TEST(a_flow_is_an_arrow_between_its_zones),
         SCREEN_TEST(a_hovered_job_is_tied_to_its_submitter_and_its_waiter),
         SCREEN_TEST(plots_messages_and_frame_sets_share_the_axis),
+        SCREEN_TEST(a_flood_of_events_is_read_only_once_paused),
         cmocka_unit_test_teardown(lost_events_are_marked_in_the_lane_and_counted_in_status,
                                   screen_teardown),
     };

@@ -25,7 +25,7 @@ export FONT
 export WEFT_BIN := $(BIN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all run test test-slow bench fuzz lint install clean
+.PHONY: all run test test-slow bench fuzz lint screenshots install clean
 
 all:
 	@scripts/packages.sh build
@@ -60,6 +60,11 @@ lint:
 	@scripts/packages.sh build lint
 	@$(MAKE) -s $(GENERATED)
 	@scripts/lint.sh
+
+screenshots:
+	@scripts/packages.sh build run test
+	@$(MAKE) all TARGETS=weft-game
+	@scripts/screenshots.sh
 
 install: all
 	@scripts/install.sh $(BIN) "$(PREFIX)" $(VERSION)

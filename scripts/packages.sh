@@ -36,7 +36,7 @@ pkgconf program pkg-config
 xvfb program Xvfb
 xdotool program xdotool
 x11-xkb-utils program setxkbmap
-imagemagick program convert
+imagemagick program import
 locales program localedef
 jq program jq
 python3 program python3
@@ -70,7 +70,7 @@ cmake program cmake
 dpkg-dev program dpkg-source
 xvfb program Xvfb
 xdotool program xdotool
-imagemagick program convert
+imagemagick program import
 END
     fuzz) cat <<END ;;
 clang program clang

@@ -45,7 +45,8 @@ static bool is_valid_event(weft_block_replay *replay, const weft_event *event, i
         replay->time_bound += (double)event->b;
         return now >= 0 && event->b <= (uint64_t)now;
     }
-    if (event->kind == WEFT_EVENT_GPU_ISSUED && event->a > WEFT_CAPTURE_MAX_NUMBER) {
+    if ((event->kind == WEFT_EVENT_GPU_ISSUED || event->kind == WEFT_EVENT_GPU_SUBMITTED) &&
+        event->a > WEFT_CAPTURE_MAX_NUMBER) {
         return false;
     }
     return weft_event_has_text(event->kind) ? event->b <= WEFT_MAX_TEXT

@@ -1,33 +1,23 @@
-// <weft/gpu.h>: handles for GPU queues, which stay safe to use whichever of queue and session
-// goes first.
-#include <weft/gpu.h>
-
-#include "base/error.h"
+// Creating, polling and destroying GPU queues.
+#include "gpu/gpu_backend.h"
 #include "gpu/gpu_queue.h"
-#include "record/context.h"
-#include "session/session.h"
 
-enum { MAX_GPU_QUEUES = 64, DEFAULT_QUERIES = 4096, MOST_QUERIES = 1 << 20 };
+enum { GPU_CALIBRATION_PERIOD_NS = 1000000000 };
+// Reading the GPU's clock is tried again if it took longer than the first of these, since the
+// thread may have been preempted. Past the second, the reading is used only for want of any other.
+enum { GPU_READINGS = 3, GPU_QUICK_READING_NS = 20000, GPU_SLOW_READING_NS = 500000 };
 
-typedef struct gpu_slot {
-    weft_attachment attachment; // first, so that a pointer to it is a pointer to the slot
-    weft_mutex lock;            // held for each call, which also holds off the session's end
-    uint64_t id;                // 0 while free
-    weft_session *session;
-    weft_gpu_queue *queue;
-    _Atomic uint64_t pending_frame;
-} gpu_slot;
-
-static gpu_slot gpu_slots[MAX_GPU_QUEUES];
+weft_gpu_slot weft_gpu_slots[WEFT_GPU_MAX_QUEUES];
 static atomic_uint gpu_slots_ever_used;
-static weft_mutex gpu_slots_lock = WEFT_MUTEX_INIT; // for creating
+static weft_mutex gpu_slots_lock = WEFT_MUTEX_INIT;   // for creating
+static weft_mutex gpu_pending_lock = WEFT_MUTEX_INIT; // for the history's gpu_pending_frame
 
 // The slot, locked, or NULL.
-static gpu_slot *lock_gpu_slot(weft_gpu gpu) {
-    if (!gpu.id || gpu.id % MAX_GPU_QUEUES >= atomic_load(&gpu_slots_ever_used)) {
+static weft_gpu_slot *lock_gpu_slot(weft_gpu gpu) {
+    if (!gpu.id || gpu.id % WEFT_GPU_MAX_QUEUES >= atomic_load(&gpu_slots_ever_used)) {
         return NULL;
     }
-    gpu_slot *slot = &gpu_slots[gpu.id % MAX_GPU_QUEUES];
+    weft_gpu_slot *slot = &weft_gpu_slots[gpu.id % WEFT_GPU_MAX_QUEUES];
     weft_mutex_lock(&slot->lock);
     if (slot->id != gpu.id) {
         weft_mutex_unlock(&slot->lock);
@@ -36,45 +26,81 @@ static gpu_slot *lock_gpu_slot(weft_gpu gpu) {
     return slot;
 }
 
-static void publish_pending_frame(gpu_slot *slot) {
-    uint64_t earliest = slot->queue->oldest ? slot->queue->oldest->frame : UINT64_MAX;
-    if (atomic_exchange(&slot->pending_frame, earliest) != earliest) {
-        for (unsigned i = 0; i < atomic_load(&gpu_slots_ever_used); i++) {
-            const uint64_t other = atomic_load(&gpu_slots[i].pending_frame);
-            earliest = WEFT_MIN(earliest, other);
+// The queue, with its slot locked, or NULL.
+static weft_gpu_queue *lock_gpu_queue(weft_gpu gpu) {
+    weft_gpu_slot *slot = lock_gpu_slot(gpu);
+    weft_gpu_queue *queue = slot ? atomic_load(&slot->queue) : NULL;
+    if (slot && !queue) {
+        weft_mutex_unlock(&slot->lock);
+    }
+    return queue;
+}
+
+void weft_gpu_queue_publish(weft_gpu_queue *queue) {
+    uint64_t earliest = queue->oldest ? queue->oldest->frame : UINT64_MAX;
+    earliest = WEFT_MIN(earliest, queue->immediate_frame);
+    if (atomic_exchange(&queue->slot->pending_frame, earliest) == earliest) {
+        return;
+    }
+    weft_mutex_lock(&gpu_pending_lock);
+    for (unsigned i = 0; i < atomic_load(&gpu_slots_ever_used); i++) {
+        const uint64_t other = atomic_load(&weft_gpu_slots[i].pending_frame);
+        earliest = WEFT_MIN(earliest, other);
+    }
+    atomic_store(&queue->session->history.gpu_pending_frame, earliest);
+    weft_mutex_unlock(&gpu_pending_lock);
+}
+
+static void calibrate_gpu_queue(weft_gpu_queue *queue) {
+    int64_t shortest = INT64_MAX, middle = 0;
+    uint64_t best = 0, ticks = 0;
+    for (int i = 0; i < GPU_READINGS && shortest > GPU_QUICK_READING_NS; i++) {
+        const int64_t before = queue->calibrated_at = weft_session_now(queue->session);
+        if (!queue->config.now || !queue->config.now(queue->config.context, &ticks)) {
+            return;
         }
-        atomic_store(&slot->session->history.gpu_pending_frame, earliest);
+        const int64_t taken = weft_session_now(queue->session) - before;
+        if (taken < shortest) {
+            shortest = taken;
+            middle = before + taken / 2;
+            best = ticks;
+        }
+    }
+    if (shortest <= GPU_SLOW_READING_NS || !queue->lane.clock.calibrated) {
+        weft_gpu_clock_calibrate(&queue->lane.clock, best, middle);
     }
 }
 
-static void release_gpu_queue(weft_session *session, weft_gpu_queue *queue) {
-    if (queue) {
-        weft_gpu_queue_release(queue);
-        weft_memory_release(&session->memory, queue, sizeof *queue);
-    }
+// ---- Creating and destroying -----------------------------------------------------------------
+
+static void free_gpu_queue(weft_gpu_queue *queue) {
+    weft_memory *memory = &queue->session->memory;
+    weft_gpu_queue_release(queue);
+    weft_memory_release(memory, queue, sizeof *queue);
 }
 
-// Empties a locked slot and unlocks it.
-static void empty_gpu_slot(gpu_slot *slot) {
-    weft_gpu_queue_abandon(slot->queue);
-    publish_pending_frame(slot);
-    release_gpu_queue(slot->session, slot->queue);
-    slot->id = 0;
+// The slot is locked.
+static void empty_gpu_slot(weft_gpu_slot *slot) {
+    weft_gpu_queue *queue = atomic_exchange(&slot->queue, NULL);
+    weft_gpu_queue_abandon(queue);
+    weft_gpu_queue_publish(queue);
+    free_gpu_queue(queue);
+}
+
+// The back end's own objects stay until weft_gpu_destroy, which runs where its API allows.
+static void close_gpu_slot(weft_attachment *attachment) {
+    weft_gpu_slot *slot = (weft_gpu_slot *)attachment;
+    weft_mutex_lock(&slot->lock);
+    empty_gpu_slot(slot);
+    slot->id = slot->destroy ? slot->id : 0;
     weft_mutex_unlock(&slot->lock);
 }
 
-static void close_gpu_slot(weft_attachment *attachment) {
-    gpu_slot *slot = (gpu_slot *)attachment;
-    weft_mutex_lock(&slot->lock);
-    empty_gpu_slot(slot);
-}
-
-static weft_gpu fill_gpu_slot(weft_session *session, weft_gpu_queue *queue) {
+static bool fill_gpu_slot(weft_gpu_queue *queue) {
     static uint64_t created;
-    weft_gpu gpu = {0};
     weft_mutex_lock(&gpu_slots_lock);
-    for (unsigned i = 0; i < MAX_GPU_QUEUES && !gpu.id; i++) {
-        gpu_slot *slot = &gpu_slots[i];
+    for (unsigned i = 0; i < WEFT_GPU_MAX_QUEUES && !queue->slot; i++) {
+        weft_gpu_slot *slot = &weft_gpu_slots[i];
         if (i == atomic_load(&gpu_slots_ever_used)) {
             weft_mutex_init(&slot->lock);
             slot->attachment.close = close_gpu_slot;
@@ -82,28 +108,25 @@ static weft_gpu fill_gpu_slot(weft_session *session, weft_gpu_queue *queue) {
             atomic_store(&gpu_slots_ever_used, i + 1);
         }
         weft_mutex_lock(&slot->lock);
-        if (!slot->id) {
-            slot->id = gpu.id = ++created * MAX_GPU_QUEUES + i;
-            slot->session = session;
-            slot->queue = queue;
-            weft_session_attach(session, &slot->attachment);
+        if (!slot->id && !atomic_load(&slot->queue)) {
+            slot->id = queue->id = ++created * WEFT_GPU_MAX_QUEUES + i;
+            slot->destroy = queue->config.destroy;
+            slot->context = queue->config.context;
+            queue->slot = slot;
+            atomic_store(&slot->queue, queue);
+            weft_session_attach(queue->session, &slot->attachment);
         }
         weft_mutex_unlock(&slot->lock);
     }
     weft_mutex_unlock(&gpu_slots_lock);
-    return gpu;
+    return queue->slot != NULL;
 }
 
-static bool read_gpu_config(const weft_gpu_config *given, size_t size, weft_gpu_config *config) {
-    *config = (weft_gpu_config){0};
-    if (given) {
-        memcpy(config, given, WEFT_MIN(size, sizeof *config));
-    }
+static bool complete_gpu_config(weft_gpu_config *config) {
     config->ns_per_tick = config->ns_per_tick != 0 ? config->ns_per_tick : 1;
     config->valid_bits = config->valid_bits ? config->valid_bits : 64;
-    config->query_count = config->query_count ? config->query_count : DEFAULT_QUERIES;
-    if (!config->read) {
-        return weft_fail("a GPU queue needs a read function");
+    if (!config->write) {
+        return weft_fail("a GPU queue needs a write function");
     }
     if (!(config->ns_per_tick >= 1e-3 && config->ns_per_tick <= 1e6)) {
         return weft_fail("ns_per_tick must be from 0.001 to 1,000,000");
@@ -111,103 +134,118 @@ static bool read_gpu_config(const weft_gpu_config *given, size_t size, weft_gpu_
     if (config->valid_bits < 16 || config->valid_bits > 64) {
         return weft_fail("valid_bits is %u, and must be from 16 to 64", config->valid_bits);
     }
-    if (config->query_count < 2 || config->query_count > MOST_QUERIES) {
-        return weft_fail("query_count is %u, and must be from 2 to %d", config->query_count,
-                         MOST_QUERIES);
+    return weft_gpu_check_query_count(&config->query_count);
+}
+
+static weft_gpu add_gpu_queue(weft_session *session, const weft_gpu_config *config) {
+    weft_gpu_queue *queue = weft_memory_allocate_zeroed(&session->memory, sizeof *queue);
+    const bool ready = queue && weft_gpu_queue_init(queue, session, config);
+    if (ready) {
+        calibrate_gpu_queue(queue);
+        if (fill_gpu_slot(queue)) {
+            return (weft_gpu){queue->id};
+        }
     }
-    return true;
+    weft_fail("cannot add a GPU queue: %s", ready ? "there are 64 already" : "out of memory");
+    if (queue) {
+        free_gpu_queue(queue);
+    }
+    return (weft_gpu){0};
 }
 
 weft_gpu weft_gpu_create_(const weft_gpu_config *given, size_t size) {
     weft_gpu gpu = {0};
     weft_gpu_config config;
-    weft_session *session = read_gpu_config(given, size, &config) ? weft_session_hold() : NULL;
-    if (!session) {
-        return gpu;
+    weft_gpu_copy_config(&config, sizeof config, given, size);
+    weft_session *session = complete_gpu_config(&config) ? weft_session_hold() : NULL;
+    if (session) {
+        gpu = add_gpu_queue(session, &config);
+        weft_session_let_go();
     }
-    weft_gpu_queue *queue = weft_memory_allocate(&session->memory, sizeof *queue);
-    const bool ready = queue && weft_gpu_queue_init(queue, &session->history, &config);
-    gpu = ready ? fill_gpu_slot(session, queue) : gpu;
-    if (!gpu.id) {
-        weft_fail("cannot add a GPU queue: %s", ready ? "there are 64 already" : "out of memory");
-        release_gpu_queue(session, queue);
+    if (!gpu.id && config.destroy) {
+        config.destroy(config.context);
     }
-    weft_session_let_go();
     return gpu;
 }
 
 void weft_gpu_destroy(weft_gpu gpu) {
-    // Once the session is stopping, it closes the slot itself.
-    if (!weft_recorder_hold()) {
+    weft_gpu_slot *slot = lock_gpu_slot(gpu);
+    if (!slot) {
         return;
     }
-    gpu_slot *slot = lock_gpu_slot(gpu);
-    if (slot) {
-        weft_session_detach(slot->session, &slot->attachment);
+    // Once the session is stopping, it empties the slot itself.
+    const weft_gpu_queue *queue = atomic_load(&slot->queue);
+    if (queue && weft_recorder_hold()) {
+        weft_session_detach(queue->session, &slot->attachment);
         empty_gpu_slot(slot);
+        weft_recorder_let_go();
     }
-    weft_recorder_let_go();
+    void (*const destroy)(void *) = slot->destroy;
+    void *const context = slot->context;
+    slot->id = 0;
+    weft_mutex_unlock(&slot->lock);
+    if (destroy) {
+        destroy(context);
+    }
+}
+
+// ---- Using a queue ---------------------------------------------------------------------------
+
+weft_gpu_list weft_gpu_immediate(weft_gpu gpu) {
+    weft_gpu_queue *queue = lock_gpu_queue(gpu);
+    if (!queue) {
+        return (weft_gpu_list){0};
+    }
+    weft_gpu_recording *list =
+        queue->immediate.id ? NULL
+                            : weft_gpu_pool_open(&queue->pool, gpu.id % WEFT_GPU_MAX_QUEUES, NULL);
+    if (list) {
+        list->immediate = true;
+        queue->immediate.id = list->id;
+    }
+    const weft_gpu_list immediate = queue->immediate;
+    weft_mutex_unlock(&queue->slot->lock);
+    return immediate;
 }
 
 void weft_gpu_calibrate(weft_gpu gpu, uint64_t ticks) {
-    gpu_slot *slot = lock_gpu_slot(gpu);
-    if (slot) {
-        weft_gpu_clock_calibrate(&slot->queue->clock, ticks, weft_session_now(slot->session));
-        weft_mutex_unlock(&slot->lock);
+    // The time is taken first, as the lock may be long in coming.
+    weft_session *session = (weft_session *)weft_recorder_hold();
+    if (!session) {
+        return;
     }
+    const int64_t now = weft_session_now(session);
+    weft_gpu_queue *queue = lock_gpu_queue(gpu);
+    if (queue) {
+        weft_gpu_clock_calibrate(&queue->lane.clock, ticks, now);
+        weft_mutex_unlock(&queue->slot->lock);
+    }
+    weft_session_let_go();
 }
 
-static weft_gpu_zone begin_gpu_zone(gpu_slot *slot, const weft_gpu_zone *parent,
-                                    const weft_source *source) {
-    weft_session *session = slot->session;
-    weft_recorder *recorder = &session->recorder;
-    const uint32_t site = weft_recorder_site(recorder, WEFT_SITE_GPU_ZONE, source);
-    if (!weft_recorder_wants(recorder, site)) {
-        return (weft_gpu_zone){0};
-    }
-    weft_gpu_record *record =
-        weft_gpu_queue_add(slot->queue, weft_gpu_queue_find(slot->queue, parent),
-                           atomic_load(&session->collector.frames_marked));
-    if (!record) {
-        weft_recorder_drop_zone(recorder);
-        weft_recorder_problem(recorder, WEFT_PROBLEM_GPU_QUERIES_FULL, site);
-        return (weft_gpu_zone){0};
-    }
-    record->site = site;
-    record->cpu_zone = weft_token_site(weft_zone_innermost_().id);
-    record->issued = weft_session_now(session);
-    if (record == slot->queue->oldest) {
-        publish_pending_frame(slot);
-    }
-    return weft_gpu_queue_handle(slot->queue, record);
-}
-
-weft_gpu_zone weft_gpu_begin(weft_gpu gpu, const weft_gpu_zone *parent, const weft_source *source) {
-    weft_gpu_zone zone = {0};
-    gpu_slot *slot = source ? lock_gpu_slot(gpu) : NULL;
-    if (slot) {
-        zone = begin_gpu_zone(slot, parent, source);
-        weft_mutex_unlock(&slot->lock);
-    }
-    return zone;
-}
-
-void weft_gpu_end(weft_gpu gpu, weft_gpu_zone zone) {
-    gpu_slot *slot = zone.id ? lock_gpu_slot(gpu) : NULL;
-    if (slot) {
-        weft_gpu_record *record = weft_gpu_queue_find(slot->queue, &zone);
-        if (record) {
-            record->ended = true;
+void weft_gpu_supply(weft_gpu gpu, uint32_t first, uint32_t count, const uint64_t *ticks) {
+    weft_gpu_queue *queue = ticks ? lock_gpu_queue(gpu) : NULL;
+    if (queue) {
+        for (uint32_t i = 0; i < count && first + i < queue->config.query_count; i++) {
+            weft_gpu_queue_supply(queue, first + i, ticks[i]);
         }
-        weft_mutex_unlock(&slot->lock);
+        weft_mutex_unlock(&queue->slot->lock);
     }
 }
 
 void weft_gpu_poll(weft_gpu gpu) {
-    gpu_slot *slot = lock_gpu_slot(gpu);
-    if (slot) {
-        weft_gpu_queue_poll(slot->queue, atomic_load(&slot->session->collector.frames_marked));
-        publish_pending_frame(slot);
-        weft_mutex_unlock(&slot->lock);
+    weft_gpu_queue *queue = lock_gpu_queue(gpu);
+    if (!queue) {
+        return;
     }
+    weft_gpu_queue_flush(queue);
+    if (queue->config.poll) {
+        queue->config.poll(queue->config.context);
+    }
+    if (weft_session_now(queue->session) - queue->calibrated_at >= GPU_CALIBRATION_PERIOD_NS) {
+        calibrate_gpu_queue(queue);
+    }
+    weft_gpu_queue_poll(queue);
+    weft_gpu_queue_publish(queue);
+    weft_mutex_unlock(&queue->slot->lock);
 }

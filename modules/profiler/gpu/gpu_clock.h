@@ -1,23 +1,49 @@
 // Maps a GPU's ticks onto the CPU's time axis, through wrap-around and drift.
 #pragma once
 
+#include "base/compiler.h"
+
 #include <stdbool.h>
-#include <stdint.h>
+
+// An error beyond this is not drift: the GPU's clock was reset, or the machine slept.
+#define WEFT_GPU_JUMP_NS 5000000
 
 typedef struct weft_gpu_clock {
     uint64_t mask;
     double nominal_rate, rate; // nanoseconds a tick
-    bool calibrated;
+    bool anchored;
+    bool calibrated;       // or else the anchor is an estimate
     uint64_t anchor_ticks; // the latest calibration, unwrapped
     int64_t anchor_ns;     // where the mapping puts it
     uint64_t base_ticks;   // the first since the last jump, for measuring drift
     int64_t base_ns;
+    int64_t lead;      // how far early the latest calibration has proved to be
+    int64_t fitted_at; // the latest weft_gpu_clock_fit
 } weft_gpu_clock;
 
 void weft_gpu_clock_init(weft_gpu_clock *clock, double ns_per_tick, unsigned valid_bits);
 
 // A small error is steered out over the following calibrations, so that times never jump.
 void weft_gpu_clock_calibrate(weft_gpu_clock *clock, uint64_t ticks, int64_t now);
+// Gives a clock with no anchor yet a first estimate.
+void weft_gpu_clock_guess(weft_gpu_clock *clock, uint64_t ticks, int64_t earliest);
+
+// Returns what to add to one submit's times. Its promptest zone seems to have begun `slack` after
+// it could have, and its last ends at `end`. A clock with no calibration learns from this.
+int64_t weft_gpu_clock_fit(weft_gpu_clock *clock, int64_t slack, int64_t end, int64_t now);
+
+// Of the values that wrap to `ticks`, the one from a little before `earliest` onwards.
+uint64_t weft_gpu_clock_unwrap(const weft_gpu_clock *clock, uint64_t ticks, int64_t earliest);
+
+static inline int64_t weft_gpu_round(double value) {
+    const double limit = 1e18;
+    return (int64_t)WEFT_MAX(-limit, WEFT_MIN(value + (value < 0 ? -0.5 : 0.5), limit));
+}
 
 // `earliest` is a time shortly before the timestamp was taken, which settles any wrap-around.
-int64_t weft_gpu_clock_ns(const weft_gpu_clock *clock, uint64_t ticks, int64_t earliest);
+static inline int64_t weft_gpu_clock_ns(const weft_gpu_clock *clock, uint64_t ticks,
+                                        int64_t earliest) {
+    ticks = clock->mask == UINT64_MAX ? ticks : weft_gpu_clock_unwrap(clock, ticks, earliest);
+    return clock->anchor_ns +
+           weft_gpu_round((double)(int64_t)(ticks - clock->anchor_ticks) * clock->rate);
+}

@@ -1,55 +1,60 @@
 // <weft/gl.h>: timestamp queries through the host's function pointers.
 #include <weft/gl.h>
 
-#include "base/error.h"
-#include "session/session.h"
+#include "base/text.h"
+#include "gpu/gpu_backend.h"
 
-#include <weft/gpu.h>
+#include <string.h>
 
 #ifdef _WIN32
-#define GL_CALL __stdcall
+#define WEFT_GL_CALL __stdcall
 #else
-#define GL_CALL
+#define WEFT_GL_CALL
 #endif
 
 enum {
-    ENUM_RENDERER = 0x1f01,
-    ENUM_MAJOR_VERSION = 0x821b,
-    ENUM_MINOR_VERSION = 0x821c,
-    ENUM_QUERY_COUNTER_BITS = 0x8864,
-    ENUM_QUERY_RESULT = 0x8866,
-    ENUM_QUERY_RESULT_AVAILABLE = 0x8867,
-    ENUM_TIMESTAMP = 0x8e28,
-    ENUM_QUERY_BUFFER = 0x9192,
-    ENUM_QUERY_BUFFER_BINDING = 0x9193,
+    WEFT_GL_RENDERER = 0x1f01,
+    WEFT_GL_EXTENSIONS = 0x1f03,
+    WEFT_GL_MAJOR_VERSION = 0x821b,
+    WEFT_GL_MINOR_VERSION = 0x821c,
+    WEFT_GL_NUM_EXTENSIONS = 0x821d,
+    WEFT_GL_DEBUG_SOURCE_THIRD_PARTY = 0x8249,
+    WEFT_GL_QUERY_COUNTER_BITS = 0x8864,
+    WEFT_GL_QUERY_RESULT = 0x8866,
+    WEFT_GL_QUERY_RESULT_AVAILABLE = 0x8867,
+    WEFT_GL_TIMESTAMP = 0x8e28,
+    WEFT_GL_QUERY_BUFFER = 0x9192,
+    WEFT_GL_QUERY_BUFFER_BINDING = 0x9193,
 };
 
-enum { GL_QUERY_COUNT = 4096, GL_MAX_DEPTH = 64, GL_CALIBRATION_PERIOD_NS = 1000000000 };
+// Every driver takes a debug group this long, and this many besides its own outermost.
+enum { WEFT_GL_LABEL_LENGTH = 255, WEFT_GL_LABEL_DEPTH = 63 };
 
-typedef struct gl_functions {
-    void(GL_CALL *GenQueries)(int count, unsigned *queries);
-    void(GL_CALL *DeleteQueries)(int count, const unsigned *queries);
-    void(GL_CALL *QueryCounter)(unsigned query, unsigned target);
-    void(GL_CALL *GetQueryiv)(unsigned target, unsigned name, int *out);
-    void(GL_CALL *GetQueryObjectiv)(unsigned query, unsigned name, int *out);
-    void(GL_CALL *GetQueryObjectui64v)(unsigned query, unsigned name, uint64_t *out);
-    void(GL_CALL *GetIntegerv)(unsigned name, int *out);
-    void(GL_CALL *GetInteger64v)(unsigned name, int64_t *out);
-    const char *(GL_CALL *GetString)(unsigned name);
-    void(GL_CALL *BindBuffer)(unsigned target, unsigned buffer);
-    void(GL_CALL *Flush)(void);
-} gl_functions;
+typedef struct weft_gl_functions {
+    void(WEFT_GL_CALL *GenQueries)(int count, unsigned *queries);
+    void(WEFT_GL_CALL *DeleteQueries)(int count, const unsigned *queries);
+    void(WEFT_GL_CALL *QueryCounter)(unsigned query, unsigned target);
+    void(WEFT_GL_CALL *GetQueryiv)(unsigned target, unsigned name, int *out);
+    void(WEFT_GL_CALL *GetQueryObjectiv)(unsigned query, unsigned name, int *out);
+    void(WEFT_GL_CALL *GetQueryObjectui64v)(unsigned query, unsigned name, uint64_t *out);
+    void(WEFT_GL_CALL *GetIntegerv)(unsigned name, int *out);
+    void(WEFT_GL_CALL *GetInteger64v)(unsigned name, int64_t *out);
+    const char *(WEFT_GL_CALL *GetString)(unsigned name);
+    const char *(WEFT_GL_CALL *GetStringi)(unsigned name, unsigned index);
+    void(WEFT_GL_CALL *BindBuffer)(unsigned target, unsigned buffer);
+    void(WEFT_GL_CALL *Flush)(void);
+    void(WEFT_GL_CALL *PushDebugGroup)(unsigned source, unsigned id, int length, const char *text);
+    void(WEFT_GL_CALL *PopDebugGroup)(void);
+} weft_gl_functions;
 
-struct weft_gl {
-    weft_allocator allocator; // the host's, as this may outlast the session
-    gl_functions gl;
-    weft_gpu gpu;
+typedef struct weft_gl {
+    weft_gl_functions gl;
     bool software, has_query_buffers;
-    int64_t calibrated_at;
-    unsigned depth;
-    weft_gpu_zone stack[GL_MAX_DEPTH];
-    unsigned queries[GL_QUERY_COUNT];
-};
+    int version; // 45 for 4.5
+    unsigned label_depth;
+    uint32_t query_count; // 0 until they exist
+    unsigned queries[];
+} weft_gl;
 
 static bool load_gl_function(void *(*get_proc)(const char *), const char *name, void *pointer) {
     void *address = get_proc(name);
@@ -57,144 +62,158 @@ static bool load_gl_function(void *(*get_proc)(const char *), const char *name, 
     return address || weft_fail("cannot time the GPU: the OpenGL driver has no %s", name);
 }
 
-static bool load_gl_functions(gl_functions *gl, void *(*get_proc)(const char *)) {
-#define LOAD(name) load_gl_function(get_proc, "gl" #name, (void *)&gl->name)
-    return LOAD(GenQueries) && LOAD(DeleteQueries) && LOAD(QueryCounter) && LOAD(GetQueryiv) &&
-           LOAD(GetQueryObjectiv) && LOAD(GetQueryObjectui64v) && LOAD(GetIntegerv) &&
-           LOAD(GetInteger64v) && LOAD(GetString) && LOAD(BindBuffer) && LOAD(Flush);
-#undef LOAD
+#define WEFT_GL_LOAD(name) load_gl_function(get_proc, "gl" #name, (void *)&gl->name)
+
+static bool load_gl_functions(weft_gl_functions *gl, void *(*get_proc)(const char *)) {
+    return WEFT_GL_LOAD(GenQueries) && WEFT_GL_LOAD(DeleteQueries) && WEFT_GL_LOAD(QueryCounter) &&
+           WEFT_GL_LOAD(GetQueryiv) && WEFT_GL_LOAD(GetQueryObjectiv) &&
+           WEFT_GL_LOAD(GetQueryObjectui64v) && WEFT_GL_LOAD(GetIntegerv) &&
+           WEFT_GL_LOAD(GetInteger64v) && WEFT_GL_LOAD(GetString) && WEFT_GL_LOAD(GetStringi) &&
+           WEFT_GL_LOAD(BindBuffer) && WEFT_GL_LOAD(Flush);
 }
 
-// Asking for the result before it is available would wait for the GPU.
-static bool read_gl_query(void *context, uint32_t query, uint64_t *ticks) {
+// GLX gives an address for any name, so only the version and the extensions tell what is there.
+static bool has_gl_feature(const weft_gl *self, int since, const char *extension) {
+    if (self->version >= since) {
+        return true;
+    }
+    int count = 0;
+    self->gl.GetIntegerv(WEFT_GL_NUM_EXTENSIONS, &count);
+    for (int i = 0; i < count; i++) {
+        const char *name = self->gl.GetStringi(WEFT_GL_EXTENSIONS, (unsigned)i);
+        if (name && strcmp(name, extension) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool load_gl_labels(weft_gl *self, void *(*get_proc)(const char *)) {
+    weft_gl_functions *gl = &self->gl;
+    return has_gl_feature(self, 43, "GL_KHR_debug") && WEFT_GL_LOAD(PushDebugGroup) &&
+           WEFT_GL_LOAD(PopDebugGroup);
+}
+
+static void write_gl_timestamp(void *context, void *commands, uint32_t query) {
+    (void)commands;
     const weft_gl *self = context;
-    int available = 0;
-    self->gl.GetQueryObjectiv(self->queries[query], ENUM_QUERY_RESULT_AVAILABLE, &available);
-    if (available) {
-        self->gl.GetQueryObjectui64v(self->queries[query], ENUM_QUERY_RESULT, ticks);
-    }
-    return available;
-}
-
-static void calibrate_gl(weft_gl *self, int64_t now) {
-    int64_t ticks = 0;
-    self->gl.GetInteger64v(ENUM_TIMESTAMP, &ticks);
-    weft_gpu_calibrate(self->gpu, (uint64_t)ticks);
-    self->calibrated_at = now;
-}
-
-static bool start_gl(weft_gl *self, const char *name, void *(*get_proc)(const char *)) {
-    if (!load_gl_functions(&self->gl, get_proc)) {
-        return false;
-    }
-    int major = 0, minor = 0, bits = 0;
-    self->gl.GetIntegerv(ENUM_MAJOR_VERSION, &major);
-    self->gl.GetIntegerv(ENUM_MINOR_VERSION, &minor);
-    const char *renderer = self->gl.GetString(ENUM_RENDERER);
-    if (!renderer) {
-        return weft_fail("cannot time the GPU: no OpenGL context is current");
-    }
-    self->gl.GetQueryiv(ENUM_TIMESTAMP, ENUM_QUERY_COUNTER_BITS, &bits);
-    if (bits <= 0) {
-        return weft_fail("cannot time the GPU: the timestamps of %s have no bits", renderer);
-    }
-    self->software = strstr(renderer, "llvmpipe") || strstr(renderer, "softpipe");
-    self->has_query_buffers = major * 10 + minor >= 44;
-    self->gpu = weft_gpu_create(&(weft_gpu_config){.name = name,
-                                                   .valid_bits = (unsigned)bits,
-                                                   .query_count = GL_QUERY_COUNT,
-                                                   .read = read_gl_query,
-                                                   .context = self});
-    return self->gpu.id != 0;
-}
-
-weft_gl *weft_gl_create(const char *name, void *(*get_proc)(const char *)) {
-    weft_session *session = weft_session_hold();
-    if (!session) {
-        return NULL;
-    }
-    const weft_allocator host = session->host_allocator;
-    weft_gl *self = host.allocate(host.context, sizeof *self);
-    if (!self) {
-        weft_fail("cannot time the GPU: out of memory");
-    } else if (*self = (weft_gl){.allocator = host}, start_gl(self, name, get_proc)) {
-        self->gl.GenQueries(GL_QUERY_COUNT, self->queries);
-        calibrate_gl(self, weft_session_now(session));
-    } else {
-        host.release(host.context, self, sizeof *self);
-        self = NULL;
-    }
-    weft_session_let_go();
-    return self;
-}
-
-void weft_gl_destroy(weft_gl *self) {
-    if (self) {
-        weft_gpu_destroy(self->gpu);
-        self->gl.DeleteQueries(GL_QUERY_COUNT, self->queries);
-        self->allocator.release(self->allocator.context, self, sizeof *self);
-    }
-}
-
-static void write_gl_timestamp(const weft_gl *self, uint32_t query) {
-    self->gl.QueryCounter(self->queries[query], ENUM_TIMESTAMP);
+    self->gl.QueryCounter(self->queries[query], WEFT_GL_TIMESTAMP);
     // Mesa's software drivers work through a batch tile by tile, and would blur zones together.
     if (self->software) {
         self->gl.Flush();
     }
 }
 
-void weft_gl_begin(weft_gl *self, const weft_source *source) {
-    if (!self) {
-        return;
-    }
-    if (self->depth++ >= GL_MAX_DEPTH) {
-        weft_recorder *recorder = weft_recorder_hold();
-        if (recorder) {
-            weft_recorder_drop_zone(recorder);
-            weft_recorder_problem(recorder, WEFT_PROBLEM_TOO_DEEP, 0);
-            weft_recorder_let_go();
-        }
-        return;
-    }
-    weft_gpu_zone *zone = &self->stack[self->depth - 1];
-    size_t outer = self->depth - 1;
-    while (outer && !self->stack[outer - 1].id) {
-        outer--;
-    }
-    *zone = weft_gpu_begin(self->gpu, outer ? &self->stack[outer - 1] : NULL, source);
-    if (zone->id) {
-        write_gl_timestamp(self, zone->begin_query);
+static void write_gl_label(void *context, void *commands, const char *name) {
+    (void)commands;
+    weft_gl *self = context;
+    if (name && self->label_depth++ < WEFT_GL_LABEL_DEPTH) {
+        self->gl.PushDebugGroup(WEFT_GL_DEBUG_SOURCE_THIRD_PARTY, 0,
+                                (int)weft_text_length_within(name, WEFT_GL_LABEL_LENGTH), name);
+    } else if (!name && --self->label_depth < WEFT_GL_LABEL_DEPTH) {
+        self->gl.PopDebugGroup();
     }
 }
 
-void weft_gl_end(weft_gl *self) {
-    if (self && self->depth && --self->depth < GL_MAX_DEPTH && self->stack[self->depth].id) {
-        write_gl_timestamp(self, self->stack[self->depth].end_query);
-        weft_gpu_end(self->gpu, self->stack[self->depth]);
+// A context that has been lost says that every query is available, and then stores no result.
+static uint64_t read_gl_query(const weft_gl *self, unsigned query) {
+    int available = 0;
+    uint64_t ticks = WEFT_GPU_LOST_TICKS;
+    self->gl.GetQueryObjectiv(query, WEFT_GL_QUERY_RESULT_AVAILABLE, &available);
+    if (!available) {
+        return WEFT_GPU_PENDING_TICKS; // asking for the result now would wait for the GPU
     }
+    self->gl.GetQueryObjectui64v(query, WEFT_GL_QUERY_RESULT, &ticks);
+    return ticks == WEFT_GPU_PENDING_TICKS ? WEFT_GPU_LOST_TICKS : ticks;
 }
 
-void weft_gl_poll(weft_gl *self) {
-    weft_session *session = self ? (weft_session *)weft_recorder_hold() : NULL;
-    if (!session) {
-        return;
-    }
-    const int64_t now = weft_session_now(session);
-    if (now - self->calibrated_at >= GL_CALIBRATION_PERIOD_NS) {
-        calibrate_gl(self, now);
-    }
+static void read_gl_queries(void *context, uint32_t first, uint32_t count, uint64_t *ticks) {
+    const weft_gl *self = context;
     // With a query buffer bound, GL would take each result's address for an offset into it.
     int bound = 0;
     if (self->has_query_buffers) {
-        self->gl.GetIntegerv(ENUM_QUERY_BUFFER_BINDING, &bound);
+        self->gl.GetIntegerv(WEFT_GL_QUERY_BUFFER_BINDING, &bound);
     }
     if (bound) {
-        self->gl.BindBuffer(ENUM_QUERY_BUFFER, 0);
+        self->gl.BindBuffer(WEFT_GL_QUERY_BUFFER, 0);
     }
-    weft_gpu_poll(self->gpu);
+    // Results become available in order.
+    for (uint32_t i = 0; i < count && (!i || ticks[i - 1] != WEFT_GPU_PENDING_TICKS); i++) {
+        if (ticks[i] == WEFT_GPU_PENDING_TICKS) {
+            ticks[i] = read_gl_query(self, self->queries[first + i]);
+        }
+    }
     if (bound) {
-        self->gl.BindBuffer(ENUM_QUERY_BUFFER, (unsigned)bound);
+        self->gl.BindBuffer(WEFT_GL_QUERY_BUFFER, (unsigned)bound);
     }
-    weft_session_let_go();
+}
+
+// Some drivers have timestamp queries but always give 0 here.
+static bool read_gl_clock(void *context, uint64_t *ticks) {
+    int64_t now = 0;
+    ((const weft_gl *)context)->gl.GetInteger64v(WEFT_GL_TIMESTAMP, &now);
+    *ticks = (uint64_t)now;
+    return now != 0;
+}
+
+static void destroy_gl(void *context) {
+    weft_gl *self = context;
+    while (self->label_depth) {
+        write_gl_label(self, NULL, NULL);
+    }
+    if (self->query_count) {
+        self->gl.DeleteQueries((int)self->query_count, self->queries);
+    }
+    weft_gpu_backend_release(self);
+}
+
+// Returns how many bits a timestamp has, or 0 with the error set.
+static unsigned inspect_gl_context(weft_gl *self) {
+    const char *renderer = self->gl.GetString(WEFT_GL_RENDERER);
+    if (!renderer) {
+        return weft_fail("cannot time the GPU: no OpenGL context is current");
+    }
+    int major = 0, minor = 0, bits = 0;
+    self->gl.GetIntegerv(WEFT_GL_MAJOR_VERSION, &major);
+    self->gl.GetIntegerv(WEFT_GL_MINOR_VERSION, &minor);
+    self->version = major * 10 + minor;
+    if (!has_gl_feature(self, 33, "GL_ARB_timer_query")) {
+        return weft_fail("cannot time the GPU: %s lacks OpenGL 3.3's timer queries", renderer);
+    }
+    self->gl.GetQueryiv(WEFT_GL_TIMESTAMP, WEFT_GL_QUERY_COUNTER_BITS, &bits);
+    if (bits <= 0) {
+        return weft_fail("cannot time the GPU: the timestamps of %s have no bits", renderer);
+    }
+    self->software = strstr(renderer, "llvmpipe") || strstr(renderer, "softpipe");
+    self->has_query_buffers = has_gl_feature(self, 44, "GL_ARB_query_buffer_object");
+    return bits < 64 ? (unsigned)bits : 64;
+}
+
+weft_gpu weft_gl_create_(const weft_gl_config *given, size_t size) {
+    weft_gl_config config;
+    weft_gpu_copy_config(&config, sizeof config, given, size);
+    const bool valid = (config.get_proc || weft_fail("weft_gl_config needs get_proc")) &&
+                       weft_gpu_check_query_count(&config.query_count);
+    weft_gl *self =
+        valid ? weft_gpu_backend_allocate(sizeof *self + config.query_count * sizeof(unsigned))
+              : NULL;
+    const unsigned bits =
+        self && load_gl_functions(&self->gl, config.get_proc) ? inspect_gl_context(self) : 0;
+    if (!bits) {
+        weft_gpu_backend_release(self);
+        return (weft_gpu){0};
+    }
+    self->query_count = config.query_count;
+    self->gl.GenQueries((int)self->query_count, self->queries);
+    return weft_gpu_create(&(weft_gpu_config){
+        .name = config.name,
+        .valid_bits = bits,
+        .query_count = config.query_count,
+        .context = self,
+        .write = write_gl_timestamp,
+        .label = config.labels && load_gl_labels(self, config.get_proc) ? write_gl_label : NULL,
+        .read = read_gl_queries,
+        .now = read_gl_clock,
+        .destroy = destroy_gl,
+    });
 }

@@ -1,218 +1,308 @@
-// One GPU queue's zones in flight. They form a tree for each outermost zone, and the trees wait
-// in the order they were begun, which is also the order of their frames.
+// Submits in flight. They wait in the order they were made, which is also the order of their
+// frames, and a frame is sealed once its results are in or given up on.
 #include "gpu/gpu_queue.h"
 
-#include "base/sort.h"
+// A result is given up on when later ones have come and it is late by either of these,
+enum { GPU_OVERTAKEN_FRAMES = 4, GPU_OVERTAKEN_MS = 1000 };
+// or whatever has happened when it is late by both of these.
+enum { GPU_GIVE_UP_FRAMES = 240, GPU_GIVE_UP_MS = 10000 };
+// A frame that goes on for this long is sealed in parts.
+enum { GPU_LONG_FRAME_MS = 250 };
+// How many submits of each page may be in flight, on average.
+enum { GPU_RESULTS_PER_PAGE = 4 };
 
-// A result is given up on after this many frames if later ones have come, and after the second
-// figure whatever has happened.
-enum { OVERTAKEN_FRAMES = 4, GIVE_UP_FRAMES = 240 };
-
-bool weft_gpu_queue_init(weft_gpu_queue *queue, weft_history *history,
+bool weft_gpu_queue_init(weft_gpu_queue *queue, weft_session *session,
                          const weft_gpu_config *config) {
-    *queue = (weft_gpu_queue){.config = *config};
-    weft_gpu_clock_init(&queue->clock, config->ns_per_tick, config->valid_bits);
-    const size_t count = config->query_count / 2;
-    if (!weft_builder_init(&queue->builder, history) ||
-        !weft_array_reserve(history->memory, &queue->records, count) ||
-        !weft_array_reserve(history->memory, &queue->roots, 2 * count)) {
-        return false;
-    }
-    queue->records.count = count;
-    for (size_t i = count; i-- > 0;) {
-        queue->records.items[i].next = queue->free;
-        queue->free = &queue->records.items[i];
-    }
-    queue->track = weft_builder_track(&queue->builder, WEFT_TRACK_GPU, 0);
-    const weft_source name = {.name = config->name};
-    weft_builder_describe(
-        &queue->builder, queue->track,
-        name.name ? weft_catalog_add(history->catalog, WEFT_SITE_TRACK, &name) : 0, 0);
-    return queue->track != &queue->builder.no_track;
+    queue->config = *config;
+    queue->session = session;
+    queue->immediate_frame = UINT64_MAX;
+    queue->submit_count = 1;
+    const bool has_pool = weft_gpu_pool_init(&queue->pool, &session->memory, config->query_count);
+    return weft_gpu_lane_init(&queue->lane, &session->history, config) && has_pool &&
+           weft_array_reserve(&session->memory, &queue->ranges, queue->pool.page_count);
 }
 
 void weft_gpu_queue_release(weft_gpu_queue *queue) {
-    weft_array_release(queue->builder.memory, &queue->records);
-    weft_array_release(queue->builder.memory, &queue->roots);
-    weft_builder_release(&queue->builder);
-}
-
-weft_gpu_zone weft_gpu_queue_handle(const weft_gpu_queue *queue, const weft_gpu_record *record) {
-    const uint32_t index = (uint32_t)(record - queue->records.items);
-    return (weft_gpu_zone){(uint64_t)queue->track->info.id << 32 | record->generation, 2 * index,
-                           2 * index + 1};
-}
-
-weft_gpu_record *weft_gpu_queue_find(weft_gpu_queue *queue, const weft_gpu_zone *zone) {
-    if (!zone || zone->begin_query / 2 >= queue->records.count) {
-        return NULL;
+    weft_memory *memory = &queue->session->memory;
+    for (weft_gpu_run *run = queue->free_runs, *next; run; run = next) {
+        next = run->next;
+        weft_memory_release(memory, run, sizeof *run);
     }
-    weft_gpu_record *record = &queue->records.items[zone->begin_query / 2];
-    return weft_gpu_queue_handle(queue, record).id == zone->id ? record : NULL;
+    for (weft_gpu_results *results = queue->free_results, *next; results; results = next) {
+        next = results->next;
+        weft_memory_release(memory, results, sizeof *results);
+    }
+    weft_array_release(memory, &queue->ranges);
+    weft_gpu_lane_release(&queue->lane);
+    weft_gpu_pool_release(&queue->pool);
 }
 
-weft_gpu_record *weft_gpu_queue_add(weft_gpu_queue *queue, weft_gpu_record *parent,
-                                    uint64_t frame) {
-    weft_gpu_record *record = queue->free;
-    if (!record) {
-        return NULL;
+// ---- Results ---------------------------------------------------------------------------------
+
+static bool has_all_gpu_results(const weft_gpu_results *results) {
+    bool pending = false;
+    for (unsigned i = 0; i < results->page->query_count; i++) {
+        pending |= results->ticks[i] == WEFT_GPU_PENDING_TICKS;
     }
-    queue->free = record->next;
-    *record =
-        (weft_gpu_record){.parent = parent, .frame = frame, .generation = record->generation + 1};
-    weft_gpu_record **first = parent ? &parent->first_child : &queue->oldest;
-    weft_gpu_record **last = parent ? &parent->last_child : &queue->newest;
-    *(*first ? &(*last)->next : first) = record;
-    return *last = record;
+    return !pending;
 }
 
-// The next zone of the same tree, parents first, or NULL.
-static weft_gpu_record *next_in_tree(const weft_gpu_record *record) {
-    if (record->first_child) {
-        return record->first_child;
-    }
-    while (record->parent && !record->next) {
-        record = record->parent;
-    }
-    return record->parent ? record->next : NULL;
-}
-
-static bool fetch_results(weft_gpu_queue *queue, weft_gpu_record *record) {
-    const uint32_t first = weft_gpu_queue_handle(queue, record).begin_query;
-    while (record->ended && record->results < 2 &&
-           queue->config.read(queue->config.context, first + record->results,
-                              &record->ticks[record->results])) {
-        record->results++;
-    }
-    return record->results == 2;
-}
-
-// Whether every result of the oldest frame is in. With `thorough`, it goes on past a missing one.
-static bool fetch_oldest_frame(weft_gpu_queue *queue, bool thorough) {
-    bool complete = true;
-    for (weft_gpu_record *root = queue->oldest; root && root->frame == queue->oldest->frame;
-         root = root->next) {
-        for (weft_gpu_record *record = root; record && (complete || thorough);
-             record = next_in_tree(record)) {
-            complete &= fetch_results(queue, record);
+static bool fetch_gpu_results(const weft_gpu_queue *queue, weft_gpu_results *results) {
+    if (!results->settled) {
+        const weft_gpu_page *page = results->page;
+        if (queue->config.read && page->query_count) {
+            queue->config.read(queue->config.context, page->first_query, page->query_count,
+                               results->ticks);
         }
+        results->settled = has_all_gpu_results(results);
+    }
+    return results->settled;
+}
+
+// Stops waiting for the page's results.
+static void settle_gpu_page(weft_gpu_page *page) {
+    if (page->awaited) {
+        page->busy |= !page->awaited->settled && !has_all_gpu_results(page->awaited);
+        page->awaited->settled = true;
+        page->awaited = NULL;
+    }
+}
+
+static void supersede_gpu_page(const weft_gpu_queue *queue, weft_gpu_page *page) {
+    if (page->awaited && page->submit != queue->submit_count) {
+        fetch_gpu_results(queue, page->awaited);
+    }
+    settle_gpu_page(page);
+}
+
+void weft_gpu_queue_supersede(weft_gpu_queue *queue, const weft_gpu_recording *list) {
+    for (weft_gpu_page *page = list->first_page; page; page = page->next) {
+        supersede_gpu_page(queue, page);
+    }
+}
+
+void weft_gpu_queue_supply(weft_gpu_queue *queue, uint32_t query, uint64_t ticks) {
+    const uint32_t index = query / WEFT_GPU_PAGE_SIZE;
+    weft_gpu_results *results =
+        index < queue->pool.page_count ? queue->pool.pages[index].awaited : NULL;
+    if (results && ticks != WEFT_GPU_PENDING_TICKS) {
+        results->ticks[query % WEFT_GPU_PAGE_SIZE] = ticks;
+    }
+}
+
+// ---- Submitting ------------------------------------------------------------------------------
+
+static weft_gpu_results *take_gpu_results(weft_gpu_queue *queue) {
+    weft_gpu_results *results = queue->free_results;
+    if (results) {
+        queue->free_results = results->next;
+    } else if (queue->results_made < (size_t)GPU_RESULTS_PER_PAGE * queue->pool.page_count) {
+        results = weft_memory_allocate(&queue->session->memory, sizeof *results);
+        queue->results_made += results != NULL;
+    }
+    return results;
+}
+
+static weft_gpu_run *take_gpu_run(weft_gpu_queue *queue) {
+    weft_gpu_run *run = queue->free_runs;
+    if (!run) {
+        return weft_memory_allocate(&queue->session->memory, sizeof *run);
+    }
+    queue->free_runs = run->next;
+    return run;
+}
+
+static void release_gpu_results(weft_gpu_queue *queue, weft_gpu_results *first) {
+    for (weft_gpu_results *results = first, *next; results; results = next) {
+        next = results->next;
+        if (results->page->awaited == results) {
+            settle_gpu_page(results->page);
+        }
+        results->next = queue->free_results;
+        queue->free_results = results;
+    }
+}
+
+// Links a place for each page's results at `link`, and returns the next link: NULL if `link` was,
+// or there was no room. The back end hears of every page either way, as the GPU will write them.
+static weft_gpu_results **submit_gpu_pages(weft_gpu_queue *queue, const weft_gpu_recording *list,
+                                           weft_gpu_results **link) {
+    for (weft_gpu_page *page = list->first_page; page && page->mark_count; page = page->next) {
+        supersede_gpu_page(queue, page);
+        if (page->submit != queue->submit_count && page->query_count) {
+            queue->ranges.items[queue->ranges.count++] =
+                (weft_gpu_range){page->first_query, page->query_count, page->busy};
+        }
+        page->submit = queue->submit_count;
+        weft_gpu_results *results = link ? take_gpu_results(queue) : NULL;
+        page->awaited = results;
+        page->busy = !results;
+        if (results) {
+            results->page = page;
+            results->next = NULL;
+            results->settled = false;
+            memset(results->ticks, 0xff, sizeof results->ticks);
+            *link = results;
+        }
+        link = results ? &results->next : NULL;
+    }
+    return link;
+}
+
+static void drop_gpu_zones(weft_gpu_queue *queue, const weft_gpu_recording *list) {
+    for (const weft_gpu_page *page = list->first_page; page; page = page->next) {
+        for (unsigned i = 0; i < page->mark_count; i++) {
+            if ((uint8_t)page->marks[i].what == WEFT_GPU_MARK_BEGIN) {
+                weft_recorder_drop_zone(&queue->session->recorder);
+                weft_recorder_problem(&queue->session->recorder, WEFT_PROBLEM_GPU_QUERIES_FULL,
+                                      page->marks[i].what >> 8);
+            }
+        }
+    }
+}
+
+void weft_gpu_queue_add(weft_gpu_queue *queue, weft_gpu_recording *list, int64_t now,
+                        uint32_t cpu_zone) {
+    weft_gpu_results *first = NULL, **link = submit_gpu_pages(queue, list, &first);
+    for (size_t i = 0; i < list->calls.count; i++) {
+        link = submit_gpu_pages(queue, list->calls.items[i].secondary, link);
+    }
+    weft_gpu_run *run = link && first ? take_gpu_run(queue) : NULL;
+    if (!run) {
+        release_gpu_results(queue, first);
+        drop_gpu_zones(queue, list);
+        for (size_t i = 0; i < list->calls.count; i++) {
+            drop_gpu_zones(queue, list->calls.items[i].secondary);
+        }
+        return;
+    }
+    atomic_fetch_add_explicit(&list->references, 1, memory_order_relaxed);
+    const uint64_t frame = list->immediate ? list->frame : weft_gpu_queue_frame(queue);
+    *run = (weft_gpu_run){.list = list,
+                          .results = first,
+                          .frame = queue->oldest ? WEFT_MAX(frame, queue->newest->frame) : frame,
+                          .submitted = now,
+                          .cpu_zone = cpu_zone};
+    *(queue->oldest ? &queue->newest->next : &queue->oldest) = run;
+    queue->newest = run;
+}
+
+void weft_gpu_queue_announce(weft_gpu_queue *queue) {
+    if (queue->config.submit && queue->ranges.count) {
+        queue->config.submit(queue->config.context, queue->ranges.items, queue->ranges.count);
+    }
+    queue->ranges.count = 0;
+    queue->submit_count++;
+}
+
+void weft_gpu_queue_flush(weft_gpu_queue *queue) {
+    if (queue->immediate_frame == UINT64_MAX) {
+        return;
+    }
+    weft_gpu_recording *list = weft_gpu_pool_find(&queue->pool, queue->immediate);
+    if (!list->depth && weft_gpu_pool_renew(&queue->pool, list)) {
+        weft_gpu_queue_add(queue, list, weft_session_now(queue->session), 0);
+        weft_gpu_queue_announce(queue);
+        weft_gpu_pool_let_go(&queue->pool, list);
+        queue->immediate_frame = UINT64_MAX;
+    }
+}
+
+// ---- Sealing ---------------------------------------------------------------------------------
+
+// Whether every result of the run is in. With `thorough`, it goes on past a missing one.
+static bool fetch_gpu_run(const weft_gpu_queue *queue, const weft_gpu_run *run, bool thorough) {
+    bool complete = true;
+    for (weft_gpu_results *results = run->results; results && (complete || thorough);
+         results = results->next) {
+        complete &= fetch_gpu_results(queue, results);
     }
     return complete;
 }
 
-static bool is_oldest_frame_overtaken(weft_gpu_queue *queue) {
-    for (weft_gpu_record *root = queue->oldest; root; root = root->next) {
-        if (root->frame > queue->oldest->frame + 1 && fetch_results(queue, root)) {
+// A run that was superseded has no true results, and so shows nothing of the GPU's progress.
+static bool has_gpu_reached(const weft_gpu_queue *queue, const weft_gpu_run *run) {
+    return fetch_gpu_run(queue, run, false) && has_all_gpu_results(run->results);
+}
+
+static bool is_gpu_run_hopeless(const weft_gpu_queue *queue, const weft_gpu_run *run,
+                                uint64_t frame, int64_t now) {
+    const uint64_t frames = frame - run->frame;
+    const int64_t ms = (now - run->submitted) / 1000000;
+    if (frames >= GPU_GIVE_UP_FRAMES && ms >= GPU_GIVE_UP_MS) {
+        return true;
+    }
+    if (frames < GPU_OVERTAKEN_FRAMES && ms < GPU_OVERTAKEN_MS) {
+        return false;
+    }
+    for (const weft_gpu_run *later = run->next; later; later = later->next) {
+        const bool much_later = later->frame > run->frame + 1 ||
+                                (later->submitted - run->submitted) / 1000000 >= GPU_LONG_FRAME_MS;
+        if (much_later && has_gpu_reached(queue, later)) {
             return true;
         }
     }
     return false;
 }
 
-static void convert_times(weft_gpu_queue *queue, weft_gpu_record *record) {
-    record->begin = record->end = record->issued;
-    if (record->results < 2) {
-        return;
-    }
-    if (!queue->clock.calibrated) {
-        weft_gpu_clock_calibrate(&queue->clock, record->ticks[0], record->issued);
-    }
-    record->begin = weft_gpu_clock_ns(&queue->clock, record->ticks[0], record->issued);
-    record->end = weft_gpu_clock_ns(&queue->clock, record->ticks[1], record->begin);
-}
-
-static int compare_roots(const void *a, const void *b, void *context) {
-    (void)context;
-    return WEFT_ORDER((*(weft_gpu_record *const *)a)->begin, (*(weft_gpu_record *const *)b)->begin);
-}
-
-// Takes the oldest frame's trees off the list, in the order in which they ran.
-static void take_oldest_frame(weft_gpu_queue *queue) {
-    const uint64_t frame = queue->oldest->frame;
-    queue->roots.count = 0;
-    for (; queue->oldest && queue->oldest->frame == frame; queue->oldest = queue->oldest->next) {
-        queue->roots.items[queue->roots.count++] = queue->oldest;
-        for (weft_gpu_record *record = queue->oldest; record; record = next_in_tree(record)) {
-            convert_times(queue, record);
-        }
-    }
-    weft_sort(queue->roots.items, queue->roots.items + queue->roots.count, queue->roots.count,
-              sizeof *queue->roots.items, compare_roots, NULL);
-}
-
-// A lane only moves forward, so zones that overlap are set end to end.
-static int64_t advance_lane(const weft_gpu_queue *queue, int64_t *lane, int64_t time) {
-    time = WEFT_MIN(time, queue->builder.begin + WEFT_BLOCK_MAX_NS);
-    return *lane = WEFT_MAX(*lane, time);
-}
-
-static void open_gpu_zone(weft_gpu_queue *queue, const weft_gpu_record *record, int64_t shift,
-                          int64_t *lane) {
-    weft_builder *builder = &queue->builder;
-    if (record->results < 2) {
-        builder->dropped++;
-        weft_problems_add(builder->history->problems, WEFT_PROBLEM_GPU_RESULT_LOST, record->site,
-                          1);
-        return;
-    }
-    weft_builder_begin(builder, queue->track, record->site,
-                       advance_lane(queue, lane, record->begin + shift), 0);
-    weft_event *link =
-        weft_builder_event(builder, queue->track, *lane, WEFT_EVENT_GPU_ISSUED, UINT32_MAX);
-    if (link) {
-        link->a = (uint64_t)record->issued;
-        link->other = record->cpu_zone;
+// Seals the runs before `end`, which are of one frame.
+static void seal_gpu_runs(weft_gpu_queue *queue, weft_gpu_run *end, int64_t now) {
+    weft_gpu_lane_write(&queue->lane, queue->oldest, end, now);
+    while (queue->oldest != end) {
+        weft_gpu_run *run = queue->oldest;
+        queue->oldest = run->next;
+        release_gpu_results(queue, run->results);
+        weft_gpu_pool_let_go(&queue->pool, run->list);
+        run->next = queue->free_runs;
+        queue->free_runs = run;
     }
 }
 
-// Writes a tree into the builder, and frees its records.
-static void write_tree(weft_gpu_queue *queue, weft_gpu_record *root, int64_t *lane) {
-    // Work cannot begin before it was recorded. If it seems to, the calibration is off by that
-    // much.
-    const int64_t shift = WEFT_MAX(0, root->issued - root->begin);
-    for (weft_gpu_record *record = root, *next; record; record = next) {
-        open_gpu_zone(queue, record, shift, lane);
-        next = next_in_tree(record);
-        for (weft_gpu_record *done = record; done != (next ? next->parent : NULL);
-             done = done->parent) {
-            if (done->results == 2) {
-                weft_builder_end(&queue->builder, queue->track,
-                                 advance_lane(queue, lane, done->end + shift), 0);
+// The first run of the oldest frame that is still worth waiting for, or else the one after them.
+static weft_gpu_run *first_awaited_gpu_run(const weft_gpu_queue *queue, uint64_t frame,
+                                           int64_t now) {
+    weft_gpu_run *run = queue->oldest;
+    for (; run && run->frame == queue->oldest->frame; run = run->next) {
+        if (!fetch_gpu_run(queue, run, false)) {
+            if (!is_gpu_run_hopeless(queue, run, frame, now)) {
+                break;
             }
-            done->generation++;
-            done->next = queue->free;
-            queue->free = done;
+            fetch_gpu_run(queue, run, true);
         }
     }
+    return run;
 }
 
-static void seal_oldest_frame(weft_gpu_queue *queue) {
-    const uint64_t frame = queue->oldest->frame;
-    take_oldest_frame(queue);
-    int64_t lane = WEFT_MAX(queue->builder.begin, queue->roots.items[0]->begin);
-    queue->builder.begin = lane;
-    for (size_t i = 0; i < queue->roots.count; i++) {
-        write_tree(queue, queue->roots.items[i], &lane);
-    }
-    weft_builder_seal(&queue->builder, lane, frame, WEFT_BLOCK_GPU);
-}
-
-void weft_gpu_queue_poll(weft_gpu_queue *queue, uint64_t frame) {
-    while (queue->oldest && queue->oldest->frame < frame) {
-        const uint64_t age = frame - queue->oldest->frame;
-        if (!fetch_oldest_frame(queue, false)) {
-            if (age < OVERTAKEN_FRAMES ||
-                (age < GIVE_UP_FRAMES && !is_oldest_frame_overtaken(queue))) {
-                return;
-            }
-            fetch_oldest_frame(queue, true);
+void weft_gpu_queue_poll(weft_gpu_queue *queue) {
+    const uint64_t frame = weft_gpu_queue_frame(queue);
+    while (queue->oldest) {
+        const int64_t now = weft_session_now(queue->session);
+        const weft_gpu_run *oldest = queue->oldest;
+        weft_gpu_run *end = first_awaited_gpu_run(queue, frame, now);
+        const bool whole = oldest->frame < WEFT_MIN(frame, queue->immediate_frame) &&
+                           (!end || end->frame != oldest->frame);
+        if (end == oldest || !(whole || (now - oldest->submitted) / 1000000 >= GPU_LONG_FRAME_MS ||
+                               weft_gpu_pool_is_half_used(&queue->pool))) {
+            return;
         }
-        seal_oldest_frame(queue);
+        // The clock is read again, so that it is later than every result.
+        seal_gpu_runs(queue, end, weft_session_now(queue->session));
     }
 }
 
 void weft_gpu_queue_abandon(weft_gpu_queue *queue) {
+    queue->config.read = NULL;
+    queue->config.submit = NULL;
+    if (queue->immediate_frame != UINT64_MAX) {
+        weft_gpu_list_freeze(queue, weft_gpu_pool_find(&queue->pool, queue->immediate));
+        weft_gpu_queue_flush(queue);
+        queue->immediate_frame = UINT64_MAX;
+    }
     while (queue->oldest) {
-        seal_oldest_frame(queue);
+        weft_gpu_run *end = queue->oldest;
+        while (end && end->frame == queue->oldest->frame) {
+            end = end->next;
+        }
+        seal_gpu_runs(queue, end, weft_session_now(queue->session));
     }
 }

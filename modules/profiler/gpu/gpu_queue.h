@@ -1,47 +1,66 @@
-// One GPU queue's zones in flight, and turning a frame of them into a block. Not thread-safe.
+// One GPU queue: its lists, its submits in flight, and the lane that their results go to.
 #pragma once
 
-#include "gpu/gpu_clock.h"
-#include "history/builder.h"
+#include "gpu/gpu_lane.h"
+#include "session/session.h"
 
-#include <weft/gpu.h>
-
-// Zone n owns queries 2n and 2n + 1.
-typedef struct weft_gpu_record {
-    struct weft_gpu_record *parent, *first_child, *last_child;
-    struct weft_gpu_record *next; // sibling, outermost zone in flight, or free record
-    uint64_t frame;
-    uint64_t ticks[2];
-    int64_t issued; // when the CPU recorded it
-    int64_t begin, end;
-    uint32_t site, cpu_zone;
-    uint32_t generation; // odd while in use
-    uint8_t results;     // how many of `ticks` have arrived
-    bool ended;
-} weft_gpu_record;
-
+// From `immediate` to `lane` it is under the slot's lock, which the functions below need held.
 typedef struct weft_gpu_queue {
+    uint64_t id;
     weft_gpu_config config;
-    weft_gpu_clock clock;
-    weft_builder builder;
-    weft_open_track *track;
-    WEFT_ARRAY(weft_gpu_record) records;
-    WEFT_ARRAY(weft_gpu_record *) roots; // of the frame being sealed
-    weft_gpu_record *free, *oldest, *newest;
+    weft_session *session;
+    struct weft_gpu_slot *slot;
+    weft_gpu_list immediate;
+    uint64_t immediate_frame; // of the immediate list's zones that are not in flight yet
+    int64_t calibrated_at;
+    uint64_t submit_count;
+    WEFT_ARRAY(weft_gpu_range) ranges; // of the submit being made; has room for every page
+    weft_gpu_run *oldest, *newest, *free_runs;
+    weft_gpu_results *free_results;
+    size_t results_made;
+    weft_gpu_lane lane;
+    weft_gpu_pool pool;
 } weft_gpu_queue;
 
-// Release it even if this fails. `config` has no defaults left to fill in.
-bool weft_gpu_queue_init(weft_gpu_queue *queue, weft_history *history,
+// Slots are static, so that a handle stays safe whichever of queue and session goes first.
+typedef struct weft_gpu_slot {
+    weft_attachment attachment;      // first, so that a pointer to it is a pointer to the slot
+    weft_mutex lock;                 // the queue's; holding it also holds off the session's end
+    uint64_t id;                     // until weft_gpu_destroy
+    _Atomic(weft_gpu_queue *) queue; // until that or weft_shutdown
+    void (*destroy)(void *context);
+    void *context;
+    _Atomic uint64_t pending_frame;
+} weft_gpu_slot;
+
+extern weft_gpu_slot weft_gpu_slots[WEFT_GPU_MAX_QUEUES];
+
+// `queue` starts out zeroed. Release it even if this fails. `config` has its defaults filled in.
+bool weft_gpu_queue_init(weft_gpu_queue *queue, weft_session *session,
                          const weft_gpu_config *config);
 void weft_gpu_queue_release(weft_gpu_queue *queue);
 
-// NULL if the zone is not in flight.
-weft_gpu_record *weft_gpu_queue_find(weft_gpu_queue *queue, const weft_gpu_zone *zone);
-// The caller fills in `site`, `cpu_zone` and `issued`. NULL when every query is in flight.
-weft_gpu_record *weft_gpu_queue_add(weft_gpu_queue *queue, weft_gpu_record *parent, uint64_t frame);
-weft_gpu_zone weft_gpu_queue_handle(const weft_gpu_queue *queue, const weft_gpu_record *record);
+// A submit is any number of calls to the first of these, and then one to the second.
+void weft_gpu_queue_add(weft_gpu_queue *queue, weft_gpu_recording *list, int64_t now,
+                        uint32_t cpu_zone);
+void weft_gpu_queue_announce(weft_gpu_queue *queue);
+// Puts what the immediate list holds in flight, unless it has a zone open.
+void weft_gpu_queue_flush(weft_gpu_queue *queue);
+// Takes what has come of the list's last submit, since its queries are about to be written again.
+void weft_gpu_queue_supersede(weft_gpu_queue *queue, const weft_gpu_recording *list);
 
-// Seals each frame before `frame` whose results are in, or will never be.
-void weft_gpu_queue_poll(weft_gpu_queue *queue, uint64_t frame);
-// Seals everything in flight with the results that it has.
+void weft_gpu_queue_supply(weft_gpu_queue *queue, uint32_t query, uint64_t ticks);
+// Seals the frames whose results are in, or will never be.
+void weft_gpu_queue_poll(weft_gpu_queue *queue);
+// Seals everything in flight with the results that it has, and calls no back end.
 void weft_gpu_queue_abandon(weft_gpu_queue *queue);
+
+// Tells the history which frames still wait for results.
+void weft_gpu_queue_publish(weft_gpu_queue *queue);
+
+// Ends the list's open zones as problems, and takes no more. Needs no lock.
+void weft_gpu_list_freeze(weft_gpu_queue *queue, weft_gpu_recording *list);
+
+static inline uint64_t weft_gpu_queue_frame(const weft_gpu_queue *queue) {
+    return atomic_load_explicit(&queue->session->collector.frames_marked, memory_order_relaxed);
+}

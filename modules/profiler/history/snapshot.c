@@ -127,6 +127,23 @@ static void sort_gpu_blocks(weft_snapshot *snapshot) {
     }
 }
 
+// One queue's share of a frame may take several blocks.
+static int64_t busiest_queue_ns(const weft_block *const *blocks, size_t first, size_t end) {
+    int64_t busiest = 0;
+    for (uint32_t queue = 0, next = UINT32_MAX;; queue = next, next = UINT32_MAX) {
+        int64_t busy = 0;
+        for (size_t i = first; i < end; i++) {
+            const uint32_t id = blocks[i]->track_count ? blocks[i]->tracks->id : 0;
+            busy += id == queue ? blocks[i]->busy_ns : 0;
+            next = id > queue ? WEFT_MIN(next, id) : next;
+        }
+        busiest = WEFT_MAX(busiest, busy);
+        if (next == UINT32_MAX) {
+            return busiest;
+        }
+    }
+}
+
 // Also drops the GPU blocks of frames that the snapshot does not have.
 static void attach_gpu_blocks(weft_snapshot *snapshot, uint64_t pending_frame) {
     const weft_block **blocks = snapshot->gpu_blocks.items;
@@ -138,11 +155,11 @@ static void attach_gpu_blocks(weft_snapshot *snapshot, uint64_t pending_frame) {
         for (; next < snapshot->gpu_blocks.count && blocks[next]->frame <= frame->number; next++) {
             if (blocks[next]->frame == frame->number) {
                 lost |= (blocks[next]->flags & WEFT_BLOCK_GAP) != 0;
-                frame->gpu_ns = WEFT_MAX(frame->gpu_ns, blocks[next]->busy_ns);
                 frame->gpu_block_count++;
                 blocks[kept++] = blocks[next];
             }
         }
+        frame->gpu_ns = busiest_queue_ns(blocks, frame->first_gpu_block, kept);
         frame->gpu_state = lost                             ? WEFT_GPU_LOST
                            : frame->number >= pending_frame ? WEFT_GPU_PENDING
                            : frame->gpu_block_count         ? WEFT_GPU_COMPLETE

@@ -3,19 +3,31 @@
 
 #include "engine/module.h"
 
-#include <weft/gl.h>
+#include <weft/gpu.h>
 #include <weft/overlay.h>
+
+typedef struct plugin_gpu {
+    weft_gpu queue;
+    weft_gpu_list list; // of the frame being drawn
+    weft_gpu_zone pass, commands;
+} plugin_gpu;
 
 // The context of every hook.
 typedef struct plugin_state {
     weft_overlay *overlay;
-    weft_gl *gl;
+    plugin_gpu gpu;
     lua_State *lua;
 } plugin_state;
 
 // Hooks for the overlay.
 bool plugin_input(void *context, const input_event *event);
 void plugin_draw_overlay(void *context, const module_overlay *target);
+
+// Hooks for GPU zones.
+void plugin_renderer_ready(void *context, const renderer_info *renderer);
+void plugin_render_event(void *context, const render_event *event);
+void plugin_poll_gpu(plugin_state *plugin);
+void plugin_renderer_closing(void *context);
 
 // Hooks for the console.
 void plugin_script_ready(void *context, const module_script *script);

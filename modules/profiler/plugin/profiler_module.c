@@ -1,4 +1,4 @@
-// Joins the engine's module hooks to Weft: its lifetime, frames, the log and GPU zones.
+// Joins the engine's module hooks to Weft: its lifetime, frames and the log.
 #include "plugin/profiler_module.h"
 
 #include "plugin/plugin.h"
@@ -28,37 +28,11 @@ static void log_line(void *context, log_severity severity, const char *text) {
     WEFT_MESSAGE_STYLED(styles[severity], "%s", text);
 }
 
-static void renderer_ready(void *context, const renderer_info *renderer) {
-    plugin_state *plugin = context;
-    weft_capture_set_detail("gpu", renderer->device);
-    if (renderer->kind == RENDERER_GL &&
-        !(plugin->gl = weft_gl_create("GPU", renderer->gl_get_proc))) {
-        log_text(LOG_WARNING, weft_last_error());
-    }
-}
-
-static void on_render_event(void *context, const render_event *event) {
-    const plugin_state *plugin = context;
-    if (event->kind == RENDER_PASS_BEGIN || event->kind == RENDER_COMMANDS_BEGIN) {
-        weft_gl_begin(plugin->gl, &(weft_source){.channel = "gpu", .name = event->name});
-    } else if (event->kind == RENDER_PASS_END || event->kind == RENDER_COMMANDS_END) {
-        weft_gl_end(plugin->gl);
-    }
-}
-
 static void frame_end(void *context, uint64_t frame) {
     (void)frame;
     weft_frame();
-    WEFT_BEGIN(zone, "weft", "poll GPU");
-    weft_gl_poll(((plugin_state *)context)->gl);
-    WEFT_END(zone);
+    plugin_poll_gpu(context);
     plugin_report_captures(false);
-}
-
-static void renderer_closing(void *context) {
-    plugin_state *plugin = context;
-    weft_gl_destroy(plugin->gl);
-    plugin->gl = NULL;
 }
 
 static void stop(void *context) {
@@ -77,15 +51,15 @@ const engine_module *profiler_module(void) {
         .start = start,
         .log_line = log_line,
         .script_ready = plugin_script_ready,
-        .renderer_ready = renderer_ready,
+        .renderer_ready = plugin_renderer_ready,
         .level_changed = plugin_level_changed,
         .open_capture = plugin_open_capture,
         .input = plugin_input,
-        .render_event = on_render_event,
+        .render_event = plugin_render_event,
         .overlay = plugin_draw_overlay,
         .frame_end = frame_end,
         .save_capture = plugin_save_capture,
-        .renderer_closing = renderer_closing,
+        .renderer_closing = plugin_renderer_closing,
         .stop = stop,
     };
     return &module;

@@ -43,6 +43,9 @@ bool weft_tally_copy(weft_tally *to, const weft_tally *from) {
     index_rows(to);
     to->cpu = from->cpu;
     to->gpu = from->gpu;
+    to->earlier_gpu = from->earlier_gpu;
+    to->gpu_queue = from->gpu_queue;
+    to->gpu_queue_ns = from->gpu_queue_ns;
     to->open_frame_ns = from->open_frame_ns;
     to->incomplete = from->incomplete;
     return true;
@@ -104,6 +107,22 @@ static void count_frame(weft_tally_frames *frames, uint64_t number, int64_t ns) 
     frames->count++;
 }
 
+// A frame's GPU time is its busiest queue's.
+static void count_gpu_block(weft_tally *tally, const weft_block *block) {
+    const bool same_frame = tally->gpu.count && block->frame == tally->gpu.last;
+    const uint32_t queue = block->track_count ? block->tracks->id : 0;
+    const int64_t so_far = same_frame ? tally->gpu.last_ns : 0;
+    tally->gpu_queue_ns =
+        block->busy_ns + (same_frame && queue == tally->gpu_queue ? tally->gpu_queue_ns : 0);
+    tally->gpu_queue = queue;
+    if (same_frame) {
+        tally->gpu = tally->earlier_gpu;
+    } else {
+        tally->earlier_gpu = tally->gpu;
+    }
+    count_frame(&tally->gpu, block->frame, WEFT_MAX(so_far, tally->gpu_queue_ns));
+}
+
 void weft_tally_add_block(weft_tally *tally, const weft_block *block) {
     for (uint32_t i = 0; i < block->total_count; i++) {
         const weft_total *total = &block->totals[i];
@@ -129,8 +148,8 @@ void weft_tally_add_block(weft_tally *tally, const weft_block *block) {
             count_frame(&tally->cpu, block->frame, tally->open_frame_ns);
             tally->open_frame_ns = 0;
         }
-    } else if (!tally->gpu.count || block->frame > tally->gpu.last) {
-        count_frame(&tally->gpu, block->frame, block->busy_ns);
+    } else if (!tally->gpu.count || block->frame >= tally->gpu.last) {
+        count_gpu_block(tally, block);
     }
 }
 

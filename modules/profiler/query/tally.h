@@ -34,6 +34,9 @@ typedef struct weft_tally {
     WEFT_ARRAY(uint32_t) row_of_site; // an index plus 1; used up to its capacity
     weft_tally_frames cpu, gpu;
     int64_t open_frame_ns;
+    weft_tally_frames earlier_gpu; // before the latest frame, to which more may yet be added
+    uint32_t gpu_queue;            // of the latest GPU block
+    int64_t gpu_queue_ns;          // its time in that frame
     bool incomplete;    // some rows are missing, for want of memory or because of `max_rows`
     size_t max_rows;    // 0 for no limit
     uint32_t only_site; // canonical; 0 for every site

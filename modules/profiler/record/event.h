@@ -29,7 +29,12 @@ typedef enum weft_event_kind {
     WEFT_EVENT_JOB_WAIT_END,  // just inside the wait's zone; site and a: the last job, or 0
     WEFT_EVENT_GAP_BEGIN,     // this thread's events are lost from here
     WEFT_EVENT_GAP_END,       // b: ns since the gap began
-    WEFT_EVENT_GPU_ISSUED, // inside a GPU zone; a: when the CPU recorded it; other: in which zone
+    // On a GPU's track. a: when the CPU did it; other: in which zone; b: the list.
+    WEFT_EVENT_GPU_ISSUED,    // just inside each zone: its recording
+    WEFT_EVENT_GPU_SUBMITTED, // the submit of the zones from here on; zeroed if they had none
+    // On the CPU's tracks. a: the list.
+    WEFT_EVENT_GPU_RECORDING, // this zone records GPU zones from here on
+    WEFT_EVENT_GPU_SUBMIT,
     WEFT_EVENT_KINDS
 } weft_event_kind;
 

@@ -92,14 +92,27 @@ static void *no_function(const char *name) {
 static void gpu(void) {
     const weft_gpu queue = weft_gpu_create(NULL);
     weft_gpu_calibrate(queue, (uint64_t)number());
-    weft_gpu_end(queue, weft_gpu_begin(queue, NULL, NULL));
+    weft_gpu_supply(queue, 0, 0, NULL);
+    const weft_gpu_list list = weft_gpu_open(queue, NULL);
+    weft_gpu_end(weft_gpu_begin(list, NULL));
+    {
+        WEFT_GPU_ZONE(list, "gpu", "scoped");
+        WEFT_GPU_BEGIN(plain, list, "gpu", "plain");
+        WEFT_GPU_BEGINF(named, list, "gpu", "pass %d", 1);
+        weft_gpu_count(list, "draws", 1);
+        WEFT_GPU_END(named);
+        WEFT_GPU_END(plain);
+    }
+    weft_gpu_execute(weft_gpu_immediate(queue), list);
+    weft_gpu_submit(&list, 1);
+    weft_gpu_close(list);
     weft_gpu_poll(queue);
     weft_gpu_destroy(queue);
-    weft_gl *gl = weft_gl_create(text(), no_function);
-    weft_gl_begin(gl, NULL);
-    weft_gl_end(gl);
-    weft_gl_poll(gl);
-    weft_gl_destroy(gl);
+    weft_gl_config gl;
+    memset(&gl, 0, sizeof gl);
+    gl.get_proc = no_function;
+    weft_gpu_destroy(weft_gl_create(&gl));
+    WEFT_MESSAGE("%s", text());
 }
 
 int main(void) {

@@ -1,11 +1,10 @@
 // Seeded random input and settings at odd window sizes, over a history that keeps growing. Nothing
 // may crash, leak, be drawn off the screen, or be written over other text.
 #include "tests/profiler/support/screen.h"
+#include "tests/profiler/support/scripted_gpu.h"
 
 #include "overlay/options.h"
 #include "overlay/ui.h"
-
-#include <weft/gpu.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,7 +18,6 @@ static struct {
     weft_zone in_fiber, long_zone;
     weft_lock lock;
     weft_gpu gpu;
-    uint64_t timestamps[64];
 } game;
 
 static int pick(int count) {
@@ -87,19 +85,10 @@ static void work(void *argument) {
     weft_fiber_leave();
 }
 
-static bool read_timestamp(void *context, uint32_t query, uint64_t *ticks) {
-    (void)context;
-    *ticks = game.timestamps[query];
-    return true;
-}
-
 static void record_frame(void) {
-    const weft_gpu_zone pass =
-        weft_gpu_begin(game.gpu, NULL, &(weft_source){.channel = "gpu", .name = "scene"});
-    game.timestamps[pass.begin_query] = (uint64_t)later();
+    const weft_gpu_zone pass = scripted_gpu_begin(weft_gpu_immediate(game.gpu), "scene", later());
     record_zones(0);
-    game.timestamps[pass.end_query] = (uint64_t)later();
-    weft_gpu_end(game.gpu, pass);
+    scripted_gpu_end(pass, later());
     if (!pick(4)) {
         handed_over task = {weft_job_submit("job"), weft_flow_begin("flow")};
         const weft_zone waiting = weft_job_wait_begin();
@@ -228,8 +217,7 @@ static void run_seed(int number, size_t memory_budget, bool failing) {
     memset(&game, 0, sizeof game);
     game.fiber = weft_fiber_create("fiber", 0);
     game.lock = weft_lock_create("lock");
-    game.gpu = weft_gpu_create(
-        &(weft_gpu_config){.query_count = WEFT_COUNT_OF(game.timestamps), .read = read_timestamp});
+    game.gpu = scripted_gpu_create(NULL);
     for (int frames = number % 3 * 150; frames; frames--) {
         record_frame();
     }

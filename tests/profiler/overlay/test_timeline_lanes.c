@@ -1,9 +1,8 @@
 // What shares the timeline's axis: threads, fibers, the GPU, locks, arrows, plots, notes and gaps.
 #include "tests/profiler/support/screen.h"
+#include "tests/profiler/support/scripted_gpu.h"
 
 #include "overlay/ui.h"
-
-#include <weft/gpu.h>
 
 static weft_fiber fiber;
 static weft_zone zone;
@@ -93,22 +92,10 @@ static void on_its_own_lane_a_fiber_is_hollow_while_suspended(void **state) {
     assert_true((suspended.color & 0xff00) < (color & 0xff00) / 2);
 }
 
-static bool read_timestamp(void *timestamps, uint32_t query, uint64_t *ticks) {
-    *ticks = ((uint64_t *)timestamps)[query];
-    return true;
-}
-
 static void gpu_zones_have_a_lane_and_a_strip(void **state) {
     (void)state;
-    uint64_t timestamps[8];
-    const weft_gpu gpu = weft_gpu_create(&(weft_gpu_config){
-        .name = "Graphics", .query_count = 8, .read = read_timestamp, .context = timestamps});
-    weft_gpu_calibrate(gpu, 0);
-    const weft_gpu_zone pass =
-        weft_gpu_begin(gpu, NULL, &(weft_source){.channel = "gpu", .name = "shadows"});
-    timestamps[pass.begin_query] = 3 * MS;
-    timestamps[pass.end_query] = 9 * MS;
-    weft_gpu_end(gpu, pass);
+    const weft_gpu gpu = scripted_gpu_create("Graphics");
+    scripted_gpu_zone(gpu, "shadows", 3 * MS, 9 * MS);
     frame_at(9500 * US);
     weft_gpu_poll(gpu);
     show_frame();

@@ -2,10 +2,10 @@
 #include "base/file.h"
 #include "query/hitches.h"
 #include "tests/profiler/support/captured.h"
+#include "tests/profiler/support/scripted_gpu.h"
 
 #include <weft/capture.h>
 #include <weft/explain.h>
-#include <weft/gpu.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -182,29 +182,15 @@ static void a_zone_over_its_maximum_is_a_hitch_in_a_frame_of_usual_length(void *
     assert_string_equal(listed[0].text, "ai/think took 7.00 ms, over its budget of 5.00 ms");
 }
 
-static uint64_t gpu_ticks[4096];
-static int64_t gpu_ready_by;
-
-static bool read_gpu_query(void *context, uint32_t query, uint64_t *ticks) {
-    (void)context;
-    *ticks = gpu_ticks[query];
-    return (int64_t)*ticks <= gpu_ready_by;
-}
-
 static void late_gpu_results_make_a_hitch_and_are_in_its_copy(void **state) {
     (void)state;
     start(0);
-    const weft_gpu gpu = weft_gpu_create(&(weft_gpu_config){.read = read_gpu_query});
-    weft_gpu_calibrate(gpu, 0);
+    const weft_gpu gpu = scripted_gpu_create(NULL);
+    scripted_gpu_delay_ns = 40 * MS;
     assert_int_equal(weft_budgets_set(&(weft_budget){.kind = WEFT_BUDGET_GPU, .limit = 6}, 1), 0);
     for (int frame = 0; frame < 40; frame++) {
-        const weft_gpu_zone pass =
-            weft_gpu_begin(gpu, NULL, &(weft_source){.channel = "gpu", .name = "shadows"});
-        gpu_ticks[pass.begin_query] = (uint64_t)now;
-        gpu_ticks[pass.end_query] = (uint64_t)(now + (frame == 20 ? 9 : 3) * MS);
-        weft_gpu_end(gpu, pass);
+        scripted_gpu_zone(gpu, "shadows", now, now + (frame == 20 ? 9 : 3) * MS);
         play_usual(1);
-        gpu_ready_by = now - 40 * MS;
         weft_gpu_poll(gpu);
     }
     assert_int_equal(list(), 1);

@@ -1,9 +1,9 @@
 // A short run with one of everything, whose figures can be worked out by hand. Times are in
 // nanoseconds. Main enters a fiber inside game/update, and a worker finishes that fiber's zones.
 #include "tests/profiler/support/captured.h"
+#include "tests/profiler/support/scripted_gpu.h"
 
 #include <weft/capture.h>
-#include <weft/gpu.h>
 
 static struct {
     weft_fiber fiber;
@@ -94,26 +94,14 @@ static void use_awkward_names(void) {
     }
 }
 
-static bool read_timestamp(void *timestamps, uint32_t query, uint64_t *ticks) {
-    *ticks = ((uint64_t *)timestamps)[query];
-    return true;
-}
-
 void record_scene(void) {
-    static uint64_t timestamps[8];
     weft_thread_name("Main");
     weft_capture_set_detail("level", "caverns");
-    const weft_gpu gpu = weft_gpu_create(&(weft_gpu_config){
-        .name = "Graphics", .query_count = 8, .read = read_timestamp, .context = timestamps});
-    weft_gpu_calibrate(gpu, 0);
+    const weft_gpu gpu = scripted_gpu_create("Graphics");
     update();
     on_thread(0, work, NULL);
     make_other_marks();
-    const weft_gpu_zone pass =
-        weft_gpu_begin(gpu, NULL, &(weft_source){.channel = "gpu", .name = "shadows"});
-    timestamps[pass.begin_query] = 8000;
-    timestamps[pass.end_query] = 12000;
-    weft_gpu_end(gpu, pass);
+    scripted_gpu_zone(gpu, "shadows", 8000, 12000);
     const weft_zone streaming = begin_at(8000, "io", "streaming");
     at(10000);
     weft_frame();

@@ -1,12 +1,9 @@
 // Records a simulated run, each thread's acts on a real thread. To switch threads seldom, one runs
 // ahead until the frame ends or it needs a handle that another has yet to make.
+#include "tests/profiler/support/scripted_gpu.h"
 #include "tests/profiler/support/stage_private.h"
 
-#include <weft/gpu.h>
-
 #include <stdio.h>
-
-enum { STAGE_QUERIES = 1024 };
 
 typedef struct recording {
     stage *stage;
@@ -16,25 +13,14 @@ typedef struct recording {
     weft_lock locks[STAGE_OBJECTS];
     weft_fiber fibers[STAGE_FIBERS];
     weft_gpu gpu;
-    int64_t timestamps[STAGE_QUERIES];
 } recording;
-
-static bool read_timestamp(void *context, uint32_t query, uint64_t *ticks) {
-    const recording *self = context;
-    *ticks = (uint64_t)self->timestamps[query];
-    return self->timestamps[query] <= self->until;
-}
 
 static void record_gpu_pass(recording *self, const act *step) {
     if (!self->gpu.id) {
-        self->gpu = weft_gpu_create(&(weft_gpu_config){
-            .name = "GPU", .query_count = STAGE_QUERIES, .read = read_timestamp, .context = self});
-        weft_gpu_calibrate(self->gpu, (uint64_t)step->time);
+        self->gpu = scripted_gpu_create("GPU");
     }
-    const weft_gpu_zone zone = weft_gpu_begin(self->gpu, NULL, &step->source);
-    self->timestamps[zone.begin_query] = (int64_t)step->handle;
-    self->timestamps[zone.end_query] = (int64_t)step->handle + step->ns;
-    weft_gpu_end(self->gpu, zone);
+    scripted_gpu_zone(self->gpu, step->source.name, (int64_t)step->handle,
+                      (int64_t)step->handle + step->ns);
 }
 
 static void enter_fiber(recording *self, int fiber) {

@@ -1,36 +1,29 @@
-// GPU zones on OpenGL 3.3 and later. Make one weft_gl for each context, and use it only while
-// that context is current. NULL is valid and does nothing.
+// GPU zones on OpenGL 3.3 and later. Make one weft_gpu for each context, record on its
+// weft_gpu_immediate list, and use, poll and destroy it only while that context is current.
 #ifndef WEFT_GL_H
 #define WEFT_GL_H
 
-#include "weft.h"
+#include "gpu.h"
 
 WEFT_C_BEGIN_
 
-typedef struct weft_gl weft_gl;
+// A zero field means its default. Later releases add fields only at the end.
+typedef struct weft_gl_config {
+    const char *name;                        // the lane's
+    void *(*get_proc)(const char *function); // such as SDL_GL_GetProcAddress; required
+    uint32_t query_count;                    // as in weft_gpu_config
+    bool labels; // a debug group around each zone, if the context has KHR_debug
+} weft_gl_config;
 
-// `name` is the lane's. `get_proc` is such as SDL_GL_GetProcAddress. Needs weft_init.
-// Returns NULL if the driver has no timestamps; see weft_last_error.
-WEFT_API weft_gl *weft_gl_create(const char *name, void *(*get_proc)(const char *function));
-// May come before or after weft_shutdown.
-WEFT_API void weft_gl_destroy(weft_gl *gl);
-
-// Zones nest, up to 64 deep. Each begin has one end.
-WEFT_API void weft_gl_begin(weft_gl *gl, const weft_source *source);
-WEFT_API void weft_gl_end(weft_gl *gl);
-
-// Takes in the results that are ready, without waiting. Call it once a frame.
-WEFT_API void weft_gl_poll(weft_gl *gl);
+// Needs weft_init. On failure, as when the driver has no timestamps, the handle is zeroed; see
+// weft_last_error.
+WEFT_API weft_gpu weft_gl_create_(const weft_gl_config *config, size_t config_size);
+#define weft_gl_create(...) weft_gl_create_((__VA_ARGS__), sizeof(weft_gl_config))
 
 WEFT_C_END_
 
 #if !WEFT_ENABLED
-WEFT_ZERO_(gl, weft_gl *)
-#define weft_gl_create(...) WEFT_SKIP_AS_(gl, weft_gl_create(__VA_ARGS__))
-#define weft_gl_destroy(...) WEFT_SKIP_(weft_gl_destroy(__VA_ARGS__))
-#define weft_gl_begin(...) WEFT_SKIP_(weft_gl_begin(__VA_ARGS__))
-#define weft_gl_end(...) WEFT_SKIP_(weft_gl_end(__VA_ARGS__))
-#define weft_gl_poll(...) WEFT_SKIP_(weft_gl_poll(__VA_ARGS__))
+#define weft_gl_create_(...) WEFT_SKIP_AS_(gpu, weft_gl_create_(__VA_ARGS__))
 #endif
 
 #endif

@@ -1,0 +1,272 @@
+// A run is first laid out as steps in order, with times on the CPU's axis, and then played into
+// the builder.
+#include "gpu/gpu_lane.h"
+
+#include "base/sort.h"
+
+#define GPU_NO_TIME INT64_MAX
+enum { GPU_STEPS_BETWEEN_SIZE_CHECKS = 64 };
+
+bool weft_gpu_lane_init(weft_gpu_lane *lane, weft_history *history, const weft_gpu_config *config) {
+    *lane = (weft_gpu_lane){0};
+    weft_gpu_clock_init(&lane->clock, config->ns_per_tick, config->valid_bits);
+    if (!weft_builder_init(&lane->builder, history)) {
+        return false;
+    }
+    lane->track = weft_builder_track(&lane->builder, WEFT_TRACK_GPU, 0);
+    const weft_source name = {.name = config->name};
+    weft_builder_describe(
+        &lane->builder, lane->track,
+        name.name ? weft_catalog_add(history->catalog, WEFT_SITE_TRACK, &name) : 0, 0);
+    return lane->track != &lane->builder.no_track;
+}
+
+void weft_gpu_lane_release(weft_gpu_lane *lane) {
+    weft_array_release(lane->builder.memory, &lane->steps);
+    weft_array_release(lane->builder.memory, &lane->turns);
+    weft_builder_release(&lane->builder);
+}
+
+// ---- Laying a run out ------------------------------------------------------------------------
+
+typedef struct gpu_mark_reader {
+    const weft_gpu_results *results;
+    unsigned mark, query; // the next of that page
+    uint64_t serial;
+} gpu_mark_reader;
+
+typedef struct gpu_layout {
+    weft_gpu_lane *lane;
+    const weft_gpu_run *run;
+    int64_t latest; // the latest step's time
+    int64_t slack;  // the least that any zone seems to have waited
+    unsigned depth;
+    uint32_t open[2 * WEFT_GPU_MAX_DEPTH];
+} gpu_layout;
+
+// When the GPU could first have begun the zone.
+static int64_t gpu_zone_release(const weft_gpu_run *run, const weft_gpu_mark *begin) {
+    return run->list->immediate ? begin->recorded : run->submitted;
+}
+
+static void lay_out_gpu_marks(gpu_layout *layout, gpu_mark_reader *reader, uint32_t count) {
+    weft_gpu_lane *lane = layout->lane;
+    for (; count; count--) {
+        if (reader->mark == WEFT_GPU_PAGE_SIZE) {
+            *reader = (gpu_mark_reader){reader->results->next, 0, 0, reader->serial};
+        }
+        const weft_gpu_mark *mark = &reader->results->page->marks[reader->mark++];
+        const unsigned kind = (uint8_t)mark->what;
+        const uint32_t index = (uint32_t)lane->steps.count++;
+        const uint64_t ticks = kind <= WEFT_GPU_MARK_UNWIND
+                                   ? reader->results->ticks[reader->query++]
+                                   : WEFT_GPU_LOST_TICKS;
+        int64_t time = kind == WEFT_GPU_MARK_CUT ? layout->latest : GPU_NO_TIME;
+        if (kind == WEFT_GPU_MARK_BEGIN) {
+            layout->open[layout->depth++] = index;
+            if (ticks < WEFT_GPU_LOST_TICKS) {
+                const int64_t release = gpu_zone_release(layout->run, mark);
+                if (WEFT_UNLIKELY(!lane->clock.anchored)) {
+                    weft_gpu_clock_guess(&lane->clock, ticks, release);
+                }
+                layout->latest = time =
+                    weft_gpu_clock_ns(&lane->clock, ticks, WEFT_MAX(release, layout->latest));
+                layout->slack = WEFT_MIN(layout->slack, time - release);
+            }
+        } else if (kind != WEFT_GPU_MARK_COUNT) {
+            weft_gpu_step *begin = &lane->steps.items[layout->open[--layout->depth]];
+            begin->end = index;
+            if (ticks < WEFT_GPU_LOST_TICKS && begin->time != GPU_NO_TIME) {
+                layout->latest = time = weft_gpu_clock_ns(&lane->clock, ticks, layout->latest);
+            }
+        }
+        lane->steps.items[index] = (weft_gpu_step){mark, time, reader->serial, 0};
+    }
+}
+
+static const weft_gpu_results *skip_gpu_results(const weft_gpu_results *results,
+                                                const weft_gpu_recording *list) {
+    for (uint32_t marks = 0; marks < list->mark_count; marks += WEFT_GPU_PAGE_SIZE) {
+        results = results->next;
+    }
+    return results;
+}
+
+static bool lay_out_gpu_run(gpu_layout *layout) {
+    const weft_gpu_recording *list = layout->run->list;
+    size_t count = list->mark_count;
+    for (size_t i = 0; i < list->calls.count; i++) {
+        count += list->calls.items[i].secondary->mark_count;
+    }
+    layout->lane->steps.count = 0;
+    if (!weft_array_reserve(layout->lane->builder.memory, &layout->lane->steps, count)) {
+        return false;
+    }
+    gpu_mark_reader own = {layout->run->results, 0, 0, weft_gpu_list_serial(list->id)};
+    const weft_gpu_results *next = skip_gpu_results(own.results, list);
+    uint32_t done = 0;
+    for (size_t i = 0; i < list->calls.count; i++) {
+        const weft_gpu_call *call = &list->calls.items[i];
+        lay_out_gpu_marks(layout, &own, call->after - done);
+        done = call->after;
+        gpu_mark_reader called = {next, 0, 0, weft_gpu_list_serial(call->secondary->id)};
+        lay_out_gpu_marks(layout, &called, call->secondary->mark_count);
+        next = skip_gpu_results(next, call->secondary);
+    }
+    lay_out_gpu_marks(layout, &own, list->mark_count - done);
+    return true;
+}
+
+// ---- Playing it ------------------------------------------------------------------------------
+
+static void seal_gpu_block(weft_gpu_lane *lane, uint64_t frame) {
+    weft_builder_seal(&lane->builder, lane->time, frame, WEFT_BLOCK_GPU);
+    lane->submit_told = false;
+}
+
+// Zones that overlap lose the overlap, since a lane only moves forward.
+WEFT_ALWAYS_INLINE int64_t advance_gpu_lane(weft_gpu_lane *lane, uint64_t frame, int64_t time) {
+    lane->time = WEFT_MAX(lane->time, time);
+    if (WEFT_UNLIKELY(!lane->block_begun)) {
+        lane->builder.begin = lane->time;
+        lane->block_begun = true;
+    } else if (WEFT_UNLIKELY(lane->time - lane->builder.begin > WEFT_BLOCK_MAX_NS)) {
+        seal_gpu_block(lane, frame);
+    }
+    return lane->time;
+}
+
+static void add_gpu_link(weft_gpu_lane *lane, weft_event_kind kind, int64_t time, uint32_t cpu_zone,
+                         uint64_t serial) {
+    weft_event *event =
+        weft_builder_event(&lane->builder, lane->track, lane->time, kind, UINT32_MAX);
+    if (event) {
+        event->a = (uint64_t)time;
+        event->b = serial;
+        event->other = cpu_zone;
+    }
+}
+
+static void begin_gpu_step(weft_gpu_lane *lane, const weft_gpu_run *run, const weft_gpu_step *step,
+                           int64_t shift) {
+    weft_builder_begin(&lane->builder, lane->track, step->mark->what >> 8,
+                       advance_gpu_lane(lane, run->frame, step->time + shift), 0);
+    if (!lane->submit_told) {
+        const bool none = run->list->immediate;
+        add_gpu_link(lane, WEFT_EVENT_GPU_SUBMITTED, none ? 0 : run->submitted, run->cpu_zone,
+                     none ? 0 : weft_gpu_list_serial(run->list->id));
+        lane->submit_told = true;
+    }
+    add_gpu_link(lane, WEFT_EVENT_GPU_ISSUED, step->mark->recorded, step->mark->cpu_zone,
+                 step->serial);
+}
+
+static void count_gpu_step(weft_gpu_lane *lane, const weft_gpu_mark *mark) {
+    weft_event *event =
+        weft_builder_event(&lane->builder, lane->track, lane->time, WEFT_EVENT_COUNT, UINT32_MAX);
+    if (event) {
+        event->site = mark->what >> 8;
+        event->number = mark->amount;
+    }
+}
+
+static void lose_gpu_zone(weft_gpu_lane *lane, const weft_gpu_mark *begin, weft_problem_kind why) {
+    lane->builder.dropped++;
+    weft_problems_add(lane->builder.history->problems, why, begin->what >> 8, 1);
+}
+
+// A step after `limit` is not to be believed.
+static void play_gpu_steps(weft_gpu_lane *lane, const weft_gpu_run *run, int64_t shift,
+                           int64_t limit) {
+    bool kept[2 * WEFT_GPU_MAX_DEPTH + 1] = {false};
+    unsigned depth = 0;
+    lane->submit_told = false;
+    for (size_t i = 0; i < lane->steps.count; i++) {
+        const weft_gpu_step *step = &lane->steps.items[i];
+        const unsigned kind = (uint8_t)step->mark->what;
+        if (i % GPU_STEPS_BETWEEN_SIZE_CHECKS == 0 && lane->block_begun &&
+            weft_builder_is_full(&lane->builder)) {
+            seal_gpu_block(lane, run->frame);
+        }
+        if (kind == WEFT_GPU_MARK_BEGIN) {
+            kept[++depth] = step->time <= limit && lane->steps.items[step->end].time <= limit;
+            if (kept[depth]) {
+                begin_gpu_step(lane, run, step, shift);
+            } else {
+                lose_gpu_zone(lane, step->mark, WEFT_PROBLEM_GPU_RESULT_LOST);
+            }
+        } else if (kind == WEFT_GPU_MARK_COUNT) {
+            if (kept[depth]) {
+                count_gpu_step(lane, step->mark);
+            }
+        } else if (kept[depth--]) {
+            weft_builder_end(&lane->builder, lane->track,
+                             advance_gpu_lane(lane, run->frame, step->time + shift),
+                             kind == WEFT_GPU_MARK_END ? 0 : WEFT_SPAN_BROKEN);
+        }
+    }
+}
+
+static void write_gpu_run(weft_gpu_lane *lane, const weft_gpu_run *run, int64_t now) {
+    gpu_layout layout;
+    layout.lane = lane;
+    layout.run = run;
+    layout.latest = layout.depth = 0;
+    layout.slack = GPU_NO_TIME;
+    if (lay_out_gpu_run(&layout)) {
+        const int64_t shift =
+            layout.slack == GPU_NO_TIME
+                ? 0
+                : weft_gpu_clock_fit(&lane->clock, layout.slack, layout.latest, now);
+        play_gpu_steps(lane, run, shift, now + WEFT_GPU_JUMP_NS - shift);
+        return;
+    }
+    for (const weft_gpu_results *results = run->results; results; results = results->next) {
+        for (unsigned i = 0; i < results->page->mark_count; i++) {
+            if ((uint8_t)results->page->marks[i].what == WEFT_GPU_MARK_BEGIN) {
+                lose_gpu_zone(lane, &results->page->marks[i], WEFT_PROBLEM_OUT_OF_MEMORY);
+            }
+        }
+    }
+}
+
+static int64_t gpu_run_begin(weft_gpu_clock *clock, const weft_gpu_run *run) {
+    const weft_gpu_page *page = run->results->page;
+    const uint64_t ticks = run->results->ticks[0];
+    if (ticks >= WEFT_GPU_LOST_TICKS || (uint8_t)page->marks[0].what != WEFT_GPU_MARK_BEGIN) {
+        return run->submitted;
+    }
+    const int64_t release = gpu_zone_release(run, &page->marks[0]);
+    weft_gpu_clock_guess(clock, ticks, release);
+    return weft_gpu_clock_ns(clock, ticks, release);
+}
+
+static int compare_gpu_turns(const void *a, const void *b, void *context) {
+    (void)context;
+    return WEFT_ORDER(((const weft_gpu_turn *)a)->begin, ((const weft_gpu_turn *)b)->begin);
+}
+
+static bool order_gpu_runs(weft_gpu_lane *lane, const weft_gpu_run *run, const weft_gpu_run *end) {
+    weft_memory *memory = lane->builder.memory;
+    for (lane->turns.count = 0; run != end; run = run->next) {
+        const weft_gpu_turn turn = {run, gpu_run_begin(&lane->clock, run)};
+        if (!weft_array_append(memory, &lane->turns, turn)) {
+            return false;
+        }
+    }
+    return weft_array_sort(memory, &lane->turns, compare_gpu_turns, NULL);
+}
+
+void weft_gpu_lane_write(weft_gpu_lane *lane, const weft_gpu_run *first, const weft_gpu_run *end,
+                         int64_t now) {
+    const bool ordered = order_gpu_runs(lane, first, end);
+    lane->block_begun = false;
+    size_t turn = 0;
+    for (const weft_gpu_run *run = first; run != end; run = run->next) {
+        write_gpu_run(lane, ordered ? lane->turns.items[turn++].run : run, now);
+    }
+    if (!lane->block_begun && !first->list->immediate) {
+        advance_gpu_lane(lane, first->frame, first->submitted);
+    }
+    seal_gpu_block(lane, first->frame);
+}

@@ -38,6 +38,8 @@ xdotool program xdotool
 x11-xkb-utils program setxkbmap
 imagemagick program import
 locales program localedef
+libsdl2-ttf-dev header SDL2/SDL_ttf.h
+cmake program cmake
 jq program jq
 python3 program python3
 nodejs program node
@@ -61,6 +63,8 @@ lld program ld.lld
 gcc-aarch64-linux-gnu program aarch64-linux-gnu-gcc
 libc6-dev-arm64-cross -
 qemu-user program qemu-aarch64
+git program git
+dpkg-dev program dpkg-shlibdeps
 END
     windows) cat <<END ;;
 gcc-mingw-w64-x86-64-win32 program x86_64-w64-mingw32-gcc

@@ -68,6 +68,9 @@ static size_t draw_views(weft_history *history) {
     static const weft_font font = {.cell = measure_plain_cell, .glyph = make_plain_glyph};
     const weft_screen screen = {.width = 800, .height = 480, .seconds = 1, .font = &font};
     weft_overlay *overlay = weft_overlay_create();
+    if (!overlay) {
+        return 0;
+    }
     size_t count = 0;
     weft_overlay_show_history(overlay, history, "exercise");
     weft_overlay_toggle(overlay);

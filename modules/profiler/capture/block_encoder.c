@@ -2,6 +2,7 @@
 // hosts, so that every reading of the clock is stored once, as a short step from the one before.
 #include "capture/block_encoder.h"
 
+#include "capture/system_records.h"
 #include "history/steps.h"
 
 typedef struct weft_encoded_track {
@@ -13,7 +14,7 @@ typedef struct weft_encoded_track {
 
 void weft_block_encoder_init(weft_block_encoder *encoder, weft_memory *memory) {
     memset(encoder, 0, sizeof *encoder);
-    encoder->memory = memory;
+    encoder->memory = encoder->system.memory = memory;
     for (int i = 0; i < WEFT_SECTIONS; i++) {
         encoder->sections[i].memory = memory;
     }
@@ -23,6 +24,7 @@ void weft_block_encoder_release(weft_block_encoder *encoder) {
     for (int i = 0; i < WEFT_SECTIONS; i++) {
         weft_buffer_release(&encoder->sections[i]);
     }
+    weft_buffer_release(&encoder->system);
     weft_array_release(encoder->memory, &encoder->tracks);
     weft_array_release(encoder->memory, &encoder->room);
 }
@@ -226,6 +228,10 @@ void weft_block_encoder_add(weft_block_encoder *encoder, const weft_block *block
     }
     encoder->block = block;
     encoder->current = 0;
+    if (block->system) {
+        flags |= WEFT_STORED_BLOCK_SYSTEM;
+        weft_put_system_data(&encoder->system, block);
+    }
     encode_block_head(encoder, block, block->flags | flags);
     // The runs happened in some order, so every round finds at least one that can go next.
     for (bool progressed = true; progressed;) {
@@ -243,7 +249,7 @@ void weft_block_encoder_add(weft_block_encoder *encoder, const weft_block *block
 }
 
 size_t weft_block_encoder_size(const weft_block_encoder *encoder) {
-    size_t size = 0;
+    size_t size = encoder->system.bytes.count;
     for (int i = 0; i < WEFT_SECTIONS; i++) {
         size += encoder->sections[i].bytes.count;
     }
@@ -257,13 +263,14 @@ bool weft_block_encoder_finish(weft_block_encoder *encoder) {
     for (int i = 0; i < WEFT_SECTIONS; i++) {
         encoder->failed |= encoder->sections[i].failed;
     }
-    return !encoder->failed;
+    return !encoder->failed && !encoder->system.failed;
 }
 
 void weft_block_encoder_restart(weft_block_encoder *encoder) {
     for (int i = 0; i < WEFT_SECTIONS; i++) {
         encoder->sections[i].bytes.count = 0;
     }
+    encoder->system.bytes.count = 0;
     memset(&encoder->model, 0, sizeof encoder->model);
     encoder->waiting_bits = encoder->waiting_bit_count = 0;
 }

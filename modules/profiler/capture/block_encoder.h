@@ -8,6 +8,7 @@
 typedef struct weft_block_encoder {
     weft_memory *memory;
     weft_buffer sections[WEFT_SECTIONS];
+    weft_buffer system; // follows the sections, to the end of the chunk
     weft_capture_model model;
     uint64_t waiting_bits; // that do not yet fill a byte
     unsigned waiting_bit_count;

@@ -1,6 +1,8 @@
 // Reads each block's head, checks it, and brings the builder to the state that it describes.
 #include "capture/block_replay.h"
 
+#include "capture/system_records.h"
+
 typedef struct known_track {
     weft_open_track *open; // valid while `generation` is its builder's
     uint64_t generation;
@@ -10,6 +12,7 @@ typedef struct known_track {
 
 typedef struct replayed_head {
     uint32_t flags;
+    bool has_system;
     uint64_t frame, dropped;
     int64_t begin, end;
 } replayed_head;
@@ -17,6 +20,7 @@ typedef struct replayed_head {
 bool weft_block_replay_init(weft_block_replay *replay, weft_history *history) {
     memset(replay, 0, sizeof *replay);
     replay->history = history;
+    replay->draft.memory = history->memory;
     replay->generations[0] = replay->generations[1] = 1;
     weft_map_init(&replay->known_tracks, history->memory, sizeof(known_track), SIZE_MAX);
     const bool cpu_ready = weft_builder_init(&replay->builders[0], history);
@@ -27,6 +31,7 @@ void weft_block_replay_release(weft_block_replay *replay) {
     weft_builder_release(&replay->builders[0]);
     weft_builder_release(&replay->builders[1]);
     weft_map_release(&replay->known_tracks);
+    weft_system_draft_release(&replay->draft);
     weft_array_release(replay->history->memory, &replay->tracks);
     weft_array_release(replay->history->memory, &replay->open_zones);
 }
@@ -34,9 +39,10 @@ void weft_block_replay_release(weft_block_replay *replay) {
 static bool read_block_head(weft_block_replay *replay, replayed_head *head) {
     weft_cursor *in = &replay->sections[WEFT_SECTION_HEADS];
     weft_capture_model *model = &replay->model;
-    head->flags =
-        weft_take_number(in) & (WEFT_BLOCK_ENDS_FRAME | WEFT_BLOCK_GAP | WEFT_BLOCK_GPU |
-                                WEFT_BLOCK_EXCUSED | UINT32_MAX << WEFT_BLOCK_TRACK_SHIFT);
+    const uint64_t flags = weft_take_number(in);
+    head->has_system = flags & WEFT_STORED_BLOCK_SYSTEM;
+    head->flags = flags & (WEFT_BLOCK_ENDS_FRAME | WEFT_BLOCK_GAP | WEFT_BLOCK_GPU |
+                           WEFT_BLOCK_EXCUSED | UINT32_MAX << WEFT_BLOCK_TRACK_SHIFT);
     const bool gpu = head->flags & WEFT_BLOCK_GPU;
     head->frame = model->frame[gpu] += weft_unzigzag(weft_take_number(in));
     const uint64_t begin = model->end[gpu] + weft_unzigzag(weft_take_number(in));
@@ -198,6 +204,20 @@ static bool restore_builder(weft_block_replay *replay, const replayed_head *head
     return true;
 }
 
+static bool read_system_data(weft_block_replay *replay, const replayed_head *head) {
+    if (!head->has_system) {
+        return true;
+    }
+    if (!weft_take_system_data(&replay->system, replay->history->catalog, head->begin, head->end,
+                               &replay->draft)) {
+        return false;
+    }
+    replay->builder->system = &replay->draft;
+    replay->time_bound += (double)replay->draft.schedules.count * (double)replay->length;
+    return !replay->system.failed ||
+           weft_block_replay_reject(replay, "a context switch or a sample is not valid");
+}
+
 static bool seal_replayed_block(weft_block_replay *replay, const replayed_head *head) {
     weft_builder *builder = replay->builder;
     for (size_t i = 1; i < builder->totals.count; i++) {
@@ -244,13 +264,14 @@ bool weft_block_replay_chunk(weft_block_replay *replay, weft_cursor chunk) {
     }
     memset(&replay->model, 0, sizeof replay->model);
     replay->bits_taken = 0;
+    replay->system = chunk;
     while (weft_cursor_has_more(&replay->sections[WEFT_SECTION_HEADS])) {
         replayed_head head;
         replay->block_count++;
         if (!read_block_head(replay, &head) ||
             !read_track_heads(replay, head.flags & WEFT_BLOCK_GPU) ||
             !restore_builder(replay, &head) || !weft_block_replay_steps(replay) ||
-            !seal_replayed_block(replay, &head)) {
+            !read_system_data(replay, &head) || !seal_replayed_block(replay, &head)) {
             return false;
         }
     }

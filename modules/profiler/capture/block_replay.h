@@ -25,11 +25,13 @@ typedef struct weft_block_replay {
     const char *damage;  // what was wrong; NULL if it was memory that ran out
     // For the chunk in hand:
     weft_cursor sections[WEFT_SECTIONS];
+    weft_cursor system;
     uint64_t bits_taken;
     weft_capture_model model;
     // For the block in hand:
     weft_builder *builder;
     int64_t length;
+    weft_system_draft draft;
     WEFT_ARRAY(weft_replayed_track) tracks;
     WEFT_ARRAY(uint32_t) open_zones; // site << 1 | broken
 } weft_block_replay;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "capture/block_replay.h"
 #include "capture/chunk_reader.h"
+#include "capture/system_records.h"
 
 #include <inttypes.h>
 
@@ -133,6 +134,20 @@ static bool load_allocations(capture_loader *loader, weft_cursor *in) {
     return true;
 }
 
+static bool load_stacks(capture_loader *loader, weft_cursor *in) {
+    return weft_take_stacks(in, &loader->capture->history) || loader_lacks_memory(loader);
+}
+
+static bool load_allocation_stacks(capture_loader *loader, weft_cursor *in) {
+    while (weft_cursor_has_more(in)) {
+        const uint32_t pool = take_pool(loader, in);
+        const uint64_t address = weft_take_number(in);
+        weft_ledger_set_stack(&loader->capture->history.ledger, pool, address,
+                              (uint32_t)weft_take_at_most(in, UINT32_MAX));
+    }
+    return true;
+}
+
 static bool load_ending(capture_loader *loader, weft_cursor *in) {
     weft_history *history = &loader->capture->history;
     if (weft_take_number(in) != loader->chunk_count) {
@@ -159,6 +174,8 @@ static const struct {
     {WEFT_CHUNK_PROBLEMS, load_problems, "the list of problems is not valid"},
     {WEFT_CHUNK_ACCOUNTS, load_accounts, "a memory pool is not valid"},
     {WEFT_CHUNK_ALLOCATIONS, load_allocations, "an allocation is not valid"},
+    {WEFT_CHUNK_STACKS, load_stacks, "a call stack is not valid"},
+    {WEFT_CHUNK_ALLOCATION_STACKS, load_allocation_stacks, "an allocation is not valid"},
     {WEFT_CHUNK_END, load_ending, "its ending is not valid"},
 };
 

@@ -126,6 +126,17 @@ static bool write_new_sites(weft_capture_writer *writer) {
     return write_records(writer, WEFT_CHUNK_SITES);
 }
 
+// The same for whatever refers to stacks, with the sites that they need.
+static bool write_new_stacks(weft_capture_writer *writer) {
+    const weft_stacks *stacks = &writer->history->catalog->stacks;
+    const weft_stack_counts wanted = weft_stacks_to_write(stacks);
+    bool written = write_new_sites(writer);
+    while (written && weft_put_stacks(&writer->plain, stacks, &writer->stacks_written, wanted)) {
+        written = write_records(writer, WEFT_CHUNK_STACKS);
+    }
+    return written;
+}
+
 static bool write_waiting_blocks(weft_capture_writer *writer) {
     weft_block_encoder *encoder = &writer->encoder;
     if (!weft_block_encoder_finish(encoder)) {
@@ -134,15 +145,16 @@ static bool write_waiting_blocks(weft_capture_writer *writer) {
     if (!weft_block_encoder_size(encoder)) {
         return true;
     }
-    if (!write_new_sites(writer)) {
+    if (!write_new_stacks(writer)) {
         return false;
     }
-    weft_buffer parts[1 + WEFT_SECTIONS];
+    weft_buffer parts[2 + WEFT_SECTIONS];
     for (int i = 0; i < WEFT_SECTIONS; i++) {
         parts[1 + i] = encoder->sections[i];
         weft_put_number(&writer->plain, encoder->sections[i].bytes.count);
     }
     parts[0] = writer->plain;
+    parts[1 + WEFT_SECTIONS] = encoder->system;
     const bool written =
         weft_capture_write_chunk(writer, WEFT_CHUNK_BLOCKS, parts, WEFT_COUNT_OF(parts));
     writer->plain.bytes.count = 0;
@@ -242,14 +254,30 @@ static bool write_allocations(weft_capture_writer *writer, const ledger_copy *co
     return write_records(writer, WEFT_CHUNK_ALLOCATIONS);
 }
 
+static bool write_allocation_stacks(weft_capture_writer *writer, const ledger_copy *copy) {
+    for (size_t i = 0; i < copy->allocations.count; i++) {
+        const weft_allocation *allocation = &copy->allocations.items[i];
+        if (allocation->stack) {
+            weft_put_number(&writer->plain, allocation->pool);
+            weft_put_number(&writer->plain, allocation->address);
+            weft_put_number(&writer->plain, allocation->stack);
+        }
+        if (!write_records_if_many(writer, WEFT_CHUNK_ALLOCATION_STACKS)) {
+            return false;
+        }
+    }
+    return write_records(writer, WEFT_CHUNK_ALLOCATION_STACKS);
+}
+
 static bool write_ledger(weft_capture_writer *writer) {
     ledger_copy copy = {.memory = writer->plain.memory};
     weft_ledger_accounts(&writer->history->ledger, copy_account, &copy);
     weft_ledger_allocations(&writer->history->ledger, copy_allocation, &copy);
     const bool copied = !copy.failed && weft_array_sort(copy.memory, &copy.allocations,
                                                         compare_allocation_addresses, NULL);
-    const bool written = copied ? write_new_sites(writer) && write_accounts(writer, &copy) &&
-                                      write_allocations(writer, &copy)
+    const bool written = copied ? write_new_stacks(writer) && write_accounts(writer, &copy) &&
+                                      write_allocations(writer, &copy) &&
+                                      write_allocation_stacks(writer, &copy)
                                 : writer_lacks_memory(writer);
     weft_array_release(copy.memory, &copy.accounts);
     weft_array_release(copy.memory, &copy.allocations);

@@ -7,6 +7,7 @@
 #include "capture/checksum.h"
 #include "capture/codec.h"
 #include "capture/details.h"
+#include "capture/system_records.h"
 #include "history/history.h"
 
 typedef struct weft_capture_writer {
@@ -14,6 +15,7 @@ typedef struct weft_capture_writer {
     weft_new_file file;
     bool compresses; // starts true where there is zstd
     uint32_t sites_written;
+    weft_stack_counts stacks_written;
     uint64_t problems_written; // the sum of their counts
     uint64_t chunk_count;
     weft_buffer plain, stored;

@@ -25,6 +25,8 @@ enum {
     WEFT_CHUNK_PROBLEMS = WEFT_CHUNK_KIND('P', 'R', 'O', 'B'),
     WEFT_CHUNK_ACCOUNTS = WEFT_CHUNK_KIND('P', 'O', 'O', 'L'),
     WEFT_CHUNK_ALLOCATIONS = WEFT_CHUNK_KIND('L', 'I', 'V', 'E'),
+    WEFT_CHUNK_STACKS = WEFT_CHUNK_KIND('S', 'T', 'A', 'K'),
+    WEFT_CHUNK_ALLOCATION_STACKS = WEFT_CHUNK_KIND('L', 'S', 'T', 'K'),
     WEFT_CHUNK_END = WEFT_CHUNK_KIND('D', 'O', 'N', 'E'),
 };
 
@@ -40,6 +42,9 @@ typedef enum weft_section {
     WEFT_SECTION_TEXT,
     WEFT_SECTIONS
 } weft_section;
+
+// Among a stored block's flags: it has a record in the system data that follow the sections.
+enum { WEFT_STORED_BLOCK_SYSTEM = 16 };
 
 // A step is `argument << 4 | kind << 1 | timed`. Unless timed, no time passed before it.
 typedef enum weft_step_kind {

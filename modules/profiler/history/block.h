@@ -3,6 +3,7 @@
 // within one frame, and a frame may take several.
 #pragma once
 
+#include "history/system_data.h"
 #include "record/catalog.h"
 #include "record/event.h"
 
@@ -121,6 +122,7 @@ typedef struct weft_block {
     const weft_total *totals;
     const weft_event *events; // in order of time
     const char *text;
+    const weft_system_data *system; // NULL unless the system was being traced
     // The history's own:
     size_t size;
     uint64_t serial;

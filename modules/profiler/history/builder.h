@@ -29,6 +29,7 @@ typedef struct weft_open_track {
     struct weft_open_track *peer; // the fiber that a thread is in, or the thread that a fiber is on
     uint32_t index;               // in this block
     weft_track info;
+    uint64_t os_thread; // of a thread being recorded
     struct weft_open_track *next_in_block, *previous, *next;
 } weft_open_track;
 
@@ -44,10 +45,11 @@ typedef struct weft_column_cursor {
 typedef struct weft_builder {
     weft_history *history;
     weft_memory *memory;
-    bool posts_to_ledger; // leave it off for events that are complete already
-    int64_t begin;        // may be set directly while no zone or run is open
-    uint64_t dropped;     // zones lost in this block; may be added to
-    bool failed;          // out of memory: this block will be lost
+    bool posts_to_ledger;            // leave it off for events that are complete already
+    int64_t begin;                   // may be set directly while no zone or run is open
+    uint64_t dropped;                // zones lost in this block; may be added to
+    bool failed;                     // out of memory: this block will be lost
+    const weft_system_draft *system; // may be set for the block about to be sealed
     WEFT_ARRAY(weft_span) spans;
     WEFT_ARRAY(uint32_t) segment_columns;
     WEFT_ARRAY(weft_total) totals;      // 0 is a dummy for when there is no memory

@@ -54,6 +54,9 @@ static void seal_block(weft_collector *collector, int64_t end, uint32_t flags) {
         decoder->saw_gap |= stream->reader.in_gap;
     }
     collector->builder.dropped += atomic_exchange(&decoder->recorder->dropped_zones, 0);
+    if (collector->before_seal) {
+        collector->before_seal(&collector->builder, end);
+    }
     flags |= decoder->saw_gap ? WEFT_BLOCK_GAP : 0;
     decoder->saw_gap = !weft_builder_seal(&collector->builder, end, collector->frame, flags);
     decoder->cut = WEFT_MAX(decoder->cut, end);

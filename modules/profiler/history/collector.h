@@ -17,7 +17,8 @@ typedef struct weft_collector {
     weft_builder builder;
     weft_decoder decoder;
     weft_stream *streams;
-    uint64_t frame; // of the block being built
+    uint64_t frame;                                          // of the block being built
+    void (*before_seal)(weft_builder *builder, int64_t end); // may add to the block
 
     weft_mutex marks_lock;
     weft_frame_mark marks[WEFT_MAX_WAITING_FRAMES]; // frame n's end, at n modulo the size

@@ -4,7 +4,7 @@
 typedef struct live_allocation {
     uint64_t bytes;
     int64_t time;
-    uint32_t zone;
+    uint32_t zone, stack;
 } live_allocation;
 
 typedef struct lock_hold {
@@ -85,7 +85,7 @@ static void post_alloc(weft_ledger *ledger, int64_t time, const weft_event *even
         report_full(ledger, event);
         return;
     }
-    *live = (live_allocation){event->b, time, zone};
+    *live = (live_allocation){event->b, time, zone, 0};
     charge_account(account, pool, zone, event->b);
     charge_account(weft_map_find(&ledger->accounts, whole), pool, WEFT_WHOLE_POOL, event->b);
 }
@@ -100,6 +100,13 @@ static void post_free(weft_ledger *ledger, weft_event *event) {
     event->b = live->bytes;
     event->other = live->zone;
     retire_allocation(ledger, pool, live);
+}
+
+void weft_ledger_set_stack(weft_ledger *ledger, uint32_t pool, uint64_t address, uint32_t stack) {
+    live_allocation *live = weft_map_find(&ledger->allocations, (weft_map_key){address, pool});
+    if (live) {
+        live->stack = stack;
+    }
 }
 
 static void end_wait(lock_hold *hold, int64_t time, weft_event *event) {
@@ -186,8 +193,8 @@ void weft_ledger_allocations(weft_ledger *ledger, void (*visit)(void *, const we
     weft_map_key key;
     const live_allocation *live;
     for (size_t cursor = 0; (live = weft_map_next(&ledger->allocations, &cursor, &key));) {
-        visit(context,
-              &(weft_allocation){(uint32_t)key.tag, live->zone, key.id, live->bytes, live->time});
+        visit(context, &(weft_allocation){(uint32_t)key.tag, live->zone, key.id, live->bytes,
+                                          live->time, live->stack});
     }
     weft_mutex_unlock(&ledger->lock);
 }
@@ -205,7 +212,7 @@ bool weft_ledger_restore_allocation(weft_ledger *ledger, const weft_allocation *
     live_allocation *live = weft_map_insert(&ledger->allocations,
                                             (weft_map_key){allocation->address, allocation->pool});
     if (live) {
-        *live = (live_allocation){allocation->bytes, allocation->time, allocation->zone};
+        *live = (live_allocation){allocation->bytes, allocation->time, allocation->zone, 0};
     }
     return live != NULL;
 }

@@ -20,6 +20,7 @@ typedef struct weft_allocation {
     uint32_t pool, zone;
     uint64_t address, bytes;
     int64_t time;
+    uint32_t stack; // 0 unless it asked for one
 } weft_allocation;
 
 typedef struct weft_ledger {
@@ -50,3 +51,5 @@ void weft_ledger_allocations(weft_ledger *ledger,
 // For rebuilding a saved ledger. False when out of memory.
 bool weft_ledger_restore_account(weft_ledger *ledger, const weft_pool_account *account);
 bool weft_ledger_restore_allocation(weft_ledger *ledger, const weft_allocation *allocation);
+// Gives a live allocation its call stack. `pool` is canonical.
+void weft_ledger_set_stack(weft_ledger *ledger, uint32_t pool, uint64_t address, uint32_t stack);

@@ -43,6 +43,7 @@ static void start_block(weft_builder *builder, int64_t begin) {
     builder->column_count = builder->track_count = 0;
     builder->dropped = 0;
     builder->failed = false;
+    builder->system = NULL;
     builder->begin = begin;
 
     weft_open_track *track = builder->first_in_block;
@@ -178,23 +179,28 @@ static void *take_part(char **cursor, const void *source, size_t size) {
 }
 
 // Returns the block reserved but not yet published, or NULL.
-static weft_block *lay_out_block(weft_builder *builder) {
+static weft_block *lay_out_block(weft_builder *builder, int64_t end) {
     const size_t total_count = builder->totals.count - 1, event_count = builder->events.count;
     const size_t totals_size = total_count * sizeof(weft_total);
     const size_t events_size = event_count * sizeof(weft_event);
     const size_t tracks_size = builder->track_count * sizeof(weft_track);
     const size_t columns_size = builder->column_count * sizeof(weft_column);
     const size_t spans_size = count_spans(builder) * sizeof(weft_span);
+    const size_t system_size = weft_system_draft_size(builder->system);
     if (!weft_array_reserve(builder->memory, &builder->cursors, builder->column_count)) {
         return NULL;
     }
     weft_block *block = weft_history_reserve(
-        builder->history, sizeof *block + totals_size + events_size + tracks_size + columns_size +
-                              spans_size + builder->text.count);
+        builder->history, sizeof *block + system_size + totals_size + events_size + tracks_size +
+                              columns_size + spans_size + builder->text.count);
     if (!block) {
         return NULL;
     }
     char *cursor = (char *)(block + 1);
+    if (system_size) {
+        block->system =
+            weft_system_draft_lay_out(builder->system, end, take_part(&cursor, NULL, system_size));
+    }
     block->totals = take_part(&cursor, builder->totals.items + 1, totals_size);
     weft_event *events = take_part(&cursor, builder->events.items, events_size);
     weft_track *tracks = take_part(&cursor, NULL, tracks_size);
@@ -226,7 +232,7 @@ bool weft_builder_seal(weft_builder *builder, int64_t end, uint64_t frame, uint3
         zones += builder->totals.items[i].calls;
     }
     weft_history *history = builder->history;
-    weft_block *block = builder->failed ? NULL : lay_out_block(builder);
+    weft_block *block = builder->failed ? NULL : lay_out_block(builder, end);
     if (block) {
         block->begin = builder->begin;
         block->end = end;

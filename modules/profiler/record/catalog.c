@@ -273,5 +273,6 @@ void weft_catalog_release(weft_catalog *catalog) {
         catalog->blocks = block->next;
         weft_memory_release(catalog->memory, block, block->size);
     }
+    weft_stacks_release(&catalog->stacks, catalog->memory);
     weft_mutex_destroy(&catalog->lock);
 }

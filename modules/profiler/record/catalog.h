@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/os.h"
+#include "record/stacks.h"
 
 enum {
     WEFT_SITE_BITS = 20,
@@ -30,6 +31,8 @@ typedef enum weft_site_kind {
     WEFT_SITE_FLOW,
     WEFT_SITE_POOL,
     WEFT_SITE_LOCK,
+    WEFT_SITE_CODE,    // a line of a function on a stack; `function` is its executable or library
+    WEFT_SITE_PROCESS, // something else that ran on a core
     WEFT_SITE_KINDS
 } weft_site_kind;
 
@@ -56,6 +59,7 @@ typedef struct weft_catalog {
     atomic_uint channel_count;
     uint32_t channels[WEFT_MAX_CHANNELS]; // the site of each channel
     weft_site *pages[WEFT_MAX_SITES / WEFT_SITES_PER_PAGE];
+    weft_stacks stacks; // of sites; whoever adds to them has a lock of their own
 } weft_catalog;
 
 // The catalog never takes more than `max_bytes` from `memory`.

@@ -157,6 +157,9 @@ void weft_ledger_post(weft_ledger *ledger, int64_t begin, weft_event *events, si
         weft_event *event = &events[i];
         if (event->kind == WEFT_EVENT_ALLOC) {
             post_alloc(ledger, begin + event->time, event);
+        } else if (event->kind == WEFT_EVENT_STACK && event->site) {
+            weft_ledger_set_stack(ledger, weft_catalog_canonical(ledger->catalog, event->site),
+                                  event->b, (uint32_t)event->a);
         } else if (event->kind == WEFT_EVENT_FREE) {
             post_free(ledger, event);
         } else if (event->kind >= WEFT_EVENT_LOCK_WAIT && event->kind <= WEFT_EVENT_LOCK_RELEASED) {

@@ -35,8 +35,12 @@ typedef enum weft_event_kind {
     // On the CPU's tracks. a: the list.
     WEFT_EVENT_GPU_RECORDING, // this zone records GPU zones from here on
     WEFT_EVENT_GPU_SUBMIT,
+    // a: a call stack. With a pool as its site, b is the address of the allocation that it led to.
+    WEFT_EVENT_STACK, // otherwise b is one of the two below
     WEFT_EVENT_KINDS
 } weft_event_kind;
+
+enum { WEFT_STACK_OF_ZONE, WEFT_STACK_OF_MESSAGE }; // the zone that it is in; the event before it
 
 static inline int weft_event_has_text(weft_event_kind kind) {
     return kind == WEFT_EVENT_LABEL || kind == WEFT_EVENT_MESSAGE;

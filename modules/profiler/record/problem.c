@@ -41,6 +41,13 @@ static const struct {
         {"bad_gpu_list", "a GPU list was closed, of another queue, or added to after its submit"},
     [WEFT_PROBLEM_TOO_MANY_GPU_LISTS] = {"too_many_gpu_lists",
                                          "there was no room to open another GPU list"},
+    [WEFT_PROBLEM_SYSTEM_RECORDS_LOST] =
+        {"system_records_lost",
+         "context switches or stack samples came faster than they could be kept"},
+    [WEFT_PROBLEM_THREAD_NOT_TRACED] = {"thread_not_traced",
+                                        "the system refused to trace one more thread"},
+    [WEFT_PROBLEM_TOO_MANY_STACKS] =
+        {"too_many_stacks", "there was no room for a call stack, or for its innermost functions"},
 };
 
 const char *weft_problem_name(weft_problem_kind kind) {

@@ -1,0 +1,91 @@
+// Time on and off the CPU, from context switches: for a stretch of a track, for drawing, and summed
+// by zone, thread and process.
+#pragma once
+
+#include "history/snapshot.h"
+
+#include <weft/system.h>
+
+// A time for which a thread or a core stayed in one state.
+typedef struct weft_run {
+    int64_t begin, end;
+    weft_switch how;
+} weft_run;
+
+// Visits, in order, the time that a track ran between two times in a block. A fiber has the runs of
+// whichever thread it was on. Where nothing was traced, the state is unknown.
+void weft_track_runs(const weft_block *block, const weft_track *track, int64_t begin, int64_t end,
+                     void (*visit)(void *context, const weft_run *run), void *context);
+
+// By weft_run_state.
+typedef struct weft_run_times {
+    int64_t ns[WEFT_RUN_STATES];
+} weft_run_times;
+
+// Of a track's id, across blocks.
+weft_run_times weft_run_times_between(const weft_snapshot *snapshot, uint32_t track, int64_t begin,
+                                      int64_t end);
+static inline bool weft_run_times_known(const weft_run_times *times) {
+    return times->ns[WEFT_RUN_ON_CPU] || times->ns[WEFT_RUN_PREEMPTED] ||
+           times->ns[WEFT_RUN_ASLEEP];
+}
+// Zeroes for NULL.
+weft_cpu_time weft_cpu_time_of(const weft_run_times *times);
+
+// The name of what had a core for longest between two times, or NULL if cores were not traced.
+const char *weft_core_occupant(const weft_snapshot *snapshot, uint32_t core, int64_t begin,
+                               int64_t end);
+// For a switch of a core.
+const char *weft_occupant_name(const weft_snapshot *snapshot, weft_switch how);
+
+// One run, joined across blocks, or several that were too short to tell apart.
+typedef struct weft_run_piece {
+    weft_run run; // with the state of the first
+    bool merged;
+    weft_run_times times;
+} weft_run_piece;
+typedef WEFT_ARRAY(weft_run_piece) weft_run_piece_list;
+
+typedef struct weft_run_request {
+    const weft_snapshot *snapshot;
+    int64_t begin, end;
+    int64_t grain; // runs shorter than this merge
+    bool is_core;
+    uint32_t id; // a core's number or a track's id
+} weft_run_request;
+
+// Replaces the contents of `out`; out of memory, it leaves out the rest. Unknown time is left out.
+void weft_run_pieces_of(const weft_run_request *request, weft_memory *memory,
+                        weft_run_piece_list *out);
+
+typedef struct weft_system_presence {
+    bool switches, samples;
+    uint32_t cores; // one more than the highest that was traced
+} weft_system_presence;
+weft_system_presence weft_system_presence_in(weft_frames frames);
+
+typedef struct weft_cpu_row {
+    uint32_t id; // a canonical site, a track's id or a core's number
+    weft_run_times times;
+    int64_t longest_preempted_ns;
+    uint64_t preemptions, sleeps, moves; // only for threads; a move is to another core
+} weft_cpu_row;
+typedef WEFT_ARRAY(weft_cpu_row) weft_cpu_rows;
+
+// A zeroed one is empty.
+typedef struct weft_cpu_report {
+    weft_cpu_rows zones;     // most time off the CPU first; times are parts of the zone's total
+    weft_cpu_rows threads;   // by id
+    weft_cpu_rows cores;     // by number
+    weft_cpu_rows processes; // others than the recording's threads, by WEFT_RUN_OTHER, most first
+} weft_cpu_report;
+
+// Replaces the contents. False when out of memory.
+bool weft_cpu_report_make(weft_frames frames, weft_memory *memory, weft_cpu_report *out);
+// The same with zones only from the tracks that `wanted` accepts.
+bool weft_cpu_report_of_tracks(weft_frames frames, weft_memory *memory,
+                               bool (*wanted)(void *context, const weft_track *track),
+                               void *context, weft_cpu_report *out);
+void weft_cpu_report_release(weft_cpu_report *report, weft_memory *memory);
+// Of a canonical site, or NULL.
+const weft_run_times *weft_cpu_report_zone(const weft_cpu_report *report, uint32_t site);

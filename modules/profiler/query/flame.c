@@ -1,0 +1,384 @@
+// Charges each stack to the zones that were open, and merges them by name.
+#include "query/flame.h"
+
+#include "base/map.h"
+#include "base/sort.h"
+#include "base/text.h"
+#include "query/call.h"
+
+#include <inttypes.h>
+
+// Deeper zones and outer functions are left out.
+enum { FLAME_MAX_ZONES = 64, FLAME_MAX_FUNCTIONS = 512 };
+
+enum { FLAME_ZONE_ROW = 1, FLAME_LINE_ROW };
+
+typedef struct flame_making {
+    const weft_flame_request *request;
+    const weft_catalog *catalog;
+    const weft_stacks *stacks;
+    weft_memory *memory;
+    weft_flame *flame;
+    weft_map children; // nodes, by parent and name
+    weft_map leaves;   // nodes, by the node above the functions and a stack's innermost frame
+    weft_map weights;  // by site and one of the kinds of row above
+    double sampled_ns, samples;
+    bool failed;
+} flame_making;
+
+typedef struct flame_entry {
+    uint64_t stack, weight;
+    uint32_t thread, thread_name;
+    uint32_t zones[FLAME_MAX_ZONES]; // outermost first
+    uint32_t zone_count;
+} flame_entry;
+
+const weft_track *weft_running_track(const weft_block *block, uint32_t thread, int64_t time) {
+    const weft_track *track = weft_block_track(block, thread);
+    if (!track || track->kind != WEFT_TRACK_THREAD) {
+        return track;
+    }
+    const weft_spans turns = weft_block_column(block, track, 0);
+    const uint32_t at = weft_spans_find(block, turns, time);
+    return at < turns.count && weft_span_begin(block, &turns.items[at]) <= time
+               ? &block->tracks[weft_span_site(&turns.items[at])]
+               : track;
+}
+
+uint32_t weft_zone_open_at(const weft_block *block, const weft_track *track, uint32_t depth,
+                           int64_t time) {
+    const weft_spans spans = track ? weft_block_column(block, track, depth) : (weft_spans){0};
+    const uint32_t at = track ? weft_spans_find(block, spans, time) : 0;
+    return at < spans.count && weft_span_begin(block, &spans.items[at]) <= time
+               ? weft_span_site(&spans.items[at])
+               : 0;
+}
+
+// Only other tracks' events of the very same time can come between the two.
+uint32_t weft_event_stack(const weft_block *block, const weft_event *event) {
+    const weft_event *next = event + 1, *end = block->events + block->event_count;
+    while (next < end && next->time == event->time && next->track != event->track) {
+        next++;
+    }
+    const bool allocation = event->kind == WEFT_EVENT_ALLOC;
+    return next < end && next->time == event->time && next->kind == WEFT_EVENT_STACK &&
+                   next->site == event->site &&
+                   next->b == (allocation ? event->a : WEFT_STACK_OF_MESSAGE)
+               ? (uint32_t)next->a
+               : 0;
+}
+
+// Out of memory, it stays at the parent.
+static uint32_t flame_child(flame_making *making, uint32_t parent, uint32_t site, uint32_t thread) {
+    weft_flame *flame = making->flame;
+    site = weft_catalog_canonical(making->catalog, site);
+    uint32_t *child = weft_map_insert(
+        &making->children, (weft_map_key){(uint64_t)thread << 32 | site, parent + (uint64_t)1});
+    const weft_flame_node fresh = {.parent = parent,
+                                   .site = site,
+                                   .thread = thread,
+                                   .depth = flame->nodes.items[parent].depth + 1};
+    if (child && !*child && weft_array_append(making->memory, &flame->nodes, fresh)) {
+        *child = (uint32_t)flame->nodes.count - 1;
+        flame->depth = WEFT_MAX(flame->depth, fresh.depth);
+    }
+    making->failed |= !child || !*child;
+    return making->failed ? parent : *child;
+}
+
+static uint32_t flame_leaf(flame_making *making, uint32_t node, uint32_t top) {
+    uint32_t *leaf = top ? weft_map_insert(&making->leaves, (weft_map_key){node, top}) : NULL;
+    if (!leaf || *leaf) {
+        making->failed |= top && !leaf;
+        return leaf ? *leaf : node;
+    }
+    uint32_t sites[FLAME_MAX_FUNCTIONS], count = 0;
+    for (uint32_t at = top; at && count < FLAME_MAX_FUNCTIONS; count++) {
+        const weft_stack_frame frame = weft_stacks_frame(making->stacks, at);
+        sites[count] = frame.site;
+        at = frame.caller;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        node = flame_child(making, node, sites[making->request->inverted ? i : count - 1 - i], 0);
+    }
+    return *leaf = node;
+}
+
+static void add_flame_weight(flame_making *making, unsigned kind, uint32_t site, uint64_t weight) {
+    uint64_t *sum = weft_map_insert(&making->weights, (weft_map_key){site, kind});
+    making->failed |= !sum;
+    if (sum) {
+        *sum += weight;
+    }
+}
+
+static void add_flame_entry(flame_making *making, const flame_entry *entry) {
+    const weft_flame_request *request = making->request;
+    const uint32_t innermost = entry->zone_count ? entry->zones[entry->zone_count - 1] : 0;
+    add_flame_weight(making, FLAME_ZONE_ROW, weft_catalog_canonical(making->catalog, innermost),
+                     entry->weight);
+    uint32_t first = 0, node = 0;
+    while (request->zone && first < entry->zone_count &&
+           weft_catalog_canonical(making->catalog, entry->zones[first]) != request->zone) {
+        first++;
+    }
+    if (request->zone && first == entry->zone_count) {
+        return;
+    }
+    if (weft_stack_is_pending(making->stacks, entry->stack)) {
+        making->flame->pending += entry->weight;
+        return;
+    }
+    if (request->by_thread && entry->thread) {
+        node = flame_child(making, node, entry->thread_name, entry->thread);
+    }
+    for (uint32_t i = first; request->by_zone && i < entry->zone_count; i++) {
+        node = flame_child(making, node, entry->zones[i], 0);
+    }
+    const uint32_t top = weft_stack_top(making->stacks, entry->stack);
+    node = flame_leaf(making, node, top);
+    making->flame->nodes.items[node].self += entry->weight;
+    if (top) {
+        add_flame_weight(making, FLAME_LINE_ROW, weft_stacks_frame(making->stacks, top).site,
+                         entry->weight);
+    }
+}
+
+static bool is_flame_track(const flame_making *making, const weft_track *track) {
+    weft_track_name room;
+    return track && weft_text_matches(making->request->track,
+                                      weft_track_label(making->catalog, track, &room));
+}
+
+// Fills in where the entry happened. False if the request leaves it out.
+static bool place_flame_entry(const flame_making *making, flame_entry *entry,
+                              const weft_block *block, const weft_track *thread,
+                              const weft_track *running, int64_t time) {
+    const weft_flame_request *request = making->request;
+    if (((request->begin || request->end) && (time < request->begin || time >= request->end)) ||
+        (request->track && !is_flame_track(making, thread) && !is_flame_track(making, running))) {
+        return false;
+    }
+    entry->thread = thread->id;
+    entry->thread_name = thread->name;
+    for (entry->zone_count = 0; entry->zone_count < FLAME_MAX_ZONES &&
+                                (entry->zones[entry->zone_count] = weft_zone_open_at(
+                                     block, running, entry->zone_count + 1, time));
+         entry->zone_count++) {
+    }
+    return true;
+}
+
+static void add_block_samples(flame_making *making, const weft_block *block,
+                              const weft_track_list *tracks) {
+    flame_entry entry = {.weight = 1};
+    weft_track thread = {0};
+    for (uint32_t i = 0; block->system && i < block->system->sample_count; i++) {
+        const weft_sample *sample = &weft_system_samples(block->system)[i];
+        if (thread.id != sample->track) { // it may be in other blocks only, or in none
+            thread = (weft_track){.id = sample->track};
+            for (size_t at = 0; at < tracks->count; at++) {
+                thread = tracks->items[at].id == sample->track ? tracks->items[at] : thread;
+            }
+        }
+        entry.stack = sample->stack;
+        if (place_flame_entry(making, &entry, block, &thread,
+                              weft_running_track(block, thread.id, sample->time), sample->time)) {
+            making->sampled_ns += block->system->sample_period_ns;
+            making->samples++;
+            add_flame_entry(making, &entry);
+        }
+    }
+}
+
+static const weft_track *thread_of_event(const weft_block *block, const weft_event *event) {
+    const weft_track *track = &block->tracks[event->track];
+    const weft_spans turns = weft_block_column(block, track, 0);
+    if (track->kind != WEFT_TRACK_FIBER || !turns.count) {
+        return track;
+    }
+    const uint32_t at = weft_spans_find(block, turns, weft_event_time(block, event));
+    return &block->tracks[weft_span_site(&turns.items[WEFT_MIN(at, turns.count - 1)])];
+}
+
+static void add_block_marks(flame_making *making, const weft_block *block) {
+    const weft_flame_source source = making->request->source;
+    const weft_event_kind wanted = source == WEFT_FLAME_ZONES         ? WEFT_EVENT_STACK
+                                   : source == WEFT_FLAME_ALLOCATIONS ? WEFT_EVENT_ALLOC
+                                                                      : WEFT_EVENT_MESSAGE;
+    flame_entry entry;
+    for (uint32_t i = 0; i < block->event_count; i++) {
+        const weft_event *event = &block->events[i];
+        entry.stack = event->kind != wanted        ? 0
+                      : wanted != WEFT_EVENT_STACK ? weft_event_stack(block, event)
+                      : !event->site && event->b == WEFT_STACK_OF_ZONE ? event->a
+                                                                       : 0;
+        entry.weight = wanted == WEFT_EVENT_ALLOC ? event->b : 1;
+        if (entry.stack &&
+            place_flame_entry(making, &entry, block, thread_of_event(block, event),
+                              &block->tracks[event->track], weft_event_time(block, event))) {
+            // Zones may begin or end at the very time of the event, which knows its own.
+            const uint32_t depth = WEFT_MIN(event->depth, FLAME_MAX_ZONES);
+            entry.zone_count = WEFT_MIN(entry.zone_count + 1, depth);
+            if (entry.zone_count) {
+                entry.zones[entry.zone_count - 1] = event->zone;
+            }
+            add_flame_entry(making, &entry);
+        }
+    }
+}
+
+static void add_live_allocation(void *making, const weft_allocation *allocation) {
+    if (allocation->stack) {
+        add_flame_entry(making, &(flame_entry){.stack = allocation->stack,
+                                               .weight = allocation->bytes,
+                                               .zones = {allocation->zone},
+                                               .zone_count = allocation->zone != 0});
+    }
+}
+
+static int compare_flame_rows(const void *left, const void *right, void *by_weight) {
+    const weft_flame_row *a = left, *b = right;
+    int order = by_weight ? 0 : WEFT_ORDER(a->site, b->site);
+    order = order ? order : WEFT_ORDER(b->weight, a->weight);
+    return order ? order : WEFT_ORDER(a->line, b->line);
+}
+
+static bool list_flame_rows(flame_making *making) {
+    weft_flame_rows *zones = &making->flame->zones, *functions = &making->flame->functions;
+    weft_map_key key;
+    const uint64_t *weight;
+    for (size_t at = 0; (weight = weft_map_next(&making->weights, &at, &key));) {
+        const weft_flame_row row = {weft_catalog_canonical(making->catalog, (uint32_t)key.id),
+                                    (uint32_t)key.id, *weight, *weight};
+        if (!weft_array_append(making->memory, key.tag == FLAME_ZONE_ROW ? zones : functions,
+                               row)) {
+            return false;
+        }
+    }
+    if (!weft_array_sort(making->memory, functions, compare_flame_rows, NULL)) {
+        return false;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < functions->count; i++) {
+        if (kept && functions->items[kept - 1].site == functions->items[i].site) {
+            functions->items[kept - 1].weight += functions->items[i].weight;
+        } else {
+            functions->items[kept++] = functions->items[i];
+        }
+    }
+    functions->count = kept;
+    return weft_array_sort(making->memory, functions, compare_flame_rows, making) &&
+           weft_array_sort(making->memory, zones, compare_flame_rows, making);
+}
+
+static int compare_flame_nodes(const void *a, const void *b, void *context) {
+    const weft_flame_node *nodes = context;
+    return WEFT_ORDER(nodes[*(const uint32_t *)a].total, nodes[*(const uint32_t *)b].total);
+}
+
+static bool link_flame_nodes(weft_flame *flame, weft_memory *memory) {
+    weft_flame_node *nodes = flame->nodes.items;
+    WEFT_ARRAY(uint32_t) order = {0};
+    if (!weft_array_reserve(memory, &order, 2 * flame->nodes.count)) {
+        return false;
+    }
+    nodes[0].total = nodes[0].self;
+    for (uint32_t node = (uint32_t)flame->nodes.count; node-- > 1;) {
+        nodes[node].total += nodes[node].self;
+        nodes[nodes[node].parent].total += nodes[node].total;
+        order.items[order.count++] = node;
+    }
+    weft_sort(order.items, order.items + order.count, order.count, sizeof *order.items,
+              compare_flame_nodes, nodes);
+    for (size_t i = 0; i < order.count; i++) {
+        weft_flame_node *node = &nodes[order.items[i]];
+        node->next = nodes[node->parent].first_child;
+        nodes[node->parent].first_child = order.items[i];
+    }
+    weft_array_release(memory, &order);
+    return true;
+}
+
+bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_request *request) {
+    const weft_snapshot *snapshot = request->frames.snapshot;
+    flame_making making = {.request = request,
+                           .catalog = snapshot->catalog,
+                           .stacks = &snapshot->catalog->stacks,
+                           .memory = memory,
+                           .flame = flame};
+    weft_map_init(&making.children, memory, sizeof(uint32_t), SIZE_MAX);
+    weft_map_init(&making.leaves, memory, sizeof(uint32_t), SIZE_MAX);
+    weft_map_init(&making.weights, memory, sizeof(uint64_t), SIZE_MAX);
+    flame->nodes.count = flame->functions.count = flame->zones.count = 0;
+    flame->pending = flame->depth = 0;
+    weft_track_list tracks = {0};
+    making.failed = !weft_array_append(memory, &flame->nodes, (weft_flame_node){0}) ||
+                    ((request->by_thread || request->track) &&
+                     !weft_tracks_list(request->frames, memory, &tracks));
+    if (!making.failed && request->source == WEFT_FLAME_LIVE) {
+        weft_ledger_allocations(&snapshot->history->ledger, add_live_allocation, &making);
+    }
+    const weft_blocks blocks = weft_frames_blocks(request->frames);
+    for (size_t i = 0; !making.failed && i < blocks.count; i++) {
+        if (request->source == WEFT_FLAME_SAMPLES) {
+            add_block_samples(&making, blocks.items[i], &tracks);
+        } else if (request->source != WEFT_FLAME_LIVE) {
+            add_block_marks(&making, blocks.items[i]);
+        }
+    }
+    flame->ns_per_sample = making.samples ? making.sampled_ns / making.samples : 0;
+    const bool made = !making.failed && list_flame_rows(&making) && link_flame_nodes(flame, memory);
+    flame->nodes.count = made ? flame->nodes.count : 0;
+    weft_array_release(memory, &tracks);
+    weft_map_release(&making.children);
+    weft_map_release(&making.leaves);
+    weft_map_release(&making.weights);
+    return made;
+}
+
+void weft_flame_release(weft_flame *flame, weft_memory *memory) {
+    weft_array_release(memory, &flame->nodes);
+    weft_array_release(memory, &flame->functions);
+    weft_array_release(memory, &flame->zones);
+}
+
+// The format has no quoting, so a semicolon becomes a comma, and a line break a space.
+static void fold_name(weft_buffer *out, const char *text) {
+    for (const char *end = text + strlen(text); text < end;) {
+        const char *start = text;
+        const uint32_t code = weft_text_next(&text, end);
+        const char *instead = code == ';'                          ? ","
+                              : code < ' ' || code == 0x7f         ? " "
+                              : code == WEFT_REPLACEMENT_CHARACTER ? "\xef\xbf\xbd"
+                                                                   : NULL;
+        weft_buffer_append(out, instead ? instead : start,
+                           instead ? strlen(instead) : (size_t)(text - start));
+    }
+}
+
+void weft_flame_fold(const weft_flame *flame, const weft_catalog *catalog, uint32_t node,
+                     weft_buffer *out) {
+    const weft_flame_node *nodes = flame->nodes.items;
+    uint32_t path[1 + FLAME_MAX_ZONES + FLAME_MAX_FUNCTIONS], count = 0;
+    for (uint32_t at = node; at; at = nodes[at].parent) {
+        path[count++] = at;
+    }
+    weft_buffer_printf(out, "%s", count ? "" : "[unknown]");
+    while (count--) {
+        const weft_flame_node *step = &nodes[path[count]];
+        const weft_site *site = weft_catalog_site(catalog, step->site);
+        weft_track_name room;
+        if (site->kind == WEFT_SITE_ZONE) {
+            fold_name(out, site->source.channel);
+            weft_buffer_printf(out, "/");
+        }
+        fold_name(out, step->thread
+                           ? weft_track_label(catalog,
+                                              &(weft_track){.id = step->thread, .name = step->site},
+                                              &room)
+                           : site->source.name);
+        weft_buffer_printf(out, "%s", count ? ";" : "");
+    }
+    weft_buffer_printf(out, " %" PRIu64 "\n", nodes[node].self);
+}

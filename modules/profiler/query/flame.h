@@ -1,0 +1,69 @@
+// Stacks added up into a tree: samples, or the call stacks that marks asked for.
+#pragma once
+
+#include "base/buffer.h"
+#include "history/snapshot.h"
+
+// What is added up, and what each weighs.
+typedef enum weft_flame_source {
+    WEFT_FLAME_SAMPLES,     // 1
+    WEFT_FLAME_ALLOCATIONS, // its bytes
+    WEFT_FLAME_LIVE,        // the same, of those not freed by the end of the recording
+    WEFT_FLAME_ZONES,       // 1
+    WEFT_FLAME_MESSAGES,    // 1
+} weft_flame_source;
+#define WEFT_FLAME_SOURCES "samples|allocations|live|zones|messages"
+
+typedef struct weft_flame_request {
+    weft_frames frames;
+    int64_t begin, end; // narrows the frames, unless both are 0
+    weft_flame_source source;
+    uint32_t zone;     // canonical: only what happened inside it; 0 for everything
+    const char *track; // a pattern for the name of the thread or fiber; NULL for all
+    // What stands between the root and the functions:
+    bool by_thread;
+    bool by_zone;  // each open zone; with `zone`, those from it inwards
+    bool inverted; // functions go from the innermost to its callers
+} weft_flame_request;
+
+typedef struct weft_flame_node {
+    uint32_t parent, first_child, next; // children are heaviest first; 0 for none
+    uint32_t site;                      // canonical: a zone, a function, or a thread's name
+    uint32_t thread;                    // a thread's id, or 0 for the other two
+    uint32_t depth;
+    uint64_t total, self;
+} weft_flame_node;
+
+typedef struct weft_flame_row {
+    uint32_t site; // canonical
+    uint32_t line; // for a function, the site of its heaviest line
+    uint64_t weight, line_weight;
+} weft_flame_row;
+typedef WEFT_ARRAY(weft_flame_row) weft_flame_rows;
+
+// A zeroed one is empty. It holds nothing of the snapshot.
+typedef struct weft_flame {
+    WEFT_ARRAY(weft_flame_node) nodes; // 0 is the root; a parent comes before its children
+    weft_flame_rows functions;         // the innermost of each stack, heaviest first
+    weft_flame_rows zones; // the innermost open zone, or 0, heaviest first; whatever `zone` is
+    uint32_t depth;        // of the deepest node
+    uint64_t pending;      // the weight left out because its functions are still being named
+    double ns_per_sample;
+} weft_flame;
+
+// Replaces the contents. False when out of memory.
+bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_request *request);
+void weft_flame_release(weft_flame *flame, weft_memory *memory);
+
+// Appends a node's own weight as a line of folded stacks: "Main;physics/step;main;solve 12\n".
+void weft_flame_fold(const weft_flame *flame, const weft_catalog *catalog, uint32_t node,
+                     weft_buffer *out);
+
+// The thread's track in the block, or the track of the fiber that it was running. NULL with none.
+const weft_track *weft_running_track(const weft_block *block, uint32_t thread, int64_t time);
+// The site of the zone open at this depth, or 0. `track` may be NULL.
+uint32_t weft_zone_open_at(const weft_block *block, const weft_track *track, uint32_t depth,
+                           int64_t time);
+
+// The call stack of an allocation or a message, or 0.
+uint32_t weft_event_stack(const weft_block *block, const weft_event *event);

@@ -23,7 +23,8 @@ record() {
 lua() {
     echo "$1 return nil" >step.lua
     press F6
-    wait_for '^(step	|error)' && [[ $MATCH == step* ]] || bail_out "$1"
+    wait_for '^(step	|error)' || bail_out "$1"
+    [[ $MATCH == step* ]] || bail_out "$1"
     ANSWER=${MATCH#*	}
 }
 

@@ -79,8 +79,8 @@ bool weft_trend_update(weft_trend *trend, weft_memory *memory, weft_frames frame
     }
     const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
     const uint64_t numbers = first[frames.count - 1].number - first->number + 1;
-    if (numbers > trend->slot_count &&
-        (numbers > UINT32_MAX || !restart_trend(trend, memory, 2 * (size_t)numbers))) {
+    if ((!trend->slot_count || numbers > trend->slot_count) &&
+        (!numbers || numbers > UINT32_MAX || !restart_trend(trend, memory, 2 * (size_t)numbers))) {
         trend->slot_count = 0;
         return false;
     }

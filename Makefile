@@ -9,14 +9,15 @@ FONT ?= /usr/share/fonts/truetype/jetbrains-mono/JetBrainsMono-Regular.ttf
 JOBS ?= $(shell nproc)
 
 BIN := $(BUILD)/bin/$(config)
-SHADERS := $(sort $(wildcard shaders/*.vert shaders/*.frag))
+SHADERS := $(sort $(wildcard shaders/*.vert shaders/*.frag shaders/*.hlsl))
 GENERATED := build/gen/glad/src/gl.c build/gen/engine_embedded.c
 PRODUCTS := weft-game weft-shared weft-static $(if $(wildcard modules/profiler/cli),weft)
-programs = $(sort $(basename $(notdir $(shell find $1 -name '$2_*.c' -not -path '*/node_modules/*'))))
+programs = $(sort $(basename $(notdir $(shell find $1 -name '$2_*.c' \
+    -not -name '*_win32.c' -not -path '*/node_modules/*'))))
 TESTS := $(call programs,tests,test)
 BENCHMARKS := $(call programs,tests/bench,bench)
 EXAMPLES := $(call programs,modules/profiler/examples,example)
-SCRIPT_TESTS := $(sort $(wildcard tests/*/test_*.sh))
+SCRIPT_TESTS := $(sort $(filter-out tests/windows/%,$(wildcard tests/*/test_*.sh)))
 TARGETS ?= $(PRODUCTS)
 
 # Either would reach into the generated makefiles and break them.
@@ -25,13 +26,16 @@ export FONT
 export WEFT_BIN := $(BIN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all run test test-slow bench fuzz lint screenshots install clean
+.PHONY: all run generate test test-slow test-windows bench fuzz lint screenshots install clean
 
 all:
 	@scripts/packages.sh build
 	@$(MAKE) -s $(GENERATED)
 	@scripts/configure.sh "$(BUILD)" "$(PREMAKE)" "$(CC)" $(OPTIONS)
 	@$(MAKE) -j$(JOBS) -C $(BUILD) config=$(config) CC="$(CC)" AR="$(AR)" $(TARGETS)
+
+# For a build that premake5 describes to another tool, such as Visual Studio.
+generate: $(GENERATED)
 
 run:
 	@scripts/packages.sh build run
@@ -46,6 +50,9 @@ test:
 test-slow:
 	@scripts/packages.sh build run test slow
 	@scripts/test-slow.sh
+
+test-windows:
+	@scripts/test-windows.sh
 
 bench:
 	@scripts/packages.sh build run

@@ -3,7 +3,10 @@ newoption { trigger = "build-dir", value = "DIR", description = "Where the build
 newoption { trigger = "no-profiler", description = "Build the game without Weft" }
 newoption { trigger = "no-zstd", description = "Store captures uncompressed" }
 newoption { trigger = "lto", description = "Optimise at link time" }
+newoption { trigger = "libraries", value = "DIR", description = "Windows: has include and lib" }
 
+local windows = os.target() == "windows"
+local msvc = (_ACTION or ""):sub(1, 2) == "vs"
 local build_dir = _OPTIONS["build-dir"] or ("build/" .. os.target())
 local with_profiler = not _OPTIONS["no-profiler"]
 local with_zstd = not _OPTIONS["no-zstd"]
@@ -12,13 +15,11 @@ local profiler = "modules/profiler/"
 local shared_dir = build_dir .. "/bin/%{cfg.buildcfg}/shared"
 
 workspace "weft"
-  configurations { "debug", "release", "asan", "tsan" }
+  configurations(windows and { "debug", "release" } or { "debug", "release", "asan", "tsan" })
   location(build_dir)
   targetdir(build_dir .. "/bin/%{cfg.buildcfg}")
   language "C"
   cdialect "C11"
-  warnings "Extra"
-  fatalwarnings "All"
   symbols "On"
   includedirs { ".", profiler, profiler .. "include", "build/gen", "build/gen/glad/include" }
   defines(with_zstd and { "WEFT_WITH_ZSTD" } or {})
@@ -36,10 +37,38 @@ workspace "weft"
     pic "On"
     defines "_GNU_SOURCE"
     buildoptions { "-isystem /usr/include/SDL2", "-isystem /usr/include/lua5.4" }
-  filter "options:lto"
-    buildoptions "-flto"
-    linkoptions { "-flto", "-O2" }
   filter {}
+  if msvc then
+    architecture "x86_64"
+    startproject "weft-game"
+    linktimeoptimization(_OPTIONS.lto and "On" or "Off")
+    -- /GT stops a thread-local's address from being kept across a fiber switch.
+    buildoptions { "/experimental:c11atomics", "/GT", "/utf-8" }
+    defines { "_CRT_SECURE_NO_WARNINGS", "_USE_MATH_DEFINES" }
+  else
+    warnings "Extra"
+    fatalwarnings "All"
+    buildoptions(_OPTIONS.lto and { "-flto" } or {})
+    linkoptions(_OPTIONS.lto and { "-flto", "-O2" } or {})
+  end
+  if windows then
+    defines { "_WIN32_WINNT=0x0A00", "WIN32_LEAN_AND_MEAN", "SDL_MAIN_HANDLED", "ENGINE_WITH_D3D11" }
+    local libraries = path.getabsolute(_OPTIONS.libraries or "build/libraries")
+    for _, folder in ipairs { libraries .. "/include", libraries .. "/include/SDL2" } do
+      if msvc then
+        externalincludedirs(folder)
+      else
+        buildoptions(("-isystem %q"):format(folder))
+      end
+    end
+    libdirs(libraries .. "/lib")
+    linkoptions(msvc and {} or { "-static" })
+  end
+
+-- A file that ends in _win32.c is for Windows alone, and one in _posix.c or _linux.c is not for it.
+local other_systems = windows and { "_posix.c", "_linux.c" } or { "_win32.c" }
+local system_needs = windows and {} or { "m", "pthread" }
+local lua_library = windows and "lua" or "lua5.4"
 
 --- Adds the C files under each folder, less those written for another system.
 ---@param root string
@@ -47,17 +76,15 @@ workspace "weft"
 local function sources(root, folders)
   for _, folder in ipairs(folders) do
     files { root .. folder .. "/**.c", root .. folder .. "/**.h" }
-    filter "system:not windows"
-      removefiles(root .. folder .. "/**_win32.c")
-    filter "system:windows"
-      removefiles(root .. folder .. "/**_posix.c")
-    filter {}
+    for _, ending in ipairs(other_systems) do
+      removefiles(root .. folder .. "/**" .. ending)
+    end
   end
 end
 
 -- The library. Only the static one has the `prof` table, so that neither needs Lua to link.
 local library = { "base", "record", "history", "query", "gpu", "session", "overlay", "capture" }
-local library_needs = { "m", "pthread", with_zstd and "zstd" or nil }
+local library_needs = table.join(system_needs, with_zstd and { "zstd" } or {})
 
 project "weft-static"
   kind "StaticLib"
@@ -74,18 +101,20 @@ project "weft-shared"
   defines "WEFT_BUILD_SHARED"
   sources(profiler, library)
   links(library_needs)
-  linkoptions "-Wl,-z,defs"
+  linkoptions(windows and {} or { "-Wl,-z,defs" })
 
 local function use_weft()
   links "weft-static"
   links(library_needs)
 end
 
-project "weft"
-  kind "ConsoleApp"
-  sources(profiler, { "cli" })
-  use_weft()
-  links { "json-c", "z" }
+if not windows then
+  project "weft"
+    kind "ConsoleApp"
+    sources(profiler, { "cli" })
+    use_weft()
+    links { "json-c", "z", lua_library }
+end
 
 -- The engine and the game.
 local function bind_trace_marks()
@@ -95,19 +124,35 @@ local function bind_trace_marks()
   end
 end
 
+-- The manifest makes UTF-8 the code page of a Windows program.
+local function use_utf8()
+  if msvc then
+    files "engine/platform/game.manifest"
+  elseif windows then
+    linkoptions(("%q"):format(path.getabsolute("build/gen/manifest.o")))
+  end
+end
+
 local function use_jobs()
   bind_trace_marks()
   links "engine-jobs"
   if with_profiler then
     use_weft()
   end
-  links { ":libboost_context.a", "m", "pthread" }
+  use_utf8()
+  links(windows and {} or { ":libboost_context.a", "m", "pthread" })
 end
 
 local function use_engine()
   links { "engine", "third-party" }
   use_jobs()
-  links { "SDL2", "lua5.4", "stb", "dl" }
+  links { "SDL2", lua_library }
+  if windows then
+    links { "d3d11", "d3dcompiler", "dxguid" }
+    links { "gdi32", "imm32", "ole32", "oleaut32", "setupapi", "uuid", "version", "winmm" } -- SDL's
+  else
+    links { "stb", "dl" }
+  end
 end
 
 local function use_game()
@@ -118,7 +163,7 @@ end
 project "third-party"
   kind "StaticLib"
   warnings "Off"
-  files "build/gen/glad/src/gl.c"
+  files { "build/gen/glad/src/gl.c", windows and "engine/stb_win32.c" or nil }
 
 -- The job system needs no SDL or Lua, so that it cross-builds alone.
 project "engine-jobs"
@@ -146,6 +191,24 @@ project "weft-game"
   end
   use_game()
 
+---@param file string
+---@return boolean
+local function is_for_this_system(file)
+  for _, ending in ipairs(other_systems) do
+    if file:sub(-#ending) == ending then
+      return false
+    end
+  end
+  return true
+end
+
+-- The tests use POSIX threads and more, so on Windows they need MinGW, and a header for the rest.
+local function allow_posix()
+  if windows then
+    buildoptions(("-include %q"):format(path.getabsolute("tests/windows/posix.h")))
+  end
+end
+
 --- Makes a program of each file under a folder whose name starts with `prefix`.
 --- The files in the folder's support/ go into a library that they all link.
 ---@param folder string
@@ -157,31 +220,41 @@ local function programs(folder, prefix, link)
   if has_support then
     project(support)
       kind "StaticLib"
-      files(folder .. "/support/*.c")
+      sources(folder, { "/support" })
+      allow_posix()
       bind_trace_marks()
   end
   for _, file in ipairs(os.matchfiles(folder .. "/**.c")) do
-    if path.getname(file):sub(1, #prefix) == prefix then
+    if path.getname(file):sub(1, #prefix) == prefix and is_for_this_system(file) then
       project(path.getbasename(file))
         kind "ConsoleApp"
         files(file)
         links(has_support and { support } or {})
         link(file)
-        links(prefix == "test_" and { "cmocka" } or {})
+        if prefix == "test_" then
+          links { "cmocka", "pthread" }
+          allow_posix()
+        end
     end
   end
 end
 
-programs("tests/engine", "test_", function(file)
-  (file:find("/jobs/") and use_jobs or use_engine)()
-end)
-programs("tests/game", "test_", use_game)
-programs("tests/profiler", "test_", function() use_weft(); links "lua5.4" end)
-programs("tests/bench", "bench_", use_weft)
 programs(profiler .. "examples", "example_", use_weft)
 
-project "shared_bench_zones"
-  kind "ConsoleApp"
-  targetdir(shared_dir)
-  files "tests/bench/bench_zones.c"
-  links { "bench-support", "weft-shared", "m", "pthread" }
+if not msvc then
+  programs("tests/engine", "test_", function(file)
+    (file:find("/jobs/") and use_jobs or use_engine)()
+  end)
+  programs("tests/game", "test_", use_game)
+  programs("tests/profiler", "test_", function() use_weft(); use_utf8(); links(lua_library) end)
+end
+
+if not windows then
+  programs("tests/bench", "bench_", use_weft)
+
+  project "shared_bench_zones"
+    kind "ConsoleApp"
+    targetdir(shared_dir)
+    files "tests/bench/bench_zones.c"
+    links { "bench-support", "weft-shared", "m", "pthread" }
+end

@@ -1,7 +1,11 @@
 // Everything that depends on the compiler. No other engine or game file uses an extension.
 #pragma once
 
-#if defined(__GNUC__)
+#if defined(__MINGW32__) && !defined(__clang__) // where `printf` means the C89 formats
+#define COMPILER_NOINLINE __attribute__((noinline))
+#define COMPILER_PRINTF(format_index, first) \
+    __attribute__((format(gnu_printf, format_index, first)))
+#elif defined(__GNUC__)
 #define COMPILER_NOINLINE __attribute__((noinline))
 #define COMPILER_PRINTF(format_index, first) __attribute__((format(printf, format_index, first)))
 #else

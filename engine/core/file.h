@@ -5,6 +5,8 @@
 
 #include <stddef.h>
 
+enum { FILE_MAX_READ_SIZE = 16 << 20 };
+
 typedef struct file_path {
     char text[1024];
 } file_path;

@@ -11,21 +11,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_READ_SIZE = 16 << 20 };
-
-bool file_join(file_path *path, const char *folder, const char *name, error_message *error) {
-    if (snprintf(path->text, sizeof path->text, "%s/%s", folder, name) >= (int)sizeof path->text)
-        return error_set(error, "path too long: %s/%s", folder, name);
-    return true;
-}
-
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
 
 char *file_read(const char *path, size_t *size, error_message *error) {
     struct stat status = {0};
-    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size > MAX_READ_SIZE)) {
+    if (stat(path, &status) == 0 &&
+        (!S_ISREG(status.st_mode) || status.st_size > FILE_MAX_READ_SIZE)) {
         error_set(error, "cannot read %s: not a regular file of at most 16 MiB", path);
         return NULL;
     }

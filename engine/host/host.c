@@ -4,6 +4,7 @@
 #include "engine/core/thread.h"
 #include "engine/jobs/job.h"
 #include "engine/platform/folders.h"
+#include "engine/platform/process.h"
 #include "engine/trace.h"
 
 enum { EXIT_FINE, EXIT_FAILED, EXIT_CANNOT_START };
@@ -55,9 +56,10 @@ static bool start_modules(host *self, error_message *error) {
 
 static bool start_renderer(host *self, error_message *error) {
     const options *options = &self->options;
-    self->window = window_open(
-        &(window_config){self->game->title, options->width, options->height, options->headless},
-        error);
+    window_api api = options->renderer == RENDERER_GL ? WINDOW_GL : WINDOW_NATIVE;
+    self->window = window_open(&(window_config){self->game->title, options->width, options->height,
+                                                options->headless, api},
+                               error);
     if (!self->window)
         return false;
     self->renderer = renderer_create(
@@ -157,6 +159,7 @@ int engine_main(int argument_count, char **arguments, const engine_game *game,
     host self = {.game = game, .modules = modules};
     error_message error;
     bool started = options_parse(&self.options, argument_count, arguments, &error);
+    process_prepare(self.options.headless);
     if (started && self.options.help) {
         fputs(options_usage, stdout);
         return EXIT_FINE;

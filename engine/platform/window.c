@@ -2,12 +2,14 @@
 #include "engine/platform/window.h"
 
 #include "engine/core/memory.h"
+#include "engine/platform/process.h"
 
 #include <SDL.h>
 
 struct window {
     SDL_Window *handle;
     SDL_GLContext gl;
+    bool headless;
     bool close_requested;
     bool discarding_text; // until the next key press
     unsigned modifiers;   // as of the event being handled, which SDL's own state may be ahead of
@@ -33,7 +35,7 @@ const char *input_key_name(input_key key) {
 }
 
 static bool start_video(bool headless, error_message *error) {
-    if (headless)
+    if (headless && process_has_offscreen_video())
         SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, "offscreen", SDL_HINT_OVERRIDE);
     if (SDL_Init(SDL_INIT_VIDEO) != 0)
         return error_set(error, "cannot start video: %s", SDL_GetError());
@@ -56,9 +58,13 @@ window *window_open(const window_config *config, error_message *error) {
     SDL_GL_SetAttribute(SDL_GL_GREEN_SIZE, 8);
     SDL_GL_SetAttribute(SDL_GL_BLUE_SIZE, 8);
     SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
-    SDL_Window *handle = SDL_CreateWindow(
-        config->title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, config->width,
-        config->height, SDL_WINDOW_OPENGL | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+    static const Uint32 api_flags[] = {
+        [WINDOW_GL] = SDL_WINDOW_OPENGL, [WINDOW_VULKAN] = SDL_WINDOW_VULKAN, [WINDOW_NATIVE] = 0};
+    Uint32 flags = api_flags[config->api] | SDL_WINDOW_RESIZABLE |
+                   (config->headless ? SDL_WINDOW_HIDDEN : SDL_WINDOW_ALLOW_HIGHDPI);
+    SDL_Window *handle =
+        SDL_CreateWindow(config->title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
+                         config->width, config->height, flags);
     if (!handle) {
         error_set(error, "cannot open a window: %s", SDL_GetError());
         SDL_Quit();
@@ -66,6 +72,7 @@ window *window_open(const window_config *config, error_message *error) {
     }
     window *opened = memory_allocate(sizeof *opened);
     opened->handle = handle;
+    opened->headless = config->headless;
     return opened;
 }
 
@@ -79,10 +86,18 @@ void window_close(window *window) {
 
 window_metrics window_get_metrics(const window *window) {
     int width, height, units;
-    SDL_GL_GetDrawableSize(window->handle, &width, &height);
+    SDL_GetWindowSizeInPixels(window->handle, &width, &height);
     SDL_GetWindowSize(window->handle, &units, NULL);
     width = SDL_max(width, 1);
     return (window_metrics){width, SDL_max(height, 1), (float)width / (float)SDL_max(units, 1)};
+}
+
+bool window_is_headless(const window *window) {
+    return window->headless;
+}
+
+SDL_Window *window_get_sdl(const window *window) {
+    return window->handle;
 }
 
 static bool is_character_key(SDL_Scancode key) {
@@ -175,6 +190,10 @@ bool window_poll(window *window, input_event *event) {
 
 bool window_close_requested(const window *window) {
     return window->close_requested;
+}
+
+void window_request_close(window *window) {
+    window->close_requested = true;
 }
 
 void window_discard_key_text(window *window) {

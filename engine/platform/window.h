@@ -6,10 +6,14 @@
 
 typedef struct window window;
 
+// What will draw to it. SDL prepares nothing for WINDOW_NATIVE.
+typedef enum window_api { WINDOW_GL, WINDOW_VULKAN, WINDOW_NATIVE } window_api;
+
 typedef struct window_config {
     const char *title;
     int width, height;
     bool headless;
+    window_api api;
 } window_config;
 
 typedef struct window_metrics {
@@ -20,10 +24,14 @@ typedef struct window_metrics {
 window *window_open(const window_config *config, error_message *error);
 void window_close(window *window);
 window_metrics window_get_metrics(const window *window);
+bool window_is_headless(const window *window);
+struct SDL_Window *window_get_sdl(const window *window);
 
 // Returns false once no event is left.
 bool window_poll(window *window, input_event *event);
 bool window_close_requested(const window *window);
+// For a renderer that cannot go on.
+void window_request_close(window *window);
 
 // Call while handling a key press that is a command: it then types no character, and a dead key
 // leaves no accent on the next one.

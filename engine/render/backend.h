@@ -27,5 +27,6 @@ typedef struct render_backend {
     void (*present)(void *state);
 } render_backend;
 
+extern const render_backend render_backend_d3d11;
 extern const render_backend render_backend_gl;
 extern const render_backend render_backend_null;

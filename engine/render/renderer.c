@@ -25,14 +25,25 @@ struct renderer {
     draw_totals frame;
 };
 
+#ifdef ENGINE_WITH_D3D11
+#define BUILT_RENDERERS "gl and d3d11"
+#else
+#define BUILT_RENDERERS "only gl"
+#endif
+
 static const render_backend *find_backend(renderer_kind kind, error_message *error) {
-    if (kind == RENDERER_GL)
-        return &render_backend_gl;
-    if (kind == RENDERER_NULL)
-        return &render_backend_null;
-    error_set(error, "this build has no %s renderer; it has only gl",
-              kind == RENDERER_VULKAN ? "vulkan" : "d3d11");
-    return NULL;
+    static const render_backend *const backends[] = {
+        [RENDERER_GL] = &render_backend_gl,
+#ifdef ENGINE_WITH_D3D11
+        [RENDERER_D3D11] = &render_backend_d3d11,
+#endif
+        [RENDERER_NULL] = &render_backend_null,
+    };
+    if (!backends[kind]) {
+        error_set(error, "this build has no %s renderer; it has " BUILT_RENDERERS,
+                  kind == RENDERER_VULKAN ? "vulkan" : "d3d11");
+    }
+    return backends[kind];
 }
 
 bool renderer_is_built(renderer_kind kind, error_message *error) {

@@ -22,6 +22,7 @@ typedef struct renderer_info {
     const char *device; // the driver's name for it
     bool software;
     void *(*gl_get_proc)(const char *name); // RENDERER_GL only
+    struct ID3D11Device *d3d11_device;      // RENDERER_D3D11 only
 } renderer_info;
 
 // They nest: a frame holds passes, and a pass holds command buffers. Empty buffers are skipped.

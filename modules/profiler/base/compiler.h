@@ -3,11 +3,20 @@
 
 #include <stdint.h>
 
+#if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
+#define WEFT_X86_64 1
+#endif
+
+#ifdef _MSC_VER
+#include <intrin.h>
+#endif
+
 #ifdef __GNUC__
 #define WEFT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define WEFT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define WEFT_NOINLINE __attribute__((noinline))
 #define WEFT_ALWAYS_INLINE static inline __attribute__((always_inline))
+#define WEFT_AT_UNLOAD __attribute__((destructor))
 #else
 #define WEFT_LIKELY(condition) (condition)
 #define WEFT_UNLIKELY(condition) (condition)
@@ -33,12 +42,52 @@
 #define WEFT_OUT_OF_LINE WEFT_NOINLINE
 #endif
 
+// A thread-local is declared with one of the first two, and reached only through WEFT_OWN_COPY.
+#if defined(_WIN64) && defined(__GNUC__) && !defined(__clang__)
+// MinGW's gcc emulates _Thread_local with a call and an allocation, and frees the variables before
+// Weft hears of the thread's exit. This uses the system's own storage, as other compilers do.
+#define WEFT_THREAD_LOCAL __attribute__((section(".tls$")))
+#define WEFT_FAST_THREAD_LOCAL WEFT_THREAD_LOCAL
+#define WEFT_OWN_COPY(variable) (*(__typeof__(&(variable)))weft_own_copy_of(&(variable)))
+WEFT_ALWAYS_INLINE void *weft_own_copy_of(const void *original) {
+    extern char *_tls_start;
+    extern unsigned long _tls_index;
+    char **blocks;
+    __asm__ volatile("movq %%gs:0x58, %0" : "=r"(blocks));
+    return blocks[_tls_index] + ((uintptr_t)original - (uintptr_t)&_tls_start);
+}
+#else
+#define WEFT_THREAD_LOCAL _Thread_local
+#define WEFT_OWN_COPY(variable) (variable)
 // Initial-exec makes a thread-local one load in a shared library too. It draws on a small reserve
 // when the library is opened at run time, so it is kept for a single pointer.
 #ifdef __ELF__
 #define WEFT_FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #else
 #define WEFT_FAST_THREAD_LOCAL _Thread_local
+#endif
+#endif
+
+// Declares `name` as an entry in the table of functions that Windows calls when a thread starts or
+// exits. The table is in the order of its sections' names, and the C++ runtime's come earlier.
+#ifdef _MSC_VER
+#pragma section(".CRT$XLY", read)
+#define WEFT_THREAD_CALLBACK(type, name)                                              \
+    __pragma(comment(linker, "/include:_tls_used"))                                   \
+        __pragma(comment(linker, "/include:" #name)) __declspec(allocate(".CRT$XLY")) \
+            const type name
+#elif defined(_WIN32)
+#define WEFT_THREAD_CALLBACK(type, name) __attribute__((section(".CRT$XLY"), used)) const type name
+#endif
+
+#define WEFT_QUOTE_(text) #text
+#define WEFT_QUOTE(macro) WEFT_QUOTE_(macro)
+#if defined(__clang__)
+#define WEFT_COMPILER __VERSION__
+#elif defined(__GNUC__)
+#define WEFT_COMPILER "gcc " __VERSION__
+#else
+#define WEFT_COMPILER "MSVC " WEFT_QUOTE(_MSC_FULL_VER)
 #endif
 
 #define WEFT_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -56,3 +105,56 @@ static inline uint64_t weft_multiply_shift(uint64_t value, uint64_t factor, unsi
     return high << (64 - shift) | value * factor >> shift;
 #endif
 }
+
+// The position of the highest set bit, from 0. `value` is not 0.
+static inline unsigned weft_highest_bit(uint64_t value) {
+#ifdef __GNUC__
+    return 63 - (unsigned)__builtin_clzll(value);
+#else
+    unsigned long position;
+    _BitScanReverse64(&position, value);
+    return position;
+#endif
+}
+
+// The CPU's counter, or 0 where Weft knows of none.
+WEFT_ALWAYS_INLINE uint64_t weft_cpu_ticks(void) {
+#if defined(WEFT_X86_64) && defined(_MSC_VER)
+    return __rdtsc();
+#elif defined(WEFT_X86_64)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
+    return 0;
+#endif
+}
+
+// The counter's ticks a second, where the CPU states them, or else 0.
+static inline uint64_t weft_cpu_stated_rate(void) {
+    uint64_t rate = 0;
+#ifdef __aarch64__
+    __asm__ volatile("mrs %0, cntfrq_el0" : "=r"(rate));
+#endif
+    return rate;
+}
+
+#ifdef WEFT_X86_64
+typedef struct weft_cpu_leaf {
+    uint32_t a, b, c, d;
+} weft_cpu_leaf;
+
+static inline weft_cpu_leaf weft_cpu_identify(uint32_t leaf) {
+#ifdef _MSC_VER
+    int words[4];
+    __cpuid(words, (int)leaf);
+    return (weft_cpu_leaf){words[0], words[1], words[2], words[3]};
+#else
+    weft_cpu_leaf out;
+    __asm__("cpuid" : "=a"(out.a), "=b"(out.b), "=c"(out.c), "=d"(out.d) : "a"(leaf), "c"(0));
+    return out;
+#endif
+}
+#endif

@@ -8,7 +8,7 @@
 #include <string.h>
 
 // Small, because it shares the reserve that a library opened at run time has for thread-locals.
-static _Thread_local char last_error[400];
+static WEFT_THREAD_LOCAL char last_error[400];
 
 WEFT_OUT_OF_LINE bool weft_fail(const char *format, ...) {
     char message[sizeof last_error];
@@ -16,10 +16,10 @@ WEFT_OUT_OF_LINE bool weft_fail(const char *format, ...) {
     va_start(arguments, format);
     size_t length = weft_text_vformat(message, sizeof message, format, arguments);
     va_end(arguments);
-    memcpy(last_error, message, length + 1);
+    memcpy(WEFT_OWN_COPY(last_error), message, length + 1);
     return false;
 }
 
 WEFT_OUT_OF_LINE const char *weft_last_error(void) {
-    return last_error;
+    return WEFT_OWN_COPY(last_error);
 }

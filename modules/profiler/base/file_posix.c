@@ -65,10 +65,6 @@ bool weft_new_file_open(weft_new_file *file, const char *path) {
     return file->stream != NULL;
 }
 
-bool weft_new_file_write(weft_new_file *file, const void *bytes, size_t size) {
-    return !size || fwrite(bytes, 1, size, file->stream) == size || fail_on("write", file->path);
-}
-
 bool weft_new_file_publish(weft_new_file *file) {
     if (fflush(file->stream) != 0 || (file->temporary[0] && rename(file->temporary, file->path))) {
         return fail_on("write", file->path);
@@ -102,51 +98,8 @@ void weft_new_file_discard(weft_new_file *file) {
     }
 }
 
-bool weft_file_write(const char *path, const void *bytes, size_t size) {
-    weft_new_file file;
-    if (!weft_new_file_open(&file, path)) {
-        return false;
-    }
-    if (!weft_new_file_write(&file, bytes, size)) {
-        weft_new_file_discard(&file);
-        return false;
-    }
-    return weft_new_file_commit(&file);
-}
-
-static bool read_regular_file(int descriptor, const char *path, size_t max_size, weft_buffer *out) {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
-        return weft_fail("cannot read %s: it is not a regular file", path);
-    }
-    char piece[4096];
-    ssize_t size;
-    for (size_t total = 0; (size = read(descriptor, piece, sizeof piece)) > 0;) {
-        total += (size_t)size;
-        if (total > max_size) {
-            return weft_fail("cannot read %s: it is larger than %s", path,
-                             weft_format_bytes((double)max_size).text);
-        }
-        weft_buffer_append(out, piece, (size_t)size);
-    }
-    if (size < 0) {
-        return fail_on("read", path);
-    }
-    return !out->failed || weft_fail("cannot read %s: out of memory", path);
-}
-
-bool weft_file_read(const char *path, size_t max_size, weft_buffer *out) {
-    // Without O_NONBLOCK, opening a pipe would wait for a writer.
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0) {
-        return fail_on("read", path);
-    }
-    bool done = read_regular_file(descriptor, path, max_size, out);
-    close(descriptor);
-    return done;
-}
-
 FILE *weft_file_open(const char *path, uint64_t *size) {
+    // Without O_NONBLOCK, opening a pipe would wait for a writer.
     const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) {
         fail_on("read", path);

@@ -1,6 +1,7 @@
 // os.h on POSIX systems.
 #include "base/os.h"
 
+#include "base/compiler.h"
 #include "base/error.h"
 
 #include <sched.h>
@@ -95,7 +96,7 @@ static void create_exit_key(void) {
 }
 
 // Once the library is unloaded, an exiting thread must not call into it.
-__attribute__((destructor)) static void delete_exit_key(void) {
+WEFT_AT_UNLOAD static void delete_exit_key(void) {
     if (atomic_exchange(&exit_key_exists, false)) {
         pthread_key_delete(exit_key);
     }
@@ -117,6 +118,14 @@ void weft_os_barrier_all_threads(void) {
 #endif
     // Longer than a scheduler tick, which drains every core's pending stores.
     weft_os_sleep_us(20000);
+}
+
+uint64_t weft_os_thread_id(void) {
+#ifdef __linux__
+    return (uint64_t)syscall(SYS_gettid);
+#else
+    return 0;
+#endif
 }
 
 uint64_t weft_os_monotonic_ns(void) {

@@ -2,6 +2,8 @@
 // since captures get passed around.
 #include "capture/details.h"
 
+#include "base/compiler.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -44,11 +46,7 @@ void weft_details_describe_machine(weft_details *details) {
     add_line_of_file(details, "cpu", "/proc/cpuinfo", "model name");
     snprintf(text, sizeof text, "%ld", sysconf(_SC_NPROCESSORS_ONLN));
     weft_details_set(details, "cores", text);
-#ifdef __clang__
-    weft_details_set(details, "compiler", __VERSION__);
-#else
-    weft_details_set(details, "compiler", "gcc " __VERSION__);
-#endif
+    weft_details_set(details, "compiler", WEFT_COMPILER);
 }
 
 size_t weft_machine_memory(void) {

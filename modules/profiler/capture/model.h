@@ -2,7 +2,7 @@
 // They start from zero in each chunk.
 #pragma once
 
-#include "base/bits.h"
+#include "base/compiler.h"
 #include "capture/format.h"
 #include "capture/wire.h"
 #include "record/event.h"

@@ -1,7 +1,6 @@
 // Percentiles of durations in bounded memory: exact up to 1,024 samples, and within 0.4% beyond.
 #pragma once
 
-#include "base/bits.h"
 #include "base/compiler.h"
 #include "base/memory.h"
 

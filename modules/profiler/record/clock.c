@@ -4,16 +4,12 @@
 #include "base/error.h"
 #include "base/os.h"
 
-#if defined(__x86_64__)
-#include <cpuid.h>
-#endif
-
 static uint64_t read_system_clock(void *context) {
     (void)context;
     return weft_os_monotonic_ns();
 }
 
-#if defined(__x86_64__)
+#ifdef WEFT_X86_64
 typedef struct clock_pair {
     uint64_t ticks, ns;
 } clock_pair;
@@ -36,10 +32,10 @@ static clock_pair read_both_clocks(void) {
 
 // Ticks a second, or 0 when the CPU has no counter that runs at a fixed rate.
 static uint64_t cpu_counter_rate(void) {
-#if defined(__x86_64__)
-    unsigned a, b, c, d;
-    const unsigned power_leaf = 0x80000007, invariant_counter = 1u << 8;
-    if (!__get_cpuid(power_leaf, &a, &b, &c, &d) || !(d & invariant_counter)) {
+#ifdef WEFT_X86_64
+    const uint32_t last_leaf = 0x80000000, power_leaf = 0x80000007, invariant_counter = 1u << 8;
+    if (weft_cpu_identify(last_leaf).a < power_leaf ||
+        !(weft_cpu_identify(power_leaf).d & invariant_counter)) {
         return 0;
     }
     clock_pair first = read_both_clocks();
@@ -49,12 +45,8 @@ static uint64_t cpu_counter_rate(void) {
         return 0;
     }
     return (uint64_t)((double)(last.ticks - first.ticks) * 1e9 / (double)(last.ns - first.ns));
-#elif defined(__aarch64__)
-    uint64_t rate;
-    __asm__ volatile("mrs %0, cntfrq_el0" : "=r"(rate));
-    return rate;
 #else
-    return 0;
+    return weft_cpu_stated_rate();
 #endif
 }
 

@@ -5,10 +5,6 @@
 
 #include <weft/weft.h>
 
-#ifdef _MSC_VER
-#include <intrin.h>
-#endif
-
 typedef struct weft_timebase {
     weft_clock clock; // `read` is NULL for the CPU's counter
     uint64_t origin;  // the tick of time 0
@@ -17,20 +13,6 @@ typedef struct weft_timebase {
 
 // Takes 2 ms when it has to measure the counter's rate. Sets the error on failure.
 bool weft_timebase_init(weft_timebase *timebase, const weft_clock *clock);
-
-WEFT_ALWAYS_INLINE uint64_t weft_cpu_ticks(void) {
-#if defined(_M_X64)
-    return __rdtsc();
-#elif defined(__x86_64__)
-    return __builtin_ia32_rdtsc();
-#elif defined(__aarch64__)
-    uint64_t ticks;
-    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-    return ticks;
-#else
-    return 0;
-#endif
-}
 
 // Ticks since time 0, modulo 2^64. A reading from before time 0 has its top bit set.
 WEFT_ALWAYS_INLINE uint64_t weft_timebase_ticks(const weft_timebase *timebase) {

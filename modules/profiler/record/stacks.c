@@ -1,7 +1,7 @@
 // Pages that never move, so that readers need no lock.
 #include "record/stacks.h"
 
-#include "base/bits.h"
+#include "base/compiler.h"
 #include "base/os.h"
 
 static unsigned stack_page_of(uint32_t index) {

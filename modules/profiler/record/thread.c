@@ -15,7 +15,7 @@ static weft_thread unclaimed_thread = {.busy = 1};
 static weft_thread muted_thread = {.busy = 1};
 static weft_thread exited_thread = {.busy = 1};
 
-WEFT_FAST_THREAD_LOCAL weft_thread *weft_this_thread = &unclaimed_thread;
+WEFT_FAST_THREAD_LOCAL weft_thread *weft_thread_pointer = &unclaimed_thread;
 weft_context weft_void_context;
 
 static weft_thread *take_thread_slot(void) {

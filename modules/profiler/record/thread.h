@@ -30,7 +30,8 @@ typedef struct weft_thread {
 } weft_thread;
 
 // Never NULL. A thread with no state of its own points at a stand-in that is always busy.
-extern WEFT_FAST_THREAD_LOCAL weft_thread *weft_this_thread;
+extern WEFT_FAST_THREAD_LOCAL weft_thread *weft_thread_pointer;
+#define weft_this_thread WEFT_OWN_COPY(weft_thread_pointer)
 
 // The context of a fiber that Weft cannot follow. Its zones are dropped, and it never changes.
 extern weft_context weft_void_context;

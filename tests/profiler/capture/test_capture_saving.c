@@ -5,12 +5,14 @@
 
 #include <weft/capture.h>
 
+#ifndef _WIN32
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 static const weft_zone_filter everything;
 static int64_t now;
@@ -123,6 +125,9 @@ static void a_range_that_is_not_there_is_refused(void **state) {
     assert_int_equal(scratch_file_count(), files);
 }
 
+#ifdef _WIN32
+NEEDS_POSIX(recording_carries_on_past_a_stalled_save)
+#else
 static void drain(int descriptor, const char *path) {
     FILE *out = fopen(path, "wb");
     char piece[4096];
@@ -154,6 +159,7 @@ static void recording_carries_on_past_a_stalled_save(void **state) {
     assert_int_equal(overview_of(&capture->history).zones, 600000);
     weft_capture_close(capture);
 }
+#endif
 
 static void shutdown_finishes_a_save_and_a_stream(void **state) {
     (void)state;
@@ -220,6 +226,10 @@ static uint64_t frames_in(const char *path) {
     return frames;
 }
 
+#ifdef _WIN32
+NEEDS_POSIX(a_stream_opens_after_its_program_is_killed)
+NEEDS_POSIX(a_full_disk_keeps_the_earlier_file_and_the_start_of_a_stream)
+#else
 static void a_stream_opens_after_its_program_is_killed(void **state) {
     (void)state;
     const char *path = scratch("killed.weft");
@@ -269,6 +279,7 @@ static void a_full_disk_keeps_the_earlier_file_and_the_start_of_a_stream(void **
     assert_non_null(strstr(capture->missing, "not a whole chunk"));
     weft_capture_close(capture);
 }
+#endif
 
 static void bad_paths_and_no_session_are_errors(void **state) {
     (void)state;

@@ -1,9 +1,11 @@
 // Saving, finding and loading presets, good and bad.
 #include "tests/profiler/support/lua_host.h"
 
-#include <signal.h>
 #include <string.h>
+#ifndef _WIN32
+#include <signal.h>
 #include <sys/resource.h>
+#endif
 
 static void enter_level(const char *name) {
     assert_int_equal(weft_lua_set_level(host_lua, name), 0);
@@ -61,7 +63,7 @@ static void any_name_works_and_stays_in_its_folder(void **state) {
         "for i, name in ipairs(names) do prof.preset.load(name) same(prof.get('frames'), i) end\n"
         "table.sort(names) same(table.concat(prof.preset.list(), '|'), table.concat(names, '|'))\n"
         "local count = 0\n"
-        "for path in io.popen('find ' .. USER .. '/.. -type f'):lines() do\n"
+        "for path in files():gmatch('[^\\n]+') do\n"
         "  assert(path:match('/user/presets/%%2E%.%%2Fup/[^/]+%.lua$'), path) count = count + 1\n"
         "end same(count, #names)");
     run_lua_failing("prof.preset.save('')", "cannot be empty");
@@ -156,6 +158,9 @@ static void an_unknown_key_warns_and_is_kept_on_saving(void **state) {
     run_lua("prof.preset.save('new') holds(read(USER .. '/presets/new.lua'), 'alpha = -3')");
 }
 
+#ifdef _WIN32
+NEEDS_POSIX(a_failed_save_leaves_the_old_file_and_no_litter)
+#else
 static void a_failed_save_leaves_the_old_file_and_no_litter(void **state) {
     (void)state;
     run_lua("prof.preset.save('p') before = read(USER .. '/presets/p.lua') prof.set('frames', 5)");
@@ -170,6 +175,7 @@ static void a_failed_save_leaves_the_old_file_and_no_litter(void **state) {
             "'/presets/p.lua'), before)\n"
             "same(io.popen('ls -A ' .. USER .. '/presets'):read('a'), 'p.lua\\n')");
 }
+#endif
 
 static void the_version_1_fixture_loads_whole(void **state) {
     (void)state;

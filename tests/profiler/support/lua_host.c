@@ -1,6 +1,8 @@
 // A Lua state with the `prof` table, for tests.
 #include "tests/profiler/support/lua_host.h"
 
+#include "base/file.h"
+
 #include <weft/overlay.h>
 
 #include <ftw.h>
@@ -18,7 +20,7 @@ static const char helpers[] =
     "OUTPUT = ''\n"
     "function print(text) OUTPUT = OUTPUT .. tostring(text) .. '\\n' end\n"
     "function write(path, text)\n"
-    "  assert(os.execute(('mkdir -p %q'):format(path:match('.*/'))))\n"
+    "  make_folder(path:match('.*/'))\n"
     "  local file <close> = assert(io.open(path, 'wb')); file:write(text)\n"
     "end\n"
     "function read(path) local file <close> = io.open(path, 'rb'); return file and file:read('a') "
@@ -46,6 +48,25 @@ static int list_calls(lua_State *lua) {
     return 1;
 }
 
+static int make_folder(lua_State *lua) {
+    assert_true(weft_folder_create(luaL_checkstring(lua, 1)));
+    return 0;
+}
+
+static int push_file(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)walk;
+    lua_pushfstring(host_lua, type == FTW_F ? "%s\n" : "", path);
+    lua_concat(host_lua, 2);
+    return 0;
+}
+
+// The path of every file that the test has made, one a line.
+static int list_files(lua_State *lua) {
+    lua_pushliteral(lua, "");
+    nftw(root, push_file, 16, FTW_PHYS);
+    return 1;
+}
+
 static void close_state(void) {
     if (host_lua) {
         lua_close(host_lua);
@@ -68,6 +89,8 @@ void lua_host_restart(const char *before) {
     lua_register(host_lua, "at", set_clock);
     lua_register(host_lua, "frame", end_frame);
     lua_register(host_lua, "calls", list_calls);
+    lua_register(host_lua, "make_folder", make_folder);
+    lua_register(host_lua, "files", list_files);
     run_lua(helpers);
     run_lua(before);
     const weft_lua_config config = {overlay, set_folder("USER", "user"),

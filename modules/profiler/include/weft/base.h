@@ -83,7 +83,11 @@ typedef struct weft_site_ {
 #ifdef __GNUC__
 #define WEFT_IS(channel, name) (__builtin_strcmp(channel, name) == 0)
 #define WEFT_INLINE_ static inline __attribute__((always_inline, unused))
+#if defined(__MINGW32__) && !defined(__clang__) // where `printf` means the C89 formats
+#define WEFT_PRINTF_(index) __attribute__((format(gnu_printf, index, (index) + 1)))
+#else
 #define WEFT_PRINTF_(index) __attribute__((format(printf, index, (index) + 1)))
+#endif
 #define WEFT_UNUSED_ __attribute__((unused))
 #define WEFT_LOAD_(place) __atomic_load_n(place, __ATOMIC_RELAXED)
 #else

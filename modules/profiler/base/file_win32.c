@@ -1,0 +1,329 @@
+// file.h on Windows. Only the wide functions are used, so the host's code page does not matter.
+#include "base/file.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/win32.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <io.h>
+#include <string.h>
+#include <wchar.h>
+
+// Lets a file be renamed or deleted while it is open, as on other systems.
+#define WEFT_SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
+
+typedef struct wide_path {
+    wchar_t text[WEFT_PATH_SIZE + 8];
+} wide_path;
+
+static bool fail_on(const char *action, const char *path) {
+    return weft_fail("cannot %s %s: %s", action, path, weft_win32_cause(GetLastError()).text);
+}
+
+static bool fail_with(DWORD code) {
+    SetLastError(code);
+    return false;
+}
+
+static bool is_path_separator(char character) {
+    return character == '/' || character == '\\';
+}
+
+// NUL and CON come out of widen_path in this form too.
+static bool is_device_path(const wide_path *path) {
+    return wcsncmp(path->text, L"\\\\.\\", 4) == 0;
+}
+
+// Makes the path absolute, in the \\?\ form if it would pass the classic limit.
+static bool widen_path(const char *path, wide_path *wide) {
+    wide_path given;
+    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, given.text, WEFT_PATH_SIZE)) {
+        const bool too_long = GetLastError() == ERROR_INSUFFICIENT_BUFFER;
+        return fail_with(too_long ? ERROR_FILENAME_EXCED_RANGE : ERROR_NO_UNICODE_TRANSLATION);
+    }
+    wchar_t *text = wide->text;
+    const DWORD length = GetFullPathNameW(given.text, WEFT_PATH_SIZE, text, NULL);
+    if (length == 0 || length >= WEFT_PATH_SIZE) {
+        return fail_with(length ? ERROR_FILENAME_EXCED_RANGE : ERROR_PATH_NOT_FOUND);
+    }
+    if (length >= MAX_PATH - 12 && !is_device_path(wide) && wcsncmp(text, L"\\\\?\\", 4) != 0) {
+        const size_t skipped = text[0] == L'\\'; // \\server becomes \\?\UNC\server
+        const wchar_t *prefix = skipped ? L"\\\\?\\UNC" : L"\\\\?\\";
+        wmemmove(text + wcslen(prefix), text + skipped, length + 1 - skipped);
+        wmemcpy(text, prefix, wcslen(prefix));
+    }
+    return true;
+}
+
+static DWORD attributes_of(const char *path) {
+    wide_path wide;
+    return widen_path(path, &wide) ? GetFileAttributesW(wide.text) : INVALID_FILE_ATTRIBUTES;
+}
+
+static bool has_attribute(const char *path, DWORD attribute) {
+    const DWORD attributes = attributes_of(path);
+    return attributes != INVALID_FILE_ATTRIBUTES && (attributes & attribute);
+}
+
+static HANDLE open_path(const char *path, DWORD access, DWORD disposition) {
+    wide_path wide;
+    const DWORD folders_too = FILE_FLAG_BACKUP_SEMANTICS;
+    return widen_path(path, &wide) ? CreateFileW(wide.text, access, WEFT_SHARE_ALL, NULL,
+                                                 disposition, folders_too, NULL)
+                                   : INVALID_HANDLE_VALUE;
+}
+
+// The stream owns the handle, which is closed on failure.
+static FILE *stream_of_handle(HANDLE handle, bool writing) {
+    const int descriptor =
+        _open_osfhandle((intptr_t)handle, (writing ? _O_WRONLY : _O_RDONLY) | _O_BINARY);
+    FILE *stream = descriptor < 0 ? NULL : _fdopen(descriptor, writing ? "wb" : "rb");
+    if (!stream) {
+        descriptor < 0 ? (void)CloseHandle(handle) : (void)_close(descriptor);
+        SetLastError(ERROR_TOO_MANY_OPEN_FILES);
+    }
+    return stream;
+}
+
+// Virus scanners and indexers hold new files open for a moment, which blocks a rename.
+static bool move_into_place(const char *from, const char *to) {
+    wide_path source, target;
+    if (!widen_path(from, &source) || !widen_path(to, &target)) {
+        return false;
+    }
+    if (is_device_path(&target)) {
+        return fail_with(ERROR_INVALID_NAME);
+    }
+    for (DWORD pause_ms = 1;; pause_ms *= 2) {
+        if (MoveFileExW(source.text, target.text, MOVEFILE_REPLACE_EXISTING)) {
+            return true;
+        }
+        const DWORD code = GetLastError();
+        if (pause_ms > 128 || (code != ERROR_ACCESS_DENIED && code != ERROR_SHARING_VIOLATION)) {
+            // A target that is open is reported as if it were protected.
+            const bool in_use =
+                code == ERROR_ACCESS_DENIED && weft_file_exists(to) &&
+                !has_attribute(to, FILE_ATTRIBUTE_READONLY | FILE_ATTRIBUTE_DIRECTORY);
+            return fail_with(in_use ? ERROR_SHARING_VIOLATION : code);
+        }
+        Sleep(pause_ms);
+    }
+}
+
+// Through a symbolic link, the file that it points to is replaced and the link is kept.
+static void follow_link(weft_new_file *file) {
+    HANDLE handle = open_path(file->path, 0, OPEN_EXISTING);
+    if (handle == INVALID_HANDLE_VALUE) {
+        return;
+    }
+    wide_path wide;
+    char target[WEFT_PATH_SIZE - 64];
+    const DWORD length = GetFinalPathNameByHandleW(handle, wide.text, WEFT_PATH_SIZE, 0);
+    if (length && length < WEFT_PATH_SIZE &&
+        WideCharToMultiByte(CP_UTF8, 0, wide.text, -1, target, sizeof target, NULL, NULL)) {
+        weft_text_copy(file->path, sizeof file->path, target);
+    }
+    CloseHandle(handle);
+}
+
+static HANDLE create_temporary(weft_new_file *file) {
+    static atomic_uint serial;
+    int folder_length = (int)strlen(file->path);
+    while (folder_length && !is_path_separator(file->path[folder_length - 1]) &&
+           !(folder_length == 2 && file->path[1] == ':')) {
+        folder_length--;
+    }
+    HANDLE handle;
+    do {
+        snprintf(file->temporary, sizeof file->temporary, "%.*s.weft-%lu-%u.tmp", folder_length,
+                 file->path, GetCurrentProcessId(), atomic_fetch_add(&serial, 1));
+        handle = open_path(file->temporary, GENERIC_WRITE, CREATE_NEW);
+    } while (handle == INVALID_HANDLE_VALUE && GetLastError() == ERROR_FILE_EXISTS);
+    return handle;
+}
+
+// Finds what is wrong with a name before a long write would. A device must be asked for outright:
+// to some versions of Windows, "presets/con.lua" is the console.
+static bool check_new_name(const char *path, bool *is_device) {
+    wide_path wide;
+    if (!widen_path(path, &wide)) {
+        return false;
+    }
+    *is_device = is_device_path(&wide);
+    if (*is_device) {
+        return (is_path_separator(path[0]) && is_path_separator(path[1])) ||
+               _stricmp(path, "NUL") == 0 || fail_with(ERROR_INVALID_NAME);
+    }
+    const wchar_t *name = wcsrchr(wide.text, L'\\');
+    return !name || !wcspbrk(name, L"<>:\"|?*") || fail_with(ERROR_INVALID_NAME);
+}
+
+bool weft_new_file_open(weft_new_file *file, const char *path) {
+    file->stream = NULL;
+    file->temporary[0] = 0;
+    bool direct;
+    if (!*path) {
+        return weft_fail("cannot write a file with an empty name");
+    }
+    if (strlen(path) >= WEFT_PATH_SIZE - 64) { // leaves room for the temporary file's name
+        return weft_fail("the path is too long: %.80s...", path);
+    }
+    if (!check_new_name(path, &direct)) {
+        return fail_on("write", path);
+    }
+    weft_text_copy(file->path, sizeof file->path, path);
+    if (!direct && has_attribute(path, FILE_ATTRIBUTE_DIRECTORY)) {
+        return weft_fail("cannot write %s: Is a directory", path);
+    }
+    if (!direct && has_attribute(path, FILE_ATTRIBUTE_REPARSE_POINT)) {
+        follow_link(file);
+    }
+    HANDLE handle = direct ? open_path(path, GENERIC_WRITE, OPEN_EXISTING) : create_temporary(file);
+    if (handle == INVALID_HANDLE_VALUE) {
+        return fail_on("write", path);
+    }
+    file->stream = stream_of_handle(handle, true);
+    if (!file->stream) {
+        fail_on("write", path);
+        weft_new_file_discard(file);
+    }
+    return file->stream != NULL;
+}
+
+static bool flush_new_file(weft_new_file *file) {
+    return (fflush(file->stream) == 0 && !ferror(file->stream)) ||
+           weft_fail("cannot write %s: %s", file->path, strerror(errno));
+}
+
+bool weft_new_file_publish(weft_new_file *file) {
+    if (!flush_new_file(file)) {
+        return false;
+    }
+    if (file->temporary[0] && !move_into_place(file->temporary, file->path)) {
+        return fail_on("write", file->path);
+    }
+    file->temporary[0] = 0;
+    return true;
+}
+
+bool weft_new_file_commit(weft_new_file *file) {
+    const bool replacing = file->temporary[0];
+    bool written = flush_new_file(file) &&
+                   (!replacing || FlushFileBuffers((HANDLE)_get_osfhandle(_fileno(file->stream))) ||
+                    fail_on("write", file->path));
+    if (written) {
+        written = (fclose(file->stream) == 0 &&
+                   (!replacing || move_into_place(file->temporary, file->path))) ||
+                  fail_on("write", file->path);
+        file->stream = NULL;
+    }
+    if (!written) {
+        weft_new_file_discard(file);
+    }
+    return written;
+}
+
+void weft_new_file_discard(weft_new_file *file) {
+    wide_path wide;
+    if (file->stream) {
+        fclose(file->stream);
+        file->stream = NULL;
+    }
+    if (file->temporary[0] && widen_path(file->temporary, &wide)) {
+        DeleteFileW(wide.text);
+    }
+}
+
+FILE *weft_file_open(const char *path, uint64_t *size) {
+    HANDLE handle = open_path(path, GENERIC_READ, OPEN_EXISTING);
+    if (handle == INVALID_HANDLE_VALUE) {
+        fail_on("read", path);
+        return NULL;
+    }
+    BY_HANDLE_FILE_INFORMATION status;
+    if (GetFileType(handle) != FILE_TYPE_DISK || !GetFileInformationByHandle(handle, &status) ||
+        (status.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY)) {
+        CloseHandle(handle);
+        weft_fail("cannot read %s: it is not a regular file", path);
+        return NULL;
+    }
+    *size = (uint64_t)status.nFileSizeHigh << 32 | status.nFileSizeLow;
+    FILE *stream = stream_of_handle(handle, false);
+    if (!stream) {
+        fail_on("read", path);
+    }
+    return stream;
+}
+
+bool weft_file_exists(const char *path) {
+    return attributes_of(path) != INVALID_FILE_ATTRIBUTES;
+}
+
+bool weft_file_rename(const char *from, const char *to) {
+    return move_into_place(from, to) || fail_on("rename", from);
+}
+
+bool weft_file_remove(const char *path) {
+    wide_path wide;
+    return (widen_path(path, &wide) && DeleteFileW(wide.text)) || fail_on("delete", path);
+}
+
+static bool create_one_folder(const char *path) {
+    wide_path wide;
+    return widen_path(path, &wide) &&
+           (CreateDirectoryW(wide.text, NULL) || GetLastError() == ERROR_ALREADY_EXISTS);
+}
+
+bool weft_folder_create(const char *path) {
+    char prefix[WEFT_PATH_SIZE];
+    const size_t length = weft_text_copy(prefix, sizeof prefix, path);
+    if (length >= WEFT_PATH_SIZE - 64) {
+        return weft_fail("the path is too long: %.80s...", path);
+    }
+    // Works back to the last part that exists, since a drive or a server cannot be created.
+    size_t start = length;
+    for (; start > 0; start--) {
+        if (start == length || is_path_separator(path[start])) {
+            prefix[start] = 0;
+            const bool exists = weft_file_exists(prefix);
+            prefix[start] = path[start];
+            if (exists) {
+                break;
+            }
+        }
+    }
+    for (size_t end = start + 1; end <= length; end++) {
+        if (end == length || is_path_separator(path[end])) {
+            prefix[end] = 0;
+            if (!create_one_folder(prefix)) {
+                return fail_on("create the folder", prefix);
+            }
+            prefix[end] = path[end];
+        }
+    }
+    return true;
+}
+
+void weft_folder_list(const char *path, void (*visit)(void *context, const char *name),
+                      void *context) {
+    char text[WEFT_PATH_SIZE];
+    wide_path pattern;
+    WIN32_FIND_DATAW entry;
+    if (!*path || snprintf(text, sizeof text, "%s\\*", path) >= (int)sizeof text ||
+        !widen_path(text, &pattern)) {
+        return;
+    }
+    HANDLE search = FindFirstFileW(pattern.text, &entry);
+    if (search == INVALID_HANDLE_VALUE) {
+        return;
+    }
+    do {
+        if (WideCharToMultiByte(CP_UTF8, 0, entry.cFileName, -1, text, sizeof text, NULL, NULL) &&
+            strcmp(text, ".") != 0 && strcmp(text, "..") != 0) {
+            visit(context, text);
+        }
+    } while (FindNextFileW(search, &entry));
+    FindClose(search);
+}

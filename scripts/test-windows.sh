@@ -1,0 +1,10 @@
+#!/bin/bash
+# Cross-builds everything for Windows, and runs the tests under Wine.
+set -eu
+cd "$(dirname "$0")/.."
+config=${config:-release}
+shopt -s nullglob
+scripts/packages.sh build run windows
+scripts/build-windows.sh
+export WEFT_RUNNER=wine WEFT_WINDOWS_BIN=build/windows/bin/$config
+exec scripts/with-wine.sh scripts/run-tests.sh "$WEFT_WINDOWS_BIN"/test_*.exe tests/windows/test_*.sh

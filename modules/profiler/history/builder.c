@@ -206,5 +206,8 @@ bool weft_builder_is_full(const weft_builder *builder) {
     // The last block of a slab is cut to fit, with a margin for summaries and one more chunk.
     const size_t fitting =
         builder->slab_room > usual / 4 ? builder->slab_room * 7 / 8 - usual / 12 : usual;
-    return builder->failed || bytes >= WEFT_MIN(usual, fitting);
+    // Each block restates what is open, so with thousands of suspended fibers, small blocks would
+    // hold little else. A column that is in use has a whole segment, and so counts for twice this.
+    const size_t restated = builder->column_count * (WEFT_SEGMENT_SPANS / 2) * sizeof(weft_span);
+    return builder->failed || bytes >= WEFT_MAX(WEFT_MIN(usual, fitting), restated);
 }

@@ -14,6 +14,7 @@ static const char return_prefix[] = "return ";
 typedef struct data_reading {
     weft_memory *memory;
     size_t used;
+    bool refused; // an allocation; Lua reports that of its stack as an overflow
     weft_data data;
     size_t length; // of the text
     weft_data_user *use;
@@ -66,6 +67,7 @@ static void *allocate_capped(void *context, void *block, size_t old_size, size_t
         const bool allowed = size <= old_size || size - old_size <= MAX_DATA_MEMORY - reading->used;
         moved = allowed ? weft_memory_allocate(reading->memory, size) : NULL;
         if (!moved) {
+            reading->refused = true;
             return NULL;
         }
         if (block) {
@@ -142,7 +144,7 @@ static bool read_text(data_reading *reading) {
     lua_pushcfunction(lua, read_protected);
     lua_pushlightuserdata(lua, reading);
     const int status = lua_pcall(lua, 1, 0, 0);
-    if (status == LUA_ERRMEM) {
+    if (status != LUA_OK && reading->refused) {
         weft_fail("%s:1: out of memory; a data file may take up to %d MiB to read", path,
                   MAX_DATA_MEMORY >> 20);
     } else if (status != LUA_OK) {

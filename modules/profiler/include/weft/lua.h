@@ -45,4 +45,13 @@ WEFT_API void weft_lua_complete(struct lua_State *lua, const weft_lua_command *c
 
 WEFT_C_END_
 
+#if !WEFT_ENABLED
+// There is no `prof` table, which scripts can test for.
+WEFT_ZERO_(command, const weft_lua_command *)
+#define weft_lua_open_(...) WEFT_SKIP_AS_(int, weft_lua_open_(__VA_ARGS__))
+#define weft_lua_set_level(...) WEFT_SKIP_AS_(int, weft_lua_set_level(__VA_ARGS__))
+#define weft_lua_command_at(...) WEFT_SKIP_AS_(command, weft_lua_command_at(__VA_ARGS__))
+#define weft_lua_complete(...) WEFT_SKIP_(weft_lua_complete(__VA_ARGS__))
+#endif
+
 #endif

@@ -26,6 +26,13 @@ static const struct {
     [OPTION_TOP] = {"top", 0, "N", "only the first N zones"},
     [OPTION_FRAME_MARK] = {"frame-mark", 0, "NAME",
                            "begin a frame at each slice or instant of this name"},
+    [OPTION_FRAME] = {"frame", 0, "N", "the frame to explain"},
+    [OPTION_BUDGETS] = {"budgets", 0, "FILE", "the budgets, as a Lua table"},
+    [OPTION_JUNIT] = {"junit", 0, "FILE", "also write the results as JUnit XML"},
+    [OPTION_ALL] = {"all", 0, NULL, "also list the zones that have not changed"},
+    [OPTION_MIN_CHANGE] = {"min-change", 0, "N",
+                           "flag no change of less than N percent (default: 5)"},
+    [OPTION_CHECK] = {"check", 0, NULL, "exit with 1 if the frame or any zone is slower"},
     [OPTION_MEMORY] = {"memory", 0, "SIZE",
                        "refuse to use more, such as 512M or 8G (default: half of RAM)"},
     [OPTION_JSON] = {"json", 0, NULL, "print JSON instead of tables"},
@@ -113,6 +120,11 @@ static bool read_top(const char *text, size_t *top) {
     return (rest && !*rest && number) || reject_value(OPTION_TOP, text, "a number from 1");
 }
 
+static bool read_whole_number(const arguments *parsed, option_id id, uint64_t *number) {
+    const char *rest = parsed->given[id] ? read_digits(parsed->given[id], number) : "";
+    return (rest && !*rest) || reject_value(id, parsed->given[id], "a whole number");
+}
+
 static bool read_options(const command *command, int count, char **words, arguments *out) {
     struct option table[OPTION_COUNT + 1] = {{0}}, *entry = table;
     for (int id = 0; id < OPTION_COUNT; id++) {
@@ -153,7 +165,8 @@ bool arguments_parse(const command *command, int count, char **words, arguments 
         return true;
     }
     if (count - optind < command->file_count) {
-        return weft_fail("%s needs a file", command->name);
+        return weft_fail("%s needs %s", command->name,
+                         command->file_count > 1 ? "two files" : "a file");
     }
     if (count - optind > command->file_count) {
         return weft_fail("unexpected argument \"%s\"", words[optind + command->file_count]);
@@ -166,5 +179,7 @@ bool arguments_parse(const command *command, int count, char **words, arguments 
     }
     return (!given[OPTION_FRAMES] || read_frame_range(given[OPTION_FRAMES], out)) &&
            (!given[OPTION_MEMORY] || read_memory_size(given[OPTION_MEMORY], &out->memory_limit)) &&
+           read_whole_number(out, OPTION_FRAME, &out->frame) &&
+           read_whole_number(out, OPTION_MIN_CHANGE, &out->min_change) &&
            (!given[OPTION_TOP] || read_top(given[OPTION_TOP], &out->top));
 }

@@ -15,18 +15,25 @@ typedef enum option_id {
     OPTION_SORT,
     OPTION_TOP,
     OPTION_FRAME_MARK,
+    OPTION_FRAME,
+    OPTION_BUDGETS,
+    OPTION_JUNIT,
+    OPTION_ALL,
+    OPTION_MIN_CHANGE,
+    OPTION_CHECK,
     OPTION_MEMORY,
     OPTION_JSON,
     OPTION_HELP,
     OPTION_COUNT
 } option_id;
 
-enum { MAX_COMMAND_FILES = 1 };
+enum { MAX_COMMAND_FILES = 2 };
 
 typedef struct arguments {
     const char *files[MAX_COMMAND_FILES];
     const char *given[OPTION_COUNT]; // NULL if absent, and "" for a flag that is present
     uint64_t first_frame, last_frame;
+    uint64_t frame, min_change;
     size_t top;          // SIZE_MAX for all
     size_t memory_limit; // 0 for the default
 } arguments;
@@ -42,6 +49,7 @@ typedef struct command {
 } command;
 
 extern const command info_command, stats_command, export_command, import_command;
+extern const command explain_command, check_command, compare_command;
 
 // `words[0]` is the command's name. Sets the error on failure.
 bool arguments_parse(const command *command, int count, char **words, arguments *out);

@@ -31,20 +31,28 @@ static bool choose_frames(input *input, const arguments *arguments) {
                      snapshot->frames.items[snapshot->frames.count - 1].number);
 }
 
-int input_use(const arguments *arguments, bool (*use)(const input *, const struct arguments *)) {
-    input input = {.path = arguments->files[0]};
-    input.capture = weft_capture_open(
-        input.path, (weft_capture_options){arguments->memory_limit, progress_show, "Reading"});
-    if (!input.capture) {
-        return STATUS_BAD_INPUT;
+bool input_open(input *input, const arguments *arguments, const char *path) {
+    input->path = path;
+    input->capture = weft_capture_open(
+        path, (weft_capture_options){arguments->memory_limit, progress_show, "Reading"});
+    if (!input->capture) {
+        return false;
     }
-    input.memory = &input.capture->memory;
-    const bool used =
-        (weft_snapshot_pin(&input.snapshot, &input.capture->history, (weft_range){0}) ||
-         input_lacks_memory(&input)) &&
-        choose_frames(&input, arguments) && use(&input, arguments);
-    weft_snapshot_release(&input.snapshot);
-    weft_capture_close(input.capture);
+    input->memory = &input->capture->memory;
+    return (weft_snapshot_pin(&input->snapshot, &input->capture->history, (weft_range){0}) ||
+            input_lacks_memory(input)) &&
+           choose_frames(input, arguments);
+}
+
+void input_close(input *input) {
+    weft_snapshot_release(&input->snapshot);
+    weft_capture_close(input->capture);
+}
+
+int input_use(const arguments *arguments, bool (*use)(const input *, const struct arguments *)) {
+    input input = {0};
+    const bool used = input_open(&input, arguments, arguments->files[0]) && use(&input, arguments);
+    input_close(&input);
     return used ? STATUS_FINE : STATUS_BAD_INPUT;
 }
 
@@ -60,9 +68,12 @@ void input_warn(const input *input) {
 }
 
 bool output_check(const arguments *arguments) {
+    return output_is_not(arguments->given[OPTION_OUTPUT], arguments->files[0]);
+}
+
+bool output_is_not(const char *path, const char *input_path) {
     struct stat in, out;
-    const char *path = arguments->given[OPTION_OUTPUT];
-    return stat(arguments->files[0], &in) != 0 || stat(path, &out) != 0 || !S_ISREG(in.st_mode) ||
+    return stat(input_path, &in) != 0 || stat(path, &out) != 0 || !S_ISREG(in.st_mode) ||
            in.st_dev != out.st_dev || in.st_ino != out.st_ino ||
            weft_fail("cannot write %s: it is the file being read", path);
 }

@@ -14,6 +14,9 @@ typedef struct input {
     weft_frames frames;
 } input;
 
+// `input` starts zeroed. Close it even if this fails.
+bool input_open(input *input, const arguments *arguments, const char *path);
+void input_close(input *input);
 // Opens the first file, hands it to `use`, and returns the exit status.
 int input_use(const arguments *arguments, bool (*use)(const input *, const struct arguments *));
 // Warns if the capture is cut short or has lost zones.
@@ -23,5 +26,6 @@ bool input_lacks_memory(const input *input);
 
 // Refuses an output that is the input.
 bool output_check(const arguments *arguments);
+bool output_is_not(const char *path, const char *input_path);
 // Has the unfinished file deleted if a signal ends the program. NULL ends that.
 void output_guard(const weft_new_file *file);

@@ -5,6 +5,8 @@
 #include "query/breakdown.h"
 #include "query/pace.h"
 
+#include <weft/overlay.h>
+
 typedef enum weft_scope_kind {
     WEFT_SCOPE_LATEST,
     WEFT_SCOPE_SINCE_RESET, // `frames` are the latest, for figures that the session does not keep

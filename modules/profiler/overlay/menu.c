@@ -7,7 +7,7 @@ typedef struct menu_bar {
     weft_rect rest; // of the row being filled
 } menu_bar;
 
-const char *const weft_view_titles[] = {"HUD",   "Bars",   "Timeline", "Graphs",
+const char *const weft_view_titles[] = {"HUD",   "Bars",   "Timeline", "Graphs", "Hitches",
                                         "Locks", "Memory", "Messages", "Status"};
 
 void weft_menu_close(weft_overlay *overlay) {

@@ -11,6 +11,7 @@ static void forget_history(weft_overlay *overlay) {
     if (overlay->session) {
         weft_views_release(&overlay->views, overlay->memory);
         weft_feed_release(overlay);
+        weft_diagnosis_release(overlay);
     }
 }
 
@@ -103,6 +104,7 @@ static bool takes_input(const weft_overlay *overlay) {
 // With no event, it draws.
 static void build_overlay(weft_overlay *overlay, const weft_input *event) {
     weft_ui *ui = &overlay->ui;
+    weft_diagnosis_update(overlay);
     ui->event = event;
     ui->canvas.clip = ui->screen;
     ui->tip.shown = ui->focus_seen = ui->covered = false;

@@ -8,6 +8,7 @@ static const struct {
     [WEFT_VIEW_BARS] = {weft_bars_build, true},
     [WEFT_VIEW_TIMELINE] = {weft_timeline_build, true},
     [WEFT_VIEW_GRAPHS] = {weft_graphs_build, true},
+    [WEFT_VIEW_HITCHES] = {weft_hitches_build, true},
     [WEFT_VIEW_LOCKS] = {weft_locks_build, true},
     [WEFT_VIEW_MEMORY] = {weft_memory_build, true},
     [WEFT_VIEW_MESSAGES] = {weft_messages_build, false},

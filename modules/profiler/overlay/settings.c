@@ -22,7 +22,7 @@ static const char *const initial_columns[] = {"last", "average", "min",  "max",
 
 static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
     [WEFT_OPTION_VIEW] = {"view",
-                          CHOICES("hud", "bars", "timeline", "graphs", "locks", "memory",
+                          CHOICES("hud", "bars", "timeline", "graphs", "hitches", "locks", "memory",
                                   "messages", "status"),
                           .initial.text = "bars", .help = "The view that the overlay shows."},
     [WEFT_OPTION_VISIBLE] = {"visible", WEFT_SETTING_FLAG, .transient = true,
@@ -120,6 +120,9 @@ static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
     [WEFT_OPTION_FRAME_COUNT] = {"frame_count", WEFT_SETTING_INTEGER, .initial.number = 1, .min = 1,
                                  .max = 1e9, .transient = true,
                                  .help = "How many frames are selected, from \"frame\" on."},
+    [WEFT_OPTION_EXPLAIN] = {"explain", WEFT_SETTING_FLAG, .transient = true,
+                             .help = "Whether the timeline says why the selected frame was slow, "
+                                     "and dims all but its critical path."},
     [WEFT_OPTION_STRIP_FRAMES] = {"strip_frames", WEFT_SETTING_INTEGER, .max = 1e9,
                                   .transient = true,
                                   .help = "How many frames the frame strip and graphs span while "

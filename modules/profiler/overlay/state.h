@@ -1,6 +1,7 @@
 // An overlay's insides, for the files of this folder.
 #pragma once
 
+#include "overlay/diagnosis.h"
 #include "overlay/menu.h"
 #include "overlay/views.h"
 #include "session/session.h"
@@ -30,6 +31,8 @@ struct weft_overlay {
     weft_menu_state menu;
     weft_feed feed;
     weft_views views;
+    weft_diagnosis diagnosis;
+    const weft_profile *baseline; // a script's, or NULL
 };
 
 static inline const weft_setting_value *weft_value(const weft_overlay *overlay,

@@ -192,6 +192,11 @@ static void describe_frame(weft_overlay *overlay, const weft_frame_info *frame) 
                  : frame->gpu_block_count               ? weft_show_time((double)frame->gpu_ns).text
                                                         : "",
                  weft_pace_color(frame->gpu_ns, reference, WEFT_INK_TEXT));
+    const weft_hitch *hitch = weft_hitches_find(weft_shown_hitches(overlay), frame->number);
+    if (hitch || frame->excused) {
+        weft_tip_add(ui, hitch ? "hitch" : "excused", hitch ? hitch->text : "meant to be slow",
+                     hitch ? weft_hitch_color(hitch) : WEFT_INK_MUTED);
+    }
     if (frame->gap) {
         weft_tip_add(ui, "gap",
                      weft_show("%s zones lost", weft_show_count(frame->dropped).text).text,
@@ -315,6 +320,22 @@ static void label_strip_graph(weft_overlay *overlay, weft_rect *graph, const cha
     }
 }
 
+// Each has a small arrowhead under the graphs, which points at its column.
+static void mark_strip_hitches(const strip_layout *layout) {
+    weft_ui *ui = &layout->overlay->ui;
+    const weft_hitch_array *hitches = weft_shown_hitches(layout->overlay);
+    for (size_t i = 0; i < hitches->count; i++) {
+        const weft_rect column = rect_of_frames(
+            layout, weft_frames_numbered(layout->axis.frames.snapshot, hitches->items[i].frame, 1));
+        const int x = (column.x0 + column.x1) / 2;
+        for (int step = 1; column.x1 > column.x0 && step <= ui->pad / 2; step++) {
+            weft_fill(&ui->canvas,
+                      (weft_rect){x - step, column.y1 + step, x + step, column.y1 + step + 1},
+                      weft_hitch_color(&hitches->items[i]));
+        }
+    }
+}
+
 static void mark_strip_frames(const strip_layout *layout, weft_frames focus) {
     weft_overlay *overlay = layout->overlay;
     weft_ui *ui = &overlay->ui;
@@ -370,5 +391,6 @@ int weft_strip_build(weft_overlay *overlay, weft_rect area) {
     }
     weft_cut_top(&area, ui->pad / 2);
     weft_fill(&ui->canvas, weft_cut_top(&area, ui->line), WEFT_INK_LINE);
+    mark_strip_hitches(&layout);
     return area.y0;
 }

@@ -66,6 +66,13 @@ void weft_timeline_frame_sets(weft_timeline *timeline);
 // Gaps, lock waits, flows and jobs go over the lanes.
 void weft_timeline_overprint(weft_timeline *timeline);
 
+// timeline_explanation.c and timeline_path.c. Only the button does anything unless a frame is
+// being explained. Those that take an area cut themselves from it.
+void weft_timeline_explain_button(weft_overlay *overlay, weft_rect *row);
+void weft_timeline_explanation(weft_timeline *timeline, weft_rect *area);
+void weft_timeline_path_lane(weft_timeline *timeline, weft_rect *area);
+void weft_timeline_path_overprint(weft_timeline *timeline);
+
 // timeline_tips.c
 void weft_timeline_describe(weft_timeline *timeline, const weft_stretch_list *list,
                             const weft_piece *piece, uint32_t depth);

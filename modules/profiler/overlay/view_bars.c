@@ -26,6 +26,7 @@ typedef struct bars_table {
     bars_column columns[MOST_BARS_COLUMNS];
     size_t column_count;
     int name_x1, bar_x0, bar_x1;
+    int delta_width;    // at the right end; 0 with no baseline
     unsigned sorted_by; // a measure
 } bars_table;
 
@@ -261,6 +262,7 @@ static void describe_bars_row(const bars_table *table, uint32_t row, const weft_
         weft_tip_add(ui, weft_column_titles[measures[i]],
                      isnan(value) ? "" : show_measure(measures[i], value).text, WEFT_INK_TEXT);
     }
+    weft_bars_tip_budgets(table->overlay, table->figures->rows.items[row].site);
     weft_tip_add(ui, "source", weft_show_place(source).text, WEFT_INK_MUTED);
     weft_tip_add(ui, "", "Click to graph it; right-click to find it", WEFT_INK_FAINT);
 }
@@ -334,6 +336,12 @@ static void build_bars_row(const bars_table *table, const weft_outline_line *lin
     if (table->bar_x1 > table->bar_x0) {
         draw_row_bar(table, line->row, rect, color);
     }
+    weft_bars_mark_budget(overlay, row->site, rect,
+                          (weft_rect){table->bar_x0, rect.y0, table->bar_x1, rect.y1});
+    if (table->delta_width) {
+        weft_bars_delta_cell(overlay, row->site,
+                             (weft_rect){rect.x1 - table->delta_width, rect.y0, rect.x1, rect.y1});
+    }
     if (weft_ui_pressed(ui, fold, WEFT_MOUSE_LEFT)) {
         weft_zone_path path;
         spell_row(table, line->row, &path);
@@ -382,7 +390,13 @@ int weft_bars_build(weft_overlay *overlay, weft_rect area) {
     weft_rect inside = weft_rect_inset(area, ui->pad, 0);
     inside.x1 -= ui->pad / 2;
     list_bars_columns(&table);
-    place_bars_columns(&table, inside);
+    // A baseline knows zones, and not the paths of a tree.
+    table.delta_width =
+        table.figures->request.shape == WEFT_BY_CHANNEL ? weft_bars_delta_width(overlay) : 0;
+    weft_rect columns = inside, delta = weft_cut_right(&columns, table.delta_width);
+    place_bars_columns(&table, columns);
+    weft_write_right(&ui->canvas, weft_cut_top(&delta, ui->row), WEFT_INK_MUTED,
+                     "against baseline");
     build_bars_heading(&table, weft_cut_top(&inside, ui->row));
     const int height = count * ui->row + ui->pad / 2;
     area.y0 = inside.y0;

@@ -136,6 +136,7 @@ void weft_hud_build(weft_overlay *overlay) {
         corner & WEFT_CORNER_RIGHT ? weft_cut_right(&panel, width) : weft_cut_left(&panel, width);
     panel = corner & WEFT_CORNER_BOTTOM ? weft_cut_bottom(&panel, height)
                                         : weft_cut_top(&panel, height);
+    weft_hud_alerts(overlay, panel);
     weft_canvas_clip(&ui->canvas, panel);
     weft_fill(&ui->canvas, panel, weft_panel_color(overlay));
     weft_stroke(&ui->canvas, panel, ui->line, WEFT_INK_LINE);

@@ -42,6 +42,7 @@ static void build_timeline_toolbar(weft_timeline *timeline, weft_rect row) {
     if (step && timeline->searching) {
         weft_set_flag(overlay, WEFT_OPTION_PAUSED, true);
     }
+    weft_timeline_explain_button(overlay, &row);
     const weft_lane_list *tracks = weft_known_tracks(overlay);
     for (size_t i = 0; i < tracks->lanes.count; i++) {
         if (tracks->lanes.items[i].track.kind == WEFT_TRACK_FIBER) {
@@ -228,6 +229,7 @@ static void build_lanes(weft_timeline *timeline, weft_frames frames) {
     for (size_t i = first_boundary; i < boundary_end; i++) {
         ui->canvas.quads.items[i].y1 = (float)WEFT_MAX(timeline->area.y1, timeline->area.y0 + 1);
     }
+    weft_timeline_path_overprint(timeline);
     weft_timeline_overprint(timeline);
     ui->canvas.clip = clip;
     if (state->reveal_match) {
@@ -256,10 +258,12 @@ int weft_timeline_build(weft_overlay *overlay, weft_rect area) {
         return weft_say_empty(ui, area, "Nothing has been recorded yet.");
     }
     weft_timeline_gather(&timeline);
+    weft_timeline_explanation(&timeline, &area);
     const weft_rect ruler = weft_cut_top(&area, ui->row);
     draw_ruler(&timeline, ruler, frames);
     draw_frame_row(&timeline, weft_cut_top(&area, timeline.zone_height), frames);
     weft_timeline_notes(&timeline, weft_cut_top(&area, ui->row));
+    weft_timeline_path_lane(&timeline, &area);
     timeline.area = area;
     build_lanes(&timeline, frames);
     draw_measured_range(&timeline, ruler);

@@ -46,4 +46,7 @@ void plugin_report_captures(bool quitting) {
     if ((quitting || !weft_capture_stream_is_running()) && weft_capture_stream_finish() != 0) {
         log_format(LOG_ERROR, "The stream has stopped: %s", weft_last_error());
     }
+    if ((quitting || !weft_hitch_save_is_running()) && weft_hitch_save_finish() != 0) {
+        log_format(LOG_ERROR, "Hitches are no longer being saved: %s", weft_last_error());
+    }
 }

@@ -7,10 +7,8 @@
 static const struct {
     const char *key, *line;
 } default_keys[] = {
-    {"F1", "prof.toggle()"},
-    {"F2", "prof.next_view()"},
-    {"F3", "prof.toggle_pause()"},
-    {"F5", "prof.save()"},
+    {"F1", "prof.toggle()"},  {"F2", "prof.next_view()"}, {"F3", "prof.toggle_pause()"},
+    {"F4", "prof.explain()"}, {"F5", "prof.save()"},
 };
 
 // The engine gives a completer one context, and that is the command.
@@ -42,8 +40,9 @@ void plugin_script_ready(void *context, const module_script *script) {
 
 void plugin_level_changed(void *context, const char *name) {
     const plugin_state *plugin = context;
+    weft_hitch_excuse();
     weft_capture_set_detail("level", name);
     if (plugin->lua && weft_lua_set_level(plugin->lua, name) != 0) {
-        log_format(LOG_WARNING, "The default preset was not loaded: %s", weft_last_error());
+        log_text(LOG_WARNING, weft_last_error());
     }
 }

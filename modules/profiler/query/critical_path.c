@@ -3,7 +3,6 @@
 #include "query/critical_path.h"
 
 #include "base/sort.h"
-#include "query/call.h"
 
 enum {
     MAX_PATH_LINK_DEPTH = 64,
@@ -33,6 +32,14 @@ typedef struct path_walker {
 const char *weft_stretch_state_name(weft_stretch_state state) {
     static const char *const names[] = {"running", "queued", "blocked", "unknown"};
     return names[state];
+}
+
+const char *weft_stretch_track_label(const weft_snapshot *snapshot,
+                                     const weft_path_stretch *stretch, weft_track_name *fallback) {
+    const weft_block *block =
+        (stretch->gpu ? snapshot->gpu_blocks.items : snapshot->blocks.items)[stretch->block];
+    const weft_track *track = weft_block_track(block, stretch->track);
+    return track ? weft_track_label(snapshot->catalog, track, fallback) : "";
 }
 
 void weft_path_release(weft_path *path, weft_memory *memory) {

@@ -1,6 +1,7 @@
 // The chain of work and waits that set a frame's length, found by walking back from its end.
 #pragma once
 
+#include "query/call.h"
 #include "query/waits.h"
 
 typedef enum weft_stretch_state {
@@ -81,6 +82,10 @@ void weft_path_release(weft_path *path, weft_memory *memory);
 // The thread that ended a frame. Where the recording does not say, as in an imported trace, it is
 // the thread that most often closes the last zone of the frames around. 0 if there is none.
 uint32_t weft_frame_thread(const weft_snapshot *snapshot, size_t frame);
+
+// The name of the track that a stretch is on; empty if its block does not have that track.
+const char *weft_stretch_track_label(const weft_snapshot *snapshot,
+                                     const weft_path_stretch *stretch, weft_track_name *fallback);
 
 // "running", "queued", "blocked" or "unknown".
 const char *weft_stretch_state_name(weft_stretch_state state);

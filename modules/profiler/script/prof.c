@@ -7,8 +7,8 @@
 #include <stdio.h>
 
 static const weft_command *const command_lists[] = {
-    weft_view_commands, weft_preset_commands,  weft_report_commands,
-    weft_zone_commands, weft_capture_commands,
+    weft_view_commands,    weft_preset_commands,  weft_report_commands, weft_zone_commands,
+    weft_capture_commands, weft_explain_commands, weft_budget_commands,
 };
 
 static const char prof_registry_key = 0;
@@ -48,6 +48,7 @@ static void release_to_lua(void *lua, void *memory, size_t size) {
 static int close_prof(lua_State *lua) {
     weft_prof *prof = lua_touserdata(lua, 1);
     weft_prof_show_capture(prof, NULL, NULL);
+    weft_prof_drop_baseline(prof);
     if (prof->overlay) {
         weft_overlay_set_preset_menu(prof->overlay, NULL);
     }
@@ -124,10 +125,21 @@ int weft_lua_open_(lua_State *lua, const weft_lua_config *given, size_t size) {
 
 int weft_lua_set_level(lua_State *lua, const char *level) {
     weft_prof *prof = find_prof(lua);
-    const bool done = prof
-                          ? weft_presets_enter_level(&prof->presets, level ? level : "")
-                          : weft_fail("this Lua state has no prof table: call weft_lua_open first");
-    return done ? 0 : -1;
+    if (!prof) {
+        weft_fail("this Lua state has no prof table: call weft_lua_open first");
+        return -1;
+    }
+    char preset_error[WEFT_MAX_TEXT + 1] = "";
+    if (!weft_presets_enter_level(&prof->presets, level ? level : "")) {
+        snprintf(preset_error, sizeof preset_error, "The default preset was not loaded: %s",
+                 weft_last_error());
+    }
+    if (!weft_prof_load_level_budgets(prof)) {
+        weft_fail("%s%sThe budgets were not loaded: %s", preset_error, *preset_error ? "\n" : "",
+                  weft_last_error());
+        return -1;
+    }
+    return !*preset_error || weft_fail("%s", preset_error) ? 0 : -1;
 }
 
 void weft_lua_complete(lua_State *lua, const weft_lua_command *about, int argument,

@@ -18,8 +18,10 @@ typedef struct weft_prof {
     weft_overlay *overlay;
     weft_presets presets;
     weft_history *opened; // a capture that commands read in place of the live history, or NULL
-    struct weft_capture *capture; // which owns `opened`
-    weft_buffer output;           // for a command's text, which an error must not leak
+    struct weft_capture *capture;  // which owns `opened`
+    struct weft_profile *baseline; // for prof.compare, or NULL
+    bool has_budget_file;          // the budgets are from a file, and so go with the level
+    weft_buffer output;            // for a command's text, which an error must not leak
     weft_fiber spare_fibers[WEFT_SPARE_COROUTINE_FIBERS];
     size_t spare_fiber_count;
 } weft_prof;
@@ -41,6 +43,8 @@ extern const weft_command weft_preset_commands[];
 extern const weft_command weft_report_commands[];
 extern const weft_command weft_zone_commands[];
 extern const weft_command weft_capture_commands[];
+extern const weft_command weft_explain_commands[];
+extern const weft_command weft_budget_commands[];
 
 static inline weft_prof *weft_prof_of(lua_State *lua) {
     return lua_touserdata(lua, lua_upvalueindex(1));
@@ -68,5 +72,8 @@ void weft_prof_offer_names(weft_prof *prof, weft_setting_names names, const weft
 void weft_prof_hook_standard_library(lua_State *lua);
 // Takes over a capture, or NULL for the live history, and closes the one shown before.
 void weft_prof_show_capture(weft_prof *prof, struct weft_capture *capture, const char *title);
+// Replaces budgets from a file with those of the current level, if any. Sets the error on failure.
+bool weft_prof_load_level_budgets(weft_prof *prof);
+void weft_prof_drop_baseline(weft_prof *prof);
 // Gives the overlay its presets menu.
 void weft_prof_connect_menu(weft_prof *prof);

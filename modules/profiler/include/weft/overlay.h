@@ -4,7 +4,7 @@
 #ifndef WEFT_OVERLAY_H
 #define WEFT_OVERLAY_H
 
-#include "weft.h"
+#include "explain.h"
 
 WEFT_C_BEGIN_
 
@@ -79,6 +79,10 @@ WEFT_API size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *scr
 WEFT_API void weft_overlay_toggle(weft_overlay *overlay);
 WEFT_API void weft_overlay_next_view(weft_overlay *overlay);
 WEFT_API void weft_overlay_toggle_pause(weft_overlay *overlay);
+
+// What F4 does, with WEFT_WORST_FRAME: pauses, fits the timeline to a frame, and says why it was
+// slow. Returns 0 on success.
+WEFT_API int weft_overlay_explain(weft_overlay *overlay, uint64_t frame);
 
 // Changes a setting from text, such as ("view", "timeline") or ("reference_ms", "33.3"). A list
 // has an item on each line. Returns 0 on success.

@@ -1,0 +1,264 @@
+// prof.explain and prof.hitch.*.
+#include "base/error.h"
+#include "capture/capture.h"
+#include "overlay/diagnosis.h"
+#include "script/prof.h"
+
+#include <stdlib.h>
+
+// A saved hitch need not be the slowest frame of its capture, so the capture names it.
+static uint64_t check_frame_to_explain(lua_State *lua) {
+    const weft_prof *prof = weft_prof_of(lua);
+    if (lua_isnoneornil(lua, 1)) {
+        const char *saved =
+            prof->capture ? weft_details_get(&prof->capture->details, "hitch_frame") : NULL;
+        return saved ? strtoull(saved, NULL, 10) : WEFT_WORST_FRAME;
+    }
+    const lua_Integer frame = luaL_checkinteger(lua, 1);
+    luaL_argcheck(lua, frame >= 0, 1, "expected a frame's number");
+    return (uint64_t)frame;
+}
+
+// Pushes the findings as a userdata, without their path's stretches, or raises an error.
+static const weft_findings *push_findings(lua_State *lua, uint64_t frame) {
+    weft_prof *prof = weft_prof_of(lua);
+    weft_findings *findings =
+        memset(lua_newuserdatauv(lua, sizeof *findings, 0), 0, sizeof *findings);
+    weft_session *session = weft_session_hold();
+    weft_pinned_frame pinned = {0};
+    const bool made = session &&
+                      (prof->opened ? weft_history_pin_frame(prof->opened, frame, &pinned)
+                                    : weft_keeper_pin(&session->keeper, frame, &pinned)) &&
+                      weft_findings_make(findings, &prof->memory, &pinned.snapshot, pinned.index);
+    weft_findings_release(findings, &prof->memory);
+    weft_pinned_frame_release(&pinned);
+    if (session) {
+        weft_session_let_go();
+    }
+    if (!made) {
+        weft_prof_raise_last_error(lua);
+    }
+    return findings;
+}
+
+static int explain_frame(lua_State *lua) {
+    weft_prof *prof = weft_prof_of(lua);
+    const uint64_t frame = check_frame_to_explain(lua);
+    const bool shown = prof->overlay && weft_overlay_explain(prof->overlay, frame) == 0;
+    weft_findings_print(shown ? weft_overlay_findings(prof->overlay) : push_findings(lua, frame),
+                        &prof->output);
+    return weft_prof_print_output(lua, prof);
+}
+
+static void set_text_field(lua_State *lua, const char *key, const char *text) {
+    lua_pushstring(lua, text);
+    lua_setfield(lua, -2, key);
+}
+
+static void set_integer_field(lua_State *lua, const char *key, int64_t number) {
+    lua_pushinteger(lua, number);
+    lua_setfield(lua, -2, key);
+}
+
+static int return_causes(lua_State *lua) {
+    const weft_findings *findings = push_findings(lua, check_frame_to_explain(lua));
+    lua_newtable(lua);
+    set_integer_field(lua, "frame", (int64_t)findings->frame);
+    set_integer_field(lua, "duration_ns", findings->end - findings->begin);
+    set_integer_field(lua, "median_ns", findings->median_ns);
+    set_text_field(lua, "verdict", weft_verdict_name(findings->verdict));
+    for (size_t i = 0; i < findings->cause_count; i++) {
+        const weft_cause *cause = &findings->causes[i];
+        lua_newtable(lua);
+        set_text_field(lua, "channel", cause->channel);
+        set_text_field(lua, "name", cause->name);
+        set_text_field(lua, "track", cause->track);
+        set_integer_field(lua, "extra_ns", cause->extra_ns);
+        set_text_field(lua, "change", weft_change_name(cause->change));
+        set_text_field(lua, "bound", weft_bound_name(cause->bound));
+        set_text_field(lua, "label", cause->label);
+        set_text_field(lua, "file", cause->file);
+        set_integer_field(lua, "line", cause->line);
+        set_text_field(lua, "text", cause->text);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+// Those of the running program or of the opened capture, in a userdata that it pushes.
+static weft_hitch_array push_hitches(lua_State *lua) {
+    weft_prof *prof = weft_prof_of(lua);
+    // With this much room the array never grows, so Lua can own it.
+    weft_hitch_array list = {.capacity = WEFT_MAX_HITCHES + 1};
+    list.items = lua_newuserdatauv(lua, list.capacity * sizeof *list.items, 0);
+    weft_session *session = weft_session_hold();
+    weft_snapshot snapshot = {0};
+    const bool listed =
+        session && (prof->opened ? weft_snapshot_pin(&snapshot, prof->opened, (weft_range){0}) &&
+                                       weft_hitches_of(weft_frames_all(&snapshot),
+                                                       weft_keeper_config(&session->keeper),
+                                                       &prof->memory, &list)
+                                 : weft_keeper_hitches(&session->keeper, &prof->memory, &list));
+    weft_snapshot_release(&snapshot);
+    if (session) {
+        weft_session_let_go();
+    }
+    if (!listed) {
+        weft_prof_raise_last_error(lua);
+    }
+    return list;
+}
+
+static int print_hitches(lua_State *lua) {
+    weft_prof *prof = weft_prof_of(lua);
+    const weft_hitch_array list = push_hitches(lua);
+    if (list.count) {
+        weft_hitches_print(&list, &prof->output);
+    } else {
+        weft_buffer_printf(&prof->output, "There has been no hitch.");
+    }
+    return weft_prof_print_output(lua, prof);
+}
+
+static int return_hitches(lua_State *lua) {
+    const weft_hitch_array list = push_hitches(lua);
+    lua_newtable(lua);
+    for (size_t i = 0; i < list.count; i++) {
+        const weft_hitch *hitch = &list.items[i];
+        lua_newtable(lua);
+        set_integer_field(lua, "frame", (int64_t)hitch->frame);
+        set_integer_field(lua, "begin_ns", hitch->begin_ns);
+        set_integer_field(lua, "duration_ns", hitch->duration_ns);
+        set_integer_field(lua, "median_ns", hitch->median_ns);
+        set_integer_field(lua, "excess_ns", hitch->excess_ns);
+        set_integer_field(lua, "slow_frames", hitch->slow_frames);
+        set_text_field(lua, "reason", weft_hitch_reason_name(hitch->reason));
+        set_text_field(lua, "text", hitch->text);
+        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int keep_frame(lua_State *lua) {
+    const char *note = lua_isnoneornil(lua, 1) ? NULL : weft_prof_check_text(lua, 1);
+    return weft_hitch_keep(note) == 0 ? 0 : weft_prof_raise_last_error(lua);
+}
+
+static int excuse_frame(lua_State *lua) {
+    (void)lua;
+    weft_hitch_excuse();
+    return 0;
+}
+
+static int clear_hitches(lua_State *lua) {
+    (void)lua;
+    weft_hitch_clear();
+    return 0;
+}
+
+static uint64_t check_mebibytes(lua_State *lua, int index, const char *what) {
+    const double mebibytes = lua_type(lua, index) == LUA_TNUMBER ? lua_tonumber(lua, index) : 0;
+    if (!(mebibytes >= 0.001 && mebibytes <= 1e9)) {
+        luaL_error(lua, "%s takes a number of MiB, from 0.001 up", what);
+    }
+    return (uint64_t)(mebibytes * (1 << 20));
+}
+
+// The value on top of the stack: a number above 0, or false for `off`.
+static double check_hitch_rule(lua_State *lua, const char *key, double off) {
+    const bool is_off = lua_isboolean(lua, -1) && !lua_toboolean(lua, -1);
+    if (!is_off && (lua_type(lua, -1) != LUA_TNUMBER || !(lua_tonumber(lua, -1) > 0))) {
+        luaL_error(lua, "%s takes a number above 0, or false for none", key);
+    }
+    return is_off ? off : lua_tonumber(lua, -1);
+}
+
+static int configure_hitches(lua_State *lua) {
+    luaL_checktype(lua, 1, LUA_TTABLE);
+    weft_hitch_config config = {0};
+    for (lua_pushnil(lua); lua_next(lua, 1); lua_pop(lua, 1)) {
+        const char *key = lua_type(lua, -2) == LUA_TSTRING ? lua_tostring(lua, -2) : "a list";
+        if (strcmp(key, "threshold_ms") == 0) {
+            config.threshold_ms = check_hitch_rule(lua, key, 0);
+        } else if (strcmp(key, "median_factor") == 0) {
+            config.median_factor = check_hitch_rule(lua, key, -1);
+        } else if (strcmp(key, "memory_mib") == 0) {
+            const uint64_t bytes = check_mebibytes(lua, -1, key);
+            config.memory_budget = (size_t)WEFT_MIN(bytes, SIZE_MAX);
+        } else {
+            luaL_error(lua, "hitches take threshold_ms, median_factor and memory_mib, not %s", key);
+        }
+    }
+    return weft_hitch_configure(&config) == 0 ? 0 : weft_prof_raise_last_error(lua);
+}
+
+static int start_saving_hitches(lua_State *lua) {
+    weft_prof *prof = weft_prof_of(lua);
+    const char *user_dir = prof->presets.user_dir;
+    const uint64_t cap = lua_isnoneornil(lua, 2) ? 0 : check_mebibytes(lua, 2, "the disk budget");
+    const char *folder = lua_isnoneornil(lua, 1)
+                             ? lua_pushfstring(lua, "%s%shitches", user_dir, *user_dir ? "/" : "")
+                             : weft_prof_check_text(lua, 1);
+    if (weft_hitch_save_start(folder, cap) != 0) {
+        return weft_prof_raise_last_error(lua);
+    }
+    weft_buffer_printf(&prof->output, "Saving hitches to %s", folder);
+    return weft_prof_print_output(lua, prof);
+}
+
+static int stop_saving_hitches(lua_State *lua) {
+    return weft_hitch_save_finish() == 0 ? 0 : weft_prof_raise_last_error(lua);
+}
+
+const weft_command weft_explain_commands[] = {
+    {{"prof.explain", "([frame])",
+      "Says why a frame was slow, and shows its critical path on the timeline.\nBy default the "
+      "frame is the worst recent hitch, or with none the slowest in the history.",
+      "prof.explain()"},
+     explain_frame,
+     NULL},
+    {{"prof.causes", "([frame])",
+      "Returns what prof.explain finds, as a list of causes, largest first.\nThe list also has "
+      "frame, duration_ns, median_ns and verdict. The overlay is left alone.",
+      "prof.causes().verdict"},
+     return_causes,
+     NULL},
+    {{"prof.hitches", "()", "Prints the hitches that have been kept.", "prof.hitches()"},
+     print_hitches,
+     NULL},
+    {{"prof.hitch.list", "()", "Returns the hitches that have been kept, oldest first.",
+      "#prof.hitch.list()"},
+     return_hitches,
+     NULL},
+    {{"prof.hitch.keep", "([note])", "Keeps this frame as a hitch, however long it takes.",
+      "prof.hitch.keep(\"boss spawned\")"},
+     keep_frame,
+     NULL},
+    {{"prof.hitch.excuse", "()",
+      "Says that this frame is meant to be slow, as a level load is.\nIt is no hitch, and is left "
+      "out of medians, budgets and comparisons.",
+      "prof.hitch.excuse()"},
+     excuse_frame,
+     NULL},
+    {{"prof.hitch.clear", "()", "Forgets the hitches that have been kept.", "prof.hitch.clear()"},
+     clear_hitches,
+     NULL},
+    {{"prof.hitch.configure", "(table)",
+      "Sets what counts as a hitch; a field that is left out goes back to its default.\nThey are "
+      "threshold_ms (false), median_factor (1.9, or false for never) and memory_mib (an eighth of "
+      "Weft's memory).",
+      "prof.hitch.configure({ threshold_ms = 25 })"},
+     configure_hitches,
+     NULL},
+    {{"prof.hitch.save.start", "([folder [, mib]])",
+      "Saves each hitch as a capture, by default in the user directory's hitches/.\nThe oldest "
+      "there are deleted once they take more than `mib`, which is 256 by default.",
+      "prof.hitch.save.start()"},
+     start_saving_hitches,
+     NULL},
+    {{"prof.hitch.save.stop", "()", "Saves the hitches that are left, and stops saving.",
+      "prof.hitch.save.stop()"},
+     stop_saving_hitches,
+     NULL},
+    {{0}, NULL, NULL},
+};

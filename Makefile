@@ -1,6 +1,5 @@
 # The front door. premake5.lua describes the build; this installs what it needs, generates sources
 # and runs things. `config` is debug, release, asan or tsan; TARGETS names projects to build.
-VERSION := 0.1.0
 config ?= release
 PREMAKE ?= $(if $(shell command -v premake5),premake5,premake4)
 PREFIX ?= /usr/local
@@ -11,7 +10,7 @@ JOBS ?= $(shell nproc)
 BIN := $(BUILD)/bin/$(config)
 SHADERS := $(sort $(wildcard shaders/*.vert shaders/*.frag shaders/*.hlsl))
 GENERATED := build/gen/glad/src/gl.c build/gen/engine_embedded.c
-PRODUCTS := weft-game weft-shared weft-static $(if $(wildcard modules/profiler/cli),weft)
+PRODUCTS := weft-game weft-shared weft-static weft
 programs = $(sort $(basename $(notdir $(shell find $1 -name '$2_*.c' \
     -not -name '*_win32.c' -not -path '*/node_modules/*'))))
 TESTS := $(call programs,tests,test)
@@ -26,7 +25,8 @@ export FONT
 export WEFT_BIN := $(BIN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all run generate test test-slow test-windows bench fuzz lint screenshots install clean
+.PHONY: all run generate test test-slow test-windows bench fuzz lint screenshots \
+    soak install dist clean
 
 all:
 	@scripts/packages.sh build
@@ -59,6 +59,11 @@ bench:
 	@$(MAKE) all TARGETS="$(PRODUCTS) $(BENCHMARKS) shared_bench_zones"
 	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS) shared/shared_bench_zones)
 
+soak:
+	@scripts/packages.sh build run test
+	@$(MAKE) all TARGETS="weft soak-game"
+	@tests/soak/soak.sh $(or $(ARGS),1800)
+
 fuzz:
 	@scripts/packages.sh build fuzz
 	@scripts/fuzz.sh $(or $(ARGS),600)
@@ -74,7 +79,11 @@ screenshots:
 	@scripts/screenshots.sh
 
 install: all
-	@scripts/install.sh $(BIN) "$(PREFIX)" $(VERSION)
+	@scripts/install.sh $(BIN) "$(PREFIX)"
+
+dist: all
+	@scripts/packages.sh dist
+	@scripts/dist.sh $(BIN) build/dist
 
 clean:
 	rm -rf build

@@ -65,25 +65,13 @@ workspace "weft"
     linkoptions(msvc and {} or { "-static" })
   end
 
--- A file that ends in _win32.c is for Windows alone, and one in _posix.c or _linux.c is not for it.
-local other_systems = windows and { "_posix.c", "_linux.c" } or { "_win32.c" }
+dofile(profiler .. "weft.lua")
+local sources = weft.sources
 local system_needs = windows and {} or { "m", "pthread" }
 local lua_library = windows and "lua" or "lua5.4"
 
---- Adds the C files under each folder, less those written for another system.
----@param root string
----@param folders string[]
-local function sources(root, folders)
-  for _, folder in ipairs(folders) do
-    files { root .. folder .. "/**.c", root .. folder .. "/**.h" }
-    for _, ending in ipairs(other_systems) do
-      removefiles(root .. folder .. "/**" .. ending)
-    end
-  end
-end
-
 -- The library. Only the static one has the `prof` table, so that neither needs Lua to link.
-local library = { "base", "record", "history", "query", "gpu", "session", "overlay", "capture" }
+local library = weft.core
 local library_needs = table.join(system_needs, with_zstd and { "zstd" } or {})
 
 project "weft-static"
@@ -101,7 +89,10 @@ project "weft-shared"
   defines "WEFT_BUILD_SHARED"
   sources(profiler, library)
   links(library_needs)
-  linkoptions(windows and {} or { "-Wl,-z,defs" })
+  if not windows then
+    linkoptions { "-Wl,-z,defs", "-Wl,-soname,libweft.so.1" }
+    postbuildcommands "ln -sf libweft.so $(TARGET).1"
+  end
 
 local function use_weft()
   links "weft-static"
@@ -191,17 +182,6 @@ project "weft-game"
   end
   use_game()
 
----@param file string
----@return boolean
-local function is_for_this_system(file)
-  for _, ending in ipairs(other_systems) do
-    if file:sub(-#ending) == ending then
-      return false
-    end
-  end
-  return true
-end
-
 -- The tests use POSIX threads and more, so on Windows they need MinGW, and a header for the rest.
 local function allow_posix()
   if windows then
@@ -225,7 +205,7 @@ local function programs(folder, prefix, link)
       bind_trace_marks()
   end
   for _, file in ipairs(os.matchfiles(folder .. "/**.c")) do
-    if path.getname(file):sub(1, #prefix) == prefix and is_for_this_system(file) then
+    if path.getname(file):sub(1, #prefix) == prefix and weft.is_for_this_system(file) then
       project(path.getbasename(file))
         kind "ConsoleApp"
         files(file)
@@ -257,4 +237,10 @@ if not windows then
     targetdir(shared_dir)
     files "tests/bench/bench_zones.c"
     links { "bench-support", "weft-shared", "m", "pthread" }
+
+  project "soak-game"
+    kind "ConsoleApp"
+    files "tests/soak/soak_game.c"
+    sources(profiler, { "plugin" })
+    use_game()
 end

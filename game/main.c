@@ -8,7 +8,7 @@
 int main(int argument_count, char **arguments) {
     const engine_module *modules[] = {
 #ifdef GAME_WITH_PROFILER
-        profiler_module(),
+        profiler_module(NULL),
 #endif
         NULL,
     };

@@ -5,7 +5,7 @@ set -eu
 build=$1 premake=$2 compiler=$3
 shift 3
 
-flags="$(cat premake4.lua premake5.lua | cksum) $premake $compiler $*"
+flags="$(cat premake4.lua premake5.lua modules/profiler/weft.lua | cksum) $premake $compiler $*"
 sources=$(find engine game modules tests -name '*.[ch]' 2>/dev/null | LC_ALL=C sort | cksum)
 
 # Generated makefiles notice neither changed flags nor deleted sources.

@@ -1,33 +1,44 @@
 #!/bin/sh
 # Copies a finished build into a prefix. DESTDIR, if set, is put in front of every path written.
-# Usage: install.sh BINARY_DIR PREFIX VERSION
+# Usage: install.sh BINARY_DIR PREFIX
 set -eu
-from=$1 version=$3
+from=$1
 case $2 in
 /*) prefix=$2 ;;
 *) prefix=$PWD/$2 ;;
 esac
 to=${DESTDIR:-}$prefix
+version=$(scripts/version.sh)
+major=${version%%.*}
 
-install -d "$to/bin" "$to/include/weft" "$to/lib/pkgconfig" "$to/share/weft" "$to/share/doc/weft"
-install -m 755 "$from/weft-game" "$to/bin"
-[ ! -f "$from/weft" ] || install -m 755 "$from/weft" "$to/bin"
+install -d "$to/bin" "$to/include/weft" "$to/lib/pkgconfig" "$to/lib/cmake/weft" "$to/share/weft" \
+    "$to/share/doc/weft"
+install -m 755 "$from/weft-game" "$from/weft" "$to/bin"
 install -m 644 modules/profiler/include/weft/* "$to/include/weft"
 install -m 644 "$from/libweft.a" "$to/lib"
-install -m 755 "$from/shared/libweft.so" "$to/lib"
+install -m 755 "$from/shared/libweft.so" "$to/lib/libweft.so.$version"
+ln -sf "libweft.so.$version" "$to/lib/libweft.so.$major"
+ln -sf "libweft.so.$major" "$to/lib/libweft.so"
 cp -R assets "$to/share/weft"
-cp -R LICENSE README.md docs "$to/share/doc/weft"
+cp -R LICENSE README.md docs modules/profiler/examples "$to/share/doc/weft"
 
-cat >"$to/lib/pkgconfig/weft.pc" <<END
-prefix=$(printf '%s' "$prefix" | sed 's/ /\\ /g')
-includedir=\${prefix}/include
-libdir=\${prefix}/lib
+# The static library needs whatever the shared one was linked with.
+needs=$(objdump -p "$from/shared/libweft.so" |
+    sed -n '/libc\.so/d; s/^ *NEEDED *lib\([^.]*\)\..*/-l\1/p' | tr '\n' ' ')-pthread
 
-Name: weft
-Description: A profiler that lives inside a running game
-Version: $version
-Cflags: -I\${includedir}
-Libs: -L\${libdir} -lweft
-Libs.private: -lzstd -pthread -lm
-END
+# fill TEMPLATE DESTINATION
+fill() {
+    PREFIX=$(printf '%s' "$prefix" | sed 's/[ "#'\'']/\\&/g') NEEDS=$needs VERSION=$version \
+        MAJOR=$major awk '{
+            while (match($0, /@[A-Z]+@/)) {
+                printf "%s%s", substr($0, 1, RSTART - 1), ENVIRON[substr($0, RSTART + 1, RLENGTH - 2)]
+                $0 = substr($0, RSTART + RLENGTH)
+            }
+            print
+        }' "modules/profiler/package/$1.in" >"$to/lib/$2/$1"
+}
+fill weft.pc pkgconfig
+fill weft-static.pc pkgconfig
+fill weft-config.cmake cmake/weft
+fill weft-config-version.cmake cmake/weft
 echo "Installed Weft in $to"

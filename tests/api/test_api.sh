@@ -1,29 +1,10 @@
 #!/bin/bash
-# Weft as another project meets it: installed, found by pkg-config, and compiled in or out.
+# The public headers, compiled in and out, by gcc and clang, as C and as C++.
 # shellcheck disable=SC2317 # the functions are called through `check`
-# shellcheck source=../e2e/lib.sh
-source "$(dirname "$0")/../e2e/lib.sh"
+# shellcheck source=lib.sh
+source "$(dirname "$0")/lib.sh"
 
-programs=$PWD/tests/api/programs
-examples=$PWD/modules/profiler/examples
-prefix="$WORK/my prefix"
-strict=(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror "-I$prefix/include")
-shared=("-L$prefix/lib" -lweft "-Wl,-rpath,$prefix/lib")
 languages=("gcc -std=c11" "clang -std=c11" "g++ -std=c++17 -x c++" "clang++ -std=c++17 -x c++")
-
-scripts/install.sh "$WEFT_BIN" "$prefix" 0.0.0 >"$GAME_LOG" 2>&1 || bail_out "Weft installs"
-cd "$WORK" || exit
-
-# build "COMPILER FLAGS" ARGUMENT...: makes ./program.
-build() {
-    local compiler
-    read -ra compiler <<<"$1"
-    "${compiler[@]}" "${strict[@]}" "${@:2}" -o program >"$GAME_LOG" 2>&1
-}
-
-prints() {
-    "${@:2}" >"$GAME_LOG" 2>&1 && [[ $(<"$GAME_LOG") == "$1" ]]
-}
 
 vanishes() {
     # The standard library's own templates may still be instantiated on Weft's mutex types.
@@ -81,22 +62,6 @@ excluded_channel_vanishes() {
 }
 check "a channel can be compiled out" excluded_channel_vanishes
 
-only_weft_symbols() {
-    { nm -D --defined-only "$prefix/lib/libweft.so" && nm -g --defined-only "$prefix/lib/libweft.a"; } |
-        awk 'NF == 3 { print $3 }' >symbols
-    grep -qx weft_frame symbols && ! grep -v '^weft_' symbols >"$GAME_LOG"
-}
-check "only weft_ symbols are exported" only_weft_symbols
-
-builds_with_pkg_config() {
-    local flags
-    flags=$(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs "${@:2}" weft) &&
-        eval "cc \"\$examples/example_minimal.c\" $1 $flags -o program" >"$GAME_LOG" 2>&1 &&
-        LD_LIBRARY_PATH=$prefix/lib ./program | grep -Eq '^maths/count_primes +1\.0 '
-}
-check "the minimal example builds with pkg-config, shared" builds_with_pkg_config ""
-check "the minimal example builds with pkg-config, static" builds_with_pkg_config -static --static
-
 check "the external hooks example routes a library's zones" records "g++ -std=c++17" "$examples/external_hooks.cpp" \
     $'step #ff8000\n  solve island #000000\n  solve island #000000\n  solve island #000000'
 
@@ -115,11 +80,8 @@ weft_unloads() {
 check "Weft itself can be unloaded before a thread that used it exits" weft_unloads
 
 ignores_a_decimal_comma() {
-    local libraries
-    read -ra libraries <<<"$(pkg-config --libs lua5.4) $(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --static --libs-only-l weft)"
     mkdir locales && localedef -i de_DE -f UTF-8 locales/de_DE.UTF-8 &&
-        build "gcc -std=c11 -isystem /usr/include/lua5.4" "$programs/decimal_comma.c" \
-            "$prefix/lib/libweft.a" -Wl,--as-needed "-L$prefix/lib" "${libraries[@]}" -pthread &&
+        build_with "weft-static lua5.4" "$programs/decimal_comma.c" &&
         LOCPATH=locales LC_ALL=de_DE.UTF-8 ./program 'prof.zone("z", prof.plot, "p", 2.5)' \
             'prof.set("reference_ms", 33.3) prof.preset.save("p") prof.set("reference_ms", 1)' \
             'prof.preset.load("p") assert(prof.get("reference_ms") == 33.3)' \
@@ -128,11 +90,5 @@ ignores_a_decimal_comma() {
         ! grep -qE '[0-9],[0-9]' "$GAME_LOG"
 }
 check "presets and tables are the same in a locale with a decimal comma" ignores_a_decimal_comma
-
-installed_game_runs() {
-    "$prefix/bin/weft-game" --headless --size 320x200 --frames 2 --user-dir user --level caverns \
-        --exec 'prof.preset.load("default")' >"$GAME_LOG" 2>&1 && grep -q "share/weft/assets/presets/caverns/default.lua" "$GAME_LOG"
-}
-check "the installed game finds its levels and presets from any folder" installed_game_runs
 
 finish

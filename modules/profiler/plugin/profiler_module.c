@@ -11,9 +11,11 @@
 #define BUILD_KIND "debug"
 #endif
 
+static const weft_config *start_config;
+
 static bool start(void *context, error_message *error) {
     plugin_state *plugin = context;
-    if (weft_init(NULL) == 0 && (plugin->overlay = weft_overlay_create())) {
+    if (weft_init(start_config) == 0 && (plugin->overlay = weft_overlay_create())) {
         weft_capture_set_detail("build", BUILD_KIND);
         return true;
     }
@@ -43,7 +45,7 @@ static void stop(void *context) {
     *plugin = (plugin_state){0};
 }
 
-const engine_module *profiler_module(void) {
+const engine_module *profiler_module(const weft_config *config) {
     static plugin_state plugin;
     static const engine_module module = {
         .name = "profiler",
@@ -62,5 +64,6 @@ const engine_module *profiler_module(void) {
         .renderer_closing = plugin_renderer_closing,
         .stop = stop,
     };
+    start_config = config;
     return &module;
 }

@@ -3,4 +3,7 @@
 
 #include "engine/module.h"
 
-const engine_module *profiler_module(void);
+#include <weft/weft.h>
+
+// `config` may be NULL, and must last until the module has started.
+const engine_module *profiler_module(const weft_config *config);

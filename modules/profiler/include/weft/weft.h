@@ -9,6 +9,10 @@
 
 #include "base.h"
 
+#define WEFT_VERSION_MAJOR 1
+#define WEFT_VERSION_MINOR 0
+#define WEFT_VERSION_PATCH 0
+
 WEFT_C_BEGIN_
 
 // ---- Start-up --------------------------------------------------------------------------------

@@ -1,0 +1,94 @@
+#!/bin/bash
+# Weft in programs that are not this engine: each example in hosts/ is built and run.
+# shellcheck disable=SC2317 # the functions are called through `check`
+# shellcheck source=lib.sh
+source "$(dirname "$0")/lib.sh"
+
+hosts=$examples/hosts
+weft=$prefix/bin/weft
+font=${FONT:-/usr/share/fonts/truetype/jetbrains-mono/JetBrainsMono-Regular.ttf}
+
+# has_calls CAPTURE NAME TEST: whether jq's test holds for the zone's number of calls.
+has_calls() {
+    "$weft" stats "$1" --json | jq -e "[.zones[] | select(.name == \"$2\") | .count] | length == 1 and (.[0] | $3)" >"$GAME_LOG"
+}
+
+server_runs() {
+    build_with weft "$hosts/server.c" -pthread && ./program && has_calls server.weft answer '. == 2000'
+}
+check "a server with no window or frames streams every request" server_runs
+
+lua_host_runs() {
+    build_with "weft-static lua5.4" "$hosts/lua_host.c" && says '^lua/think +1\.0 ' ./program &&
+        grep -qE '^thoughts +lua/think +30000 ' "$GAME_LOG"
+}
+check "a host adds prof to its own Lua state" lua_host_runs
+
+ucontext_jobs_run() {
+    build_with weft "$hosts/ucontext_jobs.c" -pthread &&
+        says 'Main waited for job think, which waited for job find path.*ai/search \(across the map\)' ./program
+}
+check "explain follows the critical path through a job system on ucontext" ucontext_jobs_run
+
+# deploy BUILD
+deploy() {
+    build_with weft -shared -fPIC "-DBUILD=$1" "$hosts/reload_game.c" && mv program game.so
+}
+
+has_loaded() {
+    (($(grep -c '^loaded$' reloads) == $1))
+}
+
+library_reloads() {
+    build_with weft "$hosts/reload_host.c" && mv program host && deploy 1 || return
+    ./host ./game.so >reloads &
+    game_pid=$!
+    poll has_loaded 1 && deploy 2 && poll has_loaded 2 && deploy 3 && poll has_loaded 3 && wait $game_pid &&
+        has_calls reload.weft "build 1" '. >= 1' && has_calls reload.weft "build 3" '. == 1' &&
+        has_calls reload.weft game_update '. >= 3'
+}
+check "a game library is rebuilt and reloaded while it runs" library_reloads
+
+check "the SDL_Renderer glue has at most 60 lines" test "$(wc -l <"$hosts/sdl_glue.h")" -le 60
+build_with "weft SDL2_ttf" "$hosts/sdl_game.c" || bail_out "the SDL_Renderer game builds"
+start_display
+SDL_RENDER_DRIVER=software SDL_FRAMEBUFFER_ACCELERATION=0 ./program "$font" >"$GAME_LOG" 2>&1 &
+game_pid=$!
+find_window() {
+    WINDOW=$(xdotool search --onlyvisible --name '^Boxes$')
+}
+poll find_window || bail_out "the SDL_Renderer game opens its window"
+xdotool windowfocus --sync "$WINDOW"
+
+# shows X Y RRGGBB
+shows() {
+    screenshot now.png && [[ $(pixel now.png "$1" "$2") == "$3" ]]
+}
+
+# colours_in GEOMETRY: text has many, from its smoothed edges.
+colours_in() {
+    screenshot now.png && convert now.png -crop "$1" -format %k info:
+}
+
+has_text() {
+    (($(colours_in "$1") > 20))
+}
+
+check "it starts with no overlay" poll shows 500 1 0A283C
+press F1
+check "F1 draws the overlay" poll shows 500 1 181C27
+check "with text" has_text 300x20+0+0
+
+menu_bar_signature() {
+    screenshot now.png && convert now.png -crop 400x20+0+0 -format %# info:
+}
+
+menu_bar_differs_from() {
+    [[ $(menu_bar_signature) != "$1" ]]
+}
+
+before=$(menu_bar_signature)
+xdotool mousemove --window "$WINDOW" 70 10
+check "it follows the mouse" poll menu_bar_differs_from "$before"
+check "it quits cleanly" stop_game
+finish

@@ -1,0 +1,60 @@
+#!/bin/bash
+# What `make install` leaves: found by pkg-config and CMake, static and shared, with a fixed ABI.
+# shellcheck disable=SC2317 # the functions are called through `check`
+# shellcheck source=lib.sh
+source "$(dirname "$0")/lib.sh"
+
+TABLE_ROW='^maths/count_primes +1\.0 '
+
+# runs_linked_to SONAME_OR_NOTHING PROGRAM
+runs_linked_to() {
+    [[ $(objdump -p "$2" | awk '$1 == "NEEDED" && /libweft/ { print $2 }') == "$1" ]] && says "$TABLE_ROW" "$2"
+}
+
+through_pkg_config() {
+    build_with "$1" "$examples/example_minimal.c" && runs_linked_to "$2" ./program
+}
+check "pkg-config gives the shared library, by a versioned soname" through_pkg_config weft libweft.so.1
+check "pkg-config gives the static library" through_pkg_config weft-static ""
+
+mkdir app
+cp "$examples/example_minimal.c" app
+cat >app/CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.16)
+project(app C)
+find_package(weft ${WANTED} REQUIRED)
+add_executable(with_shared example_minimal.c)
+target_link_libraries(with_shared weft::weft)
+add_executable(with_static example_minimal.c)
+target_link_libraries(with_static weft::static)
+END
+
+through_cmake() {
+    { cmake -S app -B built "-DCMAKE_PREFIX_PATH=$prefix" "-DWANTED=$1" && cmake --build built; } >"$GAME_LOG" 2>&1
+}
+check "CMake's find_package finds it" through_cmake 1.0
+check "weft::weft is the shared library" runs_linked_to libweft.so.1 built/with_shared
+check "weft::static is the static one" runs_linked_to "" built/with_static
+refuses_newer() {
+    ! through_cmake 99 && grep -q 'requested version "99"' <(tr -s ' \n' ' ' <"$GAME_LOG")
+}
+check "a project that needs a later release is told so" refuses_newer
+
+only_weft_symbols() {
+    nm -g --defined-only "$prefix/lib/libweft.a" | awk 'NF == 3 { print $3 }' >symbols
+    grep -qx weft_frame symbols && ! grep -v '^weft_' symbols >"$GAME_LOG"
+}
+check "the static library defines only weft_ symbols" only_weft_symbols
+
+# A line of symbols.txt may never be removed.
+exports_are_as_listed() {
+    nm -D --defined-only "$prefix/lib/libweft.so" | awk '{ print $3 }' | LC_ALL=C sort |
+        diff "$checkout/tests/api/symbols.txt" - >"$GAME_LOG"
+}
+check "the shared library exports exactly the listed symbols" exports_are_as_listed
+
+check "the installed game finds its levels and presets from any folder" \
+    says "share/weft/assets/presets/caverns/default.lua" "$prefix/bin/weft-game" --headless --size 320x200 \
+    --frames 2 --user-dir user --level caverns --exec 'prof.preset.load("default")' --capture run.weft
+check "the installed command reads its capture" says '^engine/update +2 ' "$prefix/bin/weft" stats run.weft
+finish

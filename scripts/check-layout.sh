@@ -22,6 +22,7 @@ only $profiler/history 'base|record'
 only $profiler/query 'base|record|history'
 only $profiler/session "$core"
 only $profiler/gpu "$core|session"
+only $profiler/system "$core|session"
 only $profiler/overlay "$core|session"
 only $profiler/capture "$core|session"
 only $profiler/script "$core|session|overlay|capture"

@@ -19,6 +19,7 @@ libstb-dev header stb/stb_truetype.h
 libboost-context-dev header boost/context/detail/fcontext.hpp
 libzstd-dev header zstd.h
 zlib1g-dev header zlib.h
+libdw-dev header elfutils/libdwfl.h
 libjson-c-dev header json-c/json.h
 fonts-jetbrains-mono file ${FONT:-}
 END

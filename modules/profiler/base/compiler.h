@@ -15,12 +15,14 @@
 #define WEFT_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define WEFT_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define WEFT_NOINLINE __attribute__((noinline))
+#define WEFT_RETURN_ADDRESS __builtin_return_address(0)
 #define WEFT_ALWAYS_INLINE static inline __attribute__((always_inline))
 #define WEFT_AT_UNLOAD __attribute__((destructor))
 #else
 #define WEFT_LIKELY(condition) (condition)
 #define WEFT_UNLIKELY(condition) (condition)
 #define WEFT_NOINLINE __declspec(noinline)
+#define WEFT_RETURN_ADDRESS _ReturnAddress()
 #define WEFT_ALWAYS_INLINE static __forceinline
 #endif
 

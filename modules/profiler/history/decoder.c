@@ -161,12 +161,13 @@ static size_t decode_word(weft_decoder *decoder, stream_reader *reader, const ui
     }
 }
 
-static weft_decoded decode_words(weft_decoder *decoder, stream_reader *reader,
-                                 const uint64_t *end) {
+static weft_decoded decode_words(weft_decoder *decoder, weft_stream *stream, const uint64_t *end) {
+    stream_reader *reader = &stream->reader;
     weft_builder *builder = decoder->builder;
     const weft_timebase *timebase = &decoder->recorder->timebase;
     if (lacks_track(decoder, reader->thread) && reader->at < end) {
         reader->thread = weft_builder_track(builder, WEFT_TRACK_THREAD, 0);
+        reader->thread->os_thread = stream->os_thread;
     }
     // An event published just after its block was sealed moves to the start of this one.
     reader->time = WEFT_MAX(reader->time, builder->begin);
@@ -217,9 +218,9 @@ weft_decoded weft_decode(weft_decoder *decoder, weft_stream *stream) {
         if (!end) {
             const bool started =
                 (uintptr_t)cursor - (uintptr_t)reader->chunk->words <= sizeof reader->chunk->words;
-            return started ? decode_words(decoder, reader, cursor) : WEFT_DECODED_ALL;
+            return started ? decode_words(decoder, stream, cursor) : WEFT_DECODED_ALL;
         }
-        const weft_decoded result = decode_words(decoder, reader, end);
+        const weft_decoded result = decode_words(decoder, stream, end);
         if (result != WEFT_DECODED_ALL) {
             return result;
         }

@@ -42,6 +42,7 @@ weft_stream *weft_stream_open(weft_pool *pool, const _Atomic(uint64_t *) *cursor
         return NULL;
     }
     stream->cursor = cursor;
+    stream->os_thread = weft_os_thread_id();
     weft_mutex_lock(&pool->lock);
     stream->next = pool->new_streams;
     pool->new_streams = stream;

@@ -21,7 +21,8 @@ typedef struct weft_stream {
     weft_chunk *oldest, *newest;
     bool closed;                       // the thread has exited
     const _Atomic(uint64_t *) *cursor; // the writer's, in static storage
-    struct weft_stream_reader {        // the collector's own
+    uint64_t os_thread;
+    struct weft_stream_reader { // the collector's own
         weft_chunk *chunk;
         const uint64_t *at;
         uint64_t ticks;

@@ -16,6 +16,8 @@ typedef struct weft_recorder {
     // Collects some of the backlog on a recording thread, unless a collection is under way.
     void (*relieve)(void *context);
     void *relieve_context;
+    // If set, runs on each thread before its first event is recorded.
+    void (*_Atomic thread_began)(uint64_t os_thread);
     weft_pool pool;
     _Atomic uint64_t dropped_zones; // since the collector last took the count
     weft_problems problems;

@@ -89,6 +89,10 @@ static weft_chunk *next_chunk(weft_thread *thread) {
     }
     if (!thread->stream) {
         thread->stream = weft_stream_open(pool, &thread->cursor);
+        void (*began)(uint64_t) = atomic_load(&recorder->thread_began);
+        if (thread->stream && began) {
+            began(thread->stream->os_thread);
+        }
     }
     return thread->stream ? weft_stream_extend(pool, thread->stream) : NULL;
 }

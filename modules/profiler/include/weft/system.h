@@ -11,9 +11,11 @@ WEFT_C_BEGIN_
 
 // ---- Tracing ---------------------------------------------------------------------------------
 
+#define WEFT_MAX_SAMPLE_HZ 10000
+
 // A zeroed one records the context switches of each thread that has made a mark.
 typedef struct weft_system_config {
-    uint32_t sample_hz; // stack samples for each second that a thread runs; at most 10,000
+    uint32_t sample_hz; // stack samples for each second that a thread runs
     bool cores;         // also what ran on each core, which needs a privilege
 } weft_system_config;
 

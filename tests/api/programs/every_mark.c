@@ -2,6 +2,7 @@
 // evaluated. Its variables are used only by Weft, so a disabled build must not warn of them.
 #include <weft/gl.h>
 #include <weft/gpu.h>
+#include <weft/overlay.h>
 #include <weft/results.h>
 
 #include <stdio.h>
@@ -115,6 +116,25 @@ static void gpu(void) {
     WEFT_MESSAGE("%s", text());
 }
 
+static void overlay(void) {
+    weft_overlay *shown = weft_overlay_create();
+    weft_overlay_toggle(shown);
+    weft_overlay_next_view(shown);
+    weft_overlay_toggle_pause(shown);
+    weft_overlay_explain(shown, 0);
+    weft_overlay_set(shown, "view", "timeline");
+    weft_input input;
+    memset(&input, 0, sizeof input);
+    weft_overlay_input(shown, &input);
+    weft_screen screen;
+    memset(&screen, 0, sizeof screen);
+    const weft_quad *quads;
+    if (weft_overlay_draw(shown, &screen, &quads) || quads) {
+        puts("quads on a screen of no size");
+    }
+    weft_overlay_destroy(shown);
+}
+
 int main(void) {
     weft_config config;
     memset(&config, 0, sizeof config);
@@ -128,6 +148,7 @@ int main(void) {
     marks();
     fibers_jobs_and_locks();
     gpu();
+    overlay();
     weft_collect();
     weft_save("/dev/null");
     weft_status status = {0, 0, 0, 0, 0, 0, 0, 0};

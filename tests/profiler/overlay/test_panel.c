@@ -179,6 +179,22 @@ static void a_hidden_overlay_builds_nothing(void **state) {
     assert_int_equal(heap.allocations, allocations);
 }
 
+static void a_null_overlay_does_nothing(void **state) {
+    (void)state;
+    weft_overlay *real = screen.overlay;
+    screen.overlay = NULL;
+    weft_overlay_toggle(NULL);
+    weft_overlay_next_view(NULL);
+    weft_overlay_toggle_pause(NULL);
+    weft_overlay_destroy(NULL);
+    assert_int_not_equal(weft_overlay_explain(NULL, 0), 0);
+    assert_int_not_equal(weft_overlay_set(NULL, "view", "hud"), 0);
+    assert_false(click(10, 10, WEFT_MOUSE_LEFT));
+    assert_int_equal(screen.count, 0);
+    assert_null(screen.quads);
+    screen.overlay = real;
+}
+
 static void no_view_allocates_once_it_is_warm(void **state) {
     (void)state;
     play(700);
@@ -205,6 +221,7 @@ int main(void) {
         PLAYED_TEST(the_game_gets_the_input_that_the_overlay_does_not_use),
         PLAYED_TEST(at_each_scale_everything_fits_and_clicks_land),
         PLAYED_TEST(a_hidden_overlay_builds_nothing),
+        PLAYED_TEST(a_null_overlay_does_nothing),
         PLAYED_TEST(no_view_allocates_once_it_is_warm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

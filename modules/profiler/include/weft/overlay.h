@@ -60,7 +60,8 @@ typedef struct weft_input {
 } weft_input;
 
 // Starts hidden. Needs weft_init; returns NULL on failure. After weft_shutdown, which must not run
-// during a call on it, it draws nothing and still needs destroying.
+// during a call on it, it draws nothing and still needs destroying. Every function takes a NULL
+// overlay: it uses no input, draws nothing, and fails if it can.
 WEFT_API weft_overlay *weft_overlay_create(void);
 WEFT_API void weft_overlay_destroy(weft_overlay *overlay);
 
@@ -89,5 +90,23 @@ WEFT_API int weft_overlay_explain(weft_overlay *overlay, uint64_t frame);
 WEFT_API int weft_overlay_set(weft_overlay *overlay, const char *setting, const char *value);
 
 WEFT_C_END_
+
+#if !WEFT_ENABLED
+WEFT_ZERO_(overlay, weft_overlay *)
+WEFT_INLINE_ size_t weft_no_quads_(const weft_quad **quads) {
+    *quads = NULL;
+    return 0;
+}
+#define weft_overlay_create() WEFT_SKIP_AS_(overlay, weft_overlay_create())
+#define weft_overlay_destroy(...) WEFT_SKIP_(weft_overlay_destroy(__VA_ARGS__))
+#define weft_overlay_input_(...) WEFT_SKIP_AS_(bool, weft_overlay_input_(__VA_ARGS__))
+#define weft_overlay_draw_(overlay, screen, quads, size) \
+    (WEFT_SKIP_(weft_overlay_draw_(overlay, screen, quads, size)), weft_no_quads_(quads))
+#define weft_overlay_toggle(...) WEFT_SKIP_(weft_overlay_toggle(__VA_ARGS__))
+#define weft_overlay_next_view(...) WEFT_SKIP_(weft_overlay_next_view(__VA_ARGS__))
+#define weft_overlay_toggle_pause(...) WEFT_SKIP_(weft_overlay_toggle_pause(__VA_ARGS__))
+#define weft_overlay_explain(...) WEFT_SKIP_AS_(failure, weft_overlay_explain(__VA_ARGS__))
+#define weft_overlay_set(...) WEFT_SKIP_AS_(failure, weft_overlay_set(__VA_ARGS__))
+#endif
 
 #endif

@@ -121,7 +121,7 @@ void weft_gauge_add_block(const weft_gauge *gauge, const weft_catalog *catalog,
         has_plots |= limits->items[i].kind == WEFT_BUDGET_PLOT;
         if (limits->items[i].kind == (gpu ? WEFT_BUDGET_GPU : WEFT_BUDGET_FRAME)) {
             take_measure(&values[i], (double)(gpu ? block->busy_ns : block->end - block->begin),
-                         !gpu);
+                         true);
         }
     }
     for (uint32_t i = 0; gauge->first.capacity && i < block->total_count; i++) {
@@ -161,6 +161,7 @@ static void check_one_frame(weft_budget_check *check, const weft_gauge *gauge, w
         if (isnan(values[i])) {
             continue;
         }
+        values[i] = limits->items[i].kind == WEFT_BUDGET_GPU ? (double)frame->gpu_ns : values[i];
         if (!result->frames || values[i] > result->worst) {
             result->worst = values[i];
             result->worst_frame = frame->number;

@@ -45,6 +45,7 @@ bool weft_gauge_update(weft_gauge *gauge, weft_memory *memory, const weft_catalo
 void weft_gauge_release(weft_gauge *gauge, weft_memory *memory);
 // A frame has a value for each limit, which is NaN until something is measured for it.
 void weft_gauge_start_frame(const weft_limit_list *limits, double *values);
+// For the GPU's budget it adds up the blocks that it is given, whichever queue they are of.
 void weft_gauge_add_block(const weft_gauge *gauge, const weft_catalog *catalog,
                           const weft_limit_list *limits, const weft_block *block, double *values);
 

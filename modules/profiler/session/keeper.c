@@ -93,8 +93,13 @@ static void watch_gpu_block(weft_keeper *keeper, const weft_block *block) {
     if (!keeper->limits.count || !block->frame || keeper->recent[slot].number != block->frame) {
         return;
     }
-    double values[WEFT_MAX_BUDGETS];
-    weft_gauge_start_frame(&keeper->limits, values);
+    double *values = keeper->values.items + keeper->limits.count;
+    const uint32_t queue = block->track_count ? block->tracks->id : 0;
+    if (keeper->gpu_frame != block->frame || keeper->gpu_queue != queue) {
+        keeper->gpu_frame = block->frame;
+        keeper->gpu_queue = queue;
+        weft_gauge_start_frame(&keeper->limits, values);
+    }
     measure_for_budgets(keeper, block, values);
     weft_hitch hitch = {.frame = block->frame,
                         .begin_ns = keeper->recent[slot].begin_ns,
@@ -160,11 +165,12 @@ void weft_keeper_clear(weft_keeper *keeper) {
 
 bool weft_keeper_set_limits(weft_keeper *keeper, const weft_limit_list *limits) {
     weft_mutex_lock(&keeper->lock);
-    const bool set = weft_array_reserve(keeper->memory, &keeper->values, limits->count) &&
+    const bool set = weft_array_reserve(keeper->memory, &keeper->values, 2 * limits->count) &&
                      weft_limits_copy(&keeper->limits, keeper->memory, limits);
     if (set) {
         weft_gauge_release(&keeper->gauge, keeper->memory);
         weft_gauge_start_frame(limits, keeper->values.items);
+        keeper->gpu_frame = 0;
         keeper->budget_changes++;
     }
     weft_mutex_unlock(&keeper->lock);

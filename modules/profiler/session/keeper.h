@@ -36,7 +36,9 @@ typedef struct weft_keeper {
 
     weft_limit_list limits;
     weft_gauge gauge;
-    WEFT_ARRAY(double) values; // of the frame being collected
+    WEFT_ARRAY(double) values; // of the frame being collected, and then as many again for:
+    uint64_t gpu_frame;        // the latest GPU blocks, which are one queue's share of one frame
+    uint32_t gpu_queue;
 
     WEFT_ARRAY(weft_hitch_copy) copies;
     size_t copy_bytes;

@@ -13,8 +13,8 @@ struct weft_overlay;
 // Any field may be NULL; commands that need it then say so. Later releases add fields at the end.
 typedef struct weft_lua_config {
     struct weft_overlay *overlay; // must outlive the state
-    const char *user_dir;         // presets are saved in its presets/
-    const char *assets_dir;       // shipped presets are read from its presets/
+    const char *user_dir;         // has the user's presets/ and budgets/
+    const char *assets_dir;       // has the shipped ones
 } weft_lua_config;
 
 // Sets the global `prof`. Commands write their output with the global `print`. So that zones stay
@@ -24,8 +24,8 @@ WEFT_API int weft_lua_open_(struct lua_State *lua, const weft_lua_config *config
                             size_t config_size);
 #define weft_lua_open(lua, ...) weft_lua_open_(lua, (__VA_ARGS__), sizeof(weft_lua_config))
 
-// Presets now belong to this level, and its "default" is loaded. If that file is bad, the level
-// still changes and the view does not.
+// Presets now belong to this level, and its "default" and its budgets are loaded. If a file is bad,
+// the level still changes; the view then does not, or there are no budgets.
 WEFT_API int weft_lua_set_level(struct lua_State *lua, const char *level);
 
 // For the host's help and completion. Weft owns these, and they last for ever.

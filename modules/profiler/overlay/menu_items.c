@@ -286,6 +286,7 @@ static void fill_help_menu(weft_menu *menu) {
     static const char *const lines[][2] = {
         {"Anywhere", NULL},
         {"F1  F2  F3", "show or hide, next view, pause"},
+        {"F4", "explain the worst recent hitch"},
         {"Escape", "clear the range, then the selection"},
         {"Frame strip", NULL},
         {"Click, drag", "select a frame, or several"},

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-enum { VEIL_ALPHA = 185 };
+enum { VEIL_ALPHA = 105 };
 
 static weft_color color_of_state(int state) {
     static const weft_color colors[] = {WEFT_INK_ACCENT, WEFT_INK_WARNING, WEFT_INK_ERROR,

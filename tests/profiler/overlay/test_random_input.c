@@ -6,6 +6,8 @@
 #include "overlay/options.h"
 #include "overlay/ui.h"
 
+#include <weft/explain.h>
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -195,6 +197,8 @@ static void take_step(bool check_text) {
         resize();
     } else if (choice < 94) {
         weft_overlay_next_view(screen.overlay);
+    } else if (choice < 95) {
+        weft_overlay_explain(screen.overlay, pick(2) ? WEFT_WORST_FRAME : (uint64_t)pick(400));
     } else if (choice < 97) {
         weft_overlay_set(screen.overlay, "view", "timeline");
     } else {

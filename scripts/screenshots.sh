@@ -92,9 +92,17 @@ point 300 221 # the longest wait
 xdotool click 1
 lua "$no_plots prof.set('fibers', 'lanes')"
 point_at 760 F0C05A -8 # the zone that waits for the lock
-shoot timeline
-lua 'prof.show("memory")'
+shoot waits
+lua "prof.set('fibers', 'workers') prof.set('hidden_tracks', { 'simulation' })"
+press F4
+play 10
+point 712 300
+xdotool click 5
 point 1270 4
+shoot timeline
+lua 'prof.set("explain", false) prof.resume() prof.show("hitches")'
+shoot hitches 1280x460+0+0
+lua 'prof.show("memory")'
 shoot memory 1280x520+0+0
 
 open swarm
@@ -103,9 +111,9 @@ lua "$no_plots prof.show('timeline') prof.set('fibers', 'lanes') prof.set('frame
 play 5
 press n
 lua 'prof.set("search", "")'
-point 712 150
-xdotool click --repeat 4 4
 point_at 712 FFFFFF 8 # the match
+xdotool click 3
+point_at 1000 FFFFFF 8
 shoot fibers
 lua 'prof.show("bars") prof.resume() prof.set("group", "top_down")
      prof.set("columns", { "average", "max", "p50", "p99", "self", "calls", "bar" })'

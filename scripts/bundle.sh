@@ -10,7 +10,7 @@ folders=(base record history query session gpu overlay capture)
 
 for header in include/weft/*; do
     case ${header##*/} in
-    lua.h | remote.h | system.h) ;; # these need Lua, civetweb and libdw
+    lua.h | remote.h) ;; # these need Lua and civetweb
     *) cp "$header" "$out/weft" ;;
     esac
 done
@@ -35,7 +35,7 @@ function print_headers_of(file,    line, name) {
 
 # A source keeps its macros to itself.
 function print_file(file,    line, condition, words, undefines) {
-    condition = file ~ /_posix\.c$/ ? "#ifndef _WIN32" : file ~ /_win32\.c$/ ? "#ifdef _WIN32" : ""
+    condition = file ~ /_(posix|linux)\.c$/ ? "#ifndef _WIN32" : file ~ /win32\.[ch]$/ ? "#ifdef _WIN32" : ""
     print "\n// ---- " file (condition ? "\n" condition : "")
     while ((getline line <file) > 0) {
         if (line ~ /^#include <weft\//) {

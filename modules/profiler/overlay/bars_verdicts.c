@@ -25,7 +25,9 @@ void weft_bars_mark_budget(weft_overlay *overlay, uint32_t site, weft_rect row, 
         weft_fill(&ui->canvas, row, weft_with_alpha(WEFT_INK_ERROR, 40));
         weft_fill(&ui->canvas, weft_cut_left(&row, 3 * ui->line), WEFT_INK_ERROR);
         if (weft_rect_width(bar) > weft_ui_cells(ui, 14)) {
-            weft_write_right(&ui->canvas, bar, WEFT_INK_ERROR, "over budget");
+            const weft_rect label = weft_cut_right(&bar, weft_ui_cells(ui, 12));
+            weft_fill(&ui->canvas, label, weft_mix(WEFT_INK_PANEL, WEFT_INK_ERROR, 16));
+            weft_write_right(&ui->canvas, label, WEFT_INK_ERROR, "over budget");
         }
     }
 }

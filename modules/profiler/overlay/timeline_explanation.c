@@ -1,7 +1,7 @@
 // The explanation of a frame, in words above the timeline.
 #include "overlay/timeline.h"
 
-enum { MOST_CAUSES_SHOWN = 3, MOST_LINES_A_SENTENCE = 3, EXPLANATION_ROWS_A_CAUSE = 14 };
+enum { MOST_CAUSES_SHOWN = 3, MOST_LINES_A_SENTENCE = 3, EXPLANATION_ROWS_A_CAUSE = 10 };
 
 typedef struct explanation_page {
     weft_overlay *overlay;

@@ -191,7 +191,10 @@ void weft_hud_alerts(weft_overlay *overlay, weft_rect panel) {
             shown++;
             write_hud_alert(
                 ui, weft_cut_top(&inside, ui->row),
-                result->site ? weft_source_of(overlay, result->site)->name : limit->name,
+                weft_show("%s %s",
+                          result->site ? weft_source_of(overlay, result->site)->name : limit->name,
+                          weft_limit_statistic(limit).text)
+                    .text,
                 show_budgeted(limit, result, result->value).text,
                 weft_show(" > %s", limit->kind == WEFT_BUDGET_PLOT
                                        ? weft_show_value(limit->limit, result->style).text

@@ -2,6 +2,7 @@
 newoption { trigger = "build-dir", value = "DIR", description = "Where the build goes" }
 newoption { trigger = "no-profiler", description = "Build the game without Weft" }
 newoption { trigger = "no-zstd", description = "Store captures uncompressed" }
+newoption { trigger = "no-libdw", description = "Name only exported functions in call stacks" }
 newoption { trigger = "lto", description = "Optimise at link time" }
 newoption { trigger = "libraries", value = "DIR", description = "Windows: has include and lib" }
 
@@ -23,6 +24,7 @@ workspace "weft"
   symbols "On"
   includedirs { ".", profiler, profiler .. "include", "build/gen", "build/gen/glad/include" }
   defines(with_zstd and { "WEFT_WITH_ZSTD" } or {})
+  defines((windows or _OPTIONS["no-libdw"]) and {} or { "WEFT_WITH_LIBDW" })
   filter "configurations:release"
     optimize "On"
     defines "NDEBUG"
@@ -108,7 +110,9 @@ if not windows then
 end
 
 -- The engine and the game.
-local function bind_trace_marks()
+local function allow_profiling()
+  -- Stack samples follow frame pointers.
+  buildoptions(windows and {} or { "-fno-omit-frame-pointer" })
   if with_profiler then
     defines { "ENGINE_TRACE_BINDING", "GAME_WITH_PROFILER" }
     includedirs { profiler .. "plugin" }
@@ -125,7 +129,7 @@ local function use_utf8()
 end
 
 local function use_jobs()
-  bind_trace_marks()
+  allow_profiling()
   links "engine-jobs"
   if with_profiler then
     use_weft()
@@ -160,19 +164,19 @@ project "third-party"
 project "engine-jobs"
   kind "StaticLib"
   sources("engine/", { "core", "jobs" })
-  bind_trace_marks()
+  allow_profiling()
 
 project "engine"
   kind "StaticLib"
   sources("engine/", { "platform", "render", "script", "console", "host" })
   files "build/gen/engine_embedded.c"
-  bind_trace_marks()
+  allow_profiling()
 
 project "game"
   kind "StaticLib"
   sources("", { "game" })
   removefiles "game/main.c"
-  bind_trace_marks()
+  allow_profiling()
 
 project "weft-game"
   kind "ConsoleApp"
@@ -202,7 +206,7 @@ local function programs(folder, prefix, link)
       kind "StaticLib"
       sources(folder, { "/support" })
       allow_posix()
-      bind_trace_marks()
+      allow_profiling()
   end
   for _, file in ipairs(os.matchfiles(folder .. "/**.c")) do
     if path.getname(file):sub(1, #prefix) == prefix and weft.is_for_this_system(file) then

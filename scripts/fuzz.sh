@@ -13,7 +13,7 @@ flags=(-std=c11 -g -O1 -D_GNU_SOURCE -DWEFT_WITH_ZSTD -I. "-I$profiler" "-I$prof
     -isystem /usr/include/lua5.4 "-fsanitize=address,undefined" -fno-sanitize-recover=undefined)
 
 # Make's own rules rebuild only what has changed.
-mapfile -t sources < <(find $profiler/{base,record,history,query,session,overlay,capture,script,cli} \
+mapfile -t sources < <(find $profiler/{base,record,history,query,session,system,overlay,capture,script,cli} \
     tests/profiler/support/exercise.c -name '*.c' -not -name main.c -not -name '*_win32.c')
 objects=("${sources[@]/%.c/.o}")
 objects=("${objects[@]/#/$out/}")

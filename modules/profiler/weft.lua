@@ -11,7 +11,8 @@ local needs = windows and {} or { "m", "pthread" }
 weft = {}
 
 -- The folders that need only the C library and threads.
-weft.core = { "base", "record", "history", "query", "gpu", "session", "overlay", "capture" }
+weft.core =
+  { "base", "record", "history", "query", "gpu", "session", "system", "overlay", "capture" }
 
 --- A file that ends in _win32.c is for Windows alone, and one in _posix.c or _linux.c is not.
 ---@param file string
@@ -37,8 +38,9 @@ function weft.sources(root, folders)
 end
 
 --- Declares the static library "weft". `zstd` compresses captures. `lua` is the folder of
---- Lua 5.4's headers, and adds the `prof` table.
----@param options? { zstd: boolean?, lua: string? }
+--- Lua 5.4's headers, and adds the `prof` table. `libdw` needs its headers, and lets call stacks
+--- name more than the exported functions.
+---@param options? { zstd: boolean?, lua: string?, libdw: boolean? }
 function weft.project(options)
   options = options or {}
   project "weft"
@@ -48,6 +50,7 @@ function weft.project(options)
     weft.sources(here, weft.core)
     weft.sources(here, options.lua and { "script" } or {})
     defines(options.zstd and { "WEFT_WITH_ZSTD" } or {})
+    defines(options.libdw and { "WEFT_WITH_LIBDW" } or {})
     defines(windows and { "_CRT_SECURE_NO_WARNINGS" } or { "_GNU_SOURCE" })
     buildoptions(msvc and { "/std:c11", "/experimental:c11atomics", "/GT", "/utf-8" } or {})
     buildoptions(msvc and {} or { "-std=c11", windows and "" or "-fPIC" })

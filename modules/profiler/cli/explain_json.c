@@ -14,6 +14,8 @@ static void json_cause(json_writer *json, const weft_cause *cause) {
     json_text(json, "bound", weft_bound_name(cause->bound));
     json_count(json, "calls", cause->calls);
     json_count(json, "usual_calls", cause->usual_calls);
+    json_integer(json, "preempted_ns", cause->preempted_ns);
+    json_integer(json, "asleep_ns", cause->asleep_ns);
     json_text(json, "label", cause->label);
     json_text(json, "path", cause->path);
     json_text(json, "file", cause->file);

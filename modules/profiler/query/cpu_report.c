@@ -161,11 +161,11 @@ void weft_cpu_report_release(weft_cpu_report *report, weft_memory *memory) {
     weft_array_release(memory, &report->processes);
 }
 
-const weft_run_times *weft_cpu_report_zone(const weft_cpu_report *report, uint32_t site) {
+weft_run_times weft_cpu_report_zone(const weft_cpu_report *report, uint32_t site) {
     for (size_t i = 0; i < report->zones.count; i++) {
         if (report->zones.items[i].id == site) {
-            return &report->zones.items[i].times;
+            return report->zones.items[i].times;
         }
     }
-    return NULL;
+    return (weft_run_times){{0}};
 }

@@ -80,12 +80,6 @@ weft_run_times weft_run_times_between(const weft_snapshot *snapshot, uint32_t tr
     return times;
 }
 
-weft_cpu_time weft_cpu_time_of(const weft_run_times *times) {
-    return times ? (weft_cpu_time){times->ns[WEFT_RUN_ON_CPU], times->ns[WEFT_RUN_PREEMPTED],
-                                   times->ns[WEFT_RUN_ASLEEP], times->ns[WEFT_RUN_UNKNOWN]}
-                 : (weft_cpu_time){0};
-}
-
 // ---- Who had a core --------------------------------------------------------------------------
 
 enum { OCCUPANTS_WEIGHED = 16, OCCUPANT_SEARCH_BLOCKS = 64 };

@@ -4,8 +4,6 @@
 
 #include "history/snapshot.h"
 
-#include <weft/system.h>
-
 // A time for which a thread or a core stayed in one state.
 typedef struct weft_run {
     int64_t begin, end;
@@ -29,8 +27,6 @@ static inline bool weft_run_times_known(const weft_run_times *times) {
     return times->ns[WEFT_RUN_ON_CPU] || times->ns[WEFT_RUN_PREEMPTED] ||
            times->ns[WEFT_RUN_ASLEEP];
 }
-// Zeroes for NULL.
-weft_cpu_time weft_cpu_time_of(const weft_run_times *times);
 
 // The name of what had a core for longest between two times, or NULL if cores were not traced.
 const char *weft_core_occupant(const weft_snapshot *snapshot, uint32_t core, int64_t begin,
@@ -87,5 +83,5 @@ bool weft_cpu_report_of_tracks(weft_frames frames, weft_memory *memory,
                                bool (*wanted)(void *context, const weft_track *track),
                                void *context, weft_cpu_report *out);
 void weft_cpu_report_release(weft_cpu_report *report, weft_memory *memory);
-// Of a canonical site, or NULL.
-const weft_run_times *weft_cpu_report_zone(const weft_cpu_report *report, uint32_t site);
+// Of a canonical site; zeroes if it did not run.
+weft_run_times weft_cpu_report_zone(const weft_cpu_report *report, uint32_t site);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/sort.h"
 #include "query/blame.h"
+#include "query/cause_system.h"
 #include "query/rank.h"
 
 enum {
@@ -232,11 +233,14 @@ bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft
     choose_samples(&inquiry, &usual);
     const weft_path_hints hints = {.track = weft_frame_thread(snapshot, frame),
                                    .usual_ns = usual.median_ns};
-    const bool made = weft_path_costs_init(&inquiry.costs, memory, snapshot) &&
-                      inquire(&inquiry, &findings->path, hints) &&
-                      inquire_into_gpu(&inquiry, &findings->path, hints, usual.median_gpu_ns) &&
-                      list_causes(&inquiry, findings) &&
-                      weft_worker_use_of(&findings->path, memory, &findings->workers);
+    const bool made =
+        weft_path_costs_init(&inquiry.costs, memory, snapshot) &&
+        inquire(&inquiry, &findings->path, hints) &&
+        inquire_into_gpu(&inquiry, &findings->path, hints, usual.median_gpu_ns) &&
+        list_causes(&inquiry, findings) &&
+        weft_findings_add_system(findings, memory, snapshot,
+                                 inquiry.sample_count > 1 ? inquiry.frames[1] : SIZE_MAX) &&
+        weft_worker_use_of(&findings->path, memory, &findings->workers);
     if (made) {
         findings->verdict = verdict_of(&inquiry, findings);
         findings->caveats = caveats_of(findings, info);

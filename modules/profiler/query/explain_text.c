@@ -98,6 +98,10 @@ void weft_findings_path_line(const weft_findings *findings, weft_buffer *out) {
         }
     }
     weft_buffer_printf(out, ".");
+    if (findings->preempted_ns > (findings->end - findings->begin) / 100) {
+        weft_buffer_printf(out, " It was preempted for %s.",
+                           weft_format_duration(findings->preempted_ns).text);
+    }
 }
 
 void weft_findings_worker_line(const weft_findings *findings, weft_buffer *out) {

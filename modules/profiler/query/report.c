@@ -7,6 +7,7 @@
 #include "query/events.h"
 #include "query/locks.h"
 #include "query/pools.h"
+#include "query/system_reports.h"
 #include "query/table.h"
 
 #include <stdio.h>
@@ -301,6 +302,15 @@ static const weft_report all_reports[] = {
       TIME("elapsed")}},
     {"flows", "Each flow, from the zone that began it to the zone that ended it.", report_flows,
      {TEXT("name"), TEXT("from"), TEXT("from_zone"), TEXT("to"), TEXT("to_zone"), TIME("elapsed")}},
+    {"cpu_time", "Each traced zone's time on and off the CPU, most off it first.", weft_report_cpu_time,
+     {TEXT("zone"), TIME("on_cpu"), TIME("preempted"), TIME("asleep"), TIME("untraced"),
+      TIME("max_preempted")}},
+    {"threads", "How the system scheduled each traced thread.", weft_report_threads,
+     {TEXT("name"), TIME("on_cpu"), TIME("preempted"), TIME("asleep"), TIME("untraced"),
+      TIME("max_preempted"), COUNT("preemptions"), COUNT("sleeps"), COUNT("moves")}},
+    {"functions", "The functions that stack samples were in, and the busiest line of each.",
+     weft_report_functions,
+     {TEXT("name"), COUNT("samples"), TIME("self"), TEXT("library"), TEXT("place")}},
     {"problems", "Misuse that was repaired and limits that were reached.", report_problems,
      {TEXT("kind"), COUNT("count"), TEXT("name"), TEXT("place"), TEXT("meaning")}},
 };

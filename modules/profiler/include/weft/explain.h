@@ -41,6 +41,8 @@ typedef struct weft_cause {
     char label[128]; // its own, or else that of the nearest zone around it
     char path[256];  // the zones around it, outermost first, joined by " > "
     char text[640];  // one sentence, from the frame's own thread to the zone
+    // While <weft/system.h> is tracing: the zone's time on the path that was spent off the CPU.
+    int64_t preempted_ns, asleep_ns;
 } weft_cause;
 
 typedef struct weft_explanation {

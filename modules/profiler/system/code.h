@@ -1,0 +1,43 @@
+// What the process knows of its own code: where it is loaded, who called, and what things are
+// named.
+#pragma once
+
+#include "system/tracer.h"
+
+// Stores the calling thread's stack, from the frame that `return_address` lies in outwards.
+// It allocates nothing. The depth is 0 where the system has no way.
+void weft_code_backtrace(const void *return_address, weft_raw_stack *out);
+
+typedef struct weft_code_range {
+    uint64_t begin, end;
+} weft_code_range;
+
+// Each changes when a library is loaded or unloaded.
+typedef struct weft_code_version {
+    uint64_t loads, unloads;
+} weft_code_version;
+
+weft_code_version weft_code_current_version(void);
+// Stores where executable code is loaded, in any order. Returns how many ranges there are, which
+// may be more than `capacity`.
+size_t weft_code_ranges(weft_code_range *out, size_t capacity);
+
+// Reads symbols, for one thread. It is slow, and its memory is not from the budget.
+// NULL is a reader that knows only exported names.
+typedef struct weft_symbols weft_symbols;
+weft_symbols *weft_symbols_open(void);
+// Call it once libraries have been loaded or unloaded.
+void weft_symbols_refresh(weft_symbols *symbols, bool unloaded);
+void weft_symbols_close(weft_symbols *symbols);
+
+// Visits the function that an instruction is in, and then each that was inlined there, outermost
+// first. `name` is the function's, and `function` its executable's or library's.
+void weft_symbols_name(weft_symbols *symbols, uint64_t address,
+                       void (*visit)(void *context, const weft_source *source), void *context);
+
+// For an instruction at which the function has no frame pointer of its own: which of a raw stack's
+// `top` words is its return address. Otherwise -1.
+int weft_symbols_return_word(weft_symbols *symbols, uint64_t address);
+
+// Names the calling thread for the system, so that a core's lane tells Weft's own threads apart.
+void weft_code_name_thread(const char *name);

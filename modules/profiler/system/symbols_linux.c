@@ -1,0 +1,296 @@
+// Names for addresses. libdw gives functions, lines and inlining; it is opened at run time, so no
+// program links against it. Without it, the loader knows the exported functions.
+#include "base/compiler.h"
+#include "record/catalog.h"
+#include "system/code.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef void source_visitor(void *context, const weft_source *source);
+
+static const char *file_name_of(const char *path) {
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    return slash ? slash + 1 : path;
+}
+
+// C++ names are spelt out by the program's own C++ library, if it has one.
+static void visit_demangled(weft_source source, source_visitor *visit, void *context) {
+    char *(*demangle)(const char *, char *, size_t *, int *) = NULL;
+    if (strncmp(source.name, "_Z", 2) == 0) {
+        *(void **)&demangle = dlsym(RTLD_DEFAULT, "__cxa_demangle");
+    }
+    char *spelt = demangle ? demangle(source.name, NULL, NULL, &(int){0}) : NULL;
+    source.name = spelt ? spelt : source.name;
+    visit(context, &source);
+    free(spelt);
+}
+
+// Code with no name goes under its library's.
+static void visit_symbol(const char *symbol, weft_source source, source_visitor *visit,
+                         void *context) {
+    char name[WEFT_MAX_TEXT + 1];
+    if (symbol) { // without a version, or the suffix of a compiler's clone, as in "step.part.0"
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(symbol + 1, ".@") + 1, symbol);
+    } else {
+        snprintf(name, sizeof name, source.function && *source.function == '[' ? "%s" : "[%s]",
+                 source.function ? source.function : "unknown");
+    }
+    source.name = name;
+    visit_demangled(source, visit, context);
+}
+
+static void name_by_loader(uint64_t address, source_visitor *visit, void *context) {
+    Dl_info info = {0};
+    dladdr((const void *)(uintptr_t)address, &info);
+    visit_symbol(info.dli_sname, (weft_source){.function = file_name_of(info.dli_fname)}, visit,
+                 context);
+}
+
+#ifdef WEFT_WITH_LIBDW
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <unistd.h>
+
+// clang-format off
+#define LIBDW_FUNCTIONS(X)                                                                       \
+    X(dwfl_begin) X(dwfl_end) X(dwfl_report_begin) X(dwfl_report_end) X(dwfl_linux_proc_report)  \
+    X(dwfl_linux_proc_find_elf) X(dwfl_build_id_find_debuginfo) X(dwfl_addrmodule)               \
+    X(dwfl_module_info) X(dwfl_module_addrinfo) X(dwfl_module_addrdie) X(dwfl_module_nextcu)     \
+    X(dwfl_module_eh_cfi) X(dwarf_cfi_addrframe) X(dwarf_frame_cfa) X(dwarf_frame_register)      \
+    X(dwarf_haspc) X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag) X(dwarf_attr_integrate)        \
+    X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die) X(dwarf_lineno) X(dwarf_linesrc)  \
+    X(dwarf_getsrcfiles) X(dwarf_filesrc)
+// clang-format on
+
+enum { MAX_SCOPES = 32, MAX_SCOPE_NESTING = 64 };
+
+struct weft_symbols {
+    void *library;
+    Dwfl_Callbacks callbacks;
+    Dwfl *session;
+#define DECLARE(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
+    LIBDW_FUNCTIONS(DECLARE)
+#undef DECLARE
+};
+
+weft_symbols *weft_symbols_open(void) {
+    weft_symbols *dw = calloc(1, sizeof *dw);
+    // It stays loaded, since unloading would make every namer forget its addresses.
+    bool ready = dw && (dw->library = dlopen("libdw.so.1", RTLD_NOW | RTLD_NODELETE));
+#define LOAD(name) ready = ready && (*(void **)&dw->name = dlsym(dw->library, #name));
+    LIBDW_FUNCTIONS(LOAD)
+#undef LOAD
+    if (ready) {
+        // The standard search for debug files may ask a server; this one stays on the disk.
+        dw->callbacks = (Dwfl_Callbacks){.find_elf = dw->dwfl_linux_proc_find_elf,
+                                         .find_debuginfo = dw->dwfl_build_id_find_debuginfo};
+        dw->session = dw->dwfl_begin(&dw->callbacks);
+    }
+    if (!ready || !dw->session) {
+        weft_symbols_close(dw);
+        return NULL;
+    }
+    weft_symbols_refresh(dw, false);
+    return dw;
+}
+
+void weft_symbols_refresh(weft_symbols *dw, bool unloaded) {
+    if (!dw) {
+        return;
+    }
+    if (unloaded) { // a rebuilt library may be back under the same name, at the same address
+        dw->dwfl_report_begin(dw->session);
+        dw->dwfl_report_end(dw->session, NULL, NULL);
+    }
+    dw->dwfl_report_begin(dw->session);
+    dw->dwfl_linux_proc_report(dw->session, getpid());
+    dw->dwfl_report_end(dw->session, NULL, NULL);
+}
+
+void weft_symbols_close(weft_symbols *dw) {
+    if (dw && dw->session) {
+        dw->dwfl_end(dw->session);
+    }
+    if (dw && dw->library) {
+        dlclose(dw->library);
+    }
+    free(dw);
+}
+
+// clang writes no index of addresses unless asked to, so then every unit is tried.
+static Dwarf_Die *unit_at(weft_symbols *dw, Dwfl_Module *module, uint64_t address,
+                          Dwarf_Addr *bias) {
+    Dwarf_Die *unit = dw->dwfl_module_addrdie(module, address, bias);
+    if (unit && dw->dwarf_haspc(unit, address - *bias) > 0) {
+        return unit;
+    }
+    for (unit = NULL; (unit = dw->dwfl_module_nextcu(module, unit, bias)) &&
+                      dw->dwarf_haspc(unit, address - *bias) <= 0;) {
+    }
+    return unit;
+}
+
+typedef struct scope_list {
+    Dwarf_Die items[MAX_SCOPES]; // the function, and then those inlined in it
+    size_t count;
+} scope_list;
+
+// Returns whether something under `parent` holds the address.
+static bool find_scopes(weft_symbols *dw, Dwarf_Die *parent, Dwarf_Addr address, int nesting,
+                        scope_list *out) {
+    Dwarf_Die child;
+    for (int status = nesting < MAX_SCOPE_NESTING ? dw->dwarf_child(parent, &child) : 1;
+         status == 0; status = dw->dwarf_siblingof(&child, &child)) {
+        const int tag = dw->dwarf_tag(&child);
+        const bool function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+        const bool holds =
+            (function || tag == DW_TAG_lexical_block) && dw->dwarf_haspc(&child, address) > 0;
+        if (holds && function && out->count < MAX_SCOPES) {
+            out->items[out->count++] = child;
+        }
+        if ((holds || tag == DW_TAG_namespace) &&
+            (find_scopes(dw, &child, address, nesting + 1, out) || holds)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *name_of_scope(weft_symbols *dw, Dwarf_Die *scope) {
+    Dwarf_Attribute room;
+    const char *name =
+        dw->dwarf_formstring(dw->dwarf_attr_integrate(scope, DW_AT_linkage_name, &room));
+    return name && strncmp(name, "_Z", 2) == 0
+               ? name
+               : dw->dwarf_formstring(dw->dwarf_attr_integrate(scope, DW_AT_name, &room));
+}
+
+static void place_of_call(weft_symbols *dw, Dwarf_Die *unit, Dwarf_Die *inlined,
+                          weft_source *source) {
+    Dwarf_Attribute room;
+    Dwarf_Word file, line;
+    Dwarf_Files *files;
+    if (!dw->dwarf_formudata(dw->dwarf_attr_integrate(inlined, DW_AT_call_file, &room), &file) &&
+        !dw->dwarf_formudata(dw->dwarf_attr_integrate(inlined, DW_AT_call_line, &room), &line) &&
+        !dw->dwarf_getsrcfiles(unit, &files, NULL)) {
+        source->file = dw->dwarf_filesrc(files, file, NULL, NULL);
+        source->line = (uint32_t)line;
+    }
+}
+
+static void place_of_instruction(weft_symbols *dw, Dwarf_Die *unit, Dwarf_Addr address,
+                                 weft_source *source) {
+    Dwarf_Line *line = dw->dwarf_getsrc_die(unit, address);
+    int number;
+    if (line && !dw->dwarf_lineno(line, &number)) {
+        source->file = dw->dwarf_linesrc(line, NULL, NULL);
+        source->line = (uint32_t)number;
+    }
+}
+
+// A label with no size is no evidence of where a function ends.
+static const char *symbol_at(weft_symbols *dw, Dwfl_Module *module, uint64_t address) {
+    GElf_Off offset;
+    GElf_Sym symbol;
+    const char *name =
+        dw->dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
+    return name && *name && offset < symbol.st_size ? name : NULL;
+}
+
+void weft_symbols_name(weft_symbols *dw, uint64_t address, source_visitor *visit, void *context) {
+    Dwfl_Module *module = dw ? dw->dwfl_addrmodule(dw->session, address) : NULL;
+    if (!module) {
+        name_by_loader(address, visit, context);
+        return;
+    }
+    const char *path = dw->dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
+    const char *library = strncmp(path, "[vdso", 5) == 0 ? "[vdso]" : file_name_of(path);
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit = unit_at(dw, module, address, &bias);
+    scope_list scopes = {.count = 0};
+    if (unit) {
+        find_scopes(dw, unit, address - bias, 0, &scopes);
+    }
+    for (size_t i = 0; i < WEFT_MAX(scopes.count, 1); i++) {
+        weft_source source = {.function = library};
+        if (i + 1 < scopes.count) {
+            place_of_call(dw, unit, &scopes.items[i + 1], &source);
+        } else if (unit) {
+            place_of_instruction(dw, unit, address - bias, &source);
+        }
+        // A C++ function with internal linkage has its full name only in the symbol table.
+        const char *symbol = i ? NULL : symbol_at(dw, module, address);
+        const bool mangled = symbol && strncmp(symbol, "_Z", 2) == 0;
+        const char *name = scopes.count && !mangled ? name_of_scope(dw, &scopes.items[i]) : NULL;
+        visit_symbol(name && *name ? name : symbol, source, visit, context);
+    }
+}
+
+#if defined(__x86_64__)
+// While the frame is still found from the stack pointer, the return address is just below its top.
+static int return_word_of(weft_symbols *dw, Dwarf_Frame *frame) {
+    enum { STACK_POINTER = 7 };
+    Dwarf_Op *rule;
+    size_t count;
+    const bool frameless = !dw->dwarf_frame_cfa(frame, &rule, &count) && count == 1 &&
+                           rule->atom == DW_OP_bregx && rule->number == STACK_POINTER;
+    return frameless && rule->number2 / 8 - 1 < WEFT_STACK_TOP_WORDS ? (int)(rule->number2 / 8 - 1)
+                                                                     : -1;
+}
+#elif defined(__aarch64__)
+// A function that has not saved the link register still has its return address there.
+static int return_word_of(weft_symbols *dw, Dwarf_Frame *frame) {
+    enum { LINK_REGISTER = 30 };
+    Dwarf_Op room[3], *rule;
+    size_t count;
+    return !dw->dwarf_frame_register(frame, LINK_REGISTER, room, &rule, &count) && !count ? 0 : -1;
+}
+#else
+static int return_word_of(weft_symbols *dw, Dwarf_Frame *frame) {
+    (void)dw, (void)frame;
+    return -1;
+}
+#endif
+
+int weft_symbols_return_word(weft_symbols *dw, uint64_t address) {
+    Dwfl_Module *module = dw ? dw->dwfl_addrmodule(dw->session, address) : NULL;
+    Dwarf_Addr bias;
+    Dwarf_CFI *table = module ? dw->dwfl_module_eh_cfi(module, &bias) : NULL;
+    Dwarf_Frame *frame;
+    if (!table || dw->dwarf_cfi_addrframe(table, address - bias, &frame) != 0) {
+        return -1;
+    }
+    const int word = return_word_of(dw, frame);
+    free(frame);
+    return word;
+}
+
+#else
+
+weft_symbols *weft_symbols_open(void) {
+    return NULL;
+}
+
+void weft_symbols_refresh(weft_symbols *symbols, bool unloaded) {
+    (void)symbols, (void)unloaded;
+}
+
+void weft_symbols_close(weft_symbols *symbols) {
+    (void)symbols;
+}
+
+void weft_symbols_name(weft_symbols *symbols, uint64_t address, source_visitor *visit,
+                       void *context) {
+    (void)symbols;
+    name_by_loader(address, visit, context);
+}
+
+int weft_symbols_return_word(weft_symbols *symbols, uint64_t address) {
+    (void)symbols, (void)address;
+    return -1;
+}
+
+#endif

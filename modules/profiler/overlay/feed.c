@@ -4,7 +4,7 @@
 #define REFRESH_SECONDS 0.25
 
 // In the units of weft_breakdown_advance, for one draw.
-enum { ROUTINE_WORK = 15000, URGENT_WORK = 400000 };
+enum { ROUTINE_WORK = 10000, URGENT_WORK = 400000 };
 
 enum { LIVE_SHARE_OF_BUDGET = 4, PAUSED_SHARE_OF_BUDGET = 2, SPARE_LIVE_FRAMES = 16 };
 

@@ -105,7 +105,8 @@ static void add_summarised_spans(piece_maker *maker, unsigned level, uint32_t fr
     }
 }
 
-static void add_column_part(piece_maker *maker, weft_spans spans) {
+// With `fine`, every span and every gap between two is shorter than the grain.
+static void add_column_part(piece_maker *maker, weft_spans spans, bool fine) {
     const weft_stretch *stretch = maker->stretch;
     const weft_block *block = stretch->block;
     size_t from = 0, to = spans.count;
@@ -119,7 +120,11 @@ static void add_column_part(piece_maker *maker, weft_spans spans) {
         return;
     }
     add_edge_span(maker, (uint32_t)from);
-    if (to - from > 2) {
+    if (to - from > 2 && fine) {
+        add_piece(maker, weft_span_begin(block, &spans.items[from + 1]),
+                  weft_span_end(block, &spans.items[to - 2]), (uint32_t)from + 1,
+                  (uint32_t)(to - from - 2), 0);
+    } else if (to - from > 2) {
         unsigned top = 0;
         for (uint32_t count = spans.count; weft_summary_count(top, count); top++) {
             maker->levels[top + 1] = maker->levels[top] + count;
@@ -149,7 +154,7 @@ static void add_column(piece_maker *maker, uint32_t depth) {
         add_piece(maker, weft_span_begin(block, &column->whole), end, 0, column->count,
                   column->whole.what);
     } else {
-        add_column_part(maker, (weft_spans){maker->levels[0], column->count});
+        add_column_part(maker, (weft_spans){maker->levels[0], column->count}, fine);
     }
 }
 

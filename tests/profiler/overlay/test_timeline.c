@@ -240,6 +240,8 @@ static void zones_too_small_to_see_merge_and_are_counted(void **state) {
     look_at("0", "11.2");
     assert_true(shows("50,000 zones"));
     assert_true(screen.count < 600);
+    look_at("1", "3"); // cuts the block at both ends
+    assert_true(shows("30,000 zones"));
     look_at("1", "0.001");
     assert_string_equal(line_of("tiny"),
                         "▾ Main tiny tiny tiny tiny tiny tiny tiny tiny tiny tiny");

@@ -61,9 +61,9 @@ static uint64_t read_cuda_event(weft_cuda *self, weft_cuda_query *query) {
     if (result != WEFT_CU_SUCCESS) {
         return result == WEFT_CU_NOT_READY ? WEFT_GPU_PENDING_TICKS : WEFT_GPU_LOST_TICKS;
     }
-    const int64_t ns = self->reference_ns
-                           ? self->reference_ns + (int64_t)((double)ms * 1e6 + (ms < 0 ? -0.5 : 0.5))
-                           : CUDA_FIRST_TICKS;
+    const int64_t ns = self->reference_ns ? self->reference_ns +
+                                                (int64_t)((double)ms * 1e6 + (ms < 0 ? -0.5 : 0.5))
+                                          : CUDA_FIRST_TICKS;
     if (!self->reference_ns || ms > CUDA_REFERENCE_LIFE_MS || ms < -CUDA_REFERENCE_LIFE_MS) {
         const weft_cuda_query spare = {self->reference, false};
         self->reference = query->event;
@@ -119,8 +119,8 @@ weft_gpu weft_cuda_create_(const weft_cuda_config *given, size_t size) {
         return (weft_gpu){0};
     }
     self->stream = config.stream;
-    bool ready =
-        load_cuda_functions(&self->cu, config.get_proc) && create_cuda_event(self, &self->reference);
+    bool ready = load_cuda_functions(&self->cu, config.get_proc) &&
+                 create_cuda_event(self, &self->reference);
     while (ready && self->query_count < config.query_count) {
         ready = create_cuda_event(self, &self->queries[self->query_count].event);
         self->query_count += ready;

@@ -304,14 +304,13 @@ static void submit_gpu_lists(const gpu_access *access, const weft_gpu_list *list
     weft_gpu_queue *queue = access->queue;
     const uint32_t cpu_zone = weft_token_site(innermost_cpu_zone(access->thread));
     weft_gpu_queue_flush(queue);
-    const int64_t now = gpu_recording_time(access->thread->recorder);
     for (size_t i = 0; i < count; i++) {
         weft_gpu_recording *list = weft_gpu_pool_find(&queue->pool, lists[i]);
         if (list && !list->immediate) {
-            weft_gpu_list_freeze(queue, list);
-            weft_gpu_queue_add(queue, list, now, cpu_zone);
             weft_writer_event(access->thread, WEFT_EVENT_GPU_SUBMIT, 0,
                               weft_gpu_list_serial(list->id), 0, true);
+            weft_gpu_list_freeze(queue, list);
+            weft_gpu_queue_add(queue, list, gpu_recording_time(access->thread->recorder), cpu_zone);
         } else if (lists[i].id && !list) {
             weft_recorder_problem(access->thread->recorder, WEFT_PROBLEM_BAD_GPU_LIST, 0);
         }

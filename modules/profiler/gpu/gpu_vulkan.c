@@ -72,13 +72,14 @@ static void retire_vulkan_resets(weft_vulkan *self) {
 }
 
 static bool add_vulkan_reset(weft_vulkan *self) {
-    const weft_vk_allocate_info allocate = {
-        .type = WEFT_VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-        .pool = self->command_pool,
-        .count = 1};
+    const weft_vk_allocate_info allocate = {.type =
+                                                WEFT_VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                            .pool = self->command_pool,
+                                            .count = 1};
     const weft_vk_fence_info fence = {.type = WEFT_VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     weft_vulkan_reset *reset = weft_gpu_backend_allocate(sizeof *reset);
-    if (!reset || self->vk.AllocateCommandBuffers(self->config.device, &allocate, &reset->commands) ||
+    if (!reset ||
+        self->vk.AllocateCommandBuffers(self->config.device, &allocate, &reset->commands) ||
         self->vk.CreateFence(self->config.device, &fence, NULL, &reset->fence)) {
         weft_gpu_backend_release(reset);
         return false;
@@ -294,10 +295,10 @@ static bool inspect_vulkan_queue(weft_vulkan *self, weft_gpu_config *out) {
 }
 
 static bool create_vulkan_pools(weft_vulkan *self) {
-    const weft_vk_query_pool_info queries = {
-        .type = WEFT_VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-        .query_type = WEFT_VK_QUERY_TYPE_TIMESTAMP,
-        .query_count = self->config.query_count * self->slots_per_query};
+    const weft_vk_query_pool_info queries = {.type = WEFT_VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                             .query_type = WEFT_VK_QUERY_TYPE_TIMESTAMP,
+                                             .query_count =
+                                                 self->config.query_count * self->slots_per_query};
     const weft_vk_command_pool_info commands = {
         .type = WEFT_VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
         .flags = WEFT_VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,

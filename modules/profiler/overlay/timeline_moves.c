@@ -245,6 +245,7 @@ static void click_timeline(const weft_timeline *timeline) {
     state->marked = timeline->hovered;
     state->pinned = ui->tip;
     state->pinned_job = timeline->hovered_job;
+    state->pinned_link = weft_gpu_link_of(timeline->window.snapshot, &timeline->hovered);
     state->pinned.shown &= timeline->hovered.site != 0;
     state->pinned_rect = weft_tip_place(ui, &ui->tip, ui->x, ui->y);
     if (!timeline->hovered.site) {

@@ -1,4 +1,5 @@
-// What is drawn over the timeline's lanes: gaps, lock waits, and arrows for flows and jobs.
+// What is drawn over the timeline's lanes: gaps, lock waits, and arrows for flows, jobs and
+// GPU zones.
 #include "overlay/timeline.h"
 
 #include <limits.h>
@@ -97,6 +98,16 @@ static void draw_job_arrows(weft_timeline *timeline, uint64_t id) {
     }
 }
 
+// From the zone that recorded it, by way of its submit.
+static void draw_gpu_arrows(weft_timeline *timeline, weft_gpu_link link) {
+    if (link.has_submit) {
+        draw_timeline_arrow(timeline, link.recorded, link.submitted, WEFT_INK_GPU);
+    }
+    if (link.began.track) {
+        draw_timeline_arrow(timeline, link.submitted, link.began, WEFT_INK_GPU);
+    }
+}
+
 void weft_timeline_overprint(weft_timeline *timeline) {
     const weft_timeline_state *state = timeline->state;
     const weft_marks *marks = &state->marks;
@@ -122,6 +133,8 @@ void weft_timeline_overprint(weft_timeline *timeline) {
     if (arrows) {
         draw_job_arrows(timeline, timeline->hovered_job);
         draw_job_arrows(timeline, state->pinned.shown ? state->pinned_job : 0);
+        draw_gpu_arrows(timeline, weft_gpu_link_of(timeline->window.snapshot, &timeline->hovered));
+        draw_gpu_arrows(timeline, state->pinned.shown ? state->pinned_link : (weft_gpu_link){0});
     }
     timeline->ui->canvas.clip = clip;
 }

@@ -45,9 +45,6 @@ static void note_call_event(void *context, const weft_block *block, const weft_e
         details->awaited_job = event->a;
         weft_tip_add(ui, "waited for", weft_source_of(details->overlay, event->site)->name,
                      WEFT_INK_TEXT);
-    } else if (event->kind == WEFT_EVENT_GPU_ISSUED) {
-        weft_tip_add(ui, "issued in", weft_source_of(details->overlay, event->other)->name,
-                     WEFT_INK_TEXT);
     }
 }
 
@@ -64,6 +61,34 @@ static void describe_job(const weft_timeline *timeline, uint64_t id) {
     }
 }
 
+static void describe_cpu_side(const weft_timeline *timeline, const char *what, weft_moment moment) {
+    const char *zone = weft_source_of(timeline->overlay, moment.zone)->name;
+    const weft_line_text track = weft_name_track_id(timeline->overlay, moment.track);
+    weft_tip_add(timeline->ui, what,
+                 *zone && moment.track ? weft_show("%s on %s", zone, track.text).text
+                 : moment.track        ? track.text
+                                       : zone,
+                 WEFT_INK_TEXT);
+}
+
+static void describe_gpu_link(const weft_timeline *timeline, const weft_whole_call *call) {
+    const weft_gpu_link link = weft_gpu_link_of(timeline->window.snapshot, call);
+    if (!link.began.track) {
+        return;
+    }
+    if (!call->first.gpu) {
+        weft_tip_add(timeline->ui, "on the GPU",
+                     weft_source_of(timeline->overlay, link.began.zone)->name, WEFT_INK_GPU);
+    } else {
+        describe_cpu_side(timeline, "recorded in", link.recorded);
+        if (link.has_submit) {
+            describe_cpu_side(timeline, "submitted in", link.submitted);
+        }
+    }
+    weft_tip_add(timeline->ui, "latency", weft_show_time((double)weft_gpu_latency_ns(&link)).text,
+                 WEFT_INK_GPU);
+}
+
 static void describe_call_events(weft_timeline *timeline, const weft_whole_call *call) {
     weft_overlay *overlay = timeline->overlay;
     weft_ui *ui = &overlay->ui;
@@ -73,6 +98,7 @@ static void describe_call_events(weft_timeline *timeline, const weft_whole_call 
     if (details.job) {
         describe_job(timeline, details.job);
     }
+    describe_gpu_link(timeline, call);
     if (details.label_count > TIP_LABELS) {
         weft_tip_add(ui, " ", weft_show("and %zu more", details.label_count - TIP_LABELS).text,
                      WEFT_INK_FAINT);

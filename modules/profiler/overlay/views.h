@@ -6,6 +6,7 @@
 #include "overlay/options.h"
 #include "overlay/ui.h"
 #include "query/detail.h"
+#include "query/gpu_link.h"
 #include "query/marks.h"
 #include "query/message_log.h"
 #include "query/outline.h"
@@ -83,6 +84,7 @@ typedef struct weft_timeline_state {
     weft_rect pinned_rect;
     weft_whole_call marked; // the pinned call, or the current match
     uint64_t pinned_job;    // the pinned call's, or 0
+    weft_gpu_link pinned_link;
     uint64_t epoch;
 
     weft_marks marks;

@@ -144,11 +144,12 @@ static found_span find_span(const weft_snapshot *snapshot, weft_span_place place
 static bool step_to_neighbour(const weft_snapshot *snapshot, weft_span_place *place, bool forward) {
     const found_span here = find_span(snapshot, *place);
     const size_t index = forward ? place->block + 1 : place->block - 1;
-    if (place->gpu || index >= snapshot->blocks.count ||
+    if (index >= (place->gpu ? snapshot->gpu_blocks.count : snapshot->blocks.count) ||
         !(here.span->what & (forward ? WEFT_SPAN_CONTINUES : WEFT_SPAN_CONTINUED))) {
         return false;
     }
-    const weft_block *block = snapshot->blocks.items[index];
+    const weft_block *block =
+        (place->gpu ? snapshot->gpu_blocks.items : snapshot->blocks.items)[index];
     const weft_track *track = weft_block_track(block, place->track);
     const weft_spans spans =
         track ? weft_block_column(block, track, place->depth) : (weft_spans){0};

@@ -1,9 +1,11 @@
 // Uses every public macro and function, as C or as C++. Prints how many of their arguments were
 // evaluated. Its variables are used only by Weft, so a disabled build must not warn of them.
+#include <weft/cuda.h>
 #include <weft/gl.h>
 #include <weft/gpu.h>
 #include <weft/overlay.h>
 #include <weft/results.h>
+#include <weft/vulkan.h>
 
 #include <stdio.h>
 #include <string.h>
@@ -113,6 +115,8 @@ static void gpu(void) {
     memset(&gl, 0, sizeof gl);
     gl.get_proc = no_function;
     weft_gpu_destroy(weft_gl_create(&gl));
+    weft_gpu_destroy(weft_vulkan_create(NULL));
+    weft_gpu_destroy(weft_cuda_create(NULL));
     WEFT_MESSAGE("%s", text());
 }
 

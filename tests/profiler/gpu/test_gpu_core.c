@@ -293,6 +293,8 @@ static void a_zone_may_last_a_minute(void **state) {
     assert_int_equal(stats_of("gpu/bake").time.total_ns, 60 * SECOND);
     assert_int_equal(stats_of("gpu/bake").self.total_ns, 59 * SECOND);
     assert_int_equal(frame_info(0).gpu_ns, 60 * SECOND);
+    assert_string_equal(frame_text(0),
+                        "GPU:0 bake 100-60000000100;GPU:1 step 30000000000-31000000000;");
 }
 
 static void queries_come_back_when_there_are_no_frames(void **state) {

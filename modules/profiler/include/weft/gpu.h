@@ -169,12 +169,13 @@ struct weft_gpu_scope_ : weft_gpu_zone {
 
 WEFT_ZERO_(gpu, weft_gpu)
 WEFT_ZERO_(gpu_list, weft_gpu_list)
+#define WEFT_GPU_NO_ZONE_(zone, unused)                        \
+    weft_gpu_zone zone WEFT_UNUSED_ = weft_result_gpu_zone_(); \
+    WEFT_SKIP_(unused)
 #define WEFT_GPU_OPEN_(declare, zone, list, channel, name) \
-    weft_gpu_zone zone WEFT_UNUSED_ =                      \
-        WEFT_SKIP_AS_(gpu_zone, ((void)(list), (void)(channel), (void)(name)))
+    WEFT_GPU_NO_ZONE_(zone, ((void)(list), (void)(channel), (void)(name)))
 #define WEFT_GPU_OPENF_(zone, list, channel, ...) \
-    weft_gpu_zone zone WEFT_UNUSED_ =             \
-        WEFT_SKIP_AS_(gpu_zone, ((void)(channel), weft_gpu_beginf_(list, NULL, __VA_ARGS__)))
+    WEFT_GPU_NO_ZONE_(zone, ((void)(channel), weft_gpu_beginf_(list, NULL, __VA_ARGS__)))
 #define weft_gpu_poll(...) WEFT_SKIP_(weft_gpu_poll(__VA_ARGS__))
 #define weft_gpu_destroy(...) WEFT_SKIP_(weft_gpu_destroy(__VA_ARGS__))
 #define weft_gpu_immediate(...) WEFT_SKIP_AS_(gpu_list, weft_gpu_immediate(__VA_ARGS__))

@@ -215,6 +215,7 @@ local function programs(folder, prefix, link)
         files(file)
         links(has_support and { support } or {})
         link(file)
+        links(file:find("d3d") and { "d3d11", "d3d12", "d3dcompiler", "dxguid" } or {})
         if prefix == "test_" then
           links { "cmocka", "pthread" }
           allow_posix()

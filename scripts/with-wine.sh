@@ -25,4 +25,7 @@ export DISPLAY=:$number
 wineserver -p 9>&-
 # Wine's own services start here, so that they hold no test's output open.
 wineboot >/dev/null 2>&1 9>&- || { echo "with-wine.sh: wineboot failed" >&2; exit 1; }
+if [[ ! -e $WINEPREFIX/windows10 ]]; then
+    wine winecfg -v win10 9>&- && touch "$WINEPREFIX/windows10"
+fi
 "$@" 9>&-

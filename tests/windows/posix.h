@@ -4,6 +4,7 @@
 
 #include <direct.h>
 #include <errno.h>
+#include <io.h>
 #include <process.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -21,18 +22,19 @@ static inline char *mkdtemp(char *pattern) {
     }
 }
 
-// For reading only.
+// For reading only, and one at a time. Creating a file for each would be slow under Wine.
 static inline FILE *fmemopen(void *bytes, size_t size, const char *mode) {
-    static unsigned serial;
-    char path[64];
-    (void)mode;
-    snprintf(path, sizeof path, "/tmp/weft-test-%d-%u", _getpid(), serial++);
-    FILE *stream = fopen(path, "w+bD"); // deleted on closing
-    if (stream) {
-        fwrite(bytes, 1, size, stream);
-        rewind(stream);
+    static FILE *scratch;
+    if (!scratch) {
+        char path[64];
+        snprintf(path, sizeof path, "/tmp/weft-test-%d", _getpid());
+        scratch = fopen(path, "w+bD"); // deleted on exit
     }
-    return stream;
+    const int descriptor = scratch ? _dup(_fileno(scratch)) : -1;
+    _lseek(descriptor, 0, SEEK_SET);
+    _write(descriptor, bytes, (unsigned)size);
+    _lseek(descriptor, 0, SEEK_SET);
+    return _fdopen(descriptor, mode);
 }
 
 static inline int remove_file_or_folder(const char *path) {

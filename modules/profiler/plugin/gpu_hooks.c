@@ -2,6 +2,7 @@
 #include "plugin/plugin.h"
 
 #include <weft/capture.h>
+#include <weft/d3d11.h>
 #include <weft/gl.h>
 
 static weft_gpu create_gpu(const renderer_info *renderer) {
@@ -9,6 +10,13 @@ static weft_gpu create_gpu(const renderer_info *renderer) {
     case RENDERER_GL:
         return weft_gl_create(
             &(weft_gl_config){.name = "GPU", .get_proc = renderer->gl_get_proc, .labels = true});
+#ifdef ENGINE_WITH_D3D11
+    case RENDERER_D3D11:
+        return weft_d3d11_create(&(weft_d3d11_config){.name = "GPU",
+                                                      .device = renderer->d3d11_device,
+                                                      .labels = true,
+                                                      .flush = renderer->software});
+#endif
     default:
         return (weft_gpu){0};
     }

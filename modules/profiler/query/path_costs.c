@@ -43,7 +43,7 @@ static uint32_t cost_node_for(weft_path_costs *costs, uint32_t parent, uint32_t 
     return known ? *known : 0;
 }
 
-static uint32_t cost_node_of_zone(weft_path_costs *costs, uint32_t parent, uint32_t site) {
+static inline uint32_t cost_node_of_zone(weft_path_costs *costs, uint32_t parent, uint32_t site) {
     const uint64_t key = (uint64_t)(parent + 1) << 32 | site;
     weft_cost_shortcut *shortcut = &costs->cache.items[(parent * 37 + site) % WEFT_COST_CACHE];
     if (WEFT_UNLIKELY(shortcut->key != key)) {
@@ -63,8 +63,8 @@ typedef struct stretch_charge {
     const weft_track *track; // NULL if the block does not have it
 } stretch_charge;
 
-static void charge_piece(const stretch_charge *charge, uint32_t node_index, int64_t ns,
-                         uint32_t depth, uint32_t index) {
+static inline void charge_piece(const stretch_charge *charge, uint32_t node_index, int64_t ns,
+                                uint32_t depth, uint32_t index) {
     weft_cost_node *node = &charge->costs->nodes.items[node_index];
     node->self_ns[charge->sample] += ns;
     if (WEFT_UNLIKELY(!charge->sample && ns > node->longest_ns)) {
@@ -75,21 +75,40 @@ static void charge_piece(const stretch_charge *charge, uint32_t node_index, int6
     }
 }
 
+// Moves to the first span that ends after `time`. A track's stretches mostly follow each other
+// closely, so that is often the last one stepped past, or the one after it.
+static void seek_cost_level(weft_cost_level *level, const weft_block *block,
+                            const weft_column *column, int64_t time) {
+    const weft_spans spans = {block->spans + column->first, column->count};
+    uint32_t at = level->next;
+    at -= level->column == column && at && weft_span_end(block, &spans.items[at - 1]) > time;
+    const bool found = level->column == column &&
+                       (!at || weft_span_end(block, &spans.items[at - 1]) <= time) &&
+                       (at == spans.count || weft_span_end(block, &spans.items[at]) > time);
+    level->next = found ? at : weft_spans_find(block, spans, time);
+    level->column = column;
+}
+
 // Steps through the spans that overlap the stretch, parents first. Each gets its overlap, and
 // takes that much from its parent. Returns what the outermost ones got.
-static int64_t charge_zones(const stretch_charge *charge, weft_cost_level *levels) {
-    const weft_block *block = charge->block;
+static int64_t charge_zones(const stretch_charge *shared, weft_cost_level *levels) {
+    // Copies stay in registers, where the originals might be changed by any store of a time.
+    const stretch_charge own = *shared, *charge = &own;
+    const weft_block edges = {
+        .begin = own.block->begin, .end = own.block->end, .spans = own.block->spans};
+    const weft_block *block = &edges;
     const int64_t from = charge->stretch->begin, to = charge->stretch->end;
+    weft_path_costs *costs = charge->costs;
     const uint32_t deepest = charge->track->column_count - 1U;
-    const weft_column *columns = block->columns + charge->track->first_column;
-    for (uint32_t depth = 1; depth <= deepest; depth++) {
-        levels[depth].next =
-            weft_spans_find(block, weft_block_column(block, charge->track, depth), from);
-    }
+    const weft_column *columns = own.block->columns + charge->track->first_column;
+    uint32_t sought = 0; // deeper levels have yet to be moved to the stretch
     levels[0] = (weft_cost_level){.end = to};
     int64_t covered = 0;
     for (uint32_t depth = deepest ? 1 : 0; depth;) {
         weft_cost_level *level = &levels[depth];
+        if (depth > sought) {
+            seek_cost_level(level, own.block, &columns[sought = depth], from);
+        }
         const weft_span *span = block->spans + columns[depth].first + level->next;
         if (level->next == columns[depth].count || weft_span_begin(block, span) >= level[-1].end) {
             depth--;
@@ -97,10 +116,10 @@ static int64_t charge_zones(const stretch_charge *charge, weft_cost_level *level
         }
         const int64_t begin = weft_span_begin(block, span), end = weft_span_end(block, span);
         level->end = WEFT_MIN(end, level[-1].end);
-        level->node = cost_node_of_zone(charge->costs, level[-1].node, weft_span_site(span));
+        level->node = cost_node_of_zone(costs, level[-1].node, weft_span_site(span));
         const int64_t ns = level->end - WEFT_MAX(begin, from);
         charge_piece(charge, level->node, ns, depth, level->next++);
-        charge->costs->nodes.items[level[-1].node].self_ns[charge->sample] -= depth > 1 ? ns : 0;
+        costs->nodes.items[level[-1].node].self_ns[charge->sample] -= depth > 1 ? ns : 0;
         covered += depth == 1 ? ns : 0;
         depth += depth < deepest && (span->what & WEFT_SPAN_PARENT);
     }

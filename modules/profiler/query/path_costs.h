@@ -26,6 +26,7 @@ typedef struct weft_cost_level {
     uint32_t next; // the index of the next span at this depth
     uint32_t node; // of the span open at this depth
     int64_t end;
+    const weft_column *column; // that `next` is an index in
 } weft_cost_level;
 
 typedef struct weft_path_costs {

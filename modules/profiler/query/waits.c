@@ -18,11 +18,13 @@ enum {
 
 bool weft_site_is_job_wait(const weft_catalog *catalog, uint32_t site) {
     const weft_source *source = &weft_catalog_site(catalog, site)->source;
-    return strcmp(source->channel, "jobs") == 0 && strcmp(source->name, "wait for jobs") == 0;
+    return source->name[0] == 'w' && strcmp(source->channel, "jobs") == 0 &&
+           strcmp(source->name, "wait for jobs") == 0;
 }
 
 bool weft_site_is_job(const weft_catalog *catalog, uint32_t site) {
-    return strcmp(weft_catalog_site(catalog, site)->source.channel, "jobs") == 0 &&
+    const char *channel = weft_catalog_site(catalog, site)->source.channel;
+    return channel[0] == 'j' && strcmp(channel, "jobs") == 0 &&
            !weft_site_is_job_wait(catalog, site) && !weft_site_is_idle(catalog, site);
 }
 

@@ -21,7 +21,7 @@ static const weft_block *block_of_place(const weft_snapshot *snapshot, weft_span
 static weft_spans column_of_place(const weft_snapshot *snapshot, weft_span_place place) {
     const weft_block *block = block_of_place(snapshot, place);
     const weft_track *track = weft_block_track(block, place.track);
-    return track ? weft_block_column(block, track, place.depth) : (weft_spans){0};
+    return track ? weft_block_column(block, track, place.depth) : (weft_spans){block->spans, 0};
 }
 
 // Looks in the stretch's own block first, and then back from the frame's end.

@@ -333,6 +333,48 @@ static void saved_hitches_open_and_the_oldest_make_way(void **state) {
     assert_int_equal(weft_hitch_save_start(scratch("hitch-000004-frame62-62ms.weft"), 0), -1);
 }
 
+static atomic_bool readers_stop;
+static atomic_int explanations;
+
+static void read_while_recording(void *unused) {
+    (void)unused;
+    const weft_budget budget = {WEFT_BUDGET_ZONE, "ai/think", 30, 0};
+    for (unsigned round = 1; !atomic_load(&readers_stop); round++) {
+        weft_hitch hitch;
+        if (weft_hitch_list(&hitch, 1) && weft_explain(hitch.frame, NULL, NULL, 0) == 0) {
+            explanations++;
+        }
+        weft_hitch_keep(NULL);
+        weft_budgets_set(&budget, round % 2);
+        weft_hitch_configure(&(weft_hitch_config){.memory_budget = round % 3 * 20000});
+        if (round % 50 == 0) {
+            weft_hitch_clear();
+        }
+    }
+}
+
+// Most of its worth is under the sanitizers.
+static void other_threads_may_call_while_frames_end_and_during_shutdown(void **state) {
+    (void)state;
+    start(4 << 20);
+    assert_int_equal(weft_hitch_save_start(scratch("."), 64 << 10), 0);
+    weft_os_thread readers[2];
+    for (size_t i = 0; i < 2; i++) {
+        assert_true(weft_os_thread_start(&readers[i], read_while_recording, NULL, 0));
+    }
+    for (int n = 0; n < 100 || explanations < 200; n++) {
+        play_usual(9);
+        play_slow(length_of_hitch(n % 100));
+    }
+    assert_true(weft_hitch_save_is_running());
+    weft_shutdown();
+    readers_stop = true;
+    for (size_t i = 0; i < 2; i++) {
+        weft_os_thread_join(&readers[i]);
+    }
+    assert_false(weft_hitch_save_is_running());
+}
+
 static void calls_without_a_session_or_a_frame_say_so(void **state) {
     (void)state;
     weft_hitch_excuse();
@@ -360,6 +402,7 @@ int main(void) {
         SCRIPTED_TEST_OWN_START(large_frames_are_copied_a_few_at_a_time),
         cmocka_unit_test(running_out_of_memory_loses_only_the_copy),
         SCRIPTED_TEST_OWN_START(saved_hitches_open_and_the_oldest_make_way),
+        SCRIPTED_TEST_OWN_START(other_threads_may_call_while_frames_end_and_during_shutdown),
         SCRIPTED_TEST_OWN_START(calls_without_a_session_or_a_frame_say_so),
     };
     return cmocka_run_group_tests(tests, scratch_setup, scratch_teardown);

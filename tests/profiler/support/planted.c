@@ -43,7 +43,6 @@ typedef struct game {
     int64_t size;
     int small_target, earlier_frame; // decoys: a lesser slowdown, and another hitch
     unsigned decoys;
-    double factor; // on `target`, in every frame
 
     int frame;
     uint64_t serials[MAX_ZONES];
@@ -171,7 +170,7 @@ static int choose_target(game *self) {
 }
 
 static void make_up_game(game *self, plant_kind kind, uint64_t seed) {
-    *self = (game){.random = mix(seed), .run_seed = mix(~seed), .kind = kind, .factor = 1};
+    *self = (game){.random = mix(seed), .run_seed = mix(~seed), .kind = kind};
     const int style = whole_between(self, kind == PLANT_STARVED_QUEUE, 2); // plain, pool, fibers
     self->setup = (stage_setup){style ? whole_between(self, 2, 4) : 0, style == 2,
                                 whole_between(self, 2, 60) * US};
@@ -248,23 +247,22 @@ static void write_visitors(game *self, script *into, int index) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion)
-static void write_zone(game *self, script *into, int index, double factor) {
+static void write_zone(game *self, script *into, int index) {
     const zone *which = &self->zones[index];
     const bool first = !self->serials[index];
     int calls = which->calls;
     if (first && is_planted_now(self, PLANT_MORE_CALLS) && index == self->target) {
         calls += (int)(self->size / usual_call_ns(self, index)) + 1;
     }
-    factor *= index == self->target ? self->factor : 1;
     for (int call = 0; call < calls; call++) {
         do_begin(into, "game", which->name, 0);
         const int64_t slowdown = slowdown_of(self, index);
-        do_work(into, slowdown + (int64_t)(factor * (double)jittered(self, index)));
+        do_work(into, slowdown + jittered(self, index));
         if (first && !call) {
             write_visitors(self, into, index);
         }
         for (int i = 0; i < which->child_count; i++) {
-            write_zone(self, into, which->first_child + i, factor);
+            write_zone(self, into, which->first_child + i);
         }
         do_end(into);
     }
@@ -314,18 +312,18 @@ static void write_jobs(game *self, script *main) {
                 self->zones[self->fresh].name, self->size + i * self->size / 4);
     }
     script *link = do_submit(main, "first link", CHAIN_COUNTER);
-    write_zone(self, link, self->first_link, 1);
+    write_zone(self, link, self->first_link);
     link = do_submit(link, "second link", CHAIN_COUNTER);
-    write_zone(self, link, self->second_link, 1);
+    write_zone(self, link, self->second_link);
     if (self->setup.fibers) {
-        write_zone(self, do_submit(link, "nested", NESTED_COUNTER), self->nested, 1);
+        write_zone(self, do_submit(link, "nested", NESTED_COUNTER), self->nested);
         do_wait(link, NESTED_COUNTER);
     }
     if (self->job_takes_lock) {
         write_cache_use(self, link);
     }
     for (int i = 0; i < self->batch_size; i++) {
-        write_zone(self, do_submit(main, "batch", BATCH_COUNTER), self->batch, 1);
+        write_zone(self, do_submit(main, "batch", BATCH_COUNTER), self->batch);
     }
 }
 
@@ -353,7 +351,7 @@ static void write_present(game *self, script *main) {
         const int64_t added = slowdown_of(self, pass) + (spike ? 2 * self->size : 0);
         do_gpu_pass(main, self->zones[pass].name, added + jittered(self, pass));
     }
-    write_zone(self, main, self->noisy, 1);
+    write_zone(self, main, self->noisy);
     if (self->pacing == UNCAPPED) {
         return;
     }
@@ -373,13 +371,13 @@ static void write_frame(game *self) {
     write_decoys(self, main);
     do_signal(main, WAKE_HELPER, "request");
     do_await(self->helper_thread, WAKE_HELPER, "wait for request", WEFT_IDLE);
-    write_zone(self, self->helper_thread, self->helper, 1);
+    write_zone(self, self->helper_thread, self->helper);
     do_signal(self->helper_thread, HELPER_DONE, "result");
     for (int phase = 0; phase < self->phases; phase++) {
         if (phase == 1 && self->setup.workers) {
             write_jobs(self, main);
         }
-        write_zone(self, main, self->first_phase + phase, 1);
+        write_zone(self, main, self->first_phase + phase);
         do_work(main, 10 * US);
         if (phase == 1 && !self->job_takes_lock) {
             write_cache_use(self, main);
@@ -445,17 +443,4 @@ planted_run record_planted_run(plant_kind kind, uint64_t seed) {
     memcpy(run.names[1], self.zones[self.target + (kind == PLANT_NEW_WORK)].name,
            sizeof run.names[1]);
     return run;
-}
-
-const char *record_plain_run(uint64_t game_seed, uint64_t run_seed, int frames, double factor) {
-    static game self;
-    make_up_game(&self, PLANT_SLOWER_ZONE, game_seed);
-    self.target = self.first_phase + whole_between(&self, 0, self.phases - 1);
-    self.run_seed = mix(run_seed);
-    self.decoys = 0;
-    self.factor = factor;
-    stage *simulated = simulate_game(&self, frames);
-    stage_record(simulated);
-    stage_destroy(simulated);
-    return self.zones[self.target].name;
 }

@@ -28,7 +28,3 @@ const char *plant_name(plant_kind kind);
 
 // Records the run into a session that has just started.
 planted_run record_planted_run(plant_kind kind, uint64_t seed);
-
-// Records `frames` frames of the game of `game_seed`, with the jitter of `run_seed` and no plant.
-// If `factor` is not 1, one zone takes that many times as long. Returns that zone's name.
-const char *record_plain_run(uint64_t game_seed, uint64_t run_seed, int frames, double factor);

@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# F4 in the real caverns level, where a streamer holds a lock for 72 ms while a 90 ms survey runs.
+# shellcheck disable=SC2317 # functions are called through check
+# shellcheck source=tests/e2e/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+HOLDER="waited for lock 'chunk cache', held by Streamer in io/relight chunks \(around chunk -?[0-9]+,-?[0-9]+\)"
+PATH_COLOUR=5EC8FF
+
+# F6 says whether a hitch has been kept in which the relight and the survey both ran. It does not
+# ask for a cause.
+cat >"$WORK/keys.lua" <<'END'
+bind("F6", function()
+  local now, ready = game.frame(), false
+  for _, hitch in ipairs(prof.hitch.list()) do
+    local zones = {}
+    for _, zone in ipairs(prof.read("zones", now - hitch.frame)) do
+      zones[zone.name] = zone.total_ns
+    end
+    ready = ready or (now - hitch.frame > 3 and hitch.duration_ns > 50e6 and
+      (zones["relight chunks"] or 0) > 50e6 and (zones["survey map"] or 0) > 50e6)
+  end
+  print("ready", ready)
+end)
+bind("F7", function() prof.resume() prof.hide() prof.hitch.clear() print("cleared") end)
+bind("F8", function() print("state", prof.get("view"), prof.get("paused"), prof.get("frame")) end)
+END
+
+relight_has_hitched() {
+    sleep 0.2
+    press F6
+    wait_for '^ready' && [[ $MATCH == *true ]]
+}
+
+# On a busy machine, losing the CPU can be the worst hitch, and F4 is then right to say so. The
+# level relights every four seconds, so this waits for the next.
+f4_names_the_holder() {
+    local attempt
+    for attempt in 1 2 3 4 5 6 7 8 9 10; do
+        poll relight_has_hitched || return 1
+        press F4
+        wait_for '^Frame [0-9]+ took' || return 1
+        FRAME=$(cut -d ' ' -f 2 <<<"$MATCH")
+        wait_for '^ +[0-9.]+ .?s: ' || return 1
+        [[ $MATCH =~ $HOLDER ]] && return
+        echo "# attempt $attempt: $MATCH"
+        press F7
+        wait_for '^cleared' || return 1
+    done
+    return 1
+}
+
+path_is_drawn() {
+    screenshot "$WORK/now.png" &&
+        convert "$WORK/now.png" -crop 1x300+330+100 +repage -alpha off -depth 8 txt: |
+        grep -c "#$PATH_COLOUR" | awk '{ exit $1 < 8 }'
+}
+
+saved_hitch_names_the_holder() {
+    "$WEFT_BIN/weft" explain "$USER_DIR"/hitches/hitch-*-frame"$FRAME"-*ms.weft --json >"$WORK/why.json" &&
+        jq -e --argjson frame "$FRAME" '.frame == $frame and (.causes[0] |
+            .name == "relight chunks" and .track == "Streamer" and .bound == "waiting")' \
+            "$WORK/why.json" >/dev/null
+}
+
+survey_is_not_blamed() {
+    jq -e '.causes[0].extra_ns as $first |
+        all(.causes[]; .name != "survey map" or .extra_ns < $first / 10)' "$WORK/why.json" >/dev/null
+}
+
+start_display
+start_game --level caverns --size 800x450 --exec "dofile('$WORK/keys.lua')" \
+    --exec 'prof.hitch.save.start()'
+FRAME=-1
+check "with the overlay hidden, F4 names the lock's holder" f4_names_the_holder
+press F8
+check "it pauses the timeline on that frame" wait_for "^state	timeline	true	$FRAME\$"
+check "and draws the critical path" poll path_is_drawn
+check "the game quits cleanly" stop_game
+check "the hitch was saved, and weft explain agrees" saved_hitch_names_the_holder
+check "the longer survey is not blamed" survey_is_not_blamed
+finish

@@ -15,12 +15,15 @@ static const struct {
     const char *help;
 } known_options[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "the file to write; it appears whole or not at all"},
-    [OPTION_FORMAT] = {"format", 0, "KIND", "json or csv, if the file's name does not say"},
+    [OPTION_FORMAT] = {"format", 0, "KIND", "json, csv or folded, if the file's name does not say"},
     [OPTION_TABLE] = {"table", 0, "KIND", "what a CSV file lists: zones (the default) or frames"},
     [OPTION_FRAMES] = {"frames", 0, "RANGE", "only these frames: 120, 100-200 or 100-"},
     [OPTION_CHANNEL] = {"channel", 0, "NAME", "only zones of this channel; * and ? are wildcards"},
     [OPTION_TRACK] = {"track", 0, "NAME",
                       "only zones on this thread, fiber or GPU queue; likewise"},
+    [OPTION_ZONE] = {"zone", 0, "NAME", "only stacks inside this channel/name"},
+    [OPTION_STACKS] = {"stacks", 0, "KIND",
+                       "samples (the default), allocations, live, zones or messages"},
     [OPTION_SORT] = {"sort", 0, "KEY",
                      "total (the default), self, count, mean, p50, p95, p99, max or name"},
     [OPTION_TOP] = {"top", 0, "N", "only the first N zones"},

@@ -12,6 +12,8 @@ typedef enum option_id {
     OPTION_FRAMES,
     OPTION_CHANNEL,
     OPTION_TRACK,
+    OPTION_ZONE,
+    OPTION_STACKS,
     OPTION_SORT,
     OPTION_TOP,
     OPTION_FRAME_MARK,

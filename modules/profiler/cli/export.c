@@ -18,8 +18,10 @@ typedef struct export_format {
 } export_format;
 
 #define ZONE_OPTIONS (1 << OPTION_CHANNEL | 1 << OPTION_TRACK | 1 << OPTION_SORT | 1 << OPTION_TOP)
+#define STACK_OPTIONS (1 << OPTION_TRACK | 1 << OPTION_ZONE | 1 << OPTION_STACKS)
 
 static const export_format trace_format = {"events", 0, export_trace};
+static const export_format folded_format = {"stacks", STACK_OPTIONS, export_folded};
 static const export_format csv_formats[] = {
     {"zones", 1 << OPTION_TABLE | ZONE_OPTIONS, export_zones_csv},
     {"frames", 1 << OPTION_TABLE, export_frames_csv},
@@ -38,34 +40,48 @@ bool export_write(export_job *job, weft_buffer *text, bool last) {
     return weft_new_file_write(&job->file, text->bytes.items, size);
 }
 
+// An option that the format would ignore is a slip.
+static bool check_export_options(const arguments *arguments, const export_format *format) {
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        if (arguments->given[id] &&
+            ((1 << OPTION_TABLE | ZONE_OPTIONS | STACK_OPTIONS) & ~format->options) >> id & 1) {
+            return weft_fail("%s",
+                             id == OPTION_TABLE ? "--table is only for CSV files"
+                             : id == OPTION_TRACK
+                                 ? "--track is only for a CSV file of zones, or folded stacks"
+                             : STACK_OPTIONS >> id & 1
+                                 ? "--zone and --stacks are only for folded stacks"
+                                 : "--channel, --sort and --top are only for a CSV file of zones");
+        }
+    }
+    return true;
+}
+
 // NULL on failure.
 static const export_format *choose_format(const arguments *arguments) {
+    static const char *const extensions[] = {".json", ".csv", ".folded"};
     const char *path = arguments->given[OPTION_OUTPUT], *extension = strrchr(path, '.');
-    size_t csv = extension && strcasecmp(extension, ".csv") == 0, table;
+    size_t kind = 0, table;
+    while (kind < WEFT_COUNT_OF(extensions) &&
+           (!extension || strcasecmp(extension, extensions[kind]) != 0)) {
+        kind++;
+    }
     if (arguments->given[OPTION_FORMAT]) {
-        if (!option_choice(OPTION_FORMAT, arguments->given[OPTION_FORMAT], "json|csv", &csv)) {
+        if (!option_choice(OPTION_FORMAT, arguments->given[OPTION_FORMAT], "json|csv|folded",
+                           &kind)) {
             return NULL;
         }
-    } else if (!csv && (!extension || strcasecmp(extension, ".json") != 0)) {
-        weft_fail("cannot tell the format of %s: end it in .json or .csv, or give --format", path);
+    } else if (kind == WEFT_COUNT_OF(extensions)) {
+        weft_fail(
+            "cannot tell the format of %s: end it in .json, .csv or .folded, or give --format",
+            path);
         return NULL;
     }
     if (!option_choice(OPTION_TABLE, arguments->given[OPTION_TABLE], "zones|frames", &table)) {
         return NULL;
     }
-    const export_format *format = csv ? &csv_formats[table] : &trace_format;
-    for (int id = 0; id < OPTION_COUNT; id++) {
-        if (arguments->given[id] &&
-            ((1 << OPTION_TABLE | ZONE_OPTIONS) & ~format->options) >> id & 1) {
-            weft_fail(
-                "%s",
-                id == OPTION_TABLE
-                    ? "--table is only for CSV files"
-                    : "--channel, --track, --sort and --top are only for a CSV file of zones");
-            return NULL;
-        }
-    }
-    return format;
+    const export_format *formats[] = {&trace_format, &csv_formats[table], &folded_format};
+    return check_export_options(arguments, formats[kind]) ? formats[kind] : NULL;
 }
 
 static bool report_export(const export_job *job, const export_format *format) {
@@ -108,13 +124,15 @@ static int run_export(const arguments *arguments) {
 
 const command export_command = {
     .name = "export",
-    .usage = "FILE.weft -o OUT.json|OUT.csv [OPTIONS]",
-    .summary = "write a trace for Perfetto and DevTools, or a CSV table",
+    .usage = "FILE.weft -o OUT.json|OUT.csv|OUT.folded [OPTIONS]",
+    .summary = "write a trace for Perfetto and DevTools, a CSV table, or folded stacks",
     .description =
-        "Writes Chrome Trace Event JSON, which Perfetto, DevTools and speedscope open, or a CSV\n"
-        "table of zones or of frames. --channel, --track, --sort and --top are for zones in CSV.",
+        "Writes Chrome Trace Event JSON, which Perfetto, DevTools and speedscope open; a CSV\n"
+        "table of zones or of frames; or folded stacks, for flame graphs. --channel, --track, "
+        "--sort\n"
+        "and --top are for zones in CSV, and --track, --zone and --stacks for folded stacks.",
     .file_count = 1,
     .options = 1 << OPTION_OUTPUT | 1 << OPTION_FORMAT | 1 << OPTION_TABLE | 1 << OPTION_FRAMES |
-               ZONE_OPTIONS,
+               ZONE_OPTIONS | STACK_OPTIONS,
     .run = run_export,
 };

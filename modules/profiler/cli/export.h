@@ -16,3 +16,4 @@ bool export_write(export_job *job, weft_buffer *text, bool last);
 bool export_trace(export_job *job);
 bool export_zones_csv(export_job *job);
 bool export_frames_csv(export_job *job);
+bool export_folded(export_job *job);

@@ -47,7 +47,7 @@ static bool check_channel(const input *input, const char *pattern) {
     return weft_fail("%s has no channel \"%s\"; `weft info` lists them", input->path, pattern);
 }
 
-static bool check_track(const input *input, const char *pattern) {
+bool figures_check_track(const input *input, const char *pattern) {
     weft_track_list tracks = {0};
     const bool listed = weft_tracks_list(weft_frames_all(&input->snapshot), input->memory, &tracks);
     bool found = false;
@@ -68,7 +68,7 @@ bool figures_zones(const input *input, const arguments *arguments, weft_zone_sum
     zone_order order = {.catalog = input->snapshot.catalog};
     if (!option_choice(OPTION_SORT, arguments->given[OPTION_SORT], SORT_KEYS, &order.key) ||
         (filter.channel && !check_channel(input, filter.channel)) ||
-        (filter.track && !check_track(input, filter.track))) {
+        (filter.track && !figures_check_track(input, filter.track))) {
         return false;
     }
     if (!weft_zones_summarise(input->frames, filter, input->memory, out) ||

@@ -8,6 +8,9 @@
 // The zones that --channel, --track, --sort and --top ask for. Sets the error on failure.
 bool figures_zones(const input *input, const arguments *arguments, weft_zone_summary_list *out);
 
+// Refuses a --track that matches none.
+bool figures_check_track(const input *input, const char *pattern);
+
 // Adds "min_ns", "mean_ns", "p50_ns", "p95_ns", "p99_ns" and "max_ns" to the open object.
 void figures_json_spread(json_writer *json, const weft_spread *spread);
 // Adds "frames", "first_frame", "last_frame", "duration_ns", "frame_time" and "complete".

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "cli/figures.h"
 #include "cli/terminal.h"
+#include "query/call.h"
+#include "query/cpu_time.h"
 #include "query/table.h"
 
 #include <inttypes.h>
@@ -9,8 +11,9 @@
 // A longer name, such as a C++ template's, would push every figure off the screen.
 enum { WIDEST_ZONE_NAME = 60 };
 
+// `cpu` is NULL for a capture with no context switches, here and below.
 static bool print_stats_json(const input *input, const weft_overview *overview,
-                             const weft_zone_summary_list *zones) {
+                             const weft_zone_summary_list *zones, const weft_cpu_report *cpu) {
     json_writer json = {.text.memory = input->memory};
     json_open(&json, NULL, '{');
     figures_json_frames(&json, input, overview);
@@ -28,6 +31,13 @@ static bool print_stats_json(const input *input, const weft_overview *overview,
         json_integer(&json, "total_ns", zone->total_ns);
         json_integer(&json, "self_ns", zone->self_ns);
         json_integer(&json, "suspended_ns", zone->suspended_ns);
+        if (cpu && !zone->gpu) {
+            const weft_run_times times = weft_cpu_report_zone(cpu, zone->site);
+            json_integer(&json, "on_cpu_ns", times.ns[WEFT_RUN_ON_CPU]);
+            json_integer(&json, "preempted_ns", times.ns[WEFT_RUN_PREEMPTED]);
+            json_integer(&json, "asleep_ns", times.ns[WEFT_RUN_ASLEEP]);
+            json_integer(&json, "untraced_ns", times.ns[WEFT_RUN_UNKNOWN]);
+        }
         figures_json_spread(&json, &zone->call);
         json_text(&json, "file", source->file);
         json_count(&json, "line", source->line);
@@ -56,8 +66,14 @@ static void add_zone_row(weft_table *table, const weft_source *source,
     }
 }
 
+static void add_cpu_cells(weft_table *table, weft_run_times times) {
+    for (int state = WEFT_RUN_ON_CPU; state < WEFT_RUN_STATES; state++) {
+        weft_table_text(table, times.ns[state] ? weft_format_duration(times.ns[state]).text : "-");
+    }
+}
+
 static bool print_stats_table(const input *input, const weft_overview *overview,
-                              const weft_zone_summary_list *zones) {
+                              const weft_zone_summary_list *zones, const weft_cpu_report *cpu) {
     weft_buffer out = {.memory = input->memory};
     weft_buffer_printf(&out, "Frames: ");
     figures_describe_frames(&out, input, overview);
@@ -66,25 +82,50 @@ static bool print_stats_table(const input *input, const weft_overview *overview,
         figures_describe_spread(&out, &overview->frame_time);
     }
     weft_buffer_printf(&out, "\n\n");
-    weft_table table = weft_table_start(input->memory, "lrrrrrrrrrr");
+    weft_table table = weft_table_start(input->memory, cpu ? "lrrrrrrrrrrrrr" : "lrrrrrrrrrr");
     weft_table_heading(&table, "zone|count|total|self|suspended|min|mean|p50|p95|p99|max");
+    if (cpu) {
+        weft_table_heading(&table, "on CPU|preempted|asleep");
+    }
     for (size_t i = 0; i < zones->count; i++) {
         const weft_zone_summary *zone = &zones->items[i];
         add_zone_row(&table, &weft_catalog_site(input->snapshot.catalog, zone->site)->source, zone);
+        if (cpu) {
+            add_cpu_cells(&table, weft_cpu_report_zone(cpu, zone->site));
+        }
     }
     weft_table_finish(&table, &out);
     return terminal_print(&out);
 }
 
+typedef struct track_choice {
+    const weft_catalog *catalog;
+    const char *pattern;
+} track_choice;
+
+static bool is_chosen_track(void *context, const weft_track *track) {
+    const track_choice *choice = context;
+    weft_track_name room;
+    return weft_text_matches(choice->pattern, weft_track_label(choice->catalog, track, &room));
+}
+
 static bool show_stats(const input *input, const arguments *arguments) {
     weft_overview overview;
     weft_zone_summary_list zones = {0};
+    weft_cpu_report cpu = {0};
+    track_choice choice = {input->snapshot.catalog, arguments->given[OPTION_TRACK]};
+    const bool traced = weft_system_presence_in(input->frames).switches;
     input_warn(input);
     const bool shown =
         (weft_overview_of(input->frames, input->memory, &overview) || input_lacks_memory(input)) &&
         figures_zones(input, arguments, &zones) &&
-        (arguments->given[OPTION_JSON] ? print_stats_json : print_stats_table)(input, &overview,
-                                                                               &zones);
+        (!traced ||
+         weft_cpu_report_of_tracks(input->frames, input->memory,
+                                   choice.pattern ? is_chosen_track : NULL, &choice, &cpu) ||
+         input_lacks_memory(input)) &&
+        (arguments->given[OPTION_JSON] ? print_stats_json : print_stats_table)(
+            input, &overview, &zones, traced ? &cpu : NULL);
+    weft_cpu_report_release(&cpu, input->memory);
     weft_array_release(input->memory, &zones);
     return shown;
 }

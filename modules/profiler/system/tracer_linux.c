@@ -67,22 +67,43 @@ static weft_trace_record current_thread_state(uint64_t thread) {
     return record;
 }
 
-// A process is one name; this one's threads each have their own. NULL when out of memory.
+// `ids` is a thread's above its process's. A process has one name, but each of this one's threads
+// has its own.
+static weft_map_key task_name_key(const perf_tracer *tracer, uint64_t ids) {
+    return (weft_map_key){(uint32_t)ids == tracer->process ? ids >> 32 : (uint32_t)ids, 1};
+}
+
+// Empty if the name is not known yet. NULL when out of memory.
 static char *task_name_slot(perf_tracer *tracer, uint64_t ids) {
-    const uint32_t process = (uint32_t)ids, thread = (uint32_t)(ids >> 32);
-    const weft_map_key key = {process == tracer->process ? thread : process, 1};
+    const weft_map_key key = task_name_key(tracer, ids);
     char *name = weft_map_insert(&tracer->task_names, key);
     if (!name) {
         weft_map_clear(&tracer->task_names);
         name = weft_map_insert(&tracer->task_names, key);
     }
+    return name;
+}
+
+static const char *name_of_task(perf_tracer *tracer, uint64_t ids) {
+    char *name = task_name_slot(tracer, ids);
     if (name && !*name) {
         char path[64], text[TASK_NAME_SIZE + 1];
-        snprintf(path, sizeof path, "/proc/%d/comm", (int)key.id);
+        snprintf(path, sizeof path, "/proc/%d/comm", (int)task_name_key(tracer, ids).id);
         snprintf(name, TASK_NAME_SIZE, "%.15s",
                  *read_small_file(path, text, sizeof text) ? text : "(exited)");
     }
     return name;
+}
+
+// A new process has its parent's name until it takes its own, which spares a look at /proc.
+static void inherit_task_name(perf_tracer *tracer, uint32_t child, uint32_t parent) {
+    const char *known = weft_map_find(&tracer->task_names, (weft_map_key){parent, 1});
+    char copy[TASK_NAME_SIZE];
+    snprintf(copy, sizeof copy, "%s", known ? known : "");
+    char *name = child != parent ? task_name_slot(tracer, (uint64_t)child << 32 | child) : NULL;
+    if (name && !*name) {
+        memcpy(name, copy, sizeof copy);
+    }
 }
 
 static bool explain_refusal(int failure, bool cores) {
@@ -161,7 +182,7 @@ static void pass_core_task(const perf_reading *reading, uint64_t time, uint64_t 
     record.time = time;
     record.thread = ids >> 32;
     record.state = ids ? WEFT_RUN_OTHER : WEFT_RUN_IDLE;
-    record.name = (int32_t)ids > 0 ? task_name_slot(reading->tracer, ids) : "(exited)";
+    record.name = (int32_t)ids > 0 ? name_of_task(reading->tracer, ids) : "(exited)";
     pass_on(reading, &record);
 }
 
@@ -187,6 +208,8 @@ static void read_perf_record(void *context, struct perf_event_header header, con
             pass_core_task(reading, source->first.time, words[1]);
         }
         pass_core_task(reading, words[2], words[0]);
+    } else if (header.type == PERF_RECORD_FORK && count >= 3) {
+        inherit_task_name(reading->tracer, (uint32_t)words[0], (uint32_t)(words[0] >> 32));
     } else if (header.type == PERF_RECORD_COMM && count >= 5) {
         const uint32_t process = (uint32_t)words[0];
         const bool shown = process == words[0] >> 32 || process == reading->tracer->process;

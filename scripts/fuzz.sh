@@ -1,12 +1,12 @@
 #!/bin/bash
 # Builds the libFuzzer targets in tests/fuzz with ASan and UBSan, and runs each for a while.
-# Usage: fuzz.sh SECONDS [TARGET]...   where each is capture, import or preset; the default is all.
+# Usage: fuzz.sh SECONDS [TARGET]...   where each is capture, import, preset or budgets; the default is all.
 # Corpora grow in build/fuzz. What a run finds is left there too; once it is mended, give it a
 # test, and move the input to tests/fuzz/fixtures/TARGET, where later runs start from it.
 set -eu
 seconds=$1
 shift
-(($#)) || set -- capture import preset
+(($#)) || set -- capture import preset budgets
 out=build/fuzz
 profiler=modules/profiler
 flags=(-std=c11 -g -O1 -D_GNU_SOURCE -DWEFT_WITH_ZSTD -I. "-I$profiler" "-I$profiler/include"
@@ -26,6 +26,7 @@ for target; do
     case $target in
     capture) seeds=(tests/profiler/capture/fixtures) ;;
     import) seeds=(tests/cli/fixtures) ;;
+    budgets) seeds=(assets/budgets) ;;
     preset) mapfile -t seeds < <(find assets -type d -name presets) ;;
     *)
         echo "fuzz.sh: unknown target '$target'" >&2

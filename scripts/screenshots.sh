@@ -95,7 +95,10 @@ point_at 760 F0C05A -8 # the zone that waits for the lock
 shoot waits
 lua "prof.set('fibers', 'workers') prof.set('hidden_tracks', { 'simulation' })"
 press F4
-play 10
+wait_for '^ +[0-9.]+ ms: '
+[[ $MATCH == *"held by Streamer"* ]] || bail_out "the lock is the worst hitch; is the machine quiet?"
+point 1270 4
+shoot explain
 point 712 300
 xdotool click 5
 point 1270 4

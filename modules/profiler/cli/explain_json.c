@@ -20,6 +20,8 @@ static void json_cause(json_writer *json, const weft_cause *cause) {
     json_text(json, "path", cause->path);
     json_text(json, "file", cause->file);
     json_count(json, "line", cause->line);
+    json_text(json, "lock_file", cause->lock_file);
+    json_count(json, "lock_line", cause->lock_line);
     json_text(json, "text", cause->text);
     json_close(json, '}');
 }

@@ -217,9 +217,11 @@ static void locate_cause(const cause_teller *teller, weft_cause *cause, weft_cau
     const weft_source *source = &weft_catalog_site(teller->catalog, site)->source;
     cause->channel = source->channel;
     cause->name = site ? source->name : "(unmarked)";
-    if (!source->line && link->kind == WEFT_LINK_LOCK) {
-        source = &weft_catalog_site(teller->catalog, link->site)->source;
-    }
+    const weft_source *lock =
+        &weft_catalog_site(teller->catalog, link->kind == WEFT_LINK_LOCK ? link->site : 0)->source;
+    cause->lock_file = weft_short_path(lock->file);
+    cause->lock_line = lock->line;
+    source = !source->line && lock->line ? lock : source;
     cause->file = weft_short_path(source->file);
     cause->line = source->line;
 }

@@ -84,6 +84,11 @@ void weft_cause_detail(const weft_cause *cause, weft_buffer *out) {
     if (cause->line) {
         weft_buffer_printf(out, "; %s:%" PRIu32, cause->file, cause->line);
     }
+    if (cause->lock_line &&
+        (cause->lock_line != cause->line || strcmp(cause->lock_file, cause->file) != 0)) {
+        weft_buffer_printf(out, "; took the lock at %s:%" PRIu32, cause->lock_file,
+                           cause->lock_line);
+    }
 }
 
 void weft_findings_path_line(const weft_findings *findings, weft_buffer *out) {

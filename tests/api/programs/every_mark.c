@@ -1,6 +1,7 @@
 // Uses every public macro and function, as C or as C++. Prints how many of their arguments were
 // evaluated. Its variables are used only by Weft, so a disabled build must not warn of them.
 #include <weft/cuda.h>
+#include <weft/explain.h>
 #include <weft/gl.h>
 #include <weft/gpu.h>
 #include <weft/overlay.h>
@@ -139,6 +140,26 @@ static void overlay(void) {
     weft_overlay_destroy(shown);
 }
 
+static void hitches(void) {
+    weft_hitch_config config;
+    memset(&config, 0, sizeof config);
+    weft_hitch_configure(&config);
+    const weft_budget budget = {WEFT_BUDGET_FRAME, NULL, 16.7, 99};
+    weft_budgets_set(&budget, 1);
+    weft_hitch_keep("note");
+    weft_hitch_excuse();
+    weft_hitch hitch;
+    if (weft_hitch_list(&hitch, 1) || weft_hitch_save_is_running()) {
+        puts("a hitch before any frame has ended");
+    }
+    weft_hitch_save_start("", 0);
+    weft_hitch_save_finish();
+    weft_hitch_clear();
+    weft_explanation explanation;
+    weft_cause cause;
+    weft_explain(WEFT_WORST_FRAME, &explanation, &cause, 1);
+}
+
 int main(void) {
     weft_config config;
     memset(&config, 0, sizeof config);
@@ -153,6 +174,7 @@ int main(void) {
     fibers_jobs_and_locks();
     gpu();
     overlay();
+    hitches();
     weft_collect();
     weft_save("/dev/null");
     weft_status status = {0, 0, 0, 0, 0, 0, 0, 0};

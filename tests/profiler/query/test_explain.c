@@ -75,7 +75,7 @@ static void the_lock_holder_is_named_through_a_job_and_the_long_task_is_not(void
         "Frame 5 took 84.0 ms (median 16.0 ms).\n"
         "  68.0 ms: Main waited for job animate, which waited for lock 'asset cache', held by "
         "Streamer in io/load_texture (rock.dds)\n"
-        "           waiting; new work; game.c:7\n"
+        "           waiting; new work; game.c:7; took the lock at cache.c:30\n"
         "Critical path: 84.0 ms running.\n"
         "2 workers, 53% busy. 2 jobs queued for 0 ns on average, 0 ns at most. More cores could "
         "save at most 0 ns.\n");

@@ -49,7 +49,7 @@ static void record_act(recording *self, act *step, uint64_t handle) {
         weft_lock_wait(self->locks[step->object]);
         break;
     case ACT_ACQUIRED:
-        weft_lock_acquired(self->locks[step->object]);
+        weft_lock_acquired_at(self->locks[step->object], false, "cache.c", 30);
         break;
     case ACT_UNLOCK:
         weft_lock_released(self->locks[step->object]);

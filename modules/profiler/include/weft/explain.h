@@ -43,6 +43,8 @@ typedef struct weft_cause {
     char text[640];  // one sentence, from the frame's own thread to the zone
     // While <weft/system.h> is tracing: the zone's time on the path that was spent off the CPU.
     int64_t preempted_ns, asleep_ns;
+    const char *lock_file; // where it took the lock that was waited for; "" and 0 with none
+    uint32_t lock_line;
 } weft_cause;
 
 typedef struct weft_explanation {

@@ -10,6 +10,7 @@ JOBS ?= $(shell nproc)
 BIN := $(BUILD)/bin/$(config)
 SHADERS := $(sort $(wildcard shaders/*.vert shaders/*.frag shaders/*.hlsl))
 GENERATED := build/gen/glad/src/gl.c build/gen/engine_embedded.c
+SPIRV := build/gen/engine_spirv.c
 PRODUCTS := weft-game weft-shared weft-static weft
 programs = $(sort $(basename $(notdir $(shell find $1 -name '$2_*.c' \
     -not -name '*_win32.c' -not -path '*/node_modules/*'))))
@@ -25,12 +26,12 @@ export FONT
 export WEFT_BIN := $(BIN)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all run generate test test-slow test-windows bench fuzz lint screenshots \
+.PHONY: all run generate test test-slow test-windows test-gpu bench fuzz lint screenshots \
     soak install dist clean
 
 all:
 	@scripts/packages.sh build
-	@$(MAKE) -s $(GENERATED)
+	@$(MAKE) -s $(GENERATED) $(SPIRV)
 	@scripts/configure.sh "$(BUILD)" "$(PREMAKE)" "$(CC)" $(OPTIONS)
 	@$(MAKE) -j$(JOBS) -C $(BUILD) config=$(config) CC="$(CC)" AR="$(AR)" $(TARGETS)
 
@@ -43,13 +44,19 @@ run:
 	@scripts/run-game.sh $(BIN)/weft-game $(ARGS)
 
 test:
-	@scripts/packages.sh build run test
+	@scripts/packages.sh build run test gpu
 	@$(MAKE) all TARGETS="$(PRODUCTS) $(TESTS) $(EXAMPLES) $(BENCHMARKS)"
 	@scripts/run-tests.sh $(addprefix $(BIN)/,$(TESTS)) $(SCRIPT_TESTS)
 
 test-slow:
 	@scripts/packages.sh build run test slow
 	@scripts/test-slow.sh
+
+# The drivers' tests again, each of which now skips unless it finds hardware.
+test-gpu:
+	@scripts/packages.sh build run gpu
+	@$(MAKE) all TARGETS="weft weft-game $(filter test_driver_%,$(TESTS))"
+	@scripts/test-gpu.sh $(addprefix $(BIN)/,$(filter test_driver_%,$(TESTS)))
 
 test-windows:
 	@scripts/test-windows.sh
@@ -95,4 +102,9 @@ build/gen/engine_embedded.c: $(SHADERS) shaders $(FONT) scripts/embed.sh
 	@mkdir -p $(@D)
 	@scripts/embed.sh embedded_font=$(FONT) \
 	    $(foreach s,$(SHADERS),embedded_$(subst .,_,$(notdir $s))=$s) >$@.tmp
+	@mv $@.tmp $@
+
+$(SPIRV): $(SHADERS) shaders scripts/spirv.sh scripts/embed.sh
+	@mkdir -p $(@D)
+	@scripts/spirv.sh build/gen/spirv $(filter-out %.hlsl,$(SHADERS)) >$@.tmp
 	@mv $@.tmp $@

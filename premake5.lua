@@ -169,7 +169,7 @@ project "engine-jobs"
 project "engine"
   kind "StaticLib"
   sources("engine/", { "platform", "render", "script", "console", "host" })
-  files "build/gen/engine_embedded.c"
+  files { "build/gen/engine_embedded.c", not windows and "build/gen/engine_spirv.c" or nil }
   allow_profiling()
 
 project "game"
@@ -224,7 +224,11 @@ local function programs(folder, prefix, link)
   end
 end
 
-programs(profiler .. "examples", "example_", use_weft)
+programs(profiler .. "examples", "example_", function(file)
+  use_weft()
+  local drivers = { gl = { "EGL", "GL" }, vulkan = { "vulkan" }, cuda = { "dl" } }
+  links(drivers[file:match("example_(%a+)_linux")] or {})
+end)
 
 if not msvc then
   programs("tests/engine", "test_", function(file)
@@ -236,6 +240,11 @@ end
 
 if not windows then
   programs("tests/bench", "bench_", use_weft)
+  programs("tests/gpu", "test_", function()
+    links "profiler-support"
+    use_engine()
+    links { "EGL", "vulkan" }
+  end)
 
   project "shared_bench_zones"
     kind "ConsoleApp"

@@ -22,9 +22,10 @@ typedef struct module_script {
 typedef struct module_overlay {
     render_commands *commands; // set to the material for glyphs and solid quads
     font *font;
-    int width, height; // drawable pixels
-    float scale;       // the display's, or --scale
-    float seconds;     // since the last frame
+    int width, height;  // drawable pixels
+    float scale;        // the display's, or --scale
+    float seconds;      // since the last frame
+    renderer *renderer; // between passes, with the game drawn
 } module_overlay;
 
 typedef struct engine_module {

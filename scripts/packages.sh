@@ -1,7 +1,7 @@
 #!/bin/sh
 # Makes sure that the system packages for some purposes are there. On Debian and its relatives it
 # installs what is missing; elsewhere it checks what it can, and lists what to install.
-# Usage: packages.sh PURPOSE...   where each is build, run, test, lint, slow, windows or fuzz
+# Usage: packages.sh PURPOSE...   where each is build, run, test, gpu, lint, slow, windows or fuzz
 set -eu
 
 # Each line is a Debian package, then how to tell on another system that it is there:
@@ -14,6 +14,8 @@ libc6-dev header pthread.h
 premake4 program premake5 premake4
 python3-glad program glad
 libsdl2-dev header SDL2/SDL.h
+libvulkan-dev header vulkan/vulkan.h
+glslang-tools program glslangValidator
 liblua5.4-dev header lua5.4/lua.h lua.h
 libstb-dev header stb/stb_truetype.h
 libboost-context-dev header boost/context/detail/fcontext.hpp
@@ -27,6 +29,8 @@ END
 libgl1 -
 libegl1 -
 libgl1-mesa-dri -
+libvulkan1 -
+mesa-vulkan-drivers -
 END
     test) cat <<END ;;
 libcmocka-dev header cmocka.h
@@ -46,6 +50,13 @@ python3 program python3
 nodejs program node
 npm program npm
 chromium program ${CHROMIUM:-chromium}
+END
+    gpu) cat <<END ;;
+libcmocka-dev header cmocka.h
+libegl-dev header EGL/egl.h
+libgl-dev header GL/gl.h
+vulkan-validationlayers -
+imagemagick program convert
 END
     lint) cat <<END ;;
 libcmocka-dev header cmocka.h

@@ -16,11 +16,6 @@ static void forward_log(void *context, log_severity severity, const char *text) 
     CALL_HOOKS(self, log_line, HOOK_CONTEXT, severity, text)
 }
 
-static void forward_render_event(void *context, const render_event *event) {
-    host *self = context;
-    CALL_HOOKS(self, render_event, HOOK_CONTEXT, event)
-}
-
 static const engine_module *find_capture_module(const host *self, bool saving) {
     for (const engine_module *const *module = self->modules; *module; module++) {
         if (saving ? (*module)->save_capture : (*module)->open_capture)
@@ -52,19 +47,6 @@ static bool start_modules(host *self, error_message *error) {
             return false;
     }
     return true;
-}
-
-static bool start_renderer(host *self, error_message *error) {
-    const options *options = &self->options;
-    window_api api = options->renderer == RENDERER_GL ? WINDOW_GL : WINDOW_NATIVE;
-    self->window = window_open(&(window_config){self->game->title, options->width, options->height,
-                                                options->headless, api},
-                               error);
-    if (!self->window)
-        return false;
-    self->renderer = renderer_create(
-        &(renderer_config){options->renderer, self->window, forward_render_event, self}, error);
-    return self->renderer != NULL;
 }
 
 static void start_game(host *self) {
@@ -141,7 +123,7 @@ static bool play(host *self, error_message *error) {
 static bool run(host *self, error_message *error) {
     TRACE_THREAD("Main", THREAD_GROUP_MAIN);
     log_set_listener(forward_log, self);
-    bool started = start_renderer(self, error);
+    bool started = host_start_renderer(self, error);
     if (started) {
         start_game(self);
         started = play(self, error);

@@ -41,6 +41,7 @@ typedef struct host {
 // Runs frames until it is time to quit.
 void host_run_frames(host *host);
 // Draws the game as it stands, with its overlays, and saves that.
+bool host_start_renderer(host *host, error_message *error);
 bool host_save_screenshot(host *host, const char *path, error_message *error);
 
 bool host_check_level(const host *host, const char *name, error_message *error);

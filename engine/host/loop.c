@@ -62,8 +62,8 @@ static void draw_overlays(host *self, const engine_frame *frame) {
     font *font = renderer_get_font(self->renderer);
     for (int i = 0; i < COUNT_OF(self->overlays); i++)
         render_commands_reset(&self->overlays[i]);
-    module_overlay overlay = {&self->overlays[0], font,         frame->width,
-                              frame->height,      frame->scale, frame->seconds};
+    module_overlay overlay = {&self->overlays[0], font,           frame->width,  frame->height,
+                              frame->scale,       frame->seconds, self->renderer};
     CALL_HOOKS(self, overlay, HOOK_CONTEXT, &overlay)
     if (console_is_open(self->console)) {
         TRACE_BEGIN(zone, "engine", "lay out console");

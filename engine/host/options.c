@@ -12,6 +12,7 @@ const char options_usage[] =
     "Usage: weft-game [OPTION]... [FILE.weft]\n"
     "\n"
     "  --renderer NAME        gl (the default), vulkan or d3d11, if this build has it\n"
+    "  --vsync on|off         whether presenting waits for the display; on by default\n"
     "  --level NAME           a file under assets/levels, without its .lua\n"
     "  --size WxH             of the window; 1280x720 by default\n"
     "  --scale FACTOR         of text and overlays, from 0.5 to 4; the display's by default\n"
@@ -31,6 +32,7 @@ typedef enum flag {
     FLAG_HELP,
     FLAG_HEADLESS,
     FLAG_RENDERER, // this and the rest take a value
+    FLAG_VSYNC,
     FLAG_LEVEL,
     FLAG_SIZE,
     FLAG_SCALE,
@@ -43,16 +45,15 @@ typedef enum flag {
 } flag;
 
 static const char *const flag_names[] = {
-    "--help",   "--headless", "--renderer",     "--level",    "--size",       "--scale",
-    "--frames", "--exec",     "--exec-at-exit", "--user-dir", "--screenshot", "--capture",
+    "--help",     "--headless",   "--renderer", "--vsync", "--level",
+    "--size",     "--scale",      "--frames",   "--exec",  "--exec-at-exit",
+    "--user-dir", "--screenshot", "--capture",
 };
 
 static bool parse_renderer(options *options, const char *value, error_message *error) {
-    static const char *const names[] = {
-        [RENDERER_GL] = "gl", [RENDERER_VULKAN] = "vulkan", [RENDERER_D3D11] = "d3d11"};
-    for (int i = 0; i < COUNT_OF(names); i++) {
-        if (strcmp(value, names[i]) == 0) {
-            options->renderer = (renderer_kind)i;
+    for (renderer_kind kind = 0; kind < RENDERER_NULL; kind++) {
+        if (strcmp(value, renderer_name(kind)) == 0) {
+            options->renderer = kind;
             return renderer_is_built(options->renderer, error);
         }
     }
@@ -107,6 +108,10 @@ static bool apply(options *options, flag given, const char *value, error_message
         return true;
     case FLAG_RENDERER:
         return parse_renderer(options, value, error);
+    case FLAG_VSYNC:
+        options->no_vsync = strcmp(value, "off") == 0;
+        return options->no_vsync || strcmp(value, "on") == 0 ||
+               error_set(error, "--vsync is on or off, not '%s'", value);
     case FLAG_SIZE:
         return parse_size(options, value, error);
     case FLAG_SCALE:

@@ -9,7 +9,7 @@
 struct window {
     SDL_Window *handle;
     SDL_GLContext gl;
-    bool headless;
+    bool headless, vsync;
     bool close_requested;
     bool discarding_text; // until the next key press
     unsigned modifiers;   // as of the event being handled, which SDL's own state may be ahead of
@@ -60,8 +60,9 @@ window *window_open(const window_config *config, error_message *error) {
     SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
     static const Uint32 api_flags[] = {
         [WINDOW_GL] = SDL_WINDOW_OPENGL, [WINDOW_VULKAN] = SDL_WINDOW_VULKAN, [WINDOW_NATIVE] = 0};
-    Uint32 flags = api_flags[config->api] | SDL_WINDOW_RESIZABLE |
-                   (config->headless ? SDL_WINDOW_HIDDEN : SDL_WINDOW_ALLOW_HIGHDPI);
+    Uint32 flags =
+        api_flags[config->api] | SDL_WINDOW_RESIZABLE |
+        (config->headless || config->hidden ? SDL_WINDOW_HIDDEN : SDL_WINDOW_ALLOW_HIGHDPI);
     SDL_Window *handle =
         SDL_CreateWindow(config->title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
                          config->width, config->height, flags);
@@ -73,6 +74,7 @@ window *window_open(const window_config *config, error_message *error) {
     window *opened = memory_allocate(sizeof *opened);
     opened->handle = handle;
     opened->headless = config->headless;
+    opened->vsync = !config->no_vsync;
     return opened;
 }
 
@@ -90,6 +92,14 @@ window_metrics window_get_metrics(const window *window) {
     SDL_GetWindowSize(window->handle, &units, NULL);
     width = SDL_max(width, 1);
     return (window_metrics){width, SDL_max(height, 1), (float)width / (float)SDL_max(units, 1)};
+}
+
+bool window_is_minimised(const window *window) {
+    return SDL_GetWindowFlags(window->handle) & (SDL_WINDOW_MINIMIZED | SDL_WINDOW_HIDDEN);
+}
+
+bool window_wants_vsync(const window *window) {
+    return window->vsync;
 }
 
 bool window_is_headless(const window *window) {
@@ -208,7 +218,7 @@ bool window_gl_start(window *window, error_message *error) {
     window->gl = SDL_GL_CreateContext(window->handle);
     if (!window->gl)
         return error_set(error, "cannot start OpenGL 3.3: %s", SDL_GetError());
-    SDL_GL_SetSwapInterval(1);
+    SDL_GL_SetSwapInterval(window->vsync);
     return true;
 }
 

@@ -14,6 +14,7 @@ typedef struct window_config {
     int width, height;
     bool headless;
     window_api api;
+    bool hidden, no_vsync;
 } window_config;
 
 typedef struct window_metrics {
@@ -25,6 +26,8 @@ window *window_open(const window_config *config, error_message *error);
 void window_close(window *window);
 window_metrics window_get_metrics(const window *window);
 bool window_is_headless(const window *window);
+bool window_is_minimised(const window *window);
+bool window_wants_vsync(const window *window);
 struct SDL_Window *window_get_sdl(const window *window);
 
 // Returns false once no event is left.

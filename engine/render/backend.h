@@ -25,8 +25,16 @@ typedef struct render_backend {
     // Waits for the frame and copies it, top row first.
     void (*read_window)(void *state, render_color *pixels);
     void (*present)(void *state);
+
+    // These are optional.
+    void *(*get_commands)(void *state);
+    void (*end_frame)(void *state);
+    // A slot is below RENDER_THUMBNAILS, and is taken before it is started again.
+    void (*start_thumbnail)(void *state, int slot, int width, int height);
+    bool (*take_thumbnail)(void *state, int slot, render_color *pixels);
 } render_backend;
 
 extern const render_backend render_backend_d3d11;
 extern const render_backend render_backend_gl;
+extern const render_backend render_backend_vulkan;
 extern const render_backend render_backend_null;

@@ -23,25 +23,39 @@ struct renderer {
     bool texture_used[RENDER_MAX_TEXTURES + 1];
     int width, height;
     draw_totals frame;
+    void *native_commands;
+    render_thumbnail thumbnails[RENDER_THUMBNAILS];
+    unsigned thumbnails_started, thumbnails_taken;
+    render_color *thumbnail_pixels;
 };
 
 #ifdef ENGINE_WITH_D3D11
 #define BUILT_RENDERERS "gl and d3d11"
 #else
-#define BUILT_RENDERERS "only gl"
+#define BUILT_RENDERERS "gl and vulkan"
 #endif
+
+const char *renderer_name(renderer_kind kind) {
+    static const char *const names[] = {[RENDERER_GL] = "gl",
+                                        [RENDERER_VULKAN] = "vulkan",
+                                        [RENDERER_D3D11] = "d3d11",
+                                        [RENDERER_NULL] = "null"};
+    return names[kind];
+}
 
 static const render_backend *find_backend(renderer_kind kind, error_message *error) {
     static const render_backend *const backends[] = {
         [RENDERER_GL] = &render_backend_gl,
 #ifdef ENGINE_WITH_D3D11
         [RENDERER_D3D11] = &render_backend_d3d11,
+#else
+        [RENDERER_VULKAN] = &render_backend_vulkan,
 #endif
         [RENDERER_NULL] = &render_backend_null,
     };
     if (!backends[kind]) {
         error_set(error, "this build has no %s renderer; it has " BUILT_RENDERERS,
-                  kind == RENDERER_VULKAN ? "vulkan" : "d3d11");
+                  renderer_name(kind));
     }
     return backends[kind];
 }
@@ -68,6 +82,7 @@ void renderer_destroy(renderer *renderer) {
         renderer_destroy_texture(renderer, (render_texture){id});
     renderer->backend->destroy(renderer->state);
     font_destroy(renderer->font);
+    memory_free(renderer->thumbnail_pixels);
     memory_free(renderer);
 }
 
@@ -101,7 +116,7 @@ void renderer_destroy_texture(renderer *renderer, render_texture texture) {
 static void announce(renderer *renderer, render_event_kind kind, const char *name,
                      draw_totals since) {
     render_event event = {kind, name, renderer->frame.draw_calls - since.draw_calls,
-                          renderer->frame.triangles - since.triangles};
+                          renderer->frame.triangles - since.triangles, renderer->native_commands};
     if (renderer->config.listener)
         renderer->config.listener(renderer->config.listener_context, &event);
 }
@@ -112,6 +127,8 @@ void renderer_begin_frame(renderer *renderer, int width, int height) {
     renderer->frame = (draw_totals){0};
     font_begin_frame(renderer->font);
     renderer->backend->begin_frame(renderer->state, width, height);
+    if (renderer->backend->get_commands)
+        renderer->native_commands = renderer->backend->get_commands(renderer->state);
     announce(renderer, RENDER_FRAME_BEGIN, "frame", renderer->frame);
 }
 
@@ -159,9 +176,44 @@ void renderer_submit(renderer *renderer, const render_pass *pass) {
 }
 
 void renderer_end_frame(renderer *renderer) {
+    TRACE_BEGIN(zone, "render", "submit");
     announce(renderer, RENDER_FRAME_END, "frame", (draw_totals){0});
+    if (renderer->backend->end_frame)
+        renderer->backend->end_frame(renderer->state);
+    TRACE_END(zone);
     TRACE_PLOT("draw calls", renderer->frame.draw_calls);
     TRACE_PLOT("triangles", renderer->frame.triangles);
+}
+
+static int shrink(int side, int longer_side) {
+    int shrunk =
+        longer_side > RENDER_THUMBNAIL_SIZE ? side * RENDER_THUMBNAIL_SIZE / longer_side : side;
+    return shrunk > 0 ? shrunk : 1;
+}
+
+void renderer_start_thumbnail(renderer *renderer, uint64_t tag) {
+    if (!renderer->backend->start_thumbnail ||
+        renderer->thumbnails_started - renderer->thumbnails_taken == RENDER_THUMBNAILS)
+        return;
+    if (!renderer->thumbnail_pixels)
+        renderer->thumbnail_pixels =
+            memory_allocate(sizeof(render_color[RENDER_THUMBNAIL_SIZE][RENDER_THUMBNAIL_SIZE]));
+    int slot = (int)(renderer->thumbnails_started++ % RENDER_THUMBNAILS);
+    int longer = renderer->width > renderer->height ? renderer->width : renderer->height;
+    render_thumbnail *started = &renderer->thumbnails[slot];
+    *started = (render_thumbnail){renderer->thumbnail_pixels, shrink(renderer->width, longer),
+                                  shrink(renderer->height, longer), tag};
+    renderer->backend->start_thumbnail(renderer->state, slot, started->width, started->height);
+}
+
+bool renderer_take_thumbnail(renderer *renderer, render_thumbnail *thumbnail) {
+    int slot = (int)(renderer->thumbnails_taken % RENDER_THUMBNAILS);
+    if (renderer->thumbnails_taken == renderer->thumbnails_started ||
+        !renderer->backend->take_thumbnail(renderer->state, slot, renderer->thumbnail_pixels))
+        return false;
+    renderer->thumbnails_taken++;
+    *thumbnail = renderer->thumbnails[slot];
+    return true;
 }
 
 typedef struct png_output {

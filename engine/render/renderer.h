@@ -6,7 +6,11 @@
 #include "engine/render/commands.h"
 #include "engine/render/font.h"
 
-enum { RENDER_MAX_TEXTURES = 64 };
+enum {
+    RENDER_MAX_TEXTURES = 64,
+    RENDER_THUMBNAILS = 4,      // on their way back from the GPU at once
+    RENDER_THUMBNAIL_SIZE = 320 // pixels along the longer side, at most
+};
 
 typedef struct renderer renderer;
 
@@ -17,18 +21,30 @@ typedef enum renderer_kind {
     RENDERER_NULL, // draws nothing and needs no window, for tests
 } renderer_kind;
 
+// The renderer's own objects, for a module that adds commands of its own.
+typedef struct renderer_vulkan {
+    struct VkInstance_T *instance;
+    struct VkPhysicalDevice_T *physical_device;
+    struct VkDevice_T *device;
+    struct VkQueue_T *queue;
+    uint32_t queue_family;
+    void (*(*get_proc)(struct VkInstance_T *instance, const char *name))(void);
+    bool labels, host_query_reset; // whether their extensions are enabled
+} renderer_vulkan;
+
 typedef struct renderer_info {
     renderer_kind kind;
     const char *device; // the driver's name for it
     bool software;
     void *(*gl_get_proc)(const char *name); // RENDERER_GL only
     struct ID3D11Device *d3d11_device;      // RENDERER_D3D11 only
+    renderer_vulkan vulkan;                 // RENDERER_VULKAN only
 } renderer_info;
 
 // They nest: a frame holds passes, and a pass holds command buffers. Empty buffers are skipped.
 typedef enum render_event_kind {
     RENDER_FRAME_BEGIN,
-    RENDER_FRAME_END, // before presenting
+    RENDER_FRAME_END, // just before the frame is submitted
     RENDER_PASS_BEGIN,
     RENDER_PASS_END,
     RENDER_COMMANDS_BEGIN,
@@ -39,6 +55,7 @@ typedef struct render_event {
     render_event_kind kind;
     const char *name;          // "frame", or the pass's or buffer's; valid during the call
     int draw_calls, triangles; // end events: what the frame, pass or buffer drew
+    void *native_commands;     // the frame's VkCommandBuffer, or NULL
 } render_event;
 
 typedef struct renderer_config {
@@ -66,6 +83,14 @@ typedef struct render_pass {
     int buffer_count;
 } render_pass;
 
+typedef struct render_thumbnail {
+    const render_color *pixels; // top row first; valid until the next is taken
+    int width, height;
+    uint64_t tag;
+} render_thumbnail;
+
+// As --renderer spells it.
+const char *renderer_name(renderer_kind kind);
 // Says which kinds this build has when it lacks this one.
 bool renderer_is_built(renderer_kind kind, error_message *error);
 
@@ -85,3 +110,9 @@ void renderer_submit(renderer *renderer, const render_pass *pass);
 void renderer_end_frame(renderer *renderer);
 bool renderer_save_screenshot(renderer *renderer, const char *path, error_message *error);
 void renderer_present(renderer *renderer);
+
+// Between passes, starts a small copy of the window as drawn so far. It does nothing if the back
+// end has no thumbnails, or if RENDER_THUMBNAILS have yet to be taken.
+void renderer_start_thumbnail(renderer *renderer, uint64_t tag);
+// Gives the oldest one if the GPU has finished it, without waiting.
+bool renderer_take_thumbnail(renderer *renderer, render_thumbnail *thumbnail);

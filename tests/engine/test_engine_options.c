@@ -33,7 +33,12 @@ static void each_bad_argument_is_named(void **state) {
         {"--frames=-1", "not '-1'"},
         {"--scale=nan", "not 'nan'"},
         {"--renderer=metal", "not 'metal'"},
-        {"--renderer=vulkan", "no vulkan renderer; it has only gl"},
+#ifdef _WIN32
+        {"--renderer=vulkan", "no vulkan renderer; it has gl and d3d11"},
+#else
+        {"--renderer=d3d11", "no d3d11 renderer; it has gl and vulkan"},
+#endif
+        {"--vsync=1", "--vsync is on or off, not '1'"},
         {"notes.txt", "neither an option nor a .weft file"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {

@@ -169,7 +169,9 @@ static void pace_headless_frame(d3d11_state *d3d) {
 
 void d3d11_device_present(d3d11_state *d3d) {
     if (d3d->swap_chain)
-        d3d11_check(d3d, IDXGISwapChain_Present(d3d->swap_chain, 1, 0), "present");
+        d3d11_check(d3d,
+                    IDXGISwapChain_Present(d3d->swap_chain, window_wants_vsync(d3d->window), 0),
+                    "present");
     else
         pace_headless_frame(d3d);
 }

@@ -3,6 +3,7 @@
 
 #include "engine/core/memory.h"
 #include "engine/render/gl/gl_program.h"
+#include "engine/render/gl/gl_thumbnail.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -19,6 +20,7 @@ typedef struct gl_state {
     GLuint vertex_array, vertex_buffer, index_buffer;
     int indexed_quads;
     float transform[4]; // scale and offset, from the pass's coordinates to clip space
+    gl_thumbnail thumbnails[RENDER_THUMBNAILS];
 } gl_state;
 
 static GLADapiproc load_function(const char *name) {
@@ -32,6 +34,8 @@ static void destroy(void *state) {
     gl_state *gl = state;
     for (int i = 0; i < RENDER_SHADER_COUNT; i++)
         glDeleteProgram(gl->programs[i].handle);
+    for (int i = 0; i < RENDER_THUMBNAILS; i++)
+        gl_thumbnail_destroy(&gl->thumbnails[i]);
     glDeleteBuffers(1, &gl->vertex_buffer);
     glDeleteBuffers(1, &gl->index_buffer);
     glDeleteVertexArrays(1, &gl->vertex_array);
@@ -203,6 +207,16 @@ static void read_window(void *state, render_color *pixels) {
     }
 }
 
+static void start_thumbnail(void *state, int slot, int width, int height) {
+    gl_state *gl = state;
+    gl_thumbnail_start(&gl->thumbnails[slot], width, height, gl->textures[0].width,
+                       gl->textures[0].height);
+}
+
+static bool take_thumbnail(void *state, int slot, render_color *pixels) {
+    return gl_thumbnail_take(&((gl_state *)state)->thumbnails[slot], pixels);
+}
+
 static void present(void *state) {
     glFlush(); // swapping a headless window does nothing
     window_gl_swap(((gl_state *)state)->window);
@@ -221,4 +235,6 @@ const render_backend render_backend_gl = {
     .end_pass = end_pass,
     .read_window = read_window,
     .present = present,
+    .start_thumbnail = start_thumbnail,
+    .take_thumbnail = take_thumbnail,
 };

@@ -4,6 +4,21 @@
 #include <weft/capture.h>
 #include <weft/d3d11.h>
 #include <weft/gl.h>
+#include <weft/vulkan.h>
+
+static weft_gpu create_vulkan_gpu(const renderer_vulkan *vulkan) {
+    return weft_vulkan_create(&(weft_vulkan_config){
+        .name = "GPU",
+        .get_proc = vulkan->get_proc,
+        .instance = vulkan->instance,
+        .physical_device = vulkan->physical_device,
+        .device = vulkan->device,
+        .queue = vulkan->queue,
+        .queue_family = vulkan->queue_family,
+        .labels = vulkan->labels,
+        .host_reset = vulkan->host_query_reset,
+    });
+}
 
 static weft_gpu create_gpu(const renderer_info *renderer) {
     switch (renderer->kind) {
@@ -17,6 +32,8 @@ static weft_gpu create_gpu(const renderer_info *renderer) {
                                                       .labels = true,
                                                       .flush = renderer->software});
 #endif
+    case RENDERER_VULKAN:
+        return create_vulkan_gpu(&renderer->vulkan);
     default:
         return (weft_gpu){0};
     }
@@ -26,16 +43,20 @@ void plugin_renderer_ready(void *context, const renderer_info *renderer) {
     plugin_gpu *self = &((plugin_state *)context)->gpu;
     weft_capture_set_detail("gpu", renderer->device);
     self->queue = create_gpu(renderer);
+    self->driver_waits = renderer->kind == RENDERER_VULKAN && renderer->software;
     if (!self->queue.id && renderer->kind != RENDERER_NULL) {
         log_text(LOG_WARNING, weft_last_error());
     }
-    self->list = weft_gpu_immediate(self->queue);
 }
 
 void plugin_render_event(void *context, const render_event *event) {
     plugin_gpu *self = &((plugin_state *)context)->gpu;
     const weft_source source = {.channel = "gpu", .name = event->name};
     switch (event->kind) {
+    case RENDER_FRAME_BEGIN:
+        self->list = event->native_commands ? weft_gpu_open(self->queue, event->native_commands)
+                                            : weft_gpu_immediate(self->queue);
+        break;
     case RENDER_PASS_BEGIN:
         self->pass = weft_gpu_begin(self->list, &source);
         break;
@@ -50,15 +71,25 @@ void plugin_render_event(void *context, const render_event *event) {
     case RENDER_PASS_END:
         weft_gpu_end(self->pass);
         break;
-    default:
+    case RENDER_FRAME_END:
+        if (event->native_commands) {
+            weft_gpu_submit(&self->list, 1);
+            weft_gpu_close(self->list);
+        }
         break;
     }
 }
 
 void plugin_poll_gpu(plugin_state *plugin) {
-    WEFT_BEGIN(zone, "weft", "poll GPU");
-    weft_gpu_poll(plugin->gpu.queue);
-    WEFT_END(zone);
+    if (plugin->gpu.driver_waits) {
+        WEFT_BEGIN(zone, "render", "wait for software driver");
+        weft_gpu_poll(plugin->gpu.queue);
+        WEFT_END(zone);
+    } else {
+        WEFT_BEGIN(zone, "weft", "poll GPU");
+        weft_gpu_poll(plugin->gpu.queue);
+        WEFT_END(zone);
+    }
 }
 
 void plugin_renderer_closing(void *context) {

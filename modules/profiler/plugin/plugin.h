@@ -10,6 +10,7 @@ typedef struct plugin_gpu {
     weft_gpu queue;
     weft_gpu_list list; // of the frame being drawn
     weft_gpu_zone pass, commands;
+    bool driver_waits; // lavapipe finishes all its drawing when asked for any result
 } plugin_gpu;
 
 // The context of every hook.

@@ -25,8 +25,9 @@ only $profiler/gpu "$core|session"
 only $profiler/system "$core|session"
 only $profiler/overlay "$core|session"
 only $profiler/capture "$core|session"
+only $profiler/remote "$core|session|overlay|capture"
 only $profiler/script "$core|session|overlay|capture"
-only $profiler/cli "$core|session|capture|script"
+only $profiler/cli "$core|session|capture|script|remote"
 only $profiler/plugin "$core|session|overlay|capture|script|engine"
 only $profiler/examples examples
 only engine engine

@@ -1,5 +1,6 @@
 // Saves the copies of hitches as captures, on a thread of its own and under a cap on disk use.
 #include "base/error.h"
+#include "capture/html.h"
 #include "capture/live_details.h"
 #include "capture/saver.h"
 #include "session/session.h"
@@ -48,7 +49,9 @@ static uint64_t number_of_hitch_file(const char *name) {
         }
         rest += length + digits;
     }
-    return strcmp(rest, "ms.weft") == 0 ? strtoull(name + strlen(parts[0]), NULL, 10) : 0;
+    return strcmp(rest, "ms.weft") == 0 || strcmp(rest, "ms.html") == 0
+               ? strtoull(name + strlen(parts[0]), NULL, 10)
+               : 0;
 }
 
 static void count_hitch_file(void *context, const char *name) {
@@ -100,6 +103,16 @@ static bool fit_hitch_folder(const char *newest) {
     return true;
 }
 
+// `path` is the capture's, and becomes the page's.
+static bool save_hitch_page(weft_excerpt *excerpt, char *path) {
+    memcpy(strrchr(path, '.'), ".html", sizeof ".html");
+    weft_html_saver *saver = weft_html_saver_create(&(weft_html_request){
+        .path = path, .history = &excerpt->history, .details = &hitch_saver.details});
+    const bool saved = saver && weft_html_saver_finish(saver, NULL);
+    weft_html_saver_destroy(saver);
+    return saved && fit_hitch_folder(path);
+}
+
 static bool save_one_hitch(weft_excerpt *excerpt, const weft_hitch *hitch) {
     char name[HITCH_FILE_NAME_SIZE], path[WEFT_PATH_SIZE], frame[24];
     snprintf(frame, sizeof frame, "%" PRIu64, hitch->frame);
@@ -117,7 +130,9 @@ static bool save_one_hitch(weft_excerpt *excerpt, const weft_hitch *hitch) {
     if (saver) {
         weft_saver_destroy(saver);
     }
-    return saved && fit_hitch_folder(path);
+    return saved && fit_hitch_folder(path) &&
+           (!weft_keeper_config(&hitch_saver.session->keeper).html ||
+            save_hitch_page(excerpt, path));
 }
 
 static void run_hitch_saver(void *argument) {

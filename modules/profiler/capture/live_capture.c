@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "capture/html.h"
 #include "capture/live_details.h"
 #include "capture/saver.h"
 #include "session/session.h"
@@ -18,6 +19,7 @@ typedef struct capture_task {
     atomic_bool running, stopping;
     weft_session *session;
     weft_saver *saver;
+    weft_html_saver *page; // one of the two is NULL
     weft_os_thread thread;
     char error[400]; // empty unless it failed
 } capture_task;
@@ -107,12 +109,37 @@ static bool check_frames_pinned(const weft_saver *saver, weft_session *session) 
                      frame);
 }
 
+static uint64_t end_of_frames(uint64_t first_frame, uint64_t frame_count) {
+    return frame_count && frame_count < UINT64_MAX - first_frame ? first_frame + frame_count
+                                                                 : UINT64_MAX;
+}
+
+// A page's figures need all its frames at once, so the oldest are left free to make way for new
+// ones.
+static weft_html_saver *begin_page(weft_session *session, const char *path, uint64_t first_frame,
+                                   uint64_t frame_count) {
+    weft_hitch_array hitches = {0};
+    weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
+    const bool listed = weft_keeper_hitches(&session->keeper, &session->memory, &hitches);
+    weft_mutex_lock(&live_capture.lock);
+    weft_html_saver *page = weft_html_saver_create(&(weft_html_request){
+        .path = path,
+        .history = &session->history,
+        .range = {first_frame, end_of_frames(first_frame, frame_count), 0,
+                  session->memory.budget / 4 * 3},
+        .details = &live_capture.details,
+        .hitches = listed ? &hitches : NULL,
+        .trims = true,
+    });
+    weft_mutex_unlock(&live_capture.lock);
+    weft_array_release(&session->memory, &hitches);
+    return page;
+}
+
 // Opens the file, and pins what has been recorded up to now.
 static weft_saver *begin_capture(weft_session *session, const char *path, uint64_t first_frame,
                                  uint64_t frame_count) {
-    const uint64_t end_frame = frame_count && frame_count < UINT64_MAX - first_frame
-                                   ? first_frame + frame_count
-                                   : UINT64_MAX;
+    const uint64_t end_frame = end_of_frames(first_frame, frame_count);
     weft_saver *saver =
         weft_saver_create(&session->history, path ? path : "", first_frame, end_frame);
     if (!saver) {
@@ -133,8 +160,12 @@ int weft_save(const char *path) {
     if (!session) {
         return -1;
     }
-    weft_saver *saver = begin_capture(session, path, 0, 0);
-    const bool saved = saver && weft_saver_finish(saver);
+    const bool html = path && weft_path_is_html(path);
+    weft_html_saver *page = html ? begin_page(session, path, 0, 0) : NULL;
+    weft_saver *saver = html ? NULL : begin_capture(session, path, 0, 0);
+    const bool saved =
+        page ? weft_html_saver_finish(page, NULL) : saver && weft_saver_finish(saver);
+    weft_html_saver_destroy(page);
     if (saver) {
         weft_saver_destroy(saver);
     }
@@ -144,13 +175,17 @@ int weft_save(const char *path) {
 
 static void end_capture_task(capture_task *task, bool succeeded) {
     weft_text_copy(task->error, sizeof task->error, succeeded ? "" : weft_last_error());
-    weft_saver_destroy(task->saver);
+    weft_html_saver_destroy(task->page);
+    if (task->saver) {
+        weft_saver_destroy(task->saver);
+    }
     atomic_store(&task->running, false);
 }
 
 static void run_background_save(void *argument) {
     capture_task *task = argument;
-    end_capture_task(task, weft_saver_finish(task->saver));
+    end_capture_task(task, task->page ? weft_html_saver_finish(task->page, NULL)
+                                      : weft_saver_finish(task->saver));
 }
 
 // A program that hangs, or loads with no frame marks, should still reach the disk.
@@ -184,11 +219,13 @@ static void run_stream(void *argument) {
 }
 
 // The caller holds the session, and the task's lock.
-static bool launch_capture_task(capture_task *task, weft_session *session, weft_saver *saver) {
+static bool launch_capture_task(capture_task *task, weft_session *session, weft_saver *saver,
+                                weft_html_saver *page) {
     const bool streams = task == &live_capture.stream;
     join_capture_task(task);
     task->session = session;
     task->saver = saver;
+    task->page = page;
     atomic_store(&task->stopping, false);
     atomic_store(&task->running, true);
     task->started =
@@ -210,9 +247,12 @@ static int start_capture_task(capture_task *task, const char *path, uint64_t fir
     bool started = !atomic_load(&task->running) ||
                    weft_fail("cannot write %s: another %s is still running", path ? path : "",
                              task == &live_capture.stream ? "stream" : "save");
-    if (started) {
+    if (started && path && weft_path_is_html(path)) {
+        weft_html_saver *page = begin_page(session, path, first_frame, frame_count);
+        started = page && launch_capture_task(task, session, NULL, page);
+    } else if (started) {
         weft_saver *saver = begin_capture(session, path, first_frame, frame_count);
-        started = saver && launch_capture_task(task, session, saver);
+        started = saver && launch_capture_task(task, session, saver, NULL);
     }
     weft_mutex_unlock(&task->lock);
     weft_session_let_go();
@@ -232,6 +272,12 @@ int weft_capture_save_finish(void) {
 }
 
 int weft_capture_stream_start(const char *path) {
+    if (path && weft_path_is_html(path)) {
+        weft_fail(
+            "cannot stream to %s: a stream is a .weft file, which `weft export` turns into HTML",
+            path);
+        return -1;
+    }
     return start_capture_task(&live_capture.stream, path, 0, 0);
 }
 

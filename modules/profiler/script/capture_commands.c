@@ -124,7 +124,7 @@ const weft_command weft_capture_commands[] = {
     {{"prof.save", "([path [, first [, last]]])",
       "Saves the live history as a capture, in the background.\nWith frame numbers it saves only "
       "those; -N means the last N. With no path it makes one up, in the user directory's "
-      "captures/.",
+      "captures/. A path that ends in .html gets the web viewer, as one file.",
       "prof.save(\"run.weft\", -300)"},
      save_capture,
      NULL},

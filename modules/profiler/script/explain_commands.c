@@ -185,8 +185,12 @@ static int configure_hitches(lua_State *lua) {
         } else if (strcmp(key, "memory_mib") == 0) {
             const uint64_t bytes = check_mebibytes(lua, -1, key);
             config.memory_budget = (size_t)WEFT_MIN(bytes, SIZE_MAX);
+        } else if (strcmp(key, "html") == 0) {
+            luaL_argcheck(lua, lua_isboolean(lua, -1), 1, "html takes true or false");
+            config.html = lua_toboolean(lua, -1);
         } else {
-            luaL_error(lua, "hitches take threshold_ms, median_factor and memory_mib, not %s", key);
+            luaL_error(lua, "hitches take threshold_ms, median_factor, memory_mib and html, not %s",
+                       key);
         }
     }
     return weft_hitch_configure(&config) == 0 ? 0 : weft_prof_raise_last_error(lua);
@@ -245,8 +249,8 @@ const weft_command weft_explain_commands[] = {
      NULL},
     {{"prof.hitch.configure", "(table)",
       "Sets what counts as a hitch; a field that is left out goes back to its default.\nThey are "
-      "threshold_ms (false), median_factor (1.9, or false for never) and memory_mib (an eighth of "
-      "Weft's memory).",
+      "threshold_ms (false), median_factor (1.9, or false for never), memory_mib (an eighth of "
+      "Weft's memory) and html (false; true saves a web page beside each saved hitch).",
       "prof.hitch.configure({ threshold_ms = 25 })"},
      configure_hitches,
      NULL},

@@ -77,6 +77,7 @@ typedef struct weft_hitch_config {
     double threshold_ms;  // a longer frame is a hitch; by default there is no such limit
     double median_factor; // so is one this many times the running median: 1.9; negative for never
     size_t memory_budget; // for the copies: an eighth of weft_config's, and at most a quarter
+    bool html; // each hitch that is saved also gets the web viewer, as one file beside it
 } weft_hitch_config;
 
 // Replaces the whole configuration. `config` may be NULL.

@@ -1,0 +1,59 @@
+// Serves the running program's history to a web browser, from threads of Weft's own. It needs a
+// build with civetweb. For a page that opens from disk, save a capture to a name that ends in
+// .html. Any thread may call these. Those that return int return 0 on success; see weft_last_error.
+#ifndef WEFT_VIEWER_H
+#define WEFT_VIEWER_H
+
+#include "weft.h"
+
+WEFT_C_BEGIN_
+
+// A zero field means its default. Strings are copied. Later releases add fields only at the end.
+typedef struct weft_viewer_config {
+    const char *host;     // the IPv4 address to listen on: "127.0.0.1"
+    const char *token;    // 16 to 64 letters, digits, - and _; by default a random one
+    uint32_t port;        // by default any free one
+    uint32_t max_viewers; // 4, and at most 32
+    bool commands;        // whether the page's console line is accepted
+} weft_viewer_config;
+
+typedef struct weft_viewer_status {
+    bool serving;
+    uint32_t viewers;  // pages that are connected
+    char address[192]; // to open in a browser; it holds the token, so whoever has it is let in
+} weft_viewer_status;
+
+// `config` may be NULL. One server runs at a time, until weft_viewer_stop or weft_shutdown.
+WEFT_API int weft_viewer_start_(const weft_viewer_config *config, size_t size);
+#define weft_viewer_start(...) weft_viewer_start_((__VA_ARGS__), sizeof(weft_viewer_config))
+// Waits for the server's threads, which can take two seconds. With no server, it does nothing.
+WEFT_API void weft_viewer_stop(void);
+
+// With no server, `out` is zeroed.
+WEFT_API void weft_viewer_status_get_(weft_viewer_status *out, size_t size);
+#define weft_viewer_status_get(out) weft_viewer_status_get_(out, sizeof(weft_viewer_status))
+// Reads one atomic variable.
+WEFT_API bool weft_viewer_is_connected(void);
+
+// Calls `run`, on this thread, with each console line that has arrived, oldest first. Call it once
+// a frame; with nothing waiting it reads one atomic variable. A line has up to 4095 bytes, and
+// lasts until `run` returns. `run` may call any function of Weft's. Its reply is a WEFT_MESSAGE.
+WEFT_API void weft_viewer_run_commands(void (*run)(void *context, const char *line), void *context);
+
+WEFT_C_END_
+
+#if !WEFT_ENABLED
+// There is nothing to serve, so starting fails.
+WEFT_INLINE_ void weft_viewer_status_clear_(weft_viewer_status *out, size_t size) {
+    for (size_t i = 0; i < size; i++) {
+        ((unsigned char *)out)[i] = 0;
+    }
+}
+#define weft_viewer_start_(...) WEFT_SKIP_AS_(failure, weft_viewer_start_(__VA_ARGS__))
+#define weft_viewer_stop() WEFT_SKIP_(weft_viewer_stop())
+#define weft_viewer_status_get_(out, size) weft_viewer_status_clear_(out, size)
+#define weft_viewer_is_connected() WEFT_SKIP_AS_(bool, weft_viewer_is_connected())
+#define weft_viewer_run_commands(...) WEFT_SKIP_(weft_viewer_run_commands(__VA_ARGS__))
+#endif
+
+#endif

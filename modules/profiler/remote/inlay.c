@@ -1,0 +1,119 @@
+// inlay.h with zlib and without.
+#include "remote/inlay.h"
+
+#include "base/compiler.h"
+#include "base/error.h"
+
+// Only the last bytes of all may be other than a multiple of three.
+static bool write_waiting_as_base64(weft_inlay *inlay) {
+    static const char digits[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+    size_t length = 0;
+    for (size_t at = 0; at < inlay->waiting_count; at += 3) {
+        const size_t count = WEFT_MIN(inlay->waiting_count - at, 3);
+        uint32_t group = 0;
+        for (size_t i = 0; i < count; i++) {
+            group |= (uint32_t)inlay->waiting[at + i] << (16 - 8 * i);
+        }
+        for (size_t i = 0; i < 4; i++) {
+            inlay->text[length++] = digits[i <= count ? group >> (18 - 6 * i) & 63 : 64];
+        }
+    }
+    inlay->waiting_count = 0;
+    inlay->size += length;
+    return weft_new_file_write(inlay->file, inlay->text, length);
+}
+
+#ifdef WEFT_WITH_ZLIB
+
+#define ZLIB_CONST
+#include <stdlib.h>
+#include <zlib.h>
+
+const char *weft_inlay_codec(void) {
+    return "deflate";
+}
+
+// Times are mostly noise, in which a short match costs more than its bytes do: hence Z_FILTERED.
+bool weft_inlay_start(weft_inlay *inlay, weft_new_file *file) {
+    inlay->file = file;
+    inlay->size = inlay->waiting_count = 0;
+    z_stream *stream = inlay->deflater = calloc(1, sizeof *stream);
+    return (stream && deflateInit2(stream, 5, Z_DEFLATED, 15, 8, Z_FILTERED) == Z_OK) ||
+           weft_fail("cannot write %s: out of memory", file->path);
+}
+
+void weft_inlay_release(weft_inlay *inlay) {
+    if (inlay->deflater) {
+        deflateEnd(inlay->deflater);
+        free(inlay->deflater);
+        inlay->deflater = NULL;
+    }
+}
+
+static bool run_deflater(weft_inlay *inlay, int flush) {
+    z_stream *stream = inlay->deflater;
+    for (;;) {
+        stream->next_out = inlay->waiting + inlay->waiting_count;
+        stream->avail_out = (uInt)(sizeof inlay->waiting - inlay->waiting_count);
+        deflate(stream, flush);
+        inlay->waiting_count = sizeof inlay->waiting - stream->avail_out;
+        if (stream->avail_out) {
+            return true;
+        }
+        if (!write_waiting_as_base64(inlay)) {
+            return false;
+        }
+    }
+}
+
+bool weft_inlay_write(weft_inlay *inlay, const void *bytes, size_t size) {
+    z_stream *stream = inlay->deflater;
+    stream->next_in = bytes;
+    while (size) {
+        stream->avail_in = (uInt)WEFT_MIN(size, (size_t)1 << 30);
+        size -= stream->avail_in;
+        if (!run_deflater(inlay, Z_NO_FLUSH)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool weft_inlay_finish(weft_inlay *inlay) {
+    return run_deflater(inlay, Z_FINISH) && write_waiting_as_base64(inlay);
+}
+
+#else
+
+const char *weft_inlay_codec(void) {
+    return "plain";
+}
+
+bool weft_inlay_start(weft_inlay *inlay, weft_new_file *file) {
+    inlay->file = file;
+    inlay->size = inlay->waiting_count = 0;
+    return true;
+}
+
+void weft_inlay_release(weft_inlay *inlay) {
+    (void)inlay;
+}
+
+bool weft_inlay_write(weft_inlay *inlay, const void *bytes, size_t size) {
+    for (size_t done = 0, part; done < size; done += part) {
+        part = WEFT_MIN(size - done, sizeof inlay->waiting - inlay->waiting_count);
+        memcpy(inlay->waiting + inlay->waiting_count, (const char *)bytes + done, part);
+        inlay->waiting_count += part;
+        if (inlay->waiting_count == sizeof inlay->waiting && !write_waiting_as_base64(inlay)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool weft_inlay_finish(weft_inlay *inlay) {
+    return write_waiting_as_base64(inlay);
+}
+
+#endif

@@ -1,0 +1,23 @@
+// Puts bytes inside an HTML file: as base64, and deflated in a build that defines WEFT_WITH_ZLIB.
+// Functions that fail set the error.
+#pragma once
+
+#include "base/file.h"
+
+typedef struct weft_inlay {
+    weft_new_file *file;
+    uint64_t size; // of what has been written to the file
+    void *deflater;
+    size_t waiting_count;
+    uint8_t waiting[3 * 4096];
+    char text[4 * 4096];
+} weft_inlay;
+
+// "deflate" or "plain".
+const char *weft_inlay_codec(void);
+
+// Release it even if this fails. zlib's working memory comes from malloc.
+bool weft_inlay_start(weft_inlay *inlay, weft_new_file *file);
+void weft_inlay_release(weft_inlay *inlay);
+bool weft_inlay_write(weft_inlay *inlay, const void *bytes, size_t size);
+bool weft_inlay_finish(weft_inlay *inlay);

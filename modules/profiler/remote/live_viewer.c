@@ -1,0 +1,90 @@
+// <weft/viewer.h>: the one server of the running session.
+#include <weft/viewer.h>
+
+#include "base/error.h"
+#include "capture/live_details.h"
+#include "remote/server.h"
+
+static struct {
+    weft_mutex lock; // for starting and stopping
+    bool serving, attached;
+    weft_attachment attachment;
+    weft_subject subject;
+    weft_server server;
+} live_viewer = {.lock = WEFT_MUTEX_INIT, .server.inbox.lock = WEFT_MUTEX_INIT};
+
+static void close_live_viewer(weft_attachment *attachment) {
+    (void)attachment;
+    weft_viewer_stop();
+    live_viewer.attached = false;
+}
+
+// The caller holds the lock.
+static bool start_live_viewer(weft_session *session, const weft_viewer_config *config) {
+    if (live_viewer.serving) {
+        return weft_fail("the viewer is already being served, on port %u", live_viewer.server.port);
+    }
+    if (!live_viewer.attached) {
+        live_viewer.attached = true;
+        live_viewer.attachment.close = close_live_viewer;
+        weft_session_attach(session, &live_viewer.attachment);
+    }
+    weft_subject_open_session(&live_viewer.subject, session, config->commands);
+    live_viewer.serving = weft_server_start(&live_viewer.server, &live_viewer.subject, config);
+    if (!live_viewer.serving) {
+        weft_subject_close(&live_viewer.subject);
+    }
+    return live_viewer.serving;
+}
+
+int weft_viewer_start_(const weft_viewer_config *given, size_t size) {
+    weft_viewer_config config = {0};
+    if (given) {
+        memcpy(&config, given, WEFT_MIN(size, sizeof config));
+    }
+    weft_session *session = weft_live_details_hold();
+    if (!session) {
+        return -1;
+    }
+    weft_mutex_lock(&live_viewer.lock);
+    const bool started = start_live_viewer(session, &config);
+    weft_mutex_unlock(&live_viewer.lock);
+    weft_session_let_go();
+    return started ? 0 : -1;
+}
+
+void weft_viewer_stop(void) {
+    weft_mutex_lock(&live_viewer.lock);
+    if (live_viewer.serving) {
+        weft_server_stop(&live_viewer.server);
+        weft_subject_close(&live_viewer.subject);
+        live_viewer.serving = false;
+    }
+    weft_mutex_unlock(&live_viewer.lock);
+}
+
+void weft_viewer_status_get_(weft_viewer_status *out, size_t size) {
+    weft_viewer_status status = {0};
+    weft_mutex_lock(&live_viewer.lock);
+    if (live_viewer.serving) {
+        status.serving = true;
+        status.viewers = atomic_load(&live_viewer.server.viewers);
+        memcpy(status.address, live_viewer.server.address, sizeof status.address);
+    }
+    weft_mutex_unlock(&live_viewer.lock);
+    memset(out, 0, size);
+    memcpy(out, &status, WEFT_MIN(size, sizeof status));
+}
+
+bool weft_viewer_is_connected(void) {
+    return atomic_load(&live_viewer.server.viewers) != 0;
+}
+
+// Only those that were waiting, so that a page that keeps sending cannot hold up the frame.
+void weft_viewer_run_commands(void (*run)(void *context, const char *line), void *context) {
+    char line[WEFT_INBOX_LINE_SIZE];
+    for (unsigned left = atomic_load(&live_viewer.server.inbox.count);
+         left && weft_inbox_take(&live_viewer.server.inbox, line); left--) {
+        run(context, line);
+    }
+}

@@ -1,0 +1,70 @@
+// What the page is told: records of a tag, a 32-bit size and fields, written as in capture/wire.h.
+// page/records.js reads them. The page and its data always come from one build, so this may change.
+// A function that runs out of memory leaves that in `out->failed`.
+#pragma once
+
+#include "capture/details.h"
+#include "capture/wire.h"
+#include "query/hitches.h"
+
+typedef enum weft_record_tag {
+    WEFT_RECORD_ABOUT = 1,
+    WEFT_RECORD_SITES,
+    WEFT_RECORD_TRACKS,
+    WEFT_RECORD_FRAMES,
+    WEFT_RECORD_BLOCKS,
+    WEFT_RECORD_LOG,
+    WEFT_RECORD_HITCHES,
+    WEFT_RECORD_STATISTICS,
+    WEFT_RECORD_EXPLANATION,
+    WEFT_RECORD_WINDOW,  // the blocks that follow replace all others, and cover these two times
+    WEFT_RECORD_LOST,    // this many frames were skipped, because the page was slow
+    WEFT_RECORD_REFUSAL, // why the server is closing the connection
+    WEFT_RECORD_END,     // of a file
+} weft_record_tag;
+
+typedef enum weft_page_use { WEFT_PAGE_FILE, WEFT_PAGE_LIVE, WEFT_PAGE_CAPTURE } weft_page_use;
+
+enum { WEFT_PAGE_MAX_MESSAGES = 200000 };
+
+// The page itself, with no data. The build generates it from page/.
+extern const unsigned char weft_viewer_page[];
+extern const size_t weft_viewer_page_size;
+
+// Returns what weft_record_close needs.
+size_t weft_record_open(weft_buffer *out, weft_record_tag tag);
+void weft_record_close(weft_buffer *out, size_t opened);
+
+static inline void weft_put_signed(weft_buffer *out, int64_t number) {
+    weft_put_number(out, weft_zigzag((uint64_t)number));
+}
+
+void weft_put_double(weft_buffer *out, double number);
+
+typedef struct weft_page_about {
+    weft_page_use use;
+    bool commands;
+    const char *name;    // of the file, or ""
+    const char *warning; // or ""
+    const weft_details *details;
+} weft_page_about;
+
+void weft_pack_about(weft_buffer *out, const weft_page_about *about);
+// The sites from `*known` on, which it then moves past them. Call it after pinning.
+void weft_pack_sites(weft_buffer *out, const weft_catalog *catalog, uint32_t *known);
+void weft_pack_tracks(weft_buffer *out, weft_frames frames);
+// These replace the page's frames that have the same numbers.
+void weft_pack_frames(weft_buffer *out, weft_frames frames);
+// CPU or GPU blocks, in order. Their tracks have been packed.
+void weft_pack_blocks(weft_buffer *out, const weft_catalog *catalog, weft_blocks blocks);
+// The last `limit` messages, and how many came before them.
+void weft_pack_log(weft_buffer *out, const weft_catalog *catalog, weft_blocks blocks, size_t limit);
+void weft_pack_hitches(weft_buffer *out, const weft_hitch_array *hitches);
+void weft_pack_statistics(weft_buffer *out, weft_frames frames);
+// `frame` indexes the snapshot's frames.
+void weft_pack_explanation(weft_buffer *out, const weft_snapshot *snapshot, size_t frame);
+
+// The hitches of recorded frames, with the one that the capture was saved for, if its details name
+// one. False when out of memory.
+bool weft_page_hitches(weft_frames frames, const weft_details *details, weft_memory *memory,
+                       weft_hitch_array *out);

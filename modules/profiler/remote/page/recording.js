@@ -1,0 +1,235 @@
+// Everything that the page has been told. Times are nanoseconds since recording began.
+import { Row, Series, firstIndex } from './rows.js';
+
+/**
+ * @typedef {{channel: string, name: string, place: string, color: number, style: number,
+ *     canonical: number}} Site
+ * @typedef {{number: number, begin: number, end: number, gpu: number, gpuState: number,
+ *     open: boolean, gap: boolean, dropped: number}} Frame
+ * @typedef {{time: number, frame: number, color: number, track: string, text: string}} Message
+ * @typedef {{frame: number, begin: number, duration: number, excess: number, text: string}} Hitch
+ * @typedef {{min: number, mean: number, p50: number, p95: number, p99: number, max: number}} Spread
+ * @typedef {{site: number, gpu: boolean, count: number, total: number, self: number,
+ *     suspended: number} & Spread} ZoneFigures
+ * @typedef {{first: number, last: number, frames: number, gaps: number, zones: number,
+ *     frameTime: Spread, rows: ZoneFigures[]}} Statistics
+ * @typedef {{extra: number, channel: string, name: string, text: string, detail: string,
+ *     track: number, depth: number, begin: number, end: number}} Cause
+ * @typedef {{frame: number, begin: number, end: number, headline: string, causes: Cause[],
+ *     lines: string[], caveats: string[]}} Explanation
+ */
+
+export const USE = { file: 0, live: 1, capture: 2 };
+export const TRACK = { thread: 0, fiber: 1, gpu: 2 };
+export const GPU_STATE = { none: 0, pending: 1, complete: 2, lost: 3 };
+
+// What a live page holds before it lets the oldest third go.
+const LIVE_LIMITS = { items: 3e6, frames: 20000, messages: 10000 };
+
+/** @type {Site} */
+const UNKNOWN_SITE = { channel: '', name: '?', place: '', color: 0x6f7990, style: 0, canonical: 0 };
+
+export const byName = new Intl.Collator('en', { numeric: true }).compare;
+
+export class Track {
+    kind = TRACK.thread;
+    group = 0;
+    name = '';
+    /** @type {Row[]} by depth, from 0 */
+    rows = [];
+    runs = new Row(); // a fiber's, with the ids of threads; or a thread's, with those of fibers
+    hostedDepth = 0;
+
+    /** @param {number} id */
+    constructor(id) {
+        this.id = id;
+    }
+}
+
+export class Recording {
+    use = USE.file;
+    commands = false;
+    name = '';
+    warning = '';
+    /** @type {Map<string, string>} */
+    details = new Map();
+    /** @type {Site[]} */
+    sites = [];
+    /** @type {Frame[]} in order; numbers may be missing */
+    frames = [];
+    cpuTimes = new Series(); // of each frame
+    gpuTimes = new Series();
+    /** @type {[number[], number[]]} the numbers of frames that lost events, and GPU results */
+    #losses = [[], []];
+    /** @type {Map<number, Track>} */
+    tracks = new Map();
+    /** @type {Map<number, Series>} by site */
+    plots = new Map();
+    instants = new Series(); // the values are sites
+    items = 0; // zones, facts and points that are held
+    /** @type {{begin: number, end: number} | null} what the tracks cover, if not every frame */
+    window = null;
+    /** @type {Message[]} */
+    messages = [];
+    messagesLeftOut = 0;
+    /** @type {Hitch[]} */
+    hitches = [];
+    /** @type {Statistics[]} for a file or a capture, the first is of every frame */
+    statistics = [];
+    /** @type {Map<number, Explanation>} by frame */
+    explanations = new Map();
+    framesLost = 0;
+    refusal = '';
+    complete = false;
+    /** @type {Track[] | null} */
+    #ordered = null;
+
+    /** @param {number} index */
+    site(index) {
+        return this.sites[index] ?? UNKNOWN_SITE;
+    }
+
+    /** @param {number} id */
+    track(id) {
+        let track = this.tracks.get(id);
+        if (!track) {
+            this.tracks.set(id, (track = new Track(id)));
+            this.tracksChanged();
+        }
+        return track;
+    }
+
+    tracksChanged() {
+        this.#ordered = null;
+    }
+
+    /** Threads, GPU queues, then fibers, of which there may be many. */
+    orderedTracks() {
+        const rank = [0, 2, 1];
+        this.#ordered ??= [...this.tracks.values()].sort(
+            (a, b) => rank[a.kind] - rank[b.kind] || a.group - b.group || byName(a.name, b.name),
+        );
+        return this.#ordered;
+    }
+
+    /**
+     * The index of the frame with this number, or of the next there is.
+     * @param {number} number
+     */
+    frameIndex(number) {
+        return firstIndex(0, this.frames.length, (index) => this.frames[index].number >= number);
+    }
+
+    /** @param {number} number */
+    frame(number) {
+        const found = this.frames[this.frameIndex(number)];
+        return found?.number === number ? found : undefined;
+    }
+
+    /**
+     * The index of the frame at this time, or of the nearest.
+     * @param {number} time
+     */
+    frameAt(time) {
+        return firstIndex(0, this.frames.length - 1, (index) => this.frames[index].end > time);
+    }
+
+    /** How many frames have ended. */
+    ended() {
+        return this.frames.length - (this.frames.at(-1)?.open ? 1 : 0);
+    }
+
+    /**
+     * These take the place of the frames from the first of them on.
+     * @param {Frame[]} frames
+     */
+    setFrames(frames) {
+        const kept = frames.length ? this.frameIndex(frames[0].number) : this.frames.length;
+        this.frames.length = kept;
+        this.cpuTimes.truncate(kept);
+        this.gpuTimes.truncate(kept);
+        const last = this.frames.at(-1)?.number ?? -1;
+        for (const numbers of this.#losses) {
+            numbers.length = firstIndex(0, numbers.length, (index) => numbers[index] > last);
+        }
+        for (const frame of frames) {
+            const follows = (this.frames.at(-1)?.number ?? frame.number - 1) === frame.number - 1;
+            if (frame.gap || !follows) {
+                this.#losses[0].push(frame.number);
+            }
+            if (frame.gpuState === GPU_STATE.lost) {
+                this.#losses[1].push(frame.number);
+            }
+            this.frames.push(frame);
+            this.cpuTimes.push(frame.begin, frame.end - frame.begin);
+            this.gpuTimes.push(frame.begin, frame.gpu);
+        }
+    }
+
+    /**
+     * Whether anything was lost in, or just before, the frames between two indices.
+     * @param {number} first
+     * @param {number} end
+     * @param {boolean} gpu
+     */
+    lostBetween(first, end, gpu) {
+        const numbers = this.#losses[gpu ? 1 : 0];
+        const next = firstIndex(
+            0,
+            numbers.length,
+            (index) => numbers[index] >= this.frames[first].number,
+        );
+        return numbers[next] <= this.frames[end - 1].number;
+    }
+
+    forgetZones() {
+        this.tracks.clear();
+        this.tracksChanged();
+        this.plots.clear();
+        this.instants = new Series();
+        this.items = 0;
+        this.window = null;
+    }
+
+    forgetFrames() {
+        this.forgetZones();
+        this.frames = [];
+        this.cpuTimes = new Series();
+        this.gpuTimes = new Series();
+    }
+
+    /** Keeps a live page within its limits. */
+    trim() {
+        if (this.messages.length > LIVE_LIMITS.messages) {
+            this.messages = this.messages.slice(-Math.floor((2 * LIVE_LIMITS.messages) / 3));
+        }
+        const { frames } = this;
+        if (
+            !frames.length ||
+            (this.items < LIVE_LIMITS.items && frames.length < LIVE_LIMITS.frames)
+        ) {
+            return;
+        }
+        const first = Math.floor(frames.length / 3);
+        const time = first ? frames[first].begin : (2 * frames[0].begin + frames[0].end) / 3;
+        frames.splice(0, first);
+        this.cpuTimes.dropFirst(first);
+        this.gpuTimes.dropFirst(first);
+        this.items = 0;
+        for (const series of [this.instants, ...this.plots.values()]) {
+            series.dropFirst(series.firstFrom(time));
+            this.items += series.count;
+        }
+        for (const track of this.tracks.values()) {
+            const before = this.items;
+            for (const row of [track.runs, ...track.rows]) {
+                row.dropBefore(time);
+                this.items += row.count + (row.facts?.size ?? 0);
+            }
+            if (this.items === before) {
+                this.tracks.delete(track.id);
+                this.tracksChanged();
+            }
+        }
+    }
+}

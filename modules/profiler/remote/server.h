@@ -1,0 +1,34 @@
+// The web server, in a build that defines WEFT_WITH_CIVETWEB. In others, starting it fails.
+#pragma once
+
+#include "remote/guard.h"
+#include "remote/inbox.h"
+#include "remote/subject.h"
+
+#include <weft/viewer.h>
+
+// Start one as {.inbox.lock = WEFT_MUTEX_INIT}. It may be started again after it has stopped.
+// `viewers` and `inbox` may be used from any thread at any time.
+typedef struct weft_server {
+    weft_subject *subject;
+    weft_guard guard;
+    uint32_t max_viewers;
+    uint32_t ip; // in network order
+    uint16_t port;
+    char address[sizeof(((weft_viewer_status *)NULL)->address)];
+    struct mg_context *context; // NULL unless it is serving
+    atomic_bool stopping, downloading;
+    atomic_uint viewers;
+    weft_inbox inbox;
+} weft_server;
+
+// The subject must outlive it. With no token in `config`, it keeps the one it had before, so that
+// open pages can come back. Sets the error on failure.
+bool weft_server_start(weft_server *server, weft_subject *subject,
+                       const weft_viewer_config *config);
+void weft_server_stop(weft_server *server);
+
+// civetweb's callbacks, in routes.c. The server is the context's user data.
+struct mg_connection;
+int weft_server_route(struct mg_connection *connection);
+void weft_server_feed_page(struct mg_connection *connection, void *server);

@@ -160,7 +160,7 @@ static double draw_wobble(uint64_t *state) {
 // the frames. A spike takes 2 to 6 times as long. Zone 0 takes `factor` times its usual.
 static void record_made_up_run(weft_profile *out, noise_kind kind, uint64_t game, uint64_t run,
                                double factor) {
-    char names[ZONES][8];
+    char names[ZONES][16];
     double usual_ns[ZONES], jitter[ZONES];
     uint64_t random = game << 32;
     for (int zone = 0; zone < ZONES; zone++) {

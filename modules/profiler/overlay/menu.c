@@ -7,8 +7,9 @@ typedef struct menu_bar {
     weft_rect rest; // of the row being filled
 } menu_bar;
 
-const char *const weft_view_titles[] = {"HUD",   "Bars",   "Timeline", "Graphs", "Hitches",
-                                        "Locks", "Memory", "Messages", "Status"};
+const char *const weft_view_titles[] = {"HUD",     "Bars",  "Timeline", "Graphs",
+                                        "Hitches", "Locks", "Memory",   "Messages",
+                                        "CPU",     "Flame", "Status"};
 
 void weft_menu_close(weft_overlay *overlay) {
     weft_menu_state *menu = &overlay->menu;

@@ -12,6 +12,8 @@ static const struct {
     [WEFT_VIEW_LOCKS] = {weft_locks_build, true},
     [WEFT_VIEW_MEMORY] = {weft_memory_build, true},
     [WEFT_VIEW_MESSAGES] = {weft_messages_build, false},
+    [WEFT_VIEW_CPU] = {weft_cpu_build, true},
+    [WEFT_VIEW_FLAME] = {weft_flame_build, true},
     [WEFT_VIEW_STATUS] = {weft_status_build, false},
 };
 

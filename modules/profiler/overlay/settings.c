@@ -23,7 +23,7 @@ static const char *const initial_columns[] = {"last", "average", "min",  "max",
 static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
     [WEFT_OPTION_VIEW] = {"view",
                           CHOICES("hud", "bars", "timeline", "graphs", "hitches", "locks", "memory",
-                                  "messages", "status"),
+                                  "messages", "cpu", "flame", "status"),
                           .initial.text = "bars", .help = "The view that the overlay shows."},
     [WEFT_OPTION_VISIBLE] = {"visible", WEFT_SETTING_FLAG, .transient = true,
                              .help = "Whether the overlay is shown. Recording goes on either way."},
@@ -113,6 +113,25 @@ static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
                               .help = "The least severe messages that are listed."},
     [WEFT_OPTION_MESSAGE_FILTER] = {"message_filter", WEFT_SETTING_TEXT, .initial.text = "",
                                     .help = "Only messages with this text are listed."},
+    [WEFT_OPTION_SWITCHES] =
+        {"switches", WEFT_SETTING_FLAG, .initial.flag = true,
+         .help = "Whether the timeline draws context switches, where they were recorded."},
+    [WEFT_OPTION_FLAME_SOURCE] =
+        {"flame_source", CHOICES("samples", "allocations", "live", "zones", "messages"),
+         .initial.text = "samples",
+         .help = "What the flame graph adds up: stack samples, or the call stacks of allocations, "
+                 "live allocations, zones or messages."},
+    [WEFT_OPTION_FLAME_ZONE] = {"flame_zone", WEFT_SETTING_TEXT, .initial.text = "",
+                                .names = WEFT_NAMES_ZONES,
+                                .help = "The flame graph shows only what happened inside this "
+                                        "\"channel/name\". If empty, everything."},
+    [WEFT_OPTION_FLAME_BY_ZONE] =
+        {"flame_by_zone", WEFT_SETTING_FLAG,
+         .help = "Whether the flame graph puts the open zones above the functions."},
+    [WEFT_OPTION_FLAME_INVERTED] =
+        {"flame_inverted", WEFT_SETTING_FLAG,
+         .help =
+             "Whether the flame graph goes from the innermost functions down to their callers."},
     [WEFT_OPTION_FRAME] = {"frame", WEFT_SETTING_INTEGER, .initial.number = -1, .min = -1,
                            .max = 1e15, .transient = true,
                            .help = "The number of the selected frame, or -1. Selecting one pauses, "

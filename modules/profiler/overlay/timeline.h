@@ -55,6 +55,11 @@ weft_rect weft_timeline_lane(weft_timeline *timeline, int height, const char *ti
 // The middle of the row where a track's zones of this depth were at this time; INT_MIN if nowhere.
 int weft_timeline_row_y(weft_timeline *timeline, uint32_t track, uint32_t depth, int64_t time);
 
+// timeline_cores.c
+// Each takes no room unless context switches were recorded. The first goes under a track's lane.
+void weft_timeline_switches(weft_timeline *timeline, const weft_track *track);
+void weft_timeline_cores(weft_timeline *timeline);
+
 // timeline_marks.c
 void weft_timeline_gather(weft_timeline *timeline);
 void weft_timeline_notes(weft_timeline *timeline, weft_rect row);

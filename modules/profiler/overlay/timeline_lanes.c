@@ -299,6 +299,7 @@ void weft_timeline_tracks(weft_timeline *timeline) {
                  (fiber_lanes && lane->track.column_count > 1)) &&
                 !weft_is_listed(overlay, WEFT_OPTION_HIDDEN_TRACKS, name)) {
                 build_track_lane(timeline, lane, name);
+                weft_timeline_switches(timeline, &lane->track);
             }
         }
     }

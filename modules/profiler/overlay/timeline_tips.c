@@ -32,6 +32,8 @@ static void note_call_event(void *context, const weft_block *block, const weft_e
         weft_tip_add(ui, "label", weft_event_text(block, event), WEFT_INK_ACCENT);
     } else if (event->kind == WEFT_EVENT_VALUE && details->label_count++ < TIP_LABELS) {
         weft_tip_add(ui, "value", weft_show_value(event->number, 0).text, WEFT_INK_ACCENT);
+    } else if (event->kind == WEFT_EVENT_STACK && !event->site && event->b == WEFT_STACK_OF_ZONE) {
+        weft_tip_add_stack(details->overlay, event->a);
     } else if (event->kind == WEFT_EVENT_COUNT) {
         add_to_tip_counter(details, event);
     } else if (event->kind == WEFT_EVENT_ALLOC) {
@@ -154,6 +156,9 @@ static void describe_call(weft_timeline *timeline, const weft_whole_call *call) 
     }
     if (suspended_ns) {
         weft_tip_add(ui, "suspended", weft_show_time((double)suspended_ns).text, WEFT_INK_TEXT);
+    }
+    if (!call->first.gpu) {
+        weft_tip_add_cpu_time(timeline->overlay, call->first.track, call->begin, call->end);
     }
     describe_call_frame(timeline, call);
     describe_call_events(timeline, call);

@@ -57,6 +57,10 @@ static void list_largest_allocations(weft_sheet *sheet, const weft_sheets_state 
     for (size_t i = 0; i < state->largest_count; i++) {
         const weft_allocation *allocation = &state->largest[i];
         if (weft_sheet_row(sheet)) {
+            if (allocation->stack && weft_ui_hovers(sheet->ui, sheet->row)) {
+                weft_tip_begin(sheet->ui, 0, weft_format_bytes((double)allocation->bytes).text, "");
+                weft_tip_add_stack(sheet->overlay, allocation->stack);
+            }
             weft_sheet_text(sheet, WEFT_INK_TEXT,
                             weft_source_of(sheet->overlay, allocation->pool)->name);
             weft_sheet_bytes(sheet, (double)allocation->bytes);

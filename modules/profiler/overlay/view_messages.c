@@ -38,10 +38,12 @@ static void build_message_row(weft_sheet *sheet, const weft_logged_message *mess
     weft_sheet_text(sheet, WEFT_INK_MUTED, weft_name_track(overlay, &message->track).text);
     weft_sheet_text(sheet, rank_severity(message->style) > 1 ? color : WEFT_INK_FAINT,
                     weft_severity_name(message->style));
-    if (weft_text_width(&sheet->ui->canvas, message->text) > weft_rect_width(sheet->rest) &&
+    if ((message->stack ||
+         weft_text_width(&sheet->ui->canvas, message->text) > weft_rect_width(sheet->rest)) &&
         weft_ui_hovers(sheet->ui, sheet->row)) {
         weft_tip_begin(sheet->ui, color, weft_severity_name(message->style), "");
         weft_tip_add_text(sheet->ui, message->text, WEFT_INK_TEXT);
+        weft_tip_add_stack(overlay, message->stack);
     }
     weft_sheet_text(sheet, color, message->text);
 }

@@ -222,6 +222,7 @@ static void build_lanes(weft_timeline *timeline, weft_frames frames) {
     const size_t boundary_end = ui->canvas.quads.count;
     weft_timeline_frame_sets(timeline);
     weft_timeline_tracks(timeline);
+    weft_timeline_cores(timeline);
     weft_timeline_locks(timeline);
     weft_timeline_plots(timeline);
     state->content_height = timeline->y - top;

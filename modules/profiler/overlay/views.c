@@ -20,6 +20,7 @@ void weft_views_release(weft_views *views, weft_memory *memory) {
     weft_lock_report_release(&views->sheets.locks, memory);
     weft_array_release(memory, &views->sheets.pools);
     weft_array_release(memory, &views->sheets.log.ring);
+    weft_system_views_release(&views->system, memory);
     memset(views, 0, sizeof *views);
 }
 

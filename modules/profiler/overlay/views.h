@@ -4,6 +4,7 @@
 
 #include "overlay/feed.h"
 #include "overlay/options.h"
+#include "overlay/system_views.h"
 #include "overlay/ui.h"
 #include "query/detail.h"
 #include "query/gpu_link.h"
@@ -140,6 +141,7 @@ typedef struct weft_views {
     weft_timeline_state timeline;
     weft_graphs_state graphs;
     weft_sheets_state sheets;
+    weft_system_views system;
 } weft_views;
 
 // Each builds itself in the top of `area`, and returns the y at which it ends.
@@ -149,6 +151,8 @@ int weft_graphs_build(weft_overlay *overlay, weft_rect area);
 int weft_locks_build(weft_overlay *overlay, weft_rect area);
 int weft_memory_build(weft_overlay *overlay, weft_rect area);
 int weft_messages_build(weft_overlay *overlay, weft_rect area);
+int weft_cpu_build(weft_overlay *overlay, weft_rect area);
+int weft_flame_build(weft_overlay *overlay, weft_rect area);
 int weft_status_build(weft_overlay *overlay, weft_rect area);
 int weft_strip_build(weft_overlay *overlay, weft_rect area);
 void weft_hud_build(weft_overlay *overlay);

@@ -1,5 +1,4 @@
 // Sums of time on and off the CPU over some frames.
-#include "base/map.h"
 #include "base/sort.h"
 #include "query/call.h"
 #include "query/cpu_time.h"
@@ -8,7 +7,7 @@ enum { CPU_ROW_ZONE = 1, CPU_ROW_THREAD, CPU_ROW_CORE, CPU_ROW_PROCESS };
 
 typedef struct cpu_summing {
     const weft_catalog *catalog;
-    weft_map rows; // by id and one of the kinds above
+    weft_map *rows; // by id and one of the kinds above
     bool failed;
     weft_cpu_row spare; // stands in when there is no memory
     const weft_block *block;
@@ -16,7 +15,7 @@ typedef struct cpu_summing {
 } cpu_summing;
 
 static weft_cpu_row *cpu_row_for(cpu_summing *summing, unsigned kind, uint32_t id) {
-    weft_cpu_row *row = weft_map_insert(&summing->rows, (weft_map_key){id, kind});
+    weft_cpu_row *row = weft_map_insert(summing->rows, (weft_map_key){id, kind});
     summing->failed |= !row;
     summing->spare = (weft_cpu_row){0};
     row = row ? row : &summing->spare;
@@ -104,12 +103,12 @@ static int compare_cpu_rows(const void *left, const void *right, void *by_time) 
 
 // With `from_totals`, a zone's time on the CPU is still its whole time.
 static bool list_cpu_rows(cpu_summing *summing, bool from_totals, weft_cpu_report *out) {
-    weft_memory *memory = summing->rows.memory;
+    weft_memory *memory = summing->rows->memory;
     weft_cpu_rows *lists[] = {&out->zones, &out->threads, &out->cores, &out->processes};
     out->zones.count = out->threads.count = out->cores.count = out->processes.count = 0;
     weft_map_key key;
     weft_cpu_row *row;
-    for (size_t at = 0; !summing->failed && (row = weft_map_next(&summing->rows, &at, &key));) {
+    for (size_t at = 0; !summing->failed && (row = weft_map_next(summing->rows, &at, &key));) {
         if (key.tag == CPU_ROW_ZONE && from_totals) {
             row->times.ns[WEFT_RUN_ON_CPU] -= off_cpu_ns(row) + row->times.ns[WEFT_RUN_UNKNOWN];
         }
@@ -124,8 +123,11 @@ static bool list_cpu_rows(cpu_summing *summing, bool from_totals, weft_cpu_repor
 bool weft_cpu_report_of_tracks(weft_frames frames, weft_memory *memory,
                                bool (*wanted)(void *, const weft_track *), void *context,
                                weft_cpu_report *out) {
-    cpu_summing summing = {.catalog = frames.snapshot->catalog};
-    weft_map_init(&summing.rows, memory, sizeof(weft_cpu_row), SIZE_MAX);
+    cpu_summing summing = {.catalog = frames.snapshot->catalog, .rows = &out->sums};
+    if (!out->sums.memory) {
+        weft_map_init(&out->sums, memory, sizeof(weft_cpu_row), SIZE_MAX);
+    }
+    weft_map_clear(&out->sums);
     const weft_blocks blocks = weft_frames_blocks(frames);
     for (size_t index = 0; index < blocks.count; index++) {
         const weft_block *block = summing.block = blocks.items[index];
@@ -145,9 +147,7 @@ bool weft_cpu_report_of_tracks(weft_frames frames, weft_memory *memory,
             sum_schedule(&summing, &weft_system_schedules(block->system)[i]);
         }
     }
-    const bool listed = list_cpu_rows(&summing, !wanted, out);
-    weft_map_release(&summing.rows);
-    return listed;
+    return list_cpu_rows(&summing, !wanted, out);
 }
 
 bool weft_cpu_report_make(weft_frames frames, weft_memory *memory, weft_cpu_report *out) {
@@ -155,6 +155,7 @@ bool weft_cpu_report_make(weft_frames frames, weft_memory *memory, weft_cpu_repo
 }
 
 void weft_cpu_report_release(weft_cpu_report *report, weft_memory *memory) {
+    weft_map_release(&report->sums);
     weft_array_release(memory, &report->zones);
     weft_array_release(memory, &report->threads);
     weft_array_release(memory, &report->cores);

@@ -2,6 +2,7 @@
 // by zone, thread and process.
 #pragma once
 
+#include "base/map.h"
 #include "history/snapshot.h"
 
 // A time for which a thread or a core stayed in one state.
@@ -68,12 +69,13 @@ typedef struct weft_cpu_row {
 } weft_cpu_row;
 typedef WEFT_ARRAY(weft_cpu_row) weft_cpu_rows;
 
-// A zeroed one is empty.
+// A zeroed one is empty. Making it again reuses its memory.
 typedef struct weft_cpu_report {
     weft_cpu_rows zones;     // most time off the CPU first; times are parts of the zone's total
     weft_cpu_rows threads;   // by id
     weft_cpu_rows cores;     // by number
     weft_cpu_rows processes; // others than the recording's threads, by WEFT_RUN_OTHER, most first
+    weft_map sums;           // kept for its memory
 } weft_cpu_report;
 
 // Replaces the contents. False when out of memory.

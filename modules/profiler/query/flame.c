@@ -1,10 +1,8 @@
 // Charges each stack to the zones that were open, and merges them by name.
 #include "query/flame.h"
 
-#include "base/map.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "query/call.h"
 
 #include <inttypes.h>
 
@@ -19,9 +17,6 @@ typedef struct flame_making {
     const weft_stacks *stacks;
     weft_memory *memory;
     weft_flame *flame;
-    weft_map children; // nodes, by parent and name
-    weft_map leaves;   // nodes, by the node above the functions and a stack's innermost frame
-    weft_map weights;  // by site and one of the kinds of row above
     double sampled_ns, samples;
     bool failed;
 } flame_making;
@@ -72,8 +67,9 @@ uint32_t weft_event_stack(const weft_block *block, const weft_event *event) {
 static uint32_t flame_child(flame_making *making, uint32_t parent, uint32_t site, uint32_t thread) {
     weft_flame *flame = making->flame;
     site = weft_catalog_canonical(making->catalog, site);
-    uint32_t *child = weft_map_insert(
-        &making->children, (weft_map_key){(uint64_t)thread << 32 | site, parent + (uint64_t)1});
+    uint32_t *child =
+        weft_map_insert(&making->flame->children,
+                        (weft_map_key){(uint64_t)thread << 32 | site, parent + (uint64_t)1});
     const weft_flame_node fresh = {.parent = parent,
                                    .site = site,
                                    .thread = thread,
@@ -87,7 +83,8 @@ static uint32_t flame_child(flame_making *making, uint32_t parent, uint32_t site
 }
 
 static uint32_t flame_leaf(flame_making *making, uint32_t node, uint32_t top) {
-    uint32_t *leaf = top ? weft_map_insert(&making->leaves, (weft_map_key){node, top}) : NULL;
+    uint32_t *leaf =
+        top ? weft_map_insert(&making->flame->leaves, (weft_map_key){node, top}) : NULL;
     if (!leaf || *leaf) {
         making->failed |= top && !leaf;
         return leaf ? *leaf : node;
@@ -105,7 +102,7 @@ static uint32_t flame_leaf(flame_making *making, uint32_t node, uint32_t top) {
 }
 
 static void add_flame_weight(flame_making *making, unsigned kind, uint32_t site, uint64_t weight) {
-    uint64_t *sum = weft_map_insert(&making->weights, (weft_map_key){site, kind});
+    uint64_t *sum = weft_map_insert(&making->flame->weights, (weft_map_key){site, kind});
     making->failed |= !sum;
     if (sum) {
         *sum += weight;
@@ -248,7 +245,7 @@ static bool list_flame_rows(flame_making *making) {
     weft_flame_rows *zones = &making->flame->zones, *functions = &making->flame->functions;
     weft_map_key key;
     const uint64_t *weight;
-    for (size_t at = 0; (weight = weft_map_next(&making->weights, &at, &key));) {
+    for (size_t at = 0; (weight = weft_map_next(&making->flame->weights, &at, &key));) {
         const weft_flame_row row = {weft_catalog_canonical(making->catalog, (uint32_t)key.id),
                                     (uint32_t)key.id, *weight, *weight};
         if (!weft_array_append(making->memory, key.tag == FLAME_ZONE_ROW ? zones : functions,
@@ -279,24 +276,23 @@ static int compare_flame_nodes(const void *a, const void *b, void *context) {
 
 static bool link_flame_nodes(weft_flame *flame, weft_memory *memory) {
     weft_flame_node *nodes = flame->nodes.items;
-    WEFT_ARRAY(uint32_t) order = {0};
-    if (!weft_array_reserve(memory, &order, 2 * flame->nodes.count)) {
+    flame->order.count = 0;
+    if (!weft_array_reserve(memory, &flame->order, 2 * flame->nodes.count)) {
         return false;
     }
     nodes[0].total = nodes[0].self;
     for (uint32_t node = (uint32_t)flame->nodes.count; node-- > 1;) {
         nodes[node].total += nodes[node].self;
         nodes[nodes[node].parent].total += nodes[node].total;
-        order.items[order.count++] = node;
+        flame->order.items[flame->order.count++] = node;
     }
-    weft_sort(order.items, order.items + order.count, order.count, sizeof *order.items,
-              compare_flame_nodes, nodes);
-    for (size_t i = 0; i < order.count; i++) {
-        weft_flame_node *node = &nodes[order.items[i]];
+    weft_sort(flame->order.items, flame->order.items + flame->order.count, flame->order.count,
+              sizeof *flame->order.items, compare_flame_nodes, nodes);
+    for (size_t i = 0; i < flame->order.count; i++) {
+        weft_flame_node *node = &nodes[flame->order.items[i]];
         node->next = nodes[node->parent].first_child;
-        nodes[node->parent].first_child = order.items[i];
+        nodes[node->parent].first_child = flame->order.items[i];
     }
-    weft_array_release(memory, &order);
     return true;
 }
 
@@ -307,22 +303,26 @@ bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_re
                            .stacks = &snapshot->catalog->stacks,
                            .memory = memory,
                            .flame = flame};
-    weft_map_init(&making.children, memory, sizeof(uint32_t), SIZE_MAX);
-    weft_map_init(&making.leaves, memory, sizeof(uint32_t), SIZE_MAX);
-    weft_map_init(&making.weights, memory, sizeof(uint64_t), SIZE_MAX);
+    weft_map *const maps[] = {&flame->children, &flame->leaves, &flame->weights};
+    for (size_t i = 0; i < WEFT_COUNT_OF(maps); i++) {
+        if (!maps[i]->memory) {
+            weft_map_init(maps[i], memory, sizeof(uint64_t), SIZE_MAX);
+        }
+        weft_map_clear(maps[i]);
+    }
     flame->nodes.count = flame->functions.count = flame->zones.count = 0;
     flame->pending = flame->depth = 0;
-    weft_track_list tracks = {0};
+    flame->tracks.count = 0;
     making.failed = !weft_array_append(memory, &flame->nodes, (weft_flame_node){0}) ||
                     ((request->by_thread || request->track) &&
-                     !weft_tracks_list(request->frames, memory, &tracks));
+                     !weft_tracks_list(request->frames, memory, &flame->tracks));
     if (!making.failed && request->source == WEFT_FLAME_LIVE) {
         weft_ledger_allocations(&snapshot->history->ledger, add_live_allocation, &making);
     }
     const weft_blocks blocks = weft_frames_blocks(request->frames);
     for (size_t i = 0; !making.failed && i < blocks.count; i++) {
         if (request->source == WEFT_FLAME_SAMPLES) {
-            add_block_samples(&making, blocks.items[i], &tracks);
+            add_block_samples(&making, blocks.items[i], &flame->tracks);
         } else if (request->source != WEFT_FLAME_LIVE) {
             add_block_marks(&making, blocks.items[i]);
         }
@@ -330,14 +330,15 @@ bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_re
     flame->ns_per_sample = making.samples ? making.sampled_ns / making.samples : 0;
     const bool made = !making.failed && list_flame_rows(&making) && link_flame_nodes(flame, memory);
     flame->nodes.count = made ? flame->nodes.count : 0;
-    weft_array_release(memory, &tracks);
-    weft_map_release(&making.children);
-    weft_map_release(&making.leaves);
-    weft_map_release(&making.weights);
     return made;
 }
 
 void weft_flame_release(weft_flame *flame, weft_memory *memory) {
+    weft_map_release(&flame->children);
+    weft_map_release(&flame->leaves);
+    weft_map_release(&flame->weights);
+    weft_array_release(memory, &flame->tracks);
+    weft_array_release(memory, &flame->order);
     weft_array_release(memory, &flame->nodes);
     weft_array_release(memory, &flame->functions);
     weft_array_release(memory, &flame->zones);

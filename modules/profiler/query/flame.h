@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "history/snapshot.h"
+#include "base/map.h"
+#include "query/call.h"
 
 // What is added up, and what each weighs.
 typedef enum weft_flame_source {
@@ -41,7 +42,7 @@ typedef struct weft_flame_row {
 } weft_flame_row;
 typedef WEFT_ARRAY(weft_flame_row) weft_flame_rows;
 
-// A zeroed one is empty. It holds nothing of the snapshot.
+// A zeroed one is empty. It holds nothing of the snapshot, and making it again reuses its memory.
 typedef struct weft_flame {
     WEFT_ARRAY(weft_flame_node) nodes; // 0 is the root; a parent comes before its children
     weft_flame_rows functions;         // the innermost of each stack, heaviest first
@@ -49,6 +50,12 @@ typedef struct weft_flame {
     uint32_t depth;        // of the deepest node
     uint64_t pending;      // the weight left out because its functions are still being named
     double ns_per_sample;
+    // While it is being made:
+    weft_map children; // nodes, by parent and name
+    weft_map leaves;   // nodes, by the node above the functions and a stack's innermost frame
+    weft_map weights;  // by site and kind of row
+    weft_track_list tracks;
+    WEFT_ARRAY(uint32_t) order;
 } weft_flame;
 
 // Replaces the contents. False when out of memory.

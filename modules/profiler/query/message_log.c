@@ -3,6 +3,7 @@
 
 #include "base/sort.h"
 #include "base/text.h"
+#include "query/flame.h"
 
 static weft_logged_message *next_log_entry(weft_message_log *log, weft_memory *memory) {
     const size_t count = log->ring.count;
@@ -33,6 +34,7 @@ void weft_message_log_update(weft_message_log *log, weft_memory *memory,
                 *entry = (weft_logged_message){.time = weft_event_time(block, event),
                                                .frame = block->frame,
                                                .style = (uint32_t)event->a,
+                                               .stack = weft_event_stack(block, event),
                                                .track = block->tracks[event->track]};
                 weft_text_copy(entry->text, sizeof entry->text, weft_event_text(block, event));
             }

@@ -9,6 +9,7 @@ typedef struct weft_logged_message {
     int64_t time;
     uint64_t frame;
     uint32_t style;
+    uint32_t stack; // 0 unless it asked for one
     weft_track track;
     char text[240]; // more is cut off
 } weft_logged_message;

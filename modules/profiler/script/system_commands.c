@@ -95,6 +95,21 @@ static int push_system_status(lua_State *lua) {
     return 1;
 }
 
+static void complete_flame_zone(weft_prof *prof, int argument, const weft_offers *offers) {
+    if (argument == 1) {
+        weft_prof_offer_names(prof, WEFT_NAMES_ZONES, offers);
+    }
+}
+
+static int show_flame(lua_State *lua) {
+    weft_overlay *overlay = weft_prof_check_overlay(lua);
+    const char *zone = lua_isnoneornil(lua, 1) ? "" : weft_prof_check_text(lua, 1);
+    const bool shown = weft_overlay_set(overlay, "flame_zone", zone) == 0 &&
+                       weft_overlay_set(overlay, "view", "flame") == 0 &&
+                       weft_overlay_set(overlay, "visible", "true") == 0;
+    return shown ? 0 : weft_prof_raise_last_error(lua);
+}
+
 const weft_command weft_system_commands[] = {
     {{"prof.system.start", "([options])",
       "Records when each thread runs, is preempted or sleeps.\nWith sample_hz it samples stacks "
@@ -113,5 +128,9 @@ const weft_command weft_system_commands[] = {
       "print(prof.system.status().lost)"},
      push_system_status,
      NULL},
+    {{"prof.flame", "([zone])", "Shows the flame graph of one zone, or of everything.",
+      "prof.flame(\"physics/broadphase\")"},
+     show_flame,
+     complete_flame_zone},
     {{0}, NULL, NULL},
 };

@@ -9,7 +9,7 @@ JOBS ?= $(shell nproc)
 
 BIN := $(BUILD)/bin/$(config)
 SHADERS := $(sort $(wildcard shaders/*.vert shaders/*.frag shaders/*.hlsl))
-GENERATED := build/gen/glad/src/gl.c build/gen/engine_embedded.c
+GENERATED := build/gen/glad/src/gl.c build/gen/engine_embedded.c build/gen/viewer_embedded.c
 SPIRV := build/gen/engine_spirv.c
 PRODUCTS := weft-game weft-shared weft-static weft
 programs = $(sort $(basename $(notdir $(shell find $1 -name '$2_*.c' \
@@ -107,4 +107,11 @@ build/gen/engine_embedded.c: $(SHADERS) shaders $(FONT) scripts/embed.sh
 $(SPIRV): $(SHADERS) shaders scripts/spirv.sh scripts/embed.sh
 	@mkdir -p $(@D)
 	@scripts/spirv.sh build/gen/spirv $(filter-out %.hlsl,$(SHADERS)) >$@.tmp
+	@mv $@.tmp $@
+
+PAGE := modules/profiler/remote/page
+build/gen/viewer_embedded.c: $(PAGE) $(wildcard $(PAGE)/*) scripts/bundle-page.sh scripts/embed.sh
+	@mkdir -p $(@D)
+	@scripts/bundle-page.sh >build/gen/viewer.html
+	@scripts/embed.sh weft_viewer_page=build/gen/viewer.html >$@.tmp
 	@mv $@.tmp $@

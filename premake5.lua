@@ -3,6 +3,8 @@ newoption { trigger = "build-dir", value = "DIR", description = "Where the build
 newoption { trigger = "no-profiler", description = "Build the game without Weft" }
 newoption { trigger = "no-zstd", description = "Store captures uncompressed" }
 newoption { trigger = "no-libdw", description = "Name only exported functions in call stacks" }
+newoption { trigger = "no-zlib", description = "Store the data in HTML files uncompressed" }
+newoption { trigger = "no-civetweb", description = "Leave out serving the web viewer" }
 newoption { trigger = "lto", description = "Optimise at link time" }
 newoption { trigger = "libraries", value = "DIR", description = "Windows: has include and lib" }
 
@@ -11,6 +13,8 @@ local msvc = (_ACTION or ""):sub(1, 2) == "vs"
 local build_dir = _OPTIONS["build-dir"] or ("build/" .. os.target())
 local with_profiler = not _OPTIONS["no-profiler"]
 local with_zstd = not _OPTIONS["no-zstd"]
+local with_zlib = not windows and not _OPTIONS["no-zlib"]
+local with_civetweb = not windows and not _OPTIONS["no-civetweb"]
 local profiler = "modules/profiler/"
 -- Apart from the static library, or the linker would take the shared one for both.
 local shared_dir = build_dir .. "/bin/%{cfg.buildcfg}/shared"
@@ -23,7 +27,10 @@ workspace "weft"
   cdialect "C11"
   symbols "On"
   includedirs { ".", profiler, profiler .. "include", "build/gen", "build/gen/glad/include" }
+  defines "WEFT_WITH_VIEWER"
   defines(with_zstd and { "WEFT_WITH_ZSTD" } or {})
+  defines(with_zlib and { "WEFT_WITH_ZLIB" } or {})
+  defines(with_civetweb and { "WEFT_WITH_CIVETWEB" } or {})
   defines((windows or _OPTIONS["no-libdw"]) and {} or { "WEFT_WITH_LIBDW" })
   filter "configurations:release"
     optimize "On"
@@ -74,13 +81,16 @@ local lua_library = windows and "lua" or "lua5.4"
 
 -- The library. Only the static one has the `prof` table, so that neither needs Lua to link.
 local library = weft.core
-local library_needs = table.join(system_needs, with_zstd and { "zstd" } or {})
+local library_needs = table.join(system_needs, with_zstd and { "zstd" } or {}, with_zlib and { "z" } or {},
+  with_civetweb and { "dl" } or {})
 
 project "weft-static"
   kind "StaticLib"
   targetname "weft"
   visibility "Hidden"
   sources(profiler, library)
+  sources(profiler, { "remote" })
+  files "build/gen/viewer_embedded.c"
   sources(profiler, { "script" })
 
 project "weft-shared"
@@ -90,6 +100,8 @@ project "weft-shared"
   visibility "Hidden"
   defines "WEFT_BUILD_SHARED"
   sources(profiler, library)
+  sources(profiler, { "remote" })
+  files "build/gen/viewer_embedded.c"
   links(library_needs)
   if not windows then
     linkoptions { "-Wl,-z,defs", "-Wl,-soname,libweft.so.1" }

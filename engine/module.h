@@ -44,6 +44,8 @@ typedef struct engine_module {
     void (*level_changed)(void *context, const char *name);
     // For a FILE.weft on the command line, before --exec. The first module with the hook gets it.
     bool (*open_capture)(void *context, const char *path, error_message *error);
+    // For --serve, after autoexec.lua and before --exec. The first module with the hook gets it.
+    bool (*serve)(void *context, error_message *error);
 
     // Events go to the console, modules, key bindings and the game, until one returns true.
     // Releases of keys and buttons go to all of them, so that nothing sticks.

@@ -9,12 +9,13 @@ shift
 (($#)) || set -- capture import preset budgets
 out=build/fuzz
 profiler=modules/profiler
-flags=(-std=c11 -g -O1 -D_GNU_SOURCE -DWEFT_WITH_ZSTD -I. "-I$profiler" "-I$profiler/include"
+flags=(-std=c11 -g -O1 -D_GNU_SOURCE -DWEFT_WITH_{ZSTD,ZLIB,VIEWER} -I. "-I$profiler" "-I$profiler/include"
     -isystem /usr/include/lua5.4 "-fsanitize=address,undefined" -fno-sanitize-recover=undefined)
 
 # Make's own rules rebuild only what has changed.
-mapfile -t sources < <(find $profiler/{base,record,history,query,session,system,overlay,capture,script,cli} \
-    tests/profiler/support/exercise.c -name '*.c' -not -name main.c -not -name '*_win32.c')
+make -s build/gen/viewer_embedded.c
+mapfile -t sources < <(find $profiler/{base,record,history,query,session,system,overlay,capture,remote,script,cli} \
+    build/gen/viewer_embedded.c tests/profiler/support/exercise.c -name '*.c' -not -name main.c -not -name '*_win32.c')
 objects=("${sources[@]/%.c/.o}")
 objects=("${objects[@]/#/$out/}")
 make -s -j"${JOBS:-$(nproc)}" -f - "${objects[@]}" <<END

@@ -53,7 +53,7 @@ aarch64() {
     [[ -d $root ]] || unpack_arm64_libraries "$root" || return
     WEFT_RUNNER="qemu-aarch64 -L /usr/$triple -E LD_LIBRARY_PATH=$root/usr/lib/$triple" suite \
         "$(tests_in tests/profiler/{base,record,session,gpu,capture,script} tests/engine/jobs)" \
-        aarch64 release OPTIONS=--no-zstd CC=$triple-gcc AR=$triple-ar \
+        aarch64 release OPTIONS="--no-zstd --no-zlib --no-civetweb" CC=$triple-gcc AR=$triple-ar \
         CPPFLAGS="-I$root/usr/include/$triple" LDFLAGS="-L$root/usr/lib/$triple"
 }
 

@@ -24,6 +24,13 @@ static const engine_module *find_capture_module(const host *self, bool saving) {
     return NULL;
 }
 
+static const engine_module *find_serving_module(const host *self) {
+    const engine_module *const *module = self->modules;
+    while (*module && !(*module)->serve)
+        module++;
+    return *module;
+}
+
 // Everything that can be found wrong before a window opens.
 static bool check_options(host *self, error_message *error) {
     options *options = &self->options;
@@ -32,6 +39,8 @@ static bool check_options(host *self, error_message *error) {
     if (options->opened_capture && !find_capture_module(self, false))
         return error_set(error, "%s: no module in this build opens captures",
                          options->opened_capture);
+    if (options->serve && !find_serving_module(self))
+        return error_set(error, "--serve: no module in this build serves a viewer");
     if (!options->level)
         options->level = self->game->default_level;
     return folders_find_assets(&self->assets_dir, error) &&
@@ -112,6 +121,9 @@ static bool play(host *self, error_message *error) {
     const engine_module *opener = find_capture_module(self, false);
     if (options->opened_capture &&
         !opener->open_capture(opener->context, options->opened_capture, error))
+        return false;
+    const engine_module *server = find_serving_module(self);
+    if (options->serve && !server->serve(server->context, error))
         return false;
     run_lines(self, &options->exec);
     host_run_frames(self);

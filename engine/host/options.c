@@ -23,6 +23,7 @@ const char options_usage[] =
     "  --user-dir DIR         holds presets, console history and autoexec.lua\n"
     "  --screenshot FILE.png  is written on quitting\n"
     "  --capture FILE.weft    is written on quitting\n"
+    "  --serve                serves the profiler's web viewer, and prints its address\n"
     "  --help                 prints this\n"
     "  FILE.weft              a capture to open\n"
     "\n"
@@ -31,6 +32,7 @@ const char options_usage[] =
 typedef enum flag {
     FLAG_HELP,
     FLAG_HEADLESS,
+    FLAG_SERVE,
     FLAG_RENDERER, // this and the rest take a value
     FLAG_VSYNC,
     FLAG_LEVEL,
@@ -45,9 +47,8 @@ typedef enum flag {
 } flag;
 
 static const char *const flag_names[] = {
-    "--help",     "--headless",   "--renderer", "--vsync", "--level",
-    "--size",     "--scale",      "--frames",   "--exec",  "--exec-at-exit",
-    "--user-dir", "--screenshot", "--capture",
+    "--help",  "--headless", "--serve", "--renderer",     "--vsync",    "--level",      "--size",
+    "--scale", "--frames",   "--exec",  "--exec-at-exit", "--user-dir", "--screenshot", "--capture",
 };
 
 static bool parse_renderer(options *options, const char *value, error_message *error) {
@@ -105,6 +106,9 @@ static bool apply(options *options, flag given, const char *value, error_message
         return true;
     case FLAG_HEADLESS:
         options->headless = true;
+        return true;
+    case FLAG_SERVE:
+        options->serve = true;
         return true;
     case FLAG_RENDERER:
         return parse_renderer(options, value, error);

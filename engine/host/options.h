@@ -14,7 +14,7 @@ typedef struct option_lines {
 
 // Strings point into the arguments, and are NULL when not given.
 typedef struct options {
-    bool help, headless, no_vsync;
+    bool help, headless, serve, no_vsync;
     renderer_kind renderer;
     int width, height;
     float scale;     // 0: the display's

@@ -39,8 +39,9 @@ end
 
 --- Declares the static library "weft". `zstd` compresses captures. `lua` is the folder of
 --- Lua 5.4's headers, and adds the `prof` table. `libdw` needs its headers, and lets call stacks
---- name more than the exported functions.
----@param options? { zstd: boolean?, lua: string?, libdw: boolean? }
+--- name more than the exported functions. `viewer` is the path of viewer_embedded.c, from
+--- `make generate`, and adds the web viewer: `zlib` compresses its files, and `civetweb` serves it.
+---@param options? { zstd: boolean?, lua: string?, libdw: boolean?, viewer: string?, zlib: boolean?, civetweb: boolean? }
 function weft.project(options)
   options = options or {}
   project "weft"
@@ -49,12 +50,19 @@ function weft.project(options)
     includedirs { here, here .. "include", options.lua }
     weft.sources(here, weft.core)
     weft.sources(here, options.lua and { "script" } or {})
+    if options.viewer then
+      weft.sources(here, { "remote" })
+      files(options.viewer)
+      defines "WEFT_WITH_VIEWER"
+    end
+    defines(options.zlib and { "WEFT_WITH_ZLIB" } or {})
+    defines(options.civetweb and { "WEFT_WITH_CIVETWEB" } or {})
     defines(options.zstd and { "WEFT_WITH_ZSTD" } or {})
     defines(options.libdw and { "WEFT_WITH_LIBDW" } or {})
     defines(windows and { "_CRT_SECURE_NO_WARNINGS" } or { "_GNU_SOURCE" })
     buildoptions(msvc and { "/std:c11", "/experimental:c11atomics", "/GT", "/utf-8" } or {})
     buildoptions(msvc and {} or { "-std=c11", windows and "" or "-fPIC" })
-  needs = table.join(needs, options.zstd and { "zstd" } or {})
+  needs = table.join(needs, options.zstd and { "zstd" } or {}, options.zlib and { "z" } or {})
 end
 
 --- Lets the current project include and link Weft.

@@ -15,7 +15,8 @@ static const struct {
     const char *help;
 } known_options[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "the file to write; it appears whole or not at all"},
-    [OPTION_FORMAT] = {"format", 0, "KIND", "json, csv or folded, if the file's name does not say"},
+    [OPTION_FORMAT] = {"format", 0, "KIND",
+                       "html, json, csv or folded, if the file's name does not say"},
     [OPTION_TABLE] = {"table", 0, "KIND", "what a CSV file lists: zones (the default) or frames"},
     [OPTION_FRAMES] = {"frames", 0, "RANGE", "only these frames: 120, 100-200 or 100-"},
     [OPTION_CHANNEL] = {"channel", 0, "NAME", "only zones of this channel; * and ? are wildcards"},
@@ -36,6 +37,8 @@ static const struct {
     [OPTION_MIN_CHANGE] = {"min-change", 0, "N",
                            "flag no change of less than N percent (default: 5)"},
     [OPTION_CHECK] = {"check", 0, NULL, "exit with 1 if the frame or any zone is slower"},
+    [OPTION_HOST] = {"host", 0, "ADDRESS", "the IPv4 address to listen on (default: 127.0.0.1)"},
+    [OPTION_PORT] = {"port", 0, "N", "the port to listen on (default: any free one)"},
     [OPTION_MEMORY] = {"memory", 0, "SIZE",
                        "refuse to use more, such as 512M or 8G (default: half of RAM)"},
     [OPTION_JSON] = {"json", 0, NULL, "print JSON instead of tables"},
@@ -128,6 +131,14 @@ static bool read_whole_number(const arguments *parsed, option_id id, uint64_t *n
     return (rest && !*rest) || reject_value(id, parsed->given[id], "a whole number");
 }
 
+static bool read_port(const char *text, uint32_t *port) {
+    uint64_t number;
+    const char *rest = read_digits(text, &number);
+    *port = (uint32_t)number;
+    return (rest && !*rest && number <= UINT16_MAX) ||
+           reject_value(OPTION_PORT, text, "a number up to 65535");
+}
+
 static bool read_options(const command *command, int count, char **words, arguments *out) {
     struct option table[OPTION_COUNT + 1] = {{0}}, *entry = table;
     for (int id = 0; id < OPTION_COUNT; id++) {
@@ -181,6 +192,7 @@ bool arguments_parse(const command *command, int count, char **words, arguments 
         out->files[i] = words[optind + i];
     }
     return (!given[OPTION_FRAMES] || read_frame_range(given[OPTION_FRAMES], out)) &&
+           (!given[OPTION_PORT] || read_port(given[OPTION_PORT], &out->port)) &&
            (!given[OPTION_MEMORY] || read_memory_size(given[OPTION_MEMORY], &out->memory_limit)) &&
            read_whole_number(out, OPTION_FRAME, &out->frame) &&
            read_whole_number(out, OPTION_MIN_CHANGE, &out->min_change) &&

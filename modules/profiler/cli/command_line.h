@@ -23,6 +23,8 @@ typedef enum option_id {
     OPTION_ALL,
     OPTION_MIN_CHANGE,
     OPTION_CHECK,
+    OPTION_HOST,
+    OPTION_PORT,
     OPTION_MEMORY,
     OPTION_JSON,
     OPTION_HELP,
@@ -36,6 +38,7 @@ typedef struct arguments {
     const char *given[OPTION_COUNT]; // NULL if absent, and "" for a flag that is present
     uint64_t first_frame, last_frame;
     uint64_t frame, min_change;
+    uint32_t port;
     size_t top;          // SIZE_MAX for all
     size_t memory_limit; // 0 for the default
 } arguments;
@@ -50,7 +53,7 @@ typedef struct command {
     int (*run)(const arguments *arguments);
 } command;
 
-extern const command info_command, stats_command, export_command, import_command;
+extern const command info_command, stats_command, export_command, import_command, view_command;
 extern const command explain_command, check_command, compare_command;
 
 // `words[0]` is the command's name. Sets the error on failure.

@@ -22,6 +22,7 @@ typedef struct export_format {
 
 static const export_format trace_format = {"events", 0, export_trace};
 static const export_format folded_format = {"stacks", STACK_OPTIONS, export_folded};
+static const export_format html_format = {"zones", 0, export_html};
 static const export_format csv_formats[] = {
     {"zones", 1 << OPTION_TABLE | ZONE_OPTIONS, export_zones_csv},
     {"frames", 1 << OPTION_TABLE, export_frames_csv},
@@ -59,7 +60,7 @@ static bool check_export_options(const arguments *arguments, const export_format
 
 // NULL on failure.
 static const export_format *choose_format(const arguments *arguments) {
-    static const char *const extensions[] = {".json", ".csv", ".folded"};
+    static const char *const extensions[] = {".json", ".csv", ".folded", ".html"};
     const char *path = arguments->given[OPTION_OUTPUT], *extension = strrchr(path, '.');
     size_t kind = 0, table;
     while (kind < WEFT_COUNT_OF(extensions) &&
@@ -67,20 +68,21 @@ static const export_format *choose_format(const arguments *arguments) {
         kind++;
     }
     if (arguments->given[OPTION_FORMAT]) {
-        if (!option_choice(OPTION_FORMAT, arguments->given[OPTION_FORMAT], "json|csv|folded",
+        if (!option_choice(OPTION_FORMAT, arguments->given[OPTION_FORMAT], "json|csv|folded|html",
                            &kind)) {
             return NULL;
         }
     } else if (kind == WEFT_COUNT_OF(extensions)) {
-        weft_fail(
-            "cannot tell the format of %s: end it in .json, .csv or .folded, or give --format",
-            path);
+        weft_fail("cannot tell the format of %s: end it in .html, .json, .csv or .folded, or give "
+                  "--format",
+                  path);
         return NULL;
     }
     if (!option_choice(OPTION_TABLE, arguments->given[OPTION_TABLE], "zones|frames", &table)) {
         return NULL;
     }
-    const export_format *formats[] = {&trace_format, &csv_formats[table], &folded_format};
+    const export_format *formats[] = {&trace_format, &csv_formats[table], &folded_format,
+                                      &html_format};
     return check_export_options(arguments, formats[kind]) ? formats[kind] : NULL;
 }
 
@@ -103,6 +105,9 @@ static bool write_export(const input *input, const arguments *arguments) {
     const export_format *format = choose_format(arguments);
     export_job job = {.input = input, .arguments = arguments};
     input_warn(input);
+    if (format == &html_format) {
+        return export_html(&job) && report_export(&job, format);
+    }
     if (!format || !weft_new_file_open(&job.file, arguments->given[OPTION_OUTPUT])) {
         return false;
     }
@@ -124,13 +129,13 @@ static int run_export(const arguments *arguments) {
 
 const command export_command = {
     .name = "export",
-    .usage = "FILE.weft -o OUT.json|OUT.csv|OUT.folded [OPTIONS]",
-    .summary = "write a trace for Perfetto and DevTools, a CSV table, or folded stacks",
+    .usage = "FILE.weft -o OUT.html|OUT.json|OUT.csv|OUT.folded [OPTIONS]",
+    .summary = "write a web page, a Chrome trace, a CSV table, or folded stacks",
     .description =
-        "Writes Chrome Trace Event JSON, which Perfetto, DevTools and speedscope open; a CSV\n"
-        "table of zones or of frames; or folded stacks, for flame graphs. --channel, --track, "
-        "--sort\n"
-        "and --top are for zones in CSV, and --track, --zone and --stacks for folded stacks.",
+        "Writes the web viewer as one HTML file; Chrome Trace Event JSON, which Perfetto,\n"
+        "DevTools and speedscope open; a CSV table of zones or of frames; or folded stacks, for\n"
+        "flame graphs. --channel, --track, --sort and --top are for zones in CSV, and --track,\n"
+        "--zone and --stacks for folded stacks.",
     .file_count = 1,
     .options = 1 << OPTION_OUTPUT | 1 << OPTION_FORMAT | 1 << OPTION_TABLE | 1 << OPTION_FRAMES |
                ZONE_OPTIONS | STACK_OPTIONS,

@@ -26,6 +26,7 @@ void plugin_script_ready(void *context, const module_script *script) {
         return;
     }
     plugin->lua = console_lua = script->lua;
+    plugin->script = script->script;
     const weft_lua_command *command;
     for (size_t i = 0; (command = weft_lua_command_at(i)); i++) {
         const script_command described = {command->name, command->signature,

@@ -18,6 +18,7 @@ typedef struct plugin_state {
     weft_overlay *overlay;
     plugin_gpu gpu;
     lua_State *lua;
+    script *script;
 } plugin_state;
 
 // Hooks for the overlay.
@@ -39,3 +40,8 @@ bool plugin_open_capture(void *context, const char *path, error_message *error);
 bool plugin_save_capture(void *context, const char *path, error_message *error);
 // Logs a save or stream that has failed. When quitting, it finishes them first.
 void plugin_report_captures(bool quitting);
+
+// Hooks for the web viewer. The log's runs on any thread.
+bool plugin_serve(void *context, error_message *error);
+void plugin_run_remote_lines(plugin_state *plugin);
+void plugin_log_line(void *context, log_severity severity, const char *text);

@@ -24,17 +24,12 @@ static bool start(void *context, error_message *error) {
     return false;
 }
 
-static void log_line(void *context, log_severity severity, const char *text) {
-    static const uint32_t styles[] = {[LOG_WARNING] = WEFT_WARNING, [LOG_ERROR] = WEFT_ERROR};
-    (void)context;
-    WEFT_MESSAGE_STYLED(styles[severity], "%s", text);
-}
-
 static void frame_end(void *context, uint64_t frame) {
     (void)frame;
     weft_frame();
     plugin_poll_gpu(context);
     plugin_report_captures(false);
+    plugin_run_remote_lines(context);
 }
 
 static void stop(void *context) {
@@ -51,11 +46,12 @@ const engine_module *profiler_module(const weft_config *config) {
         .name = "profiler",
         .context = &plugin,
         .start = start,
-        .log_line = log_line,
+        .log_line = plugin_log_line,
         .script_ready = plugin_script_ready,
         .renderer_ready = plugin_renderer_ready,
         .level_changed = plugin_level_changed,
         .open_capture = plugin_open_capture,
+        .serve = plugin_serve,
         .input = plugin_input,
         .render_event = plugin_render_event,
         .overlay = plugin_draw_overlay,

@@ -82,9 +82,9 @@ bool weft_viewer_is_connected(void) {
 
 // Only those that were waiting, so that a page that keeps sending cannot hold up the frame.
 void weft_viewer_run_commands(void (*run)(void *context, const char *line), void *context) {
-    char line[WEFT_INBOX_LINE_SIZE];
+    char line[WEFT_QUEUED_LINE_SIZE];
     for (unsigned left = atomic_load(&live_viewer.server.inbox.count);
-         left && weft_inbox_take(&live_viewer.server.inbox, line); left--) {
+         left && weft_line_queue_take(&live_viewer.server.inbox, line); left--) {
         run(context, line);
     }
 }

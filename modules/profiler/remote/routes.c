@@ -162,7 +162,7 @@ static int send_html(const request *request) {
 
 static int take_command(const request *request) {
     const long long size = request->info->content_length;
-    char line[WEFT_INBOX_LINE_SIZE] = "";
+    char line[WEFT_QUEUED_LINE_SIZE] = "";
     if (!request->server->subject->commands) {
         return send_text(request, 403, "The game has not turned remote commands on.");
     }
@@ -173,7 +173,7 @@ static int take_command(const request *request) {
         strlen(line) != (size_t)size) {
         return send_text(request, 400, "The command is cut short, or holds a zero byte.");
     }
-    return weft_inbox_put(&request->server->inbox, line)
+    return weft_line_queue_put(&request->server->inbox, line)
                ? send_text(request, 200, "")
                : send_text(request, 429, "The game has not yet run the earlier commands.");
 }

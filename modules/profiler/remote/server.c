@@ -144,7 +144,7 @@ void weft_server_stop(weft_server *server) {
         weft_os_thread_join(&knocker);
     }
     server->context = NULL;
-    weft_inbox_clear(&server->inbox);
+    weft_line_queue_clear(&server->inbox);
 }
 
 #else

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "remote/guard.h"
-#include "remote/inbox.h"
+#include "remote/line_queue.h"
 #include "remote/subject.h"
 
 #include <weft/viewer.h>
@@ -19,7 +19,7 @@ typedef struct weft_server {
     struct mg_context *context; // NULL unless it is serving
     atomic_bool stopping, downloading;
     atomic_uint viewers;
-    weft_inbox inbox;
+    weft_line_queue inbox;
 } weft_server;
 
 // The subject must outlive it. With no token in `config`, it keeps the one it had before, so that

@@ -1,0 +1,30 @@
+// weft export to one HTML file, which the library writes.
+#include "capture/html.h"
+#include "cli/export.h"
+#include "query/overview.h"
+
+bool export_html(export_job *job) {
+    const input *input = job->input;
+    const weft_frames frames = input->frames;
+    const char *path = job->arguments->given[OPTION_OUTPUT];
+    if (!frames.count) {
+        return weft_fail("%s has no frames", input->path);
+    }
+    const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
+    weft_html_saver *saver = weft_html_saver_create(&(weft_html_request){
+        .path = path,
+        .history = &input->capture->history,
+        .range = {.first_frame = first->number, .end_frame = first[frames.count - 1].number + 1},
+        .details = &input->capture->details,
+        .warning = input->capture->missing,
+    });
+    if (!saver) {
+        return false;
+    }
+    output_guard(weft_html_saver_file(saver));
+    const bool written = weft_html_saver_finish(saver, &job->bytes);
+    output_guard(NULL);
+    weft_html_saver_destroy(saver);
+    job->records = weft_overview_count(frames).zones;
+    return written;
+}

@@ -1,0 +1,70 @@
+// weft view: serves a capture to a browser until it is interrupted.
+#include "base/error.h"
+#include "cli/figures.h"
+#include "cli/terminal.h"
+#include "remote/server.h"
+
+#include <signal.h>
+
+static bool announce_address(const input *input, const arguments *arguments, const char *address) {
+    if (arguments->given[OPTION_JSON]) {
+        json_writer json = {.text.memory = input->memory};
+        json_open(&json, NULL, '{');
+        json_text(&json, "address", address);
+        return figures_json_print(&json);
+    }
+    weft_buffer out = {.memory = input->memory};
+    weft_buffer_printf(&out, "%s\n", address);
+    terminal_say("serving %s; open this address in a browser, and press Ctrl+C to stop",
+                 input->path);
+    return terminal_print(&out);
+}
+
+static bool serve_subject(const input *input, const arguments *arguments, weft_subject *subject) {
+    static weft_server server = {.inbox.lock = WEFT_MUTEX_INIT};
+    const weft_viewer_config config = {.host = arguments->given[OPTION_HOST],
+                                       .port = arguments->port};
+    // Blocked before the server's threads start, so that only the wait below takes them.
+    sigset_t endings;
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &endings, NULL);
+    if (!weft_server_start(&server, subject, &config)) {
+        return false;
+    }
+    int ending;
+    const bool announced = announce_address(input, arguments, server.address);
+    if (announced) {
+        sigwait(&endings, &ending);
+    }
+    weft_server_stop(&server);
+    return announced;
+}
+
+static bool serve_capture(const input *input, const arguments *arguments) {
+    weft_subject subject;
+    input_warn(input);
+    if (!input->frames.count) {
+        return weft_fail("%s has no frames", input->path);
+    }
+    const bool served = weft_subject_open_capture(&subject, input->capture, input->path) &&
+                        serve_subject(input, arguments, &subject);
+    weft_subject_close(&subject);
+    return served;
+}
+
+static int run_view(const arguments *arguments) {
+    return input_use(arguments, serve_capture);
+}
+
+const command view_command = {
+    .name = "view",
+    .usage = "FILE.weft [OPTIONS]",
+    .summary = "show a capture in a web browser",
+    .description = "Serves the web viewer, and prints its address. The address holds a token that "
+                   "lets\nwhoever has it read the capture. It runs until it is interrupted.",
+    .file_count = 1,
+    .options = 1 << OPTION_HOST | 1 << OPTION_PORT,
+    .run = run_view,
+};

@@ -1,6 +1,8 @@
 // Saving and streaming: what a capture holds, and what happens when writing fails.
 #include "tests/profiler/support/captured.h"
 
+#include "capture/codec.h"
+
 #include "capture/saver.h"
 
 #include <weft/capture.h>
@@ -264,7 +266,7 @@ static void a_full_disk_keeps_the_earlier_file_and_the_start_of_a_stream(void **
     assert_int_equal(weft_save(scratch("kept.weft")), 0);
     record_frames(80, 10000);
     const size_t files = scratch_file_count();
-    limit_file_size(500 << 10);
+    limit_file_size(weft_codec_has_zstd() ? 500 << 10 : 1500 << 10); // over one chunk
     const int saved = weft_save(scratch("kept.weft"));
     const int streamed =
         weft_capture_stream_start(scratch("full.weft")) ? 0 : weft_capture_stream_finish();

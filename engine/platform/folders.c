@@ -1,6 +1,8 @@
 // Finds the assets and the user's folder.
 #include "engine/platform/folders.h"
 
+#include "engine/platform/process.h"
+
 #include <SDL.h>
 
 static bool is_separator(char character) {
@@ -37,7 +39,7 @@ static bool search_upwards(file_path *path, char *folder, error_message *error) 
 }
 
 bool folders_find_assets(file_path *path, error_message *error) {
-    const char *chosen = SDL_getenv("WEFT_ASSETS");
+    const char *chosen = process_get_variable("WEFT_ASSETS");
     if (chosen && chosen[0]) {
         return set_folder(path, chosen, error) &&
                (holds_levels(path) ||

@@ -1,6 +1,7 @@
 // Settings of the whole process on Windows. game.manifest holds those that must come earlier.
 #include "engine/platform/process.h"
 
+#include "engine/core/compiler.h"
 #include "engine/core/log.h"
 
 #include <SDL.h>
@@ -35,4 +36,16 @@ void process_prepare(bool headless) {
 
 bool process_has_offscreen_video(void) {
     return false;
+}
+
+// Wine's narrow environment cuts UTF-8 short.
+const char *process_get_variable(const char *name) {
+    enum { LONGEST = 32768 };
+    static wchar_t wide[LONGEST];
+    static char text[3 * LONGEST];
+    wchar_t wide_name[64];
+    bool found = MultiByteToWideChar(CP_UTF8, 0, name, -1, wide_name, COUNT_OF(wide_name)) &&
+                 GetEnvironmentVariableW(wide_name, wide, LONGEST) &&
+                 WideCharToMultiByte(CP_UTF8, 0, wide, -1, text, sizeof text, NULL, NULL);
+    return found ? text : NULL;
 }

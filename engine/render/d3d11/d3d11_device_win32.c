@@ -3,10 +3,10 @@
 
 #include "engine/core/log.h"
 #include "engine/core/thread.h"
+#include "engine/platform/process.h"
 
 #include <SDL_syswm.h>
 #include <dxgi1_2.h>
-#include <stdlib.h>
 
 bool d3d11_check(d3d11_state *d3d, HRESULT result, const char *action) {
     if (FAILED(result) && !d3d->failed) {
@@ -35,7 +35,7 @@ static void describe_adapter(d3d11_state *d3d, IDXGIAdapter *adapter, renderer_i
                         sizeof d3d->device_name, NULL, NULL);
     info->device = d3d->device_name;
     // Wine names a made-up card for Mesa's software driver, so Mesa's own switch counts too.
-    const char *mesa_software = getenv("LIBGL_ALWAYS_SOFTWARE");
+    const char *mesa_software = process_get_variable("LIBGL_ALWAYS_SOFTWARE");
     info->software =
         (description.VendorId == microsoft && description.DeviceId == basic_render_driver) ||
         (mesa_software && mesa_software[0] == '1');

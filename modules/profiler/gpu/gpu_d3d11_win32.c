@@ -28,7 +28,8 @@ typedef struct weft_d3d11 {
     bool spanning;                   // whether the first span has begun
     uint64_t open_span, known_spans; // those before `known_spans` have their rates
     ID3D11Query *spans[WEFT_D3D11_SPAN_QUERIES];
-    uint64_t rates[WEFT_D3D11_SPAN_RATES]; // ticks a second; 0 for a disjoint span
+    uint64_t rates[WEFT_D3D11_SPAN_RATES];  // ticks a second; 0 for a disjoint span
+    uint64_t last_rate, last_ns, offset_ns; // of the latest timestamp read
     uint32_t stamp_count;
     weft_d3d11_stamp stamps[];
 } weft_d3d11;
@@ -107,8 +108,19 @@ static void turn_d3d11_span(void *context) {
     learn_d3d11_rates(self);
 }
 
-// In nanoseconds, since the rate may differ from span to span.
-static uint64_t read_d3d11_stamp(const weft_d3d11 *self, const weft_d3d11_stamp *stamp) {
+// The core takes one rate for ever, so it is given nanoseconds. At a new rate they carry on from
+// the last reading, and the core then lines the clocks up again.
+static uint64_t d3d11_ticks_to_ns(weft_d3d11 *self, uint64_t ticks, uint64_t rate) {
+    const double fraction_ns = (double)(ticks % rate) * 1e9 / (double)rate;
+    const uint64_t ns = ticks / rate * 1000000000u + (uint64_t)(fraction_ns + 0.5);
+    if (self->last_rate && rate != self->last_rate) {
+        self->offset_ns = self->last_ns - ns;
+    }
+    self->last_rate = rate;
+    return self->last_ns = ns + self->offset_ns;
+}
+
+static uint64_t read_d3d11_stamp(weft_d3d11 *self, const weft_d3d11_stamp *stamp) {
     if (stamp->span >= self->known_spans) {
         return WEFT_GPU_PENDING_TICKS;
     }
@@ -120,12 +132,11 @@ static uint64_t read_d3d11_stamp(const weft_d3d11 *self, const weft_d3d11_stamp 
     if (result != S_OK) {
         return result == S_FALSE ? WEFT_GPU_PENDING_TICKS : WEFT_GPU_LOST_TICKS;
     }
-    const double fraction_ns = (double)(ticks % rate) * 1e9 / (double)rate;
-    return ticks / rate * 1000000000u + (uint64_t)(fraction_ns + 0.5);
+    return d3d11_ticks_to_ns(self, ticks, rate);
 }
 
 static void read_d3d11_stamps(void *context, uint32_t first, uint32_t count, uint64_t *ticks) {
-    const weft_d3d11 *self = context;
+    weft_d3d11 *self = context;
     // Results become available in order.
     for (uint32_t i = 0; i < count && (!i || ticks[i - 1] != WEFT_GPU_PENDING_TICKS); i++) {
         if (ticks[i] == WEFT_GPU_PENDING_TICKS) {

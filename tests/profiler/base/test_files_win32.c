@@ -54,8 +54,10 @@ static void a_path_may_pass_260_characters_and_mix_its_slashes(void **state) {
     assert_file_holds(path, "down");
     assert_true(weft_file_remove(path));
     for (int i = 5; i-- > 0;) {
+        wchar_t folder[1000];
         path[ends[i]] = 0;
-        assert_true(RemoveDirectoryA(path));
+        MultiByteToWideChar(CP_UTF8, 0, path, -1, folder, WEFT_COUNT_OF(folder));
+        assert_true(RemoveDirectoryW(folder));
     }
 }
 

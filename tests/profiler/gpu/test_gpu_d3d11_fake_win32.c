@@ -226,6 +226,20 @@ static void a_disjoint_frame_is_dropped_and_counted(void **state) {
     assert_int_equal(problem_count("gpu_result_lost", "scene"), 1);
 }
 
+static void a_counter_that_restarts_after_a_week_keeps_later_zones_whole(void **state) {
+    (void)state;
+    fake.ticks = fake.rate * 7 * 86400;
+    start((weft_d3d11_config){0});
+    draw("before", 8000);
+    end_frames(1);
+    fake.ticks = 0;
+    fake.disjoint = true;
+    end_frames(1);
+    draw("after", 8040);
+    end_frames(2);
+    assert_zone("gpu/after", 1, 8040);
+}
+
 static void a_zone_that_reaches_into_a_disjoint_frame_is_dropped(void **state) {
     (void)state;
     start((weft_d3d11_config){0});
@@ -364,6 +378,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         FAKE_TEST(each_frame_is_scaled_by_its_own_rate),
         FAKE_TEST(a_disjoint_frame_is_dropped_and_counted),
+        FAKE_TEST(a_counter_that_restarts_after_a_week_keeps_later_zones_whole),
         FAKE_TEST(a_zone_that_reaches_into_a_disjoint_frame_is_dropped),
         FAKE_TEST(timestamps_that_lag_their_disjoint_query_are_awaited),
         FAKE_TEST(a_gpu_far_behind_loses_nothing),

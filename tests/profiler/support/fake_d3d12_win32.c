@@ -1,4 +1,6 @@
 // The fake Direct3D 12 device.
+#include <initguid.h> // makes d3d12.h define its interface ids
+
 #include "tests/profiler/support/fake_d3d12.h"
 
 #include "tests/profiler/support/scripted.h"

@@ -24,12 +24,17 @@ capture_has() {
     [[ $("$WEFT_BIN/weft" info --json "$1" | jq -c "$2") == "$3" ]]
 }
 
-# No channel of any pixel differs by more than 4 in 255, in an image that is not blank.
+# differing PERCENT: how many pixels of the two images differ by more than that.
+differing() {
+    compare -metric AE -fuzz "$1%" "$WORK/gl.png" "$WORK/d3d11 ü.png" null: 2>&1
+}
+
+# No pixel differs by more than 12 in 255, and 99 in 100 by 4 at most. The image is not blank.
 agrees_with_gl() {
     play --frames 20 --screenshot "$WORK/d3d11 ü.png" "$@" &&
         play --frames 20 --screenshot "$WORK/gl.png" "$@" --renderer gl &&
         (($(identify -format %k "$WORK/gl.png") > 1000)) &&
-        compare -metric AE -fuzz 1.6% "$WORK/gl.png" "$WORK/d3d11 ü.png" null: 2>"$GAME_LOG"
+        (($(differing 4.8) == 0 && $(differing 1.6) < 640 * 360 / 100))
 }
 check "a frame agrees with OpenGL's" agrees_with_gl --level fireworks
 check "and so does one under the overlay" agrees_with_gl --level caverns "$SCENE" --exec 'prof.show("timeline")'

@@ -96,7 +96,7 @@ static void three_kinds_of_queue_run_in_parallel_on_their_own_clocks(void **stat
     finish_frame(20000);
     assert_string_equal(
         frame_text(0),
-        "Direct:0 scene 3000-12000;Compute:0 cull 3000-7000;Copy:0 upload 3000-9000;");
+        "Compute:0 cull 3000-7000;Copy:0 upload 3000-9000;Direct:0 scene 3000-12000;");
 }
 
 static void with_no_calibration_work_starts_at_its_submit(void **state) {
@@ -110,7 +110,7 @@ static void with_no_calibration_work_starts_at_its_submit(void **state) {
     submit(&compute, "cull", 4000);
     pass(2000);
     finish_frame(20000);
-    assert_string_equal(frame_text(0), "Zero:0 scene 1000-10000;Fails:0 cull 1000-5000;");
+    assert_string_equal(frame_text(0), "Fails:0 cull 1000-5000;Zero:0 scene 1000-10000;");
 }
 
 static bool note_begin(void *begin, const weft_call *call) {

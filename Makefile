@@ -27,7 +27,7 @@ export WEFT_BIN := $(BIN)
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all run generate test test-slow test-windows test-gpu bench fuzz lint screenshots \
-    soak install dist clean
+    docs soak install dist clean
 
 all:
 	@scripts/packages.sh build
@@ -45,11 +45,11 @@ run:
 
 test:
 	@scripts/packages.sh build run test gpu
-	@$(MAKE) all TARGETS="$(PRODUCTS) $(TESTS) $(EXAMPLES) $(BENCHMARKS)"
+	@$(MAKE) all TARGETS="$(PRODUCTS) $(TESTS) $(EXAMPLES) $(BENCHMARKS) reference"
 	@scripts/run-tests.sh $(addprefix $(BIN)/,$(TESTS)) $(SCRIPT_TESTS)
 
 test-slow:
-	@scripts/packages.sh build run test slow
+	@scripts/packages.sh build run test slow dist
 	@scripts/test-slow.sh
 
 # The drivers' tests again, each of which now skips unless it finds hardware.
@@ -79,6 +79,10 @@ lint:
 	@scripts/packages.sh build lint
 	@$(MAKE) -s $(GENERATED)
 	@scripts/lint.sh
+
+docs:
+	@$(MAKE) all TARGETS=reference
+	@$(BIN)/reference >build/lua.md && mv build/lua.md docs/lua.md
 
 screenshots:
 	@scripts/packages.sh build run test

@@ -264,6 +264,12 @@ if not windows then
     files "tests/bench/bench_zones.c"
     links { "bench-support", "weft-shared", "m", "pthread" }
 
+  project "reference"
+    kind "ConsoleApp"
+    files "scripts/reference.c"
+    use_weft()
+    links(lua_library)
+
   project "soak-game"
     kind "ConsoleApp"
     files "tests/soak/soak_game.c"

@@ -76,6 +76,8 @@ lld program ld.lld
 gcc-aarch64-linux-gnu program aarch64-linux-gnu-gcc
 libc6-dev-arm64-cross -
 qemu-user program qemu-aarch64
+END
+    dist) cat <<END ;;
 git program git
 dpkg-dev program dpkg-shlibdeps
 END

@@ -57,8 +57,10 @@ aarch64() {
         CPPFLAGS="-I$root/usr/include/$triple" LDFLAGS="-L$root/usr/lib/$triple"
 }
 
+# Built first, so that scripts that run side by side never build in one folder.
 long() {
-    scripts/run-tests.sh tests/slow/slow_*.sh
+    make -s all TARGETS="weft soak-game" >/dev/null &&
+        scripts/run-tests.sh tests/slow/slow_*.sh
 }
 
 status=0

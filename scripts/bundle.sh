@@ -6,36 +6,48 @@ mkdir -p "$1/weft"
 out=$(realpath "$1")
 cp LICENSE "$out"
 cd modules/profiler
-folders=(base record history query session gpu overlay capture)
+read -ra folders < <(sed -n '/^weft.core =/,/}/p' weft.lua | grep -o '"[a-z]*"' | xargs)
 
 for header in include/weft/*; do
     case ${header##*/} in
-    lua.h | remote.h) ;; # these need Lua and civetweb
+    lua.h | viewer.h) ;; # these need Lua and civetweb
     *) cp "$header" "$out/weft" ;;
     esac
 done
 
 mapfile -t sources < <(find "${folders[@]}" -name '*.c' | LC_ALL=C sort)
 awk '
-# Prints each private header that a file needs and that has not been printed, deepest first.
-function print_headers_of(file,    line, name) {
+# Lists the private headers that a file needs, deepest first. One that only the sources of one
+# system need is for that system alone.
+function visit(file, condition,    line, name) {
+    if (file in guard && (guard[file] == condition || guard[file] == "")) {
+        return
+    }
+    if (file in guard) {
+        condition = ""
+    }
+    guard[file] = condition
     while ((getline line <file) > 0) {
         if (line ~ /^#include "/) {
             name = line
             gsub(/^#include "|".*/, "", name)
-            if (!(name in printed)) {
-                printed[name] = 1
-                print_headers_of(name)
-                print_file(name)
-            }
+            visit(name, condition)
         }
     }
     close(file)
+    if (file ~ /\.h$/ && !listed[file]++) {
+        headers[++header_count] = file
+    }
+}
+
+function condition_of(source) {
+    return source ~ /_posix\.c$/ ? "#ifndef _WIN32" : source ~ /_linux\.c$/ ? "#ifdef __linux__" : \
+        source ~ /_win32\.c$/ ? "#ifdef _WIN32" : ""
 }
 
 # A source keeps its macros to itself.
 function print_file(file,    line, condition, words, undefines) {
-    condition = file ~ /_(posix|linux)\.c$/ ? "#ifndef _WIN32" : file ~ /win32\.[ch]$/ ? "#ifdef _WIN32" : ""
+    condition = guard[file]
     print "\n// ---- " file (condition ? "\n" condition : "")
     while ((getline line <file) > 0) {
         if (line ~ /^#include <weft\//) {
@@ -44,6 +56,7 @@ function print_file(file,    line, condition, words, undefines) {
             continue
         } else if (file ~ /\.c$/ && line ~ /^#define [A-Za-z]/) {
             split(line, words, /[ (]/)
+            print "#undef " words[2] # it may be one of windows.h
             undefines = undefines "#undef " words[2] "\n"
         }
         print line
@@ -58,7 +71,10 @@ BEGIN {
     print "#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif"
     print "#include \"weft/base.h\"\n#if WEFT_ENABLED"
     for (i = 1; i < ARGC; i++) {
-        print_headers_of(ARGV[i])
+        visit(ARGV[i], condition_of(ARGV[i]))
+    }
+    for (i = 1; i <= header_count; i++) {
+        print_file(headers[i])
     }
     for (i = 1; i < ARGC; i++) {
         print_file(ARGV[i])

@@ -24,7 +24,7 @@ cp -R LICENSE README.md docs modules/profiler/examples "$to/share/doc/weft"
 
 # The static library needs whatever the shared one was linked with.
 needs=$(objdump -p "$from/shared/libweft.so" |
-    sed -n '/libc\.so/d; s/^ *NEEDED *lib\([^.]*\)\..*/-l\1/p' | tr '\n' ' ')-pthread
+    sed -n '/libc\.so/d; /libgcc/d; s/^ *NEEDED *lib\([^.]*\)\..*/-l\1/p' | tr '\n' ' ')-pthread
 
 # fill TEMPLATE DESTINATION
 fill() {

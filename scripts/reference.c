@@ -11,7 +11,7 @@
 static void print_commands(void) {
     const weft_lua_command *command;
     for (size_t i = 0; (command = weft_lua_command_at(i)); i++) {
-        printf("\n### %s\n\n`%s`\n\n%s\n\n```lua\n%s\n```\n", command->name, command->signature,
+        printf("\n### %s%s\n\n%s\n\n```lua\n%s\n```\n", command->name, command->signature,
                command->help, command->example);
     }
 }

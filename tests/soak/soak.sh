@@ -58,13 +58,20 @@ move_mouse() {
 }
 
 open_viewer() {
-    timeout 20 node tests/soak/viewer.js "$address" $((200 + RANDOM % 1500)) >>"$WORK/viewers" 2>&1 &
+    local stay=$((200 + RANDOM % 3000))
+    kill -0 "$viewer_pid" 2>/dev/null && return
+    timeout 60 node tests/soak/viewer.js "$address" $stay >>"$WORK/viewers" 2>&1 &
+    viewer_pid=$!
 }
 
+scripts/node-packages.sh || bail_out "the browser's driver installs"
 start_display
 start_game --size ${WIDTH}x$HEIGHT --serve --exec 'prof.show()'
 address=$(grep -om1 'http://[^ ]*' "$GAME_LOG") || bail_out "the game serves a viewer"
-started=$SECONDS
+started=$SECONDS viewer_pid=''
+open_viewer
+change_level
+say "prof.save('$WORK/saved.weft')"
 while ((SECONDS - started < duration)) && kill -0 "$game_pid" 2>/dev/null; do
     pick change_level save save open_viewer type_a_command{,,,,,} press_keys{,,,,,} move_mouse{,,,,,,,,,,,,,}
     action=$PICKED
@@ -72,6 +79,7 @@ while ((SECONDS - started < duration)) && kill -0 "$game_pid" 2>/dev/null; do
     done_count[$action]=$((${done_count[$action]:-0} + 1))
     sleep 0.05
 done
+wait "$viewer_pid"
 check "the game is still running, and answers" poll eval 'press Escape; toggle_console; PATIENCE=3 answers "6 * 7" 42'
 check "it quits cleanly, with every zone kept, aged out or counted as dropped" stop_game
 for action in "${!done_count[@]}"; do echo "# $action: ${done_count[$action]} times"; done | sort
@@ -90,6 +98,10 @@ memory_is_flat() {
 }
 check "memory is flat after warm-up" memory_is_flat
 check "levels changed" test "$(grep -c '^Level .* loaded' "$GAME_LOG")" -gt 1
-check "viewers got frames" grep -q '^got ' "$WORK/viewers"
+viewers_were_served() {
+    echo "# viewers: $(grep -c '^got ' "$WORK/viewers")"
+    grep -q '^got ' "$WORK/viewers" && ! grep -v '^got ' "$WORK/viewers"
+}
+check "each viewer was served, with no error in its page" viewers_were_served
 check "a capture saved on the way opens" eval '"$WEFT_BIN/weft" info "$WORK"/saved.weft >/dev/null'
 finish

@@ -113,7 +113,7 @@ static bool move_into_place(const char *from, const char *to) {
 }
 
 // Through a symbolic link, the file that it points to is replaced and the link is kept.
-static void follow_link(weft_new_file *file) {
+static void resolve_file_link(weft_new_file *file) {
     HANDLE handle = open_path(file->path, 0, OPEN_EXISTING);
     if (handle == INVALID_HANDLE_VALUE) {
         return;
@@ -178,7 +178,7 @@ bool weft_new_file_open(weft_new_file *file, const char *path) {
         return weft_fail("cannot write %s: Is a directory", path);
     }
     if (!direct && has_attribute(path, FILE_ATTRIBUTE_REPARSE_POINT)) {
-        follow_link(file);
+        resolve_file_link(file);
     }
     HANDLE handle = direct ? open_path(path, GENERIC_WRITE, OPEN_EXISTING) : create_temporary(file);
     if (handle == INVALID_HANDLE_VALUE) {

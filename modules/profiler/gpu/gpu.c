@@ -1,4 +1,5 @@
 // Creating, polling and destroying GPU queues.
+#include "base/sized.h"
 #include "gpu/gpu_backend.h"
 #include "gpu/gpu_queue.h"
 
@@ -156,7 +157,7 @@ static weft_gpu add_gpu_queue(weft_session *session, const weft_gpu_config *conf
 weft_gpu weft_gpu_create_(const weft_gpu_config *given, size_t size) {
     weft_gpu gpu = {0};
     weft_gpu_config config;
-    weft_gpu_copy_config(&config, sizeof config, given, size);
+    weft_copy_sized(&config, sizeof config, given, size);
     weft_session *session = complete_gpu_config(&config) ? weft_session_hold() : NULL;
     if (session) {
         gpu = add_gpu_queue(session, &config);

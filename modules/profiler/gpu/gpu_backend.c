@@ -6,13 +6,6 @@
 
 enum { GPU_MOST_QUERIES = 1 << 20 };
 
-void weft_gpu_copy_config(void *config, size_t size, const void *given, size_t given_size) {
-    memset(config, 0, size);
-    if (given) {
-        memcpy(config, given, WEFT_MIN(size, given_size));
-    }
-}
-
 bool weft_gpu_check_query_count(uint32_t *query_count) {
     *query_count = *query_count ? *query_count : WEFT_GPU_DEFAULT_QUERIES;
     return (*query_count >= WEFT_GPU_PAGE_SIZE && *query_count <= GPU_MOST_QUERIES) ||

@@ -5,9 +5,6 @@
 
 #include <weft/gpu.h>
 
-// Copies as much of a caller's config as both sides know, and zeroes the rest. NULL is all zeros.
-void weft_gpu_copy_config(void *config, size_t size, const void *given, size_t given_size);
-
 // Replaces 0 by the default. False, with the error set, if it is out of range.
 bool weft_gpu_check_query_count(uint32_t *query_count);
 

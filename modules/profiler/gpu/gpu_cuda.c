@@ -2,6 +2,7 @@
 // measured from a recent one, which then makes way for a later.
 #include <weft/cuda.h>
 
+#include "base/sized.h"
 #include "gpu/gpu_backend.h"
 #include "gpu/gpu_cuda_api.h"
 
@@ -109,7 +110,7 @@ static bool create_cuda_event(const weft_cuda *self, weft_cu_event *out) {
 
 weft_gpu weft_cuda_create_(const weft_cuda_config *given, size_t size) {
     weft_cuda_config config;
-    weft_gpu_copy_config(&config, sizeof config, given, size);
+    weft_copy_sized(&config, sizeof config, given, size);
     const bool valid = (config.get_proc || weft_fail("weft_cuda_config needs get_proc")) &&
                        weft_gpu_check_query_count(&config.query_count);
     weft_cuda *self =

@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "base/os.h"
+#include "base/sized.h"
 #include "gpu/gpu_d3d.h"
 
 #include <d3d12.h>
@@ -289,7 +290,7 @@ static uint64_t prepare_d3d12(weft_d3d12 *self, const weft_d3d12_config *config)
 
 weft_gpu weft_d3d12_create_(const weft_d3d12_config *given, size_t size) {
     weft_d3d12_config config;
-    weft_gpu_copy_config(&config, sizeof config, given, size);
+    weft_copy_sized(&config, sizeof config, given, size);
     const bool valid = (config.queue || weft_fail("weft_d3d12_config needs a queue")) &&
                        weft_gpu_check_query_count(&config.query_count);
     weft_d3d12 *self =

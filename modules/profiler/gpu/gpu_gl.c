@@ -1,6 +1,7 @@
 // <weft/gl.h>: timestamp queries through the host's function pointers.
 #include <weft/gl.h>
 
+#include "base/sized.h"
 #include "base/text.h"
 #include "gpu/gpu_backend.h"
 
@@ -191,7 +192,7 @@ static unsigned inspect_gl_context(weft_gl *self) {
 
 weft_gpu weft_gl_create_(const weft_gl_config *given, size_t size) {
     weft_gl_config config;
-    weft_gpu_copy_config(&config, sizeof config, given, size);
+    weft_copy_sized(&config, sizeof config, given, size);
     const bool valid = (config.get_proc || weft_fail("weft_gl_config needs get_proc")) &&
                        weft_gpu_check_query_count(&config.query_count);
     weft_gl *self =

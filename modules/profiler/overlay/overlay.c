@@ -1,5 +1,6 @@
 // <weft/overlay.h>: an overlay's life, its input, and drawing it.
 #include "base/error.h"
+#include "base/sized.h"
 #include "overlay/state.h"
 
 #include <math.h>
@@ -170,8 +171,8 @@ bool weft_overlay_input_(weft_overlay *overlay, const weft_input *given, size_t 
     if (!overlay || !given) {
         return false;
     }
-    weft_input input = {0};
-    memcpy(&input, given, WEFT_MIN(size, sizeof input));
+    weft_input input;
+    weft_copy_sized(&input, sizeof input, given, size);
     overlay->ui.modifiers = input.modifiers;
     const bool listening = overlay->on_screen && takes_input(overlay);
     if (input.kind == WEFT_INPUT_KEY_DOWN || input.kind == WEFT_INPUT_TEXT) {
@@ -205,8 +206,8 @@ size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *given, const
     if (!overlay || !overlay->session || !given) {
         return 0;
     }
-    weft_screen screen = {0};
-    memcpy(&screen, given, WEFT_MIN(size, sizeof screen));
+    weft_screen screen;
+    weft_copy_sized(&screen, sizeof screen, given, size);
     const bool shown = weft_flag(overlay, WEFT_OPTION_VISIBLE) && screen.width > 0 &&
                        screen.height > 0 && screen.font && screen.font->cell && screen.font->glyph;
     overlay->on_screen = shown && takes_input(overlay);

@@ -191,7 +191,7 @@ void weft_pieces_of(const weft_window *window, const weft_stretch_list *list, ui
     find_pieces(&maker, list->stretches.items, list->stretches.count, depth);
 }
 
-static void add_stretch(weft_stretch_list *list, weft_memory *memory, weft_stretch stretch) {
+static void append_detail(weft_stretch_list *list, weft_memory *memory, weft_stretch stretch) {
     if (weft_array_append(memory, &list->stretches, stretch) && stretch.track->column_count) {
         const uint32_t depth = stretch.merged_runs ? 1 : stretch.track->column_count - 1u;
         list->depth = WEFT_MAX(list->depth, depth);
@@ -222,10 +222,10 @@ void weft_stretches_of(const weft_window *window, const weft_track *track, weft_
                                       : weft_block_track(block, track->id);
         if (found) {
             place = (uint32_t)(found - block->tracks);
-            add_stretch(out, memory,
-                        (weft_stretch){block, found, WEFT_MAX(block->begin, window->begin),
-                                       WEFT_MIN(block->end, window->end),
-                                       (uint32_t)(blocks.items + i - all), 0});
+            append_detail(out, memory,
+                          (weft_stretch){block, found, WEFT_MAX(block->begin, window->begin),
+                                         WEFT_MIN(block->end, window->end),
+                                         (uint32_t)(blocks.items + i - all), 0});
         }
     }
 }
@@ -242,11 +242,11 @@ void weft_stretches_hosted(const weft_window *window, const weft_stretch_list *t
         find_pieces(&maker, host, 1, 0);
         for (size_t at = 0; at < scratch->count; at++) {
             const weft_piece *run = &scratch->items[at];
-            add_stretch(out, memory,
-                        (weft_stretch){host->block,
-                                       &host->block->tracks[run->what & WEFT_SPAN_SITE_MASK],
-                                       run->begin, run->end, host->block_index,
-                                       run->count > 1 ? run->count : 0});
+            append_detail(out, memory,
+                          (weft_stretch){host->block,
+                                         &host->block->tracks[run->what & WEFT_SPAN_SITE_MASK],
+                                         run->begin, run->end, host->block_index,
+                                         run->count > 1 ? run->count : 0});
         }
     }
 }

@@ -1,13 +1,8 @@
 // <weft/explain.h> for the running session, apart from saving hitches.
 #include "base/error.h"
+#include "base/sized.h"
 #include "query/explain.h"
 #include "session/session.h"
-
-// Either struct may be from an older or a newer release.
-static void copy_across_releases(void *to, size_t to_size, const void *from, size_t from_size) {
-    memset(to, 0, to_size);
-    memcpy(to, from, WEFT_MIN(to_size, from_size));
-}
 
 static bool summarise_findings(const weft_findings *findings, weft_memory *memory,
                                weft_explanation *out) {
@@ -46,11 +41,11 @@ int weft_explain_(uint64_t frame, weft_explanation *out, size_t size, weft_cause
                       weft_findings_make(findings, memory, &pinned.snapshot, pinned.index) &&
                       summarise_findings(findings, memory, &summary);
     if (done && out) {
-        copy_across_releases(out, size, &summary, sizeof summary);
+        weft_copy_sized(out, size, &summary, sizeof summary);
     }
     for (size_t i = 0; done && causes && i < WEFT_MIN(capacity, findings->cause_count); i++) {
-        copy_across_releases((char *)causes + i * cause_size, cause_size, &findings->causes[i],
-                             sizeof(weft_cause));
+        weft_copy_sized((char *)causes + i * cause_size, cause_size, &findings->causes[i],
+                        sizeof(weft_cause));
     }
     if (findings) {
         weft_findings_release(findings, memory);
@@ -66,10 +61,8 @@ int weft_hitch_configure_(const weft_hitch_config *given, size_t size) {
     if (!session) {
         return -1;
     }
-    weft_hitch_config config = {0};
-    if (given) {
-        copy_across_releases(&config, sizeof config, given, size);
-    }
+    weft_hitch_config config;
+    weft_copy_sized(&config, sizeof config, given, size);
     const bool done = weft_keeper_configure(&session->keeper, config);
     weft_session_let_go();
     return done ? 0 : -1;
@@ -103,8 +96,8 @@ size_t weft_hitch_list_(weft_hitch *out, size_t capacity, size_t size) {
     weft_mutex_lock(&keeper->lock);
     const size_t count = keeper->hitches.count, stored = out ? WEFT_MIN(capacity, count) : 0;
     for (size_t i = 0; i < stored; i++) {
-        copy_across_releases((char *)out + i * size, size,
-                             &keeper->hitches.items[count - stored + i], sizeof(weft_hitch));
+        weft_copy_sized((char *)out + i * size, size, &keeper->hitches.items[count - stored + i],
+                        sizeof(weft_hitch));
     }
     weft_mutex_unlock(&keeper->lock);
     weft_session_let_go();
@@ -128,7 +121,7 @@ int weft_budgets_set_(const weft_budget *budgets, size_t count, size_t size) {
     bool done = true;
     for (size_t i = 0; done && budgets && i < count; i++) {
         weft_budget budget;
-        copy_across_releases(&budget, sizeof budget, (const char *)budgets + i * size, size);
+        weft_copy_sized(&budget, sizeof budget, (const char *)budgets + i * size, size);
         done = weft_limits_add(&limits, &session->memory, &budget, 0);
     }
     done = done && weft_keeper_set_limits(&session->keeper, &limits);

@@ -2,18 +2,13 @@
 #include <weft/results.h>
 
 #include "base/error.h"
+#include "base/sized.h"
 #include "base/text.h"
 #include "query/call.h"
 #include "query/table.h"
 #include "session/session.h"
 
 #include <string.h>
-
-// The caller's struct may be from an older or a newer release.
-static void copy_result(void *out, size_t out_size, const void *result, size_t result_size) {
-    memset(out, 0, out_size);
-    memcpy(out, result, WEFT_MIN(out_size, result_size));
-}
 
 // The last `frames`, or with 0 all that are kept.
 static bool tally_history(weft_session *session, unsigned frames, weft_tally *out) {
@@ -79,7 +74,7 @@ int weft_stats_get_(const char *zone, unsigned frames, weft_stats *out, size_t s
     if (session) {
         weft_session_let_go();
     }
-    copy_result(out, size, &stats, sizeof stats);
+    weft_copy_sized(out, size, &stats, sizeof stats);
     return found ? 0 : -1;
 }
 
@@ -160,7 +155,7 @@ int weft_status_get_(weft_status *out, size_t size) {
         weft_problems_walk(add_problem_count, &status.problems);
         weft_session_let_go();
     }
-    copy_result(out, size, &status, sizeof status);
+    weft_copy_sized(out, size, &status, sizeof status);
     return session ? 0 : -1;
 }
 

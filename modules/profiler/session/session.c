@@ -2,6 +2,7 @@
 #include "session/session.h"
 
 #include "base/error.h"
+#include "base/sized.h"
 #include "record/thread.h"
 
 #include <string.h>
@@ -76,10 +77,7 @@ static void collect_in_background(void *context) {
 }
 
 static bool read_config(const weft_config *given, size_t size, weft_config *config) {
-    *config = (weft_config){0};
-    if (given) {
-        memcpy(config, given, WEFT_MIN(size, sizeof *config));
-    }
+    weft_copy_sized(config, sizeof *config, given, size);
     config->memory_budget = config->memory_budget ? config->memory_budget : DEFAULT_BUDGET;
     if (config->memory_budget < SMALLEST_BUDGET) {
         return weft_fail("memory_budget is %zu bytes, and must be at least %zu",

@@ -2,6 +2,7 @@
 #include <weft/system.h>
 
 #include "base/error.h"
+#include "base/sized.h"
 #include "base/text.h"
 #include "query/cpu_time.h"
 #include "record/thread.h"
@@ -205,17 +206,9 @@ void weft_system_stop(void) {
 }
 
 int weft_system_start_(const weft_system_config *given, size_t size) {
-    weft_system_config config = {0};
-    if (given) {
-        memcpy(&config, given, WEFT_MIN(size, sizeof config));
-    }
+    weft_system_config config;
+    weft_copy_sized(&config, sizeof config, given, size);
     return weft_system_start_with(weft_tracer_open, config) ? 0 : -1;
-}
-
-// A caller built against a later header gets zeroes in the fields that this release lacks.
-static void copy_result(void *out, size_t size, const void *result, size_t result_size) {
-    memset(out, 0, size);
-    memcpy(out, result, WEFT_MIN(size, result_size));
 }
 
 int weft_system_status_get_(weft_system_status *out, size_t size) {
@@ -236,7 +229,7 @@ int weft_system_status_get_(weft_system_status *out, size_t size) {
     weft_text_copy(status.refusal, sizeof status.refusal, tracing.refusal);
     weft_mutex_unlock(&tracing.lock);
     weft_session_let_go();
-    copy_result(out, size, &status, sizeof status);
+    weft_copy_sized(out, size, &status, sizeof status);
     return 0;
 }
 
@@ -269,7 +262,7 @@ int weft_cpu_time_get_(const char *zone, unsigned frames, weft_cpu_time *out, si
                             : (weft_fail("no zone is named \"%s\"", zone ? zone : ""), false);
     weft_session_let_go();
     if (found) {
-        copy_result(out, size, &time, sizeof time);
+        weft_copy_sized(out, size, &time, sizeof time);
     }
     return found ? 0 : -1;
 }

@@ -55,7 +55,7 @@ test-slow:
 # The drivers' tests again, each of which now skips unless it finds hardware.
 test-gpu:
 	@scripts/packages.sh build run gpu
-	@$(MAKE) all TARGETS="weft weft-game $(filter test_driver_%,$(TESTS))"
+	@$(MAKE) all TARGETS="weft weft-game test_thumbnails_linux $(filter test_driver_%,$(TESTS))"
 	@scripts/test-gpu.sh $(addprefix $(BIN)/,$(filter test_driver_%,$(TESTS)))
 
 test-windows:

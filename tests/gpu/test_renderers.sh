@@ -43,16 +43,21 @@ disagree() {
 }
 check "a frame that is one pixel off would not agree" disagree
 
-play --renderer vulkan --frames 20 --exec 'prof.show("timeline")' \
+play --renderer vulkan --frames 20 --exec 'prof.show("timeline") prof.images()' \
     --exec "game.screenshot('$WORK/early.png')" --exec 'game.level("caverns")' \
     --exec-at-exit 'prof.stats()' --screenshot "$WORK/overlay.png" --capture "$WORK/run.weft"
-check "the overlay, a change of level and screenshots are clean" is_clean
+check "the overlay, frame images, a change of level and screenshots are clean" is_clean
 check "the overlay is drawn" test "$(pixel "$WORK/overlay.png" 240 1)" = 181C27
 check "passes are timed on the GPU" grep -qE '^gpu/scene +1\.0 +[0-9]+\.[0-9]*[1-9]' "$GAME_LOG"
 no_problems() {
     "$WEFT_BIN/weft" info --json "$WORK/run.weft" | tr -d ' \n' | grep -q '"dropped":0,.*"problems":\[\]'
 }
 check "no GPU zone is lost" no_problems
+check "the capture holds frame images" grep -q IMAG "$WORK/run.weft"
+
+# Asking lavapipe for a timestamp waits for it, so the game on it never has two frames in flight.
+"$WEFT_BIN/test_thumbnails_linux" >"$GAME_LOG" 2>&1
+check "frames in flight, with textures and buffers replaced under them, are clean" is_clean
 
 use_meddling_loader
 LOSE_AFTER=10 play --renderer vulkan --capture "$WORK/lost.weft"

@@ -5,6 +5,7 @@
 #include "capture/block_replay.h"
 #include "capture/chunk_reader.h"
 #include "capture/system_records.h"
+#include "history/thumbnail.h"
 
 #include <inttypes.h>
 
@@ -148,6 +149,21 @@ static bool load_allocation_stacks(capture_loader *loader, weft_cursor *in) {
     return true;
 }
 
+static bool load_images(capture_loader *loader, weft_cursor *in) {
+    while (weft_cursor_has_more(in)) {
+        const uint64_t frame = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
+        const uint32_t width = (uint32_t)weft_take_at_most(in, WEFT_THUMBNAIL_SIDE);
+        const uint32_t height = (uint32_t)weft_take_at_most(in, WEFT_THUMBNAIL_SIDE);
+        const weft_cursor tiles = weft_take_bytes(in, weft_thumbnail_bytes(width, height));
+        in->failed |= !width || !height;
+        if (!in->failed &&
+            !weft_thumbnail_store(&loader->capture->history, frame, width, height, tiles.at)) {
+            return loader_lacks_memory(loader);
+        }
+    }
+    return true;
+}
+
 static bool load_ending(capture_loader *loader, weft_cursor *in) {
     weft_history *history = &loader->capture->history;
     if (weft_take_number(in) != loader->chunk_count) {
@@ -176,6 +192,7 @@ static const struct {
     {WEFT_CHUNK_ALLOCATIONS, load_allocations, "an allocation is not valid"},
     {WEFT_CHUNK_STACKS, load_stacks, "a call stack is not valid"},
     {WEFT_CHUNK_ALLOCATION_STACKS, load_allocation_stacks, "an allocation is not valid"},
+    {WEFT_CHUNK_IMAGES, load_images, "an image is not valid"},
     {WEFT_CHUNK_END, load_ending, "its ending is not valid"},
 };
 

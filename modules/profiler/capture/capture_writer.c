@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/sort.h"
+#include "history/thumbnail.h"
 
 // Large enough to compress well, and small enough to stay in the cache.
 enum { WRITER_CHUNK_TARGET = 1 << 20 };
@@ -17,7 +18,7 @@ bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
     writer->history = history;
     writer->compresses = weft_codec_has_zstd();
     writer->sites_written = 1;
-    writer->plain.memory = writer->stored.memory = memory;
+    writer->plain.memory = writer->stored.memory = writer->images.memory = memory;
     weft_checksum_init(&writer->checksums);
     weft_block_encoder_init(&writer->encoder, memory);
     uint8_t header[WEFT_CAPTURE_HEADER_SIZE] = WEFT_CAPTURE_MAGIC;
@@ -32,6 +33,7 @@ void weft_capture_writer_close(weft_capture_writer *writer) {
     }
     weft_buffer_release(&writer->plain);
     weft_buffer_release(&writer->stored);
+    weft_buffer_release(&writer->images);
     weft_codec_release(&writer->codec);
     weft_block_encoder_release(&writer->encoder);
 }
@@ -137,13 +139,20 @@ static bool write_new_stacks(weft_capture_writer *writer) {
     return written;
 }
 
+static bool write_waiting_images(weft_capture_writer *writer) {
+    const bool written = (!writer->images.bytes.count && !writer->images.failed) ||
+                         weft_capture_write_chunk(writer, WEFT_CHUNK_IMAGES, &writer->images, 1);
+    writer->images.bytes.count = 0;
+    return written;
+}
+
 static bool write_waiting_blocks(weft_capture_writer *writer) {
     weft_block_encoder *encoder = &writer->encoder;
     if (!weft_block_encoder_finish(encoder)) {
         return writer_lacks_memory(writer);
     }
     if (!weft_block_encoder_size(encoder)) {
-        return true;
+        return write_waiting_images(writer);
     }
     if (!write_new_stacks(writer)) {
         return false;
@@ -159,13 +168,25 @@ static bool write_waiting_blocks(weft_capture_writer *writer) {
         weft_capture_write_chunk(writer, WEFT_CHUNK_BLOCKS, parts, WEFT_COUNT_OF(parts));
     writer->plain.bytes.count = 0;
     weft_block_encoder_restart(encoder);
-    return written;
+    return written && write_waiting_images(writer);
+}
+
+static void put_image(weft_buffer *out, const weft_thumbnail *image) {
+    weft_put_number(out, image->frame);
+    weft_put_number(out, image->width);
+    weft_put_number(out, image->height);
+    weft_buffer_append(out, image->tiles, weft_thumbnail_bytes(image->width, image->height));
 }
 
 bool weft_capture_write_block(weft_capture_writer *writer, const weft_block *block,
                               uint32_t flags) {
-    weft_block_encoder_add(&writer->encoder, block, flags);
-    return weft_block_encoder_size(&writer->encoder) < WRITER_CHUNK_TARGET ||
+    if (block->flags & WEFT_BLOCK_IMAGE) {
+        put_image(&writer->images, weft_block_thumbnail(block));
+    } else {
+        weft_block_encoder_add(&writer->encoder, block, flags);
+    }
+    return weft_block_encoder_size(&writer->encoder) + writer->images.bytes.count <
+               WRITER_CHUNK_TARGET ||
            write_waiting_blocks(writer);
 }
 

@@ -19,6 +19,7 @@ typedef struct weft_capture_writer {
     uint64_t problems_written; // the sum of their counts
     uint64_t chunk_count;
     weft_buffer plain, stored;
+    weft_buffer images; // they follow the blocks that are waiting with them
     weft_codec codec;
     weft_checksum_table checksums;
     weft_block_encoder encoder;

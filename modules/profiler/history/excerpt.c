@@ -1,6 +1,8 @@
 // Copying blocks from one history to another.
 #include "history/excerpt.h"
 
+#include "history/thumbnail.h"
+
 enum { EXCERPT_SLAB_HEADER_ROOM = 64 };
 
 size_t weft_excerpt_bytes(weft_frames frames) {
@@ -10,6 +12,12 @@ size_t weft_excerpt_bytes(weft_frames frames) {
         for (size_t i = 0; i < both[kind].count; i++) {
             bytes += both[kind].items[i]->size;
         }
+    }
+    for (size_t i = 0; i < frames.count; i++) {
+        const weft_thumbnail *image = frames.snapshot->frames.items[frames.first + i].image;
+        bytes += image ? sizeof(weft_block) + sizeof *image +
+                             weft_thumbnail_bytes(image->width, image->height)
+                       : 0;
     }
     return bytes;
 }
@@ -66,7 +74,9 @@ bool weft_excerpt_add_frame(weft_excerpt *excerpt, const weft_snapshot *snapshot
             }
         }
     }
-    return true;
+    const weft_thumbnail *image = snapshot->frames.items[frame].image;
+    return !image || weft_thumbnail_store(&excerpt->history, image->frame, image->width,
+                                          image->height, image->tiles);
 }
 
 weft_excerpt *weft_excerpt_retain(weft_excerpt *excerpt) {

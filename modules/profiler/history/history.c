@@ -156,7 +156,7 @@ void weft_history_publish(weft_history *history, weft_block *block) {
     block->slab->used += block->size;
     history->newest_block = block;
     weft_mutex_unlock(&history->lock);
-    if (history->observe) {
+    if (history->observe && !(block->flags & WEFT_BLOCK_IMAGE)) {
         history->observe(history->observe_context, block);
     }
     weft_mutex_unlock(&history->append_lock);

@@ -18,11 +18,12 @@ typedef struct weft_history {
     weft_problems *problems;
     weft_ledger ledger;
     size_t slab_size;
-    // Sees each block as it is sealed, one at a time.
+    // Sees each block but images as it is sealed, one at a time.
     void (*observe)(void *context, const weft_block *block);
     void *observe_context;
     // GPU results are still to come for this frame and later ones. UINT64_MAX when none are.
     _Atomic uint64_t gpu_pending_frame;
+    _Atomic uint64_t images_end; // the frame after the latest that has an image, or 0
     atomic_uint last_track_id;
 
     weft_mutex append_lock; // from reserving a block to publishing it

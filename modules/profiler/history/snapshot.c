@@ -3,8 +3,12 @@
 
 #include "base/error.h"
 #include "base/sort.h"
+#include "history/thumbnail.h"
 
 #include <string.h>
+
+// How long an image stands in for the frames after it that have none.
+enum { SNAPSHOT_IMAGE_FRAMES = 60 };
 
 typedef struct snapshot_sizes {
     size_t blocks, gpu_blocks, slabs;
@@ -168,6 +172,22 @@ static void attach_gpu_blocks(weft_snapshot *snapshot, uint64_t pending_frame) {
     snapshot->gpu_blocks.count = kept;
 }
 
+// Takes them out of the GPU's blocks, among which they were gathered.
+static void attach_images(weft_snapshot *snapshot) {
+    size_t kept = 0;
+    for (size_t i = 0; i < snapshot->gpu_blocks.count; i++) {
+        const weft_block *block = snapshot->gpu_blocks.items[i];
+        const weft_frame_info *frame = NULL;
+        if (!(block->flags & WEFT_BLOCK_IMAGE)) {
+            snapshot->gpu_blocks.items[kept++] = block;
+        } else if ((frame = weft_snapshot_frame(snapshot, block->frame))) {
+            snapshot->frames.items[frame - snapshot->frames.items].image =
+                weft_block_thumbnail(block);
+        }
+    }
+    snapshot->gpu_blocks.count = kept;
+}
+
 bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_range range) {
     if (snapshot->history == history) {
         weft_snapshot_unpin(snapshot);
@@ -181,6 +201,7 @@ bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_rang
         weft_snapshot_unpin(snapshot);
         return weft_fail("cannot read the history: out of memory");
     }
+    attach_images(snapshot);
     sort_gpu_blocks(snapshot);
     attach_gpu_blocks(snapshot, pending_frame);
     return true;
@@ -267,4 +288,15 @@ const weft_frame_info *weft_snapshot_frame(const weft_snapshot *snapshot, uint64
     size_t index;
     WEFT_SEARCH(index, snapshot->frames.count, frames[index].number >= number);
     return index < snapshot->frames.count && frames[index].number == number ? &frames[index] : NULL;
+}
+
+const weft_thumbnail *weft_snapshot_image(const weft_snapshot *snapshot, size_t index) {
+    const weft_frame_info *frames = snapshot->frames.items;
+    for (size_t i = index + 1;
+         i-- > 0 && frames[index].number - frames[i].number < SNAPSHOT_IMAGE_FRAMES;) {
+        if (frames[i].image) {
+            return frames[i].image;
+        }
+    }
+    return NULL;
 }

@@ -18,6 +18,7 @@ typedef struct weft_frame_info {
     uint32_t first_gpu_block, gpu_block_count;
     int64_t gpu_ns; // the busiest queue's time
     uint64_t dropped;
+    const struct weft_thumbnail *image; // or NULL
     weft_gpu_state gpu_state;
     uint32_t track; // the id of the thread that ended it; 0 if that is not known
     bool open;      // it has not ended; only the last can be
@@ -76,3 +77,5 @@ size_t weft_snapshot_frame_at(const weft_snapshot *snapshot, int64_t time);
 size_t weft_snapshot_block_at(const weft_snapshot *snapshot, int64_t time);
 // The frame with this number, or NULL.
 const weft_frame_info *weft_snapshot_frame(const weft_snapshot *snapshot, uint64_t number);
+// The image of the frame at `index`, or else of the nearest that came shortly before it, or NULL.
+const struct weft_thumbnail *weft_snapshot_image(const weft_snapshot *snapshot, size_t index);

@@ -9,6 +9,9 @@ void weft_diagnosis_release(weft_overlay *overlay) {
     weft_findings_release(&diagnosis->findings, overlay->memory);
     weft_array_release(overlay->memory, &diagnosis->hosts);
     weft_array_release(overlay->memory, &diagnosis->hitches);
+    for (size_t i = 0; i < diagnosis->summaries.count; i++) {
+        weft_array_release(overlay->memory, &diagnosis->summaries.items[i].image);
+    }
     weft_array_release(overlay->memory, &diagnosis->summaries);
     weft_array_release(overlay->memory, &diagnosis->limits);
     weft_budget_check_release(&diagnosis->check, overlay->memory);

@@ -12,6 +12,7 @@ typedef struct weft_hitch_summary {
     uint64_t frame;
     bool found; // a cause stands out
     char text[160];
+    WEFT_ARRAY(uint64_t) image; // a copy of its weft_thumbnail, or empty
 } weft_hitch_summary;
 
 // All of it is dropped when another history is shown.

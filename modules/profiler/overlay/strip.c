@@ -348,7 +348,9 @@ static void mark_strip_frames(const strip_layout *layout, weft_frames focus) {
     if (weft_ui_hovers(ui, layout->rect)) {
         const weft_frames one = {&overlay->feed.snapshot, frame_under(layout, ui->x), 1};
         weft_fill(&ui->canvas, rect_of_frames(layout, one), weft_with_alpha(WEFT_INK_BRIGHT, 90));
-        describe_frame(overlay, &one.snapshot->frames.items[one.first]);
+        const weft_frame_info *frame = &one.snapshot->frames.items[one.first];
+        describe_frame(overlay, frame);
+        weft_tip_add_image(ui, weft_snapshot_image(one.snapshot, one.first), frame->number);
     }
 }
 

@@ -1,4 +1,5 @@
 // Tooltips. A view fills one in as it draws, and it is drawn last.
+#include "overlay/picture.h"
 #include "overlay/ui.h"
 
 enum { TIP_TEXT_BYTES = 64 };
@@ -13,6 +14,7 @@ static void fill_tip_line(weft_tip_line *line, const char *label, const char *va
 void weft_tip_begin(weft_ui *ui, weft_color swatch, const char *title, const char *aside) {
     fill_tip_line(&ui->tip.title, aside, title, swatch);
     ui->tip.count = 0;
+    ui->tip.image = NULL;
     ui->tip.shown = true;
 }
 
@@ -32,6 +34,19 @@ void weft_tip_add_text(weft_ui *ui, const char *text, weft_color color) {
         weft_tip_add(ui, "", line, color);
         text += length + (text[length] == ' ');
     }
+}
+
+void weft_tip_add_image(weft_ui *ui, const weft_thumbnail *image, uint64_t frame) {
+    ui->tip.image = image;
+    if (image && image->frame != frame) {
+        weft_tip_add(ui, "image", weft_show("of frame %llu", (unsigned long long)image->frame).text,
+                     WEFT_INK_MUTED);
+    }
+}
+
+static int tip_image_zoom(const weft_ui *ui) {
+    const int room = WEFT_MIN(ui->screen.x1, ui->screen.y1) / (2 * WEFT_THUMBNAIL_SIDE);
+    return WEFT_MAX(WEFT_MIN(weft_ui_pixels(ui, 2), room), 1);
 }
 
 static int tip_label_width(const weft_ui *ui, const weft_tip *tip) {
@@ -54,9 +69,12 @@ weft_rect weft_tip_at(const weft_ui *ui, const weft_tip *tip, int x, int y) {
         const int needed = (*line->label ? labels : 0) + weft_text_width(canvas, line->value);
         width = WEFT_MAX(width, needed);
     }
+    int height = ui->row + (int)tip->count * canvas->cell_height + (tip->count ? 2 : 1) * ui->pad;
+    if (tip->image) {
+        width = WEFT_MAX(width, (int)tip->image->width * tip_image_zoom(ui));
+        height += (int)tip->image->height * tip_image_zoom(ui) + ui->pad;
+    }
     width = WEFT_MIN(width + 2 * ui->pad, ui->screen.x1);
-    const int height =
-        ui->row + (int)tip->count * canvas->cell_height + (tip->count ? 2 : 1) * ui->pad;
     x = WEFT_MAX(0, WEFT_MIN(x, ui->screen.x1 - width));
     y = WEFT_MAX(0, WEFT_MIN(y, ui->screen.y1 - height));
     return (weft_rect){x, y, x + width, y + height};
@@ -91,5 +109,9 @@ void weft_tip_draw(weft_ui *ui, const weft_tip *tip, weft_rect rect) {
         weft_write(canvas, weft_cut_left(&row, *line->label ? labels : 0), WEFT_INK_MUTED,
                    line->label);
         weft_write(canvas, row, line->color, line->value);
+    }
+    if (tip->image) {
+        weft_draw_picture(canvas, tip->image, rect.x0, rect.y0 + ui->pad * 3 / 4,
+                          tip_image_zoom(ui));
     }
 }

@@ -41,6 +41,7 @@ typedef struct weft_tip {
     weft_tip_line title; // its colour is a swatch's, or 0
     weft_tip_line lines[WEFT_TIP_LINES];
     size_t count;
+    const struct weft_thumbnail *image; // under the lines, or NULL; it lasts until the tip is drawn
     bool shown;
 } weft_tip;
 
@@ -109,6 +110,8 @@ void weft_tip_begin(weft_ui *ui, weft_color swatch, const char *title, const cha
 void weft_tip_add(weft_ui *ui, const char *label, const char *value, weft_color color);
 // Breaks a long text into lines.
 void weft_tip_add_text(weft_ui *ui, const char *text, weft_color color);
+// Shows `image`, which may be NULL, and says so if it is not of this very frame.
+void weft_tip_add_image(weft_ui *ui, const struct weft_thumbnail *image, uint64_t frame);
 // Where the tip stands with its top left corner here, or as near as the screen allows.
 weft_rect weft_tip_at(const weft_ui *ui, const weft_tip *tip, int x, int y);
 // Where the tip stands for a pointer here: beside it, and on the screen.

@@ -1,7 +1,19 @@
 // Hitches, each with its first cause, and the budgets; and the HUD's word on both.
+#include "history/thumbnail.h"
 #include "overlay/sheet.h"
 
 enum { MOST_HUD_BUDGETS = 4, HUD_HITCH_SECONDS = 10 };
+
+static void copy_hitch_image(weft_overlay *overlay, weft_hitch_summary *summary,
+                             const weft_thumbnail *image) {
+    const size_t bytes =
+        image ? sizeof *image + weft_thumbnail_bytes(image->width, image->height) : 0;
+    const size_t words = bytes / sizeof *summary->image.items;
+    summary->image.count = weft_array_reserve(overlay->memory, &summary->image, words) ? words : 0;
+    if (image && summary->image.count) {
+        memcpy(summary->image.items, image, bytes);
+    }
+}
 
 static void summarise_hitch(weft_overlay *overlay, weft_hitch_summary *summary) {
     weft_pinned_frame pinned = {0};
@@ -12,6 +24,8 @@ static void summarise_hitch(weft_overlay *overlay, weft_hitch_summary *summary) 
                              : weft_keeper_pin(&overlay->session->keeper, summary->frame, &pinned);
     const bool made = present && findings &&
                       weft_findings_make(findings, overlay->memory, &pinned.snapshot, pinned.index);
+    copy_hitch_image(overlay, summary,
+                     present ? weft_snapshot_image(&pinned.snapshot, pinned.index) : NULL);
     summary->found = made && findings->verdict == WEFT_VERDICT_FOUND;
     if (summary->found) {
         const weft_cause *cause = findings->causes;
@@ -76,6 +90,12 @@ static void list_hitches(weft_sheet *sheet, const weft_hitch_array *hitches) {
             weft_request_explanation(sheet->overlay, hitch->frame);
         }
         const weft_hitch_summary *summary = summary_of_hitch(sheet->overlay, hitch, &may_summarise);
+        if (summary && summary->image.count && weft_ui_hovers(sheet->ui, sheet->row)) {
+            weft_tip_begin(sheet->ui, 0,
+                           weft_show("Frame %llu", (unsigned long long)hitch->frame).text, "");
+            weft_tip_add_image(sheet->ui, (const weft_thumbnail *)summary->image.items,
+                               hitch->frame);
+        }
         weft_sheet_text(sheet, weft_hitch_color(hitch),
                         weft_show("Frame %llu", (unsigned long long)hitch->frame).text);
         weft_sheet_text(sheet, WEFT_INK_MUTED, weft_show_clock(hitch->begin_ns).text);

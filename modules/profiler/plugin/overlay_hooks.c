@@ -1,6 +1,8 @@
 // Hands the engine's input to the overlay, and the overlay's quads to the engine's batcher.
 #include "plugin/plugin.h"
 
+#include <weft/image.h>
+
 #include <string.h>
 
 _Static_assert(sizeof(weft_quad) == sizeof(render_quad) &&
@@ -48,7 +50,22 @@ static weft_quad get_glyph(void *font, uint32_t codepoint, int pixel_size) {
     return quad;
 }
 
+// The game has been drawn, and the overlay does not yet cover it.
+static void exchange_images(renderer *renderer) {
+    for (render_thumbnail ready; renderer_take_thumbnail(renderer, &ready);) {
+        weft_image_add(
+            &(weft_image){ready.tag, ready.pixels, .width = ready.width, .height = ready.height});
+    }
+    uint64_t frame;
+    if (weft_image_is_wanted(&frame)) {
+        WEFT_BEGIN(zone, "weft", "start image");
+        renderer_start_thumbnail(renderer, frame);
+        WEFT_END(zone);
+    }
+}
+
 void plugin_draw_overlay(void *context, const module_overlay *target) {
+    exchange_images(target->renderer);
     const weft_font font = {
         .cell = get_cell,
         .glyph = get_glyph,

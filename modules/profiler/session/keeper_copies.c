@@ -158,11 +158,14 @@ static size_t copy_next_frame(weft_keeper *keeper) {
     return bytes;
 }
 
-// Once its later neighbours have ended, and their GPU results are in or overdue.
+// Once its later neighbours have ended, and their GPU results and images are in or overdue.
 static bool hitch_has_settled(const weft_keeper *keeper, const weft_hitch *hitch) {
     const uint64_t last = hitch->frame + WEFT_FRAMES_AFTER_HITCH;
+    const uint64_t images_end = atomic_load(&keeper->history->images_end);
+    const bool awaits_image = images_end && images_end <= hitch->frame &&
+                              images_end + WEFT_FRAMES_AWAITING_GPU > hitch->frame;
     return keeper->frames_ended > last &&
-           (atomic_load(&keeper->history->gpu_pending_frame) > last ||
+           ((atomic_load(&keeper->history->gpu_pending_frame) > last && !awaits_image) ||
             keeper->frames_ended > last + WEFT_FRAMES_AWAITING_GPU);
 }
 

@@ -23,6 +23,7 @@ typedef struct weft_session {
     weft_collector_mode mode;
     weft_os_thread thread; // for WEFT_COLLECT_ON_THREAD
     atomic_bool stopping;
+    atomic_uint image_interval;
 
     weft_mutex since_reset_lock;
     weft_tally since_reset;

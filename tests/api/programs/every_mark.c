@@ -4,6 +4,7 @@
 #include <weft/explain.h>
 #include <weft/gl.h>
 #include <weft/gpu.h>
+#include <weft/image.h>
 #include <weft/overlay.h>
 #include <weft/results.h>
 #include <weft/vulkan.h>
@@ -118,6 +119,10 @@ static void gpu(void) {
     weft_gpu_destroy(weft_gl_create(&gl));
     weft_gpu_destroy(weft_vulkan_create(NULL));
     weft_gpu_destroy(weft_cuda_create(NULL));
+    weft_image_set_interval(0);
+    if (weft_image_is_wanted(NULL)) {
+        weft_image_add(NULL);
+    }
     WEFT_MESSAGE("%s", text());
 }
 

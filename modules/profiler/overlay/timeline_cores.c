@@ -70,6 +70,13 @@ static weft_color color_of_running(uint32_t core) {
     return shades[core % WEFT_COUNT_OF(shades)];
 }
 
+// On a core, other processes are only the background to the program's own threads.
+static weft_color color_of_waiting(const weft_overlay *overlay, bool is_core, uint32_t process) {
+    return is_core
+               ? weft_mix(weft_source_hue(weft_source_of(overlay, process), 0), WEFT_INK_IDLE, 80)
+               : WEFT_INK_ERROR;
+}
+
 static const char *name_of_state(weft_run_state state) {
     return state == WEFT_RUN_ON_CPU      ? "On the CPU"
            : state == WEFT_RUN_PREEMPTED ? "Preempted"
@@ -83,11 +90,13 @@ static weft_line_text name_occupant(weft_overlay *overlay, weft_switch how) {
 }
 
 // Each state takes its share of the height, and a preemption at least a line of it.
-static void draw_merged_runs(weft_ui *ui, const weft_run_piece *piece, weft_rect rect) {
+static void draw_merged_runs(weft_overlay *overlay, const weft_run_piece *piece, weft_rect rect,
+                             bool is_core) {
+    weft_ui *ui = &overlay->ui;
     const double scale = weft_rect_height(rect) / (double)(piece->run.end - piece->run.begin);
     const int running = (int)ceil((double)piece->times.ns[WEFT_RUN_ON_CPU] * scale);
     const int preempted = (int)ceil((double)piece->times.ns[WEFT_RUN_PREEMPTED] * scale);
-    weft_fill(&ui->canvas, weft_cut_top(&rect, preempted), WEFT_INK_ERROR);
+    weft_fill(&ui->canvas, weft_cut_top(&rect, preempted), color_of_waiting(overlay, is_core, 0));
     weft_fill(&ui->canvas, weft_cut_bottom(&rect, running), color_of_running(piece->run.how.core));
 }
 
@@ -96,9 +105,10 @@ static void draw_run(weft_timeline *timeline, const weft_run_piece *piece, weft_
     weft_ui *ui = timeline->ui;
     const weft_switch how = piece->run.how;
     const bool resting = how.state == WEFT_RUN_ASLEEP;
-    const weft_color color = resting                        ? WEFT_INK_PANEL
-                             : how.state == WEFT_RUN_ON_CPU ? color_of_running(how.core)
-                                                            : WEFT_INK_ERROR;
+    const weft_color color = resting ? WEFT_INK_PANEL
+                             : how.state == WEFT_RUN_ON_CPU
+                                 ? color_of_running(how.core)
+                                 : color_of_waiting(timeline->overlay, is_core, how.who);
     rect.x1 -= weft_rect_width(rect) > 2 * ui->line ? ui->line : 0;
     if (resting) {
         weft_fill(&ui->canvas, (weft_rect){rect.x0, rect.y1 - ui->line, rect.x1, rect.y1},
@@ -171,7 +181,7 @@ static void build_run_row(weft_timeline *timeline, int y, bool is_core, uint32_t
         const weft_run_piece *piece = &pieces->items[i];
         const weft_rect rect = weft_timeline_rect(timeline, piece->run.begin, piece->run.end, y);
         if (piece->merged) {
-            draw_merged_runs(ui, piece, rect);
+            draw_merged_runs(overlay, piece, rect, is_core);
         } else {
             draw_run(timeline, piece, rect, is_core);
         }

@@ -95,15 +95,20 @@ static int64_t off_cpu_ns(const weft_cpu_row *row) {
     return row->times.ns[WEFT_RUN_PREEMPTED] + row->times.ns[WEFT_RUN_ASLEEP];
 }
 
-static int compare_cpu_rows(const void *left, const void *right, void *by_time) {
+// With a catalog the rows are of sites, and go by time.
+static int compare_cpu_rows(const void *left, const void *right, void *catalog) {
     const weft_cpu_row *a = left, *b = right;
-    const int order = by_time ? WEFT_ORDER(off_cpu_ns(b), off_cpu_ns(a)) : 0;
+    int order = catalog ? WEFT_ORDER(weft_catalog_site(catalog, a->id)->source.style & WEFT_IDLE,
+                                     weft_catalog_site(catalog, b->id)->source.style & WEFT_IDLE)
+                        : 0;
+    order = order || !catalog ? order : WEFT_ORDER(off_cpu_ns(b), off_cpu_ns(a));
     return order ? order : WEFT_ORDER(a->id, b->id);
 }
 
 // With `from_totals`, a zone's time on the CPU is still its whole time.
 static bool list_cpu_rows(cpu_summing *summing, bool from_totals, weft_cpu_report *out) {
     weft_memory *memory = summing->rows->memory;
+    void *catalog = (void *)summing->catalog;
     weft_cpu_rows *lists[] = {&out->zones, &out->threads, &out->cores, &out->processes};
     out->zones.count = out->threads.count = out->cores.count = out->processes.count = 0;
     weft_map_key key;
@@ -114,10 +119,10 @@ static bool list_cpu_rows(cpu_summing *summing, bool from_totals, weft_cpu_repor
         }
         summing->failed = !weft_array_append(memory, lists[key.tag - 1], *row);
     }
-    return !summing->failed && weft_array_sort(memory, &out->zones, compare_cpu_rows, out) &&
+    return !summing->failed && weft_array_sort(memory, &out->zones, compare_cpu_rows, catalog) &&
            weft_array_sort(memory, &out->threads, compare_cpu_rows, NULL) &&
            weft_array_sort(memory, &out->cores, compare_cpu_rows, NULL) &&
-           weft_array_sort(memory, &out->processes, compare_cpu_rows, out);
+           weft_array_sort(memory, &out->processes, compare_cpu_rows, catalog);
 }
 
 bool weft_cpu_report_of_tracks(weft_frames frames, weft_memory *memory,

@@ -71,7 +71,7 @@ typedef WEFT_ARRAY(weft_cpu_row) weft_cpu_rows;
 
 // A zeroed one is empty. Making it again reuses its memory.
 typedef struct weft_cpu_report {
-    weft_cpu_rows zones;     // most time off the CPU first; times are parts of the zone's total
+    weft_cpu_rows zones;     // most time off the CPU first, and idle zones last
     weft_cpu_rows threads;   // by id
     weft_cpu_rows cores;     // by number
     weft_cpu_rows processes; // others than the recording's threads, by WEFT_RUN_OTHER, most first

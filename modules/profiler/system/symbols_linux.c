@@ -78,8 +78,8 @@ struct weft_symbols {
 
 weft_symbols *weft_symbols_open(void) {
     weft_symbols *dw = calloc(1, sizeof *dw);
-    // It stays loaded, since unloading would make every namer forget its addresses.
-    bool ready = dw && (dw->library = dlopen("libdw.so.1", RTLD_NOW | RTLD_NODELETE));
+    // It stays loaded: closing it needs the loader's lock, which whoever shuts Weft down may hold.
+    bool ready = dw && (dw->library = dlopen("libdw.so.1", RTLD_NOW));
 #define LOAD(name) ready = ready && (*(void **)&dw->name = dlsym(dw->library, #name));
     LIBDW_FUNCTIONS(LOAD)
 #undef LOAD
@@ -113,9 +113,6 @@ void weft_symbols_refresh(weft_symbols *dw, bool unloaded) {
 void weft_symbols_close(weft_symbols *dw) {
     if (dw && dw->session) {
         dw->dwfl_end(dw->session);
-    }
-    if (dw && dw->library) {
-        dlclose(dw->library);
     }
     free(dw);
 }

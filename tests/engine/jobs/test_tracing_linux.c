@@ -17,6 +17,7 @@
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -418,6 +419,20 @@ static void a_refusal_says_what_allows_it_and_the_rest_works(void **state) {
     }
 }
 
+static void a_child_of_fork_can_go_on_marking_frames(void **state) {
+    (void)state;
+    start_or_skip((weft_system_config){0});
+    const pid_t child = fork();
+    if (!child) {
+        signal(SIGSEGV, SIG_DFL);
+        weft_frame();
+        _exit(0);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
 static int lowest_free_descriptor(void) {
     const int descriptor = dup(0);
     close(descriptor);
@@ -466,6 +481,7 @@ int main(void) {
         KERNEL_TEST(a_ring_that_overflows_says_how_much_was_lost),
         KERNEL_TEST(with_no_frames_the_rings_are_still_read),
         KERNEL_TEST(a_refusal_says_what_allows_it_and_the_rest_works),
+        KERNEL_TEST(a_child_of_fork_can_go_on_marking_frames),
         KERNEL_TEST(starting_and_stopping_among_threads_leaves_nothing_open),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,12 +23,13 @@ typedef struct weft_html_request {
 typedef struct weft_html_saver weft_html_saver;
 
 static inline bool weft_path_is_html(const char *path) {
-    const char *dot = strrchr(path, '.');
-    size_t matched = 0;
-    while (dot && matched < 4 && (dot[1 + matched] | 0x20) == "html"[matched]) {
-        matched++;
+    const size_t length = strlen(path);
+    char ending[sizeof ".html"] = "";
+    for (size_t i = 0; length >= 5 && i < 5; i++) {
+        const char letter = path[length - 5 + i];
+        ending[i] = (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
     }
-    return matched >= 3 && !dot[1 + matched];
+    return strcmp(ending, ".html") == 0;
 }
 
 #ifdef WEFT_WITH_VIEWER

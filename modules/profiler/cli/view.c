@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "cli/figures.h"
 #include "cli/terminal.h"
-#include "remote/server.h"
+#include "remote/web_server.h"
 
 #include <signal.h>
 

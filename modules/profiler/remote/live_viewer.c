@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "capture/live_details.h"
-#include "remote/server.h"
+#include "remote/web_server.h"
 
 static struct {
     weft_mutex lock; // for starting and stopping

@@ -1,5 +1,5 @@
 // What the server does with each request, on one of civetweb's threads.
-#include "remote/server.h"
+#include "remote/web_server.h"
 
 #ifdef WEFT_WITH_CIVETWEB
 

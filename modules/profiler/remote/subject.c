@@ -94,10 +94,9 @@ static void pack_changed_hitches(weft_subject *subject, weft_page_cursor *cursor
 }
 
 static void pack_loss(const weft_page_cursor *cursor, const weft_block *first, weft_buffer *out) {
-    if (cursor->next_serial[0] && first->serial >= cursor->next_serial[0] &&
-        first->begin > cursor->time) {
+    if (cursor->packets && first->serial >= cursor->next_serial[0] && first->begin > cursor->time) {
         const size_t record = weft_record_open(out, WEFT_RECORD_LOST);
-        weft_put_number(out, WEFT_MAX(first->frame - cursor->frame, 2) - 1);
+        weft_put_number(out, WEFT_MAX(first->frame - cursor->next_frame, 1));
         weft_record_close(out, record);
     }
 }
@@ -131,7 +130,7 @@ static void pack_new_frames(weft_page_cursor *cursor, weft_frames frames, weft_b
     pack_new_gpu_blocks(cursor, frames, out);
     weft_pack_log(out, catalog, fresh, NEWS_MAX_MESSAGES);
     cursor->next_serial[0] = last->serial + 1;
-    cursor->frame = last->frame;
+    cursor->next_frame = last->frame + ((last->flags & WEFT_BLOCK_ENDS_FRAME) != 0);
     cursor->time = last->end;
 }
 
@@ -150,8 +149,9 @@ static void pack_live_news(weft_subject *subject, weft_page_cursor *cursor, weft
             frames.first++, frames.count--; // it may have lost its beginning
         }
         pack_new_frames(cursor, frames, out);
-        const uint64_t oldest = cursor->frame - WEFT_MIN(cursor->frame, NEWS_UNSETTLED_FRAMES);
-        cursor->unsettled_frame = WEFT_MAX(oldest, WEFT_MIN(gpu_pending, cursor->frame));
+        const uint64_t last = cursor->snapshot.frames.items[frames.first + frames.count - 1].number;
+        const uint64_t oldest = last - WEFT_MIN(last, NEWS_UNSETTLED_FRAMES);
+        cursor->unsettled_frame = WEFT_MAX(oldest, WEFT_MIN(gpu_pending, last));
     }
     weft_snapshot_unpin(&cursor->snapshot);
 }

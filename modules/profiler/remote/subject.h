@@ -29,8 +29,8 @@ typedef struct weft_page_cursor {
     uint64_t packets;
     uint32_t sites;
     uint64_t next_serial[2];  // of CPU blocks and of GPU blocks
-    uint64_t frame;           // of the last CPU block
-    int64_t time;             // where that block ends
+    uint64_t next_frame;      // the first that has not been sent to its end
+    int64_t time;             // where the last CPU block ends
     uint64_t unsettled_frame; // the first whose results may yet change
     uint64_t hitch_changes;
     weft_snapshot snapshot; // for its arrays; nothing stays pinned

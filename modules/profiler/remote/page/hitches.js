@@ -8,6 +8,7 @@ import { INK, paceColor } from './theme.js';
 
 export class HitchesView {
     #listed = new Watch();
+    #revealed = new Watch();
     #explained = new Watch();
     #asked = new Watch();
     #trouble = '';
@@ -37,6 +38,7 @@ export class HitchesView {
             element('span', '', element('span', 'grow cut', `Frame ${frame}`), time),
             element('span', 'muted', element('span', 'grow cut', text), showClock(begin)),
         );
+        made.title = text;
         made.ariaPressed = String(frame === state.explained);
         return made;
     }
@@ -122,7 +124,11 @@ export class HitchesView {
             list.replaceChildren(
                 ...(hitches.length ? hitches.map((hitch) => this.#buildHitch(hitch)) : [none]),
             );
-            list.querySelector('[aria-pressed=true]')?.scrollIntoView({ block: 'nearest' });
+        }
+        if (this.#revealed.changed(frame)) {
+            document
+                .querySelector('.hitch[aria-pressed=true]')
+                ?.scrollIntoView({ block: 'nearest' });
         }
         const explanation = recording.explanations.get(frame ?? -1);
         if (this.#explained.changed(explanation, this.#trouble, frame)) {

@@ -198,13 +198,17 @@ export class Recording {
         this.gpuTimes = new Series();
     }
 
-    /** Keeps a live page within its limits. */
-    trim() {
+    /**
+     * Keeps a live page within its limits.
+     * @param {boolean} frozen whether to leave the frames and their zones as they are
+     */
+    trim(frozen) {
         if (this.messages.length > LIVE_LIMITS.messages) {
             this.messages = this.messages.slice(-Math.floor((2 * LIVE_LIMITS.messages) / 3));
         }
         const { frames } = this;
         if (
+            frozen ||
             !frames.length ||
             (this.items < LIVE_LIMITS.items && frames.length < LIVE_LIMITS.frames)
         ) {

@@ -58,7 +58,7 @@ export class State {
             this.#lookAtStart();
         }
         if (recording.use === USE.live) {
-            recording.trim();
+            recording.trim(this.paused && recording === this.recording);
         }
         this.changed();
     }

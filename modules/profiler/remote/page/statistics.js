@@ -42,6 +42,7 @@ export class StatisticsView {
     #reversed = false;
     #longest = { total: 0, self: 0 };
     #built = new Watch();
+    #headed = new Watch();
     #asked = new Watch();
     #asking = false;
     #trouble = '';
@@ -195,8 +196,10 @@ export class StatisticsView {
     draw() {
         const { recording, search, selection } = this.state;
         const shown = this.#choose();
-        if (this.#built.changed(shown, search, this.#column, this.#reversed, this.#trouble)) {
+        if (this.#headed.changed(this.#column, this.#reversed)) {
             this.#buildHead();
+        }
+        if (this.#built.changed(shown, search, this.#column, this.#reversed, this.#trouble)) {
             this.#buildRows(shown?.rows ?? []);
         }
         this.list.draw();

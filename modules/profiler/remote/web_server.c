@@ -1,5 +1,5 @@
 // Starts and stops civetweb. It is given no document root, so it has no file to serve.
-#include "remote/server.h"
+#include "remote/web_server.h"
 
 #include "base/error.h"
 

@@ -1,0 +1,127 @@
+// A game on a scripted clock, for the viewer's tests. It obeys one line of its input at a time, and
+// answers each with one line.  Usage: puppet MEMORY_BUDGET_MIB
+#include <weft/explain.h>
+#include <weft/viewer.h>
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static _Atomic uint64_t clock_ns;
+static _Thread_local bool is_game_thread;
+
+static uint64_t read_clock(void *context) {
+    (void)context;
+    return clock_ns;
+}
+
+// 10 ms: 1 of input, and 9 of an update that holds `leaves` zones of 20 ns. A load makes it longer.
+static void play_frame(long leaves, long load_ms) {
+    WEFT_BEGIN(zone, "game", "input");
+    clock_ns += 1000000;
+    WEFT_NEXT(zone, "game", "update");
+    const uint64_t end = clock_ns + 9000000;
+    for (long i = 0; i < leaves; i++) {
+        WEFT_ZONE("game", "leaf");
+        clock_ns += 20;
+    }
+    clock_ns = end;
+    if (load_ms) {
+        WEFT_ZONE("io", "load");
+        WEFT_LABEL("rock.dds");
+        clock_ns += (uint64_t)load_ms * 1000000;
+    }
+    WEFT_END(zone);
+    WEFT_PLOT("leaves", (double)leaves);
+    weft_frame();
+}
+
+// A slow frame in which everything that can have a name has this one.
+static void play_named_frame(const char *text) {
+    weft_thread_name(text);
+    const weft_zone zone = weft_zone_begin(&(weft_source){text, text, text, text, 1, 0});
+    WEFT_LABEL("%s", text);
+    WEFT_MESSAGE("%s", text);
+    weft_hitch_keep(text);
+    clock_ns += 50000000;
+    weft_zone_end(zone);
+    weft_frame();
+}
+
+static void print_command(void *context, const char *line) {
+    (void)context;
+    printf("[%s%s]", is_game_thread ? "" : "on another thread: ", line);
+    WEFT_MESSAGE("ran %s", line);
+}
+
+static int serve(const long *numbers, const char *token) {
+    const int result = weft_viewer_start(&(weft_viewer_config){.port = (uint32_t)numbers[0],
+                                                               .commands = numbers[1],
+                                                               .max_viewers = (uint32_t)numbers[2],
+                                                               .token = *token ? token : NULL});
+    weft_viewer_status status;
+    weft_viewer_status_get(&status);
+    printf("%s", result ? "" : status.address);
+    return result;
+}
+
+// A line is a verb, up to three numbers, and text.
+static int obey(char *line) {
+    char *text = line + strcspn(line, " ");
+    *text++ = 0;
+    long numbers[3];
+    for (int i = 0; i < 3; i++) {
+        numbers[i] = strtol(text, &text, 10);
+    }
+    text += strspn(text, " ");
+    if (strcmp(line, "serve") == 0) {
+        return serve(numbers, text);
+    }
+    if (strcmp(line, "save") == 0) {
+        return weft_save(text);
+    }
+    if (strcmp(line, "keep") == 0) {
+        return weft_hitch_configure(&(weft_hitch_config){.html = true}) ||
+               weft_hitch_save_start(text, 0);
+    }
+    if (strcmp(line, "finish") == 0) {
+        return weft_hitch_save_finish();
+    }
+    if (strcmp(line, "frames") == 0) {
+        for (long frame = 0; frame < numbers[0]; frame++) {
+            play_frame(numbers[1], numbers[2]);
+        }
+    } else if (strcmp(line, "name") == 0) {
+        play_named_frame(text);
+    } else if (strcmp(line, "commands") == 0) {
+        weft_viewer_run_commands(print_command, NULL);
+    } else if (strcmp(line, "viewers") == 0) {
+        weft_viewer_status status;
+        weft_viewer_status_get(&status);
+        printf("%u %s", status.viewers, weft_viewer_is_connected() ? "true" : "false");
+    } else if (strcmp(line, "stop") == 0) {
+        weft_viewer_stop();
+    } else {
+        abort();
+    }
+    return 0;
+}
+
+int main(int count, char **words) {
+    const size_t budget = count > 1 ? strtoul(words[1], NULL, 10) << 20 : 0;
+    if (weft_init(&(weft_config){.memory_budget = budget, .clock.read = read_clock})) {
+        return 1;
+    }
+    is_game_thread = true;
+    weft_channel_enable("weft", false);
+    weft_thread_name("Main");
+    for (char line[4096]; fgets(line, sizeof line - 1, stdin);) {
+        const size_t length = strcspn(line, "\n");
+        line[length] = line[length + 1] = 0;
+        puts(obey(line) ? weft_last_error() : "");
+        fflush(stdout);
+    }
+    weft_shutdown();
+    return 0;
+}

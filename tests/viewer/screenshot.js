@@ -1,0 +1,35 @@
+// Makes the pictures in docs/viewer.md from a running game. scripts/screenshots.sh runs it.
+// Usage: node screenshot.js FOLDER
+import process from 'node:process';
+import { GAME, Program, check, finish, scratch, visit } from './suite.js';
+
+const folder = process.argv[2];
+
+await check("the viewer's pictures are made", async () => {
+    const options = [
+        '--headless',
+        '--level',
+        'caverns',
+        '--size',
+        '640x360',
+        '--user-dir',
+        scratch('user'),
+    ];
+    const game = new Program(GAME, [...options, '--exec', 'prof.serve{commands = true}']);
+    const viewer = await visit((await game.read(/^The viewer is at /)).split(' ').at(-1) ?? '');
+    const { page } = viewer;
+    await viewer.show('Hitches');
+    await viewer.waitFor('#hitch-list', /Frame (239|4\d\d)/);
+    await page.locator('.hitch', { hasText: 'Frame 239' }).click();
+    await viewer.waitFor('#explanation', 'relight chunks');
+    await viewer.command('game.player()');
+    await viewer.waitFor('#console-rows', 'web> game.player()');
+    await page.screenshot({ path: `${folder}/viewer-hitches.png` });
+    await page.locator('.cause', { hasText: 'relight chunks' }).first().click();
+    await viewer.waitFor('#pinned', 'relight chunks');
+    await page.mouse.move(0, 0);
+    await viewer.settle();
+    await page.screenshot({ path: `${folder}/viewer.png` });
+});
+
+await finish();

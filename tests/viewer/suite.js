@@ -1,0 +1,174 @@
+// Checks, and the programs that they run. Whatever a check starts is stopped when it ends.
+import assert from 'node:assert/strict';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join, resolve } from 'node:path';
+import process from 'node:process';
+import { createInterface } from 'node:readline';
+import { setTimeout } from 'node:timers/promises';
+import { PATIENCE_MS, Viewer, launch } from './browser.js';
+
+export const WEFT = resolve(process.env.WEFT_BIN ?? '', 'weft');
+export const GAME = resolve(process.env.WEFT_BIN ?? '', 'weft-game');
+// record_scene in tests/profiler/support/scene.c says what this holds.
+export const SCENE = 'tests/profiler/capture/fixtures/scene_v1_plain.weft';
+export const MARKUP = '</script><img src=x onerror=alert(1)><!--&amp;';
+
+/** @type {(() => unknown)[]} */
+const endings = [];
+const browser = await launch();
+
+/** @param {() => unknown} ending runs when the check has finished */
+export function afterwards(ending) {
+    endings.push(ending);
+}
+
+/** @param {string} name */
+export function scratch(name) {
+    return join(process.env.WORK ?? '', name);
+}
+
+/**
+ * @param {string} name
+ * @param {() => unknown} body
+ */
+export async function check(name, body) {
+    if (!name.includes(process.env.ONLY ?? '')) {
+        return;
+    }
+    /** @type {unknown[]} */
+    const errors = [];
+    const attempt = async (/** @type {() => unknown} */ step) => step();
+    const late = setTimeout(3 * PATIENCE_MS, null, { ref: false }).then(() =>
+        assert.fail('it hung'),
+    );
+    await Promise.race([attempt(body), late]).catch((error) => errors.push(error));
+    for (const ending of endings.splice(0).reverse()) {
+        await attempt(ending).catch((error) => errors.push(error));
+    }
+    console.log(`${errors.length ? 'not ok' : 'ok'} - ${name}`);
+    for (const error of errors) {
+        console.log(String(error instanceof Error ? error.stack : error).replace(/^/gm, '#   '));
+        process.exitCode = 1;
+    }
+}
+
+export function finish() {
+    return browser.close();
+}
+
+/** @param {() => unknown} condition is tried until it gives something true */
+export async function until(condition) {
+    for (const deadline = Date.now() + PATIENCE_MS; !(await condition()); await setTimeout(10)) {
+        assert.ok(Date.now() < deadline, `never true: ${condition}`);
+    }
+}
+
+/**
+ * The check fails if the page has any fault.
+ * @param {string} address
+ * @param {import('playwright-core').BrowserContextOptions} [options]
+ */
+export async function visit(address, options) {
+    const viewer = await Viewer.open(browser, address, options);
+    afterwards(async () => {
+        await viewer.page.close();
+        assert.deepEqual(viewer.faults, []);
+    });
+    return viewer;
+}
+
+/** @param {string[]} words */
+export function weft(...words) {
+    return JSON.parse(
+        execFileSync(WEFT, [...words, '--json'], { encoding: 'utf8', stdio: 'pipe' }),
+    );
+}
+
+/** The check fails unless it exits with status 0 when it is stopped. */
+export class Program {
+    /**
+     * @param {string} path
+     * @param {string[]} words
+     */
+    constructor(path, words) {
+        this.child = spawn(path, words, { stdio: ['pipe', 'pipe', 'inherit'] });
+        this.exit = once(this.child, 'exit');
+        this.lines = createInterface(this.child.stdout)[Symbol.asyncIterator]();
+        afterwards(() => this.stop());
+    }
+
+    /** @returns {Promise<string>} the next line that matches */
+    async read(pattern = /^/) {
+        for (;;) {
+            const { value, done } = await this.lines.next();
+            assert.ok(!done, `it ended before it printed ${pattern}`);
+            if (pattern.test(value)) {
+                return value;
+            }
+        }
+    }
+
+    interrupt() {
+        this.child.kill('SIGTERM');
+    }
+
+    async stop() {
+        this.interrupt();
+        const killing = globalThis.setTimeout(() => this.child.kill('SIGKILL'), PATIENCE_MS);
+        const status = await this.exit;
+        clearTimeout(killing);
+        assert.deepEqual(status, [0, null]);
+    }
+}
+
+/** puppet.c */
+export class Puppet extends Program {
+    constructor(budgetMib = 64) {
+        super(scratch('puppet'), [String(budgetMib)]);
+    }
+
+    interrupt() {
+        this.child.stdin.end();
+    }
+
+    /** @param {string} line */
+    ask(line) {
+        this.child.stdin.write(`${line}\n`);
+        return this.read();
+    }
+
+    /** @param {string[]} lines each of which must succeed */
+    async run(...lines) {
+        for (const line of lines) {
+            assert.equal(await this.ask(line), '');
+        }
+    }
+
+    async serve({ port = 0, commands = false, viewers = 0, token = '' } = {}) {
+        return new URL(await this.ask(`serve ${port} ${Number(commands)} ${viewers} ${token}`));
+    }
+}
+
+/** @param {string[]} words */
+export function gameOptions(...words) {
+    return ['--headless', '--size', '64x64', '--user-dir', scratch('user'), ...words];
+}
+
+/**
+ * Looks at each place where the puppet's named frame shows.
+ * @param {Viewer} viewer
+ */
+export async function assertMarkupIsText(viewer) {
+    await viewer.show('Hitches');
+    await viewer.waitFor('#hitch-list', MARKUP);
+    await viewer.waitFor('.cause', `${MARKUP}/${MARKUP}`);
+    await viewer.page.locator('.cause').first().click();
+    await viewer.waitFor('#pinned', `label${MARKUP}on${MARKUP}`);
+    await viewer.find(MARKUP);
+    await viewer.show('Statistics');
+    await viewer.waitFor('#statistics-rows', `${MARKUP}/${MARKUP}`);
+    await viewer.show('Messages');
+    await viewer.waitFor('#message-rows', MARKUP + MARKUP);
+    assert.equal(await viewer.page.locator('img[src=x]').count(), 0);
+}

@@ -66,7 +66,7 @@ static void measure(const char *title, style how, double limit) {
         .query_count = QUERIES, .write = write_timestamp, .read = read_timestamps});
     for (int frame = 0; frame < FRAMES; frame++) {
         gpu_done = gpu_now;
-        const double floor = floor_over(5000), start = thread_ns();
+        const double floor = floor_over(2000), start = thread_ns();
         record_frame(gpu, how);
         weft_frame();
         const double recorded = thread_ns();

@@ -35,15 +35,18 @@ int64_t weft_gpu_clock_fit(weft_gpu_clock *clock, int64_t slack, int64_t end, in
 // Of the values that wrap to `ticks`, the one from a little before `earliest` onwards.
 uint64_t weft_gpu_clock_unwrap(const weft_gpu_clock *clock, uint64_t ticks, int64_t earliest);
 
+// Half away from zero, and to within about 60 years either way.
 static inline int64_t weft_gpu_round(double value) {
-    const double limit = 1e18;
-    return (int64_t)WEFT_MAX(-limit, WEFT_MIN(value + (value < 0 ? -0.5 : 0.5), limit));
+    const double limit = 2e18, above = value > -limit ? value : -limit;
+    const int64_t twice = (int64_t)(2 * (above < limit ? above : limit));
+    return twice - twice / 2;
 }
 
 // `earliest` is a time shortly before the timestamp was taken, which settles any wrap-around.
-static inline int64_t weft_gpu_clock_ns(const weft_gpu_clock *clock, uint64_t ticks,
-                                        int64_t earliest) {
-    ticks = clock->mask == UINT64_MAX ? ticks : weft_gpu_clock_unwrap(clock, ticks, earliest);
+WEFT_ALWAYS_INLINE int64_t weft_gpu_clock_ns(const weft_gpu_clock *clock, uint64_t ticks,
+                                             int64_t earliest) {
+    ticks = WEFT_LIKELY(clock->mask == UINT64_MAX) ? ticks
+                                                   : weft_gpu_clock_unwrap(clock, ticks, earliest);
     return clock->anchor_ns +
            weft_gpu_round((double)(int64_t)(ticks - clock->anchor_ticks) * clock->rate);
 }

@@ -44,43 +44,52 @@ typedef struct gpu_layout {
     uint32_t open[2 * WEFT_GPU_MAX_DEPTH];
 } gpu_layout;
 
-// When the GPU could first have begun the zone.
-static int64_t gpu_zone_release(const weft_gpu_run *run, const weft_gpu_mark *begin) {
-    return run->list->immediate ? begin->recorded : run->submitted;
+// The marks are all of one page. This works on copies, which the compiler can keep in registers.
+static void lay_out_gpu_page(gpu_layout *layout, gpu_mark_reader *reader, unsigned count) {
+    weft_gpu_step *steps = layout->lane->steps.items;
+    const weft_gpu_clock clock = layout->lane->clock;
+    const weft_gpu_run *run = layout->run;
+    const weft_gpu_mark *mark = &reader->results->page->marks[reader->mark];
+    const uint64_t *next_ticks = &reader->results->ticks[reader->query], serial = reader->serial;
+    const int64_t submitted = run->list->immediate ? 0 : run->submitted;
+    int64_t latest = layout->latest, slack = layout->slack;
+    uint32_t index = (uint32_t)layout->lane->steps.count, *open = layout->open + layout->depth;
+    for (const uint32_t end = index + count; index < end; index++, mark++) {
+        const unsigned kind = (uint8_t)mark->what;
+        const uint64_t ticks = kind <= WEFT_GPU_MARK_UNWIND ? *next_ticks++ : WEFT_GPU_LOST_TICKS;
+        int64_t time = kind == WEFT_GPU_MARK_CUT ? latest : GPU_NO_TIME;
+        if (kind == WEFT_GPU_MARK_BEGIN) {
+            *open++ = index;
+            if (WEFT_LIKELY(ticks < WEFT_GPU_LOST_TICKS)) {
+                const int64_t release = WEFT_MAX(submitted, mark->recorded);
+                latest = time = weft_gpu_clock_ns(&clock, ticks, WEFT_MAX(release, latest));
+                slack = WEFT_MIN(slack, time - release);
+            }
+        } else if (kind != WEFT_GPU_MARK_COUNT) {
+            weft_gpu_step *begin = &steps[*--open];
+            if (WEFT_LIKELY(ticks < WEFT_GPU_LOST_TICKS && begin->time != GPU_NO_TIME)) {
+                latest = time = weft_gpu_clock_ns(&clock, ticks, latest);
+            }
+            begin->end = time;
+        }
+        steps[index] = (weft_gpu_step){mark, time, serial, 0};
+    }
+    layout->lane->steps.count = index;
+    layout->latest = latest;
+    layout->slack = slack;
+    layout->depth = (unsigned)(open - layout->open);
+    reader->mark += count;
+    reader->query = (unsigned)(next_ticks - reader->results->ticks);
 }
 
 static void lay_out_gpu_marks(gpu_layout *layout, gpu_mark_reader *reader, uint32_t count) {
-    weft_gpu_lane *lane = layout->lane;
-    for (; count; count--) {
+    while (count) {
         if (reader->mark == WEFT_GPU_PAGE_SIZE) {
             *reader = (gpu_mark_reader){reader->results->next, 0, 0, reader->serial};
         }
-        const weft_gpu_mark *mark = &reader->results->page->marks[reader->mark++];
-        const unsigned kind = (uint8_t)mark->what;
-        const uint32_t index = (uint32_t)lane->steps.count++;
-        const uint64_t ticks = kind <= WEFT_GPU_MARK_UNWIND
-                                   ? reader->results->ticks[reader->query++]
-                                   : WEFT_GPU_LOST_TICKS;
-        int64_t time = kind == WEFT_GPU_MARK_CUT ? layout->latest : GPU_NO_TIME;
-        if (kind == WEFT_GPU_MARK_BEGIN) {
-            layout->open[layout->depth++] = index;
-            if (ticks < WEFT_GPU_LOST_TICKS) {
-                const int64_t release = gpu_zone_release(layout->run, mark);
-                if (WEFT_UNLIKELY(!lane->clock.anchored)) {
-                    weft_gpu_clock_guess(&lane->clock, ticks, release);
-                }
-                layout->latest = time =
-                    weft_gpu_clock_ns(&lane->clock, ticks, WEFT_MAX(release, layout->latest));
-                layout->slack = WEFT_MIN(layout->slack, time - release);
-            }
-        } else if (kind != WEFT_GPU_MARK_COUNT) {
-            weft_gpu_step *begin = &lane->steps.items[layout->open[--layout->depth]];
-            begin->end = index;
-            if (ticks < WEFT_GPU_LOST_TICKS && begin->time != GPU_NO_TIME) {
-                layout->latest = time = weft_gpu_clock_ns(&lane->clock, ticks, layout->latest);
-            }
-        }
-        lane->steps.items[index] = (weft_gpu_step){mark, time, reader->serial, 0};
+        const unsigned taken = WEFT_MIN(count, WEFT_GPU_PAGE_SIZE - reader->mark);
+        lay_out_gpu_page(layout, reader, taken);
+        count -= taken;
     }
 }
 
@@ -136,15 +145,26 @@ WEFT_ALWAYS_INLINE int64_t advance_gpu_lane(weft_gpu_lane *lane, uint64_t frame,
     return lane->time;
 }
 
-static void add_gpu_link(weft_gpu_lane *lane, weft_event_kind kind, int64_t time, uint32_t cpu_zone,
-                         uint64_t serial) {
+// This is weft_builder_event, less the checks that a zone which has just begun can do without.
+WEFT_ALWAYS_INLINE void add_gpu_link(weft_gpu_lane *lane, weft_event_kind kind, int64_t time,
+                                     uint32_t cpu_zone, uint64_t serial) {
+    weft_builder *builder = &lane->builder;
+    const weft_open_track *track = lane->track;
     weft_event *event =
-        weft_builder_event(&lane->builder, lane->track, lane->time, kind, UINT32_MAX);
-    if (event) {
-        event->a = (uint64_t)time;
-        event->b = serial;
-        event->other = cpu_zone;
+        track->lost_depth ? NULL : weft_array_push(builder->memory, &builder->events);
+    if (WEFT_UNLIKELY(!event)) {
+        builder->failed |= !track->lost_depth;
+        return;
     }
+    const weft_open_level *level = &track->levels.items[track->depth];
+    *event = (weft_event){.time = level->begin,
+                          .zone = level->what & WEFT_SPAN_SITE_MASK,
+                          .span = weft_level_span_count(level),
+                          .other = cpu_zone,
+                          .depth = (uint16_t)track->depth,
+                          .kind = (uint8_t)kind,
+                          .a = (uint64_t)time,
+                          .b = serial};
 }
 
 static void begin_gpu_step(weft_gpu_lane *lane, const weft_gpu_run *run, const weft_gpu_step *step,
@@ -189,7 +209,7 @@ static void play_gpu_steps(weft_gpu_lane *lane, const weft_gpu_run *run, int64_t
             seal_gpu_block(lane, run->frame);
         }
         if (kind == WEFT_GPU_MARK_BEGIN) {
-            kept[++depth] = step->time <= limit && lane->steps.items[step->end].time <= limit;
+            kept[++depth] = step->time <= limit && step->end <= limit;
             if (kept[depth]) {
                 begin_gpu_step(lane, run, step, shift);
             } else {
@@ -230,15 +250,22 @@ static void write_gpu_run(weft_gpu_lane *lane, const weft_gpu_run *run, int64_t 
     }
 }
 
+// By its first zone that has a time. That also anchors a clock that has nothing else to go by.
 static int64_t gpu_run_begin(weft_gpu_clock *clock, const weft_gpu_run *run) {
-    const weft_gpu_page *page = run->results->page;
-    const uint64_t ticks = run->results->ticks[0];
-    if (ticks >= WEFT_GPU_LOST_TICKS || (uint8_t)page->marks[0].what != WEFT_GPU_MARK_BEGIN) {
-        return run->submitted;
+    for (const weft_gpu_results *results = run->results; results; results = results->next) {
+        const weft_gpu_page *page = results->page;
+        const uint64_t *ticks = results->ticks;
+        for (const weft_gpu_mark *mark = page->marks; mark < page->marks + page->mark_count;
+             mark++) {
+            if ((uint8_t)mark->what == WEFT_GPU_MARK_BEGIN && *ticks < WEFT_GPU_LOST_TICKS) {
+                const int64_t release = run->list->immediate ? mark->recorded : run->submitted;
+                weft_gpu_clock_guess(clock, *ticks, release);
+                return weft_gpu_clock_ns(clock, *ticks, release);
+            }
+            ticks += (uint8_t)mark->what <= WEFT_GPU_MARK_UNWIND;
+        }
     }
-    const int64_t release = gpu_zone_release(run, &page->marks[0]);
-    weft_gpu_clock_guess(clock, ticks, release);
-    return weft_gpu_clock_ns(clock, ticks, release);
+    return run->submitted;
 }
 
 static int compare_gpu_turns(const void *a, const void *b, void *context) {
@@ -248,13 +275,12 @@ static int compare_gpu_turns(const void *a, const void *b, void *context) {
 
 static bool order_gpu_runs(weft_gpu_lane *lane, const weft_gpu_run *run, const weft_gpu_run *end) {
     weft_memory *memory = lane->builder.memory;
+    bool listed = true;
     for (lane->turns.count = 0; run != end; run = run->next) {
         const weft_gpu_turn turn = {run, gpu_run_begin(&lane->clock, run)};
-        if (!weft_array_append(memory, &lane->turns, turn)) {
-            return false;
-        }
+        listed = listed && weft_array_append(memory, &lane->turns, turn);
     }
-    return weft_array_sort(memory, &lane->turns, compare_gpu_turns, NULL);
+    return listed && weft_array_sort(memory, &lane->turns, compare_gpu_turns, NULL);
 }
 
 void weft_gpu_lane_write(weft_gpu_lane *lane, const weft_gpu_run *first, const weft_gpu_run *end,

@@ -28,7 +28,7 @@ typedef struct weft_gpu_step {
     const weft_gpu_mark *mark;
     int64_t time;
     uint64_t serial; // of its list
-    uint32_t end;    // a begin's end, among the steps
+    int64_t end;     // of the zone that it begins
 } weft_gpu_step;
 
 typedef struct weft_gpu_turn {

@@ -26,7 +26,8 @@ typedef struct weft_vulkan {
     weft_vk_handle queries, command_pool;
     // A timestamp takes a slot for each view. With `nudged`, a spare timestamp follows it.
     uint32_t slots_per_query;
-    bool nudged, can_reset_in_queue, failed;
+    bool nudged, failed;
+    bool has_pipelines; // graphics or compute; other queues take neither resets nor labels
     weft_vulkan_reset *oldest, *newest, *idle;
     uint64_t resets_submitted, resets_done;
     // For the first query of each range: the reset that must have run, or old results still show.
@@ -91,7 +92,7 @@ static bool add_vulkan_reset(weft_vulkan *self) {
 
 // The host may not reset a query that the GPU has yet to write.
 static bool needs_vulkan_queue(const weft_vulkan *self, const weft_gpu_range *range) {
-    return !self->config.host_reset || (range->busy && self->can_reset_in_queue);
+    return !self->config.host_reset || (range->busy && self->has_pipelines);
 }
 
 // Returns the reset's number.
@@ -281,9 +282,8 @@ static bool inspect_vulkan_queue(weft_vulkan *self, weft_gpu_config *out) {
         return weft_fail("cannot time the GPU: queue family %u of %s has no timestamps",
                          config->queue_family, device.device_name);
     }
-    self->can_reset_in_queue =
-        family->flags & (WEFT_VK_QUEUE_GRAPHICS_BIT | WEFT_VK_QUEUE_COMPUTE_BIT);
-    if (!self->can_reset_in_queue && !config->host_reset) {
+    self->has_pipelines = family->flags & (WEFT_VK_QUEUE_GRAPHICS_BIT | WEFT_VK_QUEUE_COMPUTE_BIT);
+    if (!self->has_pipelines && !config->host_reset) {
         return weft_fail("cannot time the GPU: a queue with neither graphics nor compute needs "
                          "host_reset");
     }
@@ -357,7 +357,9 @@ weft_gpu weft_vulkan_create_(const weft_vulkan_config *given, size_t size) {
         destroy_vulkan(self);
         return (weft_gpu){0};
     }
-    queue.label = config.labels && load_vulkan_labels(self) ? write_vulkan_label : NULL;
+    queue.label = config.labels && self->has_pipelines && load_vulkan_labels(self)
+                      ? write_vulkan_label
+                      : NULL;
     queue.now = load_vulkan_clock(self) ? read_vulkan_clock : NULL;
     return weft_gpu_create(&queue);
 }

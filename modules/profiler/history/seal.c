@@ -208,8 +208,10 @@ static weft_block *lay_out_block(weft_builder *builder, int64_t end) {
     weft_span *spans = take_part(&cursor, NULL, spans_size);
     block->text = take_part(&cursor, builder->text.items, builder->text.count);
     lay_out_tracks(builder, block, tracks, columns, spans);
-    weft_sort(events, builder->events.items, event_count, sizeof *events, compare_event_times,
-              NULL);
+    if (builder->track_count > 1) { // one track's are in order already
+        weft_sort(events, builder->events.items, event_count, sizeof *events, compare_event_times,
+                  NULL);
+    }
     if (builder->posts_to_ledger && event_count) {
         weft_ledger_post(&builder->history->ledger, builder->begin, events, event_count, tracks);
     }

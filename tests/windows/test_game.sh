@@ -3,6 +3,8 @@
 # It needs scripts/with-wine.sh around it.
 # shellcheck source=tests/e2e/lib.sh disable=SC2317
 source "$(dirname "$0")/../e2e/lib.sh"
+# shellcheck source=tests/e2e/frames.sh
+source "$(dirname "$0")/../e2e/frames.sh"
 
 PATIENCE=60
 MENU_BAR=181C27
@@ -24,20 +26,23 @@ capture_has() {
     [[ $("$WEFT_BIN/weft" info --json "$1" | jq -c "$2") == "$3" ]]
 }
 
-# differing PERCENT: how many pixels of the two images differ by more than that.
-differing() {
-    compare -metric AE -fuzz "$1%" "$WORK/gl.png" "$WORK/d3d11 ü.png" null: 2>&1
-}
-
-# No pixel differs by more than 12 in 255, and 99 in 100 by 4 at most. The image is not blank.
 agrees_with_gl() {
-    play --frames 20 --screenshot "$WORK/d3d11 ü.png" "$@" &&
-        play --frames 20 --screenshot "$WORK/gl.png" "$@" --renderer gl &&
-        (($(identify -format %k "$WORK/gl.png") > 1000)) &&
-        (($(differing 4.8) == 0 && $(differing 1.6) < 640 * 360 / 100))
+    draw_scripted_frame "$1" "$WORK/gl.png" "$GAME" --renderer gl &&
+        draw_scripted_frame "$1" "$WORK/d3d11 ü.png" "$GAME" &&
+        frames_agree "$WORK/gl.png" "$WORK/d3d11 ü.png"
 }
-check "a frame agrees with OpenGL's" agrees_with_gl --level fireworks
-check "and so does one under the overlay" agrees_with_gl --level caverns "$SCENE" --exec 'prof.show("timeline")'
+check "a scripted frame agrees with OpenGL's" agrees_with_gl fireworks
+
+# A capture's figures are the same in every run.
+overlay_agrees_with_gl() {
+    local renderer
+    for renderer in gl d3d11; do
+        play "$SCENE" --level caverns --frames 2 --exec 'prof.show("timeline")' \
+            --renderer $renderer --screenshot "$WORK/$renderer.png" || return
+    done
+    frames_agree "$WORK/gl.png" "$WORK/d3d11.png"
+}
+check "and so does one with the overlay" overlay_agrees_with_gl
 
 play --frames 10 --capture "$WORK/снимок.weft" --exec "prof.stream.start('$WORK/流れ.weft')" \
     --exec "io.open('$WORK/ĺua.txt', 'w'):close() print('naïve')"
@@ -53,6 +58,10 @@ play --frames 1 --screenshot "$WORK/absent/a.png"
 check "a file that cannot be written says why" grep -q 'absent/a.png: No such file' "$GAME_LOG"
 play --renderer vulkan
 check "a renderer that is not there names those that are" grep -qE 'no vulkan renderer.* gl.* d3d11' "$GAME_LOG"
+play --frames 1 --exec 'prof.serve()' --exec 'prof.system.start()' --exec-at-exit "prof.save('$WORK/página.html')"
+check "serving says that it is not in this build" grep -q 'cannot serve: that needs Linux' "$GAME_LOG"
+check "and so does system tracing" grep -q 'unavailable on this system' "$GAME_LOG"
+check "a capture is saved as a web page" grep -qi '<!doctype html' "$WORK/página.html"
 
 # menu_bar_at X: whether the window shows the overlay's menu bar there.
 menu_bar_at() {

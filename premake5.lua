@@ -50,6 +50,7 @@ workspace "weft"
   if msvc then
     architecture "x86_64"
     startproject "weft-game"
+    editandcontinue "Off"
     linktimeoptimization(_OPTIONS.lto and "On" or "Off")
     -- /GT stops a thread-local's address from being kept across a fiber switch.
     buildoptions { "/experimental:c11atomics", "/GT", "/utf-8" }
@@ -248,15 +249,15 @@ if not msvc then
   end)
   programs("tests/game", "test_", use_game)
   programs("tests/profiler", "test_", function() use_weft(); use_utf8(); links(lua_library) end)
+  programs("tests/gpu", "test_", function()
+    links "profiler-support"
+    use_engine()
+    links(windows and {} or { "EGL", "vulkan" })
+  end)
 end
 
 if not windows then
   programs("tests/bench", "bench_", use_weft)
-  programs("tests/gpu", "test_", function()
-    links "profiler-support"
-    use_engine()
-    links { "EGL", "vulkan" }
-  end)
 
   project "shared_bench_zones"
     kind "ConsoleApp"

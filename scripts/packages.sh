@@ -66,6 +66,8 @@ clang-format program clang-format
 clang-tidy program clang-tidy
 lua-check program luacheck
 shellcheck program shellcheck
+gcc-mingw-w64-x86-64-win32 program x86_64-w64-mingw32-gcc
+dpkg-dev program dpkg-source
 nodejs program node
 npm program npm
 END
@@ -85,7 +87,11 @@ END
 gcc-mingw-w64-x86-64-win32 program x86_64-w64-mingw32-gcc
 wine program wine
 wine64 -
-cmake program cmake
+libwine-dev -
+mesa-vulkan-drivers -
+libvulkan1 -
+clang program clang
+jq program jq
 dpkg-dev program dpkg-source
 xvfb program Xvfb
 xdotool program xdotool

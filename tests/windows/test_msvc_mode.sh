@@ -18,7 +18,8 @@ flags=(--target=x86_64-pc-windows-msvc -fms-compatibility-version=19.38 -std=c11
     -D_Scanf_format_string_impl_= -D_InterlockedCompareExchange128=wine_exchange_128)
 
 mapfile -t sources < <(find engine game $profiler -name '*.c' -not -name '*_posix.c' \
-    -not -name '*_linux.c' -not -path '*/cli/*' -not -path '*/node_modules/*')
+    -not -name '*_linux.c' -not -path '*/cli/*' -not -path '*/examples/*/*' \
+    -not -path '*/node_modules/*')
 
 compiles() {
     ((${#sources[@]} > 200)) && clang "${flags[@]}" -fsyntax-only "${sources[@]}" >"$GAME_LOG" 2>&1

@@ -32,6 +32,7 @@ const ROUTES = [
     '/ping',
     '/statistics',
     '/explanation',
+    '/image',
     '/zones',
     '/capture.weft',
     '/capture.html',

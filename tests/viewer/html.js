@@ -13,6 +13,7 @@ import {
     MARKUP,
     Puppet,
     SCENE,
+    assertImagesShow,
     assertMarkupIsText,
     check,
     finish,
@@ -195,6 +196,18 @@ await check('each hitch gets a file, which opens on it and explains it', async (
     );
     await viewer.page.locator('.cause').first().click();
     await viewer.waitFor('#pinned', 'rock.dds');
+});
+
+await check('frame images show on the strip and with a hitch', async () => {
+    await new Puppet().run(
+        'images',
+        'frames 100',
+        'frames 1 0 60',
+        'frames 99',
+        `save ${scratch('images.html')}`,
+    );
+    await assertImagesShow(await open('images.html'));
+    assert.equal(decode('images.html').images.length, 51 + 1); // one in 4 of 201, and the hitch's
 });
 
 await check('names and messages stay text in a file saved from C', async () => {

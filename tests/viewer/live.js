@@ -9,6 +9,7 @@ import {
     Puppet,
     SCENE,
     WEFT,
+    assertImagesShow,
     assertMarkupIsText,
     check,
     finish,
@@ -71,6 +72,12 @@ await check('a hitch is explained and shown after the history has moved on', asy
     await viewer.page.locator('.cause').first().click();
     await viewer.waitFor('#pinned', 'rock.dds');
     await viewer.find('Frame 40');
+});
+
+await check('frame images are fetched as they are wanted', async () => {
+    const game = new Puppet();
+    await game.run('images', 'frames 100', 'frames 1 0 60', 'frames 99');
+    await assertImagesShow(await visit((await game.serve()).href));
 });
 
 await check('names and messages stay text', async () => {

@@ -1,6 +1,7 @@
 // A game on a scripted clock, for the viewer's tests. It obeys one line of its input at a time, and
 // answers each with one line.  Usage: puppet MEMORY_BUDGET_MIB
 #include <weft/explain.h>
+#include <weft/image.h>
 #include <weft/viewer.h>
 
 #include <stdatomic.h>
@@ -14,6 +15,18 @@ static _Thread_local bool is_game_thread;
 static uint64_t read_clock(void *context) {
     (void)context;
     return clock_ns;
+}
+
+// Blue, or for a frame with a load red, but for a white top left corner.
+static void add_image(bool loads) {
+    uint8_t pixels[6][10][4] = {{{255, 255, 255}}};
+    weft_image image = {.pixels = pixels, .width = 10, .height = 6};
+    for (int i = 1; i < 60; i++) {
+        pixels[i / 10][i % 10][loads ? 0 : 2] = 255;
+    }
+    if (weft_image_is_wanted(&image.frame)) {
+        weft_image_add(&image);
+    }
 }
 
 // 10 ms: 1 of input, and 9 of an update that holds `leaves` zones of 20 ns. A load makes it longer.
@@ -34,6 +47,7 @@ static void play_frame(long leaves, long load_ms) {
     }
     WEFT_END(zone);
     WEFT_PLOT("leaves", (double)leaves);
+    add_image(load_ms);
     weft_frame();
 }
 
@@ -92,6 +106,8 @@ static int obey(char *line) {
         for (long frame = 0; frame < numbers[0]; frame++) {
             play_frame(numbers[1], numbers[2]);
         }
+    } else if (strcmp(line, "images") == 0) {
+        weft_image_set_interval(1);
     } else if (strcmp(line, "name") == 0) {
         play_named_frame(text);
     } else if (strcmp(line, "commands") == 0) {

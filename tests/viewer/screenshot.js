@@ -15,7 +15,11 @@ await check("the viewer's pictures are made", async () => {
         '--user-dir',
         scratch('user'),
     ];
-    const game = new Program(GAME, [...options, '--exec', 'prof.serve{commands = true}']);
+    const game = new Program(GAME, [
+        ...options,
+        '--exec',
+        'prof.images() prof.serve{commands = true}',
+    ]);
     const viewer = await visit((await game.read(/^The viewer is at /)).split(' ').at(-1) ?? '');
     const { page } = viewer;
     await viewer.show('Hitches');

@@ -172,3 +172,22 @@ export async function assertMarkupIsText(viewer) {
     await viewer.waitFor('#message-rows', MARKUP + MARKUP);
     assert.equal(await viewer.page.locator('img[src=x]').count(), 0);
 }
+
+/**
+ * The puppet's images, after 100 frames, a hitch and 99 more.
+ * @param {Viewer} viewer
+ */
+export async function assertImagesShow(viewer) {
+    const corners = (/** @type {string} */ selector) =>
+        viewer.page.locator(selector).evaluate((/** @type {HTMLCanvasElement} */ canvas) =>
+            [
+                [0, 0],
+                [9, 5],
+            ].map(([x, y]) => String(canvas.getContext('2d')?.getImageData(x, y, 1, 1).data)),
+        );
+    await viewer.waitFor('#hitch-count', '1');
+    await viewer.page.locator('#strip').hover({ position: { x: 1150, y: 30 } });
+    assert.deepEqual(await corners('#tip .image'), ['255,255,255,255', '0,0,255,255']);
+    await viewer.show('Hitches');
+    assert.deepEqual(await corners('#explanation .image'), ['255,255,255,255', '255,0,0,255']);
+}

@@ -10,7 +10,8 @@
 
 enum {
     HTML_BATCH_ZONES = 250000,
-    HTML_FEW_FRAMES = 32, // a file with no more has each frame's statistics and explanation
+    HTML_SPACED_IMAGES = 64, // besides those of the frames that it explains
+    HTML_FEW_FRAMES = 32,    // a file with no more has each frame's statistics and explanation
 };
 
 struct weft_html_saver {
@@ -145,6 +146,16 @@ static void pack_html_figures(weft_html_saver *saver) {
     }
 }
 
+static void pack_html_images(weft_html_saver *saver) {
+    const weft_frames frames = saver->frames;
+    const size_t step = (frames.count - 1) / HTML_SPACED_IMAGES + 1,
+                 end = frames.first + frames.count;
+    for (size_t i = frames.first; frames.count > HTML_FEW_FRAMES && i < end; i += step) {
+        weft_pack_image(&saver->packet, frames.snapshot, i,
+                        saver->snapshot.frames.items[WEFT_MIN(i + step, end) - 1].number);
+    }
+}
+
 static bool write_html_blocks(weft_html_saver *saver, weft_blocks blocks, bool unpins) {
     for (size_t first = 0, end = 0; first < blocks.count; first = end) {
         for (uint64_t zones = 0; end < blocks.count && zones < HTML_BATCH_ZONES; end++) {
@@ -166,12 +177,13 @@ static bool write_html_records(weft_html_saver *saver) {
     weft_buffer *out = &saver->packet;
     const weft_frames frames = saver->frames;
     uint32_t sites = 0;
-    weft_pack_about(out,
-                    &(weft_page_about){WEFT_PAGE_FILE, false, "", saver->warning, &saver->details});
+    weft_pack_about(
+        out, &(weft_page_about){WEFT_PAGE_FILE, false, "", saver->warning, &saver->details, false});
     weft_pack_sites(out, saver->snapshot.catalog, &sites);
     weft_pack_tracks(out, frames);
     weft_pack_frames(out, frames);
     weft_pack_log(out, saver->snapshot.catalog, weft_frames_blocks(frames), WEFT_PAGE_MAX_MESSAGES);
+    pack_html_images(saver);
     pack_html_figures(saver);
     // The CPU's blocks go last, since nothing older can be read once they are unpinned.
     if (!write_html_blocks(saver, weft_frames_gpu_blocks(frames), false) ||

@@ -2,6 +2,7 @@
 #include <weft/viewer.h>
 
 #include "base/error.h"
+#include "base/sized.h"
 #include "capture/live_details.h"
 #include "remote/web_server.h"
 
@@ -38,10 +39,8 @@ static bool start_live_viewer(weft_session *session, const weft_viewer_config *c
 }
 
 int weft_viewer_start_(const weft_viewer_config *given, size_t size) {
-    weft_viewer_config config = {0};
-    if (given) {
-        memcpy(&config, given, WEFT_MIN(size, sizeof config));
-    }
+    weft_viewer_config config;
+    weft_copy_sized(&config, sizeof config, given, size);
     weft_session *session = weft_live_details_hold();
     if (!session) {
         return -1;
@@ -72,8 +71,7 @@ void weft_viewer_status_get_(weft_viewer_status *out, size_t size) {
         memcpy(status.address, live_viewer.server.address, sizeof status.address);
     }
     weft_mutex_unlock(&live_viewer.lock);
-    memset(out, 0, size);
-    memcpy(out, &status, WEFT_MIN(size, sizeof status));
+    weft_copy_sized(out, size, &status, sizeof status);
 }
 
 bool weft_viewer_is_connected(void) {

@@ -1,6 +1,7 @@
 // Every record but blocks: the results of queries, put into bytes.
 #include "remote/packet.h"
 
+#include "history/thumbnail.h"
 #include "overlay/theme.h"
 #include "query/explain.h"
 #include "query/overview.h"
@@ -45,6 +46,7 @@ void weft_pack_about(weft_buffer *out, const weft_page_about *about) {
     const size_t record = weft_record_open(out, WEFT_RECORD_ABOUT);
     weft_put_number(out, about->use);
     weft_put_number(out, about->commands);
+    weft_put_number(out, about->images);
     weft_put_string(out, about->name);
     weft_put_string(out, about->warning);
     for (size_t i = 0; i < about->details->count; i++) {
@@ -219,6 +221,19 @@ void weft_pack_statistics(weft_buffer *out, weft_frames frames) {
     weft_array_release(out->memory, &zones);
 }
 
+void weft_pack_image(weft_buffer *out, const weft_snapshot *snapshot, size_t frame, uint64_t last) {
+    const weft_thumbnail *image = weft_snapshot_image(snapshot, frame);
+    if (image) {
+        const size_t record = weft_record_open(out, WEFT_RECORD_IMAGE);
+        weft_put_number(out, image->frame);
+        weft_put_number(out, last);
+        weft_put_number(out, image->width);
+        weft_put_number(out, image->height);
+        weft_buffer_append(out, image->tiles, weft_thumbnail_bytes(image->width, image->height));
+        weft_record_close(out, record);
+    }
+}
+
 // Empties `line`.
 static void put_line(weft_buffer *out, weft_buffer *line) {
     weft_put_string(out, line->bytes.count ? weft_buffer_text(line) : "");
@@ -269,6 +284,7 @@ static void put_findings(weft_buffer *out, const weft_findings *findings) {
 void weft_pack_explanation(weft_buffer *out, const weft_snapshot *snapshot, size_t frame) {
     weft_findings *findings = weft_memory_allocate_zeroed(out->memory, sizeof *findings);
     if (findings && weft_findings_make(findings, out->memory, snapshot, frame)) {
+        weft_pack_image(out, snapshot, frame, findings->frame);
         put_findings(out, findings);
     } else {
         out->failed = true;

@@ -17,6 +17,7 @@ typedef enum weft_record_tag {
     WEFT_RECORD_HITCHES,
     WEFT_RECORD_STATISTICS,
     WEFT_RECORD_EXPLANATION,
+    WEFT_RECORD_IMAGE,
     WEFT_RECORD_WINDOW,  // the blocks that follow replace all others, and cover these two times
     WEFT_RECORD_LOST,    // this many frames were skipped, because the page was slow
     WEFT_RECORD_REFUSAL, // why the server is closing the connection
@@ -47,6 +48,7 @@ typedef struct weft_page_about {
     const char *name;    // of the file, or ""
     const char *warning; // or ""
     const weft_details *details;
+    bool images; // whether a server has any to be asked for
 } weft_page_about;
 
 void weft_pack_about(weft_buffer *out, const weft_page_about *about);
@@ -61,7 +63,9 @@ void weft_pack_blocks(weft_buffer *out, const weft_catalog *catalog, weft_blocks
 void weft_pack_log(weft_buffer *out, const weft_catalog *catalog, weft_blocks blocks, size_t limit);
 void weft_pack_hitches(weft_buffer *out, const weft_hitch_array *hitches);
 void weft_pack_statistics(weft_buffer *out, weft_frames frames);
-// `frame` indexes the snapshot's frames.
+// In these, `frame` indexes the snapshot's frames. Its image, if it has one, stands for the frames
+// up to the one numbered `last`. An explanation comes with the image.
+void weft_pack_image(weft_buffer *out, const weft_snapshot *snapshot, size_t frame, uint64_t last);
 void weft_pack_explanation(weft_buffer *out, const weft_snapshot *snapshot, size_t frame);
 
 // The hitches of recorded frames, with the one that the capture was saved for, if its details name

@@ -94,6 +94,10 @@ static int send_explanation(const request *request) {
     return send_answer(request, (weft_question){.kind = WEFT_ASK_EXPLANATION});
 }
 
+static int send_image(const request *request) {
+    return send_answer(request, (weft_question){.kind = WEFT_ASK_IMAGE});
+}
+
 static int send_zones(const request *request) {
     return send_answer(request, (weft_question){.kind = WEFT_ASK_ZONES});
 }
@@ -193,6 +197,7 @@ static const struct {
     {"GET", "/ping", send_pong},
     {"GET", "/statistics", send_statistics},
     {"GET", "/explanation", send_explanation},
+    {"GET", "/image", send_image},
     {"GET", "/zones", send_zones},
     {"GET", "/capture.weft", send_capture},
     {"GET", "/capture.html", send_html},

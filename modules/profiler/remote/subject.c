@@ -30,6 +30,10 @@ void weft_subject_open_session(weft_subject *subject, weft_session *session, boo
     subject->commands = commands;
 }
 
+static bool has_images(const weft_subject *subject) {
+    return atomic_load(&subject->history->images_end) != 0;
+}
+
 bool weft_subject_open_capture(weft_subject *subject, weft_capture *capture, const char *path) {
     start_subject(subject, &capture->history);
     subject->capture = capture;
@@ -43,8 +47,9 @@ bool weft_subject_open_capture(weft_subject *subject, weft_capture *capture, con
     weft_hitch_array hitches = {0};
     uint32_t sites = 0;
     out->failed = !weft_page_hitches(frames, &capture->details, &subject->memory, &hitches);
-    weft_pack_about(out, &(weft_page_about){WEFT_PAGE_CAPTURE, false, slash ? slash + 1 : path,
-                                            capture->missing, &capture->details});
+    weft_pack_about(out,
+                    &(weft_page_about){WEFT_PAGE_CAPTURE, false, slash ? slash + 1 : path,
+                                       capture->missing, &capture->details, has_images(subject)});
     weft_pack_sites(out, &capture->catalog, &sites);
     weft_pack_frames(out, frames);
     weft_pack_log(out, &capture->catalog, weft_frames_blocks(frames), WEFT_PAGE_MAX_MESSAGES);
@@ -73,8 +78,8 @@ static void pack_live_about(weft_subject *subject, weft_buffer *out) {
     weft_details *details = weft_memory_allocate(&subject->memory, sizeof *details);
     if (details) {
         weft_live_details_copy(details);
-        weft_pack_about(out,
-                        &(weft_page_about){WEFT_PAGE_LIVE, subject->commands, "", "", details});
+        weft_pack_about(out, &(weft_page_about){WEFT_PAGE_LIVE, subject->commands, "", "", details,
+                                                has_images(subject)});
     }
     out->failed |= !details;
     weft_memory_release(&subject->memory, details, sizeof *details);
@@ -210,6 +215,8 @@ static bool answer_from(const weft_subject *subject, const weft_snapshot *snapsh
         weft_pack_statistics(out, frames);
     } else if (question->kind == WEFT_ASK_EXPLANATION) {
         weft_pack_explanation(out, snapshot, frames.first);
+    } else if (question->kind == WEFT_ASK_IMAGE) {
+        weft_pack_image(out, snapshot, frames.first, question->frame);
     } else {
         pack_window(subject, snapshot, question->time, out);
     }

@@ -41,7 +41,7 @@ void weft_subject_pack_news(weft_subject *subject, weft_page_cursor *cursor, wef
 void weft_page_cursor_release(weft_page_cursor *cursor);
 
 typedef struct weft_question {
-    enum { WEFT_ASK_STATISTICS, WEFT_ASK_EXPLANATION, WEFT_ASK_ZONES } kind;
+    enum { WEFT_ASK_STATISTICS, WEFT_ASK_EXPLANATION, WEFT_ASK_IMAGE, WEFT_ASK_ZONES } kind;
     uint64_t frame;
     uint64_t last_frame; // for statistics
     int64_t time;        // zones are wanted around it

@@ -93,7 +93,7 @@ export class Watch {
 
 /**
  * A line with no value is left out, and one with no name takes the whole width.
- * @typedef {{title: string, aside?: string, color?: number,
+ * @typedef {{title: string, aside?: string, color?: number, image?: HTMLElement,
  *     lines: [name: string, value: string, color?: number][]}} Tip
  */
 
@@ -115,7 +115,11 @@ export function showTip(box, tip, x = 0, y = 0) {
     }
     const mark = tip.color === undefined ? '' : swatch(tip.color);
     const aside = element('span', 'faint', ` ${tip.aside ?? ''}`);
-    box.replaceChildren(element('div', '', mark, element('b', '', tip.title), aside), lines);
+    box.replaceChildren(
+        element('div', '', mark, element('b', '', tip.title), aside),
+        tip.image ?? '',
+        lines,
+    );
     const left = x + 14 + box.offsetWidth < innerWidth ? x + 14 : x - 8 - box.offsetWidth;
     const top = y + 18 + box.offsetHeight < innerHeight ? y + 18 : y - 8 - box.offsetHeight;
     box.style.translate = `${Math.round(Math.max(left, 0))}px ${Math.round(Math.max(top, 0))}px`;

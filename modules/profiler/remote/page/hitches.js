@@ -1,6 +1,7 @@
 // The list of hitches, and why one frame was slow.
 import { Watch, barred, button, byId, colored, element } from './dom.js';
 import { showClock, showTime } from './format.js';
+import { imageCanvas } from './images.js';
 import { causeOf } from './link.js';
 import { INK, paceColor } from './theme.js';
 /** @import {Cause, Explanation, Hitch} from './recording.js' */
@@ -74,7 +75,9 @@ export class HitchesView {
             await state.goTo(frame, { begin });
             state.show('statistics');
         };
+        const image = state.recording.image(frame);
         return [
+            image ? imageCanvas(image) : '',
             element('h2', '', headline),
             element(
                 'div',

@@ -13,6 +13,8 @@ import { Row, Series, firstIndex } from './rows.js';
  *     suspended: number} & Spread} ZoneFigures
  * @typedef {{first: number, last: number, frames: number, gaps: number, zones: number,
  *     frameTime: Spread, rows: ZoneFigures[]}} Statistics
+ * @typedef {{frame: number, last: number, width: number, height: number,
+ *     tiles: Uint8Array}} FrameImage it stands for the frames up to `last`
  * @typedef {{extra: number, channel: string, name: string, text: string, detail: string,
  *     track: number, depth: number, begin: number, end: number}} Cause
  * @typedef {{frame: number, begin: number, end: number, headline: string, causes: Cause[],
@@ -78,6 +80,9 @@ export class Recording {
     statistics = [];
     /** @type {Map<number, Explanation>} by frame */
     explanations = new Map();
+    /** @type {FrameImage[]} */
+    images = [];
+    hasImages = false; // on the server
     framesLost = 0;
     refusal = '';
     complete = false;
@@ -132,6 +137,15 @@ export class Recording {
      */
     frameAt(time) {
         return firstIndex(0, this.frames.length - 1, (index) => this.frames[index].end > time);
+    }
+
+    /**
+     * The nearest image that stands for a frame.
+     * @param {number} number
+     */
+    image(number) {
+        const images = this.images.filter(({ frame, last }) => frame <= number && number <= last);
+        return images.sort((a, b) => b.frame - a.frame).at(0);
     }
 
     /** How many frames have ended. */

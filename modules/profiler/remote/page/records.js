@@ -4,12 +4,15 @@ import { Reader } from './reader.js';
 import { USE } from './recording.js';
 /** @import {Recording, Spread} from './recording.js' */
 
+const MOST_IMAGES = 500;
+
 /** @typedef {(recording: Recording, record: Reader) => void} RecordReader */
 
 /** @type {RecordReader} */
 function readAbout(recording, record) {
     recording.use = record.number();
     recording.commands = Boolean(record.number());
+    recording.hasImages = Boolean(record.number());
     recording.name = record.string();
     recording.warning = record.string();
     recording.details = new Map(record.rest(() => [record.string(), record.string()]));
@@ -150,6 +153,13 @@ function readExplanation(recording, record) {
 }
 
 /** @type {RecordReader} */
+function readImage(recording, record) {
+    const [frame, last, width, height] = Array.from({ length: 4 }, () => record.number());
+    recording.images.push({ frame, last, width, height, tiles: record.bytes.slice(record.at) });
+    recording.images.splice(0, recording.images.length - MOST_IMAGES);
+}
+
+/** @type {RecordReader} */
 function readWindow(recording, record) {
     if (recording.use === USE.live) {
         recording.forgetFrames();
@@ -185,6 +195,7 @@ const RECORD_READERS = [
     readHitches,
     readStatistics,
     readExplanation,
+    readImage,
     readWindow,
     readLoss,
     readRefusal,

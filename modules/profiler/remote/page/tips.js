@@ -1,6 +1,7 @@
 // What the tooltips of frames and zones say.
 import { FACT } from './blocks.js';
 import { showBytes, showClock, showCount, showTime, showValue } from './format.js';
+import { imageCanvas, imageOfFrame } from './images.js';
 import { GPU_STATE } from './recording.js';
 import { SPAN } from './rows.js';
 import { INK, paceColor } from './theme.js';
@@ -15,7 +16,9 @@ import { INK, paceColor } from './theme.js';
  * @param {Frame} frame
  * @returns {Tip}
  */
-export function frameTip({ recording, reference }, frame) {
+export function frameTip(state, frame) {
+    const { recording, reference } = state;
+    const image = imageOfFrame(state, frame.number);
     const ns = frame.end - frame.begin;
     const gpu = ['', 'pending', showTime(frame.gpu), 'results lost'][frame.gpuState];
     const lost = frame.gpuState === GPU_STATE.lost;
@@ -23,7 +26,13 @@ export function frameTip({ recording, reference }, frame) {
     return {
         title: `Frame ${frame.number}`,
         aside: showClock(frame.begin),
+        image: image && imageCanvas(image),
         lines: [
+            [
+                'image',
+                image && image.frame !== frame.number ? `of frame ${image.frame}` : '',
+                INK.muted,
+            ],
             ['CPU', showTime(ns), paceColor(ns, reference, INK.text)],
             ['GPU', gpu, lost ? INK.error : paceColor(frame.gpu, reference, INK.text)],
             ['hitch', hitch?.text ?? '', INK.warning],

@@ -50,5 +50,5 @@ lua "prof.open('swarm.weft') prof.show('timeline') prof.set('plots', { 'none' })
      prof.set('hidden_tracks', { 'GPU', 'simulation' }) prof.set('frame_count', 2)"
 shoot switches 1270 4 516
 lua 'prof.set("frame_count", 90) prof.flame("jobs/steer")'
-shoot flame 700 242 560
+shoot samples 700 242 560
 finish

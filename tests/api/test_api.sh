@@ -18,7 +18,7 @@ records() {
 
 for language in "${languages[@]}"; do
     name=${language%% *}
-    check "$name: every mark records" records "$language -O2" "$programs/every_mark.c" "20 evaluated, 15 zones, 0 problems"
+    check "$name: every mark records" records "$language -O2" "$programs/every_mark.c" "22 evaluated, 17 zones, 0 problems"
     for level in -O0 -O2; do
         check "$name $level: disabled, nothing is left, evaluated or warned of" \
             vanishes "$language $level" "$programs/every_mark.c" "0 evaluated, 0 zones, 0 problems"

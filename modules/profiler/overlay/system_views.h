@@ -24,7 +24,7 @@ typedef struct weft_system_views {
     uint32_t focus_depth;
     uint32_t hovered_site;
     int flame_scroll;
-    int64_t followed_call; // when the call began that was last taken from the timeline, plus 1
+    int64_t followed_call; // tells the timeline's pinned call from others; 0 with none
 } weft_system_views;
 
 void weft_system_views_release(weft_system_views *views, weft_memory *memory);

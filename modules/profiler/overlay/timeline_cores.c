@@ -52,29 +52,44 @@ void weft_tip_add_cpu_time(weft_overlay *overlay, uint32_t track, int64_t begin,
     }
 }
 
-static weft_system_presence shown_presence(weft_overlay *overlay) {
+static weft_system_presence recorded_presence(weft_overlay *overlay) {
     weft_system_views *state = &overlay->views.system;
-    if (!weft_flag(overlay, WEFT_OPTION_SWITCHES)) {
-        return (weft_system_presence){0};
-    }
     if (weft_feed_due(overlay, &state->presence_refresh, 1)) {
         state->presence = weft_system_presence_in(weft_frames_all(&overlay->feed.snapshot));
     }
     return state->presence;
 }
 
+static weft_system_presence shown_presence(weft_overlay *overlay) {
+    return weft_flag(overlay, WEFT_OPTION_SWITCHES) ? recorded_presence(overlay)
+                                                    : (weft_system_presence){0};
+}
+
+// Where there are samples, pinning a call chooses its zone for the flame graph.
+static void follow_pinned_call(weft_timeline *timeline) {
+    weft_overlay *overlay = timeline->overlay;
+    const weft_whole_call *call = &timeline->state->marked;
+    const int64_t pinned = timeline->state->pinned.shown && call->site && !call->first.gpu
+                               ? call->begin + call->first.depth
+                               : 0;
+    if (pinned && pinned != overlay->views.system.followed_call &&
+        recorded_presence(overlay).samples) {
+        weft_set_text(overlay, WEFT_OPTION_FLAME_ZONE,
+                      weft_path_of(weft_source_of(overlay, call->site)).text);
+    }
+    overlay->views.system.followed_call = pinned;
+}
+
 // Neighbouring cores differ in shade, so that a move between them shows.
 static weft_color color_of_running(uint32_t core) {
-    static const weft_color shades[] = {WEFT_RGB(0x2f6f55u), WEFT_RGB(0x2c6478u),
-                                        WEFT_RGB(0x55702fu), WEFT_RGB(0x434f8cu)};
+    static const weft_color shades[] = {WEFT_RGB(0x4fb583u), WEFT_RGB(0x48aec4u),
+                                        WEFT_RGB(0x8fbd52u), WEFT_RGB(0x7f96e8u)};
     return shades[core % WEFT_COUNT_OF(shades)];
 }
 
 // On a core, other processes are only the background to the program's own threads.
-static weft_color color_of_waiting(const weft_overlay *overlay, bool is_core, uint32_t process) {
-    return is_core
-               ? weft_mix(weft_source_hue(weft_source_of(overlay, process), 0), WEFT_INK_IDLE, 80)
-               : WEFT_INK_ERROR;
+static weft_color color_of_waiting(bool is_core, uint32_t process) {
+    return is_core ? weft_mix(WEFT_INK_IDLE, WEFT_INK_FAINT, process * 13 % 40) : WEFT_INK_ERROR;
 }
 
 static const char *name_of_state(weft_run_state state) {
@@ -90,13 +105,12 @@ static weft_line_text name_occupant(weft_overlay *overlay, weft_switch how) {
 }
 
 // Each state takes its share of the height, and a preemption at least a line of it.
-static void draw_merged_runs(weft_overlay *overlay, const weft_run_piece *piece, weft_rect rect,
+static void draw_merged_runs(weft_ui *ui, const weft_run_piece *piece, weft_rect rect,
                              bool is_core) {
-    weft_ui *ui = &overlay->ui;
     const double scale = weft_rect_height(rect) / (double)(piece->run.end - piece->run.begin);
     const int running = (int)ceil((double)piece->times.ns[WEFT_RUN_ON_CPU] * scale);
     const int preempted = (int)ceil((double)piece->times.ns[WEFT_RUN_PREEMPTED] * scale);
-    weft_fill(&ui->canvas, weft_cut_top(&rect, preempted), color_of_waiting(overlay, is_core, 0));
+    weft_fill(&ui->canvas, weft_cut_top(&rect, preempted), color_of_waiting(is_core, 0));
     weft_fill(&ui->canvas, weft_cut_bottom(&rect, running), color_of_running(piece->run.how.core));
 }
 
@@ -105,10 +119,9 @@ static void draw_run(weft_timeline *timeline, const weft_run_piece *piece, weft_
     weft_ui *ui = timeline->ui;
     const weft_switch how = piece->run.how;
     const bool resting = how.state == WEFT_RUN_ASLEEP;
-    const weft_color color = resting ? WEFT_INK_PANEL
-                             : how.state == WEFT_RUN_ON_CPU
-                                 ? color_of_running(how.core)
-                                 : color_of_waiting(timeline->overlay, is_core, how.who);
+    const weft_color color = resting                        ? WEFT_INK_PANEL
+                             : how.state == WEFT_RUN_ON_CPU ? color_of_running(how.core)
+                                                            : color_of_waiting(is_core, how.who);
     rect.x1 -= weft_rect_width(rect) > 2 * ui->line ? ui->line : 0;
     if (resting) {
         weft_fill(&ui->canvas, (weft_rect){rect.x0, rect.y1 - ui->line, rect.x1, rect.y1},
@@ -181,7 +194,7 @@ static void build_run_row(weft_timeline *timeline, int y, bool is_core, uint32_t
         const weft_run_piece *piece = &pieces->items[i];
         const weft_rect rect = weft_timeline_rect(timeline, piece->run.begin, piece->run.end, y);
         if (piece->merged) {
-            draw_merged_runs(overlay, piece, rect, is_core);
+            draw_merged_runs(ui, piece, rect, is_core);
         } else {
             draw_run(timeline, piece, rect, is_core);
         }
@@ -210,6 +223,7 @@ void weft_timeline_switches(weft_timeline *timeline, const weft_track *track) {
 
 void weft_timeline_cores(weft_timeline *timeline) {
     weft_overlay *overlay = timeline->overlay;
+    follow_pinned_call(timeline);
     for (uint32_t core = 0, count = shown_presence(overlay).cores; core < count; core++) {
         const weft_line_text name = weft_show("Core %u", (unsigned)core);
         if (weft_is_listed(overlay, WEFT_OPTION_HIDDEN_TRACKS, name.text)) {

@@ -41,17 +41,6 @@ static weft_line_text describe_weight(const flame_view *view, uint64_t weight) {
                      ns ? weft_show_time(ns).text : "");
 }
 
-// A call pinned on the timeline chooses the zone, once.
-static void follow_pinned_call(weft_overlay *overlay) {
-    const weft_whole_call *call = &overlay->views.timeline.marked;
-    int64_t *followed = &overlay->views.system.followed_call;
-    if (call->site && !call->first.gpu && *followed != call->begin + 1) {
-        *followed = call->begin + 1;
-        weft_set_text(overlay, WEFT_OPTION_FLAME_ZONE,
-                      weft_path_of(weft_source_of(overlay, call->site)).text);
-    }
-}
-
 // Stacks that are still being named keep it due, even while the view is paused.
 static void refresh_flame(flame_view *view) {
     weft_overlay *overlay = view->overlay;
@@ -302,7 +291,6 @@ int weft_flame_build(weft_overlay *overlay, weft_rect area) {
                        .ui = ui,
                        .state = &overlay->views.system,
                        .row_height = ui->canvas.cell_height + ui->line};
-    follow_pinned_call(overlay);
     build_flame_toolbar(&view, weft_cut_toolbar(ui, &area));
     const char *zone = weft_value(overlay, WEFT_OPTION_FLAME_ZONE)->text;
     if (!overlay->feed.snapshot.frames.count) {

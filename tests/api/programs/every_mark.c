@@ -7,6 +7,7 @@
 #include <weft/image.h>
 #include <weft/overlay.h>
 #include <weft/results.h>
+#include <weft/system.h>
 #include <weft/vulkan.h>
 
 #include <stdio.h>
@@ -165,6 +166,22 @@ static void hitches(void) {
     weft_explain(WEFT_WORST_FRAME, &explanation, &cause, 1);
 }
 
+static void operating_system(void) {
+    weft_system_config config;
+    weft_system_status status;
+    weft_cpu_time time;
+    memset(&config, 0, sizeof config);
+    weft_system_start(&config);
+    WEFT_ZONE_WITH_STACK("c", "with a stack");
+    WEFT_BEGIN_WITH_STACK(plain, "c", "plain with a stack");
+    WEFT_ALLOC_WITH_STACK("stacks", &config, (size_t)number());
+    WEFT_MESSAGE_WITH_STACK(WEFT_WARNING, "%s", text());
+    WEFT_END(plain);
+    weft_system_status_get(&status);
+    weft_cpu_time_get("c/a", 0, &time);
+    weft_system_stop();
+}
+
 int main(void) {
     weft_config config;
     memset(&config, 0, sizeof config);
@@ -180,6 +197,7 @@ int main(void) {
     gpu();
     overlay();
     hitches();
+    operating_system();
     weft_collect();
     weft_save("/dev/null");
     weft_status status = {0, 0, 0, 0, 0, 0, 0, 0};

@@ -124,6 +124,10 @@ static void a_call_pinned_on_the_timeline_chooses_the_zone(void **state) {
     click_text("step");
     show("flame");
     assert_string_equal(get("flame_zone").text, "physics/step");
+    set("flame_zone", "game/update");
+    show("timeline");
+    show("flame");
+    assert_string_equal(get("flame_zone").text, "game/update");
 }
 
 static void a_click_zooms_in_and_a_right_click_out(void **state) {

@@ -122,6 +122,13 @@ check "with a test for each budget" junit '[suite.get(key) for key in ("tests", 
 check "it fails a game that leaks" gate 1 "leak = string.rep('x', 8 << 20)"
 check "and says why" grep -qE '^BROKEN +plot lua heap' "$GAME_LOG"
 
+"$GAME" --headless --size 320x180 --frames 12 --user-dir "$USER_DIR" \
+    --exec "prof.hitch.save.start('$WORK/kept') prof.stream.start('$WORK/streamed.weft')" \
+    --exec 'prof.hitch.keep("start")' >"$GAME_LOG" 2>&1
+budgets 'frame_ms = 60000'
+check "a streamed run can be checked" gives .frames 11 check "$WORK/streamed.weft" --budgets "$BUDGETS"
+check "a saved hitch is explained on its own frame" gives .frame 0 explain "$WORK"/kept/hitch-000001-*
+
 # Whether they are kept depends on the machine. That they name real zones does not.
 shipped_budgets_match() {
     "$GAME" --headless --level "$1" --size 320x180 --frames 20 --user-dir "$USER_DIR" \

@@ -5,6 +5,8 @@
 #include "cli/terminal.h"
 #include "script/budget_file.h"
 
+#include <inttypes.h>
+
 typedef struct checking {
     const arguments *arguments;
     input input;
@@ -83,6 +85,11 @@ static bool check_capture(checking *self) {
                          self->input.path);
     }
     input_warn(&self->input);
+    const uint64_t first = self->input.snapshot.frames.items[0].number;
+    if (first > 1 && !self->arguments->given[OPTION_FRAMES]) {
+        terminal_say("warning: %s begins at frame %" PRIu64 ", so earlier frames are not checked",
+                     self->input.path, first);
+    }
     return print_check(self) && (!junit || write_junit_file(self, junit)) &&
            all_budgets_match(self);
 }

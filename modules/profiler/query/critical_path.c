@@ -59,9 +59,9 @@ static void add_stretch(path_walker *walker, weft_path_stretch stretch) {
         path->behind_others_ns += stretch.end - stretch.begin;
     }
     walker->time = stretch.begin;
-    weft_path_stretch *later =
-        path->stretches.count ? &path->stretches.items[path->stretches.count - 1] : NULL;
-    if (later && later->track == stretch.track && later->block == stretch.block &&
+    const size_t count = path->stretches.count;
+    weft_path_stretch *later = count ? &path->stretches.items[count - 1] : NULL;
+    if (count && later->track == stretch.track && later->block == stretch.block &&
         later->link == stretch.link && later->site == stretch.site &&
         later->state == stretch.state && later->delay == stretch.delay) {
         later->begin = stretch.begin;

@@ -241,9 +241,11 @@ bool weft_history_pin_frame(weft_history *history, uint64_t frame, weft_pinned_f
         return weft_fail("there is no frame to explain yet");
     }
     const weft_frame_info *first = snapshot->frames.items;
-    const weft_frame_info *found = frame == WEFT_WORST_FRAME
-                                       ? first + weft_frames_slowest(weft_frames_all(snapshot))
-                                       : weft_snapshot_frame(snapshot, frame);
+    if (frame == WEFT_WORST_FRAME) {
+        out->index = weft_frames_slowest(weft_frames_all(snapshot));
+        return true;
+    }
+    const weft_frame_info *found = weft_snapshot_frame(snapshot, frame);
     out->index = found ? (size_t)(found - first) : 0;
     return found || weft_fail("frame %" PRIu64 " is not in the history, which has frames %" PRIu64
                               "-%" PRIu64,

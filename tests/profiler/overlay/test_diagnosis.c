@@ -148,13 +148,13 @@ static void the_strip_and_the_hud_point_a_hitch_out(void **state) {
     play(1, 32 * MS);
     play(150, 2 * MS);
     draw();
-    const weft_quad *mark = NULL;
+    weft_quad mark = {0};
     for (size_t i = 0; i < screen.count; i++) {
         const weft_quad *quad = &screen.quads[i];
-        mark = quad->color == WEFT_INK_ERROR && quad->y1 - quad->y0 == 1 ? quad : mark;
+        mark = quad->color == WEFT_INK_ERROR && quad->y1 - quad->y0 == 1 ? *quad : mark;
     }
-    assert_non_null(mark);
-    point((int)(mark->x0 + mark->x1) / 2, (int)mark->y0 - 10);
+    assert_true(mark.x1 > 0);
+    point((int)(mark.x0 + mark.x1) / 2, (int)mark.y0 - 10);
     assert_true(shows("Frame 20") && shows("4.0 times the median"));
     set("view", "hud");
     draw();

@@ -118,7 +118,8 @@ static void the_noise_is_that_of_yuens_test(void **state) {
     for (int run = 0; run < 2; run++) {
         start_run();
         for (int frame = 0; frame < 40; frame++) {
-            run_zone("ramp", (double)((frame / 2 + 1 + 6 * run) * MS), 0);
+            const int batch = frame / 2;
+            run_zone("ramp", (batch + 1 + 6 * run) * 1e6, 0);
             weft_frame();
         }
         finish_run(run ? &after : &before);

@@ -5,6 +5,8 @@
 #include "capture/format.h"
 #include "capture/wire.h"
 #include "overlay/settings.h"
+#include "query/compare.h"
+#include "query/explain.h"
 #include "query/overview.h"
 #include "query/report.h"
 #include "query/segments.h"
@@ -52,6 +54,37 @@ static size_t run_queries(weft_frames frames, weft_memory *memory) {
     return count;
 }
 
+// Whatever the history holds, a critical path covers its frame exactly.
+static size_t explain_and_compare(weft_frames frames, weft_memory *memory) {
+    weft_buffer text = {.memory = memory};
+    weft_findings findings = {0};
+    for (size_t i = frames.first; i < frames.first + WEFT_MIN(frames.count, 8); i++) {
+        if (weft_findings_make(&findings, memory, frames.snapshot, i)) {
+            int64_t time = findings.begin;
+            for (size_t at = 0; at < findings.path.stretches.count; at++) {
+                const weft_path_stretch *stretch = &findings.path.stretches.items[at];
+                time = stretch->begin == time ? stretch->end : INT64_MIN;
+            }
+            if (time != findings.end) {
+                abort();
+            }
+            weft_findings_print(&findings, &text);
+        }
+    }
+    weft_profile profile = {0};
+    weft_comparison comparison = {0};
+    if (weft_profile_make(&profile, memory, frames) &&
+        weft_compare_profiles(&comparison, memory, &profile, &profile, 0)) {
+        weft_comparison_print(&comparison, true, SIZE_MAX, &text);
+    }
+    const size_t count = text.bytes.count;
+    weft_array_release(memory, &comparison.zones);
+    weft_profile_release(&profile);
+    weft_findings_release(&findings, memory);
+    weft_buffer_release(&text);
+    return count;
+}
+
 static void measure_plain_cell(void *context, int pixel_size, int *width, int *height) {
     (void)context;
     *width = pixel_size * 6 / 10;
@@ -84,6 +117,10 @@ static size_t draw_views(weft_history *history) {
                 &(weft_input){.kind = WEFT_INPUT_MOUSE_MOVE, .x = 400, .y = (float)y + 50});
         }
     }
+    if (weft_overlay_explain(overlay, WEFT_WORST_FRAME) == 0) {
+        const weft_quad *quads;
+        count += weft_overlay_draw(overlay, &screen, &quads);
+    }
     weft_overlay_destroy(overlay);
     return count;
 }
@@ -93,6 +130,7 @@ size_t exercise_history(weft_history *history) {
     size_t count = 0;
     if (weft_snapshot_pin(&snapshot, history, (weft_range){0})) {
         count += run_queries(weft_frames_all(&snapshot), history->memory);
+        count += explain_and_compare(weft_frames_all(&snapshot), history->memory);
         count += run_queries(weft_frames_latest(&snapshot, 1), history->memory);
     }
     weft_snapshot_release(&snapshot);

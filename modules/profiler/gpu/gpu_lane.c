@@ -83,19 +83,19 @@ static void lay_out_gpu_page(gpu_layout *layout, gpu_mark_reader *reader, unsign
 }
 
 static void lay_out_gpu_marks(gpu_layout *layout, gpu_mark_reader *reader, uint32_t count) {
-    while (count) {
-        if (reader->mark == WEFT_GPU_PAGE_SIZE) {
-            *reader = (gpu_mark_reader){reader->results->next, 0, 0, reader->serial};
-        }
+    while (count && reader->results) {
         const unsigned taken = WEFT_MIN(count, WEFT_GPU_PAGE_SIZE - reader->mark);
         lay_out_gpu_page(layout, reader, taken);
         count -= taken;
+        if (reader->mark == WEFT_GPU_PAGE_SIZE) {
+            *reader = (gpu_mark_reader){reader->results->next, 0, 0, reader->serial};
+        }
     }
 }
 
 static const weft_gpu_results *skip_gpu_results(const weft_gpu_results *results,
                                                 const weft_gpu_recording *list) {
-    for (uint32_t marks = 0; marks < list->mark_count; marks += WEFT_GPU_PAGE_SIZE) {
+    for (uint32_t marks = 0; results && marks < list->mark_count; marks += WEFT_GPU_PAGE_SIZE) {
         results = results->next;
     }
     return results;

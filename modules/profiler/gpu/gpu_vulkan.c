@@ -234,7 +234,8 @@ static bool load_vulkan_function(const weft_vulkan *self, bool of_device, const 
 // NOLINTEND(bugprone-macro-parentheses)
 
 static bool lack_vulkan_function(const char *name) {
-    return weft_fail("cannot time the GPU: the Vulkan driver has no %s", name);
+    weft_fail("cannot time the GPU: the Vulkan driver has no %s", name);
+    return false;
 }
 
 static bool load_vulkan_functions(weft_vulkan *self) {

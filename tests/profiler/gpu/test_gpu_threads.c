@@ -56,7 +56,8 @@ static void play(bool shut_down_midway) {
     // There are queries enough for every list, however the threads take turns.
     gpu = weft_gpu_create(
         &(weft_gpu_config){.query_count = 1 << 17, .write = write_nothing, .read = read_zeros});
-    zones_submitted = finished = 0;
+    zones_submitted = 0;
+    finished = 0;
     for (int i = 0; i < THREADS; i++) {
         assert_true(weft_os_thread_start(&threads[i], record_lists, NULL, 0));
     }

@@ -75,7 +75,9 @@ shoot() {
     keep shot.png "$@"
 }
 
-record swarm --size 640x360
+# Where the system refuses to be traced, the two views of that keep their old pictures.
+record swarm --size 480x270 --exec 'print("traced", pcall(prof.system.start, { sample_hz = 1000 }))'
+traced=$(grep '^traced' "$GAME_LOG")
 record caverns --size 640x360
 record fireworks --size 720x360 --screenshot hud.png \
     --exec 'prof.show("hud") prof.set("plots", { "triangles", "lua heap" })'
@@ -110,18 +112,27 @@ shoot memory 1280x520+0+0
 
 open swarm
 lua "$no_plots prof.show('timeline') prof.set('fibers', 'lanes') prof.set('frame', 400)
-     prof.set('search', 'jobs/flocks')"
+     prof.set('switches', false) prof.set('search', 'jobs/flocks')"
 play 5
 press n
 lua 'prof.set("search", "")'
 point_at 712 FFFFFF 8 # the match
 xdotool click 3
-point_at 1000 FFFFFF 8
+point_at 820 FFFFFF 8
 shoot fibers
+press Escape
 lua 'prof.show("bars") prof.resume() prof.set("group", "top_down")
      prof.set("columns", { "average", "max", "p50", "p99", "self", "calls", "bar" })'
 point 1270 4
 shoot bars 1280x560+0+0
+if [[ $traced == *true* ]]; then
+    lua 'prof.show("cpu")'
+    shoot cpu 1280x460+0+0
+    lua 'prof.flame()'
+    shoot flame 1280x460+0+0
+else
+    echo "cpu.png and flame.png are left as they are: $traced"
+fi
 
 open fireworks
 lua 'prof.show("graphs") prof.set("plots", { "triangles", "lua heap", "engine heap" })'

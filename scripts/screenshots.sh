@@ -76,7 +76,8 @@ shoot() {
 }
 
 # Where the system refuses to be traced, the two views of that keep their old pictures.
-record swarm --size 480x270 --exec 'print("traced", pcall(prof.system.start, { sample_hz = 1000 }))'
+record swarm --size 480x270 \
+    --exec 'prof.system.start({ sample_hz = 1000 }) print("traced", prof.system.status().running)'
 traced=$(grep '^traced' "$GAME_LOG")
 record caverns --size 640x360
 record fireworks --size 720x360 --screenshot hud.png \
@@ -131,7 +132,7 @@ if [[ $traced == *true* ]]; then
     lua 'prof.flame()'
     shoot flame 1280x460+0+0
 else
-    echo "cpu.png and flame.png are left as they are: $traced"
+    echo "cpu.png and flame.png are left as they are: the system refused tracing"
 fi
 
 open fireworks

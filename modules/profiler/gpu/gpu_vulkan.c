@@ -234,8 +234,7 @@ static bool load_vulkan_function(const weft_vulkan *self, bool of_device, const 
 // NOLINTEND(bugprone-macro-parentheses)
 
 static bool lack_vulkan_function(const char *name) {
-    weft_fail("cannot time the GPU: the Vulkan driver has no %s", name);
-    return false;
+    return weft_fail("cannot time the GPU: the Vulkan driver has no %s", name);
 }
 
 static bool load_vulkan_functions(weft_vulkan *self) {
@@ -323,8 +322,8 @@ static bool complete_vulkan_config(weft_vulkan_config *config) {
     config->max_views = config->max_views ? config->max_views : 1;
     if (!config->get_proc || !config->instance || !config->physical_device || !config->device ||
         !config->queue) {
-        return weft_fail(
-            "weft_vulkan_config needs get_proc, instance, physical_device, device and queue");
+        weft_fail("weft_vulkan_config needs get_proc, instance, physical_device, device and queue");
+        return false;
     }
     if (config->max_views > VULKAN_MOST_VIEWS) {
         return weft_fail("max_views is %u, and must be at most %d", config->max_views,

@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { inflateSync } from 'node:zlib';
+import { bytesOfInlay } from '../../modules/profiler/remote/page/link.js';
 import { Recording } from '../../modules/profiler/remote/page/recording.js';
 import { readPacket } from '../../modules/profiler/remote/page/records.js';
 import { Row, SPAN, Series } from '../../modules/profiler/remote/page/rows.js';
@@ -37,7 +38,7 @@ async function open(name, options) {
 function decode(name) {
     const [, data] = /data-codec="deflate">([^<]*)/.exec(readFileSync(scratch(name), 'utf8')) ?? [];
     const recording = new Recording();
-    readPacket(recording, inflateSync(Buffer.from(data, 'base64')));
+    readPacket(recording, inflateSync(bytesOfInlay(data)));
     return recording;
 }
 

@@ -4,20 +4,21 @@
 #include "base/compiler.h"
 #include "base/error.h"
 
-// Only the last bytes of all may be other than a multiple of three.
-static bool write_waiting_as_base64(weft_inlay *inlay) {
-    static const char digits[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+// Four bytes become five digits, highest first. Only the last group of all may have fewer bytes,
+// and it then has one digit more than it has bytes. The digits run from '#' up, and leave out '<'.
+static bool write_waiting_as_text(weft_inlay *inlay) {
     size_t length = 0;
-    for (size_t at = 0; at < inlay->waiting_count; at += 3) {
-        const size_t count = WEFT_MIN(inlay->waiting_count - at, 3);
+    for (size_t at = 0; at < inlay->waiting_count; at += 4) {
+        const size_t count = WEFT_MIN(inlay->waiting_count - at, 4);
         uint32_t group = 0;
         for (size_t i = 0; i < count; i++) {
-            group |= (uint32_t)inlay->waiting[at + i] << (16 - 8 * i);
+            group |= (uint32_t)inlay->waiting[at + i] << (24 - 8 * i);
         }
-        for (size_t i = 0; i < 4; i++) {
-            inlay->text[length++] = digits[i <= count ? group >> (18 - 6 * i) & 63 : 64];
+        for (size_t i = 5; i--; group /= 85) {
+            const unsigned digit = '#' + group % 85;
+            inlay->text[length + i] = (char)(digit + (digit >= '<'));
         }
+        length += count + 1;
     }
     inlay->waiting_count = 0;
     inlay->size += length;
@@ -61,7 +62,7 @@ static bool run_deflater(weft_inlay *inlay, int flush) {
         if (stream->avail_out) {
             return true;
         }
-        if (!write_waiting_as_base64(inlay)) {
+        if (!write_waiting_as_text(inlay)) {
             return false;
         }
     }
@@ -81,7 +82,7 @@ bool weft_inlay_write(weft_inlay *inlay, const void *bytes, size_t size) {
 }
 
 bool weft_inlay_finish(weft_inlay *inlay) {
-    return run_deflater(inlay, Z_FINISH) && write_waiting_as_base64(inlay);
+    return run_deflater(inlay, Z_FINISH) && write_waiting_as_text(inlay);
 }
 
 #else
@@ -105,7 +106,7 @@ bool weft_inlay_write(weft_inlay *inlay, const void *bytes, size_t size) {
         part = WEFT_MIN(size - done, sizeof inlay->waiting - inlay->waiting_count);
         memcpy(inlay->waiting + inlay->waiting_count, (const char *)bytes + done, part);
         inlay->waiting_count += part;
-        if (inlay->waiting_count == sizeof inlay->waiting && !write_waiting_as_base64(inlay)) {
+        if (inlay->waiting_count == sizeof inlay->waiting && !write_waiting_as_text(inlay)) {
             return false;
         }
     }
@@ -113,7 +114,7 @@ bool weft_inlay_write(weft_inlay *inlay, const void *bytes, size_t size) {
 }
 
 bool weft_inlay_finish(weft_inlay *inlay) {
-    return write_waiting_as_base64(inlay);
+    return write_waiting_as_text(inlay);
 }
 
 #endif

@@ -1,4 +1,4 @@
-// Puts bytes inside an HTML file: as base64, and deflated in a build that defines WEFT_WITH_ZLIB.
+// Puts bytes inside an HTML file: in base 85, and deflated in a build that defines WEFT_WITH_ZLIB.
 // Functions that fail set the error.
 #pragma once
 
@@ -9,8 +9,8 @@ typedef struct weft_inlay {
     uint64_t size; // of what has been written to the file
     void *deflater;
     size_t waiting_count;
-    uint8_t waiting[3 * 4096];
-    char text[4 * 4096];
+    uint8_t waiting[4 * 4096];
+    char text[5 * 4096];
 } weft_inlay;
 
 // "deflate" or "plain".

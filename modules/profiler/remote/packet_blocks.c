@@ -59,6 +59,7 @@ typedef struct block_packer {
     const weft_catalog *catalog;
     weft_buffer sections[PACKED_SECTIONS];
     uint8_t widths[PACKED_CONTEXTS]; // of the last time in each context
+    uint32_t last_step;              // that had a time
     uint64_t waiting_bits;           // that do not yet fill a byte
     unsigned waiting_bit_count;
     bool failed;
@@ -77,11 +78,14 @@ static void pack_step(block_packer *packer, unsigned kind, uint64_t argument) {
     weft_put_number(&packer->sections[PACKED_STEPS], argument << 3 | kind);
 }
 
-// A time's width in bits is much as it was for the last step of this kind and site, so the change
+// A time's width in bits is much as it was when this step last followed the same one, so the change
 // compresses well. The bits below its highest are noise, and are kept apart.
 static void pack_time(block_packer *packer, unsigned kind, uint32_t site, int64_t time) {
     const unsigned width = time > 0 ? weft_highest_bit((uint64_t)time) + 1 : 0;
-    uint8_t *expected = &packer->widths[(site << 3 | kind) % PACKED_CONTEXTS];
+    const uint32_t step = site << 3 | kind;
+    uint8_t *expected =
+        &packer->widths[(packer->last_step % PACKED_CONTEXTS * 61 + step) % PACKED_CONTEXTS];
+    packer->last_step = step;
     weft_put_byte(&packer->sections[PACKED_WIDTHS], (uint8_t)(width - *expected));
     *expected = (uint8_t)width;
     for (unsigned done = 0, part; done + 1 < width; done += part) {
@@ -149,7 +153,7 @@ static void pack_end(block_packer *packer, uint32_t depth) {
         pack_wait(packer, PACKED_END, weft_span_site(level->span), end);
     }
     if (suspended) {
-        weft_put_signed(&packer->sections[PACKED_FACTS], suspended);
+        pack_time(packer, PACKED_STOP, weft_span_site(level->span), suspended);
     }
     if (hosted) {
         weft_put_signed(&packer->sections[PACKED_FACTS], hosted);

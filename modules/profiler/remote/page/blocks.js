@@ -35,6 +35,7 @@ const POWERS_OF_TWO = Array.from({ length: 64 }, (_, exponent) => 2 ** exponent)
 
 class BlockReader {
     lastWidths = new Uint8Array(TIME_CONTEXTS);
+    lastStep = 0;
     waitingBits = 0;
     waitingBitCount = 0;
     begin = 0;
@@ -64,7 +65,9 @@ class BlockReader {
      */
     readTime(kind, site) {
         const { widths, bits } = this;
-        const context = ((site << 3) | kind) % TIME_CONTEXTS;
+        const step = (site << 3) | kind;
+        const context = ((this.lastStep % TIME_CONTEXTS) * 61 + step) % TIME_CONTEXTS;
+        this.lastStep = step;
         const width = (this.lastWidths[context] + widths.bytes[widths.at++]) & 255;
         let time = width ? POWERS_OF_TWO[width - 1] : 0;
         this.lastWidths[context] = width;
@@ -123,7 +126,10 @@ class BlockReader {
                     argument & ENDING.continues
                         ? this.end
                         : (time += this.readTime(kind, row.whats[index] & SPAN.id));
-                const suspended = argument & ENDING.suspended ? facts.signed() : 0;
+                const suspended =
+                    argument & ENDING.suspended
+                        ? this.readTime(STEP.stop, row.whats[index] & SPAN.id)
+                        : 0;
                 const hosted = argument & ENDING.hosted ? facts.signed() : 0;
                 const running = end - starts[depth] - suspended;
                 row.ends[index] = end;

@@ -12,15 +12,28 @@ export function causeOf(error) {
 }
 
 /**
+ * Reads the base 85 that inlay.c writes.
+ * @param {string} text
+ */
+export function bytesOfInlay(text) {
+    const groups = new DataView(new ArrayBuffer(4 * Math.ceil(text.length / 5)));
+    for (let at = 0; at < text.length; at += 5) {
+        let group = 0;
+        for (let index = at; index < at + 5; index++) {
+            const code = text.charCodeAt(index);
+            group = 85 * group + (index < text.length ? code - (code > 60 ? 36 : 35) : 84);
+        }
+        groups.setUint32((at / 5) * 4, group);
+    }
+    return new Uint8Array(groups.buffer, 0, Math.floor((4 * text.length) / 5));
+}
+
+/**
  * @param {HTMLElement} holder
  * @returns {Promise<Recording>}
  */
 export async function readEmbedded(holder) {
-    const text = atob(holder.textContent ?? '');
-    let bytes = new Uint8Array(text.length);
-    for (let index = 0; index < text.length; index++) {
-        bytes[index] = text.charCodeAt(index);
-    }
+    let bytes = bytesOfInlay(holder.textContent ?? '');
     if (holder.dataset.codec === 'deflate') {
         const plain = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate'));
         bytes = new Uint8Array(await new Response(plain).arrayBuffer());

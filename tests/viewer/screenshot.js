@@ -1,5 +1,5 @@
-// Makes the pictures in docs/viewer.md from a running game. scripts/screenshots.sh runs it.
-// Usage: node screenshot.js FOLDER
+// Makes the pictures in docs/viewer.md from a running game.
+// Usage: WEFT_BIN=DIR WORK=SCRATCH_DIR node screenshot.js FOLDER
 import process from 'node:process';
 import { GAME, Program, check, finish, scratch, visit } from './suite.js';
 

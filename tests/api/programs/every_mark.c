@@ -8,6 +8,7 @@
 #include <weft/overlay.h>
 #include <weft/results.h>
 #include <weft/system.h>
+#include <weft/viewer.h>
 #include <weft/vulkan.h>
 
 #include <stdio.h>
@@ -182,6 +183,22 @@ static void operating_system(void) {
     weft_system_stop();
 }
 
+static void run_line(void *context, const char *line) {
+    (void)context, (void)line;
+}
+
+static void viewer(void) {
+    weft_viewer_config config;
+    memset(&config, 0, sizeof config);
+    config.token = "too short"; // so that nothing listens
+    weft_viewer_start(&config);
+    weft_viewer_status status;
+    weft_viewer_status_get(&status);
+    weft_viewer_is_connected();
+    weft_viewer_run_commands(run_line, NULL);
+    weft_viewer_stop();
+}
+
 int main(void) {
     weft_config config;
     memset(&config, 0, sizeof config);
@@ -198,6 +215,7 @@ int main(void) {
     overlay();
     hitches();
     operating_system();
+    viewer();
     weft_collect();
     weft_save("/dev/null");
     weft_status status = {0, 0, 0, 0, 0, 0, 0, 0};

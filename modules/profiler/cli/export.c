@@ -18,10 +18,11 @@ typedef struct export_format {
 } export_format;
 
 #define ZONE_OPTIONS (1 << OPTION_CHANNEL | 1 << OPTION_TRACK | 1 << OPTION_SORT | 1 << OPTION_TOP)
-#define STACK_OPTIONS (1 << OPTION_TRACK | 1 << OPTION_ZONE | 1 << OPTION_STACKS)
+#define STACK_OPTIONS (1 << OPTION_ZONE | 1 << OPTION_STACKS)
 
 static const export_format trace_format = {"events", 0, export_trace};
-static const export_format folded_format = {"stacks", STACK_OPTIONS, export_folded};
+static const export_format folded_format = {"stacks", 1 << OPTION_TRACK | STACK_OPTIONS,
+                                            export_folded};
 static const export_format html_format = {"zones", 0, export_html};
 static const export_format csv_formats[] = {
     {"zones", 1 << OPTION_TABLE | ZONE_OPTIONS, export_zones_csv},

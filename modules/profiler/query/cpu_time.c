@@ -150,6 +150,9 @@ typedef struct run_piecing {
 
 static void add_run_piece(const run_piecing *piecing, const weft_run_piece *next) {
     weft_run_piece_list *out = piecing->out;
+    if (!weft_array_reserve(piecing->memory, out, out->count + 1) || !out->items) {
+        return;
+    }
     weft_run_piece *last = out->count ? &out->items[out->count - 1] : NULL;
     const weft_switch how = next->run.how;
     const bool same = last && !last->merged && !next->merged && last->run.end == next->run.begin &&
@@ -163,7 +166,7 @@ static void add_run_piece(const run_piecing *piecing, const weft_run_piece *next
             last->times.ns[state] += next->times.ns[state];
         }
     } else {
-        (void)weft_array_append(piecing->memory, out, *next);
+        out->items[out->count++] = *next;
     }
 }
 

@@ -30,10 +30,11 @@
 #include <cmocka.h>
 
 #define MS INT64_C(1000000)
+// Keeps a loop, or makes the call before it one that returns here.
+#define KEEP() __asm__ volatile("nop")
 
 static cpu_set_t all_cores;
 static atomic_bool competing;
-static volatile uint64_t sink;
 
 static int start_weft(void **state) {
     (void)state;
@@ -85,8 +86,8 @@ static int64_t clock_ns(clockid_t clock) {
 // A leaf, which compilers give no frame.
 __attribute__((no_sanitize("thread", "address", "undefined"))) static WEFT_OUT_OF_LINE void
 planted_hot_function(void) {
-    for (int i = 0; i < 200000; i++) {
-        sink = sink * 3 + 1;
+    for (int i = 0; i < 400000; i++) {
+        KEEP();
     }
 }
 
@@ -208,7 +209,7 @@ static uint64_t count_samples(const char *zone, const char *path, uint64_t *matc
         weft_flame_fold(&flame, all.snapshot.catalog, node, &line);
         *matching += strstr(weft_buffer_text(&line), path) ? flame.nodes.items[node].self : 0;
     }
-    const uint64_t total = flame.nodes.items[0].total;
+    const uint64_t total = flame.nodes.items ? flame.nodes.items[0].total : 0;
     weft_buffer_release(&line);
     weft_flame_release(&flame, all.memory);
     weft_snapshot_release(&all.snapshot);
@@ -217,12 +218,12 @@ static uint64_t count_samples(const char *zone, const char *path, uint64_t *matc
 
 static WEFT_OUT_OF_LINE void planted_caller(int64_t ns) {
     compute_for(ns);
-    sink = 0;
+    KEEP();
 }
 
 static WEFT_OUT_OF_LINE void other_caller(int64_t ns) {
     compute_for(ns);
-    sink = 1;
+    KEEP();
 }
 
 static void a_planted_hot_function_is_found_in_its_zone(void **state) {
@@ -247,7 +248,7 @@ static void a_planted_hot_function_is_found_in_its_zone(void **state) {
 static void child_job(void *unused) {
     (void)unused;
     other_caller(4 * MS);
-    sink = 2;
+    KEEP();
 }
 
 static void parent_job(void *unused) {

@@ -36,7 +36,8 @@ static const char *folded(weft_history *history, weft_flame_request request) {
     assert_true(weft_snapshot_pin(&snapshot, history, (weft_range){0}));
     request.frames = weft_frames_all(&snapshot);
     assert_true(weft_flame_make(&flame, history->memory, &request));
-    size_t length = text[0] = 0;
+    size_t length = 0;
+    text[0] = 0;
     for (uint32_t node = 0; node < flame.nodes.count; node++) {
         out.bytes.count = 0;
         weft_flame_fold(&flame, history->catalog, node, &out);
@@ -88,8 +89,8 @@ static WEFT_OUT_OF_LINE void planted_load(void) {
 static void assert_marks_have_stacks(weft_history *history) {
     static const char *const expected[] = {
         [WEFT_FLAME_SAMPLES] = "",
-        [WEFT_FLAME_ALLOCATIONS] = "io/load;planted_load;planted_allocate 100\n"
-                                   "io/load;planted_load;planted_inlined;planted_allocate 20\n",
+        [WEFT_FLAME_ALLOCATIONS] = ("io/load;planted_load;planted_allocate 100\n"
+                                    "io/load;planted_load;planted_inlined;planted_allocate 20\n"),
         [WEFT_FLAME_LIVE] = "io/load;planted_load;planted_inlined;planted_allocate 20\n",
         [WEFT_FLAME_ZONES] = "io/load;planted_load 1\n",
         [WEFT_FLAME_MESSAGES] = "io/load;planted_load;planted_warn 1\n",
@@ -179,6 +180,7 @@ static void without_libdw_exported_functions_have_names_and_others_their_program
     void *library = dlopen("libz.so.1", RTLD_NOW);
     if (!library) {
         skip();
+        return;
     }
     weft_symbols_name(NULL, (uintptr_t)dlsym(library, "zlibVersion"), note_name, name);
     assert_string_equal(name, "zlibVersion");

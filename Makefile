@@ -64,7 +64,8 @@ test-windows:
 bench:
 	@scripts/packages.sh build run
 	@$(MAKE) all TARGETS="$(PRODUCTS) $(BENCHMARKS) shared_bench_zones"
-	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS) shared/shared_bench_zones)
+	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS) shared/shared_bench_zones) \
+	    tests/bench/bench_overhead.sh
 
 soak:
 	@scripts/packages.sh build run test

@@ -2,6 +2,7 @@
 #include "script/prof.h"
 
 #include "base/error.h"
+#include "base/sized.h"
 #include "base/text.h"
 
 #include <stdio.h>
@@ -106,10 +107,8 @@ static int open_prof(lua_State *lua) {
 }
 
 int weft_lua_open_(lua_State *lua, const weft_lua_config *given, size_t size) {
-    weft_lua_config config = {0};
-    if (given) {
-        memcpy(&config, given, WEFT_MIN(size, sizeof config));
-    }
+    weft_lua_config config;
+    weft_copy_sized(&config, sizeof config, given, size);
     if (find_prof(lua)) {
         weft_fail("this Lua state already has the prof table");
         return -1;

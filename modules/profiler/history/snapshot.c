@@ -9,6 +9,7 @@
 
 // How long an image stands in for the frames after it that have none.
 enum { SNAPSHOT_IMAGE_FRAMES = 60 };
+enum { SNAPSHOT_GPU_QUEUES = 64 };
 
 typedef struct snapshot_sizes {
     size_t blocks, gpu_blocks, slabs;
@@ -131,21 +132,23 @@ static void sort_gpu_blocks(weft_snapshot *snapshot) {
     }
 }
 
-// One queue's share of a frame may take several blocks.
+// One queue's share of a frame may take several blocks. They are added up for as many queues as
+// can exist at once, so that a damaged file cannot make this slow.
 static int64_t busiest_queue_ns(const weft_block *const *blocks, size_t first, size_t end) {
     int64_t busiest = 0;
-    for (uint32_t queue = 0, next = UINT32_MAX;; queue = next, next = UINT32_MAX) {
+    uint32_t queue = 0;
+    for (int left = SNAPSHOT_GPU_QUEUES; left >= 0 && queue != UINT32_MAX; left--) {
         int64_t busy = 0;
+        uint32_t next = UINT32_MAX;
         for (size_t i = first; i < end; i++) {
             const uint32_t id = blocks[i]->track_count ? blocks[i]->tracks->id : 0;
             busy += id == queue ? blocks[i]->busy_ns : 0;
+            busiest = WEFT_MAX(busiest, WEFT_MAX(busy, blocks[i]->busy_ns));
             next = id > queue ? WEFT_MIN(next, id) : next;
         }
-        busiest = WEFT_MAX(busiest, busy);
-        if (next == UINT32_MAX) {
-            return busiest;
-        }
+        queue = next;
     }
+    return busiest;
 }
 
 // Also drops the GPU blocks of frames that the snapshot does not have.

@@ -17,7 +17,7 @@ typedef struct segment_walk {
 
 // The span with which block `index` carries on the last of a column of the block before, or NULL.
 static const weft_span *carried_span(const segment_walk *walk, size_t index, uint32_t column) {
-    if (walk->place.gpu || !index || index >= walk->blocks.count) {
+    if (!index || index >= walk->blocks.count) {
         return NULL;
     }
     const weft_block *before = walk->blocks.items[index - 1], *after = walk->blocks.items[index];

@@ -11,8 +11,8 @@ enum { TARGET_SIZE = 512 };
 
 static const char shaders[] =
     "float4 corner(uint id : SV_VertexID) : SV_Position {"
-    "  return float4((id & 1u) * 4.0 - 1.0, 1.0 - (id & 2u) * 2.0, 0.0, 1.0); }"
-    "float4 shade(float4 at : SV_Position) : SV_Target { return pow(at * 0.001, 1.7); }";
+    "  return float4(float(id & 1) * 4.0 - 1.0, 1.0 - float(id & 2) * 2.0, 0.0, 1.0); }"
+    "float4 shade(float4 at : SV_Position) : SV_Target { return normalize(at) * 0.01; }";
 
 static ID3D11Device *device;
 static ID3D11DeviceContext *immediate, *deferred, *current;
@@ -24,10 +24,11 @@ static ID3D11Query *done;
 static weft_gpu gpu;
 
 static ID3DBlob *compile(const char *entry, const char *profile) {
-    ID3DBlob *code = NULL;
-    assert_int_equal(D3DCompile(shaders, sizeof shaders - 1, NULL, NULL, NULL, entry, profile, 0, 0,
-                                &code, NULL),
-                     S_OK);
+    ID3DBlob *code = NULL, *messages = NULL;
+    if (FAILED(D3DCompile(shaders, sizeof shaders - 1, NULL, NULL, NULL, entry, profile, 0, 0,
+                          &code, &messages))) {
+        fail_msg("%s", messages ? (char *)ID3D10Blob_GetBufferPointer(messages) : entry);
+    }
     return code;
 }
 

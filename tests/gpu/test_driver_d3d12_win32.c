@@ -100,7 +100,7 @@ static void the_same_holds_on_a_compute_queue(void **state) {
 static void the_same_holds_on_a_copy_queue(void **state) {
     (void)state;
     if (!open_queue(D3D12_COMMAND_LIST_TYPE_COPY)) {
-        assert_non_null(strstr(weft_last_error(), "no timestamps on copy queues"));
+        assert_non_null(strstr(weft_last_error(), "copy queue"));
         give_up_on_driver(false, weft_last_error());
     }
     show_evidence();

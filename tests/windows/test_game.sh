@@ -44,13 +44,14 @@ overlay_agrees_with_gl() {
 }
 check "and so does one with the overlay" overlay_agrees_with_gl
 
-play --frames 10 --capture "$WORK/снимок.weft" --exec "prof.stream.start('$WORK/流れ.weft')" \
+play --frames 10 --exec 'prof.images()' --capture "$WORK/снимок.weft" --exec "prof.stream.start('$WORK/流れ.weft')" \
     --exec "io.open('$WORK/ĺua.txt', 'w'):close() print('naïve')"
 check "a headless run ends well" test $? = 0
 check "text and Lua's own files keep their accents" test -e "$WORK/ĺua.txt" -a "$(grep -cx naïve "$GAME_LOG")" = 1
 check "its capture opens on Linux, with every kind of track and no loss" capture_has "$WORK/снимок.weft" \
     '[.frames, .dropped, .problems, ([.tracks[].kind] | unique)]' '[10,0,[],["fiber","gpu","thread"]]'
-check "and so does its stream" capture_has "$WORK/流れ.weft" .frames 10
+check "and holds frame images" grep -q IMAG "$WORK/снимок.weft"
+check "its stream opens too" capture_has "$WORK/流れ.weft" .frames 10
 
 WEFT_ASSETS=$WORK/нет play --frames 1
 check "the environment is read as UTF-8" grep -q 'WEFT_ASSETS is .*/нет, which has no levels' "$GAME_LOG"
@@ -58,6 +59,9 @@ play --frames 1 --screenshot "$WORK/absent/a.png"
 check "a file that cannot be written says why" grep -q 'absent/a.png: No such file' "$GAME_LOG"
 play --renderer vulkan
 check "a renderer that is not there names those that are" grep -qE 'no vulkan renderer.* gl.* d3d11' "$GAME_LOG"
+WINE_D3D_CONFIG=renderer=no3d play --frames 1
+check "with no Direct3D device, it says so" grep -q '^weft-game: no Direct3D 11 device' "$GAME_LOG"
+check "and names what would start" grep -qx 'weft-game: --renderer gl starts here' "$GAME_LOG"
 play --frames 1 --exec 'prof.serve()' --exec 'prof.system.start()' --exec-at-exit "prof.save('$WORK/página.html')"
 check "serving says that it is not in this build" grep -q 'cannot serve: that needs Linux' "$GAME_LOG"
 check "and so does system tracing" grep -q 'unavailable on this system' "$GAME_LOG"

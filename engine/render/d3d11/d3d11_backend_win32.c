@@ -10,6 +10,7 @@ enum { QUAD_SIZE = 4 * sizeof(render_vertex), FEWEST_QUADS = 65536 };
 
 static void destroy(void *state) {
     d3d11_state *d3d = state;
+    d3d11_thumbnails_destroy(d3d);
     D3D11_DROP(d3d->vertices);
     D3D11_DROP(d3d->indices);
     d3d11_pipelines_destroy(&d3d->pipelines);
@@ -169,36 +170,6 @@ static void end_pass(void *state) {
     bind_textures(state, (render_texture[2]){{0}, {0}});
 }
 
-static void read_window(void *state, render_color *pixels) {
-    d3d11_state *d3d = state;
-    const d3d11_texture *image = &d3d->textures[0];
-    UINT width = (UINT)image->width, height = (UINT)image->height;
-    D3D11_TEXTURE2D_DESC description = {width,
-                                        height,
-                                        1,
-                                        1,
-                                        DXGI_FORMAT_R8G8B8A8_UNORM,
-                                        {1, 0},
-                                        D3D11_USAGE_STAGING,
-                                        .CPUAccessFlags = D3D11_CPU_ACCESS_READ};
-    ID3D11Texture2D *staging = NULL;
-    if (!image->handle ||
-        !d3d11_check(d3d, ID3D11Device_CreateTexture2D(d3d->device, &description, NULL, &staging),
-                     "copy the window"))
-        return;
-    ID3D11Resource *copy = (ID3D11Resource *)staging;
-    D3D11_MAPPED_SUBRESOURCE mapped;
-    ID3D11DeviceContext_CopyResource(d3d->context, copy, (ID3D11Resource *)image->handle);
-    if (d3d11_check(d3d, ID3D11DeviceContext_Map(d3d->context, copy, 0, D3D11_MAP_READ, 0, &mapped),
-                    "read the window")) {
-        for (size_t y = 0; y < height; y++)
-            memcpy(pixels + y * width, (char *)mapped.pData + y * mapped.RowPitch,
-                   width * sizeof *pixels);
-        ID3D11DeviceContext_Unmap(d3d->context, copy, 0);
-    }
-    D3D11_DROP(staging);
-}
-
 static void present(void *state) {
     d3d11_device_present(state);
 }
@@ -214,6 +185,8 @@ const render_backend render_backend_d3d11 = {
     .set_vertices = set_vertices,
     .draw = draw,
     .end_pass = end_pass,
-    .read_window = read_window,
+    .read_window = d3d11_read_window,
     .present = present,
+    .start_thumbnail = d3d11_start_thumbnail,
+    .take_thumbnail = d3d11_take_thumbnail,
 };

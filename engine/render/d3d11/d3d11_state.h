@@ -11,6 +11,8 @@
     ((object) ? (void)IUnknown_Release((IUnknown *)(object)) : (void)0, (object) = NULL)
 
 enum { D3D11_FRAMES_IN_FLIGHT = 2 };
+// The back end's own textures come after the renderer's.
+enum { D3D11_WINDOW_COPY = RENDER_MAX_TEXTURES + 1, D3D11_SHRUNK, D3D11_TEXTURE_COUNT };
 
 typedef struct d3d11_texture {
     ID3D11Texture2D *handle;
@@ -19,6 +21,13 @@ typedef struct d3d11_texture {
     int width, height;
     bool smooth;
 } d3d11_texture;
+
+// A copy of a texture that the CPU can read.
+typedef struct d3d11_readback {
+    ID3D11Texture2D *staging;
+    ID3D11Query *copied;
+    int width, height;
+} d3d11_readback;
 
 typedef struct d3d11_pipelines {
     ID3D11VertexShader *vertex_shader;
@@ -46,7 +55,8 @@ typedef struct d3d11_state {
     char device_name[400];
 
     d3d11_pipelines pipelines;
-    d3d11_texture textures[RENDER_MAX_TEXTURES + 1]; // the first stands for the window
+    d3d11_texture textures[D3D11_TEXTURE_COUNT]; // the first stands for the window
+    d3d11_readback thumbnails[RENDER_THUMBNAILS];
     d3d11_constants constants;
     ID3D11Buffer *vertices, *indices;
     int quad_capacity, quads_used, base_quad; // `vertices` is filled as a ring
@@ -64,3 +74,8 @@ void d3d11_device_present(d3d11_state *d3d);
 // Binds those that never change.
 bool d3d11_pipelines_create(d3d11_state *d3d, error_message *error);
 void d3d11_pipelines_destroy(d3d11_pipelines *pipelines);
+
+void d3d11_read_window(void *state, render_color *pixels);
+void d3d11_start_thumbnail(void *state, int slot, int width, int height);
+bool d3d11_take_thumbnail(void *state, int slot, render_color *pixels);
+void d3d11_thumbnails_destroy(d3d11_state *d3d);

@@ -230,10 +230,10 @@ static bool stabilise_d3d12_power(weft_d3d12 *self) {
 }
 
 static bool create_d3d12_storage(weft_d3d12 *self, uint32_t query_count, UINT node) {
+    const bool is_copy = self->type == D3D12_COMMAND_LIST_TYPE_COPY;
     const D3D12_QUERY_HEAP_DESC heap = {
-        self->type == D3D12_COMMAND_LIST_TYPE_COPY
-            ? (D3D12_QUERY_HEAP_TYPE)WEFT_D3D12_COPY_QUEUE_TIMESTAMP_HEAP
-            : D3D12_QUERY_HEAP_TYPE_TIMESTAMP,
+        is_copy ? (D3D12_QUERY_HEAP_TYPE)WEFT_D3D12_COPY_QUEUE_TIMESTAMP_HEAP
+                : D3D12_QUERY_HEAP_TYPE_TIMESTAMP,
         query_count, node};
     const D3D12_HEAP_PROPERTIES readback = {
         .Type = D3D12_HEAP_TYPE_READBACK, .CreationNodeMask = node, .VisibleNodeMask = node};
@@ -246,7 +246,8 @@ static bool create_d3d12_storage(weft_d3d12 *self, uint32_t query_count, UINT no
                                         .Layout = D3D12_TEXTURE_LAYOUT_ROW_MAJOR};
     const HRESULT result = ID3D12Device_CreateQueryHeap(self->device, &heap, &weft_d3d12_ids.heap,
                                                         (void **)&self->heap);
-    return weft_d3d_succeeded(result, "CreateQueryHeap") &&
+    return weft_d3d_succeeded(result,
+                              is_copy ? "CreateQueryHeap for a copy queue" : "CreateQueryHeap") &&
            weft_d3d_succeeded(ID3D12Device_CreateCommittedResource(
                                   self->device, &readback, D3D12_HEAP_FLAG_NONE, &buffer,
                                   D3D12_RESOURCE_STATE_COPY_DEST, NULL, &weft_d3d12_ids.resource,

@@ -36,7 +36,8 @@ static const struct {
                                   "there was no room to follow another allocation or lock"},
     [WEFT_PROBLEM_GPU_QUERIES_FULL] = {"gpu_queries_full",
                                        "every GPU query was in flight, and a zone was dropped"},
-    [WEFT_PROBLEM_GPU_RESULT_LOST] = {"gpu_result_lost", "a GPU zone's timestamps never arrived"},
+    [WEFT_PROBLEM_GPU_RESULT_LOST] = {"gpu_result_lost",
+                                      "a GPU zone's timestamps never arrived, or were unsound"},
     [WEFT_PROBLEM_BAD_GPU_LIST] =
         {"bad_gpu_list", "a GPU list was closed, of another queue, or added to after its submit"},
     [WEFT_PROBLEM_TOO_MANY_GPU_LISTS] = {"too_many_gpu_lists",

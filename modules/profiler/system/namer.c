@@ -28,7 +28,6 @@ struct weft_namer {
     // The thread's own:
     weft_symbols *symbols;
     bool symbols_opened;
-    weft_code_version version;
 
     weft_mutex lock; // for all below, and for adding to the catalog's stacks
     weft_map addresses;
@@ -36,7 +35,8 @@ struct weft_namer {
     weft_map frames;          // by caller and site
     WEFT_ARRAY(char) waiting; // raw stacks, each cut to its depth, in the order they were promised
     size_t waiting_taken;
-    code_range_list ranges; // in order
+    code_range_list ranges;    // in order
+    weft_code_version version; // that the ranges and addresses are of; only the thread changes it
 };
 
 static weft_mutex namer_start_lock = WEFT_MUTEX_INIT;
@@ -44,6 +44,10 @@ static _Atomic(weft_namer *) running_namer;
 
 static size_t raw_stack_size(uint32_t depth) {
     return offsetof(weft_raw_stack, addresses) + depth * sizeof(uint64_t);
+}
+
+static bool is_same_code(weft_code_version a, weft_code_version b) {
+    return a.loads == b.loads && a.unloads == b.unloads;
 }
 
 static void note_stack_lost(weft_namer *namer) {
@@ -152,13 +156,16 @@ static void forget_addresses(weft_namer *namer) {
     namer->sites.count = 0;
 }
 
+// Just after a library is loaded or unloaded, what is known may be wrong, so nothing is looked up.
 uint32_t weft_namer_stack(weft_namer *namer, const weft_raw_stack *given) {
     weft_raw_stack raw;
     stack_look_up found;
     memcpy(&raw, given, raw_stack_size(given->depth));
+    const weft_code_version version = weft_code_current_version();
     weft_mutex_lock(&namer->lock);
-    raw.depth = trusted_depth(namer, &raw);
-    const uint32_t stack = look_up_stack(namer, &raw, &found)
+    const bool current = is_same_code(version, namer->version);
+    raw.depth = current ? trusted_depth(namer, &raw) : raw.depth;
+    const uint32_t stack = current && look_up_stack(namer, &raw, &found)
                                ? 2 * frame_of_stack(namer, &found, raw.in_kernel)
                                : promise_stack(namer, &raw);
     weft_mutex_unlock(&namer->lock);
@@ -175,7 +182,7 @@ static int compare_code_ranges(const void *a, const void *b, void *context) {
 // Out of memory, the old ranges stay, and the next call tries again.
 static void follow_libraries(weft_namer *namer) {
     const weft_code_version version = weft_code_current_version();
-    if (version.loads == namer->version.loads && version.unloads == namer->version.unloads) {
+    if (is_same_code(version, namer->version)) {
         return;
     }
     weft_memory *memory = &namer->session->memory;
@@ -195,8 +202,8 @@ static void follow_libraries(weft_namer *namer) {
     if (version.unloads != namer->version.unloads) { // another library may now have the addresses
         forget_addresses(namer);
     }
-    weft_mutex_unlock(&namer->lock);
     namer->version = version;
+    weft_mutex_unlock(&namer->lock);
 }
 
 typedef struct address_sites {
@@ -272,6 +279,7 @@ static bool keep_next_promise(weft_namer *namer) {
         weft_mutex_unlock(&namer->lock);
         follow_libraries(namer);
         weft_mutex_lock(&namer->lock);
+        raw.depth = trusted_depth(namer, &raw);
         weft_stacks_keep(&namer->session->recorder.catalog.stacks, name_raw_stack(namer, &raw));
     }
     weft_mutex_unlock(&namer->lock);

@@ -324,6 +324,23 @@ static void time_in_the_kernel_and_in_generated_code_is_named_so(void **state) {
                         "planted_main;[unknown] 1\n");
 }
 
+static void a_library_is_named_from_the_moment_it_is_loaded(void **state) {
+    (void)state;
+    start_sampling();
+    void *library = dlopen("libjson-c.so.5", RTLD_NOW);
+    if (!library) {
+        skip();
+        return;
+    }
+    weft_raw_stack stack = stack_in(NULL);
+    stack.addresses[0] = (uintptr_t)dlsym(library, "json_c_version");
+    trace_sample(0, 10, &stack);
+    frame_at(100);
+    assert_string_equal(folded_live(WEFT_FLAME_SAMPLES),
+                        "planted_main;planted_step;json_c_version 1\n");
+    dlclose(library);
+}
+
 static void explain_names_the_function_that_most_samples_were_in(void **state) {
     (void)state;
     start_sampling();
@@ -380,6 +397,7 @@ int main(void) {
         TRACED_TEST(a_sample_is_charged_to_the_zone_open_on_its_thread_or_fiber),
         TRACED_TEST(a_flame_graph_can_be_narrowed_and_inverted),
         TRACED_TEST(time_in_the_kernel_and_in_generated_code_is_named_so),
+        TRACED_TEST(a_library_is_named_from_the_moment_it_is_loaded),
         TRACED_TEST(explain_names_the_function_that_most_samples_were_in),
         cmocka_unit_test(a_stack_in_a_file_cannot_loop_or_name_what_is_not_code),
     };

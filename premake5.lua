@@ -62,7 +62,8 @@ workspace "weft"
     linkoptions(_OPTIONS.lto and { "-flto", "-O2" } or {})
   end
   if windows then
-    defines { "_WIN32_WINNT=0x0A00", "WIN32_LEAN_AND_MEAN", "SDL_MAIN_HANDLED", "ENGINE_WITH_D3D11" }
+    defines { "_WIN32_WINNT=0x0A00", "WIN32_LEAN_AND_MEAN", "SDL_MAIN_HANDLED" }
+    defines "ENGINE_WITH_D3D11"
     local libraries = path.getabsolute(_OPTIONS.libraries or "build/libraries")
     for _, folder in ipairs { libraries .. "/include", libraries .. "/include/SDL2" } do
       if msvc then
@@ -82,8 +83,8 @@ local lua_library = windows and "lua" or "lua5.4"
 
 -- The library. Only the static one has the `prof` table, so that neither needs Lua to link.
 local library = weft.core
-local library_needs = table.join(system_needs, with_zstd and { "zstd" } or {}, with_zlib and { "z" } or {},
-  with_civetweb and { "dl" } or {})
+local library_needs = table.join(system_needs, with_zstd and { "zstd" } or {},
+  with_zlib and { "z" } or {}, with_civetweb and { "dl" } or {})
 
 project "weft-static"
   kind "StaticLib"

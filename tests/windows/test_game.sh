@@ -37,8 +37,8 @@ check "a scripted frame agrees with OpenGL's" agrees_with_gl fireworks
 overlay_agrees_with_gl() {
     local renderer
     for renderer in gl d3d11; do
-        play "$SCENE" --level caverns --frames 2 --exec 'prof.show("timeline")' \
-            --renderer $renderer --screenshot "$WORK/$renderer.png" || return
+        play "$SCENE" --level fireworks --frames 2 --exec 'prof.show("timeline")' \
+            --renderer "$renderer" --screenshot "$WORK/$renderer.png" || return
     done
     frames_agree "$WORK/gl.png" "$WORK/d3d11.png"
 }

@@ -17,7 +17,7 @@ flags=(--target=x86_64-pc-windows-msvc -fms-compatibility-version=19.38 -std=c11
     # Wine's headers lack the first, and define the second although clang has it built in.
     -D_Scanf_format_string_impl_= -D_InterlockedCompareExchange128=wine_exchange_128)
 
-mapfile -t sources < <(find engine game $profiler -name '*.c' -not -name '*_posix.c' \
+mapfile -t sources < <(find engine game "$profiler" -name '*.c' -not -name '*_posix.c' \
     -not -name '*_linux.c' -not -path '*/cli/*' -not -path '*/examples/*/*' \
     -not -path '*/node_modules/*')
 
@@ -29,7 +29,7 @@ check "every source compiles as ISO C11 in MSVC mode" compiles
 # Even in MSVC mode, clang takes these.
 has_no_extension() {
     ! grep -rnE '\b__(attribute__|builtin_|asm|typeof|extension__|int128|atomic_|sync_|thread\b)|\[static ' \
-        engine game $profiler --include='*.[ch]' --exclude=compiler.h --exclude='*_linux.c' \
+        engine game "$profiler" --include='*.[ch]' --exclude=compiler.h --exclude='*_linux.c' \
         --exclude-dir=include --exclude-dir=node_modules >"$GAME_LOG"
 }
 check "GNU extensions are only in the compiler headers and the public ones" has_no_extension

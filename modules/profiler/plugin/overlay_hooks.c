@@ -57,11 +57,17 @@ static void exchange_images(renderer *renderer) {
             &(weft_image){ready.tag, ready.pixels, .width = ready.width, .height = ready.height});
     }
     uint64_t frame;
-    if (weft_image_is_wanted(&frame)) {
-        WEFT_BEGIN(zone, "weft", "start image");
-        renderer_start_thumbnail(renderer, frame);
-        WEFT_END(zone);
+    if (!weft_image_is_wanted(&frame)) {
+        return;
     }
+    // llvmpipe does the frame's drawing here rather than when presenting.
+    const renderer_info *info = renderer_get_info(renderer);
+    const bool driver_waits = info->kind == RENDERER_GL && info->software;
+    const weft_zone zone = weft_zone_begin(
+        driver_waits ? &(weft_source){.channel = "render", .name = "wait for software driver"}
+                     : &(weft_source){.channel = "weft", .name = "start image"});
+    renderer_start_thumbnail(renderer, frame);
+    weft_zone_end(zone);
 }
 
 void plugin_draw_overlay(void *context, const module_overlay *target) {

@@ -41,7 +41,8 @@ end
 --- Lua 5.4's headers, and adds the `prof` table. `libdw` needs its headers, and lets call stacks
 --- name more than the exported functions. `viewer` is the path of viewer_embedded.c, from
 --- `make generate`, and adds the web viewer: `zlib` compresses its files, and `civetweb` serves it.
----@param options? { zstd: boolean?, lua: string?, libdw: boolean?, viewer: string?, zlib: boolean?, civetweb: boolean? }
+---@param options? { zstd: boolean?, lua: string?, libdw: boolean?,
+---  viewer: string?, zlib: boolean?, civetweb: boolean? }
 function weft.project(options)
   options = options or {}
   project "weft"

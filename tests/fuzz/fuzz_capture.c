@@ -1,7 +1,23 @@
 // libFuzzer target: opens any bytes as a capture. What opens must survive every query and view,
 // and must open again after being saved.
+#include "remote/subject.h"
 #include "tests/fuzz/resave.h"
 #include "tests/profiler/support/exercise.h"
+
+static void pack_for_viewer(weft_capture *capture) {
+    weft_subject subject;
+    if (weft_subject_open_capture(&subject, capture, "input") && subject.whole.frames.count) {
+        weft_buffer packet = {.memory = &subject.memory};
+        weft_question question = {.frame = subject.whole.frames.items[0].number};
+        question.last_frame = question.frame;
+        for (question.kind = WEFT_ASK_STATISTICS; question.kind <= WEFT_ASK_ZONES;
+             question.kind++) {
+            weft_subject_answer(&subject, &question, &packet);
+        }
+        weft_buffer_release(&packet);
+    }
+    weft_subject_close(&subject);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint8_t *bytes = malloc(size + 1);
@@ -17,6 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         started = started || weft_init(&(weft_config){.memory_budget = FUZZ_MEMORY_LIMIT}) == 0;
         weft_channel_enable("weft", false);
         exercise_history(&capture->history);
+        pack_for_viewer(capture);
         check_resave(capture);
     }
     weft_capture_close(capture);

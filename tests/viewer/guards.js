@@ -251,13 +251,13 @@ await check('a client that stops reading, or sends a huge message, holds nothing
     await until(() => socket.readableLength > 0);
     socket.write(Buffer.from([0x82, 0xff, 0, 0, 0, 0, 0x40, 0, 0, 0, 1, 2, 3, 4])); // claims 1 GiB
     socket.write(Buffer.alloc(64 << 20));
-    await game.run('frames 500 10000', 'frames 1 1 0');
-    assert.ok(socket.writableLength > 0, 'what it sends is not read');
+    await game.run('frames 10 100000', 'frames 1 1'); // each is more than a page may be behind by
     const recording = listen(socket);
-    await until(() => recording.frames.at(-1)?.number === 501);
+    await until(() => recording.frames.at(-1)?.number === 11);
+    assert.ok(socket.writableLength > 0, 'what it sends is not read');
     assert.ok(recording.framesLost > 0);
     assert.ok(
-        recording.frames.length + recording.framesLost >= 502,
+        recording.frames.length + recording.framesLost >= 12,
         'no frame goes unaccounted for',
     );
 });

@@ -36,7 +36,9 @@ type_a_command() {
         'prof.channel("r*", false)' 'prof.graph("engine/update")' 'prof.reset()' \
         'prof.preset.save("soak")' 'prof.preset.load("soak")' 'prof.preset.load("default")' \
         'prof.zone("typed", error, "x")' 'prof.pop()' 'prof.set("frames", -1)' "nonsense $RANDOM" \
-        "prof.set('scale', $((RANDOM % 2 + 1)))" 'prof.close()' 'help()'
+        "prof.set('scale', $((RANDOM % 2 + 1)))" 'prof.close()' 'help()' \
+        'prof.system.start({ sample_hz = 500 })' 'prof.system.stop()' 'prof.images(8)' 'prof.images(0)' \
+        'prof.hitch.save.start(nil, 8)' 'prof.hitch.save.stop()' 'prof.hitch.clear()'
     say "$PICKED"
 }
 

@@ -11,7 +11,7 @@ await check("the viewer's pictures are made", async () => {
         '--level',
         'caverns',
         '--size',
-        '640x360',
+        '320x180',
         '--user-dir',
         scratch('user'),
     ];

@@ -129,6 +129,7 @@ export class HitchesView {
             );
         }
         if (this.#revealed.changed(frame)) {
+            state.changed(); // the toolbar depends on it, and has been drawn
             document
                 .querySelector('.hitch[aria-pressed=true]')
                 ?.scrollIntoView({ block: 'nearest' });

@@ -96,7 +96,7 @@ class ZoneRow {
         const ink = inkOn(background);
         if (count > 1) {
             const text = `${showCount(count)} zones`;
-            if (text.length * surface.cell < x1 - x0 - 6) {
+            if (text.length * surface.cell < x1 - x0 - 6 && !this.sheet.state.search.text) {
                 surface.write(text, x0 + 3, y, x1, ink);
             }
             return;

@@ -27,7 +27,7 @@ export function drawRuler(sheet) {
     const { surface, recording, y } = sheet;
     const step = roundUp(Math.max((13 * surface.cell) / sheet.pixelsPerNs, 1));
     const start =
-        recording.frames[recording.frameAt(sheet.begin + (sheet.end - sheet.begin) / 25)].begin;
+        recording.frames[recording.frameAt(sheet.begin + (sheet.end - sheet.begin) / 45)].begin;
     const origin = start + Math.max(Math.floor((sheet.begin - start) / step / 100), 0) * step * 100;
     surface.write(`from ${showClock(origin)}`, PAD, y, sheet.x0, INK.faint);
     const first = Math.ceil((sheet.begin - origin) / step);

@@ -109,8 +109,8 @@ export class Strip {
         if (view === 'timeline' && !this.state.isFollowing() && recording.frames.length) {
             const { begin, span } = camera.goal;
             return [
-                recording.frameAt(begin + span / 25),
-                recording.frameAt(begin + span - span / 25),
+                recording.frameAt(begin + span / 45),
+                recording.frameAt(begin + span - span / 45),
             ];
         }
         return (
@@ -262,7 +262,7 @@ export class Strip {
             this.#drawGraph(1, bottom - 21, bottom);
         }
         this.#drawFigures(
-            focus ? focus[0] : recording.frameAt(state.camera.begin + state.camera.span / 25),
+            focus ? focus[0] : recording.frameAt(state.camera.begin + state.camera.span / 45),
             bottom - 21,
         );
         const chosen = focus && this.#extentOf(...focus);

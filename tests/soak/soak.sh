@@ -2,7 +2,7 @@
 # Plays the game under Xvfb with seeded random keys, mouse and console lines, level changes, saves
 # and a viewer that comes and goes. Then checks that memory was flat and that no zone went missing.
 # Usage: soak.sh SECONDS [BUDGET_MIB] [SEED]
-# shellcheck disable=SC2317 # functions are called through check
+# shellcheck disable=SC2317,SC2015 # functions are called through check; bail_out exits
 # shellcheck source=../e2e/lib.sh
 source "$(dirname "$0")/../e2e/lib.sh"
 
@@ -30,15 +30,16 @@ change_level() {
     say "game.level('$PICKED')"
 }
 
+COMMANDS=('prof.system.start({ sample_hz = 500 })' 'prof.images(8)' 'prof.hitch.save.start(nil, 8)'
+    'prof.show()' 'prof.next_view()' 'prof.explain()' 'prof.resume()' 'prof.stats()' 'prof.reset()'
+    'prof.report("locks")' 'prof.report("memory")' 'prof.channel("r*", false)' 'prof.channel("*", true)'
+    'prof.graph("engine/update")' 'prof.preset.save("soak")' 'prof.preset.load("soak")'
+    'prof.set("scale", 2)' 'prof.preset.load("default")' 'prof.zone("typed", error, "x")' 'prof.pop()'
+    'prof.set("frames", -1)' 'non sense' 'help()' 'prof.close()' 'prof.hitch.clear()'
+    'prof.hitch.save.stop()' 'prof.images(0)' 'prof.system.stop()')
+
 type_a_command() {
-    pick 'prof.show()' 'prof.next_view()' 'prof.resume()' 'prof.explain()' 'prof.stats()' \
-        'prof.report("locks")' 'prof.report("memory")' 'prof.channel("*", true)' \
-        'prof.channel("r*", false)' 'prof.graph("engine/update")' 'prof.reset()' \
-        'prof.preset.save("soak")' 'prof.preset.load("soak")' 'prof.preset.load("default")' \
-        'prof.zone("typed", error, "x")' 'prof.pop()' 'prof.set("frames", -1)' "nonsense $RANDOM" \
-        "prof.set('scale', $((RANDOM % 2 + 1)))" 'prof.close()' 'help()' \
-        'prof.system.start({ sample_hz = 500 })' 'prof.system.stop()' 'prof.images(8)' 'prof.images(0)' \
-        'prof.hitch.save.start(nil, 8)' 'prof.hitch.save.stop()' 'prof.hitch.clear()'
+    pick "${COMMANDS[@]}"
     say "$PICKED"
 }
 
@@ -66,44 +67,72 @@ open_viewer() {
     viewer_pid=$!
 }
 
+# act_until SECONDS
+act_until() {
+    while ((SECONDS < $1)) && kill -0 "$game_pid" 2>/dev/null; do
+        pick change_level save save open_viewer type_a_command{,,,,,} press_keys{,,,,,} move_mouse{,,,,,,,,,,,,,}
+        done_count[$PICKED]=$((${done_count[$PICKED]:-0} + 1))
+        $PICKED
+        sleep 0.05
+    done
+}
+
+# What is in use depends on what the game is doing, so it is measured in one and the same state.
+measure_memory() {
+    wait "$viewer_pid"
+    say "for _, stop in ipairs { prof.wait, prof.stream.stop, prof.hitch.save.stop, prof.system.stop, prof.close } \
+do pcall(stop) end game.level('swarm') collectgarbage() print('at rest')"
+    wait_for '^at rest$' && wait_for '^memory ' && wait_for '^memory ' || bail_out "the game answers"
+    read -r _ resident heap _ <<<"$MATCH"
+    residents+=("$resident") heaps+=("$heap")
+}
+
 scripts/node-packages.sh || bail_out "the browser's driver installs"
 start_display
 start_game --size ${WIDTH}x$HEIGHT --serve --exec 'prof.show()'
 address=$(grep -om1 'http://[^ ]*' "$GAME_LOG") || bail_out "the game serves a viewer"
-started=$SECONDS viewer_pid=''
+started=$SECONDS viewer_pid='' residents=() heaps=()
+
+# Warm-up does everything once, and goes on until the history is full.
 open_viewer
-change_level
-say "prof.save('$WORK/saved.weft')"
-while ((SECONDS - started < duration)) && kill -0 "$game_pid" 2>/dev/null; do
-    pick change_level save save open_viewer type_a_command{,,,,,} press_keys{,,,,,} move_mouse{,,,,,,,,,,,,,}
-    action=$PICKED
-    $action
-    done_count[$action]=$((${done_count[$action]:-0} + 1))
-    sleep 0.05
+for line in "game.level('fireworks')" "game.level('caverns')" "${COMMANDS[@]}" "prof.save('$WORK/saved.weft')"; do
+    say "$line"
 done
-wait "$viewer_pid"
-check "the game is still running, and answers" poll eval 'press Escape; toggle_console; PATIENCE=3 answers "6 * 7" 42'
+until grep -q '^memory .* full$' "$GAME_LOG"; do
+    ((SECONDS < started + 1200)) && kill -0 "$game_pid" || bail_out "the history fills"
+    act_until $((SECONDS + 2))
+done
+measure_memory
+echo "# warm-up took $((SECONDS - started)) s"
+stretches=$((duration < 300 ? 3 : 9))
+stretch=$((((left = started + duration - SECONDS) > 15 ? left : 15) / stretches))
+for ((i = 0; i < stretches; i++)); do
+    act_until $((SECONDS + stretch))
+    measure_memory
+done
+echo "# the run took $((SECONDS - started)) s"
 check "it quits cleanly, with every zone kept, aged out or counted as dropped" stop_game
 for action in "${!done_count[@]}"; do echo "# $action: ${done_count[$action]} times"; done | sort
 tail -n 4 "$GAME_LOG" | sed 's/^/# /'
 
-# Warm-up ends once the history is full. The median rises with a leak, and not with a passing peak.
-memory_is_flat() {
-    local samples early late
-    mapfile -t samples < <(awk '$1 == "memory" && $5 > 0 { print int($3 / 1024) }' "$GAME_LOG")
-    local third=$((${#samples[@]} / 3))
-    ((third >= 3)) || { echo "# the history never filled" && return 1; }
-    early=$(printf '%s\n' "${samples[@]:third:third}" | sort -n | sed -n "$((third / 2 + 1))p")
-    late=$(printf '%s\n' "${samples[@]: -third}" | sort -n | sed -n "$((third / 2 + 1))p")
-    echo "# resident memory over ${#samples[@]} s with a full history: $early KiB in the middle third, $late KiB in the last"
-    ((late <= early + early / ${SOAK_SLACK:-50}))
+# is_flat WHAT SLACK_KIB KIB...: the later half peaks no higher than the earlier, give or take.
+is_flat() {
+    local what=$1 slack=$2
+    shift 2
+    echo "# $what, in KiB: $*"
+    (($(printf '%s\n' "${@:$#/2+1}" | sort -n | tail -n 1) <= $(printf '%s\n' "${@:1:$#/2}" | sort -n | tail -n 1) + slack))
 }
-check "memory is flat after warm-up" memory_is_flat
+check "memory outside Weft's budget is flat after warm-up" is_flat allocated 4096 "${heaps[@]}"
+# The C library keeps what a passing peak has freed, and a short run may meet its first one late.
+check "resident memory is flat too" is_flat resident $((residents[0] / (duration < 300 ? 3 : 20))) "${residents[@]}"
 check "levels changed" test "$(grep -c '^Level .* loaded' "$GAME_LOG")" -gt 1
 viewers_were_served() {
     echo "# viewers: $(grep -c '^got ' "$WORK/viewers")"
     grep -q '^got ' "$WORK/viewers" && ! grep -v '^got ' "$WORK/viewers"
 }
 check "each viewer was served, with no error in its page" viewers_were_served
-check "a capture saved on the way opens" eval '"$WEFT_BIN/weft" info "$WORK"/saved.weft >/dev/null'
+saved_capture_opens() {
+    "$WEFT_BIN/weft" info "$WORK/saved.weft" >/dev/null
+}
+check "a capture saved on the way opens" saved_capture_opens
 finish

@@ -7,7 +7,7 @@
 #include <weft/results.h>
 
 #include <inttypes.h>
-#include <stdatomic.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +20,7 @@ static struct {
     thread *visitor;
     uint64_t threads, frames;
     uint64_t seen, seen_of_ours; // calls found by walking every frame
-    double started, reported;
+    double reported;
     bool balanced;
 } soak;
 
@@ -41,7 +41,7 @@ static bool count_call(void *context, const weft_call *call) {
 static bool start(void *context, error_message *error) {
     (void)context, (void)error;
     weft_channel_set_policy("soak", WEFT_ALWAYS_ON);
-    soak.started = soak.reported = thread_now();
+    soak.reported = thread_now();
     return true;
 }
 
@@ -53,9 +53,11 @@ static void report_memory(void) {
         !(resident = strchr(line, ' '))) {
         abort();
     }
-    printf("memory %.0f %ld %zu %" PRIu64 "\n", soak.reported - soak.started,
-           strtol(resident, NULL, 10) * sysconf(_SC_PAGESIZE), status.memory_used,
-           status.zones_aged_out);
+    const struct mallinfo2 heap = mallinfo2();
+    // In KiB: resident, and allocated outside Weft's budget.
+    printf("memory %ld %zu %s\n", strtol(resident, NULL, 10) * sysconf(_SC_PAGESIZE) >> 10,
+           (heap.uordblks + heap.hblkhd - status.memory_used) >> 10,
+           status.zones_aged_out ? "full" : "filling");
     fflush(stdout);
 }
 

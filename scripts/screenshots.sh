@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the overlay's pictures: records each level, opens the capture in the game on an Xvfb
+# Makes the web viewer's pictures, then the overlay's: records each level, opens the capture in the game on an Xvfb
 # display, and points a real mouse at it. The figures in them are this machine's, so keep it quiet.
 # Usage: screenshots.sh [FOLDER]   which is docs/images by default
 # shellcheck disable=SC2317 # functions are called through poll
@@ -8,6 +8,8 @@ source "$(dirname "$0")/../tests/e2e/lib.sh"
 
 out=$(realpath -m "${1:-docs/images}")
 mkdir -p "$out"
+scripts/node-packages.sh || bail_out "the browser's driver installs"
+WORK=$WORK WEFT_BIN=$WEFT_BIN node tests/viewer/screenshot.js "$out" || exit
 GAME=$(realpath "$GAME")
 cd "$WORK" || exit
 

@@ -131,22 +131,30 @@ static cost measure_stats(int millions) {
     return (cost){median(floors, RUNS), run.peak_bytes / zones};
 }
 
-static void measure_import(int slices) {
+// Each event has `padding` bytes that import has no use for.
+static cost run_import(int slices, int padding) {
     FILE *trace = fopen(trace_path, "w");
     require(trace, trace_path);
     for (int i = 0; i < slices; i++) {
         fprintf(trace,
                 "%c{\"ph\":\"X\",\"cat\":\"bench\",\"name\":\"%s\",\"pid\":1,\"tid\":%d,"
-                "\"ts\":%d.5,\"dur\":%d,\"unused\":\"%0400d\"}\n",
-                i ? ',' : '[', names[i % NAMES], i % 4, i, 1 + i % 3, 0);
+                "\"ts\":%d.5,\"dur\":%d,\"unused\":\"%0*d\"}\n",
+                i ? ',' : '[', names[i % NAMES], i % 4, i, 1 + i % 3, padding, 0);
     }
     fclose(trace);
     char *const words[] = {command_path, "import", trace_path, "-o", capture_path, NULL};
     const cost run = run_child(NULL, 0, words);
-    report("weft import, events of 490 bytes: an event", run.cpu_ns / slices / 1000, "us", 0);
-    report("weft import: peak memory against the trace's size",
-           run.peak_bytes / file_size(trace_path), "x", 0.5);
     remove(trace_path);
+    return run;
+}
+
+// Read one event at a time, a trace with five times the text takes no more memory.
+static void measure_import(int slices) {
+    const cost lean = run_import(slices, 1), padded = run_import(slices, 400);
+    report("weft import, events of 490 bytes: an event", padded.cpu_ns / slices / 1000, "us", 0);
+    report("weft import: peak memory an event", padded.peak_bytes / slices, "bytes", 0);
+    report("weft import, events of 490 bytes against 90: peak memory",
+           padded.peak_bytes / lean.peak_bytes, "x", 1.1);
 }
 
 // A frame's worth of arithmetic beside its zones, about 2 ms in all.

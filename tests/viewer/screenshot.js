@@ -1,5 +1,5 @@
 // Makes the pictures in docs/viewer.md from a running game.
-// Usage: WEFT_BIN=DIR WORK=SCRATCH_DIR node screenshot.js FOLDER
+// scripts/screenshots.sh runs it, with the folder to put them in.
 import process from 'node:process';
 import { GAME, Program, check, finish, scratch, visit } from './suite.js';
 
@@ -11,9 +11,9 @@ await check("the viewer's pictures are made", async () => {
         '--level',
         'caverns',
         '--size',
-        '320x180',
+        '640x360',
         '--user-dir',
-        scratch('user'),
+        scratch('viewer-user'),
     ];
     const game = new Program(GAME, [
         ...options,

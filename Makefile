@@ -77,7 +77,7 @@ fuzz:
 	@scripts/fuzz.sh $(or $(ARGS),600)
 
 lint:
-	@scripts/packages.sh build lint
+	@scripts/packages.sh build gpu lint
 	@$(MAKE) -s $(GENERATED)
 	@scripts/lint.sh
 

@@ -39,7 +39,7 @@ if grep -rnE '\b(TRACE|WEFT)_[A-Z]+|\bweft_[a-z]' game; then
 fi
 
 for project in $profiler engine game; do
-    if find $project -name '*.c' -printf '%f\n' | sort | uniq -d | grep .; then
+    if find "$project" -name '*.c' -printf '%f\n' | sort | uniq -d | grep .; then
         echo "^ $project has more than one source with this name"
         status=1
     fi

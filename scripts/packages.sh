@@ -1,7 +1,7 @@
 #!/bin/sh
 # Makes sure that the system packages for some purposes are there. On Debian and its relatives it
 # installs what is missing; elsewhere it checks what it can, and lists what to install.
-# Usage: packages.sh PURPOSE...   where each is build, run, test, gpu, lint, slow, windows or fuzz
+# Usage: packages.sh PURPOSE...   where each is build, run, test, gpu, lint, slow, dist, windows or fuzz
 set -eu
 
 # Each line is a Debian package, then how to tell on another system that it is there:
@@ -62,6 +62,8 @@ END
     lint) cat <<END ;;
 libcmocka-dev header cmocka.h
 g++ program c++
+libsdl2-ttf-dev header SDL2/SDL_ttf.h
+clang program clang
 clang-format program clang-format
 clang-tidy program clang-tidy
 lua-check program luacheck

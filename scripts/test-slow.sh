@@ -9,7 +9,7 @@ source "$(dirname "$0")/private-apt.sh"
 (($#)) || set -- asan tsan lto aarch64 long
 
 tests_in() {
-    find "$@" -name 'test_*.c' -printf '%f\n' | sed 's/\.c$//' | LC_ALL=C sort
+    find "$@" -name 'test_*.c' -not -name '*_win32.c' -printf '%f\n' | sed 's/\.c$//' | LC_ALL=C sort
 }
 
 # suite "TEST..." BUILD CONFIG [VARIABLE=VALUE]...
@@ -47,13 +47,13 @@ unpack_arm64_libraries() (
         find . -xtype l -delete && mv "$1.new" "$1"
 )
 
-# This one is also the build without zstd.
+# This one is also the build without zstd, zlib or civetweb.
 aarch64() {
     local root=$WEFT_CACHE/arm64-1 triple=aarch64-linux-gnu
     [[ -d $root ]] || unpack_arm64_libraries "$root" || return
     WEFT_RUNNER="qemu-aarch64 -L /usr/$triple -E LD_LIBRARY_PATH=$root/usr/lib/$triple" suite \
         "$(tests_in tests/profiler/{base,record,session,gpu,capture,script} tests/engine/jobs)" \
-        aarch64 release OPTIONS="--no-zstd --no-zlib --no-civetweb" CC=$triple-gcc AR=$triple-ar \
+        aarch64 release OPTIONS="--no-zstd --no-zlib --no-civetweb" CC="$triple-gcc" AR="$triple-ar" \
         CPPFLAGS="-I$root/usr/include/$triple" LDFLAGS="-L$root/usr/lib/$triple"
 }
 

@@ -49,8 +49,8 @@ formats_are_checked() {
     local mark enabled
     for mark in 'WEFT_ZONEF("c", ' 'WEFT_LABEL(' 'WEFT_MESSAGE('; do
         for enabled in 0 1; do
-            compiles "$mark\"%d\", 1);" -DWEFT_ENABLED=$enabled || return
-            ! compiles "$mark\"%s\", 1);" -DWEFT_ENABLED=$enabled || return
+            compiles "$mark\"%d\", 1);" "-DWEFT_ENABLED=$enabled" || return
+            ! compiles "$mark\"%s\", 1);" "-DWEFT_ENABLED=$enabled" || return
         done
     done
 }

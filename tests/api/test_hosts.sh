@@ -43,7 +43,7 @@ library_reloads() {
     build_with weft "$hosts/reload_host.c" && mv program host && deploy 1 || return
     ./host ./game.so >reloads &
     game_pid=$!
-    poll has_loaded 1 && deploy 2 && poll has_loaded 2 && deploy 3 && poll has_loaded 3 && wait $game_pid &&
+    poll has_loaded 1 && deploy 2 && poll has_loaded 2 && deploy 3 && poll has_loaded 3 && wait "$game_pid" &&
         has_calls reload.weft "build 1" '. >= 1' && has_calls reload.weft "build 3" '. == 1' &&
         has_calls reload.weft game_update '. >= 3'
 }

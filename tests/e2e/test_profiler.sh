@@ -36,7 +36,7 @@ ask() {
     answers "$@"
     local status=$?
     toggle_console
-    return $status
+    return "$status"
 }
 
 STATE='prof.get("view") .. " " .. prof.get("reference_ms") .. " " .. tostring(prof.channel("render"))'

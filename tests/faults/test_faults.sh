@@ -34,7 +34,8 @@ fails_with() {
 
 # This part runs in a mount namespace of its own, on a small disk.
 if [[ ${1:-} == on-a-small-disk ]]; then
-    mkdir "$USER_DIR" && mount -t tmpfs -o size=1m tmpfs "$USER_DIR" || bail_out "a small disk mounts"
+    mkdir "$USER_DIR"
+    mount -t tmpfs -o size=1m tmpfs "$USER_DIR" || bail_out "a small disk mounts"
     save_earlier_files
     cat /dev/zero >"$USER_DIR/filler" 2>/dev/null
     check "a full disk refuses a preset" fails_with "No space left" "$SAVE_PRESET"

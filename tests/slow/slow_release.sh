@@ -50,7 +50,7 @@ builds_with_premake() {
     local premake=premake4
     command -v premake5 >/dev/null && premake=premake5
     cp weft/modules/profiler/examples/example_minimal.c .
-    cat >$premake.lua <<'END'
+    cat >"$premake.lua" <<'END'
 solution "game"
   configurations { "debug" }
 dofile "weft/modules/profiler/weft.lua"
@@ -62,7 +62,7 @@ project "game"
   files "example_minimal.c"
   weft.use()
 END
-    { $premake gmake && make -j"$(nproc)" && out/game; } >"$GAME_LOG" 2>&1 && grep -q '^maths/count_primes ' "$GAME_LOG"
+    { "$premake" gmake && make -j"$(nproc)" && out/game; } >"$GAME_LOG" 2>&1 && grep -q '^maths/count_primes ' "$GAME_LOG"
 }
 check "another premake project includes the module from the clone" builds_with_premake
 finish

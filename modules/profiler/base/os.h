@@ -32,6 +32,11 @@ typedef struct weft_os_thread {
     void *argument;
 } weft_os_thread;
 
+#ifndef _WIN32
+// Threads that `run` starts take none of the program's signals, other than for their own faults.
+void weft_os_without_signals(void (*run)(void *), void *argument);
+#endif
+
 // `affinity` has a bit for each CPU allowed, or is 0 for any. Sets the error on failure.
 bool weft_os_thread_start(weft_os_thread *thread, void (*run)(void *), void *argument,
                           uint64_t affinity);

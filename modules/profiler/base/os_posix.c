@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <time.h>
@@ -56,19 +57,43 @@ static void set_affinity(pthread_attr_t *attributes, uint64_t affinity) {
 #endif
 }
 
+void weft_os_without_signals(void (*run)(void *), void *argument) {
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
+    sigset_t blocked, before;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < WEFT_COUNT_OF(faults); i++) {
+        sigdelset(&blocked, faults[i]);
+    }
+    pthread_sigmask(SIG_BLOCK, &blocked, &before);
+    run(argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+typedef struct os_thread_launch {
+    weft_os_thread *thread;
+    pthread_attr_t attributes;
+    int failure;
+} os_thread_launch;
+
+static void launch_os_thread(void *argument) {
+    os_thread_launch *launch = argument;
+    launch->failure =
+        pthread_create(&launch->thread->handle, &launch->attributes, run_os_thread, launch->thread);
+}
+
 bool weft_os_thread_start(weft_os_thread *thread, void (*run)(void *), void *argument,
                           uint64_t affinity) {
     *thread = (weft_os_thread){.run = run, .argument = argument};
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
+    os_thread_launch launch = {.thread = thread};
+    pthread_attr_init(&launch.attributes);
     if (affinity) {
-        set_affinity(&attributes, affinity);
+        set_affinity(&launch.attributes, affinity);
     }
-    int failure = pthread_create(&thread->handle, &attributes, run_os_thread, thread);
-    pthread_attr_destroy(&attributes);
-    if (failure) {
+    weft_os_without_signals(launch_os_thread, &launch);
+    pthread_attr_destroy(&launch.attributes);
+    if (launch.failure) {
         return weft_fail("cannot start a thread%s: %s", affinity ? " on the chosen CPUs" : "",
-                         strerror(failure));
+                         strerror(launch.failure));
     }
     return true;
 }

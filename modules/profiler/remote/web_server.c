@@ -80,6 +80,18 @@ static int ignore_civetweb_log(const struct mg_connection *connection, const cha
     return 1;
 }
 
+typedef struct server_launch {
+    weft_server *server;
+    const char **options;
+} server_launch;
+
+static void launch_civetweb(void *argument) {
+    const server_launch *launch = argument;
+    const struct mg_callbacks callbacks = {.begin_request = weft_server_route,
+                                           .log_message = ignore_civetweb_log};
+    launch->server->context = weft_civet.start(&callbacks, launch->server, launch->options);
+}
+
 bool weft_server_start(weft_server *server, weft_subject *subject,
                        const weft_viewer_config *config) {
     if (!configure_server(server, config) || !weft_civet_load()) {
@@ -100,11 +112,9 @@ bool weft_server_start(weft_server *server, weft_subject *subject,
         NULL,
     };
     // clang-format on
-    const struct mg_callbacks callbacks = {.begin_request = weft_server_route,
-                                           .log_message = ignore_civetweb_log};
     server->subject = subject;
     atomic_store(&server->stopping, false);
-    server->context = weft_civet.start(&callbacks, server, options);
+    weft_os_without_signals(launch_civetweb, &(server_launch){server, options});
     if (!server->context) {
         return fail_to_listen(server, place);
     }

@@ -3,10 +3,12 @@
 
 #include <string.h>
 
-// Copies the fields that both sides have, and zeroes the rest of `to`. `from` may be NULL.
+// Copies the fields that both sides have, and zeroes the rest of `to`. Either may be NULL.
 static inline void weft_copy_sized(void *to, size_t to_size, const void *from, size_t from_size) {
-    memset(to, 0, to_size);
-    if (from) {
+    if (to) {
+        memset(to, 0, to_size);
+    }
+    if (to && from) {
         memcpy(to, from, to_size < from_size ? to_size : from_size);
     }
 }

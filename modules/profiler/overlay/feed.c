@@ -78,6 +78,9 @@ static void stop_adding(weft_feed *feed) {
 }
 
 void weft_feed_update(weft_overlay *overlay, bool to_latest) {
+    if (!overlay->session) {
+        return;
+    }
     weft_feed *feed = &overlay->feed;
     const bool frozen = overlay->capture || weft_flag(overlay, WEFT_OPTION_PAUSED);
     if (frozen != feed->frozen) {

@@ -23,6 +23,7 @@ static void leave_session(weft_attachment *attachment) {
     weft_array_release(overlay->memory, &overlay->menu.presets);
     weft_array_release(overlay->memory, &overlay->ui.canvas.quads);
     overlay->session = NULL;
+    overlay->capture = NULL;
     overlay->on_screen = false;
 }
 
@@ -32,7 +33,7 @@ weft_overlay *weft_overlay_create(void) {
         return NULL;
     }
     weft_memory host;
-    weft_memory_init(&host, &session->host_allocator, SIZE_MAX);
+    weft_memory_init(&host, &session->memory.allocator, SIZE_MAX);
     weft_overlay *overlay = weft_memory_allocate_zeroed(&host, sizeof *overlay);
     if (overlay) {
         overlay->attachment.close = leave_session;
@@ -40,7 +41,9 @@ weft_overlay *weft_overlay_create(void) {
         overlay->memory = overlay->ui.canvas.memory = &session->memory;
         overlay->ui.x = overlay->ui.y = -1;
         overlay->ui.scale = 1;
-        weft_memory_init(&overlay->host_memory, &host.allocator, SIZE_MAX);
+        overlay->host_allocator = session->host_allocator;
+        const weft_allocator muted = weft_muted_allocator(&overlay->host_allocator);
+        weft_memory_init(&overlay->host_memory, &muted, SIZE_MAX);
         weft_options_init(&overlay->options, &overlay->host_memory);
         weft_tally_init(&overlay->feed.since_reset, overlay->memory, &session->recorder.catalog);
         weft_session_attach(session, &overlay->attachment);
@@ -60,8 +63,8 @@ void weft_overlay_destroy(weft_overlay *overlay) {
         leave_session(&overlay->attachment);
     }
     weft_options_release(&overlay->options);
-    const weft_allocator host = overlay->host_memory.allocator;
-    host.release(host.context, overlay, sizeof *overlay);
+    weft_allocator host = overlay->host_allocator;
+    weft_muted_allocator(&host).release(&host, overlay, sizeof *overlay);
 }
 
 void weft_overlay_show_history(weft_overlay *overlay, weft_history *history, const char *title) {
@@ -202,6 +205,9 @@ static void measure_screen(weft_overlay *overlay, const weft_screen *screen) {
 
 size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *given, const weft_quad **quads,
                           size_t size) {
+    if (!quads) {
+        return 0;
+    }
     *quads = NULL;
     if (!overlay || !overlay->session || !given) {
         return 0;

@@ -82,7 +82,7 @@ bool weft_viewer_is_connected(void) {
 void weft_viewer_run_commands(void (*run)(void *context, const char *line), void *context) {
     char line[WEFT_QUEUED_LINE_SIZE];
     for (unsigned left = atomic_load(&live_viewer.server.inbox.count);
-         left && weft_line_queue_take(&live_viewer.server.inbox, line); left--) {
+         run && left && weft_line_queue_take(&live_viewer.server.inbox, line); left--) {
         run(context, line);
     }
 }

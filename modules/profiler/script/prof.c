@@ -31,6 +31,9 @@ const weft_lua_command *weft_lua_command_at(size_t index) {
 }
 
 static weft_prof *find_prof(lua_State *lua) {
+    if (!lua) {
+        return NULL;
+    }
     lua_rawgetp(lua, LUA_REGISTRYINDEX, &prof_registry_key);
     weft_prof *prof = lua_touserdata(lua, -1);
     lua_pop(lua, 1);
@@ -83,8 +86,9 @@ static int open_prof(lua_State *lua) {
     lua_rawgeti(lua, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
     prof->lua = lua_tothread(lua, -1);
     lua_pop(lua, 1);
-    weft_memory_init(&prof->memory, &(weft_allocator){allocate_from_lua, release_to_lua, prof->lua},
-                     SIZE_MAX);
+    prof->lua_allocator = (weft_allocator){allocate_from_lua, release_to_lua, prof->lua};
+    const weft_allocator muted = weft_muted_allocator(&prof->lua_allocator);
+    weft_memory_init(&prof->memory, &muted, SIZE_MAX);
     if (!weft_presets_init(&prof->presets, &prof->memory, config->overlay, config->user_dir,
                            config->assets_dir)) {
         return weft_prof_raise_last_error(lua);
@@ -109,14 +113,16 @@ static int open_prof(lua_State *lua) {
 int weft_lua_open_(lua_State *lua, const weft_lua_config *given, size_t size) {
     weft_lua_config config;
     weft_copy_sized(&config, sizeof config, given, size);
-    if (find_prof(lua)) {
-        weft_fail("this Lua state already has the prof table");
+    if (!lua || find_prof(lua)) {
+        weft_fail(lua ? "this Lua state already has the prof table"
+                      : "weft_lua_open needs a Lua state");
         return -1;
     }
     lua_pushcfunction(lua, open_prof);
     lua_pushlightuserdata(lua, &config);
     if (lua_pcall(lua, 1, 0, 0) != LUA_OK) {
-        weft_fail("cannot add the prof table: %s", lua_tostring(lua, -1));
+        weft_fail("cannot add the prof table: %s",
+                  lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1) : "a script failed");
         lua_pop(lua, 1);
         return -1;
     }
@@ -146,7 +152,7 @@ void weft_lua_complete(lua_State *lua, const weft_lua_command *about, int argume
                        void (*offer)(void *, const char *), void *context) {
     const weft_command *command = (const weft_command *)about;
     weft_prof *prof = find_prof(lua);
-    if (prof && command && command->complete) {
+    if (prof && offer && command && command->complete) {
         command->complete(prof, argument, &(weft_offers){offer, context});
     }
 }

@@ -13,7 +13,8 @@ enum { WEFT_SPARE_COROUTINE_FIBERS = 16 };
 
 // One for each Lua state, and the first upvalue of every command.
 typedef struct weft_prof {
-    lua_State *lua;     // the main thread
+    lua_State *lua; // the main thread
+    weft_allocator lua_allocator;
     weft_memory memory; // from Lua's allocator, so it does not depend on a session
     weft_overlay *overlay;
     weft_presets presets;

@@ -2,6 +2,7 @@
 #include <weft/image.h>
 
 #include "base/error.h"
+#include "base/sized.h"
 #include "history/thumbnail.h"
 #include "session/session.h"
 
@@ -56,10 +57,8 @@ int weft_image_add_(const weft_image *given, size_t size) {
     if (!session) {
         return -1;
     }
-    weft_image image = {0};
-    if (given) {
-        memcpy(&image, given, WEFT_MIN(size, sizeof image));
-    }
+    weft_image image;
+    weft_copy_sized(&image, sizeof image, given, size);
     WEFT_BEGIN(zone, WEFT_OWN_CHANNEL, "compress image");
     const bool added = complete_image(&image, atomic_load(&session->collector.frames_marked)) &&
                        (weft_thumbnail_store_image(&session->history, &image) ||

@@ -89,6 +89,7 @@ void weft_stats_reset(void) {
 }
 
 size_t weft_stats_text(unsigned frames, char *out, size_t size) {
+    size = out ? size : 0;
     if (size) {
         *out = 0;
     }
@@ -114,6 +115,10 @@ size_t weft_stats_text(unsigned frames, char *out, size_t size) {
 }
 
 int weft_frame_walk(unsigned frames_ago, bool (*visit)(void *, const weft_call *), void *context) {
+    if (!visit) {
+        weft_fail("weft_frame_walk needs a function to visit the calls");
+        return -1;
+    }
     weft_session *session = weft_session_hold();
     if (!session) {
         return -1;
@@ -161,7 +166,7 @@ int weft_status_get_(weft_status *out, size_t size) {
 
 void weft_problems_walk(void (*visit)(void *, const char *, const weft_source *, uint64_t),
                         void *context) {
-    weft_session *session = weft_session_hold();
+    weft_session *session = visit ? weft_session_hold() : NULL;
     if (!session) {
         return;
     }

@@ -26,7 +26,6 @@ void weft_session_let_go(void) {
     weft_recorder_let_go();
 }
 
-// The host's allocator may be instrumented itself, so the thread is muted around it.
 static void *allocate_muted(void *context, size_t size) {
     const weft_allocator *host = context;
     weft_thread *muted = weft_thread_mute();
@@ -40,6 +39,10 @@ static void release_muted(void *context, void *memory, size_t size) {
     weft_thread *muted = weft_thread_mute();
     host->release(host->context, memory, size);
     weft_thread_unmute(muted);
+}
+
+weft_allocator weft_muted_allocator(weft_allocator *host) {
+    return (weft_allocator){allocate_muted, release_muted, host};
 }
 
 static void relieve_backlog(void *session) {
@@ -101,7 +104,7 @@ static weft_session *allocate_session(const weft_config *config) {
         return NULL;
     }
     session->host_allocator = host.allocator;
-    const weft_allocator muted = {allocate_muted, release_muted, &session->host_allocator};
+    const weft_allocator muted = weft_muted_allocator(&session->host_allocator);
     weft_memory_init(&session->memory, &muted, config->memory_budget);
     atomic_store(&session->memory.used, sizeof *session);
     return session;

@@ -42,6 +42,10 @@ void weft_session_let_go(void);
 void weft_session_attach(weft_session *session, weft_attachment *attachment);
 void weft_session_detach(weft_session *session, weft_attachment *attachment);
 
+// Calls `host`, which must keep its address, with the thread's marks ignored. A mark can run a
+// collection, which takes locks that whoever is allocating may hold.
+weft_allocator weft_muted_allocator(weft_allocator *host);
+
 // Nanoseconds since weft_init.
 int64_t weft_session_now(weft_session *session);
 

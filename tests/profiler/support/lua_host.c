@@ -13,7 +13,7 @@
 #include <string.h>
 
 lua_State *host_lua;
-static weft_overlay *overlay;
+weft_overlay *host_overlay;
 static char root[64];
 
 static const char helpers[] =
@@ -70,7 +70,7 @@ static int list_files(lua_State *lua) {
 static void close_state(void) {
     if (host_lua) {
         lua_close(host_lua);
-        weft_overlay_destroy(overlay);
+        weft_overlay_destroy(host_overlay);
     }
     host_lua = NULL;
 }
@@ -83,7 +83,7 @@ static const char *set_folder(const char *global, const char *name) {
 
 void lua_host_restart(const char *before) {
     close_state();
-    overlay = weft_overlay_create();
+    host_overlay = weft_overlay_create();
     host_lua = luaL_newstate();
     luaL_openlibs(host_lua);
     lua_register(host_lua, "at", set_clock);
@@ -93,7 +93,7 @@ void lua_host_restart(const char *before) {
     lua_register(host_lua, "files", list_files);
     run_lua(helpers);
     run_lua(before);
-    const weft_lua_config config = {overlay, set_folder("USER", "user"),
+    const weft_lua_config config = {host_overlay, set_folder("USER", "user"),
                                     set_folder("ASSETS", "assets")};
     assert_int_equal(weft_lua_open(host_lua, &config), 0);
 }

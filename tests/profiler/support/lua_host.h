@@ -10,6 +10,7 @@
 #include <lua.h>
 
 extern lua_State *host_lua;
+extern struct weft_overlay *host_overlay;
 
 int lua_host_setup(void **state);
 int lua_host_teardown(void **state);

@@ -38,7 +38,8 @@ typedef struct weft_lua_command {
 
 // NULL past the last.
 WEFT_API const weft_lua_command *weft_lua_command_at(size_t index);
-// Offers each string that a command's argument, counted from 1, could be.
+// Offers each string that a command's argument, counted from 1, could be. `offer` must return, so
+// it may not raise a Lua error.
 WEFT_API void weft_lua_complete(struct lua_State *lua, const weft_lua_command *command,
                                 int argument, void (*offer)(void *context, const char *text),
                                 void *context);

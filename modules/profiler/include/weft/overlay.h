@@ -60,8 +60,9 @@ typedef struct weft_input {
 } weft_input;
 
 // Starts hidden. Needs weft_init; returns NULL on failure. After weft_shutdown, which must not run
-// during a call on it, it draws nothing and still needs destroying. Every function takes a NULL
-// overlay: it uses no input, draws nothing, and fails if it can.
+// during a call on it, it draws nothing, even in a later session, and still needs destroying, with
+// the allocator still working. Every function takes a NULL overlay: it uses no input, draws
+// nothing, and fails if it can.
 WEFT_API weft_overlay *weft_overlay_create(void);
 WEFT_API void weft_overlay_destroy(weft_overlay *overlay);
 

@@ -11,7 +11,7 @@ WEFT_C_BEGIN_
 // A zero field means its default. Strings are copied. Later releases add fields only at the end.
 typedef struct weft_viewer_config {
     const char *host;     // the IPv4 address to listen on: "127.0.0.1"
-    const char *token;    // 16 to 64 letters, digits, - and _; by default a random one
+    const char *token;    // 16 to 64 letters, digits, - and _; the last server's, or a random one
     uint32_t port;        // by default any free one
     uint32_t max_viewers; // 4, and at most 32
     bool commands;        // whether the page's console line is accepted

@@ -18,7 +18,8 @@ WEFT_C_BEGIN_
 // ---- Start-up --------------------------------------------------------------------------------
 
 // Where Weft's memory comes from. `allocate` returns memory aligned as malloc's is, or NULL. Both
-// run on any thread, from inside any Weft call; marks that they make themselves are ignored.
+// run on any thread, from inside any Weft call; marks that they make themselves are ignored. They
+// may call nothing else of Weft's. A mark may allocate, so make none while holding their own lock.
 typedef struct weft_allocator {
     void *(*allocate)(void *context, size_t size);
     void (*release)(void *context, void *memory, size_t size);
@@ -53,7 +54,7 @@ typedef enum weft_collector_mode {
 
 // A zero field means its default. Later releases add fields only at the end.
 typedef struct weft_config {
-    size_t memory_budget; // bytes for everything Weft allocates: 256 MiB, and at least 256 KiB
+    size_t memory_budget; // bytes for the history and its queries: 256 MiB, and at least 256 KiB
     weft_allocator allocator;
     weft_clock clock;
     weft_sink sink;
@@ -65,7 +66,8 @@ typedef struct weft_config {
 WEFT_API int weft_init_(const weft_config *config, size_t config_size);
 #define weft_init(...) weft_init_((__VA_ARGS__), sizeof(weft_config))
 
-// Stops recording and frees everything. Other threads may go on making marks.
+// Stops recording and frees everything. Other threads may go on making marks. It waits for calls
+// in progress, so a function that Weft is calling must not call it, nor leave by longjmp.
 WEFT_API void weft_shutdown(void);
 
 // Ends a frame and begins the next.

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Makes the web viewer's pictures, then the overlay's: records each level, opens the capture in the game on an Xvfb
-# display, and points a real mouse at it. The figures in them are this machine's, so keep it quiet.
+# Makes the web viewer's pictures, then the overlay's: records each level, opens the capture in the
+# game on an Xvfb display, and points a real mouse at it. The figures in them are this machine's, so
+# keep it quiet.
 # Usage: screenshots.sh [FOLDER]   which is docs/images by default
 # shellcheck disable=SC2317 # functions are called through poll
 # shellcheck source=tests/e2e/lib.sh

@@ -1,5 +1,5 @@
 // What bars says of a row beyond its figures: its budgets, and its change from the baseline.
-#include "overlay/state.h"
+#include "overlay/bars.h"
 
 #include <math.h>
 

@@ -26,14 +26,10 @@ void weft_overlay_set_baseline(weft_overlay *overlay, const weft_profile *baseli
     overlay->diagnosis.comparison_refresh = (weft_refresh){0};
 }
 
-static bool shows_opened_capture(const weft_overlay *overlay) {
-    return overlay->capture && !overlay->diagnosis.excerpt;
-}
-
 const weft_hitch_array *weft_shown_hitches(weft_overlay *overlay) {
     weft_diagnosis *diagnosis = &overlay->diagnosis;
     weft_keeper *keeper = &overlay->session->keeper;
-    const bool opened = shows_opened_capture(overlay);
+    const bool opened = weft_shows_opened_capture(overlay);
     const uint64_t version = opened ? overlay->feed.pin : atomic_load(&keeper->hitch_changes);
     if (version != diagnosis->hitches_version) {
         diagnosis->hitches_version = version;
@@ -150,8 +146,8 @@ int weft_overlay_explain(weft_overlay *overlay, uint64_t frame) {
         weft_fail("weft_overlay_explain needs an overlay of the running session");
         return -1;
     }
-    if (!(shows_opened_capture(overlay) ? find_captured_frame : bring_live_frame)(overlay,
-                                                                                  &frame)) {
+    if (!(weft_shows_opened_capture(overlay) ? find_captured_frame : bring_live_frame)(overlay,
+                                                                                       &frame)) {
         return -1;
     }
     weft_set_flag(overlay, WEFT_OPTION_VISIBLE, true);

@@ -69,12 +69,3 @@ const weft_budget_check *weft_scope_budgets(weft_overlay *overlay);
 int weft_hitches_build(weft_overlay *overlay, weft_rect area);
 // A recent hitch and the budgets that are broken, beside the HUD's `panel`.
 void weft_hud_alerts(weft_overlay *overlay, weft_rect panel);
-
-// bars_verdicts.c
-// Tints the row of a zone or channel that is over its budget, and marks its limits along `bar`.
-void weft_bars_mark_budget(weft_overlay *overlay, uint32_t site, weft_rect row, weft_rect bar);
-// Adds a line to the tooltip for each of its budgets.
-void weft_bars_tip_budgets(weft_overlay *overlay, uint32_t site);
-// 0 without a baseline.
-int weft_bars_delta_width(weft_overlay *overlay);
-void weft_bars_delta_cell(weft_overlay *overlay, uint32_t site, weft_rect cell);

@@ -53,6 +53,11 @@ static inline int weft_choice(const weft_overlay *overlay, weft_option option) {
     return overlay->options.stored[option].choice;
 }
 
+// As against the live history, or the copy of one of its hitches.
+static inline bool weft_shows_opened_capture(const weft_overlay *overlay) {
+    return overlay->capture && !overlay->diagnosis.excerpt;
+}
+
 // Of a setting in milliseconds.
 int64_t weft_nanoseconds(const weft_overlay *overlay, weft_option option);
 bool weft_is_listed(const weft_overlay *overlay, weft_option option, const char *item);

@@ -49,111 +49,6 @@ const weft_pace *weft_scope_pace(weft_overlay *overlay) {
     return &strip->pace;
 }
 
-static double steady_top(double wanted, double previous) {
-    return wanted <= previous && wanted > 0.6 * previous ? previous : weft_round_top(wanted);
-}
-
-double weft_frame_time_top(weft_overlay *overlay, weft_frames frames, double previous) {
-    const weft_pace pace = weft_pace_of(frames, overlay->memory, &overlay->feed.scratch);
-    const double median = (double)pace.median_ns;
-    const double reference = (double)weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
-    double wanted = WEFT_MAX(1.3 * median, WEFT_MIN((double)pace.max_ns, 2.5 * median));
-    wanted = reference < 6 * median || !pace.count ? WEFT_MAX(wanted, 1.15 * reference) : wanted;
-    return steady_top(wanted, previous);
-}
-
-double weft_gpu_time_top(weft_frames frames, double previous) {
-    const weft_pace pace = weft_pace_extremes(frames);
-    const double peak = WEFT_MIN((double)pace.gpu_max_ns, 2.5 * (double)pace.gpu_average_ns);
-    return steady_top(WEFT_MAX(peak, 1000), previous);
-}
-
-// Where the frame at this index in the snapshot begins.
-static int x_of_frame(weft_frame_axis axis, weft_rect rect, size_t index) {
-    const double slot =
-        (double)index - (double)axis.frames.first + (double)(axis.slots - axis.frames.count);
-    const double share = WEFT_MAX(0, WEFT_MIN(slot / (double)axis.slots, 1));
-    return rect.x0 + (int)(share * weft_rect_width(rect) + 0.5);
-}
-
-// The frames of the column that starts with this one.
-static weft_frames column_of_frames(weft_frame_axis axis, weft_rect rect, size_t index) {
-    const size_t size = (axis.slots - 1) / (size_t)WEFT_MAX(weft_rect_width(rect) / 2, 1) + 1;
-    const size_t left = axis.frames.first + axis.frames.count - index;
-    return (weft_frames){axis.frames.snapshot, index, WEFT_MIN(size, left)};
-}
-
-static bool lost_something(weft_frames frames, bool gpu) {
-    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
-        const weft_frame_info *frame = &frames.snapshot->frames.items[i];
-        if (gpu ? frame->gpu_state == WEFT_GPU_LOST : frame->gap) {
-            return true;
-        }
-    }
-    return false;
-}
-
-void weft_draw_frame_times(weft_overlay *overlay, weft_frame_axis axis, weft_rect rect,
-                           double top_ns, bool gpu) {
-    weft_ui *ui = &overlay->ui;
-    const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
-    const int height = weft_rect_height(rect);
-    const int gap = (size_t)weft_rect_width(rect) >= 3 * axis.slots ? ui->line : 0;
-    if ((double)reference < top_ns) {
-        const int y = rect.y1 - (int)((double)reference / top_ns * height + 0.5);
-        weft_fill(&ui->canvas, (weft_rect){rect.x0, y, rect.x1, y + ui->line}, WEFT_INK_FAINT);
-    }
-    for (size_t i = axis.frames.first; i < axis.frames.first + axis.frames.count;) {
-        const weft_frames column = column_of_frames(axis, rect, i);
-        const weft_pace pace = weft_pace_extremes(column);
-        const int64_t ns = gpu ? pace.gpu_max_ns : pace.max_ns;
-        const int rise = (int)ceil(WEFT_MIN((double)ns / top_ns, 1) * height);
-        weft_rect bar = {x_of_frame(axis, rect, i), rect.y1 - rise,
-                         x_of_frame(axis, rect, i + column.count) - gap, rect.y1};
-        const weft_color color = weft_pace_color(ns, reference, gpu ? WEFT_INK_GPU : WEFT_INK_CPU);
-        if (lost_something(column, gpu)) {
-            bar.y0 = rect.y0;
-            weft_fill(&ui->canvas, weft_cut_top(&bar, 3 * ui->line), WEFT_INK_ERROR);
-            weft_fill(&ui->canvas, bar, WEFT_INK_BORDER);
-        } else if ((double)ns > top_ns) {
-            weft_fill(&ui->canvas, weft_cut_top(&bar, 3 * ui->line), WEFT_INK_BRIGHT);
-            weft_fill(&ui->canvas, bar, color);
-        } else {
-            weft_fill(&ui->canvas, bar, weft_mix(color, WEFT_INK_PANEL, 22));
-        }
-        i += column.count;
-    }
-}
-
-// A frame that is off the scale has its time beside it, where that hides no other frame.
-static void label_spikes(weft_overlay *overlay, weft_frame_axis axis, weft_rect rect,
-                         double top_ns) {
-    weft_ui *ui = &overlay->ui;
-    const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
-    const double under_ns = top_ns * (1 - (double)ui->canvas.cell_height / weft_rect_height(rect));
-    weft_short_text text = {""};
-    weft_rect label = {0};
-    int64_t spike_ns = 0; // the slowest of those that stand together
-    for (size_t i = axis.frames.first; i < axis.frames.first + axis.frames.count;) {
-        const weft_frames column = column_of_frames(axis, rect, i);
-        const int64_t ns = weft_pace_extremes(column).max_ns;
-        const int x = x_of_frame(axis, rect, i += column.count);
-        if ((double)ns > top_ns) {
-            spike_ns = WEFT_MAX(spike_ns, ns);
-            text = weft_show_time((double)spike_ns);
-            label = (weft_rect){x, rect.y0, x + weft_text_width(&ui->canvas, text.text) + ui->pad,
-                                rect.y0 + ui->canvas.cell_height};
-        } else if ((double)ns > under_ns || lost_something(column, false)) {
-            spike_ns = 0;
-        } else if (spike_ns && x >= label.x1) {
-            weft_fill(&ui->canvas, weft_rect_inset(label, ui->line, 0), WEFT_INK_PANEL);
-            weft_write_centred(&ui->canvas, label,
-                               weft_pace_color(spike_ns, reference, WEFT_INK_TEXT), text.text);
-            spike_ns = 0;
-        }
-    }
-}
-
 // The slowest frame of the column nearest to `x`.
 static size_t frame_under(const strip_layout *layout, int x) {
     const weft_frames frames = layout->axis.frames;
@@ -161,16 +56,16 @@ static size_t frame_under(const strip_layout *layout, int x) {
     const double slot =
         share * (double)layout->axis.slots - (double)(layout->axis.slots - frames.count);
     const size_t offset = (size_t)WEFT_MAX(0, WEFT_MIN(slot, (double)frames.count - 1));
-    const size_t size = column_of_frames(layout->axis, layout->rect, frames.first).count;
-    return weft_pace_extremes(
-               column_of_frames(layout->axis, layout->rect, frames.first + offset / size * size))
+    const size_t size = weft_column_of_frames(layout->axis, layout->rect, frames.first).count;
+    return weft_pace_extremes(weft_column_of_frames(layout->axis, layout->rect,
+                                                    frames.first + offset / size * size))
         .slowest;
 }
 
 static weft_rect rect_of_frames(const strip_layout *layout, weft_frames frames) {
     weft_rect rect = layout->rect;
-    rect.x0 = x_of_frame(layout->axis, layout->rect, frames.first);
-    rect.x1 = x_of_frame(layout->axis, layout->rect, frames.first + frames.count);
+    rect.x0 = weft_x_of_frame(layout->axis, layout->rect, frames.first);
+    rect.x1 = weft_x_of_frame(layout->axis, layout->rect, frames.first + frames.count);
     const weft_frames shown = layout->axis.frames;
     const bool visible = frames.count && frames.first < shown.first + shown.count &&
                          frames.first + frames.count > shown.first;
@@ -374,7 +269,7 @@ int weft_strip_build(weft_overlay *overlay, weft_rect area) {
                        weft_show("%s fps", weft_format_fixed(rate, rate < 10).text).text);
     }
     weft_draw_frame_times(overlay, layout.axis, cpu, strip->top_ns, false);
-    label_spikes(overlay, layout.axis, cpu, strip->top_ns);
+    weft_label_spikes(overlay, layout.axis, cpu, strip->top_ns);
     layout.rect = cpu;
     if (overlay->feed.snapshot.gpu_blocks.count) {
         weft_cut_top(&area, ui->pad / 2);

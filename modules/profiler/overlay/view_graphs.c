@@ -1,10 +1,9 @@
-// Graphs: zones and plots over the frames of the strip, and one zone's histogram.
+// Graphs: zones and plots over the frames of the strip, as cards.
 #include "overlay/state.h"
 
 #include <math.h>
 
 enum { CARD_CELLS = 52, CARD_ROWS = 7, AXIS_CELLS = 10, MOST_CARD_COLUMNS = 3 };
-enum { HISTOGRAM_ZONES = 200000, PAUSED_HISTOGRAM_ZONES = 8000000 };
 
 typedef struct graph_board {
     weft_overlay *overlay;
@@ -182,8 +181,7 @@ static void handle_graph_pointer(graph_board *board, weft_rect rect) {
     }
 }
 
-static void write_legend_figure(weft_ui *ui, weft_rect *row, const char *label,
-                                const char *figure) {
+void weft_write_legend_figure(weft_ui *ui, weft_rect *row, const char *label, const char *figure) {
     const int cells = (int)weft_text_characters(figure) + 3;
     const int width = weft_text_width(&ui->canvas, label) + weft_ui_cells(ui, WEFT_MAX(cells, 10));
     if (weft_rect_width(*row) >= width + weft_ui_cells(ui, 14)) {
@@ -209,8 +207,9 @@ static void build_legend_line(const graph_board *board, weft_rect row, size_t se
                      weft_ui_hovers(ui, cross) ? WEFT_INK_BRIGHT : WEFT_INK_FAINT, "×");
     weft_ui_swatch(ui, &row, board->subjects.sites[series] ? color : WEFT_INK_BORDER);
     if (board->subjects.sites[series]) {
-        write_legend_figure(ui, &row, "max", show_series_value(board, series, summary.max).text);
-        write_legend_figure(
+        weft_write_legend_figure(ui, &row, "max",
+                                 show_series_value(board, series, summary.max).text);
+        weft_write_legend_figure(
             ui, &row, zone ? "avg" : "now",
             show_series_value(board, series, zone ? summary.average : summary.last).text);
         const bool hovered = zone && weft_ui_hovers(ui, row);
@@ -295,83 +294,6 @@ static void build_shared_card(graph_board *board) {
     handle_graph_pointer(board, scale.rect);
 }
 
-static void draw_histogram_bins(const graph_board *board, weft_rect rect, weft_color color) {
-    weft_ui *ui = board->ui;
-    const weft_histogram *histogram = &board->state->histogram;
-    uint32_t tallest = 1;
-    for (int i = 0; i < WEFT_HISTOGRAM_BINS; i++) {
-        tallest = WEFT_MAX(tallest, histogram->bins[i]);
-    }
-    for (int i = 0, width = weft_rect_width(rect); i < WEFT_HISTOGRAM_BINS; i++) {
-        weft_rect bin = {rect.x0 + width * i / WEFT_HISTOGRAM_BINS, rect.y0,
-                         rect.x0 + width * (i + 1) / WEFT_HISTOGRAM_BINS, rect.y1};
-        const bool hovered = weft_ui_hovers(ui, bin);
-        // The root keeps rare slow calls in sight beside the common ones.
-        bin.y0 = rect.y1 -
-                 (int)ceil(sqrt((double)histogram->bins[i] / tallest) * weft_rect_height(rect));
-        bin.x1 -= ui->line;
-        weft_fill(&ui->canvas, bin,
-                  hovered ? WEFT_INK_BRIGHT : weft_mix(color, WEFT_INK_PANEL, 20));
-        if (hovered) {
-            weft_tip_begin(ui, color,
-                           weft_show("%s to %s",
-                                     weft_show_time(weft_histogram_time(histogram, i)).text,
-                                     weft_show_time(weft_histogram_time(histogram, i + 1)).text)
-                               .text,
-                           "");
-            weft_tip_add(ui, "calls", weft_show_count(histogram->bins[i]).text, WEFT_INK_TEXT);
-        }
-    }
-    const int64_t marks[] = {histogram->p50_ns, histogram->p99_ns};
-    for (size_t i = 0; i < WEFT_COUNT_OF(marks); i++) {
-        const double share = weft_histogram_position(histogram, marks[i]) / WEFT_HISTOGRAM_BINS;
-        const int x = rect.x0 + (int)(share * (weft_rect_width(rect) - ui->line));
-        weft_fill(&ui->canvas, (weft_rect){x, rect.y0, x + ui->line, rect.y1},
-                  weft_with_alpha(WEFT_INK_BRIGHT, 150));
-    }
-}
-
-static void build_histogram_card(graph_board *board, uint32_t site) {
-    weft_overlay *overlay = board->overlay;
-    weft_ui *ui = board->ui;
-    weft_rect card = take_card(board, 1, 1);
-    if (!is_card_in_sight(board, card)) {
-        return;
-    }
-    const weft_histogram *histogram = &board->state->histogram;
-    if (weft_feed_due(overlay, &board->state->refresh, site)) {
-        board->state->histogram =
-            weft_histogram_of(overlay->feed.scope.frames, site,
-                              overlay->feed.frozen ? PAUSED_HISTOGRAM_ZONES : HISTOGRAM_ZONES,
-                              overlay->memory, &overlay->feed.scratch);
-    }
-    const weft_source *source = weft_source_of(overlay, site);
-    weft_rect title = weft_cut_top(&card, ui->row + ui->pad / 4);
-    weft_ui_swatch(ui, &title, weft_source_hue(source, 0));
-    if (histogram->calls) {
-        write_legend_figure(ui, &title, "p99", weft_show_time((double)histogram->p99_ns).text);
-        write_legend_figure(ui, &title, "p50", weft_show_time((double)histogram->p50_ns).text);
-    }
-    title.x0 = weft_write(&ui->canvas, title, WEFT_INK_BRIGHT, source->name) + ui->pad;
-    weft_write(&ui->canvas, title, WEFT_INK_FAINT, "by call");
-    weft_rect axis = weft_cut_bottom(&card, ui->row);
-    if (histogram->calls) {
-        draw_histogram_bins(board, card, weft_source_hue(source, 0));
-        axis.x0 = weft_write(&ui->canvas, axis, WEFT_INK_MUTED,
-                             weft_show_time((double)histogram->min_ns).text) +
-                  ui->pad;
-        axis.x1 = weft_write_right(&ui->canvas, axis, WEFT_INK_MUTED,
-                                   weft_show_time((double)histogram->max_ns).text) -
-                  ui->pad;
-    }
-    weft_write_centred(&ui->canvas, axis, WEFT_INK_FAINT,
-                       weft_show("%s call%s in %s frame%s", weft_show_count(histogram->calls).text,
-                                 histogram->calls == 1 ? "" : "s",
-                                 weft_show_count(histogram->frame_count).text,
-                                 histogram->frame_count == 1 ? "" : "s")
-                           .text);
-}
-
 static void build_graphs_toolbar(const graph_board *board, weft_rect row) {
     static const char *const layouts[] = {"Apart", "Together"};
     weft_overlay *overlay = board->overlay;
@@ -390,6 +312,14 @@ static uint32_t zone_for_histogram(const graph_board *board) {
         weft_catalog_find_zone(board->overlay->feed.snapshot.catalog,
                                weft_value(board->overlay, WEFT_OPTION_HISTOGRAM)->text);
     return site || !board->subjects.zone_count ? site : board->subjects.sites[0];
+}
+
+static void build_histogram_card(graph_board *board) {
+    const uint32_t site = zone_for_histogram(board);
+    const weft_rect card = take_card(board, site != 0, 1);
+    if (site && is_card_in_sight(board, card)) {
+        weft_histogram_card_build(board->overlay, card, site);
+    }
 }
 
 int weft_graphs_build(weft_overlay *overlay, weft_rect area) {
@@ -422,9 +352,7 @@ int weft_graphs_build(weft_overlay *overlay, weft_rect area) {
     for (size_t i = 0; !together && i < zones; i++) {
         build_series_card(&board, i);
     }
-    if (zone_for_histogram(&board)) {
-        build_histogram_card(&board, zone_for_histogram(&board));
-    }
+    build_histogram_card(&board);
     for (size_t i = zones; i < count; i++) {
         build_series_card(&board, i);
     }

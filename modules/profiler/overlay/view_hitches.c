@@ -18,8 +18,7 @@ static void copy_hitch_image(weft_overlay *overlay, weft_hitch_summary *summary,
 static void summarise_hitch(weft_overlay *overlay, weft_hitch_summary *summary) {
     weft_pinned_frame pinned = {0};
     weft_findings *findings = weft_memory_allocate_zeroed(overlay->memory, sizeof *findings);
-    const bool opened = overlay->capture && !overlay->diagnosis.excerpt;
-    const bool present = opened
+    const bool present = weft_shows_opened_capture(overlay)
                              ? weft_history_pin_frame(overlay->capture, summary->frame, &pinned)
                              : weft_keeper_pin(&overlay->session->keeper, summary->frame, &pinned);
     const bool made = present && findings &&

@@ -157,6 +157,10 @@ int weft_status_build(weft_overlay *overlay, weft_rect area);
 int weft_strip_build(weft_overlay *overlay, weft_rect area);
 void weft_hud_build(weft_overlay *overlay);
 
+// Parts of the graphs view. A figure is cut from the right of `row`, if there is room.
+void weft_histogram_card_build(weft_overlay *overlay, weft_rect card, uint32_t site);
+void weft_write_legend_figure(weft_ui *ui, weft_rect *row, const char *label, const char *figure);
+
 void weft_views_release(weft_views *views, weft_memory *memory);
 
 // By index among the choices of "columns".
@@ -178,6 +182,12 @@ const weft_pace *weft_scope_pace(weft_overlay *overlay);
 // Draws the frames as columns that rise to `top_ns`.
 void weft_draw_frame_times(weft_overlay *overlay, weft_frame_axis axis, weft_rect rect,
                            double top_ns, bool gpu);
+// A frame that is off the scale has its time beside it, where that hides no other frame.
+void weft_label_spikes(weft_overlay *overlay, weft_frame_axis axis, weft_rect rect, double top_ns);
+// Where the frame at this index in the snapshot begins.
+int weft_x_of_frame(weft_frame_axis axis, weft_rect rect, size_t index);
+// The frames of the column that starts with this one.
+weft_frames weft_column_of_frames(weft_frame_axis axis, weft_rect rect, size_t index);
 // A scale that suits most of the frames. Spikes reach the top, and are marked there.
 double weft_frame_time_top(weft_overlay *overlay, weft_frames frames, double previous);
 double weft_gpu_time_top(weft_frames frames, double previous);

@@ -65,6 +65,32 @@ static int close_prof(lua_State *lua) {
     return 0;
 }
 
+// Any allocation may run a finalizer, and a command there could free what an outer one is reading.
+// Lua tells of a finalizer from release 5.4.4 on.
+static int run_guarded_command(lua_State *lua) {
+    const bool in_finalizer = lua_gc(lua, LUA_GCISRUNNING) < 0;
+    lua_Debug frame;
+    for (int level = 1; in_finalizer && lua_getstack(lua, level, &frame); level++) {
+        lua_getinfo(lua, "f", &frame);
+        if (lua_tocfunction(lua, -1) == run_guarded_command) {
+            return luaL_error(lua, "a command cannot run in a finalizer that interrupted another");
+        }
+        lua_pop(lua, 1);
+    }
+    const weft_command *command = lua_touserdata(lua, lua_upvalueindex(2));
+    return command->run(lua);
+}
+
+// Marks free nothing, and must be quick.
+static lua_CFunction entry_of_command(const weft_command *command) {
+    for (const weft_command *mark = weft_zone_commands; mark->run; mark++) {
+        if (mark == command) {
+            return command->run;
+        }
+    }
+    return run_guarded_command;
+}
+
 // Stores the function on top of the stack under a dotted name, making tables on the way.
 static void store_command(lua_State *lua, const char *name) {
     lua_pushglobaltable(lua);
@@ -102,7 +128,8 @@ static int open_prof(lua_State *lua) {
     const weft_command *command;
     for (size_t i = 0; (command = command_at(i)); i++) {
         lua_pushvalue(lua, -1);
-        lua_pushcclosure(lua, command->run, 1);
+        lua_pushlightuserdata(lua, (void *)command);
+        lua_pushcclosure(lua, entry_of_command(command), 2);
         store_command(lua, command->about.name);
     }
     weft_prof_hook_standard_library(lua);

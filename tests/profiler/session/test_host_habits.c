@@ -1,5 +1,5 @@
-// What hosts do that must not crash or hang them: NULL arguments, allocators that make marks, and
-// signals that they wait for on a thread of their own.
+// What hosts do that must not crash or hang them: NULL arguments, allocators that make marks,
+// finalizers that call back in, and signals that they wait for on a thread of their own.
 #include "tests/profiler/support/lua_host.h"
 
 #include <weft/capture.h>
@@ -93,6 +93,24 @@ static void marks_that_the_allocator_makes_for_an_overlay_are_ignored(void **sta
     assert_int_equal(status_now().zones_kept, 0);
 }
 
+// The collector runs at nearly every allocation, and so in the middle of each command.
+static void a_finalizer_cannot_take_away_what_a_command_is_reading(void **state) {
+    (void)state;
+    run_lua("for i = 1, 200 do prof.zone('zone' .. i, at, i) end frame()\n"
+            "make_folder(USER) prof.save(USER .. '/a.weft') prof.open(USER .. '/a.weft')\n"
+            "local runs, refusals, reading = 0, 0, false\n"
+            "local function arm() setmetatable({}, { __gc = function()\n"
+            "  runs = runs + (reading and 1 or 0)\n"
+            "  if runs > 2 and reading and not pcall(prof.close) then refusals = refusals + 1 end\n"
+            "  if reading ~= nil then arm() end\n"
+            "end }) end\n"
+            "collectgarbage('incremental', 4, 1000) collectgarbage() arm()\n"
+            "reading = true local rows = prof.read('zones', 0) reading = nil\n"
+            "same(#rows, 200) assert(refusals > 0)\n"
+            "setmetatable({}, { __gc = function() FRAME = prof.status().frame end })\n"
+            "collectgarbage() same(FRAME, 1)");
+}
+
 #ifdef _WIN32
 NEEDS_POSIX(a_thread_of_wefts_does_not_take_the_programs_signals)
 NEEDS_POSIX(a_stream_into_a_pipe_that_closes_fails_without_a_signal)
@@ -137,6 +155,7 @@ int main(void) {
         LUA_TEST(an_overlay_can_be_paused_and_resumed_after_shutdown),
         SCRIPTED_TEST_OWN_START(marks_that_the_allocator_makes_for_an_overlay_are_ignored),
         LUA_TEST(a_lua_allocator_that_makes_marks_does_not_deadlock_a_command),
+        LUA_TEST(a_finalizer_cannot_take_away_what_a_command_is_reading),
         SCRIPTED_TEST_OWN_START(a_thread_of_wefts_does_not_take_the_programs_signals),
         SCRIPTED_TEST(a_stream_into_a_pipe_that_closes_fails_without_a_signal),
     };

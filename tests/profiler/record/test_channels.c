@@ -43,7 +43,7 @@ static void policies_set_the_default_or_force_a_channel_on(void **state) {
 static void each_of_4096_channels_switches_alone_and_more_are_counted(void **state) {
     (void)state;
     weft_channel_enable("*7", false);
-    char name[16];
+    char name[24];
     for (int i = 0; i < 4096; i++) {
         snprintf(name, sizeof name, "channel %d", i);
         assert_int_equal(is_recorded(name), i % 10 != 7);

@@ -288,6 +288,10 @@ bool weft_folder_create(const char *path) {
         if (start == length || is_path_separator(path[start])) {
             prefix[start] = 0;
             const bool exists = weft_file_exists(prefix);
+            if (exists && !has_attribute(prefix, FILE_ATTRIBUTE_DIRECTORY)) {
+                SetLastError(ERROR_DIRECTORY);
+                return fail_on("create the folder", prefix);
+            }
             prefix[start] = path[start];
             if (exists) {
                 break;

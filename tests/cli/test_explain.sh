@@ -20,6 +20,15 @@ record() {
         bail_out "$1 is imported"
 }
 
+start_up_is_passed_over() {
+    jq -n '[0, 900000, 910000, 940000, 950000] | [{ph: "X", name: "load", ts: 0, dur: 900000}] +
+        map({ph: "i", name: "frame", ts: .})' >"$WORK/start.json" &&
+        "$WEFT" import "$WORK/start.json" --frame-mark frame -o "$WORK/start.weft" >/dev/null &&
+        gives '[.frame, .duration_ns]' '[2,30000000]' explain "$WORK/start.weft" &&
+        gives '[.frame, .duration_ns]' '[0,900000000]' explain "$WORK/start.weft" --frames 0
+}
+check "explain takes frame 0 only when there is no other" start_up_is_passed_over
+
 # exits STATUS ARGUMENT...: the command's output is left in GAME_LOG.
 exits() {
     local status=$1

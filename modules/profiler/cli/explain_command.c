@@ -102,8 +102,8 @@ const command explain_command = {
     .summary = "why a frame was slow",
     .description =
         "Compares a frame's critical path with that of the median frame, and ranks the causes by\n"
-        "the time they added. By default the frame is the slowest that is not excused, or the\n"
-        "hitch that the capture was saved for.",
+        "the time they added. By default the frame is the hitch that the capture was saved for,\n"
+        "or else the slowest, leaving out frame 0 and excused frames.",
     .file_count = 1,
     .options = 1 << OPTION_FRAME | 1 << OPTION_FRAMES,
     .run = run_explain,

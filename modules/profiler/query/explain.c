@@ -30,12 +30,17 @@ static int64_t length_of_frame(const weft_frame_info *frame) {
     return frame->end - frame->begin;
 }
 
+// Lower is a better frame to explain.
+static int standing_of_frame(const weft_frame_info *frame) {
+    return 2 * frame->open + (frame->excused || frame->number == 0);
+}
+
 size_t weft_frames_slowest(weft_frames frames) {
     const weft_frame_info *all = frames.snapshot->frames.items;
     size_t slowest = frames.first;
     for (size_t i = frames.first + 1; i < frames.first + frames.count; i++) {
-        const int standing = WEFT_ORDER(2 * all[slowest].open + all[slowest].excused,
-                                        2 * all[i].open + all[i].excused);
+        const int standing =
+            WEFT_ORDER(standing_of_frame(&all[slowest]), standing_of_frame(&all[i]));
         if (standing > 0 ||
             (!standing && length_of_frame(&all[i]) > length_of_frame(&all[slowest]))) {
             slowest = i;

@@ -56,8 +56,8 @@ bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft
                         size_t frame);
 void weft_findings_release(weft_findings *findings, weft_memory *memory);
 
-// The index of the slowest frame. Those that are excused or have not ended count only where there
-// is no other. `frames` is not empty.
+// The index of the slowest frame. Frame 0, which takes in start-up, and those that are excused or
+// have not ended count only where there is no other. `frames` is not empty.
 size_t weft_frames_slowest(weft_frames frames);
 
 // Appends the explanation in lines for people.

@@ -115,10 +115,10 @@ static weft_delta delta_of_rows(profile_pair *pair, const weft_profile_row *befo
     for (int run = 0; run < 2; run++) {
         enough &= pair->runs[run]->frames[delta.gpu] >= WEFT_FEWEST_COMPARED_FRAMES;
         if (rows[run]) {
-            estimates[run] = estimate_from_batches(rows[run]->batch_ns,
-                                                   pair->runs[run]->batches[delta.gpu], trims);
+            const size_t batches = pair->runs[run]->batches[delta.gpu];
+            estimates[run] = estimate_from_batches(rows[run]->batch_ns, batches, trims);
             delta.ns[run] = estimates[run].ns;
-            delta.self_ns[run] = rows[run]->self_ns;
+            delta.self_ns[run] = estimate_from_batches(rows[run]->batch_self_ns, batches, trims).ns;
             delta.calls[run] = rows[run]->calls;
         }
     }

@@ -82,7 +82,7 @@ static bool add_frame_to_batch(weft_profile *profile, weft_frames one, bool gpu,
                 return false;
             }
             row->batch_ns[batch] += (double)total->total_ns;
-            row->self_ns += (double)total->self_ns;
+            row->batch_self_ns[batch] += (double)total->self_ns;
             row->calls += total->calls;
         }
     }
@@ -111,10 +111,10 @@ static bool profile_cpu_or_gpu(weft_profile *profile, weft_frames frames, bool g
     for (size_t i = 0; count && i < profile->rows.count; i++) {
         weft_profile_row *row = &profile->rows.items[i];
         if (row->gpu == gpu) {
-            row->self_ns /= (double)count;
             row->calls /= (double)count;
             for (size_t batch = 0; batch < batches; batch++) {
                 row->batch_ns[batch] /= (double)sizes[batch];
+                row->batch_self_ns[batch] /= (double)sizes[batch];
             }
         }
     }

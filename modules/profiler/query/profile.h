@@ -16,8 +16,8 @@ typedef struct weft_profile_row {
     size_t channel, name; // offsets in `names`
     uint32_t site;        // canonical, in the catalog that it was made from
     bool gpu, idle;
-    double self_ns, calls;
-    double batch_ns[WEFT_PROFILE_BATCHES];
+    double calls;
+    double batch_ns[WEFT_PROFILE_BATCHES], batch_self_ns[WEFT_PROFILE_BATCHES];
 } weft_profile_row;
 
 // A zeroed one is empty. Making it again reuses its memory, which must be from the same place.

@@ -100,6 +100,7 @@ static void zones_match_by_name_and_each_gets_its_verdict(void **state) {
     }
     assert_string_equal(weft_delta_percent(delta_of("faster")).text, "-75.0%");
     assert_int_equal((int64_t)delta_of("hitched")->ns[1], 1 * MS);
+    assert_int_equal((int64_t)delta_of("hitched")->self_ns[1], 1 * MS);
     assert_int_equal((int64_t)delta_of("rare")->ns[0], 1 * MS);
     assert_int_equal(comparison.frame.shift, WEFT_SHIFT_SLOWER);
     assert_int_equal(comparison.gpu.shift, WEFT_SHIFT_UNJUDGED);

@@ -35,6 +35,7 @@ check "no name sends control characters to the terminal" has_no_control_characte
 for command in info stats export import; do
     check "$command has help" prints "^Usage: weft $command " "$command" --help
 done
+check "--version names the release" prints "^weft $(scripts/version.sh), capture format 1$" --version
 check "an unknown command is refused" refuses 'unknown command "stat"' stat "$SCENE"
 check "an unknown option is refused" refuses 'unknown option --fast' stats "$SCENE" --fast
 check "another command's option is refused" refuses 'info does not take --sort' info "$SCENE" --sort self

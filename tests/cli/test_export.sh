@@ -102,6 +102,8 @@ check "imported again, it has the same frames and times" comes_back
 check "an unknown format is refused" refuses 'cannot tell the format' export "$SCENE" -o "$WORK/out.txt"
 check "a filter that would be ignored is refused" refuses 'only for a CSV' export "$SCENE" -o "$WORK/out.json" --channel ai
 check "a failed table leaves no file" refuses 'no channel' export "$SCENE" -o "$WORK/out.csv" --channel none
+check "a dash is not taken for a file's name" refuses '/dev/stdout' export "$SCENE" -o - --format csv
+check "a table can go to standard output" prints '^channel,name,' export "$SCENE" -o /dev/stdout --format csv
 check "a missing folder is refused" refuses 'No such file' export "$SCENE" -o "$WORK/absent/out.json"
 keeps_earlier_file() {
     echo earlier >"$WORK/kept.json"

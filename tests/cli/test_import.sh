@@ -133,6 +133,10 @@ check "times on two clocks are refused" refuses_text 'one clock' '[{"ph":"i","ts
 { head -c 100 "$WORK/gzip"; printf 'damage'; tail -c +107 "$WORK/gzip"; } >"$WORK/damaged.gz"
 check "damaged gzip is refused" refuses 'gzip data' import "$WORK/damaged.gz" -o "$WORK/refused.weft"
 check "a capture is refused" refuses 'a Weft capture already' import "$SCENE" -o "$WORK/refused.weft"
+for name in refused.html refused.JSON refused.csv refused.folded; do
+    check "a capture is not written as $name" \
+        refuses 'a capture is a .weft file' import tests/cli/fixtures/every_phase.json -o "$WORK/$name"
+done
 check "a folder is refused" refuses 'Is a directory' import "$WORK" -o "$WORK/refused.weft"
 check "a trace past the memory limit is refused" refuses 'memory limit' import "$WORK/wide" -o "$WORK/refused.weft" --memory 1M
 check "the input is never overwritten" refuses 'the file being read' import "$WORK/bare" -o "$WORK/bare"

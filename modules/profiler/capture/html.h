@@ -22,14 +22,20 @@ typedef struct weft_html_request {
 
 typedef struct weft_html_saver weft_html_saver;
 
-static inline bool weft_path_is_html(const char *path) {
-    const size_t length = strlen(path);
-    char ending[sizeof ".html"] = "";
-    for (size_t i = 0; length >= 5 && i < 5; i++) {
-        const char letter = path[length - 5 + i];
-        ending[i] = (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+// In either case. `ending` is in lower case.
+static inline bool weft_path_ends_in(const char *path, const char *ending) {
+    const size_t length = strlen(path), size = strlen(ending);
+    for (size_t i = 0; length >= size && i < size; i++) {
+        const char letter = path[length - size + i];
+        if ((letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter) != ending[i]) {
+            return false;
+        }
     }
-    return strcmp(ending, ".html") == 0;
+    return length >= size;
+}
+
+static inline bool weft_path_is_html(const char *path) {
+    return weft_path_ends_in(path, ".html");
 }
 
 #ifdef WEFT_WITH_VIEWER

@@ -2,9 +2,26 @@
 #include "capture/saver.h"
 
 #include "base/error.h"
+#include "capture/html.h"
+
+// Whoever names a file for one of the export formats expects that format in it.
+static bool check_capture_name(const char *path) {
+    static const char *const exported[] = {".json", ".csv", ".folded", ".html"};
+    for (size_t i = 0; i < WEFT_COUNT_OF(exported); i++) {
+        if (weft_path_ends_in(path, exported[i])) {
+            return weft_fail(
+                "cannot write %s: a capture is a .weft file, which `weft export` turns into %s",
+                path, exported[i]);
+        }
+    }
+    return true;
+}
 
 weft_saver *weft_saver_create(weft_history *history, const char *path, uint64_t first_frame,
                               uint64_t end_frame) {
+    if (!check_capture_name(path)) {
+        return NULL;
+    }
     const weft_allocator *allocator = &history->memory->allocator;
     weft_saver *saver = allocator->allocate(allocator->context, sizeof *saver);
     if (!saver) {

@@ -68,7 +68,11 @@ void input_warn(const input *input) {
 }
 
 bool output_check(const arguments *arguments) {
-    return output_is_not(arguments->given[OPTION_OUTPUT], arguments->files[0]);
+    const char *path = arguments->given[OPTION_OUTPUT];
+    if (strcmp(path, "-") == 0) {
+        return weft_fail("-o takes a file's name; for standard output, give /dev/stdout");
+    }
+    return output_is_not(path, arguments->files[0]);
 }
 
 bool output_is_not(const char *path, const char *input_path) {

@@ -4,6 +4,7 @@
 #include "cli/terminal.h"
 
 #include <stdio.h>
+#include <weft/weft.h>
 
 static const command *const commands[] = {&info_command,   &stats_command,   &explain_command,
                                           &check_command,  &compare_command, &view_command,
@@ -50,7 +51,8 @@ int main(int count, char **words) {
         return STATUS_FINE;
     }
     if (!strcmp(words[1], "--version")) {
-        printf("weft, capture format %d\n", WEFT_CAPTURE_VERSION);
+        printf("weft %d.%d.%d, capture format %d\n", WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR,
+               WEFT_VERSION_PATCH, WEFT_CAPTURE_VERSION);
         return STATUS_FINE;
     }
     const char *name = words[asks_for_help ? 2 : 1];

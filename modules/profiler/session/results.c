@@ -52,7 +52,8 @@ static bool find_stats_since_reset(weft_session *session, uint32_t site, weft_st
 static bool find_stats(weft_session *session, const char *zone, unsigned frames, weft_stats *out) {
     const uint32_t site = weft_catalog_find_zone(&session->recorder.catalog, zone);
     if (!site) {
-        return weft_fail("no zone is named \"%s\"; the form is \"channel/name\"", zone);
+        return weft_fail("no zone is named \"%s\"%s", zone,
+                         zone && strchr(zone, '/') ? " so far" : "; the form is \"channel/name\"");
     }
     if (frames == WEFT_SINCE_RESET && find_stats_since_reset(session, site, out)) {
         return true;

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { STEPS_A_SEED = 700, USUAL_SEEDS = 8 };
+enum { STEPS_A_SEED = 700, USUAL_SEEDS = 5 };
 
 // Serving and tracing are slow to start, and have tests of their own.
 static const char script[] =

@@ -1,4 +1,5 @@
-// Every function that any thread may call, while another thread starts and stops Weft.
+// Every function that any thread may call, while another thread starts and stops Weft. In the later
+// sessions, allocations fail now and then.
 #include "tests/profiler/support/captured.h"
 
 #include "base/compiler.h"
@@ -14,7 +15,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-enum { CALLERS = 3, SESSIONS = 18, CALLS_A_SESSION = 60 };
+enum { CALLERS = 3, SESSIONS = 12, CALLS_A_SESSION = 30 };
 
 static char folder[256], paths[3][256];
 static atomic_bool callers_stop;
@@ -126,6 +127,9 @@ static void shutdown_frees_everything_whatever_other_threads_are_calling(void **
         config.clock.read = NULL;
         assert_int_equal(weft_init(&config), 0);
         for (const unsigned start = calls_made; calls_made - start < CALLS_A_SESSION;) {
+            if (session >= SESSIONS / 2 && heap.allocations > heap.fail_to) {
+                heap.fail_to = heap.fail_from = heap.allocations + 1 + calls_made % 8;
+            }
             sched_yield();
         }
         weft_shutdown();

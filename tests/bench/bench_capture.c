@@ -184,7 +184,7 @@ static void measure_background_save(void) {
         for (; weft_capture_save_is_running(); frames++) {
             saving += time_frame();
         }
-        require(weft_capture_save_finish() == 0 && frames, "saving in the background");
+        require(weft_capture_save_wait() == 0 && frames, "saving in the background");
         while (frames--) {
             idle += time_frame();
         }

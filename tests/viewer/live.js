@@ -190,13 +190,13 @@ await check(
         const viewer = await visit(address.href);
         await viewer.page.keyboard.press('F3');
         await viewer.command(
-            'prof.serve() print(("x"):rep(900) .. "\\n" .. ("y"):rep(900) .. "\\nviewers", prof.viewers())',
+            'prof.serve() print(("x"):rep(900) .. "\\n" .. ("y"):rep(900) .. "\\nviewers", prof.viewer.count())',
         );
         await viewer.waitFor('#console-rows', /viewers\t1/);
         await viewer.waitFor('#console-rows', `The viewer is at ${address.origin}/?token=...`);
         await viewer.command('prof.serve{port = 1}');
         await viewer.waitFor('#console-rows', 'already being served');
-        await viewer.command('prof.stop_serving() prof.serve{prot = 1}');
+        await viewer.command('prof.viewer.stop() prof.serve{prot = 1}');
         await game.read(/prof.serve takes .* not prot/);
         await viewer.waitFor('#connection', 'Reconnecting');
     },

@@ -100,7 +100,7 @@ static int obey(char *line) {
                weft_hitch_save_start(text, 0);
     }
     if (strcmp(line, "finish") == 0) {
-        return weft_hitch_save_finish();
+        return weft_hitch_save_stop();
     }
     if (strcmp(line, "frames") == 0) {
         for (long frame = 0; frame < numbers[0]; frame++) {

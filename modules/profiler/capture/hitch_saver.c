@@ -223,7 +223,7 @@ bool weft_hitch_save_is_running(void) {
     return atomic_load(&hitch_saver.running);
 }
 
-int weft_hitch_save_finish(void) {
+int weft_hitch_save_stop(void) {
     if (weft_hitch_save_is_running()) {
         weft_collect();
     }

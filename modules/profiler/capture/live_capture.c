@@ -267,7 +267,7 @@ bool weft_capture_save_is_running(void) {
     return atomic_load(&live_capture.save.running);
 }
 
-int weft_capture_save_finish(void) {
+int weft_capture_save_wait(void) {
     return finish_capture_task(&live_capture.save) ? 0 : -1;
 }
 
@@ -285,7 +285,7 @@ bool weft_capture_stream_is_running(void) {
     return atomic_load(&live_capture.stream.running);
 }
 
-int weft_capture_stream_finish(void) {
+int weft_capture_stream_stop(void) {
     if (weft_capture_stream_is_running()) {
         weft_collect();
     }

@@ -26,7 +26,7 @@ static const struct {
     [OPTION_STACKS] = {"stacks", 0, "KIND",
                        "samples (the default), allocations, live, zones or messages"},
     [OPTION_SORT] = {"sort", 0, "KEY",
-                     "total (the default), self, count, mean, p50, p95, p99, max or name"},
+                     "total (the default), self, count, average, p50, p95, p99, max or name"},
     [OPTION_TOP] = {"top", 0, "N", "only the first N zones"},
     [OPTION_FRAME_MARK] = {"frame-mark", 0, "NAME",
                            "begin a frame at each slice or instant of this name"},

@@ -72,8 +72,8 @@ void json_findings(json_writer *json, const weft_findings *findings,
     json_count(json, "count", findings->workers.workers);
     json_integer(json, "busy_ns", findings->workers.busy_ns);
     json_count(json, "jobs", findings->workers.jobs);
-    json_integer(json, "queue_ns", findings->workers.queue_ns);
-    json_integer(json, "longest_queue_ns", findings->workers.longest_queue_ns);
+    json_integer(json, "queued_ns", findings->workers.queued_ns);
+    json_integer(json, "max_queued_ns", findings->workers.max_queued_ns);
     json_integer(json, "more_cores_save_ns", findings->path.behind_others_ns);
     json_close(json, '}');
     json_critical_path(json, &findings->path, snapshot);

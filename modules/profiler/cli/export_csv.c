@@ -37,7 +37,7 @@ static bool end_row_with_numbers(export_job *job, weft_buffer *out, const int64_
 bool export_zones_csv(export_job *job) {
     weft_zone_summary_list zones = {0};
     weft_buffer out = {.memory = job->input->memory};
-    weft_buffer_printf(&out, "channel,name,count,total_ns,self_ns,suspended_ns,min_ns,mean_ns,"
+    weft_buffer_printf(&out, "channel,name,count,total_ns,self_ns,suspended_ns,min_ns,average_ns,"
                              "p50_ns,p95_ns,p99_ns,max_ns,open,gpu\r\n");
     bool written = figures_zones(job->input, job->arguments, &zones);
     for (size_t i = 0; written && i < zones.count; i++) {
@@ -45,9 +45,9 @@ bool export_zones_csv(export_job *job) {
         const weft_source *source =
             &weft_catalog_site(job->input->snapshot.catalog, zone->site)->source;
         const int64_t numbers[] = {
-            (int64_t)zone->count, zone->total_ns,     zone->self_ns,       zone->suspended_ns,
-            zone->call.min_ns,    zone->call.mean_ns, zone->call.p50_ns,   zone->call.p95_ns,
-            zone->call.p99_ns,    zone->call.max_ns,  (int64_t)zone->open, zone->gpu,
+            (int64_t)zone->count, zone->total_ns,        zone->self_ns,       zone->suspended_ns,
+            zone->call.min_ns,    zone->call.average_ns, zone->call.p50_ns,   zone->call.p95_ns,
+            zone->call.p99_ns,    zone->call.max_ns,     (int64_t)zone->open, zone->gpu,
         };
         append_text_cell(&out, source->channel);
         append_text_cell(&out, source->name);

@@ -10,7 +10,7 @@
 
 #include <inttypes.h>
 
-#define SORT_KEYS "total|self|count|mean|p50|p95|p99|max|name"
+#define SORT_KEYS "total|self|count|average|p50|p95|p99|max|name"
 
 typedef struct zone_order {
     const weft_catalog *catalog;
@@ -18,9 +18,9 @@ typedef struct zone_order {
 } zone_order;
 
 static int64_t sort_value(const weft_zone_summary *zone, size_t key) {
-    const int64_t values[] = {zone->total_ns,     zone->self_ns,     (int64_t)zone->count,
-                              zone->call.mean_ns, zone->call.p50_ns, zone->call.p95_ns,
-                              zone->call.p99_ns,  zone->call.max_ns, 0};
+    const int64_t values[] = {zone->total_ns,        zone->self_ns,     (int64_t)zone->count,
+                              zone->call.average_ns, zone->call.p50_ns, zone->call.p95_ns,
+                              zone->call.p99_ns,     zone->call.max_ns, 0};
     return values[key];
 }
 
@@ -81,7 +81,7 @@ bool figures_zones(const input *input, const arguments *arguments, weft_zone_sum
 
 void figures_json_spread(json_writer *json, const weft_spread *spread) {
     json_integer(json, "min_ns", spread->min_ns);
-    json_integer(json, "mean_ns", spread->mean_ns);
+    json_integer(json, "average_ns", spread->average_ns);
     json_integer(json, "p50_ns", spread->p50_ns);
     json_integer(json, "p95_ns", spread->p95_ns);
     json_integer(json, "p99_ns", spread->p99_ns);

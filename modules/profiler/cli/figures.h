@@ -11,7 +11,7 @@ bool figures_zones(const input *input, const arguments *arguments, weft_zone_sum
 // Refuses a --track that matches none.
 bool figures_check_track(const input *input, const char *pattern);
 
-// Adds "min_ns", "mean_ns", "p50_ns", "p95_ns", "p99_ns" and "max_ns" to the open object.
+// Adds "min_ns", "average_ns", "p50_ns", "p95_ns", "p99_ns" and "max_ns" to the open object.
 void figures_json_spread(json_writer *json, const weft_spread *spread);
 // Adds "frames", "first_frame", "last_frame", "duration_ns", "frame_time" and "complete".
 void figures_json_frames(json_writer *json, const input *input, const weft_overview *overview);

@@ -58,9 +58,9 @@ static void add_zone_row(weft_table *table, const weft_source *source,
     weft_table_cell(table, "%.*s%s%s%s", (int)(cut - path), path, cut < end ? "..." : "",
                     zone->gpu ? " (GPU)" : "", zone->open ? " (open)" : "");
     weft_table_cell(table, "%" PRIu64, zone->count);
-    const int64_t times[] = {zone->total_ns,    zone->self_ns,      zone->suspended_ns,
-                             zone->call.min_ns, zone->call.mean_ns, zone->call.p50_ns,
-                             zone->call.p95_ns, zone->call.p99_ns,  zone->call.max_ns};
+    const int64_t times[] = {zone->total_ns,    zone->self_ns,         zone->suspended_ns,
+                             zone->call.min_ns, zone->call.average_ns, zone->call.p50_ns,
+                             zone->call.p95_ns, zone->call.p99_ns,     zone->call.max_ns};
     for (size_t i = 0; i < WEFT_COUNT_OF(times); i++) {
         weft_table_text(table, times[i] ? weft_format_duration(times[i]).text : "-");
     }
@@ -83,7 +83,7 @@ static bool print_stats_table(const input *input, const weft_overview *overview,
     }
     weft_buffer_printf(&out, "\n\n");
     weft_table table = weft_table_start(input->memory, cpu ? "lrrrrrrrrrrrrr" : "lrrrrrrrrrr");
-    weft_table_heading(&table, "zone|count|total|self|suspended|min|mean|p50|p95|p99|max");
+    weft_table_heading(&table, "zone|count|total|self|suspended|min|average|p50|p95|p99|max");
     if (cpu) {
         weft_table_heading(&table, "on CPU|preempted|asleep");
     }

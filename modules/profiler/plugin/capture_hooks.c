@@ -40,13 +40,13 @@ bool plugin_save_capture(void *context, const char *path, error_message *error) 
 }
 
 void plugin_report_captures(bool quitting) {
-    if ((quitting || !weft_capture_save_is_running()) && weft_capture_save_finish() != 0) {
+    if ((quitting || !weft_capture_save_is_running()) && weft_capture_save_wait() != 0) {
         log_format(LOG_ERROR, "The capture was not saved: %s", weft_last_error());
     }
-    if ((quitting || !weft_capture_stream_is_running()) && weft_capture_stream_finish() != 0) {
+    if ((quitting || !weft_capture_stream_is_running()) && weft_capture_stream_stop() != 0) {
         log_format(LOG_ERROR, "The stream has stopped: %s", weft_last_error());
     }
-    if ((quitting || !weft_hitch_save_is_running()) && weft_hitch_save_finish() != 0) {
+    if ((quitting || !weft_hitch_save_is_running()) && weft_hitch_save_stop() != 0) {
         log_format(LOG_ERROR, "Hitches are no longer being saved: %s", weft_last_error());
     }
 }

@@ -276,10 +276,10 @@ void weft_breakdown_adopt(weft_breakdown *breakdown, const weft_tally *tally) {
         row->sum = tally->rows.items[i].sum;
         row->latest = (weft_frame_share){stats.time.last_ns, stats.self.last_ns, stats.last_calls};
         row->suspended_ns = stats.suspended_ns;
-        row->min_ns = stats.time.min_ns;
-        row->max_ns = stats.time.max_ns;
-        row->self_min_ns = stats.self.min_ns;
-        row->self_max_ns = stats.self.max_ns;
+        row->min_ns = stats.time.frame_min_ns;
+        row->max_ns = stats.time.frame_max_ns;
+        row->self_min_ns = stats.self.frame_min_ns;
+        row->self_max_ns = stats.self.frame_max_ns;
     }
     breakdown->frame_count = tally->cpu.count;
     breakdown->gpu_frame_count = tally->gpu.count;

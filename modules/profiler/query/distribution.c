@@ -64,7 +64,7 @@ int64_t weft_distribution_percentile(weft_distribution *distribution, double per
 weft_spread weft_distribution_spread(weft_distribution *distribution) {
     return (weft_spread){
         .min_ns = distribution->min,
-        .mean_ns = distribution->count ? distribution->sum / (int64_t)distribution->count : 0,
+        .average_ns = distribution->count ? distribution->sum / (int64_t)distribution->count : 0,
         .p50_ns = weft_distribution_percentile(distribution, 50),
         .p95_ns = weft_distribution_percentile(distribution, 95),
         .p99_ns = weft_distribution_percentile(distribution, 99),

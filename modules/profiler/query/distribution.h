@@ -15,7 +15,7 @@ typedef struct weft_distribution {
 } weft_distribution;
 
 typedef struct weft_spread {
-    int64_t min_ns, mean_ns, p50_ns, p95_ns, p99_ns, max_ns;
+    int64_t min_ns, average_ns, p50_ns, p95_ns, p99_ns, max_ns;
 } weft_spread;
 
 void weft_distribution_release(weft_distribution *distribution, weft_memory *memory);

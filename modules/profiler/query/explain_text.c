@@ -121,8 +121,8 @@ void weft_findings_worker_line(const weft_findings *findings, weft_buffer *out) 
         "More cores could save at most %s.",
         use->workers, use->workers == 1 ? "" : "s",
         weft_format_fixed(100 * (double)use->busy_ns / available, 0).text, use->jobs,
-        use->jobs == 1 ? "" : "s", weft_format_duration(use->queue_ns / (int64_t)use->jobs).text,
-        weft_format_duration(use->longest_queue_ns).text,
+        use->jobs == 1 ? "" : "s", weft_format_duration(use->queued_ns / (int64_t)use->jobs).text,
+        weft_format_duration(use->max_queued_ns).text,
         weft_format_duration(findings->path.behind_others_ns).text);
 }
 

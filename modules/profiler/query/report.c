@@ -71,7 +71,7 @@ static bool report_zones(const weft_report_run *run) {
         REPORT_ROW(run, TEXT_CELL(zone.channel), TEXT_CELL(zone.name), NUMBER_CELL(zone.calls),
                    NUMBER_CELL(zone.time.total_ns), NUMBER_CELL(zone.self.total_ns),
                    NUMBER_CELL(zone.suspended_ns), NUMBER_CELL(zone.time.average_ns),
-                   NUMBER_CELL(zone.time.min_ns), NUMBER_CELL(zone.time.max_ns),
+                   NUMBER_CELL(zone.time.frame_min_ns), NUMBER_CELL(zone.time.frame_max_ns),
                    NUMBER_CELL(zone.time.call_ns), NUMBER_CELL(zone.self.average_ns));
     }
     weft_tally_release(&tally);

@@ -91,8 +91,9 @@ static void print_frame_times(const char *title, const weft_tally_frames *frames
 
 static void add_timer_row(weft_table *table, const weft_stats *stats) {
     const int64_t times[] = {
-        stats->time.last_ns, stats->time.average_ns, stats->time.min_ns, stats->time.max_ns,
-        stats->time.call_ns, stats->self.average_ns, stats->self.max_ns, stats->time.total_ns,
+        stats->time.last_ns,      stats->time.average_ns, stats->time.frame_min_ns,
+        stats->time.frame_max_ns, stats->time.call_ns,    stats->self.average_ns,
+        stats->self.frame_max_ns, stats->time.total_ns,
     };
     weft_table_cell(table, "%s/%s", stats->channel, stats->name);
     weft_table_text(

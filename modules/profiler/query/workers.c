@@ -62,8 +62,8 @@ static void add_queue_times(const weft_wait_index *index, weft_worker_use *use) 
             const int64_t since = submit ? submit->end : index->frame->begin;
             const int64_t queued = WEFT_MAX(start->end - since, 0);
             use->jobs++;
-            use->queue_ns += queued;
-            use->longest_queue_ns = WEFT_MAX(use->longest_queue_ns, queued);
+            use->queued_ns += queued;
+            use->max_queued_ns = WEFT_MAX(use->max_queued_ns, queued);
         }
     }
 }

@@ -7,7 +7,7 @@ typedef struct weft_worker_use {
     uint32_t workers; // threads that ran a job or a fiber in this frame or the few around it
     int64_t busy_ns;  // the time they spent on that in this frame, added together
     uint64_t jobs;    // that started in the frame
-    int64_t queue_ns, longest_queue_ns; // from submit, or the frame's beginning, to start
+    int64_t queued_ns, max_queued_ns; // from submit, or the frame's beginning, to start
 } weft_worker_use;
 
 // For the frame of a path that has just been found. False when out of memory.

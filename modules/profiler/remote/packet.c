@@ -184,8 +184,8 @@ bool weft_page_hitches(weft_frames frames, const weft_details *details, weft_mem
 }
 
 static void put_spread(weft_buffer *out, const weft_spread *spread) {
-    const int64_t times[] = {spread->min_ns, spread->mean_ns, spread->p50_ns,
-                             spread->p95_ns, spread->p99_ns,  spread->max_ns};
+    const int64_t times[] = {spread->min_ns, spread->average_ns, spread->p50_ns,
+                             spread->p95_ns, spread->p99_ns,     spread->max_ns};
     for (size_t i = 0; i < WEFT_COUNT_OF(times); i++) {
         weft_put_signed(out, times[i]);
     }

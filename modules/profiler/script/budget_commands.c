@@ -140,7 +140,7 @@ static bool load_baseline(weft_prof *prof, const char *path) {
     if (!profile) {
         return weft_fail("cannot load %s: out of memory", path);
     }
-    if (weft_capture_save_finish() != 0 || !profile_capture_file(profile, &prof->memory, path)) {
+    if (weft_capture_save_wait() != 0 || !profile_capture_file(profile, &prof->memory, path)) {
         weft_profile_release(profile);
         weft_memory_release(&prof->memory, profile, sizeof *profile);
         return false;

@@ -45,7 +45,7 @@ static int announce_capture(lua_State *lua, const char *doing, const char *path)
 }
 
 static int wait_for_save(lua_State *lua) {
-    return weft_capture_save_finish() == 0 ? 0 : weft_prof_raise_last_error(lua);
+    return weft_capture_save_wait() == 0 ? 0 : weft_prof_raise_last_error(lua);
 }
 
 static int save_capture(lua_State *lua) {
@@ -74,7 +74,7 @@ static int start_stream(lua_State *lua) {
 }
 
 static int stop_stream(lua_State *lua) {
-    return weft_capture_stream_finish() == 0 ? 0 : weft_prof_raise_last_error(lua);
+    return weft_capture_stream_stop() == 0 ? 0 : weft_prof_raise_last_error(lua);
 }
 
 void weft_prof_show_capture(weft_prof *prof, weft_capture *capture, const char *title) {

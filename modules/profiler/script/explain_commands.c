@@ -211,7 +211,7 @@ static int start_saving_hitches(lua_State *lua) {
 }
 
 static int stop_saving_hitches(lua_State *lua) {
-    return weft_hitch_save_finish() == 0 ? 0 : weft_prof_raise_last_error(lua);
+    return weft_hitch_save_stop() == 0 ? 0 : weft_prof_raise_last_error(lua);
 }
 
 const weft_command weft_explain_commands[] = {

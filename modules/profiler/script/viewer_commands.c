@@ -1,4 +1,4 @@
-// The commands for the live web viewer: prof.serve, prof.stop_serving and prof.viewers.
+// The commands for the live web viewer: prof.serve, prof.viewer.stop and prof.viewer.count.
 #include "script/prof.h"
 
 #ifdef WEFT_WITH_VIEWER
@@ -56,7 +56,7 @@ static int serve_viewer(lua_State *lua) {
         }
     }
     if (status.serving && has_options) {
-        return luaL_error(lua, "the viewer is already being served; prof.stop_serving() ends that");
+        return luaL_error(lua, "the viewer is already being served; prof.viewer.stop() ends that");
     }
     if (!status.serving && weft_viewer_start(&config) != 0) {
         return weft_prof_raise_last_error(lua);
@@ -88,10 +88,11 @@ const weft_command weft_viewer_commands[] = {
       "prof.serve({ commands = true })"},
      serve_viewer,
      NULL},
-    {{"prof.stop_serving", "()", "Stops serving the web viewer.", "prof.stop_serving()"},
+    {{"prof.viewer.stop", "()", "Stops serving the web viewer.", "prof.viewer.stop()"},
      stop_serving_viewer,
      NULL},
-    {{"prof.viewers", "()", "Returns how many web viewers are connected.", "prof.viewers()"},
+    {{"prof.viewer.count", "()", "Returns how many web viewers are connected.",
+      "prof.viewer.count()"},
      count_viewers,
      NULL},
     {{0}, NULL, NULL},

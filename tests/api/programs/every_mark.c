@@ -160,7 +160,7 @@ static void hitches(void) {
         puts("a hitch before any frame has ended");
     }
     weft_hitch_save_start("", 0);
-    weft_hitch_save_finish();
+    weft_hitch_save_stop();
     weft_hitch_clear();
     weft_explanation explanation;
     weft_cause cause;

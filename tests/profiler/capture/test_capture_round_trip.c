@@ -209,7 +209,7 @@ static void ranges_that_begin_inside_zones_and_runs_come_back(void **state) {
     for (uint64_t seed = 101; seed <= 130; seed++) {
         run_program(seed, (weft_config){0}, 120, 4);
         assert_int_equal(weft_capture_save_start(scratch("range.weft"), 1 + seed % 20, 8), 0);
-        assert_int_equal(weft_capture_save_finish(), 0);
+        assert_int_equal(weft_capture_save_wait(), 0);
         weft_capture *capture = open_capture(scratch("range.weft"));
         assert_int_equal(overview_of(&capture->history).frames, 8);
         assert_same_blocks(live_history(), &capture->history, false);

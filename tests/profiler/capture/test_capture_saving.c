@@ -156,7 +156,7 @@ static void recording_carries_on_past_a_stalled_save(void **state) {
     assert_last_error_has("another save is still running");
     assert_int_equal(status_now().zones_dropped, 0);
     drain(reader, scratch("drained.weft"));
-    assert_int_equal(weft_capture_save_finish(), 0);
+    assert_int_equal(weft_capture_save_wait(), 0);
     weft_capture *capture = open_capture(scratch("drained.weft"));
     assert_int_equal(overview_of(&capture->history).zones, 600000);
     weft_capture_close(capture);
@@ -269,7 +269,7 @@ static void a_full_disk_keeps_the_earlier_file_and_the_start_of_a_stream(void **
     limit_file_size(weft_codec_has_zstd() ? 500 << 10 : 1500 << 10); // over one chunk
     const int saved = weft_save(scratch("kept.weft"));
     const int streamed =
-        weft_capture_stream_start(scratch("full.weft")) ? 0 : weft_capture_stream_finish();
+        weft_capture_stream_start(scratch("full.weft")) ? 0 : weft_capture_stream_stop();
     limit_file_size(RLIM_INFINITY);
     assert_int_equal(saved, -1);
     assert_int_equal(streamed, -1);
@@ -294,7 +294,7 @@ static void bad_paths_and_no_session_are_errors(void **state) {
     weft_shutdown();
     assert_int_equal(weft_save(scratch("late.weft")), -1);
     assert_last_error_has("not running");
-    assert_int_equal(weft_capture_save_finish(), 0);
+    assert_int_equal(weft_capture_save_wait(), 0);
 }
 
 static void each_failed_allocation_in_a_save_is_an_error_that_leaves_no_file(void **state) {

@@ -189,7 +189,7 @@ static void a_queued_job_blames_what_had_its_worker(void **state) {
     assert_int_equal(found->path.behind_others_ns, 18 * MS);
     assert_int_equal(found->workers.workers, 1);
     assert_int_equal(found->workers.busy_ns, 23 * MS);
-    assert_int_equal(found->workers.longest_queue_ns, 18 * MS);
+    assert_int_equal(found->workers.max_queued_ns, 18 * MS);
 }
 
 static void write_chain_of_jobs(cast on, bool slow) {

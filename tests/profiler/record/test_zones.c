@@ -124,8 +124,8 @@ static void a_long_zone_gives_each_frame_its_share_and_counts_once(void **state)
     const weft_stats load = stats_of("io/load");
     assert_int_equal(load.calls, 1);
     assert_int_equal(load.time.total_ns, 8850);
-    assert_int_equal(load.time.min_ns, 250);
-    assert_int_equal(load.time.max_ns, 1000);
+    assert_int_equal(load.time.frame_min_ns, 250);
+    assert_int_equal(load.time.frame_max_ns, 1000);
     assert_int_equal(load.max_call_ns, 8850);
 }
 

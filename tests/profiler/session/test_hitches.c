@@ -196,7 +196,7 @@ static void late_gpu_results_make_a_hitch_and_are_in_its_copy(void **state) {
     assert_int_equal(list(), 1);
     assert_string_equal(listed[0].text, "GPU took 9.00 ms, over its budget of 6.00 ms");
     assert_int_equal(weft_hitch_save_start(scratch("."), 0), 0);
-    assert_int_equal(weft_hitch_save_finish(), 0);
+    assert_int_equal(weft_hitch_save_stop(), 0);
     weft_capture *capture = open_capture(scratch("hitch-000001-frame20-10ms.weft"));
     assert_int_equal(summary_of(&capture->history, "gpu/shadows", (weft_zone_filter){0}).count, 15);
     weft_capture_close(capture);
@@ -317,7 +317,7 @@ static void saved_hitches_open_and_the_oldest_make_way(void **state) {
         play_usual(20);
         play_slow(60 + n);
     }
-    assert_int_equal(weft_hitch_save_finish(), 0);
+    assert_int_equal(weft_hitch_save_stop(), 0);
     assert_false(weft_file_exists(scratch("hitch-000001-frame20-50ms.weft")));
     assert_false(weft_file_exists(scratch("hitch-000002-frame20-60ms.weft")));
     assert_true(weft_file_exists(scratch("hitch-000003-frame41-61ms.weft")));
@@ -326,7 +326,7 @@ static void saved_hitches_open_and_the_oldest_make_way(void **state) {
     assert_int_equal(weft_hitch_save_start(scratch("."), 100), 0);
     play_usual(20);
     play_slow(70);
-    assert_int_equal(weft_hitch_save_finish(), -1);
+    assert_int_equal(weft_hitch_save_stop(), -1);
     assert_last_error_has("more than the disk budget of 100 B");
     assert_true(weft_file_exists(scratch("hitch-000004-frame62-62ms.weft")));
     assert_false(weft_file_exists(scratch("hitch-000005-frame83-70ms.weft")));
@@ -380,7 +380,7 @@ static void calls_without_a_session_or_a_frame_say_so(void **state) {
     weft_hitch_excuse();
     assert_int_equal(list(), 0);
     assert_int_equal(weft_hitch_keep(NULL), -1);
-    assert_int_equal(weft_hitch_save_finish(), 0);
+    assert_int_equal(weft_hitch_save_stop(), 0);
     assert_int_equal(weft_explain(0, NULL, NULL, 0), -1);
     assert_last_error_has("weft_init");
     start(0);

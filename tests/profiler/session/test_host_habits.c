@@ -143,7 +143,7 @@ static void a_stream_into_a_pipe_that_closes_fails_without_a_signal(void **state
     assert_int_equal(weft_capture_stream_start(path), 0);
     close(ends[0]);
     close(ends[1]);
-    assert_int_not_equal(weft_capture_stream_finish(), 0);
+    assert_int_not_equal(weft_capture_stream_stop(), 0);
     assert_non_null(strstr(weft_last_error(), strerror(EPIPE)));
 }
 

@@ -162,7 +162,7 @@ static void captures_and_streams_hold_them(void **state) {
         }
     }
     add(3, GREEN);
-    assert_int_equal(weft_capture_stream_finish(), 0);
+    assert_int_equal(weft_capture_stream_stop(), 0);
     weft_capture *both[] = {save_and_open(), open_capture(scratch("stream.weft"))};
     for (int i = 0; i < 2; i++) {
         for (uint64_t frame = 0; frame < 400; frame++) {

@@ -250,8 +250,8 @@ static void a_background_collector_takes_frames_off_the_game_thread(void **state
         assert_int_equal(weft_stats_get("c/work", WEFT_SINCE_RESET, &stats), 0);
         sched_yield();
     }
-    assert_int_equal(stats.time.min_ns, 10);
-    assert_int_equal(stats.time.max_ns, 10);
+    assert_int_equal(stats.time.frame_min_ns, 10);
+    assert_int_equal(stats.time.frame_max_ns, 10);
 }
 
 int main(void) {

@@ -86,9 +86,9 @@ static void start_writers(void) {
 }
 
 static void finish_writers(void) {
-    weft_capture_save_finish();
-    weft_capture_stream_finish();
-    weft_hitch_save_finish();
+    weft_capture_save_wait();
+    weft_capture_stream_stop();
+    weft_hitch_save_stop();
 }
 
 static void start_tracing(void) {

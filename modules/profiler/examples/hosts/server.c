@@ -56,7 +56,7 @@ int main(void) {
     for (int i = 0; i < WORKERS; i++) {
         pthread_join(workers[i], NULL);
     }
-    const int failed = weft_capture_stream_finish();
+    const int failed = weft_capture_stream_stop();
     if (failed) {
         fprintf(stderr, "%s\n", weft_last_error());
     }

@@ -15,15 +15,15 @@ WEFT_C_BEGIN_
 WEFT_API int weft_capture_save_start(const char *path, uint64_t first_frame, uint64_t frame_count);
 WEFT_API bool weft_capture_save_is_running(void);
 // Waits for the latest save, and reports how it went, once. With none, it succeeds.
-WEFT_API int weft_capture_save_finish(void);
+WEFT_API int weft_capture_save_wait(void);
 
 // Writes the history, and then everything recorded after it, on a thread of Weft's own. The file
 // is brought up to date twice a second, and opens up to there after a crash. One runs at a time.
 WEFT_API int weft_capture_stream_start(const char *path);
-// False too once an error, such as a full disk, has stopped it. Finishing then gives the cause.
+// False too once an error, such as a full disk, has ended it. Stopping then gives the cause.
 WEFT_API bool weft_capture_stream_is_running(void);
 // Ends the stream at this call, and reports how it went, once. With none, it succeeds.
-WEFT_API int weft_capture_stream_finish(void);
+WEFT_API int weft_capture_stream_stop(void);
 
 // Stores a fact such as ("level", "caverns") in captures until weft_shutdown. A key has up to 31
 // bytes, and a value is cut to 255. There is room for 64, of which Weft sets six.
@@ -35,10 +35,10 @@ WEFT_C_END_
 // These do nothing, and succeed.
 #define weft_capture_save_start(...) WEFT_SKIP_AS_(int, weft_capture_save_start(__VA_ARGS__))
 #define weft_capture_save_is_running() WEFT_SKIP_AS_(bool, weft_capture_save_is_running())
-#define weft_capture_save_finish() WEFT_SKIP_AS_(int, weft_capture_save_finish())
+#define weft_capture_save_wait() WEFT_SKIP_AS_(int, weft_capture_save_wait())
 #define weft_capture_stream_start(...) WEFT_SKIP_AS_(int, weft_capture_stream_start(__VA_ARGS__))
 #define weft_capture_stream_is_running() WEFT_SKIP_AS_(bool, weft_capture_stream_is_running())
-#define weft_capture_stream_finish() WEFT_SKIP_AS_(int, weft_capture_stream_finish())
+#define weft_capture_stream_stop() WEFT_SKIP_AS_(int, weft_capture_stream_stop())
 #define weft_capture_set_detail(...) WEFT_SKIP_AS_(int, weft_capture_set_detail(__VA_ARGS__))
 #endif
 

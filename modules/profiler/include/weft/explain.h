@@ -117,10 +117,10 @@ WEFT_API void weft_hitch_clear(void);
 // Saves each copy as a capture in `folder`, on a thread of Weft's own, and deletes the oldest such
 // files there while they take more than `disk_budget` bytes; 0 means 256 MiB.
 WEFT_API int weft_hitch_save_start(const char *folder, uint64_t disk_budget);
-// False too once an error, such as a full disk, has stopped it. Finishing then gives the cause.
+// False too once an error, such as a full disk, has ended it. Stopping then gives the cause.
 WEFT_API bool weft_hitch_save_is_running(void);
 // Saves those that are left, stops, and reports how it went, once. weft_shutdown does the same.
-WEFT_API int weft_hitch_save_finish(void);
+WEFT_API int weft_hitch_save_stop(void);
 
 // ---- Budgets ---------------------------------------------------------------------------------
 
@@ -156,7 +156,7 @@ WEFT_ZERO_(hitch_count, size_t)
 #define weft_hitch_clear() WEFT_SKIP_(weft_hitch_clear())
 #define weft_hitch_save_start(...) WEFT_SKIP_AS_(int, weft_hitch_save_start(__VA_ARGS__))
 #define weft_hitch_save_is_running() WEFT_SKIP_AS_(bool, weft_hitch_save_is_running())
-#define weft_hitch_save_finish() WEFT_SKIP_AS_(int, weft_hitch_save_finish())
+#define weft_hitch_save_stop() WEFT_SKIP_AS_(int, weft_hitch_save_stop())
 #define weft_budgets_set_(...) WEFT_SKIP_AS_(int, weft_budgets_set_(__VA_ARGS__))
 #define weft_explain_(...) WEFT_SKIP_AS_(failure, weft_explain_(__VA_ARGS__))
 #endif

@@ -14,10 +14,10 @@ WEFT_C_BEGIN_
 
 // One measure of a zone, in nanoseconds of running time.
 typedef struct weft_timing {
-    int64_t last_ns;    // in the latest frame
-    int64_t average_ns; // a frame, counting frames in which it did not run
-    int64_t min_ns;     // a frame, of those in which it ran
-    int64_t max_ns;
+    int64_t last_ns;      // in the latest frame
+    int64_t average_ns;   // a frame, counting frames in which it did not run
+    int64_t frame_min_ns; // of the frames in which it ran
+    int64_t frame_max_ns;
     int64_t call_ns;  // on average
     int64_t total_ns; // over all the frames
 } weft_timing;

@@ -12,7 +12,7 @@ const FIGURES = /** @type {const} */ ([
     'self',
     'suspended',
     'min',
-    'mean',
+    'average',
     'p50',
     'p95',
     'p99',

@@ -48,13 +48,13 @@ static void record_frame(weft_gpu gpu, style how) {
     for (int done = 0; done < ZONES; done += ZONES_PER_TREE * TREES_PER_LIST) {
         WEFT_ZONE("render", "record");
         const weft_gpu_list list =
-            how == IMMEDIATE ? weft_gpu_immediate(gpu) : weft_gpu_open(gpu, NULL);
+            how == IMMEDIATE ? weft_gpu_immediate(gpu) : weft_gpu_list_open(gpu, NULL);
         for (int tree = 0; tree < TREES_PER_LIST; tree++) {
             (how == NAMED_AT_RUN_TIME ? record_named_tree : record_tree)(list);
         }
         if (how != IMMEDIATE) {
             weft_gpu_submit(&list, 1);
-            weft_gpu_close(list);
+            weft_gpu_list_close(list);
         }
     }
 }

@@ -71,7 +71,7 @@ static weft_gpu_list start(void) {
     ID3D11DeviceContext_RSSetViewports(current, 1, &viewport);
     ID3D11DeviceContext_OMSetRenderTargets(current, 1, &target, NULL);
     ID3D11DeviceContext_OMSetBlendState(current, blend, NULL, ~0u);
-    return current == immediate ? weft_gpu_immediate(gpu) : weft_gpu_open(gpu, current);
+    return current == immediate ? weft_gpu_immediate(gpu) : weft_gpu_list_open(gpu, current);
 }
 
 static void draw(int units) {
@@ -85,7 +85,7 @@ static void finish(weft_gpu_list list) {
         weft_gpu_submit(&list, 1);
         ID3D11DeviceContext_ExecuteCommandList(immediate, commands, FALSE);
         ID3D11CommandList_Release(commands);
-        weft_gpu_close(list);
+        weft_gpu_list_close(list);
     }
     ID3D11DeviceContext_End(immediate, (ID3D11Asynchronous *)done);
     while (ID3D11DeviceContext_GetData(immediate, (ID3D11Asynchronous *)done, NULL, 0, 0) ==

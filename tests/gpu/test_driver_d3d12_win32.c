@@ -54,7 +54,7 @@ static bool open_queue(D3D12_COMMAND_LIST_TYPE type) {
 static weft_gpu_list start(void) {
     assert_false(ID3D12CommandAllocator_Reset(allocator) ||
                  ID3D12GraphicsCommandList_Reset(commands, allocator, NULL));
-    return weft_gpu_open(gpu, commands);
+    return weft_gpu_list_open(gpu, commands);
 }
 
 static void copy(int units) {
@@ -67,7 +67,7 @@ static void submit(weft_gpu_list list) {
     assert_int_equal(ID3D12GraphicsCommandList_Close(commands), S_OK);
     weft_gpu_submit(&list, 1);
     ID3D12CommandQueue_ExecuteCommandLists(queue, 1, (ID3D12CommandList **)&commands);
-    weft_gpu_close(list);
+    weft_gpu_list_close(list);
 }
 
 static void finish(weft_gpu_list list) {

@@ -29,7 +29,7 @@ static void close_all(void) {
 
 static timed_commands record(const char *name, VkCommandBufferUsageFlags usage) {
     VkCommandBuffer commands = rig_begin(0, usage);
-    const weft_gpu_list list = weft_gpu_open(gpu, commands);
+    const weft_gpu_list list = weft_gpu_list_open(gpu, commands);
     WEFT_GPU_BEGINF(zone, list, "gpu", "%s", name);
     rig_work(commands, 1);
     WEFT_GPU_END(zone);
@@ -43,7 +43,7 @@ static void submit(timed_commands timed, uint64_t after) {
 }
 
 static weft_gpu_list start(void) {
-    return weft_gpu_open(gpu, current = rig_begin(0, 0));
+    return weft_gpu_list_open(gpu, current = rig_begin(0, 0));
 }
 
 static void work(int units) {
@@ -53,7 +53,7 @@ static void work(int units) {
 static void finish(weft_gpu_list list) {
     vkEndCommandBuffer(current);
     submit((timed_commands){current, list}, 0);
-    weft_gpu_close(list);
+    weft_gpu_list_close(list);
     rig_wait();
 }
 
@@ -117,7 +117,7 @@ static void buffers_are_submitted_out_of_order_twice_or_never(void **state) {
             submit(twice, 0);
             rig_wait();
         }
-        weft_gpu_close(never.list);
+        weft_gpu_list_close(never.list);
         await_gpu_frame(gpu);
         const char *text = frame_text(0);
         assert_true(strstr(text, "recorded last") < strstr(text, "twice"));
@@ -157,7 +157,7 @@ static void late_results_across_a_wrap_of_the_pool_reuse_no_query_unreset(void *
         for (int frame = 1; frame <= 35; frame++) {
             const timed_commands timed = record("pass", 0);
             submit(timed, 0);
-            weft_gpu_close(timed.list);
+            weft_gpu_list_close(timed.list);
             weft_frame();
             if (frame % 7 == 0) {
                 rig_wait();
@@ -181,7 +181,7 @@ static void do_nothing(void *unused) {
 static void record_secondary(void *argument) {
     timed_commands *timed = argument;
     timed->commands = rig_begin_secondary((int)(timed - secondaries) + 1);
-    timed->list = weft_gpu_open(gpu, timed->commands);
+    timed->list = weft_gpu_list_open(gpu, timed->commands);
     WEFT_GPU_BEGIN(outer, timed->list, "gpu", "secondary");
     for (int i = 0; i < 10; i++) {
         WEFT_GPU_ZONE(timed->list, "gpu", "mesh");
@@ -205,7 +205,7 @@ static void draw_secondaries(void) {
     for (size_t i = WEFT_COUNT_OF(secondaries); i-- > 0;) {
         vkCmdExecuteCommands(current, 1, &secondaries[i].commands);
         weft_gpu_execute(list, secondaries[i].list);
-        weft_gpu_close(secondaries[i].list);
+        weft_gpu_list_close(secondaries[i].list);
     }
     vkCmdEndRenderPass(current);
     WEFT_GPU_END(pass);

@@ -290,7 +290,7 @@ static timed_commands record(uint32_t views) {
     timed_commands timed;
     allocate_buffer(NULL, NULL, &timed.commands);
     timed.commands->views = views;
-    timed.list = weft_gpu_open(gpu, timed.commands);
+    timed.list = weft_gpu_list_open(gpu, timed.commands);
     WEFT_GPU_ZONE(timed.list, "gpu", "pass");
     return timed;
 }
@@ -303,7 +303,7 @@ static void submit(timed_commands timed) {
 static void submit_once(uint32_t views) {
     const timed_commands timed = record(views);
     submit(timed);
-    weft_gpu_close(timed.list);
+    weft_gpu_list_close(timed.list);
 }
 
 static void end_frame_at(int64_t ns) {

@@ -31,7 +31,7 @@ change_level() {
 }
 
 COMMANDS=('prof.system.start({ sample_hz = 500 })' 'prof.images(8)' 'prof.hitch.save.start(nil, 8)'
-    'prof.show()' 'prof.next_view()' 'prof.explain()' 'prof.resume()' 'prof.stats()' 'prof.reset()'
+    'prof.show()' 'prof.next_view()' 'prof.explain()' 'prof.resume()' 'prof.stats()' 'prof.reset_stats()'
     'prof.report("locks")' 'prof.report("memory")' 'prof.channel("r*", false)' 'prof.channel("*", true)'
     'prof.graph("engine/update")' 'prof.preset.save("soak")' 'prof.preset.load("soak")'
     'prof.set("scale", 2)' 'prof.preset.load("default")' 'prof.zone("typed", error, "x")' 'prof.pop()'

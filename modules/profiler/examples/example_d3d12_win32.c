@@ -63,7 +63,7 @@ int main(void) {
         return 1;
     }
     for (UINT64 frame = 1; frame <= 10; frame++) {
-        const weft_gpu_list list = weft_gpu_open(gpu, commands);
+        const weft_gpu_list list = weft_gpu_list_open(gpu, commands);
         WEFT_GPU_BEGIN(whole, list, "gpu", "frame");
         WEFT_GPU_BEGIN(copies, list, "gpu", "copies");
         ID3D12GraphicsCommandList_CopyResource(commands, target, source);
@@ -73,7 +73,7 @@ int main(void) {
 
         weft_gpu_submit(&list, 1);
         ID3D12CommandQueue_ExecuteCommandLists(queue, 1, (ID3D12CommandList **)&commands);
-        weft_gpu_close(list);
+        weft_gpu_list_close(list);
         finish_frame(frame);
         weft_frame();
         weft_gpu_poll(gpu);

@@ -67,7 +67,7 @@ static void draw_frame(weft_gpu gpu) {
     vkResetCommandPool(vk.device, pool, 0);
     vkBeginCommandBuffer(commands, &(VkCommandBufferBeginInfo){
                                        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO});
-    const weft_gpu_list list = weft_gpu_open(gpu, commands);
+    const weft_gpu_list list = weft_gpu_list_open(gpu, commands);
     record_frame(list);
     vkEndCommandBuffer(commands);
 
@@ -76,7 +76,7 @@ static void draw_frame(weft_gpu gpu) {
                   &(VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
                                   .pCommandBuffers = &commands},
                   VK_NULL_HANDLE);
-    weft_gpu_close(list);
+    weft_gpu_list_close(list);
 }
 
 int main(void) {

@@ -344,7 +344,7 @@ WEFT_OUT_OF_LINE void weft_gpu_submit(const weft_gpu_list *lists, size_t count) 
     weft_thread_leave(access.thread);
 }
 
-WEFT_OUT_OF_LINE weft_gpu_list weft_gpu_open(weft_gpu gpu, void *commands) {
+WEFT_OUT_OF_LINE weft_gpu_list weft_gpu_list_open(weft_gpu gpu, void *commands) {
     weft_gpu_list opened = {0};
     weft_thread *thread = gpu.id ? weft_thread_enter() : NULL;
     if (!thread) {
@@ -364,7 +364,7 @@ WEFT_OUT_OF_LINE weft_gpu_list weft_gpu_open(weft_gpu gpu, void *commands) {
     return opened;
 }
 
-WEFT_OUT_OF_LINE void weft_gpu_close(weft_gpu_list list) {
+WEFT_OUT_OF_LINE void weft_gpu_list_close(weft_gpu_list list) {
     gpu_access access;
     if (enter_gpu_list(&access, list)) {
         if (!access.list->immediate) {

@@ -43,7 +43,7 @@ int weft_say_empty(weft_ui *ui, weft_rect area, const char *text) {
 
 bool weft_panel_wants_keys(const weft_overlay *overlay, const weft_input *input) {
     return overlay->ui.focus || overlay->menu.open || overlay->feed.frozen ||
-           input->modifiers & WEFT_CONTROL;
+           input->modifiers & WEFT_MODIFIER_CONTROL;
 }
 
 static weft_rect pinned_tip_rect(const weft_overlay *overlay) {

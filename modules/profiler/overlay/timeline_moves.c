@@ -209,7 +209,7 @@ static void navigate_by_keys(const weft_timeline *timeline) {
         weft_timeline_show(timeline->overlay, snapshot->frames.items[0].begin,
                            snapshot->frames.items[snapshot->frames.count - 1].end);
     } else if (timeline->searching && weft_ui_key(ui, WEFT_KEY_N)) {
-        state->match_step = ui->modifiers & WEFT_SHIFT ? -1 : 1;
+        state->match_step = ui->modifiers & WEFT_MODIFIER_SHIFT ? -1 : 1;
     } else if (state->marked.site && weft_ui_key(ui, WEFT_KEY_ESCAPE)) {
         state->pinned.shown = false;
         state->marked.site = 0;
@@ -261,7 +261,7 @@ void weft_timeline_navigate(weft_timeline *timeline, weft_rect ruler) {
     }
     const weft_drag left = weft_ui_drag(ui, timeline->state, axis, WEFT_MOUSE_LEFT);
     const weft_drag right = weft_ui_drag(ui, timeline->state, axis, WEFT_MOUSE_RIGHT);
-    drag_timeline(timeline, left, ui->y < ruler.y1 || ui->modifiers & WEFT_SHIFT);
+    drag_timeline(timeline, left, ui->y < ruler.y1 || ui->modifiers & WEFT_MODIFIER_SHIFT);
     drag_timeline(timeline, right, true);
     drag_timeline(timeline, weft_ui_drag(ui, timeline->state, axis, WEFT_MOUSE_MIDDLE), false);
     if (left == WEFT_DRAG_CLICKED) {
@@ -271,7 +271,7 @@ void weft_timeline_navigate(weft_timeline *timeline, weft_rect ruler) {
         weft_timeline_show(timeline->overlay, timeline->target_begin, timeline->target_end);
     }
     float across, away;
-    if (!(ui->modifiers & WEFT_SHIFT) && weft_ui_wheel(ui, axis, &across, &away)) {
+    if (!(ui->modifiers & WEFT_MODIFIER_SHIFT) && weft_ui_wheel(ui, axis, &across, &away)) {
         zoom_and_shift(timeline, away, (double)(ui->x - axis.x0) / weft_rect_width(axis),
                        across / 10);
     }

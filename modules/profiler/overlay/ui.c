@@ -94,7 +94,7 @@ static weft_edit edit_field_text(weft_ui *ui, char *text, size_t size) {
         return WEFT_EDIT_CHANGED;
     }
     if (weft_ui_key(ui, WEFT_KEY_BACKSPACE)) {
-        const bool all = ui->modifiers & WEFT_CONTROL || !length;
+        const bool all = ui->modifiers & WEFT_MODIFIER_CONTROL || !length;
         text[all ? 0 : weft_text_length_within(text, length - 1)] = 0;
         return WEFT_EDIT_CHANGED;
     }

@@ -25,7 +25,7 @@ static void build_timeline_toolbar(weft_timeline *timeline, weft_rect row) {
     static const char *const placements[] = {"Fibers on workers", "Own lanes"};
     weft_overlay *overlay = timeline->overlay;
     weft_ui *ui = timeline->ui;
-    if (ui->modifiers & WEFT_CONTROL && weft_ui_key(ui, WEFT_KEY_F)) {
+    if (ui->modifiers & WEFT_MODIFIER_CONTROL && weft_ui_key(ui, WEFT_KEY_F)) {
         ui->focus = weft_value(overlay, WEFT_OPTION_SEARCH);
     }
     int step = weft_text_field(overlay, &row, WEFT_OPTION_SEARCH, "Search") == WEFT_EDIT_ENTERED;

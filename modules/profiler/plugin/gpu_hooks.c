@@ -54,8 +54,9 @@ void plugin_render_event(void *context, const render_event *event) {
     const weft_source source = {.channel = "gpu", .name = event->name};
     switch (event->kind) {
     case RENDER_FRAME_BEGIN:
-        self->list = event->native_commands ? weft_gpu_open(self->queue, event->native_commands)
-                                            : weft_gpu_immediate(self->queue);
+        self->list = event->native_commands
+                         ? weft_gpu_list_open(self->queue, event->native_commands)
+                         : weft_gpu_immediate(self->queue);
         break;
     case RENDER_PASS_BEGIN:
         self->pass = weft_gpu_begin(self->list, &source);
@@ -74,7 +75,7 @@ void plugin_render_event(void *context, const render_event *event) {
     case RENDER_FRAME_END:
         if (event->native_commands) {
             weft_gpu_submit(&self->list, 1);
-            weft_gpu_close(self->list);
+            weft_gpu_list_close(self->list);
         }
         break;
     }

@@ -9,8 +9,9 @@ _Static_assert(sizeof(weft_quad) == sizeof(render_quad) &&
                    offsetof(weft_quad, u0) == offsetof(render_quad, u0) &&
                    offsetof(weft_quad, color) == offsetof(render_quad, color),
                "quads pass between Weft and the engine as they are");
-_Static_assert((int)WEFT_SHIFT == INPUT_SHIFT && (int)WEFT_CONTROL == INPUT_CONTROL &&
-                   (int)WEFT_ALT == INPUT_ALT && (int)WEFT_MOUSE_RIGHT == INPUT_RIGHT,
+_Static_assert((int)WEFT_MODIFIER_SHIFT == INPUT_SHIFT &&
+                   (int)WEFT_MODIFIER_CONTROL == INPUT_CONTROL &&
+                   (int)WEFT_MODIFIER_ALT == INPUT_ALT && (int)WEFT_MOUSE_RIGHT == INPUT_RIGHT,
                "so do modifiers and buttons");
 
 bool plugin_input(void *context, const input_event *event) {

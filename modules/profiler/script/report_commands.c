@@ -216,7 +216,7 @@ const weft_command weft_report_commands[] = {
       "prof.stats(300)"},
      print_stats,
      NULL},
-    {{"prof.reset", "()", "Starts the figures \"since reset\" again.", "prof.reset()"},
+    {{"prof.reset_stats", "()", "Starts the figures \"since reset\" again.", "prof.reset_stats()"},
      reset_stats,
      NULL},
     {{"prof.report", "([name [, frames]])",

@@ -100,7 +100,7 @@ static void gpu(void) {
     const weft_gpu queue = weft_gpu_create(NULL);
     weft_gpu_calibrate(queue, (uint64_t)number());
     weft_gpu_supply(queue, 0, 0, NULL);
-    const weft_gpu_list list = weft_gpu_open(queue, NULL);
+    const weft_gpu_list list = weft_gpu_list_open(queue, NULL);
     weft_gpu_end(weft_gpu_begin(list, NULL));
     {
         WEFT_GPU_ZONE(list, "gpu", "scoped");
@@ -112,7 +112,7 @@ static void gpu(void) {
     }
     weft_gpu_execute(weft_gpu_immediate(queue), list);
     weft_gpu_submit(&list, 1);
-    weft_gpu_close(list);
+    weft_gpu_list_close(list);
     weft_gpu_poll(queue);
     weft_gpu_destroy(queue);
     weft_gl_config gl;

@@ -50,7 +50,7 @@ static void many_zones_keep_their_parent_and_their_submit(void **state) {
     (void)state;
     scripted_start((weft_config){.memory_budget = 2 << 20});
     const weft_gpu gpu = scripted_gpu_create("GPU");
-    const weft_gpu_list list = weft_gpu_open(gpu, NULL);
+    const weft_gpu_list list = weft_gpu_list_open(gpu, NULL);
     const weft_gpu_zone pass = scripted_gpu_begin(list, "pass", 1000);
     for (int64_t i = 0; i < 300; i++) {
         const weft_gpu_zone mesh = scripted_gpu_begin(list, "mesh", 1000 + 10 * i);

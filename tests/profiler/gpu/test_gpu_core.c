@@ -119,7 +119,7 @@ static void zone_now(const char *name, uint64_t begin, uint64_t end, uint64_t la
 }
 
 static void record(commands *buffer, const char *name) {
-    *buffer = (commands){.list = weft_gpu_open(fake.queue, buffer)};
+    *buffer = (commands){.list = weft_gpu_list_open(fake.queue, buffer)};
     weft_gpu_end(begin_on(buffer->list, name));
 }
 
@@ -316,7 +316,7 @@ static void a_frames_gpu_time_is_its_busiest_queues(void **state) {
     const weft_gpu copy =
         weft_gpu_create(&(weft_gpu_config){.name = "Copy", .ns_per_tick = 10, .write = write_fake});
     weft_gpu_calibrate(copy, 5000);
-    commands upload = {.list = weft_gpu_open(copy, &upload)};
+    commands upload = {.list = weft_gpu_list_open(copy, &upload)};
     weft_gpu_end(begin_on(upload.list, "upload"));
     weft_gpu_submit(&upload.list, 1);
     zone_now("draw", 100, 400, 1);
@@ -339,12 +339,12 @@ static void lists_are_submitted_out_of_order_twice_or_never(void **state) {
     record(&twice, "twice");
     record(&first, "first");
     submit(&first, 100, 50, 3);
-    weft_gpu_close(first.list);
+    weft_gpu_list_close(first.list);
     submit(&twice, 200, 10, 1);
     end_frames(1);
     submit(&twice, 1200, 30, 1);
-    weft_gpu_close(twice.list);
-    weft_gpu_close(never.list);
+    weft_gpu_list_close(twice.list);
+    weft_gpu_list_close(never.list);
     end_frames(2);
     assert_string_equal(frame_text(2), "GPU:0 first 100-150;GPU:0 twice 200-210;");
     assert_string_equal(frame_text(1), "GPU:0 twice 1200-1230;");
@@ -359,7 +359,7 @@ static void lists_that_are_never_submitted_give_their_queries_back(void **state)
         commands unused;
         record(&unused, "unused");
         assert_int_equal(unused.count, 2);
-        weft_gpu_close(unused.list);
+        weft_gpu_list_close(unused.list);
     }
 }
 
@@ -408,15 +408,15 @@ static void record_secondary(void *buffer) {
 static void secondary_lists_nest_where_they_are_executed(void **state) {
     (void)state;
     start_fake(1, 64, 0);
-    commands primary = {.list = weft_gpu_open(fake.queue, &primary)}, one, two;
+    commands primary = {.list = weft_gpu_list_open(fake.queue, &primary)}, one, two;
     on_thread(0, record_secondary, &two);
     on_thread(1, record_secondary, &one);
     const weft_gpu_zone pass = begin_on(primary.list, "pass");
     weft_gpu_execute(primary.list, one.list);
     weft_gpu_end(pass);
     weft_gpu_execute(primary.list, two.list);
-    weft_gpu_close(one.list);
-    weft_gpu_close(two.list);
+    weft_gpu_list_close(one.list);
+    weft_gpu_list_close(two.list);
     submit(&primary, 100, 300, 1);
     run(&one, 200, 10, 1);
     run(&two, 500, 20, 1);
@@ -444,7 +444,7 @@ static void lists_take_their_place_among_immediate_zones(void **state) {
 static void misuse_is_repaired_and_reported(void **state) {
     (void)state;
     start_fake(1, 64, 0);
-    commands buffer = {.list = weft_gpu_open(fake.queue, &buffer)};
+    commands buffer = {.list = weft_gpu_list_open(fake.queue, &buffer)};
     const weft_gpu_zone outer = begin_on(buffer.list, "outer");
     begin_on(buffer.list, "skipped");
     weft_gpu_end(outer);
@@ -454,8 +454,8 @@ static void misuse_is_repaired_and_reported(void **state) {
     weft_gpu_end(begin_on(buffer.list, "inner"));
     submit(&buffer, 100, 10, 1);
     assert_int_equal(begin_on(buffer.list, "too late").id, 0);
-    weft_gpu_close(buffer.list);
-    weft_gpu_close(buffer.list);
+    weft_gpu_list_close(buffer.list);
+    weft_gpu_list_close(buffer.list);
     assert_int_equal(begin_on(buffer.list, "closed").id, 0);
     end_frames(1);
     assert_string_equal(frame_text(0), "GPU:0 outer 100-130;GPU:1 skipped 110-120!;"
@@ -475,7 +475,7 @@ static void depth_and_open_lists_are_limited(void **state) {
     }
     assert_int_equal(problem_count("too_deep", "deep"), 1);
     for (int lists = 2; lists <= 4097; lists++) {
-        assert_int_equal(weft_gpu_open(fake.queue, NULL).id != 0, lists <= 4096);
+        assert_int_equal(weft_gpu_list_open(fake.queue, NULL).id != 0, lists <= 4096);
     }
     assert_int_equal(problem_count("too_many_gpu_lists", NULL), 1);
 }
@@ -485,7 +485,7 @@ static void channels_names_and_labels_work_as_on_the_cpu(void **state) {
     weft_gpu_config config = fake_config();
     config.label = label_fake;
     start_with(config, 0);
-    commands buffer = {.list = weft_gpu_open(fake.queue, &buffer)};
+    commands buffer = {.list = weft_gpu_list_open(fake.queue, &buffer)};
     int evaluated = 0;
     weft_channel_enable("off", false);
     for (int i = 0; i < 2; i++) {
@@ -608,7 +608,7 @@ static void zones_in_flight_are_counted_when_a_queue_goes(void **state) {
     weft_gpu_destroy(fake.queue);
     weft_gpu_end(open);
     weft_gpu_submit(&buffer.list, 1);
-    weft_gpu_close(buffer.list);
+    weft_gpu_list_close(buffer.list);
     assert_int_equal(stats_of("gpu/done").calls, 1);
     assert_int_equal(status_now().zones_dropped, 2);
 }
@@ -625,7 +625,7 @@ static void a_queue_may_outlast_its_session(void **state) {
     scripted_start((weft_config){0});
     start_fake(1, 64, 0);
     assert_int_equal(begin_on(open.list, "after").id, 0);
-    assert_int_equal(weft_gpu_open(old, NULL).id, 0);
+    assert_int_equal(weft_gpu_list_open(old, NULL).id, 0);
     weft_gpu_poll(old);
     assert_int_equal(fake.destroyed, 0);
     weft_gpu_destroy(old);

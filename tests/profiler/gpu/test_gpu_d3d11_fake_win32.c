@@ -304,7 +304,7 @@ static void execute_deferred(weft_gpu_list list) {
 static void a_deferred_list_belongs_to_the_frame_that_executes_it(void **state) {
     (void)state;
     start((weft_d3d11_config){.flush = true});
-    const weft_gpu_list list = weft_gpu_open(gpu, &deferred);
+    const weft_gpu_list list = weft_gpu_list_open(gpu, &deferred);
     WEFT_GPU_BEGIN(zone, list, "gpu", "deferred");
     WEFT_GPU_END(zone);
     assert_int_equal(fake.flushes, 0);
@@ -315,7 +315,7 @@ static void a_deferred_list_belongs_to_the_frame_that_executes_it(void **state) 
         fake.disjoint = turn == 1;
         end_frames(2);
     }
-    weft_gpu_close(list);
+    weft_gpu_list_close(list);
     assert_zone("gpu/deferred", 2, 4000);
     assert_int_equal(status_now().zones_dropped, 1);
 }

@@ -45,7 +45,7 @@ static void pass(int64_t ns) {
 }
 
 static weft_gpu_list record(const lane *self, fake_list *commands, const char *name, int64_t ns) {
-    const weft_gpu_list list = weft_gpu_open(self->gpu, commands);
+    const weft_gpu_list list = weft_gpu_list_open(self->gpu, commands);
     const weft_gpu_zone zone = weft_gpu_begin(list, &(weft_source){.channel = "gpu", .name = name});
     fake_list_work(commands, ns);
     weft_gpu_end(zone);
@@ -58,7 +58,7 @@ static void submit(lane *self, const char *name, int64_t ns) {
     const weft_gpu_list list = record(self, &commands, name, ns);
     weft_gpu_submit(&list, 1);
     fake_queue_execute(&self->queue, &commands);
-    weft_gpu_close(list);
+    weft_gpu_list_close(list);
 }
 
 static void run_queues(void) {

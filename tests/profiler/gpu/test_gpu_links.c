@@ -17,7 +17,7 @@ static void record_on_worker(void *list) {
     weft_thread_name(first ? "Worker A" : "Worker B");
     const weft_zone zone = begin_at(1 * MS, "render/encode");
     at(2 * MS);
-    *(weft_gpu_list *)list = weft_gpu_open(gpu, NULL);
+    *(weft_gpu_list *)list = weft_gpu_list_open(gpu, NULL);
     const weft_gpu_zone pass = scripted_gpu_begin(
         *(weft_gpu_list *)list, first ? "shadows" : "lights", (first ? 6 : 8) * MS);
     weft_gpu_count(pass.list, "draws", 30);
@@ -88,7 +88,7 @@ static void begin_in_fiber(void *unused) {
     (void)unused;
     weft_fiber_enter(fiber);
     recording = begin_at(1 * MS, "render/encode");
-    lists[0] = weft_gpu_open(gpu, NULL);
+    lists[0] = weft_gpu_list_open(gpu, NULL);
     migrating = scripted_gpu_begin(lists[0], "pass", 6 * MS);
     weft_fiber_leave();
 }

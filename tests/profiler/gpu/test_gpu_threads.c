@@ -29,8 +29,8 @@ static void record_lists(void *unused) {
     (void)unused;
     for (int i = 0; i < LISTS; i++) {
         WEFT_BEGIN(recording, "render", "record");
-        const weft_gpu_list primary = weft_gpu_open(gpu, NULL),
-                            secondary = weft_gpu_open(gpu, NULL);
+        const weft_gpu_list primary = weft_gpu_list_open(gpu, NULL),
+                            secondary = weft_gpu_list_open(gpu, NULL);
         for (int mesh = 0; mesh < MESHES; mesh++) {
             WEFT_GPU_BEGIN(zone, secondary, "gpu", "mesh");
             weft_gpu_count(secondary, "draws", 1);
@@ -38,13 +38,13 @@ static void record_lists(void *unused) {
         }
         WEFT_GPU_BEGIN(pass, primary, "gpu", "pass");
         weft_gpu_execute(primary, secondary);
-        weft_gpu_close(secondary);
+        weft_gpu_list_close(secondary);
         WEFT_GPU_END(pass);
         for (int submit = 0; submit < i % 3; submit++) {
             weft_gpu_submit(&primary, 1);
             zones_submitted += MESHES + 1;
         }
-        weft_gpu_close(primary);
+        weft_gpu_list_close(primary);
         WEFT_END(recording);
     }
     finished++;
@@ -90,7 +90,7 @@ static void weft_may_shut_down_while_they_record(void **state) {
     for (int round = 0; round < 5; round++) {
         play(true);
         weft_shutdown();
-        assert_int_equal(weft_gpu_open(gpu, NULL).id, 0);
+        assert_int_equal(weft_gpu_list_open(gpu, NULL).id, 0);
         weft_gpu_destroy(gpu);
     }
 }

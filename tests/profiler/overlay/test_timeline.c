@@ -197,7 +197,7 @@ static void search_dims_other_zones_and_steps_through_matches(void **state) {
     (void)state;
     look_at("0", "112");
     const uint32_t update = solid_at(AXIS_LEFT + 120, row_y(1)).color;
-    screen.modifiers = WEFT_CONTROL;
+    screen.modifiers = WEFT_MODIFIER_CONTROL;
     assert_true(press(WEFT_KEY_F));
     screen.modifiers = 0;
     type("LOAD");
@@ -210,7 +210,7 @@ static void search_dims_other_zones_and_steps_through_matches(void **state) {
     assert_near(ms_at(middle), 465.5, 1e-6);
     click_text("▸"); // round to the first again
     assert_near(ms_at(middle), 160, 1e-6);
-    screen.modifiers = WEFT_SHIFT;
+    screen.modifiers = WEFT_MODIFIER_SHIFT;
     press(WEFT_KEY_N);
     assert_near(ms_at(middle), 465.5, 1e-6);
 }

@@ -56,7 +56,7 @@ static void results_are_printed_or_returned(void **state) {
             "prof.stats() holds(OUTPUT, 'lua/think    1.0  2.500')\n"
             "OUTPUT = '' prof.report('zones') holds(OUTPUT, 'lua      think      1  2.50 ms')\n"
             "same(prof.read('zones')[1].total_ns, 2500000) same(prof.status().zones_kept, 1)\n"
-            "prof.reset() OUTPUT = '' prof.stats(0) holds(OUTPUT, 'No zones')");
+            "prof.reset_stats() OUTPUT = '' prof.stats(0) holds(OUTPUT, 'No zones')");
 }
 
 static void gather(void *offered, const char *text) {

@@ -48,7 +48,8 @@ static bool overlay_takes(weft_overlay *overlay, const SDL_Event *event) {
     SDL_GetMouseState(&x, &y);
     weft_input in = {.x = x, .y = y, .button = event->button.button, .text = event->text.text};
     in.key = event->key.keysym.scancode, in.wheel_x = event->wheel.x, in.wheel_y = event->wheel.y;
-    in.modifiers = (held & KMOD_SHIFT ? WEFT_SHIFT : 0) | (held & KMOD_CTRL ? WEFT_CONTROL : 0);
+    in.modifiers = (held & KMOD_SHIFT ? WEFT_MODIFIER_SHIFT : 0) |
+                   (held & KMOD_CTRL ? WEFT_MODIFIER_CONTROL : 0);
     while (in.kind <= WEFT_INPUT_TEXT && kinds[in.kind] != event->type) {
         in.kind++;
     }

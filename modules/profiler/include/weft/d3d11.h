@@ -1,6 +1,6 @@
 // GPU zones on Direct3D 11. Record on the weft_gpu_immediate list for the immediate context. For a
-// deferred context, pass its ID3D11DeviceContext to weft_gpu_open, and call weft_gpu_submit just
-// before ExecuteCommandList. Creating, polling and destroying all use the immediate context.
+// deferred context, pass its ID3D11DeviceContext to weft_gpu_list_open, and call weft_gpu_submit
+// just before ExecuteCommandList. Creating, polling and destroying all use the immediate context.
 #ifndef WEFT_D3D11_H
 #define WEFT_D3D11_H
 

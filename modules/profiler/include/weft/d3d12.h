@@ -1,6 +1,6 @@
 // GPU zones on Direct3D 12. Make one weft_gpu for each direct, compute or copy queue. Pass each
-// ID3D12GraphicsCommandList to weft_gpu_open after its Reset, and call weft_gpu_submit just before
-// ExecuteCommandLists. weft_gpu_poll puts a small command list of Weft's own on the queue.
+// ID3D12GraphicsCommandList to weft_gpu_list_open after its Reset, and call weft_gpu_submit just
+// before ExecuteCommandLists. weft_gpu_poll puts a small command list of Weft's own on the queue.
 // Direct3D allows no timestamps in a bundle, so zones recorded there count as dropped.
 #ifndef WEFT_D3D12_H
 #define WEFT_D3D12_H

@@ -32,14 +32,14 @@ WEFT_API void weft_gpu_destroy(weft_gpu gpu);
 WEFT_API weft_gpu_list weft_gpu_immediate(weft_gpu gpu);
 
 // Starts a list for `commands`, the API's command buffer. Any thread.
-WEFT_API weft_gpu_list weft_gpu_open(weft_gpu gpu, void *commands);
+WEFT_API weft_gpu_list weft_gpu_list_open(weft_gpu gpu, void *commands);
 // Says that `list` runs `secondary` at this point. A secondary list runs no others.
 WEFT_API void weft_gpu_execute(weft_gpu_list list, weft_gpu_list secondary);
 // Call it just before each submit of these lists, which are of one queue. Their zones belong to
 // the frame being recorded. A list may be submitted in any order, again, or never.
 WEFT_API void weft_gpu_submit(const weft_gpu_list *lists, size_t count);
 // Call it once the commands will not be submitted again. Results in flight still arrive.
-WEFT_API void weft_gpu_close(weft_gpu_list list);
+WEFT_API void weft_gpu_list_close(weft_gpu_list list);
 
 // ---- Zones -----------------------------------------------------------------------------------
 // These follow the rules of their CPU namesakes. Zones nest up to 64 deep in a list, and end
@@ -179,10 +179,10 @@ WEFT_ZERO_(gpu_list, weft_gpu_list)
 #define weft_gpu_poll(...) WEFT_SKIP_(weft_gpu_poll(__VA_ARGS__))
 #define weft_gpu_destroy(...) WEFT_SKIP_(weft_gpu_destroy(__VA_ARGS__))
 #define weft_gpu_immediate(...) WEFT_SKIP_AS_(gpu_list, weft_gpu_immediate(__VA_ARGS__))
-#define weft_gpu_open(...) WEFT_SKIP_AS_(gpu_list, weft_gpu_open(__VA_ARGS__))
+#define weft_gpu_list_open(...) WEFT_SKIP_AS_(gpu_list, weft_gpu_list_open(__VA_ARGS__))
 #define weft_gpu_execute(...) WEFT_SKIP_(weft_gpu_execute(__VA_ARGS__))
 #define weft_gpu_submit(...) WEFT_SKIP_(weft_gpu_submit(__VA_ARGS__))
-#define weft_gpu_close(...) WEFT_SKIP_(weft_gpu_close(__VA_ARGS__))
+#define weft_gpu_list_close(...) WEFT_SKIP_(weft_gpu_list_close(__VA_ARGS__))
 #define weft_gpu_begin(...) WEFT_SKIP_AS_(gpu_zone, weft_gpu_begin(__VA_ARGS__))
 #define weft_gpu_end(...) WEFT_SKIP_(weft_gpu_end(__VA_ARGS__))
 #define weft_gpu_count(...) WEFT_SKIP_(weft_gpu_count(__VA_ARGS__))

@@ -47,7 +47,7 @@ typedef enum weft_input_kind {
 } weft_input_kind;
 
 enum { WEFT_MOUSE_LEFT = 1, WEFT_MOUSE_MIDDLE, WEFT_MOUSE_RIGHT };
-enum { WEFT_SHIFT = 1, WEFT_CONTROL = 2, WEFT_ALT = 4 };
+enum { WEFT_MODIFIER_SHIFT = 1, WEFT_MODIFIER_CONTROL = 2, WEFT_MODIFIER_ALT = 4 };
 
 typedef struct weft_input {
     weft_input_kind kind;

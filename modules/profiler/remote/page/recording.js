@@ -8,7 +8,8 @@ import { Row, Series, firstIndex } from './rows.js';
  *     open: boolean, gap: boolean, dropped: number}} Frame
  * @typedef {{time: number, frame: number, color: number, track: string, text: string}} Message
  * @typedef {{frame: number, begin: number, duration: number, excess: number, text: string}} Hitch
- * @typedef {{min: number, mean: number, p50: number, p95: number, p99: number, max: number}} Spread
+ * @typedef {{min: number, average: number, p50: number, p95: number, p99: number,
+ *     max: number}} Spread
  * @typedef {{site: number, gpu: boolean, count: number, total: number, self: number,
  *     suspended: number} & Spread} ZoneFigures
  * @typedef {{first: number, last: number, frames: number, gaps: number, zones: number,

@@ -99,8 +99,8 @@ function readHitches(recording, record) {
  * @returns {Spread}
  */
 function readSpread(record) {
-    const [min, mean, p50, p95, p99, max] = Array.from({ length: 6 }, () => record.signed());
-    return { min, mean, p50, p95, p99, max };
+    const [min, average, p50, p95, p99, max] = Array.from({ length: 6 }, () => record.signed());
+    return { min, average, p50, p95, p99, max };
 }
 
 /** @type {RecordReader} */

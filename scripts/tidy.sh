@@ -2,6 +2,8 @@
 # Runs clang-tidy on one source, unless it has passed before with the same text, headers and flags.
 # Usage: tidy.sh FILE
 set -uo pipefail
+# shellcheck source=private-apt.sh
+source "$(dirname "$0")/private-apt.sh"
 file=$1
 profiler=modules/profiler
 flags=(-Wall -Wextra -Werror -fno-caret-diagnostics -I. "-I$profiler" "-I$profiler/include"
@@ -27,5 +29,5 @@ esac
 
 inputs=$(clang -MM -MT : "${flags[@]}" "$file" | tr -d ':\134') || exit
 # shellcheck disable=SC2086 # a list of paths, none with a space
-passed=build/lint/$({ echo "${flags[*]}" && cat .clang-tidy $inputs; } | sha1sum | cut -c-40)
-[[ -e $passed ]] || { clang-tidy --quiet "$file" -- "${flags[@]}" && mkdir -p build/lint && : >"$passed"; }
+passed=$WEFT_CACHE/tidy/$({ echo "${flags[*]}" && clang-tidy --version && cat .clang-tidy $inputs; } | sha1sum | cut -c-40)
+[[ -e $passed ]] || { clang-tidy --quiet "$file" -- "${flags[@]}" && mkdir -p "${passed%/*}" && : >"$passed"; }

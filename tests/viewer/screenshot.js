@@ -4,6 +4,8 @@ import process from 'node:process';
 import { GAME, Program, check, finish, scratch, visit } from './suite.js';
 
 const folder = process.argv[2];
+// The lock is held for 72 ms, and first some 240 frames in.
+const RELIGHT = /Frame \d{3,}\D*[6-9]\d\.\d ms/;
 
 await check("the viewer's pictures are made", async () => {
     const options = [
@@ -23,8 +25,7 @@ await check("the viewer's pictures are made", async () => {
     const viewer = await visit((await game.read(/^The viewer is at /)).split(' ').at(-1) ?? '');
     const { page } = viewer;
     await viewer.show('Hitches');
-    await viewer.waitFor('#hitch-list', /Frame (239|4\d\d)/);
-    await page.locator('.hitch', { hasText: 'Frame 239' }).click();
+    await page.locator('.hitch', { hasText: RELIGHT }).first().click();
     await viewer.waitFor('#explanation', 'relight chunks');
     await viewer.command('game.player()');
     await viewer.waitFor('#console-rows', 'web> game.player()');

@@ -60,4 +60,11 @@ saved_by_key() {
         gives .complete true info "${MATCH#Saving to }"
 }
 check "F5 saves under the user directory" saved_by_key
+
+# Six frames of caverns, with GPU zones and frame images, as release 1.0 saved and read them.
+RELEASED=tests/profiler/capture/fixtures/game_v1.weft
+check "a capture of format 1 opens whole" gives '[.frames, .zones, .events, .dropped, .complete]' \
+    '[6,452,2025,0,true]' info "$RELEASED"
+check "and has the same times" gives '[(.zones | length), ([.zones[].total_ns] | add)]' \
+    '[65,668834943]' stats "$RELEASED"
 finish

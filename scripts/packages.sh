@@ -43,7 +43,7 @@ xvfb program Xvfb
 xdotool program xdotool
 x11-xkb-utils program setxkbmap
 imagemagick program import
-locales program localedef
+locales file /usr/share/i18n/locales/de_DE
 libsdl2-ttf-dev header SDL2/SDL_ttf.h
 cmake program cmake
 jq program jq

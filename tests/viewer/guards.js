@@ -157,7 +157,10 @@ await check('in Chromium, another site gets nowhere even with the token', async 
         response.setHeader('content-type', 'text/html').end('<p>elsewhere'),
     );
     await once(site.listen(0, '127.0.0.1'), 'listening');
-    afterwards(() => site.close().closeAllConnections());
+    afterwards(() => {
+        site.close();
+        site.closeAllConnections();
+    });
     const { port } = /** @type {import('node:net').AddressInfo} */ (site.address());
     const { page } = await visit(`http://127.0.0.1:${port}/`);
     const probe = () =>

@@ -14,20 +14,25 @@ only() {
     fi
 }
 
-core='base|record|history|query'
+core='base|record|history|query|explain|recording|reports'
 only $profiler/include include
 only $profiler/base base
 only $profiler/record base
 only $profiler/history 'base|record'
 only $profiler/query 'base|record|history'
+only $profiler/explain 'base|record|history|query'
+only $profiler/recording 'base|record|history|query|explain'
+only $profiler/reports "$core"
 only $profiler/session "$core"
 only $profiler/gpu "$core|session"
 only $profiler/system "$core|session"
-only $profiler/overlay "$core|session"
 only $profiler/capture "$core|session"
-only $profiler/remote "$core|session|overlay|capture"
+only $profiler/formats "$core|session|capture"
+only $profiler/ui base
+only $profiler/overlay "$core|session|ui"
+only $profiler/remote "$core|session|overlay|capture|formats"
 only $profiler/script "$core|session|overlay|capture"
-only $profiler/cli "$core|session|capture|script|remote"
+only $profiler/cli "$core|session|capture|formats|script|remote"
 only $profiler/plugin "$core|session|overlay|capture|script|engine"
 only $profiler/examples examples
 only engine engine

@@ -14,8 +14,9 @@ flags=(-std=c11 -g -O1 -D_GNU_SOURCE -DWEFT_WITH_{ZSTD,ZLIB,VIEWER} -I. "-I$prof
 
 # Make's own rules rebuild only what has changed.
 make -s build/gen/viewer_embedded.c
-mapfile -t sources < <(find $profiler/{base,record,history,query,session,system,overlay,capture,remote,script,cli} \
-    build/gen/viewer_embedded.c tests/profiler/support/exercise.c -name '*.c' -not -name main.c -not -name '*_win32.c')
+mapfile -t sources < <(find $profiler \( -name examples -o -name plugin -o -name gpu \) -prune -o \
+    -name '*.c' -not -name main.c -not -name '*_win32.c' -print)
+sources+=(build/gen/viewer_embedded.c tests/profiler/support/exercise.c)
 objects=("${sources[@]/%.c/.o}")
 objects=("${objects[@]/#/$out/}")
 make -s -j"${JOBS:-$(nproc)}" -f - "${objects[@]}" <<END

@@ -12,7 +12,8 @@ weft = {}
 
 -- The folders that need only the C library and threads.
 weft.core =
-  { "base", "record", "history", "query", "gpu", "session", "system", "overlay", "capture" }
+  { "base", "record", "history", "query", "explain", "recording", "reports", "session", "gpu",
+    "system", "capture", "ui", "overlay" }
 
 --- A file that ends in _win32.c is for Windows alone, and one in _posix.c or _linux.c is not.
 ---@param file string

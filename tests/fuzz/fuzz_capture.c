@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         static bool started;
         started = started || weft_init(&(weft_config){.memory_budget = FUZZ_MEMORY_LIMIT}) == 0;
         weft_channel_enable("weft", false);
-        exercise_history(&capture->history);
+        exercise_recording(&capture->recording);
         pack_for_viewer(capture);
         check_resave(capture);
     }

@@ -15,14 +15,14 @@ typedef struct weft_encoded_track {
 void weft_block_encoder_init(weft_block_encoder *encoder, weft_memory *memory) {
     memset(encoder, 0, sizeof *encoder);
     encoder->memory = encoder->system.memory = memory;
-    for (int i = 0; i < WEFT_SECTIONS; i++) {
-        encoder->sections[i].memory = memory;
+    for (int i = 0; i < WEFT_PARTS; i++) {
+        encoder->parts[i].memory = memory;
     }
 }
 
 void weft_block_encoder_release(weft_block_encoder *encoder) {
-    for (int i = 0; i < WEFT_SECTIONS; i++) {
-        weft_buffer_release(&encoder->sections[i]);
+    for (int i = 0; i < WEFT_PARTS; i++) {
+        weft_buffer_release(&encoder->parts[i]);
     }
     weft_buffer_release(&encoder->system);
     weft_array_release(encoder->memory, &encoder->tracks);
@@ -32,14 +32,14 @@ void weft_block_encoder_release(weft_block_encoder *encoder) {
 static void encode_wait(weft_block_encoder *encoder, uint32_t ns) {
     uint16_t *mean = &encoder->model.buckets[encoder->model.context];
     const unsigned bucket = weft_bucket_of(ns);
-    weft_put_byte(&encoder->sections[WEFT_SECTION_BUCKETS],
+    weft_put_byte(&encoder->parts[WEFT_PART_BUCKETS],
                   (uint8_t)((bucket - weft_model_expected(*mean)) & 0x7f));
     *mean = weft_model_learn(*mean, bucket);
     encoder->waiting_bits |= (uint64_t)(ns - weft_bucket_start(bucket))
                              << encoder->waiting_bit_count;
     encoder->waiting_bit_count += weft_bucket_noise_bits(bucket);
     for (; encoder->waiting_bit_count >= 8; encoder->waiting_bit_count -= 8) {
-        weft_put_byte(&encoder->sections[WEFT_SECTION_BITS], (uint8_t)encoder->waiting_bits);
+        weft_put_byte(&encoder->parts[WEFT_PART_BITS], (uint8_t)encoder->waiting_bits);
         encoder->waiting_bits >>= 8;
     }
 }
@@ -47,7 +47,7 @@ static void encode_wait(weft_block_encoder *encoder, uint32_t ns) {
 static void encode_step(weft_block_encoder *encoder, weft_step_kind kind, uint64_t argument,
                         uint32_t wait) {
     const uint64_t step = argument << 4 | (unsigned)kind << 1 | (wait != 0);
-    weft_put_number(&encoder->sections[WEFT_SECTION_STEPS], step);
+    weft_put_number(&encoder->parts[WEFT_PART_STEPS], step);
     encoder->model.context = weft_model_context(encoder->model.context, step);
     if (wait) {
         encode_wait(encoder, wait);
@@ -87,12 +87,12 @@ static void encode_event(weft_block_encoder *encoder, encoded_track *track, cons
     for (size_t i = 0; i < WEFT_COUNT_OF(fields); i++) {
         if (fields[i]) {
             argument |= 1u << i;
-            weft_put_number(&encoder->sections[WEFT_SECTION_VALUES], fields[i]);
+            weft_put_number(&encoder->parts[WEFT_PART_VALUES], fields[i]);
         }
     }
     if (has_text) {
-        weft_buffer_append(&encoder->sections[WEFT_SECTION_TEXT],
-                           weft_event_text(encoder->block, event), event->b);
+        weft_buffer_append(&encoder->parts[WEFT_PART_TEXT], weft_event_text(encoder->block, event),
+                           event->b);
     }
     encode_step(encoder, WEFT_STEP_EVENT, argument, wait);
 }
@@ -205,7 +205,7 @@ static void encode_track_head(weft_buffer *out, const weft_track *track,
 
 static void encode_block_head(weft_block_encoder *encoder, const weft_block *block,
                               uint32_t flags) {
-    weft_buffer *out = &encoder->sections[WEFT_SECTION_HEADS];
+    weft_buffer *out = &encoder->parts[WEFT_PART_HEADS];
     weft_capture_model *model = &encoder->model;
     const bool gpu = flags & WEFT_BLOCK_GPU;
     weft_put_number(out, flags);
@@ -250,25 +250,25 @@ void weft_block_encoder_add(weft_block_encoder *encoder, const weft_block *block
 
 size_t weft_block_encoder_size(const weft_block_encoder *encoder) {
     size_t size = encoder->system.bytes.count;
-    for (int i = 0; i < WEFT_SECTIONS; i++) {
-        size += encoder->sections[i].bytes.count;
+    for (int i = 0; i < WEFT_PARTS; i++) {
+        size += encoder->parts[i].bytes.count;
     }
     return size;
 }
 
 bool weft_block_encoder_finish(weft_block_encoder *encoder) {
     if (encoder->waiting_bit_count) {
-        weft_put_byte(&encoder->sections[WEFT_SECTION_BITS], (uint8_t)encoder->waiting_bits);
+        weft_put_byte(&encoder->parts[WEFT_PART_BITS], (uint8_t)encoder->waiting_bits);
     }
-    for (int i = 0; i < WEFT_SECTIONS; i++) {
-        encoder->failed |= encoder->sections[i].failed;
+    for (int i = 0; i < WEFT_PARTS; i++) {
+        encoder->failed |= encoder->parts[i].failed;
     }
     return !encoder->failed && !encoder->system.failed;
 }
 
 void weft_block_encoder_restart(weft_block_encoder *encoder) {
-    for (int i = 0; i < WEFT_SECTIONS; i++) {
-        encoder->sections[i].bytes.count = 0;
+    for (int i = 0; i < WEFT_PARTS; i++) {
+        encoder->parts[i].bytes.count = 0;
     }
     encoder->system.bytes.count = 0;
     memset(&encoder->model, 0, sizeof encoder->model);

@@ -1,4 +1,4 @@
-// Packs blocks into the sections of one chunk.
+// Packs blocks into the parts of one chunk.
 #pragma once
 
 #include "capture/format.h"
@@ -7,8 +7,8 @@
 
 typedef struct weft_block_encoder {
     weft_memory *memory;
-    weft_buffer sections[WEFT_SECTIONS];
-    weft_buffer system; // follows the sections, to the end of the chunk
+    weft_buffer parts[WEFT_PARTS];
+    weft_buffer system; // follows the parts, to the end of the chunk
     weft_capture_model model;
     uint64_t waiting_bits; // that do not yet fill a byte
     unsigned waiting_bit_count;
@@ -27,6 +27,6 @@ void weft_block_encoder_release(weft_block_encoder *encoder);
 void weft_block_encoder_add(weft_block_encoder *encoder, const weft_block *block, uint32_t flags);
 size_t weft_block_encoder_size(const weft_block_encoder *encoder);
 
-// Makes the sections ready to write. False if memory ran out at any point since the last restart.
+// Makes the parts ready to write. False if memory ran out at any point since the last restart.
 bool weft_block_encoder_finish(weft_block_encoder *encoder);
 void weft_block_encoder_restart(weft_block_encoder *encoder);

@@ -37,7 +37,7 @@ void weft_block_replay_release(weft_block_replay *replay) {
 }
 
 static bool read_block_head(weft_block_replay *replay, replayed_head *head) {
-    weft_cursor *in = &replay->sections[WEFT_SECTION_HEADS];
+    weft_cursor *in = &replay->parts[WEFT_PART_HEADS];
     weft_capture_model *model = &replay->model;
     const uint64_t flags = weft_take_number(in);
     head->has_system = flags & WEFT_STORED_BLOCK_SYSTEM;
@@ -68,7 +68,7 @@ static bool read_block_head(weft_block_replay *replay, replayed_head *head) {
 }
 
 static bool read_track_head(weft_block_replay *replay, bool gpu, uint32_t track_count) {
-    weft_cursor *in = &replay->sections[WEFT_SECTION_HEADS];
+    weft_cursor *in = &replay->parts[WEFT_PART_HEADS];
     weft_memory *memory = replay->history->memory;
     const uint32_t last_site = weft_catalog_count(replay->history->catalog) - 1;
     weft_replayed_track track = {.first_zone = (uint32_t)replay->open_zones.count};
@@ -105,7 +105,7 @@ static bool read_track_head(weft_block_replay *replay, bool gpu, uint32_t track_
 }
 
 static bool read_track_heads(weft_block_replay *replay, bool gpu) {
-    weft_cursor *in = &replay->sections[WEFT_SECTION_HEADS];
+    weft_cursor *in = &replay->parts[WEFT_PART_HEADS];
     const uint32_t count = (uint32_t)weft_take_at_most(in, WEFT_SPAN_SITE_MASK);
     replay->tracks.count = replay->open_zones.count = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -252,20 +252,20 @@ static bool seal_replayed_block(weft_block_replay *replay, const replayed_head *
 }
 
 bool weft_block_replay_chunk(weft_block_replay *replay, weft_cursor chunk) {
-    uint64_t sizes[WEFT_SECTIONS];
-    for (int i = 0; i < WEFT_SECTIONS; i++) {
+    uint64_t sizes[WEFT_PARTS];
+    for (int i = 0; i < WEFT_PARTS; i++) {
         sizes[i] = weft_take_number(&chunk);
     }
-    for (int i = 0; i < WEFT_SECTIONS; i++) {
-        replay->sections[i] = weft_take_bytes(&chunk, sizes[i]);
+    for (int i = 0; i < WEFT_PARTS; i++) {
+        replay->parts[i] = weft_take_bytes(&chunk, sizes[i]);
     }
     if (chunk.failed) {
-        return weft_block_replay_reject(replay, "a section is larger than its chunk");
+        return weft_block_replay_reject(replay, "a part is larger than its chunk");
     }
     memset(&replay->model, 0, sizeof replay->model);
     replay->bits_taken = 0;
     replay->system = chunk;
-    while (weft_cursor_has_more(&replay->sections[WEFT_SECTION_HEADS])) {
+    while (weft_cursor_has_more(&replay->parts[WEFT_PART_HEADS])) {
         replayed_head head;
         replay->block_count++;
         if (!read_block_head(replay, &head) ||

@@ -24,7 +24,7 @@ typedef struct weft_block_replay {
     double time_bound;   // no sum of times that a query makes is larger
     const char *damage;  // what was wrong; NULL if it was memory that ran out
     // For the chunk in hand:
-    weft_cursor sections[WEFT_SECTIONS];
+    weft_cursor parts[WEFT_PARTS];
     weft_cursor system;
     uint64_t bits_taken;
     weft_capture_model model;

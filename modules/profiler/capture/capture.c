@@ -41,11 +41,17 @@ weft_capture *weft_capture_create(size_t memory_limit) {
     }
     weft_problems_init(&capture->problems);
     weft_history_init(&capture->history, &capture->memory, &capture->catalog, &capture->problems);
+    weft_keeper_init(&capture->keeper, &capture->history);
+    capture->recording = (weft_recording){.history = &capture->history,
+                                          .keeper = &capture->keeper,
+                                          .name = capture->path,
+                                          .cut = capture->missing};
     return capture;
 }
 
 void weft_capture_close(weft_capture *capture) {
     if (capture) {
+        weft_keeper_release(&capture->keeper);
         weft_history_release(&capture->history);
         weft_problems_release(&capture->problems);
         weft_catalog_release(&capture->catalog);

@@ -2,12 +2,16 @@
 // own, so every query and view works on it unchanged. It needs no weft_init.
 #pragma once
 
+#include "base/file.h"
 #include "capture/details.h"
-#include "history/history.h"
+#include "recording/recording.h"
 
 #include <stdio.h>
 
 typedef struct weft_capture {
+    weft_recording recording; // all below, as readers take it
+    weft_keeper keeper;
+    char path[WEFT_PATH_SIZE];
     weft_history history; // its counts take in what the file says it leaves out
     weft_details details;
     uint32_t version;
@@ -37,5 +41,7 @@ weft_capture *weft_capture_read(FILE *stream, uint64_t size, const char *name,
 // Every snapshot of it has been released. NULL is ignored.
 void weft_capture_close(weft_capture *capture);
 
+// Lists its hitches by the default rules. Sets the error on failure.
+bool weft_capture_find_hitches(weft_capture *capture);
 // Sets the error for an allocation that failed while loading `name`, and returns false.
 bool weft_capture_fail_for_memory(const weft_capture *capture, const char *name);

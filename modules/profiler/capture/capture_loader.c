@@ -8,6 +8,7 @@
 #include "history/thumbnail.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 typedef struct capture_loader {
     weft_capture *capture;
@@ -164,6 +165,17 @@ static bool load_images(capture_loader *loader, weft_cursor *in) {
     return true;
 }
 
+static bool load_sections(capture_loader *loader, weft_cursor *in) {
+    while (weft_cursor_has_more(in)) {
+        weft_section_start start = {.frame = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER)};
+        start.name = take_site(loader, in);
+        if (!in->failed && !weft_sections_add(&loader->capture->history.sections, start)) {
+            return loader_lacks_memory(loader);
+        }
+    }
+    return true;
+}
+
 static bool load_ending(capture_loader *loader, weft_cursor *in) {
     weft_history *history = &loader->capture->history;
     if (weft_take_number(in) != loader->chunk_count) {
@@ -193,6 +205,7 @@ static const struct {
     {WEFT_CHUNK_STACKS, load_stacks, "a call stack is not valid"},
     {WEFT_CHUNK_ALLOCATION_STACKS, load_allocation_stacks, "an allocation is not valid"},
     {WEFT_CHUNK_IMAGES, load_images, "an image is not valid"},
+    {WEFT_CHUNK_SECTIONS, load_sections, "a section is not valid"},
     {WEFT_CHUNK_END, load_ending, "its ending is not valid"},
 };
 
@@ -253,6 +266,7 @@ weft_capture *weft_capture_read(FILE *stream, uint64_t size, const char *name,
         return NULL;
     }
     capture->file_size = size;
+    weft_text_copy(capture->path, sizeof capture->path, name);
     capture_loader *loader = weft_memory_allocate_zeroed(&capture->memory, sizeof *loader);
     bool loaded = loader || weft_capture_fail_for_memory(capture, name);
     if (loader) {
@@ -265,6 +279,10 @@ weft_capture *weft_capture_read(FILE *stream, uint64_t size, const char *name,
         weft_block_replay_release(&loader->replay);
         weft_memory_release(&capture->memory, loader, sizeof *loader);
     }
+    const char *named = weft_details_get(&capture->details, "hitch_frame");
+    capture->recording.names_a_frame = named != NULL;
+    capture->recording.named_frame = named ? strtoull(named, NULL, 10) : 0;
+    loaded = loaded && weft_capture_find_hitches(capture);
     if (!loaded) {
         weft_capture_close(capture);
     }

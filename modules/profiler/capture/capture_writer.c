@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/sort.h"
+#include "history/excerpt.h"
 #include "history/thumbnail.h"
 
 // Large enough to compress well, and small enough to stay in the cache.
@@ -31,6 +32,7 @@ void weft_capture_writer_close(weft_capture_writer *writer) {
     if (writer->file.stream) {
         weft_new_file_discard(&writer->file);
     }
+    weft_array_release(writer->plain.memory, &writer->new_sections);
     weft_buffer_release(&writer->plain);
     weft_buffer_release(&writer->stored);
     weft_buffer_release(&writer->images);
@@ -139,6 +141,15 @@ static bool write_new_stacks(weft_capture_writer *writer) {
     return written;
 }
 
+static bool write_new_sections(weft_capture_writer *writer) {
+    for (size_t i = 0; i < writer->new_sections.count; i++) {
+        weft_put_number(&writer->plain, writer->new_sections.items[i].frame);
+        weft_put_number(&writer->plain, writer->new_sections.items[i].name);
+    }
+    writer->new_sections.count = 0;
+    return write_records(writer, WEFT_CHUNK_SECTIONS);
+}
+
 static bool write_waiting_images(weft_capture_writer *writer) {
     const bool written = (!writer->images.bytes.count && !writer->images.failed) ||
                          weft_capture_write_chunk(writer, WEFT_CHUNK_IMAGES, &writer->images, 1);
@@ -154,16 +165,16 @@ static bool write_waiting_blocks(weft_capture_writer *writer) {
     if (!weft_block_encoder_size(encoder)) {
         return write_waiting_images(writer);
     }
-    if (!write_new_stacks(writer)) {
+    if (!write_new_stacks(writer) || !write_new_sections(writer)) {
         return false;
     }
-    weft_buffer parts[2 + WEFT_SECTIONS];
-    for (int i = 0; i < WEFT_SECTIONS; i++) {
-        parts[1 + i] = encoder->sections[i];
-        weft_put_number(&writer->plain, encoder->sections[i].bytes.count);
+    weft_buffer parts[2 + WEFT_PARTS];
+    for (int i = 0; i < WEFT_PARTS; i++) {
+        parts[1 + i] = encoder->parts[i];
+        weft_put_number(&writer->plain, encoder->parts[i].bytes.count);
     }
     parts[0] = writer->plain;
-    parts[1 + WEFT_SECTIONS] = encoder->system;
+    parts[1 + WEFT_PARTS] = encoder->system;
     const bool written =
         weft_capture_write_chunk(writer, WEFT_CHUNK_BLOCKS, parts, WEFT_COUNT_OF(parts));
     writer->plain.bytes.count = 0;
@@ -178,8 +189,25 @@ static void put_image(weft_buffer *out, const weft_thumbnail *image) {
     weft_buffer_append(out, image->tiles, weft_thumbnail_bytes(image->width, image->height));
 }
 
+static bool note_section_of_frame(weft_capture_writer *writer, uint64_t frame) {
+    weft_history *whole =
+        writer->history->excerpt ? writer->history->excerpt->source : writer->history;
+    const weft_section_info section = weft_sections_at(&whole->sections, frame);
+    if (section.first_frame == writer->section.first_frame &&
+        section.site == writer->section.site) {
+        return true;
+    }
+    writer->section = section;
+    const weft_section_start start = {section.first_frame, section.site};
+    return weft_array_append(writer->plain.memory, &writer->new_sections, start) ||
+           writer_lacks_memory(writer);
+}
+
 bool weft_capture_write_block(weft_capture_writer *writer, const weft_block *block,
                               uint32_t flags) {
+    if (!(block->flags & WEFT_BLOCK_GPU) && !note_section_of_frame(writer, block->frame)) {
+        return false;
+    }
     if (block->flags & WEFT_BLOCK_IMAGE) {
         put_image(&writer->images, weft_block_thumbnail(block));
     } else {

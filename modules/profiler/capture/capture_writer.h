@@ -18,6 +18,8 @@ typedef struct weft_capture_writer {
     weft_stack_counts stacks_written;
     uint64_t problems_written; // the sum of their counts
     uint64_t chunk_count;
+    weft_section_info section;                   // of the latest block
+    WEFT_ARRAY(weft_section_start) new_sections; // of the blocks that are waiting
     weft_buffer plain, stored;
     weft_buffer images; // they follow the blocks that are waiting with them
     weft_codec codec;

@@ -28,23 +28,24 @@ enum {
     WEFT_CHUNK_STACKS = WEFT_CHUNK_KIND('S', 'T', 'A', 'K'),
     WEFT_CHUNK_ALLOCATION_STACKS = WEFT_CHUNK_KIND('L', 'S', 'T', 'K'),
     WEFT_CHUNK_IMAGES = WEFT_CHUNK_KIND('I', 'M', 'A', 'G'),
+    WEFT_CHUNK_SECTIONS = WEFT_CHUNK_KIND('S', 'E', 'C', 'T'),
     WEFT_CHUNK_END = WEFT_CHUNK_KIND('D', 'O', 'N', 'E'),
 };
 
 enum { WEFT_CODEC_PLAIN, WEFT_CODEC_ZSTD };
 
 // A chunk of blocks keeps like with like, which is what lets it compress.
-typedef enum weft_section {
-    WEFT_SECTION_HEADS,   // each block's frame, times and tracks
-    WEFT_SECTION_STEPS,   // what happened, in order
-    WEFT_SECTION_BUCKETS, // roughly how long before each timed step
-    WEFT_SECTION_BITS,    // the rest of those times
-    WEFT_SECTION_VALUES,  // events' fields
-    WEFT_SECTION_TEXT,
-    WEFT_SECTIONS
-} weft_section;
+typedef enum weft_chunk_part {
+    WEFT_PART_HEADS,   // each block's frame, times and tracks
+    WEFT_PART_STEPS,   // what happened, in order
+    WEFT_PART_BUCKETS, // roughly how long before each timed step
+    WEFT_PART_BITS,    // the rest of those times
+    WEFT_PART_VALUES,  // events' fields
+    WEFT_PART_TEXT,
+    WEFT_PARTS
+} weft_chunk_part;
 
-// Among a stored block's flags: it has a record in the system data that follow the sections.
+// Among a stored block's flags: it has a record in the system data that follow the parts.
 enum { WEFT_STORED_BLOCK_SYSTEM = 16 };
 
 // A step is `argument << 4 | kind << 1 | timed`. Unless timed, no time passed before it.

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "capture/details.h"
-#include "query/hitches.h"
+#include "explain/hitches.h"
 
 // A browser needs about 40 bytes for each.
 enum { WEFT_HTML_MAX_ZONES = 5000000 };

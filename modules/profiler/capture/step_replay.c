@@ -16,8 +16,8 @@ static const uint8_t site_kind_of_event[WEFT_EVENT_KINDS] = {
 
 // More than any block lasts, if the time is missing or malformed.
 WEFT_ALWAYS_INLINE uint64_t replay_wait(weft_block_replay *replay, uint32_t context) {
-    weft_cursor *buckets = &replay->sections[WEFT_SECTION_BUCKETS];
-    const weft_cursor *bits = &replay->sections[WEFT_SECTION_BITS];
+    weft_cursor *buckets = &replay->parts[WEFT_PART_BUCKETS];
+    const weft_cursor *bits = &replay->parts[WEFT_PART_BITS];
     if (WEFT_UNLIKELY(buckets->at == buckets->end)) {
         return UINT32_MAX;
     }
@@ -54,7 +54,7 @@ static bool is_valid_event(weft_block_replay *replay, const weft_event *event, i
 }
 
 static bool replay_event(weft_block_replay *replay, weft_replayed_track *track, uint64_t argument) {
-    weft_cursor *values = &replay->sections[WEFT_SECTION_VALUES];
+    weft_cursor *values = &replay->parts[WEFT_PART_VALUES];
     if (argument >> 10 >= weft_catalog_count(replay->history->catalog)) {
         return weft_block_replay_reject(replay, "an event has a name that is not in the file");
     }
@@ -74,8 +74,7 @@ static bool replay_event(weft_block_replay *replay, weft_replayed_track *track, 
     }
     const int64_t now = replay->builder->begin + track->time;
     const bool has_text = weft_event_has_text(read.kind);
-    const weft_cursor text =
-        weft_take_bytes(&replay->sections[WEFT_SECTION_TEXT], has_text ? read.b : 0);
+    const weft_cursor text = weft_take_bytes(&replay->parts[WEFT_PART_TEXT], has_text ? read.b : 0);
     if (values->failed || text.failed || !is_valid_event(replay, &read, now)) {
         return weft_block_replay_reject(replay, "an event is not valid");
     }
@@ -142,7 +141,7 @@ static weft_replayed_track *replay_switch(weft_block_replay *replay, weft_replay
 static uint64_t replay_zones(weft_block_replay *replay, weft_replayed_track *track) {
     weft_builder *builder = replay->builder;
     weft_open_track *open = track->open;
-    weft_cursor steps = replay->sections[WEFT_SECTION_STEPS];
+    weft_cursor steps = replay->parts[WEFT_PART_STEPS];
     const uint64_t site_count = weft_catalog_count(replay->history->catalog);
     const uint64_t limit = (uint64_t)WEFT_MIN(replay->length, WEFT_BLOCK_MAX_NS);
     const bool suspended = track->info.kind == WEFT_TRACK_FIBER && !track->peer;
@@ -174,14 +173,14 @@ static uint64_t replay_zones(weft_block_replay *replay, weft_replayed_track *tra
             weft_builder_end(builder, open, now, 0);
         }
     }
-    replay->sections[WEFT_SECTION_STEPS] = steps;
+    replay->parts[WEFT_PART_STEPS] = steps;
     replay->model.context = context;
     track->time = (uint32_t)time;
     return step;
 }
 
 static bool replay_empty_block(weft_block_replay *replay) {
-    const uint64_t step = weft_take_number(&replay->sections[WEFT_SECTION_STEPS]);
+    const uint64_t step = weft_take_number(&replay->parts[WEFT_PART_STEPS]);
     replay->model.context = weft_model_context(replay->model.context, step);
     return step == WEFT_STEP_STOP << 1 ||
            weft_block_replay_reject(replay, "something happens in a block with no tracks");

@@ -19,6 +19,7 @@ static const struct {
                        "html, json, csv or folded, if the file's name does not say"},
     [OPTION_TABLE] = {"table", 0, "KIND", "what a CSV file lists: zones (the default) or frames"},
     [OPTION_FRAMES] = {"frames", 0, "RANGE", "only these frames: 120, 100-200 or 100-"},
+    [OPTION_SECTION] = {"section", 0, "NAME", "only the sections of this name, such as a level"},
     [OPTION_CHANNEL] = {"channel", 0, "NAME", "only zones of this channel; * and ? are wildcards"},
     [OPTION_TRACK] = {"track", 0, "NAME",
                       "only zones on this thread, fiber or GPU queue; likewise"},
@@ -48,7 +49,8 @@ static const struct {
 enum { FIRST_LONG_CODE = 256 };
 
 static bool takes_option(const command *command, int id) {
-    return id >= OPTION_MEMORY || (command->options >> id & 1);
+    return id >= OPTION_MEMORY ||
+           (command->options >> (id == OPTION_SECTION ? OPTION_FRAMES : id) & 1);
 }
 
 static int option_code(int id) {

@@ -10,6 +10,7 @@ typedef enum option_id {
     OPTION_FORMAT,
     OPTION_TABLE,
     OPTION_FRAMES,
+    OPTION_SECTION, // taken wherever --frames is
     OPTION_CHANNEL,
     OPTION_TRACK,
     OPTION_ZONE,

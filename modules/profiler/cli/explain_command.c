@@ -3,7 +3,7 @@
 #include "cli/explain_json.h"
 #include "cli/figures.h"
 #include "cli/terminal.h"
-#include "query/hitches.h"
+#include "explain/hitches.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

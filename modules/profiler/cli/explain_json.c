@@ -1,7 +1,7 @@
 // The keys of `weft explain --json`, which scripts depend on.
 #include "cli/explain_json.h"
 
-#include "query/hitches.h"
+#include "explain/hitches.h"
 
 static void json_cause(json_writer *json, const weft_cause *cause) {
     json_new_line(json);

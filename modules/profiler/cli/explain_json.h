@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/json_writer.h"
-#include "query/explain.h"
+#include "explain/explain.h"
 
 // These add their keys to the open object. `snapshot` is the one that the findings were made from.
 void json_findings(json_writer *json, const weft_findings *findings, const weft_snapshot *snapshot);

@@ -11,24 +11,71 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { LONGEST_SECTION_LIST = 160 };
+
 bool input_lacks_memory(const input *input) {
     return weft_capture_fail_for_memory(input->capture, input->path);
 }
 
-static bool choose_frames(input *input, const arguments *arguments) {
-    const weft_snapshot *snapshot = &input->snapshot;
-    const uint64_t first = WEFT_MIN(arguments->first_frame, WEFT_CAPTURE_MAX_NUMBER + 1);
-    const uint64_t last = WEFT_MIN(arguments->last_frame, WEFT_CAPTURE_MAX_NUMBER + 1);
-    input->frames = weft_frames_numbered(snapshot, first, last - first + 1);
-    if (input->frames.count || !arguments->given[OPTION_FRAMES]) {
+bool input_next_part(const input *input, weft_part *part) {
+    return weft_recording_next_part(input->recording, input->range, input->section, part);
+}
+
+weft_range input_one_range(const input *input) {
+    weft_range range = input->range;
+    size_t count = 0;
+    for (weft_part part = {0}; input->section && input_next_part(input, &part); count++) {
+        range = part.range;
+    }
+    if (count > 1) {
+        terminal_say("%s has %zu sections called \"%s\"; this is the last, frames %" PRIu64
+                     "-%" PRIu64 ", and --frames chooses another",
+                     input->path, count, input->section, range.first_frame, range.end_frame - 1);
+    }
+    return range;
+}
+
+static bool refuse_section(const input *input) {
+    weft_buffer names = {.memory = input->memory};
+    weft_part part = {0};
+    while (names.bytes.count < LONGEST_SECTION_LIST &&
+           weft_recording_next_part(input->recording, input->range, NULL, &part)) {
+        weft_buffer_printf(&names, "%s\"%s\"", names.bytes.count ? ", " : "", part.section.name);
+    }
+    weft_fail("%s has no section \"%s\"%s, but has %s%s", input->path, input->section,
+              input->range.first_frame || input->range.end_frame ? " in those frames" : "",
+              weft_buffer_text(&names), names.bytes.count < LONGEST_SECTION_LIST ? "" : ", ...");
+    weft_buffer_release(&names);
+    return false;
+}
+
+// A choice that matches nothing is more likely a slip than a question.
+static bool check_choice(const input *input, const char *frames) {
+    const weft_range extent = weft_recording_extent(input->recording);
+    if (!frames && !input->section) {
         return true;
     }
-    if (!snapshot->frames.count) {
+    if (!extent.end_frame) {
         return weft_fail("%s has no frames", input->path);
     }
-    return weft_fail("%s has no frame in %s: its frames are %" PRIu64 "-%" PRIu64, input->path,
-                     arguments->given[OPTION_FRAMES], snapshot->frames.items[0].number,
-                     snapshot->frames.items[snapshot->frames.count - 1].number);
+    if (!weft_recording_next_part(input->recording, input->range, NULL, &(weft_part){0})) {
+        return weft_fail("%s has no frame in %s: its frames are %" PRIu64 "-%" PRIu64, input->path,
+                         frames, extent.first_frame, extent.end_frame - 1);
+    }
+    return input_next_part(input, &(weft_part){0}) || refuse_section(input);
+}
+
+static bool pin_chosen_frames(input *input) {
+    if (!weft_recording_pin(input->recording, &input->snapshot, (weft_range){0})) {
+        return input_lacks_memory(input);
+    }
+    weft_range range = input->range;
+    for (weft_part part = {0}; input->section && input_next_part(input, &part);) {
+        range = part.range;
+    }
+    input->frames = weft_frames_numbered(&input->snapshot, range.first_frame,
+                                         weft_range_end(range) - range.first_frame);
+    return true;
 }
 
 bool input_open(input *input, const arguments *arguments, const char *path) {
@@ -39,9 +86,11 @@ bool input_open(input *input, const arguments *arguments, const char *path) {
         return false;
     }
     input->memory = &input->capture->memory;
-    return (weft_snapshot_pin(&input->snapshot, &input->capture->history, (weft_range){0}) ||
-            input_lacks_memory(input)) &&
-           choose_frames(input, arguments);
+    input->recording = &input->capture->recording;
+    input->range.first_frame = arguments->first_frame;
+    input->range.end_frame = arguments->last_frame + 1; // which wraps to 0, for no end
+    input->section = arguments->given[OPTION_SECTION];
+    return check_choice(input, arguments->given[OPTION_FRAMES]) && pin_chosen_frames(input);
 }
 
 void input_close(input *input) {

@@ -10,6 +10,9 @@ typedef struct input {
     const char *path;
     weft_capture *capture;
     weft_memory *memory;
+    const weft_recording *recording;
+    weft_range range;    // that --frames asks for; zeroed without it
+    const char *section; // that --section asks for, or NULL
     weft_snapshot snapshot;
     weft_frames frames;
 } input;
@@ -17,6 +20,11 @@ typedef struct input {
 // `input` starts zeroed. Close it even if this fails.
 bool input_open(input *input, const arguments *arguments, const char *path);
 void input_close(input *input);
+// Steps through the sections that were asked for, as weft_recording_next_part does.
+bool input_next_part(const input *input, weft_part *part);
+// For a command that needs its frames in one piece. Of several sections of the name that was asked
+// for, it takes the last, and says so.
+weft_range input_one_range(const input *input);
 // Opens the first file, hands it to `use`, and returns the exit status.
 int input_use(const arguments *arguments, bool (*use)(const input *, const struct arguments *));
 // Warns if the capture is cut short or has lost zones.

@@ -101,10 +101,11 @@ typedef struct weft_event {
 
 enum {
     WEFT_BLOCK_ENDS_FRAME = 1,
-    WEFT_BLOCK_GAP = 2,    // something was lost here
-    WEFT_BLOCK_GPU = 4,    // one queue's work for a frame; sealed late, and apart from the CPU's
-    WEFT_BLOCK_IMAGE = 32, // with WEFT_BLOCK_GPU: it holds nothing but a weft_thumbnail
-    // Only in a block that ends a frame:
+    WEFT_BLOCK_GAP = 2,      // something was lost here
+    WEFT_BLOCK_GPU = 4,      // one queue's work for a frame; sealed late, and apart from the CPU's
+    WEFT_BLOCK_IMAGE = 32,   // with WEFT_BLOCK_GPU: it holds nothing but a weft_thumbnail
+    WEFT_BLOCK_OUTLINE = 64, // it stands for a block that is not in memory, and holds nothing
+    // A frame's last block speaks for it:
     WEFT_BLOCK_EXCUSED = 8,    // the program expected the frame to be slow
     WEFT_BLOCK_TRACK_SHIFT = 8 // from this bit up, the id of the thread that ended it, or 0
 };

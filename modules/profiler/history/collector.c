@@ -181,7 +181,7 @@ static void collect(weft_collector *collector, weft_collection how) {
     }
     if (how == WEFT_COLLECT_EVERYTHING || target - collector->builder.begin >= BLOCK_DUE_NS ||
         weft_builder_is_full(&collector->builder)) {
-        seal_block(collector, target, 0);
+        seal_block(collector, target, atomic_load(&collector->excusing) ? WEFT_BLOCK_EXCUSED : 0);
     }
 }
 

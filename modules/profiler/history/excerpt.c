@@ -22,19 +22,27 @@ size_t weft_excerpt_bytes(weft_frames frames) {
     return bytes;
 }
 
+weft_excerpt *weft_excerpt_create_empty(weft_history *source) {
+    weft_excerpt *excerpt = weft_memory_allocate_zeroed(source->memory, sizeof *excerpt);
+    if (excerpt) {
+        weft_history_init(&excerpt->history, source->memory, source->catalog, source->problems);
+        excerpt->history.excerpt = excerpt;
+        excerpt->source = source;
+        atomic_init(&excerpt->references, 1);
+    }
+    return excerpt;
+}
+
 weft_excerpt *weft_excerpt_create(weft_frames frames) {
-    weft_history *source = frames.snapshot->history;
-    weft_excerpt *excerpt = weft_memory_allocate(source->memory, sizeof *excerpt);
+    weft_excerpt *excerpt = weft_excerpt_create_empty(frames.snapshot->history);
     if (!excerpt) {
         return NULL;
     }
     const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
-    weft_history_init(&excerpt->history, source->memory, source->catalog, source->problems);
     excerpt->first_frame = first->number;
     excerpt->bytes = weft_excerpt_bytes(frames);
     // With everything in one slab, the history has none to evict.
     excerpt->history.slab_size = excerpt->bytes - sizeof *excerpt;
-    atomic_init(&excerpt->references, 1);
     for (size_t i = frames.count; i-- > 0 && first[i].gpu_state == WEFT_GPU_PENDING;) {
         atomic_store(&excerpt->history.gpu_pending_frame, first[i].number);
     }

@@ -6,6 +6,7 @@
 
 typedef struct weft_excerpt {
     weft_history history; // shares its source's memory, names and problems
+    weft_history *source;
     uint64_t first_frame;
     size_t bytes; // in all, once it is complete
     atomic_uint references;
@@ -14,11 +15,13 @@ typedef struct weft_excerpt {
 // What an excerpt of the frames would take.
 size_t weft_excerpt_bytes(weft_frames frames);
 
+// An empty one with one reference. NULL when out of memory.
+weft_excerpt *weft_excerpt_create_empty(weft_history *source);
 // An empty one with room for the frames, and one reference. NULL when out of memory.
 weft_excerpt *weft_excerpt_create(weft_frames frames);
 // Adds the next frame of those that it was made for. False when out of memory.
 bool weft_excerpt_add_frame(weft_excerpt *excerpt, const weft_snapshot *snapshot, size_t frame);
 
-// Any thread may call these, and both ignore NULL. Its snapshots go before its last reference.
+// Any thread may call these, and both ignore NULL. A snapshot holds a reference of its own.
 weft_excerpt *weft_excerpt_retain(weft_excerpt *excerpt);
 void weft_excerpt_release(weft_excerpt *excerpt);

@@ -24,6 +24,7 @@ void weft_history_init(weft_history *history, weft_memory *memory, weft_catalog 
         .gpu_pending_frame = UINT64_MAX,
     };
     weft_ledger_init(&history->ledger, memory, catalog, problems);
+    weft_sections_init(&history->sections, memory, catalog);
     weft_mutex_init(&history->append_lock);
     weft_mutex_init(&history->lock);
 }
@@ -40,6 +41,7 @@ void weft_history_release(weft_history *history) {
         release_slab(history, slab);
     }
     weft_ledger_release(&history->ledger);
+    weft_sections_release(&history->sections);
     weft_mutex_destroy(&history->append_lock);
     weft_mutex_destroy(&history->lock);
 }
@@ -51,8 +53,12 @@ static weft_block *block_at(weft_slab *slab, size_t offset) {
 static void forget_block(weft_history *history, const weft_block *block) {
     history->first_serial = block->serial + 1;
     history->counts.kept -= block->zones;
+    if (!(block->flags & WEFT_BLOCK_GPU)) {
+        history->extent.first = block->frame + ((block->flags & WEFT_BLOCK_ENDS_FRAME) != 0);
+        history->extent.first_whole = block->frame + 1;
+    }
     // Part of a frame that did not fit the budget is a loss, not old age.
-    if (block->frame + 1 >= history->newest_frame) {
+    if (block->frame + 2 >= history->extent.end) {
         history->counts.dropped += block->zones;
         history->unreported_drops += block->zones + block->dropped;
     } else {
@@ -148,7 +154,10 @@ void weft_history_publish(weft_history *history, weft_block *block) {
     if (!(block->flags & WEFT_BLOCK_GPU)) {
         block->dropped += history->unreported_drops;
         history->unreported_drops = 0;
-        history->newest_frame = block->frame;
+        if (!history->extent.end) {
+            history->extent.first = history->extent.first_whole = block->frame;
+        }
+        history->extent.end = block->frame + 1;
     }
     block->flags |= block->dropped ? WEFT_BLOCK_GAP : 0;
     block->serial = history->next_serial++;
@@ -174,6 +183,13 @@ weft_history_counts weft_history_count(weft_history *history) {
     const weft_history_counts counts = history->counts;
     weft_mutex_unlock(&history->lock);
     return counts;
+}
+
+weft_history_extent weft_history_frames(weft_history *history) {
+    weft_mutex_lock(&history->lock);
+    const weft_history_extent extent = history->extent;
+    weft_mutex_unlock(&history->lock);
+    return extent;
 }
 
 void weft_slab_pin(weft_slab *slab) {

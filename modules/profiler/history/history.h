@@ -4,6 +4,7 @@
 
 #include "history/block.h"
 #include "history/ledger.h"
+#include "history/sections.h"
 #include "record/problem.h"
 
 // Every zone ever begun is in exactly one of the three.
@@ -12,11 +13,20 @@ typedef struct weft_history_counts {
     size_t bytes;
 } weft_history_counts;
 
+// The frames that a history has, though some in between may have been lost.
+typedef struct weft_history_extent {
+    uint64_t first;
+    uint64_t first_whole; // the first, unless that has lost its beginning to make room
+    uint64_t end;         // one past the last, which may not have ended; 0 with no frames
+} weft_history_extent;
+
 typedef struct weft_history {
     weft_memory *memory;
     weft_catalog *catalog;
     weft_problems *problems;
     weft_ledger ledger;
+    weft_sections sections;
+    struct weft_excerpt *excerpt; // the one that it is part of, or NULL
     size_t slab_size;
     // Sees each block but images as it is sealed, one at a time.
     void (*observe)(void *context, const weft_block *block);
@@ -31,7 +41,7 @@ typedef struct weft_history {
     struct weft_slab *oldest, *newest;
     const weft_block *newest_block;
     uint64_t first_serial, next_serial;
-    uint64_t newest_frame;
+    weft_history_extent extent;
     uint64_t unreported_drops; // to be written into the next CPU block
     weft_history_counts counts;
 } weft_history;
@@ -54,6 +64,7 @@ void weft_history_drop(weft_history *history, uint64_t zones);
 bool weft_history_reclaim(void *history);
 
 weft_history_counts weft_history_count(weft_history *history);
+weft_history_extent weft_history_frames(weft_history *history);
 
 // A pin keeps a block's slab from being reused. Pinning needs the lock; unpinning takes it.
 void weft_slab_pin(struct weft_slab *slab);

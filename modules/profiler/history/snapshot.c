@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/sort.h"
+#include "history/excerpt.h"
 #include "history/thumbnail.h"
 
 #include <string.h>
@@ -15,10 +16,14 @@ typedef struct snapshot_sizes {
     size_t blocks, gpu_blocks, slabs;
 } snapshot_sizes;
 
+static weft_history *history_with_blocks(const weft_snapshot *snapshot) {
+    return snapshot->excerpt ? &snapshot->excerpt->history : snapshot->history;
+}
+
 // Walks from the newest block back, storing what the arrays have room for and counting it all.
 // The caller holds the history's lock.
 static snapshot_sizes gather_blocks(weft_snapshot *snapshot, weft_range range) {
-    const weft_history *history = snapshot->history;
+    const weft_history *history = history_with_blocks(snapshot);
     snapshot_sizes sizes = {0};
     size_t bytes = 0;
     bool frames_counted = !range.max_frames;
@@ -66,7 +71,7 @@ static void reverse_pointers(void *pointers, size_t count) {
 
 // Arrays cannot grow under the history's lock, so this tries until they are large enough.
 static bool pin_blocks(weft_snapshot *snapshot, weft_range range) {
-    weft_history *history = snapshot->history;
+    weft_history *history = history_with_blocks(snapshot);
     for (;;) {
         weft_mutex_lock(&history->lock);
         const snapshot_sizes sizes = gather_blocks(snapshot, range);
@@ -94,6 +99,7 @@ static bool pin_blocks(weft_snapshot *snapshot, weft_range range) {
 
 static bool index_frames(weft_snapshot *snapshot) {
     weft_frame_info *frame = NULL;
+    weft_section_info section = {0};
     for (size_t i = 0; i < snapshot->blocks.count; i++) {
         const weft_block *block = snapshot->blocks.items[i];
         if (!frame || frame->number != block->frame) {
@@ -105,13 +111,19 @@ static bool index_frames(weft_snapshot *snapshot) {
             if (!frame) {
                 return false;
             }
-            *frame = (weft_frame_info){
-                .number = block->frame, .begin = block->begin, .first_block = (uint32_t)i};
+            if (block->frame >= section.end_frame) {
+                section = weft_sections_at(&snapshot->history->sections, block->frame);
+            }
+            *frame = (weft_frame_info){.number = block->frame,
+                                       .section = section.first_frame,
+                                       .begin = block->begin,
+                                       .first_block = (uint32_t)i};
         }
         frame->end = block->end;
         frame->block_count++;
         frame->dropped += block->dropped;
         frame->gap |= (block->flags & WEFT_BLOCK_GAP) != 0;
+        frame->outline |= (block->flags & WEFT_BLOCK_OUTLINE) != 0;
         frame->track = block->flags >> WEFT_BLOCK_TRACK_SHIFT;
         frame->excused = block->flags & WEFT_BLOCK_EXCUSED;
         frame->open = !(block->flags & WEFT_BLOCK_ENDS_FRAME);
@@ -192,12 +204,15 @@ static void attach_images(weft_snapshot *snapshot) {
 }
 
 bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_range range) {
-    if (snapshot->history == history) {
+    weft_excerpt *excerpt = weft_excerpt_retain(history->excerpt);
+    weft_history *whole = excerpt ? excerpt->source : history;
+    if (snapshot->history == whole) {
         weft_snapshot_unpin(snapshot);
     } else {
         weft_snapshot_release(snapshot);
     }
-    snapshot->history = history;
+    snapshot->history = whole;
+    snapshot->excerpt = excerpt;
     snapshot->catalog = history->catalog;
     const uint64_t pending_frame = atomic_load(&history->gpu_pending_frame);
     if (!pin_blocks(snapshot, range) || !index_frames(snapshot)) {
@@ -213,7 +228,7 @@ bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_rang
 static void unpin_slabs_before(weft_snapshot *snapshot, const struct weft_slab *kept) {
     size_t count = 0;
     for (; count < snapshot->slabs.count && snapshot->slabs.items[count] != kept; count++) {
-        weft_slab_unpin(snapshot->history, snapshot->slabs.items[count]);
+        weft_slab_unpin(history_with_blocks(snapshot), snapshot->slabs.items[count]);
     }
     if (count) {
         snapshot->slabs.count -= count;
@@ -228,6 +243,8 @@ void weft_snapshot_unpin_before(weft_snapshot *snapshot, const weft_block *block
 
 void weft_snapshot_unpin(weft_snapshot *snapshot) {
     unpin_slabs_before(snapshot, NULL);
+    weft_excerpt_release(snapshot->excerpt);
+    snapshot->excerpt = NULL;
     snapshot->blocks.count = snapshot->gpu_blocks.count = snapshot->frames.count = 0;
 }
 
@@ -252,6 +269,15 @@ weft_frames weft_frames_latest(const weft_snapshot *snapshot, size_t count) {
     end -= end && snapshot->frames.items[end - 1].open;
     count = WEFT_MIN(count, end);
     return (weft_frames){snapshot, end - count, count};
+}
+
+weft_range weft_frames_range(weft_frames frames) {
+    if (!frames.count) {
+        return WEFT_NO_FRAMES;
+    }
+    const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
+    return (weft_range){.first_frame = first->number,
+                        .end_frame = first[frames.count - 1].number + 1};
 }
 
 weft_blocks weft_frames_blocks(weft_frames frames) {

@@ -13,6 +13,7 @@ typedef enum weft_gpu_state {
 
 typedef struct weft_frame_info {
     uint64_t number;
+    uint64_t section; // the number of its section's first frame
     int64_t begin, end;
     uint32_t first_block, block_count;
     uint32_t first_gpu_block, gpu_block_count;
@@ -24,7 +25,14 @@ typedef struct weft_frame_info {
     bool open;      // it has not ended; only the last can be
     bool gap;       // it lost events, so it is no baseline for others
     bool excused;   // the program expected it to be slow
+    bool outline;   // its blocks have their times and counts, but no tracks, totals or events
 } weft_frame_info;
+
+// Whether a frame shows the program's usual pace: it has ended, and is neither excused nor frame 0,
+// which takes in start-up.
+static inline bool weft_frame_is_regular(const weft_frame_info *frame) {
+    return frame->number && !frame->open && !frame->excused;
+}
 
 // A zeroed range is the whole history. Where a limit bites, the newest frames are kept.
 typedef struct weft_range {
@@ -34,9 +42,20 @@ typedef struct weft_range {
     size_t max_bytes;
 } weft_range;
 
+#define WEFT_NO_FRAMES ((weft_range){.first_frame = UINT64_MAX})
+
+static inline uint64_t weft_range_end(weft_range range) {
+    return range.end_frame ? range.end_frame : UINT64_MAX;
+}
+
+static inline bool weft_range_has(weft_range range, uint64_t frame) {
+    return frame >= range.first_frame && frame < weft_range_end(range);
+}
+
 // A zeroed snapshot is empty. Pinning again reuses its arrays.
 typedef struct weft_snapshot {
-    weft_history *history;
+    weft_history *history;        // the whole recording's
+    struct weft_excerpt *excerpt; // a reference to the one that has the blocks, or NULL
     const weft_catalog *catalog;
     WEFT_ARRAY(const weft_block *) blocks;     // the CPU's, in order of time
     WEFT_ARRAY(const weft_block *) gpu_blocks; // in order of frame
@@ -63,6 +82,8 @@ typedef struct weft_frames {
 weft_frames weft_frames_all(const weft_snapshot *snapshot);
 // The last `count` frames that have ended, or as many as there are.
 weft_frames weft_frames_latest(const weft_snapshot *snapshot, size_t count);
+// From the first of them to the last.
+weft_range weft_frames_range(weft_frames frames);
 
 typedef struct weft_blocks {
     const weft_block *const *items;

@@ -28,17 +28,11 @@ void weft_overlay_set_baseline(weft_overlay *overlay, const weft_profile *baseli
 
 const weft_hitch_array *weft_shown_hitches(weft_overlay *overlay) {
     weft_diagnosis *diagnosis = &overlay->diagnosis;
-    weft_keeper *keeper = &overlay->session->keeper;
-    const bool opened = weft_shows_opened_capture(overlay);
-    const uint64_t version = opened ? overlay->feed.pin : atomic_load(&keeper->hitch_changes);
+    const uint64_t version = atomic_load(&overlay->recording->keeper->hitch_changes) + 1;
     if (version != diagnosis->hitches_version) {
         diagnosis->hitches_version = version;
-        if (opened) {
-            weft_hitches_of(weft_frames_all(&overlay->feed.snapshot), weft_keeper_config(keeper),
-                            overlay->memory, &diagnosis->hitches);
-        } else {
-            weft_keeper_hitches(keeper, overlay->memory, &diagnosis->hitches);
-        }
+        weft_recording_hitches(overlay->recording, (weft_range){0}, overlay->memory,
+                               &diagnosis->hitches);
     }
     return &diagnosis->hitches;
 }
@@ -110,13 +104,20 @@ static void pause_on_latest_frames(weft_overlay *overlay) {
     weft_set_flag(overlay, WEFT_OPTION_PAUSED, true);
 }
 
+// Turns WEFT_WORST_FRAME into a number.
+static bool find_recorded_frame(const weft_overlay *overlay, uint64_t *frame) {
+    weft_snapshot snapshot = {0};
+    size_t index;
+    const bool exists = weft_recording_pin_frame(overlay->recording, &snapshot, *frame, &index);
+    *frame = exists ? snapshot.frames.items[index].number : *frame;
+    weft_snapshot_release(&snapshot);
+    return exists;
+}
+
 // Brings a frame of the running program into the feed: from the history, or else from its copy.
 static bool bring_live_frame(weft_overlay *overlay, uint64_t *frame) {
     weft_keeper *keeper = &overlay->session->keeper;
-    weft_pinned_frame pinned = {0};
-    const bool exists = weft_keeper_pin(keeper, *frame, &pinned);
-    *frame = exists ? pinned.snapshot.frames.items[pinned.index].number : *frame;
-    weft_pinned_frame_release(&pinned);
+    const bool exists = find_recorded_frame(overlay, frame);
     weft_excerpt *excerpt = weft_keeper_excerpt(keeper, *frame);
     if (exists && !feed_covers(overlay, *frame, excerpt)) {
         pause_on_latest_frames(overlay);
@@ -133,10 +134,7 @@ static bool bring_live_frame(weft_overlay *overlay, uint64_t *frame) {
 }
 
 static bool find_captured_frame(weft_overlay *overlay, uint64_t *frame) {
-    weft_pinned_frame pinned = {0};
-    const bool exists = weft_history_pin_frame(overlay->capture, *frame, &pinned);
-    *frame = exists ? pinned.snapshot.frames.items[pinned.index].number : *frame;
-    weft_pinned_frame_release(&pinned);
+    const bool exists = find_recorded_frame(overlay, frame);
     weft_feed_update(overlay, false);
     return exists;
 }

@@ -2,11 +2,11 @@
 // them between draws.
 #pragma once
 
+#include "explain/explain.h"
+#include "explain/hitches.h"
 #include "history/excerpt.h"
 #include "overlay/views.h"
 #include "query/compare.h"
-#include "query/explain.h"
-#include "query/hitches.h"
 
 typedef struct weft_hitch_summary {
     uint64_t frame;

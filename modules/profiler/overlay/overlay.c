@@ -38,6 +38,7 @@ weft_overlay *weft_overlay_create(void) {
     if (overlay) {
         overlay->attachment.close = leave_session;
         overlay->session = session;
+        overlay->recording = &session->recording;
         overlay->memory = overlay->ui.canvas.memory = &session->memory;
         overlay->ui.x = overlay->ui.y = -1;
         overlay->ui.scale = 1;
@@ -73,6 +74,12 @@ void weft_overlay_show_history(weft_overlay *overlay, weft_history *history, con
     overlay->ui.drag_owner = NULL;
     overlay->capture = history;
     weft_text_copy(overlay->title, sizeof overlay->title, history && title ? title : "");
+}
+
+void weft_overlay_show_recording(weft_overlay *overlay, const weft_recording *recording,
+                                 const char *title) {
+    weft_overlay_show_history(overlay, recording ? recording->history : NULL, title);
+    overlay->recording = recording || !overlay->session ? recording : &overlay->session->recording;
 }
 
 void weft_overlay_set_preset_menu(weft_overlay *overlay, const weft_preset_menu *menu) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "history/history.h"
+#include "recording/recording.h"
 
 #include <weft/overlay.h>
 
@@ -69,6 +70,7 @@ typedef struct weft_preset_menu {
 // Copies `menu`. NULL takes the presets menu away.
 void weft_overlay_set_preset_menu(weft_overlay *overlay, const weft_preset_menu *menu);
 
-// Shows a history opened from a file under `title`, or the live one again if NULL. The history
+// Shows an opened capture under `title`, or the running program again if NULL. The recording
 // must last until it is replaced or the overlay is destroyed.
-void weft_overlay_show_history(weft_overlay *overlay, weft_history *history, const char *title);
+void weft_overlay_show_recording(weft_overlay *overlay, const weft_recording *recording,
+                                 const char *title);

@@ -12,8 +12,9 @@ struct weft_overlay {
     weft_memory *memory;        // the session's
     weft_allocator host_allocator;
     weft_memory host_memory; // for the overlay itself and its settings, which outlast the session
-    weft_history *capture;   // NULL for the live history
-    char title[128];         // the capture's
+    const weft_recording *recording; // the session's, or an opened capture's
+    weft_history *capture;           // NULL for the live history
+    char title[128];                 // the capture's
     weft_options options;
     weft_preset_menu presets;
 
@@ -57,6 +58,9 @@ static inline int weft_choice(const weft_overlay *overlay, weft_option option) {
 static inline bool weft_shows_opened_capture(const weft_overlay *overlay) {
     return overlay->capture && !overlay->diagnosis.excerpt;
 }
+
+// Shows the copy of a hitch, or with NULL the live history.
+void weft_overlay_show_history(weft_overlay *overlay, weft_history *history, const char *title);
 
 // Of a setting in milliseconds.
 int64_t weft_nanoseconds(const weft_overlay *overlay, weft_option option);

@@ -16,15 +16,14 @@ static void copy_hitch_image(weft_overlay *overlay, weft_hitch_summary *summary,
 }
 
 static void summarise_hitch(weft_overlay *overlay, weft_hitch_summary *summary) {
-    weft_pinned_frame pinned = {0};
+    weft_snapshot snapshot = {0};
+    size_t index;
     weft_findings *findings = weft_memory_allocate_zeroed(overlay->memory, sizeof *findings);
-    const bool present = weft_shows_opened_capture(overlay)
-                             ? weft_history_pin_frame(overlay->capture, summary->frame, &pinned)
-                             : weft_keeper_pin(&overlay->session->keeper, summary->frame, &pinned);
-    const bool made = present && findings &&
-                      weft_findings_make(findings, overlay->memory, &pinned.snapshot, pinned.index);
-    copy_hitch_image(overlay, summary,
-                     present ? weft_snapshot_image(&pinned.snapshot, pinned.index) : NULL);
+    const bool present =
+        weft_recording_pin_frame(overlay->recording, &snapshot, summary->frame, &index);
+    const bool made =
+        present && findings && weft_findings_make(findings, overlay->memory, &snapshot, index);
+    copy_hitch_image(overlay, summary, present ? weft_snapshot_image(&snapshot, index) : NULL);
     summary->found = made && findings->verdict == WEFT_VERDICT_FOUND;
     if (summary->found) {
         const weft_cause *cause = findings->causes;
@@ -45,7 +44,7 @@ static void summarise_hitch(weft_overlay *overlay, weft_hitch_summary *summary) 
         weft_findings_release(findings, overlay->memory);
     }
     weft_memory_release(overlay->memory, findings, sizeof *findings);
-    weft_pinned_frame_release(&pinned);
+    weft_snapshot_release(&snapshot);
 }
 
 // Makes at most one a draw, and none until the frame's GPU results have had time to come.

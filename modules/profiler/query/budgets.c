@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/sort.h"
-#include "query/waits.h"
 
 #include <math.h>
 

@@ -49,12 +49,6 @@ void weft_gauge_start_frame(const weft_limit_list *limits, double *values);
 void weft_gauge_add_block(const weft_gauge *gauge, const weft_catalog *catalog,
                           const weft_limit_list *limits, const weft_block *block, double *values);
 
-// Whether a frame shows the program's usual pace: it has ended, and is neither excused nor frame 0,
-// which takes in start-up.
-static inline bool weft_frame_is_regular(const weft_frame_info *frame) {
-    return frame->number && !frame->open && !frame->excused;
-}
-
 typedef struct weft_budget_result {
     uint32_t site;  // canonical; 0 for the frame, the GPU and unknown names
     uint32_t style; // a plot's

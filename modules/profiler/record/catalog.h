@@ -33,6 +33,7 @@ typedef enum weft_site_kind {
     WEFT_SITE_LOCK,
     WEFT_SITE_CODE,    // a line of a function on a stack; `function` is its executable or library
     WEFT_SITE_PROCESS, // something else that ran on a core
+    WEFT_SITE_SECTION,
     WEFT_SITE_KINDS
 } weft_site_kind;
 
@@ -90,6 +91,10 @@ static inline const char *weft_catalog_name(const weft_catalog *catalog, uint32_
 
 static inline uint32_t weft_catalog_canonical(const weft_catalog *catalog, uint32_t site) {
     return weft_catalog_site(catalog, site)->canonical;
+}
+
+static inline bool weft_site_is_idle(const weft_catalog *catalog, uint32_t site) {
+    return weft_catalog_site(catalog, site)->source.style & WEFT_IDLE;
 }
 
 static inline uint32_t weft_catalog_channel_count(const weft_catalog *catalog) {

@@ -5,7 +5,7 @@
 
 #include "capture/details.h"
 #include "capture/wire.h"
-#include "query/hitches.h"
+#include "explain/hitches.h"
 
 typedef enum weft_record_tag {
     WEFT_RECORD_ABOUT = 1,

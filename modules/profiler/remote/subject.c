@@ -225,13 +225,15 @@ static bool answer_from(const weft_subject *subject, const weft_snapshot *snapsh
 
 static bool answer_live(weft_subject *subject, const weft_question *question, weft_buffer *out) {
     const weft_range range = {question->frame, question->last_frame + 1, 0, bytes_to_pin(subject)};
-    weft_pinned_frame pinned = {0};
+    weft_snapshot snapshot = {0};
+    size_t index;
     const bool ready =
         question->kind == WEFT_ASK_STATISTICS && question->last_frame > question->frame
-            ? weft_snapshot_pin(&pinned.snapshot, subject->history, range)
-            : weft_keeper_pin(&subject->session->keeper, question->frame, &pinned);
-    const bool answered = ready && answer_from(subject, &pinned.snapshot, question, out);
-    weft_pinned_frame_release(&pinned);
+            ? weft_snapshot_pin(&snapshot, subject->history, range)
+            : weft_recording_pin_frame(&subject->session->recording, &snapshot, question->frame,
+                                       &index);
+    const bool answered = ready && answer_from(subject, &snapshot, question, out);
+    weft_snapshot_release(&snapshot);
     return answered;
 }
 

@@ -67,11 +67,11 @@ static int clear_budgets(lua_State *lua) {
 // The whole of an opened capture, or the live frames since the latest level load or other excuse.
 static bool pin_frames_to_judge(const weft_prof *prof, weft_session *session,
                                 weft_snapshot *snapshot, weft_frames *frames) {
-    if (!weft_snapshot_pin(snapshot, prof->opened ? prof->opened : &session->history,
+    if (!weft_snapshot_pin(snapshot, prof->capture ? &prof->capture->history : &session->history,
                            (weft_range){0})) {
         return false;
     }
-    size_t first = prof->opened ? 0 : snapshot->frames.count;
+    size_t first = prof->capture ? 0 : snapshot->frames.count;
     for (; first && !snapshot->frames.items[first - 1].excused; first--) {
     }
     *frames = (weft_frames){snapshot, first, snapshot->frames.count - first};

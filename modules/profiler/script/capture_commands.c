@@ -80,9 +80,8 @@ static int stop_stream(lua_State *lua) {
 void weft_prof_show_capture(weft_prof *prof, weft_capture *capture, const char *title) {
     weft_capture *before = prof->capture;
     prof->capture = capture;
-    prof->opened = capture ? &capture->history : NULL;
     if (prof->overlay && (capture || before)) {
-        weft_overlay_show_history(prof->overlay, prof->opened, title);
+        weft_overlay_show_recording(prof->overlay, capture ? &capture->recording : NULL, title);
     }
     weft_capture_close(before);
 }

@@ -1,18 +1,11 @@
 // prof.explain and prof.hitch.*.
 #include "base/error.h"
-#include "capture/capture.h"
 #include "overlay/diagnosis.h"
 #include "script/prof.h"
 
-#include <stdlib.h>
-
-// A saved hitch need not be the slowest frame of its capture, so the capture names it.
 static uint64_t check_frame_to_explain(lua_State *lua) {
-    const weft_prof *prof = weft_prof_of(lua);
     if (lua_isnoneornil(lua, 1)) {
-        const char *saved =
-            prof->capture ? weft_details_get(&prof->capture->details, "hitch_frame") : NULL;
-        return saved ? strtoull(saved, NULL, 10) : WEFT_WORST_FRAME;
+        return WEFT_WORST_FRAME;
     }
     const lua_Integer frame = luaL_checkinteger(lua, 1);
     luaL_argcheck(lua, frame >= 0, 1, "expected a frame's number");
@@ -24,17 +17,17 @@ static const weft_findings *push_findings(lua_State *lua, uint64_t frame) {
     weft_prof *prof = weft_prof_of(lua);
     weft_findings *findings =
         memset(lua_newuserdatauv(lua, sizeof *findings, 0), 0, sizeof *findings);
-    weft_session *session = weft_session_hold();
-    weft_pinned_frame pinned = {0};
-    const bool made = session &&
-                      (prof->opened ? weft_history_pin_frame(prof->opened, frame, &pinned)
-                                    : weft_keeper_pin(&session->keeper, frame, &pinned)) &&
-                      weft_findings_make(findings, &prof->memory, &pinned.snapshot, pinned.index);
-    weft_findings_release(findings, &prof->memory);
-    weft_pinned_frame_release(&pinned);
-    if (session) {
-        weft_session_let_go();
+    const weft_recording *recording = weft_prof_hold_recording(prof);
+    if (!recording) {
+        weft_prof_raise_last_error(lua);
     }
+    weft_snapshot snapshot = {0};
+    size_t index;
+    const bool made = weft_recording_pin_frame(recording, &snapshot, frame, &index) &&
+                      weft_findings_make(findings, &prof->memory, &snapshot, index);
+    weft_findings_release(findings, &prof->memory);
+    weft_snapshot_release(&snapshot);
+    weft_session_let_go();
     if (!made) {
         weft_prof_raise_last_error(lua);
     }
@@ -91,18 +84,12 @@ static weft_hitch_array push_hitches(lua_State *lua) {
     // With this much room the array never grows, so Lua can own it.
     weft_hitch_array list = {.capacity = WEFT_MAX_HITCHES + 1};
     list.items = lua_newuserdatauv(lua, list.capacity * sizeof *list.items, 0);
-    weft_session *session = weft_session_hold();
-    weft_snapshot snapshot = {0};
-    const bool listed =
-        session && (prof->opened ? weft_snapshot_pin(&snapshot, prof->opened, (weft_range){0}) &&
-                                       weft_hitches_of(weft_frames_all(&snapshot),
-                                                       weft_keeper_config(&session->keeper),
-                                                       &prof->memory, &list)
-                                 : weft_keeper_hitches(&session->keeper, &prof->memory, &list));
-    weft_snapshot_release(&snapshot);
-    if (session) {
-        weft_session_let_go();
+    const weft_recording *recording = weft_prof_hold_recording(prof);
+    if (!recording) {
+        weft_prof_raise_last_error(lua);
     }
+    const bool listed = weft_recording_hitches(recording, (weft_range){0}, &prof->memory, &list);
+    weft_session_let_go();
     if (!listed) {
         weft_prof_raise_last_error(lua);
     }

@@ -71,11 +71,11 @@ static bool site_is_named_by(weft_setting_names names, weft_site_kind kind) {
 }
 
 void weft_prof_offer_names(weft_prof *prof, weft_setting_names names, const weft_offers *offers) {
-    weft_session *session = weft_session_hold();
-    if (!session) {
+    const weft_recording *recording = weft_prof_hold_recording(prof);
+    if (!recording) {
         return;
     }
-    const weft_catalog *catalog = prof->opened ? prof->opened->catalog : &session->recorder.catalog;
+    const weft_catalog *catalog = recording->history->catalog;
     for (uint32_t id = 1, count = weft_catalog_count(catalog); id < count; id++) {
         const weft_site *site = weft_catalog_site(catalog, id);
         if (site->canonical == id && *site->source.name && site_is_named_by(names, site->kind)) {

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "base/text.h"
+#include "capture/capture.h"
 
 #include <stdio.h>
 
@@ -162,6 +163,7 @@ int weft_lua_set_level(lua_State *lua, const char *level) {
         weft_fail("this Lua state has no prof table: call weft_lua_open first");
         return -1;
     }
+    weft_section(level);
     char preset_error[WEFT_MAX_TEXT + 1] = "";
     if (!weft_presets_enter_level(&prof->presets, level ? level : "")) {
         snprintf(preset_error, sizeof preset_error, "The default preset was not loaded: %s",
@@ -182,6 +184,14 @@ void weft_lua_complete(lua_State *lua, const weft_lua_command *about, int argume
     if (prof && offer && command && command->complete) {
         command->complete(prof, argument, &(weft_offers){offer, context});
     }
+}
+
+const weft_recording *weft_prof_hold_recording(const weft_prof *prof) {
+    const weft_session *session = weft_session_hold();
+    if (!session) {
+        return NULL;
+    }
+    return prof->capture ? &prof->capture->recording : &session->recording;
 }
 
 void weft_prof_push_number(lua_State *lua, double number) {

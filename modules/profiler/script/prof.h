@@ -18,8 +18,7 @@ typedef struct weft_prof {
     weft_memory memory; // from Lua's allocator, so it does not depend on a session
     weft_overlay *overlay;
     weft_presets presets;
-    weft_history *opened; // a capture that commands read in place of the live history, or NULL
-    struct weft_capture *capture;  // which owns `opened`
+    struct weft_capture *capture;  // that commands read in place of the running program, or NULL
     struct weft_profile *baseline; // for prof.compare, or NULL
     bool has_budget_file;          // the budgets are from a file, and so go with the level
     weft_buffer output;            // for a command's text, which an error must not leak
@@ -53,6 +52,10 @@ extern const weft_command weft_budget_commands[];
 static inline weft_prof *weft_prof_of(lua_State *lua) {
     return lua_touserdata(lua, lua_upvalueindex(1));
 }
+
+// What the user is looking at: the opened capture, or else the running program. Unless it is NULL,
+// with the error set, weft_session_let_go must follow.
+const weft_recording *weft_prof_hold_recording(const weft_prof *prof);
 
 // Pushes a whole number as an integer, so that it prints with no ".0".
 void weft_prof_push_number(lua_State *lua, double number);

@@ -23,17 +23,15 @@ static unsigned check_frames(lua_State *lua, int argument) {
 // Marks made since the last frame ended are taken in when all frames are asked for.
 static bool with_frames(weft_prof *prof, unsigned count, void (*use)(weft_frames, void *),
                         void *context) {
-    weft_session *session = weft_session_hold();
-    if (!session) {
+    const weft_recording *recording = weft_prof_hold_recording(prof);
+    if (!recording) {
         return false;
     }
-    if (!count && !prof->opened) {
+    if (!count && recording->live) {
         weft_collect();
     }
     weft_snapshot snapshot = {0};
-    const bool pinned =
-        weft_snapshot_pin(&snapshot, prof->opened ? prof->opened : &session->history,
-                          (weft_range){.max_frames = count});
+    const bool pinned = weft_recording_pin(recording, &snapshot, (weft_range){.max_frames = count});
     if (pinned) {
         use(count ? weft_frames_latest(&snapshot, count) : weft_frames_all(&snapshot), context);
     }
@@ -75,7 +73,7 @@ static bool print_stats_since_reset(weft_buffer *out) {
 static int print_stats(lua_State *lua) {
     weft_prof *prof = weft_prof_of(lua);
     const unsigned frames = check_frames(lua, 1);
-    const bool done = frames == WEFT_SINCE_RESET && !prof->opened
+    const bool done = frames == WEFT_SINCE_RESET && !prof->capture
                           ? print_stats_since_reset(&prof->output)
                           : with_frames(prof, frames, print_stats_of_frames, &prof->output);
     return done ? weft_prof_print_output(lua, prof) : weft_prof_raise_last_error(lua);

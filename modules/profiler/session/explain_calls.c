@@ -1,7 +1,7 @@
 // <weft/explain.h> for the running session, apart from saving hitches.
 #include "base/error.h"
 #include "base/sized.h"
-#include "query/explain.h"
+#include "explain/explain.h"
 #include "session/session.h"
 
 static bool summarise_findings(const weft_findings *findings, weft_memory *memory,
@@ -31,14 +31,16 @@ int weft_explain_(uint64_t frame, weft_explanation *out, size_t size, weft_cause
         return -1;
     }
     weft_memory *memory = &session->memory;
-    weft_pinned_frame pinned = {0};
+    weft_snapshot snapshot = {0};
+    size_t index;
     weft_explanation summary;
     weft_findings *findings = weft_memory_allocate_zeroed(memory, sizeof *findings);
     if (!findings) {
         weft_fail("cannot explain the frame: out of memory");
     }
-    const bool done = findings && weft_keeper_pin(&session->keeper, frame, &pinned) &&
-                      weft_findings_make(findings, memory, &pinned.snapshot, pinned.index) &&
+    const bool done = findings &&
+                      weft_recording_pin_frame(&session->recording, &snapshot, frame, &index) &&
+                      weft_findings_make(findings, memory, &snapshot, index) &&
                       summarise_findings(findings, memory, &summary);
     if (done && out) {
         weft_copy_sized(out, size, &summary, sizeof summary);
@@ -51,7 +53,7 @@ int weft_explain_(uint64_t frame, weft_explanation *out, size_t size, weft_cause
         weft_findings_release(findings, memory);
     }
     weft_memory_release(memory, findings, sizeof *findings);
-    weft_pinned_frame_release(&pinned);
+    weft_snapshot_release(&snapshot);
     weft_session_let_go();
     return done ? 0 : -1;
 }

@@ -4,7 +4,7 @@
 
 #include "history/collector.h"
 #include "query/tally.h"
-#include "session/keeper.h"
+#include "recording/recording.h"
 
 // Something that lives no longer than the session, such as a GPU queue or a save in progress.
 typedef struct weft_attachment {
@@ -28,6 +28,7 @@ typedef struct weft_session {
     weft_mutex since_reset_lock;
     weft_tally since_reset;
     weft_keeper keeper;
+    weft_recording recording; // all of the above, as readers take it
 
     weft_mutex attachments_lock;
     weft_attachment *attachments;

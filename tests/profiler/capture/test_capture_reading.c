@@ -67,7 +67,7 @@ static void check_scene(const char *path) {
     assert_int_equal(live->address, 0x1000);
     assert_int_equal(live->bytes, 64);
     assert_int_equal(live->time, 7500);
-    assert_true(exercise_history(history) > 100);
+    assert_true(exercise_recording(&capture->recording) > 100);
     weft_capture_close(capture);
 }
 
@@ -196,7 +196,7 @@ static void every_memory_limit_gives_the_whole_capture_or_an_error(void **state)
 static bool open_and_exercise(void) {
     repair_checksums(bytes, size);
     weft_capture *capture = try_bytes(64 << 20);
-    assert_true(capture ? exercise_history(&capture->history) > 0 : *weft_last_error());
+    assert_true(capture ? exercise_recording(&capture->recording) > 0 : *weft_last_error());
     weft_capture_close(capture);
     return capture != NULL;
 }

@@ -16,7 +16,7 @@ static void assert_survives_a_capture(const char *zone, uint64_t count, int64_t 
     const weft_zone_summary summary = summary_of(&capture->history, zone, (weft_zone_filter){0});
     assert_int_equal(summary.count, count);
     assert_int_equal(summary.total_ns, total_ns);
-    assert_true(exercise_history(&capture->history) > 0);
+    assert_true(exercise_recording(&capture->recording) > 0);
     weft_capture_close(capture);
 }
 

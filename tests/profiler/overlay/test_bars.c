@@ -190,11 +190,11 @@ static void a_captures_figures_take_in_its_unfinished_frame_only_if_that_is_long
     for (int64_t open_ms = 1; open_ms <= 51; open_ms += 50) {
         zone_between(100 * MS + open_ms * MS - 1 * MS, 100 * MS + open_ms * MS, "io/save");
         weft_capture *capture = save_and_open();
-        weft_overlay_show_history(screen.overlay, &capture->history, "run.weft");
+        weft_overlay_show_recording(screen.overlay, &capture->recording, "run.weft");
         draw();
         assert_true(shows("run.weft") && shows(open_ms == 1 ? "All 10 frames" : "All 11 frames"));
         assert_string_equal(line_of("update"), open_ms == 1 ? "update 4.00 ms" : "update 3.64 ms");
-        weft_overlay_show_history(screen.overlay, NULL, NULL);
+        weft_overlay_show_recording(screen.overlay, NULL, NULL);
         weft_capture_close(capture);
     }
 }

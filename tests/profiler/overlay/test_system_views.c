@@ -15,12 +15,12 @@ static weft_capture *capture;
 static int show_fixture(void **state) {
     const int failed = screen_setup(state);
     capture = open_capture(FIXTURE);
-    weft_overlay_show_history(screen.overlay, &capture->history, "fixture");
+    weft_overlay_show_recording(screen.overlay, &capture->recording, "fixture");
     return failed;
 }
 
 static int close_fixture(void **state) {
-    weft_overlay_show_history(screen.overlay, NULL, NULL);
+    weft_overlay_show_recording(screen.overlay, NULL, NULL);
     weft_capture_close(capture);
     return screen_teardown(state);
 }
@@ -168,7 +168,7 @@ static void messages_and_allocations_show_their_stacks(void **state) {
 
 static void every_view_and_query_takes_the_fixture(void **state) {
     (void)state;
-    assert_true(exercise_history(&capture->history) > 0);
+    assert_true(exercise_recording(&capture->recording) > 0);
 }
 
 static void with_nothing_traced_the_views_say_how_to_start(void **state) {

@@ -56,7 +56,7 @@ static void a_saved_hitch_opens_on_its_own_frame(void **state) {
     run_lua("prof.hitch.save.start() play(10, 2) play(1, 6) prof.hitch.keep() play(4, 2)\n"
             "prof.hitch.save.stop() play(30, 2) play(1, 90)\n"
             "prof.open(USER .. '/hitches/hitch-000001-frame11-10ms.weft')\n"
-            "same(#prof.hitch.list(), 0) same(prof.causes(10)[1].extra_ns, 4000000)\n"
+            "same(prof.hitch.list()[1].frame, 11) same(prof.causes(10)[1].extra_ns, 4000000)\n"
             "prof.explain() holds(OUTPUT, 'Frame 11 took') same(prof.get('frame'), 11)\n"
             "prof.close() prof.explain() holds(OUTPUT, 'Frame 45 took')");
 }

@@ -15,7 +15,7 @@ static void any_allocation_of_a_view_or_a_query_may_fail(void **state) {
         weft_collect();
         const size_t before = heap.allocations;
         heap.fail_from = heap.fail_to = before + turn;
-        exercise_history(live_history());
+        exercise_recording(live_recording());
         static weft_explanation why;
         if (weft_explain(WEFT_WORST_FRAME, &why, NULL, 0) != 0) {
             assert_last_error_has("out of memory");

@@ -1,6 +1,6 @@
 // Hitches: which frames are kept, what outlasts the history, and the files that are saved.
 #include "base/file.h"
-#include "query/hitches.h"
+#include "explain/hitches.h"
 #include "tests/profiler/support/captured.h"
 #include "tests/profiler/support/scripted_gpu.h"
 

@@ -79,6 +79,12 @@ void write_plain_copy(weft_capture *capture, const char *path) {
     weft_saver_destroy(saver);
 }
 
+const weft_recording *live_recording(void) {
+    const weft_session *session = weft_session_hold();
+    weft_session_let_go();
+    return &session->recording;
+}
+
 weft_history *live_history(void) {
     weft_session *session = weft_session_hold();
     weft_session_let_go();

@@ -33,6 +33,7 @@ weft_zone_summary summary_of(weft_history *history, const char *zone, weft_zone_
 void assert_same_blocks(weft_history *original, weft_history *opened, bool whole);
 // The running session's, until it shuts down.
 weft_history *live_history(void);
+const weft_recording *live_recording(void);
 
 // Records two frames and a part that hold every kind of event. The fixtures of format version 1
 // were saved from it, so it must not change.

@@ -4,9 +4,9 @@
 #include "capture/checksum.h"
 #include "capture/format.h"
 #include "capture/wire.h"
+#include "explain/explain.h"
 #include "overlay/settings.h"
 #include "query/compare.h"
-#include "query/explain.h"
 #include "query/overview.h"
 #include "query/report.h"
 #include "query/segments.h"
@@ -97,7 +97,7 @@ static weft_quad make_plain_glyph(void *context, uint32_t character, int pixel_s
 }
 
 // Draws each view, and then again with the pointer on a few places, for their tooltips.
-static size_t draw_views(weft_history *history) {
+static size_t draw_views(const weft_recording *recording) {
     static const weft_font font = {.cell = measure_plain_cell, .glyph = make_plain_glyph};
     const weft_screen screen = {.width = 800, .height = 480, .seconds = 1, .font = &font};
     weft_overlay *overlay = weft_overlay_create();
@@ -105,7 +105,7 @@ static size_t draw_views(weft_history *history) {
         return 0;
     }
     size_t count = 0;
-    weft_overlay_show_history(overlay, history, "exercise");
+    weft_overlay_show_recording(overlay, recording, "exercise");
     weft_overlay_toggle(overlay);
     for (const char *const *view = weft_setting_find("view")->choices; *view; view++) {
         weft_overlay_set(overlay, "view", *view);
@@ -125,16 +125,17 @@ static size_t draw_views(weft_history *history) {
     return count;
 }
 
-size_t exercise_history(weft_history *history) {
+size_t exercise_recording(const weft_recording *recording) {
+    weft_history *history = recording->history;
     weft_snapshot snapshot = {0};
     size_t count = 0;
-    if (weft_snapshot_pin(&snapshot, history, (weft_range){0})) {
+    if (weft_recording_pin(recording, &snapshot, (weft_range){0})) {
         count += run_queries(weft_frames_all(&snapshot), history->memory);
         count += explain_and_compare(weft_frames_all(&snapshot), history->memory);
         count += run_queries(weft_frames_latest(&snapshot, 1), history->memory);
     }
     weft_snapshot_release(&snapshot);
-    return count + draw_views(history);
+    return count + draw_views(recording);
 }
 
 void repair_checksums(uint8_t *bytes, size_t size) {

@@ -1,7 +1,7 @@
 // Explains frames of the running session, and checks what must hold for every critical path.
 #pragma once
 
-#include "query/explain.h"
+#include "explain/explain.h"
 #include "tests/profiler/support/scripted.h"
 
 // Valid until the next call or forget_findings, which must come before the session ends.

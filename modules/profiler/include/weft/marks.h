@@ -145,6 +145,7 @@ WEFT_ZERO_(flow, weft_flow)
 #define weft_init_(...) WEFT_SKIP_AS_(int, weft_init_(__VA_ARGS__))
 #define weft_shutdown() WEFT_SKIP_(weft_shutdown())
 #define weft_frame() WEFT_SKIP_(weft_frame())
+#define weft_section(name) WEFT_SKIP_(weft_section(name))
 #define weft_collect() WEFT_SKIP_(weft_collect())
 #define weft_save(...) WEFT_SKIP_AS_(int, weft_save(__VA_ARGS__))
 #define weft_last_error() "Weft is compiled out"

@@ -73,6 +73,10 @@ WEFT_API void weft_shutdown(void);
 // Ends a frame and begins the next.
 WEFT_API void weft_frame(void);
 
+// This frame and those after it belong to a new section, such as a level, a menu or a test, even if
+// the name was used before. Medians, hitches, budgets and comparisons never mix sections.
+WEFT_API void weft_section(const char *name);
+
 // Brings the history up to this moment without ending the frame.
 WEFT_API void weft_collect(void);
 

@@ -1,0 +1,84 @@
+// Why a frame was slow: its critical path against that of the median frame, call path by call path.
+#pragma once
+
+#include "base/buffer.h"
+#include "explain/critical_path.h"
+#include "explain/workers.h"
+#include "query/call.h"
+
+#include <weft/explain.h>
+
+enum {
+    WEFT_MAX_CAUSES = 8,
+    WEFT_BASELINE_FRAMES = 240, // the median is of this many, the nearest that are fit for it
+    WEFT_BASELINE_REACH = 300,  // none of them is further than this from the frame
+};
+
+// What the explanation cannot vouch for.
+enum {
+    WEFT_CAVEAT_GAP = 1,
+    WEFT_CAVEAT_OPEN = 2,
+    WEFT_CAVEAT_FEW_FRAMES = 4,
+    WEFT_CAVEAT_GPU_PENDING = 8,
+    WEFT_CAVEAT_GPU_LOST = 16,
+    WEFT_CAVEAT_UNMARKED = 32,
+    WEFT_CAVEAT_THREAD_GUESSED = 64,
+    WEFT_CAVEAT_START_UP = 128,
+    WEFT_CAVEAT_EXCUSED = 256,
+    WEFT_CAVEAT_LAST = WEFT_CAVEAT_EXCUSED
+};
+
+// Where a cause spent its longest piece of the path.
+typedef struct weft_cause_place {
+    weft_span_place span; // its depth is 0 outside any zone
+    int64_t begin, end;
+} weft_cause_place;
+
+// A zeroed one is empty. Explaining again reuses its memory. Only the indices of blocks, in `path`
+// and `places`, depend on the snapshot staying pinned.
+typedef struct weft_findings {
+    uint64_t frame;
+    int64_t begin, end, median_ns;
+    size_t baseline_frames;
+    weft_verdict verdict;
+    unsigned caveats;
+    int64_t extra_idle_ns;
+    int64_t preempted_ns;         // of the critical path, where context switches were traced
+    const weft_source *idle_zone; // the one that grew most, or NULL
+    size_t cause_count;
+    weft_cause causes[WEFT_MAX_CAUSES];
+    weft_cause_place places[WEFT_MAX_CAUSES];
+    weft_worker_use workers;
+    weft_path path;
+} weft_findings;
+
+// `frame` indexes the snapshot's frames. Sets the error on failure.
+bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft_snapshot *snapshot,
+                        size_t frame);
+void weft_findings_release(weft_findings *findings, weft_memory *memory);
+
+// The frames whose zones are read to explain this one. The others may be in outline.
+weft_frames weft_frames_to_explain(const weft_snapshot *snapshot, size_t frame);
+
+// Whether `a` is the one to explain rather than `b`: it is slower. Frame 0, which takes in
+// start-up, and those that are excused or have not ended count only where there is no other.
+bool weft_frame_outranks(const weft_frame_info *a, const weft_frame_info *b);
+// The index of the frame that outranks the others. `frames` is not empty.
+size_t weft_frames_slowest(weft_frames frames);
+
+// Appends the explanation in lines for people.
+void weft_findings_print(const weft_findings *findings, weft_buffer *out);
+
+// Its parts, for a view that lays them out itself. None ends with a newline.
+void weft_findings_headline(const weft_findings *findings, weft_buffer *out);
+void weft_cause_detail(const weft_cause *cause, weft_buffer *out);
+void weft_findings_path_line(const weft_findings *findings, weft_buffer *out);
+// Appends nothing for a frame with no jobs.
+void weft_findings_worker_line(const weft_findings *findings, weft_buffer *out);
+// Of one WEFT_CAVEAT_ flag.
+const char *weft_caveat_text(unsigned caveat);
+
+// Words for scripts, such as "found", "more_calls" and "waiting".
+const char *weft_verdict_name(weft_verdict verdict);
+const char *weft_change_name(weft_change change);
+const char *weft_bound_name(weft_bound bound);

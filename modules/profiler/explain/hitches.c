@@ -1,0 +1,218 @@
+// Telling hitches from other frames, and the list of the worst.
+#include "explain/hitches.h"
+
+#include "query/table.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+// Just under 2, so that one missed vsync counts.
+static const double usual_median_factor = 1.9;
+static const int64_t recent_hitch_ns = INT64_C(10000000000);
+
+enum {
+    FEWEST_MEDIAN_FRAMES = 5,
+    // Frames of well under a millisecond double all the time, and nobody can see it.
+    LEAST_HITCH_EXCESS_NS = 2000000,
+};
+
+static void add_to_running_median(weft_hitch_watch *watch, int64_t ns) {
+    int64_t *slot = &watch->latest[watch->seen % WEFT_RUNNING_MEDIAN_FRAMES];
+    const size_t last = WEFT_MIN(watch->seen, WEFT_RUNNING_MEDIAN_FRAMES - 1);
+    size_t hole = last;
+    for (; watch->seen > last && watch->sorted[hole] != *slot; hole--) {
+    }
+    for (; hole && watch->sorted[hole - 1] > ns; hole--) {
+        watch->sorted[hole] = watch->sorted[hole - 1];
+    }
+    for (; hole < last && watch->sorted[hole + 1] < ns; hole++) {
+        watch->sorted[hole] = watch->sorted[hole + 1];
+    }
+    watch->sorted[hole] = *slot = ns;
+    watch->seen++;
+}
+
+static bool judge_frame_length(const weft_hitch_config *config, weft_hitch *hitch) {
+    const double ns = (double)hitch->duration_ns, median = (double)hitch->median_ns;
+    const double factor = config->median_factor != 0 ? config->median_factor : usual_median_factor;
+    const int64_t threshold = (int64_t)(config->threshold_ms * 1e6 + 0.5);
+    const int64_t over_median = hitch->median_ns ? hitch->duration_ns - hitch->median_ns : 0;
+    if (threshold && hitch->duration_ns > threshold) {
+        hitch->reason = WEFT_HITCH_THRESHOLD;
+        hitch->excess_ns = WEFT_MAX(over_median, hitch->duration_ns - threshold);
+        snprintf(hitch->text, sizeof hitch->text, "over the threshold of %s",
+                 weft_format_duration(threshold).text);
+        return true;
+    }
+    if (factor > 0 && ns > factor * median && over_median >= LEAST_HITCH_EXCESS_NS) {
+        hitch->excess_ns = over_median;
+        snprintf(hitch->text, sizeof hitch->text, "%s times the median",
+                 weft_format_fixed(ns / median, 1).text);
+        return true;
+    }
+    return false;
+}
+
+bool weft_hitch_watch_frame(weft_hitch_watch *watch, const weft_frame_info *frame,
+                            weft_hitch *out) {
+    if (frame->section != watch->section) {
+        watch->section = frame->section;
+        watch->seen = 0;
+    }
+    const size_t count = WEFT_MIN(watch->seen, WEFT_RUNNING_MEDIAN_FRAMES);
+    *out = (weft_hitch){
+        .frame = frame->number,
+        .begin_ns = frame->begin,
+        .duration_ns = frame->end - frame->begin,
+        .median_ns = count >= FEWEST_MEDIAN_FRAMES ? watch->sorted[(count - 1) / 2] : 0,
+        .slow_frames = 1,
+    };
+    if (!weft_frame_is_regular(frame)) {
+        watch->seen = 0;
+        return false;
+    }
+    if (!frame->gap) {
+        add_to_running_median(watch, out->duration_ns);
+    }
+    return judge_frame_length(&watch->config, out);
+}
+
+bool weft_hitch_apply_budgets(weft_hitch *hitch, const weft_limit_list *limits,
+                              const double *values) {
+    bool passed = false;
+    for (size_t i = 0; i < limits->count; i++) {
+        const weft_limit *limit = &limits->items[i];
+        if (limit->kind == WEFT_BUDGET_PLOT || limit->percentile < 100 ||
+            !(values[i] > limit->limit)) {
+            continue;
+        }
+        passed = true;
+        if (values[i] - limit->limit > (double)hitch->excess_ns) {
+            hitch->excess_ns = (int64_t)(values[i] - limit->limit);
+            hitch->reason = WEFT_HITCH_BUDGET;
+            snprintf(hitch->text, sizeof hitch->text, "%.*s took %.16s, over its budget of %.16s",
+                     (int)weft_text_length_within(limit->name, 96), limit->name,
+                     weft_budget_format(limit, 0, values[i]).text,
+                     weft_budget_format(limit, 0, limit->limit).text);
+        }
+    }
+    return passed;
+}
+
+static bool hitch_is_requested(const weft_hitch *hitch) {
+    return hitch->reason == WEFT_HITCH_REQUESTED;
+}
+
+bool weft_hitch_is_worse(const weft_hitch *a, const weft_hitch *b) {
+    if (hitch_is_requested(a) != hitch_is_requested(b)) {
+        return hitch_is_requested(a);
+    }
+    return hitch_is_requested(a) || a->excess_ns == b->excess_ns ? a->frame > b->frame
+                                                                 : a->excess_ns > b->excess_ns;
+}
+
+const weft_hitch *weft_hitches_worst_recent(const weft_hitch_array *list) {
+    const weft_hitch *worst = NULL;
+    for (size_t i = list->count;
+         i-- > 0 &&
+         list->items[list->count - 1].begin_ns - list->items[i].begin_ns <= recent_hitch_ns;) {
+        worst = !worst || list->items[i].excess_ns > worst->excess_ns ? &list->items[i] : worst;
+    }
+    return worst;
+}
+
+const weft_hitch *weft_hitches_find(const weft_hitch_array *list, uint64_t frame) {
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].frame == frame) {
+            return &list->items[i];
+        }
+    }
+    return NULL;
+}
+
+static void remove_hitch(weft_hitch_array *list, size_t index) {
+    list->count--;
+    memmove(list->items + index, list->items + index + 1,
+            (list->count - index) * sizeof *list->items);
+}
+
+// A frame that was asked for stays itself, and takes in no other.
+static bool hitches_merge(const weft_hitch *a, const weft_hitch *b) {
+    const uint64_t distance = WEFT_MAX(a->frame, b->frame) - WEFT_MIN(a->frame, b->frame);
+    return !distance || (distance <= WEFT_HITCH_BURST_FRAMES && !hitch_is_requested(a) &&
+                         !hitch_is_requested(b));
+}
+
+static void drop_mildest_hitch(weft_hitch_array *list) {
+    const weft_hitch *spared = weft_hitches_worst_recent(list), *mildest = NULL;
+    for (const weft_hitch *hitch = list->items; hitch < list->items + list->count; hitch++) {
+        if (hitch != spared && (!mildest || weft_hitch_is_worse(mildest, hitch))) {
+            mildest = hitch;
+        }
+    }
+    remove_hitch(list, (size_t)(mildest - list->items));
+}
+
+bool weft_hitches_add(weft_hitch_array *list, weft_memory *memory, const weft_hitch *given) {
+    weft_hitch hitch = *given;
+    for (size_t i = list->count; i-- > 0;) {
+        weft_hitch *other = &list->items[i];
+        if (!hitches_merge(other, &hitch)) {
+            continue;
+        }
+        const uint32_t slow_frames = other->slow_frames + (other->frame != hitch.frame);
+        if (hitch_is_requested(other) || other->excess_ns >= hitch.excess_ns) {
+            other->slow_frames = slow_frames;
+            return true;
+        }
+        hitch.slow_frames = slow_frames;
+        hitch.copied = other->copied && other->frame == hitch.frame;
+        remove_hitch(list, i);
+        break;
+    }
+    size_t at = list->count;
+    for (; at && list->items[at - 1].frame > hitch.frame; at--) {
+    }
+    if (!weft_array_insert(memory, list, at, hitch)) {
+        return false;
+    }
+    if (list->count > WEFT_MAX_HITCHES) {
+        drop_mildest_hitch(list);
+    }
+    return true;
+}
+
+bool weft_hitches_of(weft_frames frames, weft_hitch_config config, weft_memory *memory,
+                     weft_hitch_array *out) {
+    weft_hitch_watch watch = {.config = config};
+    out->count = 0;
+    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
+        weft_hitch hitch;
+        if (weft_hitch_watch_frame(&watch, &frames.snapshot->frames.items[i], &hitch) &&
+            !weft_hitches_add(out, memory, &hitch)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const char *weft_hitch_reason_name(weft_hitch_reason reason) {
+    static const char *const names[] = {"median", "threshold", "budget", "requested"};
+    return names[reason];
+}
+
+void weft_hitches_print(const weft_hitch_array *list, weft_buffer *out) {
+    weft_table table = weft_table_start(out->memory, "rrrrrl");
+    weft_table_heading(&table, "frame|at|took|median|slow frames|why");
+    for (size_t i = 0; i < list->count; i++) {
+        const weft_hitch *hitch = &list->items[i];
+        weft_table_cell(&table, "%" PRIu64, hitch->frame);
+        weft_table_cell(&table, "%s s", weft_format_fixed((double)hitch->begin_ns / 1e9, 1).text);
+        weft_table_text(&table, weft_format_duration(hitch->duration_ns).text);
+        weft_table_text(&table,
+                        hitch->median_ns ? weft_format_duration(hitch->median_ns).text : "-");
+        weft_table_cell(&table, "%" PRIu32, hitch->slow_frames);
+        weft_table_text(&table, hitch->text);
+    }
+    weft_table_finish(&table, out);
+}

@@ -1,0 +1,50 @@
+// Which frames are hitches, and which hitches are worst: the same rules for a running program and
+// for a capture.
+#pragma once
+
+#include "query/budgets.h"
+
+enum {
+    WEFT_MAX_HITCHES = 64,
+    WEFT_HITCH_BURST_FRAMES = 2, // hitches at most this far apart count as one
+    WEFT_RUNNING_MEDIAN_FRAMES = 63,
+};
+
+// Follows frames in order. A zeroed one has seen none, and applies the default rules.
+typedef struct weft_hitch_watch {
+    weft_hitch_config config;
+    uint64_t section;
+    size_t seen; // in that section
+    int64_t latest[WEFT_RUNNING_MEDIAN_FRAMES], sorted[WEFT_RUNNING_MEDIAN_FRAMES];
+} weft_hitch_watch;
+
+// Takes in a frame that has ended, and describes it in `out` whether or not it is a hitch. Only the
+// frame's number, section, times, `gap` and `excused` are read.
+bool weft_hitch_watch_frame(weft_hitch_watch *watch, const weft_frame_info *frame, weft_hitch *out);
+// Whether a time in `values`, from a weft_gauge, passes a budget for its maximum. The budget that
+// is passed by most becomes the reason, unless the hitch has more excess already.
+bool weft_hitch_apply_budgets(weft_hitch *hitch, const weft_limit_list *limits,
+                              const double *values);
+
+// Those that the program asked for come first, and of those the latest.
+bool weft_hitch_is_worse(const weft_hitch *a, const weft_hitch *b);
+
+// In order of frame.
+typedef WEFT_ARRAY(weft_hitch) weft_hitch_array;
+
+// Adds a hitch, or merges it with a neighbour. Past WEFT_MAX_HITCHES the mildest makes way, unless
+// it is the worst recent one. False when out of memory.
+bool weft_hitches_add(weft_hitch_array *list, weft_memory *memory, const weft_hitch *hitch);
+// The one with the most excess in the 10 seconds up to the latest, or NULL.
+const weft_hitch *weft_hitches_worst_recent(const weft_hitch_array *list);
+const weft_hitch *weft_hitches_find(const weft_hitch_array *list, uint64_t frame);
+
+// Replaces `out` with the hitches of recorded frames, by the threshold and the median. A zeroed
+// config means the defaults. False when out of memory.
+bool weft_hitches_of(weft_frames frames, weft_hitch_config config, weft_memory *memory,
+                     weft_hitch_array *out);
+
+// "median", "threshold", "budget" or "requested".
+const char *weft_hitch_reason_name(weft_hitch_reason reason);
+// Appends a table of them.
+void weft_hitches_print(const weft_hitch_array *list, weft_buffer *out);

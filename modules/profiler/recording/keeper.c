@@ -1,0 +1,212 @@
+// Watching sealed blocks for hitches, and the list of them.
+#include "recording/keeper_copies.h"
+
+#include "base/error.h"
+
+#include <math.h>
+
+void weft_keeper_init(weft_keeper *keeper, weft_history *history) {
+    *keeper = (weft_keeper){.history = history, .memory = history->memory};
+    weft_mutex_init(&keeper->lock);
+}
+
+void weft_keeper_release(weft_keeper *keeper) {
+    weft_keeper_clear(keeper);
+    weft_snapshot_release(&keeper->making.snapshot);
+    weft_gauge_release(&keeper->gauge, keeper->memory);
+    weft_array_release(keeper->memory, &keeper->hitches);
+    weft_array_release(keeper->memory, &keeper->requests);
+    weft_array_release(keeper->memory, &keeper->limits);
+    weft_array_release(keeper->memory, &keeper->values);
+    weft_array_release(keeper->memory, &keeper->copies);
+    weft_mutex_destroy(&keeper->lock);
+}
+
+static void list_hitch(weft_keeper *keeper, const weft_hitch *hitch) {
+    weft_hitches_add(&keeper->hitches, keeper->memory, hitch);
+    weft_keeper_drop_unlisted_copies(keeper);
+    keeper->copies_are_due = true;
+    keeper->hitch_changes++;
+}
+
+static void measure_for_budgets(weft_keeper *keeper, const weft_block *block, double *values) {
+    if (keeper->limits.count) {
+        const weft_catalog *catalog = keeper->history->catalog;
+        weft_gauge_update(&keeper->gauge, keeper->memory, catalog, &keeper->limits);
+        weft_gauge_add_block(&keeper->gauge, catalog, &keeper->limits, block, values);
+    }
+}
+
+// A request for a frame that has gone by, or was lost, falls to this one.
+static bool apply_hitch_requests(weft_keeper *keeper, weft_hitch *hitch) {
+    size_t waiting = 0;
+    for (size_t i = 0; i < keeper->requests.count; i++) {
+        const weft_hitch *request = &keeper->requests.items[i];
+        if (request->frame > hitch->frame) {
+            keeper->requests.items[waiting++] = *request;
+        } else {
+            hitch->reason = WEFT_HITCH_REQUESTED;
+            memcpy(hitch->text, request->text, sizeof hitch->text);
+        }
+    }
+    keeper->requests.count = waiting;
+    return hitch->reason == WEFT_HITCH_REQUESTED;
+}
+
+static void judge_ended_frame(weft_keeper *keeper) {
+    const bool regular = weft_frame_is_regular(&keeper->frame);
+    weft_hitch hitch;
+    bool is_hitch = weft_hitch_watch_frame(&keeper->watch, &keeper->frame, &hitch);
+    is_hitch |= regular && weft_hitch_apply_budgets(&hitch, &keeper->limits, keeper->values.items);
+    is_hitch |= apply_hitch_requests(keeper, &hitch);
+    if (is_hitch) {
+        list_hitch(keeper, &hitch);
+    }
+    const size_t slot = hitch.frame % WEFT_FRAMES_AWAITING_GPU;
+    keeper->recent[slot].number = regular ? hitch.frame : 0;
+    keeper->recent[slot].begin_ns = hitch.begin_ns;
+    keeper->recent[slot].duration_ns = hitch.duration_ns;
+    keeper->recent[slot].median_ns = hitch.median_ns;
+    keeper->frames_ended = hitch.frame + 1;
+}
+
+static void watch_cpu_block(weft_keeper *keeper, const weft_block *block) {
+    weft_frame_info *frame = &keeper->frame;
+    if (!frame->open || frame->number != block->frame) {
+        *frame = (weft_frame_info){.number = block->frame, .begin = block->begin};
+        weft_gauge_start_frame(&keeper->limits, keeper->values.items);
+    }
+    frame->end = block->end;
+    frame->gap |= (block->flags & WEFT_BLOCK_GAP) != 0;
+    frame->excused = block->flags & WEFT_BLOCK_EXCUSED;
+    frame->open = !(block->flags & WEFT_BLOCK_ENDS_FRAME);
+    measure_for_budgets(keeper, block, keeper->values.items);
+    if (!frame->open) {
+        frame->section = weft_sections_at(&keeper->history->sections, frame->number).first_frame;
+        judge_ended_frame(keeper);
+        weft_keeper_advance_copies(keeper);
+    }
+}
+
+// GPU results come after their frame has been judged, and may yet make it a hitch.
+static void watch_gpu_block(weft_keeper *keeper, const weft_block *block) {
+    const size_t slot = block->frame % WEFT_FRAMES_AWAITING_GPU;
+    if (!keeper->limits.count || !block->frame || keeper->recent[slot].number != block->frame) {
+        return;
+    }
+    double *values = keeper->values.items + keeper->limits.count;
+    const uint32_t queue = block->track_count ? block->tracks->id : 0;
+    if (keeper->gpu_frame != block->frame || keeper->gpu_queue != queue) {
+        keeper->gpu_frame = block->frame;
+        keeper->gpu_queue = queue;
+        weft_gauge_start_frame(&keeper->limits, values);
+    }
+    measure_for_budgets(keeper, block, values);
+    weft_hitch hitch = {.frame = block->frame,
+                        .begin_ns = keeper->recent[slot].begin_ns,
+                        .duration_ns = keeper->recent[slot].duration_ns,
+                        .median_ns = keeper->recent[slot].median_ns,
+                        .slow_frames = 1};
+    if (weft_hitch_apply_budgets(&hitch, &keeper->limits, values)) {
+        list_hitch(keeper, &hitch);
+    }
+}
+
+void weft_keeper_observe(weft_keeper *keeper, const weft_block *block) {
+    weft_mutex_lock(&keeper->lock);
+    (block->flags & WEFT_BLOCK_GPU ? watch_gpu_block : watch_cpu_block)(keeper, block);
+    weft_mutex_unlock(&keeper->lock);
+}
+
+bool weft_keeper_configure(weft_keeper *keeper, weft_hitch_config config) {
+    const size_t most = keeper->memory->budget / 4;
+    if (!(config.threshold_ms >= 0 && config.threshold_ms <= 1e9)) {
+        return weft_fail("threshold_ms must be from 0, for none, to 1000000000");
+    }
+    if (!(config.median_factor <= 0 ||
+          (config.median_factor > 1 && isfinite(config.median_factor)))) {
+        return weft_fail("median_factor must be above 1");
+    }
+    if (config.memory_budget > most) {
+        return weft_fail("hitches may take at most %s, a quarter of Weft's memory budget",
+                         weft_format_bytes((double)most).text);
+    }
+    weft_mutex_lock(&keeper->lock);
+    keeper->watch.config = config;
+    weft_keeper_fit_copies(keeper);
+    weft_mutex_unlock(&keeper->lock);
+    return true;
+}
+
+weft_hitch_config weft_keeper_config(weft_keeper *keeper) {
+    weft_mutex_lock(&keeper->lock);
+    const weft_hitch_config config = keeper->watch.config;
+    weft_mutex_unlock(&keeper->lock);
+    return config;
+}
+
+bool weft_keeper_request(weft_keeper *keeper, uint64_t frame, const char *note) {
+    weft_hitch request = {.frame = frame};
+    weft_text_copy(request.text, sizeof request.text, note && *note ? note : "kept on request");
+    weft_mutex_lock(&keeper->lock);
+    const bool taken = weft_hitches_find(&keeper->requests, frame) ||
+                       (keeper->requests.count < WEFT_MAX_HITCH_REQUESTS &&
+                        weft_array_append(keeper->memory, &keeper->requests, request));
+    weft_mutex_unlock(&keeper->lock);
+    return taken || weft_fail("cannot keep the frame: out of memory");
+}
+
+void weft_keeper_clear(weft_keeper *keeper) {
+    weft_mutex_lock(&keeper->lock);
+    keeper->hitches.count = 0;
+    weft_keeper_drop_unlisted_copies(keeper);
+    keeper->hitch_changes++;
+    weft_mutex_unlock(&keeper->lock);
+}
+
+bool weft_keeper_set_limits(weft_keeper *keeper, const weft_limit_list *limits) {
+    weft_mutex_lock(&keeper->lock);
+    const bool set = weft_array_reserve(keeper->memory, &keeper->values, 2 * limits->count) &&
+                     weft_limits_copy(&keeper->limits, keeper->memory, limits);
+    if (set) {
+        weft_gauge_release(&keeper->gauge, keeper->memory);
+        weft_gauge_start_frame(limits, keeper->values.items);
+        keeper->gpu_frame = 0;
+        keeper->budget_changes++;
+    }
+    weft_mutex_unlock(&keeper->lock);
+    return set || weft_fail("cannot store the budgets: out of memory");
+}
+
+bool weft_keeper_limits(weft_keeper *keeper, weft_memory *memory, weft_limit_list *out) {
+    weft_mutex_lock(&keeper->lock);
+    const bool copied = weft_limits_copy(out, memory, &keeper->limits);
+    weft_mutex_unlock(&keeper->lock);
+    return copied || weft_fail("cannot read the budgets: out of memory");
+}
+
+// `memory` may run the program's own code, so the lock is not held while it allocates.
+bool weft_keeper_hitches(weft_keeper *keeper, weft_memory *memory, weft_hitch_array *out) {
+    out->count = 0;
+    if (!weft_array_reserve(memory, out, WEFT_MAX_HITCHES)) {
+        return weft_fail("cannot list the hitches: out of memory");
+    }
+    weft_mutex_lock(&keeper->lock);
+    for (; out->count < keeper->hitches.count; out->count++) {
+        out->items[out->count] = keeper->hitches.items[out->count];
+    }
+    weft_mutex_unlock(&keeper->lock);
+    return true;
+}
+
+bool weft_keeper_worst_recent(weft_keeper *keeper, uint64_t first_frame, uint64_t *frame) {
+    weft_mutex_lock(&keeper->lock);
+    weft_hitch_array later = keeper->hitches;
+    for (; later.count && later.items->frame < first_frame; later.count--) {
+        later.items++;
+    }
+    const weft_hitch *worst = weft_hitches_worst_recent(&later);
+    *frame = worst ? worst->frame : *frame;
+    weft_mutex_unlock(&keeper->lock);
+    return worst != NULL;
+}

@@ -1,0 +1,80 @@
+// Watches the live history for hitches, and copies the worst out of it before it moves on.
+// Any thread may call these. Those that fail set the error.
+#pragma once
+
+#include "explain/hitches.h"
+#include "history/excerpt.h"
+
+enum {
+    WEFT_FRAMES_BEFORE_HITCH = 12, // enough for a median of their own
+    WEFT_FRAMES_AFTER_HITCH = WEFT_HITCH_BURST_FRAMES,
+    WEFT_FRAMES_AWAITING_GPU = 16,
+    WEFT_MAX_HITCH_REQUESTS = 256, // for frames that have yet to be collected
+};
+
+// What came of copying a listed hitch. It is tried once.
+typedef struct weft_hitch_copy {
+    uint64_t frame;
+    weft_excerpt *excerpt; // NULL if there was no room, or it has had to make way
+    bool saved;
+} weft_hitch_copy;
+
+typedef struct weft_keeper {
+    weft_history *history;
+    weft_memory *memory;
+    _Atomic uint64_t hitch_changes, budget_changes; // for a reader to tell when to look again
+
+    weft_mutex lock; // for all below; nothing is recorded while it is held
+    weft_hitch_watch watch;
+    weft_frame_info frame; // being collected
+    uint64_t frames_ended;
+    struct {
+        uint64_t number; // 0 unless it was regular
+        int64_t begin_ns, duration_ns, median_ns;
+    } recent[WEFT_FRAMES_AWAITING_GPU]; // by number modulo their count
+    weft_hitch_array hitches, requests;
+
+    weft_limit_list limits;
+    weft_gauge gauge;
+    WEFT_ARRAY(double) values; // of the frame being collected, and then as many again for:
+    uint64_t gpu_frame;        // the latest GPU blocks, which are one queue's share of one frame
+    uint32_t gpu_queue;
+
+    WEFT_ARRAY(weft_hitch_copy) copies;
+    size_t copy_bytes;
+    bool copies_are_due;
+    struct {
+        weft_hitch_copy copy; // its excerpt is NULL when none is being made
+        weft_snapshot snapshot;
+        weft_frames left;
+    } making;
+} weft_keeper;
+
+// Allocates nothing.
+void weft_keeper_init(weft_keeper *keeper, weft_history *history);
+void weft_keeper_release(weft_keeper *keeper);
+
+// Takes each block as it is sealed. Copying is spread over frames, so that it causes no hitch.
+void weft_keeper_observe(weft_keeper *keeper, const weft_block *block);
+// Makes every copy now, without waiting for later frames or the GPU.
+void weft_keeper_flush(weft_keeper *keeper);
+
+bool weft_keeper_configure(weft_keeper *keeper, weft_hitch_config config);
+weft_hitch_config weft_keeper_config(weft_keeper *keeper);
+// For a frame that has not been collected yet. A frame's first note stands.
+bool weft_keeper_request(weft_keeper *keeper, uint64_t frame, const char *note);
+void weft_keeper_clear(weft_keeper *keeper);
+
+bool weft_keeper_set_limits(weft_keeper *keeper, const weft_limit_list *limits);
+// These replace the contents of `out`. For the first, `memory` must record nothing, as the
+// session's does not.
+bool weft_keeper_limits(weft_keeper *keeper, weft_memory *memory, weft_limit_list *out);
+bool weft_keeper_hitches(weft_keeper *keeper, weft_memory *memory, weft_hitch_array *out);
+
+// False if there is no hitch from `first_frame` on.
+bool weft_keeper_worst_recent(weft_keeper *keeper, uint64_t first_frame, uint64_t *frame);
+// These return a reference for the caller to release, or NULL.
+// The copy of the hitch at this frame, or else one that has the frame as a neighbour.
+weft_excerpt *weft_keeper_excerpt(weft_keeper *keeper, uint64_t frame);
+// Hands out each copy once.
+weft_excerpt *weft_keeper_next_to_save(weft_keeper *keeper, weft_hitch *hitch);

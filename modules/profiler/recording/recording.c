@@ -1,0 +1,117 @@
+// Pinning and walking a recording's frames, wherever its blocks are, and stepping through sections.
+#include "recording/recording.h"
+
+#include "base/assert.h"
+#include "base/error.h"
+#include "base/sort.h"
+
+bool weft_recording_pin_outline(const weft_recording *recording, weft_snapshot *snapshot,
+                                weft_range range, weft_range detailed) {
+    if (recording->source) {
+        return recording->source->pin(recording->source, snapshot, range, detailed);
+    }
+    return weft_snapshot_pin(snapshot, recording->history, range);
+}
+
+bool weft_recording_pin(const weft_recording *recording, weft_snapshot *snapshot,
+                        weft_range range) {
+    return weft_recording_pin_outline(recording, snapshot, range, range);
+}
+
+typedef struct sectioned_walk {
+    weft_frames_visitor *visit;
+    void *context;
+} sectioned_walk;
+
+static bool visit_by_section(void *context, weft_frames frames) {
+    const sectioned_walk *walk = context;
+    while (frames.count) {
+        const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
+        size_t count;
+        WEFT_SEARCH(count, frames.count, first[count].section != first->section);
+        WEFT_ASSERT(count > 0);
+        if (!walk->visit(walk->context, (weft_frames){frames.snapshot, frames.first, count})) {
+            return false;
+        }
+        frames.first += count;
+        frames.count -= count;
+    }
+    return true;
+}
+
+static bool walk_recording(const weft_recording *recording, weft_range range, bool detailed,
+                           sectioned_walk walk) {
+    if (recording->source) {
+        return recording->source->walk(recording->source, range, detailed, visit_by_section, &walk);
+    }
+    weft_snapshot snapshot = {0};
+    bool walked = weft_snapshot_pin(&snapshot, recording->history, range);
+    if (walked) {
+        walked = visit_by_section(&walk, weft_frames_all(&snapshot));
+    }
+    weft_snapshot_release(&snapshot);
+    return walked;
+}
+
+bool weft_recording_walk(const weft_recording *recording, weft_range range,
+                         weft_frames_visitor *visit, void *context) {
+    return walk_recording(recording, range, true, (sectioned_walk){visit, context});
+}
+
+bool weft_recording_walk_outline(const weft_recording *recording, weft_range range,
+                                 weft_frames_visitor *visit, void *context) {
+    return walk_recording(recording, range, false, (sectioned_walk){visit, context});
+}
+
+weft_range weft_recording_extent(const weft_recording *recording) {
+    const weft_history_extent extent = weft_history_frames(recording->history);
+    return (weft_range){.first_frame = extent.first, .end_frame = extent.end};
+}
+
+static bool cover_frames(void *coverage, weft_frames frames) {
+    return weft_coverage_add(coverage, frames);
+}
+
+bool weft_recording_coverage(const weft_recording *recording, weft_range asked, bool needs_gpu,
+                             weft_memory *memory, weft_coverage *out) {
+    const weft_history_extent extent = weft_history_frames(recording->history);
+    weft_coverage_start(out, memory,
+                        (weft_coverage_request){.asked = asked,
+                                                .first_frame_saved = recording->first_frame_asked,
+                                                .extent = extent,
+                                                .cut = *recording->cut != 0,
+                                                .needs_gpu = needs_gpu});
+    if (!weft_recording_walk_outline(recording, asked, cover_frames, out)) {
+        return false;
+    }
+    return weft_coverage_finish(out);
+}
+
+static weft_part part_of_section(weft_section_info section, weft_range range) {
+    return (weft_part){section,
+                       {.first_frame = WEFT_MAX(section.first_frame, range.first_frame),
+                        .end_frame = WEFT_MIN(section.end_frame, range.end_frame)}};
+}
+
+weft_part weft_recording_current(const weft_recording *recording) {
+    // A running program's section may have begun in a frame that is yet to be collected.
+    const uint64_t end = weft_recording_extent(recording).end_frame;
+    const uint64_t latest = recording->live || !end ? UINT64_MAX : end - 1;
+    return part_of_section(weft_sections_at(&recording->history->sections, latest),
+                           (weft_range){.end_frame = UINT64_MAX});
+}
+
+bool weft_recording_next_part(const weft_recording *recording, weft_range range, const char *name,
+                              weft_part *part) {
+    const weft_range extent = weft_recording_extent(recording);
+    range.first_frame = WEFT_MAX(range.first_frame, extent.first_frame);
+    range.end_frame = WEFT_MIN(weft_range_end(range), extent.end_frame);
+    for (uint64_t frame = WEFT_MAX(range.first_frame, part->range.end_frame);
+         frame < range.end_frame; frame = part->range.end_frame) {
+        *part = part_of_section(weft_sections_at(&recording->history->sections, frame), range);
+        if (!name || strcmp(name, part->section.name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}

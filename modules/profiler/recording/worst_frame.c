@@ -1,0 +1,152 @@
+// A recording's hitches, the frame most worth explaining, and pinning a frame to explain.
+#include "recording/recording.h"
+
+#include "base/error.h"
+#include "explain/explain.h"
+#include "query/distribution.h"
+#include "query/pace.h"
+
+#include <inttypes.h>
+
+bool weft_recording_hitches(const weft_recording *recording, weft_range range, weft_memory *memory,
+                            weft_hitch_array *out) {
+    if (!weft_keeper_hitches(recording->keeper, memory, out)) {
+        return false;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < out->count; i++) {
+        if (weft_range_has(range, out->items[i].frame)) {
+            out->items[kept++] = out->items[i];
+        }
+    }
+    out->count = kept;
+    return true;
+}
+
+typedef struct slowest_search {
+    weft_memory *memory;
+    weft_distribution lengths; // of the section's regular frames
+    bool found;
+    weft_frame_info slowest; // of the section
+} slowest_search;
+
+static bool search_for_slowest(void *context, weft_frames frames) {
+    slowest_search *search = context;
+    for (size_t i = 0; i < frames.count; i++) {
+        const weft_frame_info *frame = &frames.snapshot->frames.items[frames.first + i];
+        if (!search->found || weft_frame_outranks(frame, &search->slowest)) {
+            search->slowest = *frame;
+            search->found = true;
+        }
+        if (weft_frame_is_regular(frame) &&
+            !weft_distribution_add(&search->lengths, search->memory, frame->end - frame->begin)) {
+            return weft_fail("cannot find the slowest frame: out of memory");
+        }
+    }
+    return true;
+}
+
+bool weft_recording_slowest(const weft_recording *recording, weft_range range, const char *name,
+                            uint64_t *frame) {
+    bool found = false;
+    weft_frame_info best = {0}; // it ends early by its section's median
+    for (weft_part part = {0}; weft_recording_next_part(recording, range, name, &part);) {
+        slowest_search search = {.memory = recording->history->memory};
+        const bool walked =
+            weft_recording_walk_outline(recording, part.range, search_for_slowest, &search);
+        search.slowest.end -= weft_distribution_percentile(&search.lengths, 50);
+        weft_distribution_release(&search.lengths, search.memory);
+        if (!walked) {
+            return false;
+        }
+        if (search.found && (!found || weft_frame_outranks(&search.slowest, &best))) {
+            best = search.slowest;
+            found = true;
+        }
+    }
+    *frame = best.number;
+    return found || weft_fail("there is no frame to explain%s", recording->live ? " yet" : "");
+}
+
+// A section that has only just begun has no frames, and then the whole recording stands in for it.
+static bool slowest_of_current(const weft_recording *recording, uint64_t *frame) {
+    const weft_range current = weft_recording_current(recording).range;
+    const bool has_frames = weft_recording_extent(recording).end_frame > current.first_frame;
+    return weft_recording_slowest(recording, has_frames ? current : (weft_range){0}, NULL, frame);
+}
+
+bool weft_recording_worst(const weft_recording *recording, uint64_t *frame) {
+    if (recording->names_a_frame) {
+        *frame = recording->named_frame;
+        return true;
+    }
+    const uint64_t first = weft_recording_current(recording).range.first_frame;
+    if (weft_keeper_worst_recent(recording->keeper, first, frame)) {
+        return true;
+    }
+    return slowest_of_current(recording, frame);
+}
+
+static bool index_of_frame(const weft_recording *recording, const weft_snapshot *snapshot,
+                           uint64_t frame, size_t *index) {
+    const weft_frame_info *found = weft_snapshot_frame(snapshot, frame);
+    if (found) {
+        *index = (size_t)(found - snapshot->frames.items);
+        return true;
+    }
+    const weft_range extent = weft_recording_extent(recording);
+    if (!extent.end_frame) {
+        return weft_fail("there is no frame to explain%s", recording->live ? " yet" : "");
+    }
+    return weft_fail("frame %" PRIu64 " is not in %s, which has frames %" PRIu64 "-%" PRIu64, frame,
+                     recording->name, extent.first_frame, extent.end_frame - 1);
+}
+
+// The outline comes first, and tells whose zones are needed.
+static bool pin_among_neighbours(const weft_recording *recording, weft_snapshot *snapshot,
+                                 uint64_t frame, size_t *index) {
+    const weft_range around = {.first_frame = frame - WEFT_MIN(frame, WEFT_BASELINE_REACH),
+                               .end_frame = WEFT_MIN(frame, INT64_MAX) + WEFT_BASELINE_REACH + 1};
+    if (!weft_recording_pin_outline(recording, snapshot, around, WEFT_NO_FRAMES)) {
+        return false;
+    }
+    if (!index_of_frame(recording, snapshot, frame, index)) {
+        return false;
+    }
+    if (!snapshot->frames.items[*index].outline) {
+        return true;
+    }
+    const weft_range near = weft_frames_range(weft_frames_to_explain(snapshot, *index));
+    return weft_recording_pin_outline(recording, snapshot, around, near);
+}
+
+static bool pin_numbered_frame(const weft_recording *recording, weft_snapshot *snapshot,
+                               uint64_t frame, size_t *index) {
+    bool pinned = pin_among_neighbours(recording, snapshot, frame, index);
+    weft_excerpt *copy = weft_keeper_excerpt(recording->keeper, frame);
+    // The history has more frames to compare with, for as long as it has all that the copy does.
+    if (copy && (!pinned || snapshot->frames.items[0].number >= WEFT_MAX(copy->first_frame, 1))) {
+        pinned = weft_snapshot_pin(snapshot, &copy->history, (weft_range){0}) &&
+                 index_of_frame(recording, snapshot, frame, index);
+    }
+    weft_excerpt_release(copy);
+    return pinned;
+}
+
+bool weft_recording_pin_frame(const weft_recording *recording, weft_snapshot *snapshot,
+                              uint64_t frame, size_t *index) {
+    if (frame != WEFT_WORST_FRAME) {
+        return pin_numbered_frame(recording, snapshot, frame, index);
+    }
+    if (!weft_recording_worst(recording, &frame)) {
+        return false;
+    }
+    if (pin_numbered_frame(recording, snapshot, frame, index)) {
+        return true;
+    }
+    // The hitch has left the history, and there was no room for a copy.
+    if (!slowest_of_current(recording, &frame)) {
+        return false;
+    }
+    return pin_numbered_frame(recording, snapshot, frame, index);
+}

@@ -26,8 +26,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     FILE *stream = fmemopen(bytes, size + 1, "rb");
     weft_capture *capture = weft_capture_read(
         stream, size, "input", (weft_capture_options){.memory_limit = FUZZ_MEMORY_LIMIT});
-    fclose(stream);
-    free(bytes);
     if (capture) {
         static bool started;
         started = started || weft_init(&(weft_config){.memory_budget = FUZZ_MEMORY_LIMIT}) == 0;
@@ -37,5 +35,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         check_resave(capture);
     }
     weft_capture_close(capture);
+    free(bytes);
     return 0;
 }

@@ -32,7 +32,6 @@ static inline void check_resave(weft_capture *capture) {
             abort();
         }
         weft_capture_close(again);
-        fclose(stream);
     }
     free(bytes);
 }

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "capture/capture_index.h"
 
 #include <stdlib.h>
 
@@ -49,8 +50,18 @@ weft_capture *weft_capture_create(size_t memory_limit) {
     return capture;
 }
 
+void weft_capture_drop_reader(weft_capture *capture) {
+    if (capture->reader) {
+        weft_chunk_reader_release(capture->reader);
+        weft_memory_release(&capture->memory, capture->reader, sizeof *capture->reader);
+        capture->reader = NULL;
+    }
+}
+
 void weft_capture_close(weft_capture *capture) {
     if (capture) {
+        weft_capture_index_destroy(capture->index);
+        weft_capture_drop_reader(capture);
         weft_keeper_release(&capture->keeper);
         weft_history_release(&capture->history);
         weft_problems_release(&capture->problems);

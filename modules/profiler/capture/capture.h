@@ -18,6 +18,10 @@ typedef struct weft_capture {
     uint64_t file_size;
     uint64_t skipped_chunks; // of kinds that this release does not know
     char missing[256];       // what a file that was cut short lacks; empty for a whole one
+    bool lists_hitches;      // it has its author's list
+    // A long capture keeps these, to read blocks as they are needed:
+    struct weft_chunk_reader *reader;
+    struct weft_capture_index *index;
     size_t memory_limit;
     atomic_bool over_limit; // an allocation was refused because of it
     weft_memory memory;
@@ -28,6 +32,8 @@ typedef struct weft_capture {
 // Zeroes mean the defaults.
 typedef struct weft_capture_options {
     size_t memory_limit; // half of the machine's memory
+    // With more bytes of blocks than this, before compression, it is indexed and not loaded: 8 MiB.
+    uint64_t most_loaded;
     void (*progress)(void *context, uint64_t bytes_done, uint64_t bytes_in_all);
     void *context;
 } weft_capture_options;
@@ -35,7 +41,8 @@ typedef struct weft_capture_options {
 // These three return NULL on failure, and set the error.
 weft_capture *weft_capture_create(size_t memory_limit);
 weft_capture *weft_capture_open(const char *path, weft_capture_options options);
-// Reads `size` bytes from the start of a stream that can seek. `name` is for messages.
+// Reads `size` bytes from the start of a stream that can seek, and takes the stream over.
+// `name` is for messages.
 weft_capture *weft_capture_read(FILE *stream, uint64_t size, const char *name,
                                 weft_capture_options options);
 // Every snapshot of it has been released. NULL is ignored.
@@ -43,5 +50,7 @@ void weft_capture_close(weft_capture *capture);
 
 // Lists its hitches by the default rules. Sets the error on failure.
 bool weft_capture_find_hitches(weft_capture *capture);
+// Closes its file. Only a capture that has no index can still be read.
+void weft_capture_drop_reader(weft_capture *capture);
 // Sets the error for an allocation that failed while loading `name`, and returns false.
 bool weft_capture_fail_for_memory(const weft_capture *capture, const char *name);

@@ -2,18 +2,20 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "capture/block_replay.h"
-#include "capture/chunk_reader.h"
+#include "capture/author_records.h"
+#include "capture/capture_index.h"
 #include "capture/system_records.h"
-#include "history/thumbnail.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
+enum { USUAL_MOST_LOADED = 8 << 20 };
+
 typedef struct capture_loader {
     weft_capture *capture;
-    weft_chunk_reader chunks;
-    weft_block_replay replay;
+    weft_chunk_reader *chunks;
+    weft_block_replay replay; // unless the capture has an index
+    bool follows_outlines;
     uint64_t chunk_count;
     bool ended;
     size_t problem_count; // a later list replaces an earlier one
@@ -21,7 +23,7 @@ typedef struct capture_loader {
 } capture_loader;
 
 static bool loader_lacks_memory(const capture_loader *loader) {
-    return weft_capture_fail_for_memory(loader->capture, loader->chunks.name);
+    return weft_capture_fail_for_memory(loader->capture, loader->chunks->name);
 }
 
 static uint32_t take_site(const capture_loader *loader, weft_cursor *in) {
@@ -72,14 +74,6 @@ static bool load_sites(capture_loader *loader, weft_cursor *in) {
         in->failed |= site != expected;
     }
     return true;
-}
-
-static bool load_blocks(capture_loader *loader, weft_cursor *in) {
-    if (weft_block_replay_chunk(&loader->replay, *in)) {
-        return true;
-    }
-    return loader->replay.damage ? weft_chunk_reader_reject(&loader->chunks, loader->replay.damage)
-                                 : loader_lacks_memory(loader);
 }
 
 static bool load_problems(capture_loader *loader, weft_cursor *in) {
@@ -150,39 +144,29 @@ static bool load_allocation_stacks(capture_loader *loader, weft_cursor *in) {
     return true;
 }
 
-static bool load_images(capture_loader *loader, weft_cursor *in) {
-    while (weft_cursor_has_more(in)) {
-        const uint64_t frame = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
-        const uint32_t width = (uint32_t)weft_take_at_most(in, WEFT_THUMBNAIL_SIDE);
-        const uint32_t height = (uint32_t)weft_take_at_most(in, WEFT_THUMBNAIL_SIDE);
-        const weft_cursor tiles = weft_take_bytes(in, weft_thumbnail_bytes(width, height));
-        in->failed |= !width || !height;
-        if (!in->failed &&
-            !weft_thumbnail_store(&loader->capture->history, frame, width, height, tiles.at)) {
-            return loader_lacks_memory(loader);
-        }
-    }
-    return true;
+static bool load_sections(capture_loader *loader, weft_cursor *in) {
+    return weft_take_sections(in, loader->capture) || loader_lacks_memory(loader);
 }
 
-static bool load_sections(capture_loader *loader, weft_cursor *in) {
-    while (weft_cursor_has_more(in)) {
-        weft_section_start start = {.frame = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER)};
-        start.name = take_site(loader, in);
-        if (!in->failed && !weft_sections_add(&loader->capture->history.sections, start)) {
-            return loader_lacks_memory(loader);
-        }
-    }
-    return true;
+static bool load_switches(capture_loader *loader, weft_cursor *in) {
+    return weft_take_switches(in, loader->capture) || loader_lacks_memory(loader);
+}
+
+static bool load_budget_lists(capture_loader *loader, weft_cursor *in) {
+    return weft_take_budgets(in, loader->capture) || loader_lacks_memory(loader);
+}
+
+static bool load_hitches(capture_loader *loader, weft_cursor *in) {
+    return weft_take_hitches(in, loader->capture) || loader_lacks_memory(loader);
 }
 
 static bool load_ending(capture_loader *loader, weft_cursor *in) {
     weft_history *history = &loader->capture->history;
     if (weft_take_number(in) != loader->chunk_count) {
-        return weft_chunk_reader_reject(&loader->chunks, "chunks are missing or repeated");
+        return weft_chunk_reader_reject(loader->chunks, "chunks are missing or repeated");
     }
-    if (loader->chunks.next_offset != loader->capture->file_size) {
-        return weft_chunk_reader_reject(&loader->chunks, "other data follows the capture's end");
+    if (loader->chunks->next_offset != loader->capture->file_size) {
+        return weft_chunk_reader_reject(loader->chunks, "other data follows the capture's end");
     }
     history->counts.aged_out = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
     history->counts.dropped += weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
@@ -198,58 +182,108 @@ static const struct {
 } chunk_loaders[] = {
     {WEFT_CHUNK_DETAILS, load_details, "a detail is not valid"},
     {WEFT_CHUNK_SITES, load_sites, "a name is not valid, or there are too many"},
-    {WEFT_CHUNK_BLOCKS, load_blocks, "a block is not valid"},
     {WEFT_CHUNK_PROBLEMS, load_problems, "the list of problems is not valid"},
     {WEFT_CHUNK_ACCOUNTS, load_accounts, "a memory pool is not valid"},
     {WEFT_CHUNK_ALLOCATIONS, load_allocations, "an allocation is not valid"},
     {WEFT_CHUNK_STACKS, load_stacks, "a call stack is not valid"},
     {WEFT_CHUNK_ALLOCATION_STACKS, load_allocation_stacks, "an allocation is not valid"},
-    {WEFT_CHUNK_IMAGES, load_images, "an image is not valid"},
     {WEFT_CHUNK_SECTIONS, load_sections, "a section is not valid"},
+    {WEFT_CHUNK_SWITCHES, load_switches, "a channel's switch is not valid"},
+    {WEFT_CHUNK_BUDGETS, load_budget_lists, "a budget is not valid"},
+    {WEFT_CHUNK_HITCHES, load_hitches, "the list of hitches is not valid"},
     {WEFT_CHUNK_END, load_ending, "its ending is not valid"},
 };
 
-static bool load_chunk(capture_loader *loader) {
-    for (size_t i = 0; i < WEFT_COUNT_OF(chunk_loaders); i++) {
-        if (chunk_loaders[i].kind == loader->chunks.kind) {
-            weft_cursor in;
-            return weft_chunk_reader_contents(&loader->chunks, &in) &&
-                   chunk_loaders[i].load(loader, &in) &&
-                   (!in.failed ||
-                    weft_chunk_reader_reject(&loader->chunks, chunk_loaders[i].damage));
-        }
+static bool load_records(capture_loader *loader) {
+    size_t i = 0;
+    while (i < WEFT_COUNT_OF(chunk_loaders) && chunk_loaders[i].kind != loader->chunks->kind) {
+        i++;
     }
-    loader->capture->skipped_chunks++;
-    return true;
+    if (i == WEFT_COUNT_OF(chunk_loaders)) {
+        loader->capture->skipped_chunks++;
+        return weft_chunk_reader_check(loader->chunks);
+    }
+    weft_cursor in;
+    if (!weft_chunk_reader_contents(loader->chunks, &in)) {
+        return false;
+    }
+    if (!chunk_loaders[i].load(loader, &in)) {
+        return false;
+    }
+    return !in.failed || weft_chunk_reader_reject(loader->chunks, chunk_loaders[i].damage);
+}
+
+static bool chunk_has_blocks(const weft_chunk_reader *chunks) {
+    return chunks->kind == WEFT_CHUNK_BLOCKS || chunks->kind == WEFT_CHUNK_IMAGES;
+}
+
+static bool load_chunk(capture_loader *loader) {
+    weft_capture_index *index = loader->capture->index;
+    const bool follows_outlines = loader->follows_outlines;
+    loader->follows_outlines = loader->chunks->kind == WEFT_CHUNK_OUTLINES;
+    if (loader->follows_outlines) {
+        return index ? weft_capture_index_add_outlines(index)
+                     : weft_chunk_reader_check(loader->chunks);
+    }
+    if (chunk_has_blocks(loader->chunks)) {
+        return index ? weft_capture_index_add_blocks(index, follows_outlines)
+                     : weft_chunk_replay(loader->chunks, &loader->replay);
+    }
+    return load_records(loader);
 }
 
 static bool describe_cut(const capture_loader *loader) {
     weft_capture *capture = loader->capture;
-    if (!loader->replay.block_count) {
-        return weft_fail("%s is cut short: it ends before its first frame", loader->chunks.name);
+    const weft_capture_index *index = capture->index;
+    if (!capture->history.extent.end) {
+        return weft_fail("%s is cut short: it ends before its first frame", capture->path);
     }
     snprintf(capture->missing, sizeof capture->missing,
              "the file is cut short: everything after %s, in frame %" PRIu64
              ", is missing, and so may be the live allocations; its last %" PRIu64
              " bytes are not a whole chunk",
-             weft_format_duration(loader->replay.next_begin).text, loader->replay.next_frame,
-             capture->file_size - loader->chunks.next_offset);
-    if (capture->file_size == loader->chunks.next_offset) {
+             weft_format_duration(index ? index->next_begin : loader->replay.next_begin).text,
+             index ? index->next_frame : loader->replay.next_frame,
+             capture->file_size - loader->chunks->next_offset);
+    if (capture->file_size == loader->chunks->next_offset) {
         *strrchr(capture->missing, ';') = 0;
     }
     return true;
 }
 
+// Skims the headers until it is clear whether the capture is long, and goes back to the first.
+static weft_chunk_status index_if_long(capture_loader *loader, uint64_t most_loaded) {
+    weft_chunk_reader *chunks = loader->chunks;
+    weft_chunk_status status = weft_chunk_reader_next(chunks);
+    if (status != WEFT_CHUNK_READ) {
+        return status;
+    }
+    const weft_chunk_place first = chunks->place;
+    uint64_t bytes = 0;
+    for (; status == WEFT_CHUNK_READ && bytes <= most_loaded;
+         status = weft_chunk_reader_next(chunks)) {
+        bytes += chunk_has_blocks(chunks) ? chunks->plain_size : 0;
+    }
+    if (status == WEFT_CHUNK_FAILED || !weft_chunk_reader_return_to(chunks, &first)) {
+        return WEFT_CHUNK_FAILED;
+    }
+    if (bytes > most_loaded && !(loader->capture->index = weft_capture_index_create(chunks))) {
+        return WEFT_CHUNK_FAILED;
+    }
+    return WEFT_CHUNK_READ;
+}
+
 static bool load_chunks(capture_loader *loader, const weft_capture_options *options) {
     weft_capture *capture = loader->capture;
-    weft_chunk_status status;
-    while ((status = weft_chunk_reader_next(&loader->chunks)) == WEFT_CHUNK_READ) {
+    weft_chunk_status status =
+        index_if_long(loader, options->most_loaded ? options->most_loaded : USUAL_MOST_LOADED);
+    for (; status == WEFT_CHUNK_READ; status = weft_chunk_reader_next(loader->chunks)) {
         if (!load_chunk(loader)) {
             return false;
         }
         loader->chunk_count++;
         if (options->progress) {
-            options->progress(options->context, loader->chunks.next_offset, capture->file_size);
+            options->progress(options->context, loader->chunks->next_offset, capture->file_size);
         }
     }
     for (size_t i = 0; i < loader->problem_count; i++) {
@@ -259,43 +293,62 @@ static bool load_chunks(capture_loader *loader, const weft_capture_options *opti
     return status == WEFT_CHUNK_NONE && (loader->ended || describe_cut(loader));
 }
 
-weft_capture *weft_capture_read(FILE *stream, uint64_t size, const char *name,
-                                weft_capture_options options) {
-    weft_capture *capture = weft_capture_create(options.memory_limit);
-    if (!capture) {
-        return NULL;
-    }
-    capture->file_size = size;
-    weft_text_copy(capture->path, sizeof capture->path, name);
+static bool load_capture(weft_capture *capture, const weft_capture_options *options) {
     capture_loader *loader = weft_memory_allocate_zeroed(&capture->memory, sizeof *loader);
-    bool loaded = loader || weft_capture_fail_for_memory(capture, name);
-    if (loader) {
-        loader->capture = capture;
-        loaded = (weft_block_replay_init(&loader->replay, &capture->history) ||
-                  weft_capture_fail_for_memory(capture, name)) &&
-                 weft_chunk_reader_start(&loader->chunks, capture, stream, name) &&
-                 load_chunks(loader, &options);
-        weft_chunk_reader_release(&loader->chunks);
-        weft_block_replay_release(&loader->replay);
-        weft_memory_release(&capture->memory, loader, sizeof *loader);
+    if (!loader) {
+        return weft_capture_fail_for_memory(capture, capture->path);
+    }
+    loader->capture = capture;
+    loader->chunks = capture->reader;
+    const bool loaded = weft_block_replay_init(&loader->replay, &capture->history)
+                            ? load_chunks(loader, options)
+                            : loader_lacks_memory(loader);
+    weft_block_replay_release(&loader->replay);
+    weft_memory_release(&capture->memory, loader, sizeof *loader);
+    return loaded;
+}
+
+static bool read_capture(weft_capture *capture, FILE *stream, const weft_capture_options *options) {
+    capture->reader = weft_memory_allocate(&capture->memory, sizeof *capture->reader);
+    if (!capture->reader) {
+        fclose(stream);
+        return weft_capture_fail_for_memory(capture, capture->path);
+    }
+    if (!weft_chunk_reader_start(capture->reader, capture, stream)) {
+        return false;
+    }
+    if (!load_capture(capture, options)) {
+        return false;
+    }
+    if (capture->index) {
+        weft_capture_index_finish(capture->index);
+    } else {
+        weft_capture_drop_reader(capture);
     }
     const char *named = weft_details_get(&capture->details, "hitch_frame");
     capture->recording.names_a_frame = named != NULL;
     capture->recording.named_frame = named ? strtoull(named, NULL, 10) : 0;
-    loaded = loaded && weft_capture_find_hitches(capture);
-    if (!loaded) {
-        weft_capture_close(capture);
+    return capture->lists_hitches || weft_capture_find_hitches(capture);
+}
+
+weft_capture *weft_capture_read(FILE *stream, uint64_t size, const char *name,
+                                weft_capture_options options) {
+    weft_capture *capture = weft_capture_create(options.memory_limit);
+    if (!capture) {
+        fclose(stream);
+        return NULL;
     }
-    return loaded ? capture : NULL;
+    capture->file_size = size;
+    weft_text_copy(capture->path, sizeof capture->path, name);
+    if (!read_capture(capture, stream, &options)) {
+        weft_capture_close(capture);
+        return NULL;
+    }
+    return capture;
 }
 
 weft_capture *weft_capture_open(const char *path, weft_capture_options options) {
     uint64_t size;
     FILE *stream = weft_file_open(path, &size);
-    if (!stream) {
-        return NULL;
-    }
-    weft_capture *capture = weft_capture_read(stream, size, path, options);
-    fclose(stream);
-    return capture;
+    return stream ? weft_capture_read(stream, size, path, options) : NULL;
 }

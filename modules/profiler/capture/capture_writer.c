@@ -7,7 +7,7 @@
 #include "history/thumbnail.h"
 
 // Large enough to compress well, and small enough to stay in the cache.
-enum { WRITER_CHUNK_TARGET = 1 << 20 };
+enum { WRITER_CHUNK_TARGET = 1 << 20, WRITER_OUTLINE_WEIGHT = 8 };
 
 static bool writer_lacks_memory(const weft_capture_writer *writer) {
     return weft_fail("cannot write %s: out of memory", writer->file.path);
@@ -20,6 +20,8 @@ bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
     writer->compresses = weft_codec_has_zstd();
     writer->sites_written = 1;
     writer->plain.memory = writer->stored.memory = writer->images.memory = memory;
+    writer->sections.memory = writer->outlines[0].memory = writer->outlines[1].memory = memory;
+    writer->chunk_bytes = WRITER_CHUNK_TARGET;
     weft_checksum_init(&writer->checksums);
     weft_block_encoder_init(&writer->encoder, memory);
     uint8_t header[WEFT_CAPTURE_HEADER_SIZE] = WEFT_CAPTURE_MAGIC;
@@ -32,7 +34,9 @@ void weft_capture_writer_close(weft_capture_writer *writer) {
     if (writer->file.stream) {
         weft_new_file_discard(&writer->file);
     }
-    weft_array_release(writer->plain.memory, &writer->new_sections);
+    weft_buffer_release(&writer->sections);
+    weft_buffer_release(&writer->outlines[0]);
+    weft_buffer_release(&writer->outlines[1]);
     weft_buffer_release(&writer->plain);
     weft_buffer_release(&writer->stored);
     weft_buffer_release(&writer->images);
@@ -90,12 +94,16 @@ bool weft_capture_write_chunk(weft_capture_writer *writer, uint32_t kind, const 
            weft_new_file_write(&writer->file, stored->bytes.items, size);
 }
 
-// Writes the records gathered in `plain`, if there are any.
-static bool write_records(weft_capture_writer *writer, uint32_t kind) {
-    const bool written = (!writer->plain.bytes.count && !writer->plain.failed) ||
-                         weft_capture_write_chunk(writer, kind, &writer->plain, 1);
-    writer->plain.bytes.count = 0;
+// Writes the records that have been gathered, if there are any, and empties the buffer.
+static bool write_gathered(weft_capture_writer *writer, uint32_t kind, weft_buffer *records) {
+    const bool written = (!records->bytes.count && !records->failed) ||
+                         weft_capture_write_chunk(writer, kind, records, 1);
+    records->bytes.count = 0;
     return written;
+}
+
+static bool write_records(weft_capture_writer *writer, uint32_t kind) {
+    return write_gathered(writer, kind, &writer->plain);
 }
 
 static bool write_records_if_many(weft_capture_writer *writer, uint32_t kind) {
@@ -141,20 +149,50 @@ static bool write_new_stacks(weft_capture_writer *writer) {
     return written;
 }
 
-static bool write_new_sections(weft_capture_writer *writer) {
-    for (size_t i = 0; i < writer->new_sections.count; i++) {
-        weft_put_number(&writer->plain, writer->new_sections.items[i].frame);
-        weft_put_number(&writer->plain, writer->new_sections.items[i].name);
+static weft_history *whole_history_of(const weft_capture_writer *writer) {
+    return writer->history->excerpt ? writer->history->excerpt->source : writer->history;
+}
+
+// The sites that they name have been written.
+static bool write_new_author_records(weft_capture_writer *writer) {
+    if (!write_gathered(writer, WEFT_CHUNK_SECTIONS, &writer->sections)) {
+        return false;
     }
-    writer->new_sections.count = 0;
-    return write_records(writer, WEFT_CHUNK_SECTIONS);
+    weft_put_switches(&writer->plain, &writer->progress, whole_history_of(writer),
+                      writer->sites_written);
+    if (!write_records(writer, WEFT_CHUNK_SWITCHES)) {
+        return false;
+    }
+    if (writer->keeper) {
+        weft_put_budgets(&writer->plain, &writer->progress, writer->keeper);
+    }
+    return write_records(writer, WEFT_CHUNK_BUDGETS);
+}
+
+// A list is written again until the frames of all its hitches are in the file.
+static bool write_changed_hitches(weft_capture_writer *writer) {
+    const uint64_t changes = writer->keeper ? atomic_load(&writer->keeper->hitch_changes) + 1 : 0;
+    if (changes == writer->hitch_changes || !writer->frames.end_frame) {
+        return true;
+    }
+    uint64_t later;
+    if (!weft_keeper_worst_recent(writer->keeper, writer->frames.end_frame, &later)) {
+        writer->hitch_changes = changes;
+    }
+    weft_put_hitches(&writer->plain, writer->keeper, writer->frames);
+    return write_records(writer, WEFT_CHUNK_HITCHES);
+}
+
+static bool write_waiting_outlines(weft_capture_writer *writer, bool of_images) {
+    writer->outline_models[of_images] = (weft_outline_model){0};
+    return write_gathered(writer, WEFT_CHUNK_OUTLINES, &writer->outlines[of_images]);
 }
 
 static bool write_waiting_images(weft_capture_writer *writer) {
-    const bool written = (!writer->images.bytes.count && !writer->images.failed) ||
-                         weft_capture_write_chunk(writer, WEFT_CHUNK_IMAGES, &writer->images, 1);
-    writer->images.bytes.count = 0;
-    return written;
+    if (!write_waiting_outlines(writer, true)) {
+        return false;
+    }
+    return write_gathered(writer, WEFT_CHUNK_IMAGES, &writer->images);
 }
 
 static bool write_waiting_blocks(weft_capture_writer *writer) {
@@ -165,7 +203,13 @@ static bool write_waiting_blocks(weft_capture_writer *writer) {
     if (!weft_block_encoder_size(encoder)) {
         return write_waiting_images(writer);
     }
-    if (!write_new_stacks(writer) || !write_new_sections(writer)) {
+    if (!write_new_stacks(writer)) {
+        return false;
+    }
+    if (!write_new_author_records(writer)) {
+        return false;
+    }
+    if (!write_waiting_outlines(writer, false)) {
         return false;
     }
     weft_buffer parts[2 + WEFT_PARTS];
@@ -189,33 +233,26 @@ static void put_image(weft_buffer *out, const weft_thumbnail *image) {
     weft_buffer_append(out, image->tiles, weft_thumbnail_bytes(image->width, image->height));
 }
 
-static bool note_section_of_frame(weft_capture_writer *writer, uint64_t frame) {
-    weft_history *whole =
-        writer->history->excerpt ? writer->history->excerpt->source : writer->history;
-    const weft_section_info section = weft_sections_at(&whole->sections, frame);
-    if (section.first_frame == writer->section.first_frame &&
-        section.site == writer->section.site) {
-        return true;
-    }
-    writer->section = section;
-    const weft_section_start start = {section.first_frame, section.site};
-    return weft_array_append(writer->plain.memory, &writer->new_sections, start) ||
-           writer_lacks_memory(writer);
-}
-
 bool weft_capture_write_block(weft_capture_writer *writer, const weft_block *block,
                               uint32_t flags) {
-    if (!(block->flags & WEFT_BLOCK_GPU) && !note_section_of_frame(writer, block->frame)) {
-        return false;
-    }
-    if (block->flags & WEFT_BLOCK_IMAGE) {
+    const bool image = block->flags & WEFT_BLOCK_IMAGE;
+    weft_put_block_outline(&writer->outlines[image], &writer->outline_models[image], block, flags);
+    if (image) {
         put_image(&writer->images, weft_block_thumbnail(block));
     } else {
         weft_block_encoder_add(&writer->encoder, block, flags);
     }
-    return weft_block_encoder_size(&writer->encoder) + writer->images.bytes.count <
-               WRITER_CHUNK_TARGET ||
-           write_waiting_blocks(writer);
+    if (!(block->flags & WEFT_BLOCK_GPU)) {
+        weft_put_section_of(&writer->sections, &writer->progress, whole_history_of(writer),
+                            block->frame);
+        writer->frames.first_frame =
+            writer->frames.end_frame ? writer->frames.first_frame : block->frame;
+        writer->frames.end_frame = block->frame + 1;
+    }
+    // A block takes some memory however little it holds, so a chunk of many counts as full sooner.
+    const size_t waiting = weft_block_encoder_size(&writer->encoder) + writer->images.bytes.count +
+                           WRITER_OUTLINE_WEIGHT * writer->outlines[false].bytes.count;
+    return waiting < writer->chunk_bytes || write_waiting_blocks(writer);
 }
 
 static bool write_changed_problems(weft_capture_writer *writer) {
@@ -333,13 +370,28 @@ static bool write_ledger(weft_capture_writer *writer) {
     return written;
 }
 
+static bool write_all_so_far(weft_capture_writer *writer) {
+    if (!write_waiting_blocks(writer)) {
+        return false;
+    }
+    if (!write_new_author_records(writer)) {
+        return false;
+    }
+    if (!write_changed_hitches(writer)) {
+        return false;
+    }
+    return write_changed_problems(writer);
+}
+
 bool weft_capture_writer_publish(weft_capture_writer *writer) {
-    return write_waiting_blocks(writer) && write_changed_problems(writer) &&
-           weft_new_file_publish(&writer->file);
+    if (!write_all_so_far(writer)) {
+        return false;
+    }
+    return weft_new_file_publish(&writer->file);
 }
 
 bool weft_capture_writer_finish(weft_capture_writer *writer, const weft_capture_ending *ending) {
-    if (!write_waiting_blocks(writer) || !write_changed_problems(writer) || !write_ledger(writer)) {
+    if (!write_all_so_far(writer) || !write_ledger(writer)) {
         return false;
     }
     weft_put_number(&writer->plain, writer->chunk_count);

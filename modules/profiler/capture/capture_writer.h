@@ -3,7 +3,9 @@
 #pragma once
 
 #include "base/file.h"
+#include "capture/author_records.h"
 #include "capture/block_encoder.h"
+#include "capture/block_outline.h"
 #include "capture/checksum.h"
 #include "capture/codec.h"
 #include "capture/details.h"
@@ -12,14 +14,20 @@
 
 typedef struct weft_capture_writer {
     weft_history *history; // for its names, problems and ledger
+    weft_keeper *keeper;   // for its budgets and hitches; NULL leaves them out
     weft_new_file file;
     bool compresses; // starts true where there is zstd
     uint32_t sites_written;
     weft_stack_counts stacks_written;
     uint64_t problems_written; // the sum of their counts
     uint64_t chunk_count;
-    weft_section_info section;                   // of the latest block
-    WEFT_ARRAY(weft_section_start) new_sections; // of the blocks that are waiting
+    size_t chunk_bytes; // a chunk of blocks is written once it has this many
+    weft_range frames;  // of the blocks so far
+    weft_author_progress progress;
+    uint64_t hitch_changes;  // plus 1, as of the latest list that was written
+    weft_buffer sections;    // that the waiting blocks begin
+    weft_buffer outlines[2]; // of the waiting blocks, and of the waiting images
+    weft_outline_model outline_models[2];
     weft_buffer plain, stored;
     weft_buffer images; // they follow the blocks that are waiting with them
     weft_codec codec;

@@ -1,6 +1,7 @@
 // A .weft file's header and chunks.
 #include "capture/chunk_reader.h"
 
+#include "base/assert.h"
 #include "base/error.h"
 #include "capture/format.h"
 
@@ -9,7 +10,7 @@
 
 bool weft_chunk_reader_reject(const weft_chunk_reader *reader, const char *damage) {
     return weft_fail("%s is corrupt: %s (in the chunk at byte %" PRIu64 ")", reader->name, damage,
-                     reader->offset);
+                     reader->place.offset);
 }
 
 static bool read_exactly(const weft_chunk_reader *reader, void *out, size_t size) {
@@ -56,11 +57,16 @@ static bool read_file_header(weft_chunk_reader *reader) {
     return version || weft_fail("%s is corrupt: its format version is 0", reader->name);
 }
 
+static bool fail_to_seek(const weft_chunk_reader *reader) {
+    return weft_fail("cannot read %s: %s", reader->name, strerror(errno));
+}
+
 static weft_chunk_status read_chunk_header(weft_chunk_reader *reader) {
     static const uint8_t zeros[WEFT_CHUNK_HEADER_SIZE];
     uint8_t header[WEFT_CHUNK_HEADER_SIZE];
     const uint64_t left = reader->capture->file_size - reader->next_offset;
-    reader->offset = reader->next_offset;
+    reader->place.offset = reader->next_offset;
+    reader->at_contents = false;
     if (left < sizeof header) {
         return WEFT_CHUNK_NONE;
     }
@@ -88,45 +94,45 @@ static weft_chunk_status read_chunk_header(weft_chunk_reader *reader) {
         return WEFT_CHUNK_NONE;
     }
     reader->next_offset += sizeof header + reader->stored_size;
+    reader->at_contents = true;
     return WEFT_CHUNK_READ;
 }
 
-static bool seek_in_capture(const weft_chunk_reader *reader, long offset, int from) {
-    return fseek(reader->stream, offset, from) == 0 ||
-           weft_fail("cannot read %s: %s", reader->name, strerror(errno));
-}
-
-// Skims the headers, so that a file that is far too large is refused before any of it is loaded.
-// Blocks take more room in memory than they do plain.
-static bool check_capture_fits(weft_chunk_reader *reader) {
-    uint64_t plain_size = 0;
-    weft_chunk_status status;
-    while ((status = read_chunk_header(reader)) == WEFT_CHUNK_READ) {
-        plain_size += reader->kind == WEFT_CHUNK_BLOCKS ? reader->plain_size : 0;
-        if (plain_size > reader->capture->memory_limit) {
-            atomic_store(&reader->capture->over_limit, true);
-            return weft_capture_fail_for_memory(reader->capture, reader->name);
-        }
-        if (!seek_in_capture(reader, (long)reader->stored_size, SEEK_CUR)) {
-            return false;
-        }
-    }
-    reader->next_offset = WEFT_CAPTURE_HEADER_SIZE;
-    return status == WEFT_CHUNK_NONE && seek_in_capture(reader, WEFT_CAPTURE_HEADER_SIZE, SEEK_SET);
-}
-
-bool weft_chunk_reader_start(weft_chunk_reader *reader, weft_capture *capture, FILE *stream,
-                             const char *name) {
-    *reader = (weft_chunk_reader){.capture = capture, .stream = stream, .name = name};
+bool weft_chunk_reader_start(weft_chunk_reader *reader, weft_capture *capture, FILE *stream) {
+    *reader = (weft_chunk_reader){.capture = capture, .stream = stream, .name = capture->path};
     reader->stored.memory = reader->plain.memory = &capture->memory;
     weft_checksum_init(&reader->checksums);
-    return read_file_header(reader) && check_capture_fits(reader);
+    return read_file_header(reader);
 }
 
 void weft_chunk_reader_release(weft_chunk_reader *reader) {
+    fclose(reader->stream);
     weft_buffer_release(&reader->stored);
     weft_buffer_release(&reader->plain);
     weft_codec_release(&reader->codec);
+}
+
+weft_chunk_status weft_chunk_reader_next(weft_chunk_reader *reader) {
+    const long unread = reader->at_contents ? (long)reader->stored_size : 0;
+    if ((unread && fseek(reader->stream, unread, SEEK_CUR) != 0) ||
+        fgetpos(reader->stream, &reader->place.position) != 0) {
+        fail_to_seek(reader);
+        return WEFT_CHUNK_FAILED;
+    }
+    return read_chunk_header(reader);
+}
+
+bool weft_chunk_reader_return_to(weft_chunk_reader *reader, const weft_chunk_place *place) {
+    reader->place = *place;
+    reader->next_offset = place->offset;
+    if (fsetpos(reader->stream, &reader->place.position) != 0) {
+        return fail_to_seek(reader);
+    }
+    const weft_chunk_status status = read_chunk_header(reader);
+    if (status == WEFT_CHUNK_NONE) {
+        return weft_fail("cannot read %s: it changed while being read", reader->name);
+    }
+    return status == WEFT_CHUNK_READ;
 }
 
 static bool make_chunk_room(const weft_chunk_reader *reader, weft_buffer *buffer, size_t size) {
@@ -134,18 +140,19 @@ static bool make_chunk_room(const weft_chunk_reader *reader, weft_buffer *buffer
            weft_capture_fail_for_memory(reader->capture, reader->name);
 }
 
-weft_chunk_status weft_chunk_reader_next(weft_chunk_reader *reader) {
-    const weft_chunk_status status = read_chunk_header(reader);
-    if (status != WEFT_CHUNK_READ) {
-        return status;
-    }
+bool weft_chunk_reader_check(weft_chunk_reader *reader) {
     const size_t size = reader->stored_size;
-    const bool read =
-        make_chunk_room(reader, &reader->stored, size) &&
-        read_exactly(reader, reader->stored.bytes.items, size) &&
-        (weft_checksum(&reader->checksums, reader->stored.bytes.items, size) == reader->checksum ||
-         weft_chunk_reader_reject(reader, "its checksum does not match"));
-    return read ? WEFT_CHUNK_READ : WEFT_CHUNK_FAILED;
+    WEFT_ASSERT(reader->at_contents);
+    reader->at_contents = false;
+    if (!make_chunk_room(reader, &reader->stored, size)) {
+        return false;
+    }
+    if (!read_exactly(reader, reader->stored.bytes.items, size)) {
+        return false;
+    }
+    return weft_checksum(&reader->checksums, reader->stored.bytes.items, size) ==
+               reader->checksum ||
+           weft_chunk_reader_reject(reader, "its checksum does not match");
 }
 
 static bool expand_chunk(weft_chunk_reader *reader) {
@@ -168,6 +175,9 @@ static bool expand_chunk(weft_chunk_reader *reader) {
 
 bool weft_chunk_reader_contents(weft_chunk_reader *reader, weft_cursor *out) {
     const bool plain = reader->codec_used == WEFT_CODEC_PLAIN;
+    if (!weft_chunk_reader_check(reader)) {
+        return false;
+    }
     if (plain && reader->stored_size != reader->plain_size) {
         return weft_chunk_reader_reject(reader, "its sizes disagree");
     }

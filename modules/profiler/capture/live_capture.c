@@ -120,7 +120,8 @@ static weft_html_saver *begin_page(weft_session *session, const char *path, uint
                                    uint64_t frame_count) {
     weft_hitch_array hitches = {0};
     weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
-    const bool listed = weft_keeper_hitches(&session->keeper, &session->memory, &hitches);
+    const bool listed =
+        weft_keeper_hitches(&session->keeper, (weft_range){0}, &session->memory, &hitches);
     weft_mutex_lock(&live_capture.lock);
     weft_html_saver *page = weft_html_saver_create(&(weft_html_request){
         .path = path,
@@ -145,6 +146,7 @@ static weft_saver *begin_capture(weft_session *session, const char *path, uint64
     if (!saver) {
         return NULL;
     }
+    saver->writer.keeper = &session->keeper;
     weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
     uint64_t version = 0;
     if (!weft_saver_pin(saver) || !check_frames_pinned(saver, session) ||

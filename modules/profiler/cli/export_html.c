@@ -1,6 +1,7 @@
 // weft export to one HTML file, which the library writes.
 #include "capture/html.h"
 #include "cli/export.h"
+#include "history/excerpt.h"
 #include "query/overview.h"
 
 bool export_html(export_job *job) {
@@ -13,7 +14,8 @@ bool export_html(export_job *job) {
     const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
     weft_html_saver *saver = weft_html_saver_create(&(weft_html_request){
         .path = path,
-        .history = &input->capture->history,
+        .history =
+            input->snapshot.excerpt ? &input->snapshot.excerpt->history : input->snapshot.history,
         .range = {.first_frame = first->number, .end_frame = first[frames.count - 1].number + 1},
         .details = &input->capture->details,
         .warning = input->capture->missing,

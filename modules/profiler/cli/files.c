@@ -80,8 +80,10 @@ static bool pin_chosen_frames(input *input) {
 
 bool input_open(input *input, const arguments *arguments, const char *path) {
     input->path = path;
-    input->capture = weft_capture_open(
-        path, (weft_capture_options){arguments->memory_limit, progress_show, "Reading"});
+    input->capture =
+        weft_capture_open(path, (weft_capture_options){.memory_limit = arguments->memory_limit,
+                                                       .progress = progress_show,
+                                                       .context = "Reading"});
     if (!input->capture) {
         return false;
     }

@@ -125,12 +125,17 @@ typedef struct weft_block {
     const weft_event *events; // in order of time
     const char *text;
     const weft_system_data *system; // NULL unless the system was being traced
+    size_t size;                    // in memory; in outline, of the block that it stands for
     // The history's own:
-    size_t size;
     uint64_t serial;
     const struct weft_block *previous;
     struct weft_slab *slab;
 } weft_block;
+
+// The id of the track of a GPU block's queue, or 0.
+static inline uint32_t weft_block_queue(const weft_block *block) {
+    return block->track_count ? block->tracks->id : block->flags >> WEFT_BLOCK_TRACK_SHIFT;
+}
 
 static inline uint32_t weft_span_site(const weft_span *span) {
     return span->what & WEFT_SPAN_SITE_MASK;

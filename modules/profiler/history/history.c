@@ -3,7 +3,8 @@
 
 typedef struct weft_slab {
     struct weft_slab *next;
-    size_t size, used; // both take in this header
+    size_t size, used;  // both take in this header
+    uint64_t end_frame; // past that of every block in it
     size_t pins;
     bool evicted; // the last unpin frees it
 } weft_slab;
@@ -25,6 +26,7 @@ void weft_history_init(weft_history *history, weft_memory *memory, weft_catalog 
     };
     weft_ledger_init(&history->ledger, memory, catalog, problems);
     weft_sections_init(&history->sections, memory, catalog);
+    weft_switches_init(&history->switches, memory);
     weft_mutex_init(&history->append_lock);
     weft_mutex_init(&history->lock);
 }
@@ -42,12 +44,17 @@ void weft_history_release(weft_history *history) {
     }
     weft_ledger_release(&history->ledger);
     weft_sections_release(&history->sections);
+    weft_switches_release(&history->switches);
     weft_mutex_destroy(&history->append_lock);
     weft_mutex_destroy(&history->lock);
 }
 
 static weft_block *block_at(weft_slab *slab, size_t offset) {
     return (weft_block *)(void *)((char *)slab + offset);
+}
+
+static size_t room_of_block(const weft_block *block) {
+    return block->flags & WEFT_BLOCK_OUTLINE ? sizeof *block : block->size;
 }
 
 static void forget_block(weft_history *history, const weft_block *block) {
@@ -81,7 +88,7 @@ static weft_slab *evict_to_unpinned(weft_history *history) {
         history->oldest = slab->next;
         history->counts.bytes -= slab->size;
         slab->evicted = true;
-        for (size_t at = sizeof *slab; at < slab->used; at += block_at(slab, at)->size) {
+        for (size_t at = sizeof *slab; at < slab->used; at += room_of_block(block_at(slab, at))) {
             forget_block(history, block_at(slab, at));
         }
     }
@@ -100,6 +107,20 @@ bool weft_history_reclaim(void *history) {
     weft_slab *slab = evict(history, true);
     release_slab(history, slab);
     return slab != NULL;
+}
+
+static bool oldest_slab_ends_before(weft_history *history, uint64_t frame) {
+    weft_mutex_lock(&history->lock);
+    const weft_slab *slab = history->oldest;
+    const bool ends =
+        slab && slab->end_frame <= frame && slab->end_frame + 2 <= history->extent.end;
+    weft_mutex_unlock(&history->lock);
+    return ends;
+}
+
+void weft_history_forget_before(weft_history *history, uint64_t frame) {
+    while (oldest_slab_ends_before(history, frame) && weft_history_reclaim(history)) {
+    }
 }
 
 static bool would_use_reserve(const weft_history *history, size_t size) {
@@ -147,6 +168,13 @@ size_t weft_history_room_after(const weft_block *block) {
     return block->slab->size - block->slab->used - block->size;
 }
 
+void weft_history_extend(weft_history *history, uint64_t frame) {
+    if (!history->extent.end) {
+        history->extent.first = history->extent.first_whole = frame;
+    }
+    history->extent.end = frame + 1;
+}
+
 void weft_history_publish(weft_history *history, weft_block *block) {
     weft_mutex_lock(&history->lock);
     history->counts.kept += block->zones;
@@ -154,21 +182,31 @@ void weft_history_publish(weft_history *history, weft_block *block) {
     if (!(block->flags & WEFT_BLOCK_GPU)) {
         block->dropped += history->unreported_drops;
         history->unreported_drops = 0;
-        if (!history->extent.end) {
-            history->extent.first = history->extent.first_whole = block->frame;
-        }
-        history->extent.end = block->frame + 1;
+        weft_history_extend(history, block->frame);
     }
     block->flags |= block->dropped ? WEFT_BLOCK_GAP : 0;
     block->serial = history->next_serial++;
     block->previous = history->newest_block;
-    block->slab->used += block->size;
+    block->slab->used += room_of_block(block);
+    block->slab->end_frame = WEFT_MAX(block->slab->end_frame, block->frame + 1);
     history->newest_block = block;
     weft_mutex_unlock(&history->lock);
     if (history->observe && !(block->flags & WEFT_BLOCK_IMAGE)) {
         history->observe(history->observe_context, block);
     }
     weft_mutex_unlock(&history->append_lock);
+}
+
+bool weft_history_add_outline(weft_history *history, const weft_block *outline) {
+    weft_block *block = weft_history_reserve(history, sizeof *block);
+    if (!block) {
+        return false;
+    }
+    weft_slab *slab = block->slab;
+    *block = *outline;
+    block->slab = slab;
+    weft_history_publish(history, block);
+    return true;
 }
 
 void weft_history_drop(weft_history *history, uint64_t zones) {

@@ -5,6 +5,7 @@
 #include "history/block.h"
 #include "history/ledger.h"
 #include "history/sections.h"
+#include "history/switches.h"
 #include "record/problem.h"
 
 // Every zone ever begun is in exactly one of the three.
@@ -26,6 +27,7 @@ typedef struct weft_history {
     weft_problems *problems;
     weft_ledger ledger;
     weft_sections sections;
+    weft_switches switches;
     struct weft_excerpt *excerpt; // the one that it is part of, or NULL
     size_t slab_size;
     // Sees each block but images as it is sealed, one at a time.
@@ -55,6 +57,10 @@ void weft_history_release(weft_history *history);
 // Returns `size` bytes that start with a block, or NULL. Unless NULL, publishing must follow.
 weft_block *weft_history_reserve(weft_history *history, size_t size);
 void weft_history_publish(weft_history *history, weft_block *block);
+// Publishes a copy of a block that has WEFT_BLOCK_OUTLINE. False when out of memory.
+bool weft_history_add_outline(weft_history *history, const weft_block *outline);
+// Takes the frame of a CPU block into the extent. The caller holds the lock, or needs none.
+void weft_history_extend(weft_history *history, uint64_t frame);
 // How much more fits in the slab of a block that is reserved and not yet published.
 size_t weft_history_room_after(const weft_block *block);
 // Counts zones that could not be kept, and marks the next block as having a gap.
@@ -62,6 +68,8 @@ void weft_history_drop(weft_history *history, uint64_t zones);
 
 // Evicts the oldest slab that is not pinned, if there is one. Fits weft_memory's `reclaim`.
 bool weft_history_reclaim(void *history);
+// Evicts the oldest slabs, as long as they hold only earlier frames, and none of the last two.
+void weft_history_forget_before(weft_history *history, uint64_t frame);
 
 weft_history_counts weft_history_count(weft_history *history);
 weft_history_extent weft_history_frames(weft_history *history);

@@ -97,16 +97,21 @@ static bool pin_blocks(weft_snapshot *snapshot, weft_range range) {
     }
 }
 
-static bool index_frames(weft_snapshot *snapshot) {
+static void close_frame_that_lost_its_end(weft_frame_info *frame) {
+    if (frame && frame->open) {
+        frame->open = false;
+        frame->gap = true;
+    }
+}
+
+// `end_frame` is the whole history's, from before the blocks were pinned.
+static bool index_frames(weft_snapshot *snapshot, uint64_t end_frame) {
     weft_frame_info *frame = NULL;
     weft_section_info section = {0};
     for (size_t i = 0; i < snapshot->blocks.count; i++) {
         const weft_block *block = snapshot->blocks.items[i];
         if (!frame || frame->number != block->frame) {
-            if (frame && frame->open) { // the block that ended it was lost
-                frame->open = false;
-                frame->gap = true;
-            }
+            close_frame_that_lost_its_end(frame);
             frame = weft_array_push(snapshot->history->memory, &snapshot->frames);
             if (!frame) {
                 return false;
@@ -127,6 +132,9 @@ static bool index_frames(weft_snapshot *snapshot) {
         frame->track = block->flags >> WEFT_BLOCK_TRACK_SHIFT;
         frame->excused = block->flags & WEFT_BLOCK_EXCUSED;
         frame->open = !(block->flags & WEFT_BLOCK_ENDS_FRAME);
+    }
+    if (frame && frame->number + 1 < end_frame) {
+        close_frame_that_lost_its_end(frame);
     }
     return true;
 }
@@ -153,7 +161,7 @@ static int64_t busiest_queue_ns(const weft_block *const *blocks, size_t first, s
         int64_t busy = 0;
         uint32_t next = UINT32_MAX;
         for (size_t i = first; i < end; i++) {
-            const uint32_t id = blocks[i]->track_count ? blocks[i]->tracks->id : 0;
+            const uint32_t id = weft_block_queue(blocks[i]);
             busy += id == queue ? blocks[i]->busy_ns : 0;
             busiest = WEFT_MAX(busiest, WEFT_MAX(busy, blocks[i]->busy_ns));
             next = id > queue ? WEFT_MIN(next, id) : next;
@@ -174,6 +182,7 @@ static void attach_gpu_blocks(weft_snapshot *snapshot, uint64_t pending_frame) {
         for (; next < snapshot->gpu_blocks.count && blocks[next]->frame <= frame->number; next++) {
             if (blocks[next]->frame == frame->number) {
                 lost |= (blocks[next]->flags & WEFT_BLOCK_GAP) != 0;
+                frame->outline |= (blocks[next]->flags & WEFT_BLOCK_OUTLINE) != 0;
                 frame->gpu_block_count++;
                 blocks[kept++] = blocks[next];
             }
@@ -215,7 +224,8 @@ bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_rang
     snapshot->excerpt = excerpt;
     snapshot->catalog = history->catalog;
     const uint64_t pending_frame = atomic_load(&history->gpu_pending_frame);
-    if (!pin_blocks(snapshot, range) || !index_frames(snapshot)) {
+    const uint64_t end_frame = weft_history_frames(whole).end;
+    if (!pin_blocks(snapshot, range) || !index_frames(snapshot, end_frame)) {
         weft_snapshot_unpin(snapshot);
         return weft_fail("cannot read the history: out of memory");
     }

@@ -41,7 +41,7 @@ const weft_budget_check *weft_scope_budgets(weft_overlay *overlay) {
     weft_diagnosis *diagnosis = &overlay->diagnosis;
     weft_keeper *keeper = &overlay->session->keeper;
     if (weft_feed_due(overlay, &diagnosis->check_refresh, atomic_load(&keeper->budget_changes))) {
-        if (weft_keeper_limits(keeper, overlay->memory, &diagnosis->limits) &&
+        if (weft_keeper_limits(keeper, UINT64_MAX, overlay->memory, &diagnosis->limits) &&
             diagnosis->limits.count) {
             weft_budgets_check(&diagnosis->check, overlay->memory, overlay->feed.scope.frames,
                                &diagnosis->limits);

@@ -24,8 +24,11 @@ static void set_gates_from(weft_channels *channels, uint32_t first) {
     for (uint32_t channel = first; channel < count; channel++) {
         bool on = should_be_on(channels, weft_catalog_channel_name(channels->catalog, channel),
                                channels->policies[channel]);
-        atomic_store_explicit(&channel_gates[channel], on ? 0 : channels->session,
-                              memory_order_relaxed);
+        const bool was_on = !atomic_exchange_explicit(
+            &channel_gates[channel], on ? 0 : channels->session, memory_order_relaxed);
+        if (on != was_on && channels->observe) {
+            channels->observe(channels->observe_context, channel, on);
+        }
     }
     atomic_store(&channels->gates_set, count);
 }

@@ -14,6 +14,9 @@ typedef struct weft_channels {
     weft_mutex lock;
     WEFT_ARRAY(weft_channel_rule) rules; // oldest first
     atomic_uint gates_set;               // channels below this number have a gate that is right
+    // Told of each channel that goes off or on again, under the lock. It may be NULL.
+    void (*observe)(void *context, uint32_t channel, bool on);
+    void *observe_context;
     uint8_t policies[WEFT_MAX_CHANNELS];
 } weft_channels;
 

@@ -16,6 +16,10 @@ void weft_keeper_release(weft_keeper *keeper) {
     weft_gauge_release(&keeper->gauge, keeper->memory);
     weft_array_release(keeper->memory, &keeper->hitches);
     weft_array_release(keeper->memory, &keeper->requests);
+    for (size_t i = 0; i < keeper->earlier_limits.count; i++) {
+        weft_array_release(keeper->memory, &keeper->earlier_limits.items[i].limits);
+    }
+    weft_array_release(keeper->memory, &keeper->earlier_limits);
     weft_array_release(keeper->memory, &keeper->limits);
     weft_array_release(keeper->memory, &keeper->values);
     weft_array_release(keeper->memory, &keeper->copies);
@@ -95,7 +99,7 @@ static void watch_gpu_block(weft_keeper *keeper, const weft_block *block) {
         return;
     }
     double *values = keeper->values.items + keeper->limits.count;
-    const uint32_t queue = block->track_count ? block->tracks->id : 0;
+    const uint32_t queue = weft_block_queue(block);
     if (keeper->gpu_frame != block->frame || keeper->gpu_queue != queue) {
         keeper->gpu_frame = block->frame;
         keeper->gpu_queue = queue;
@@ -164,36 +168,18 @@ void weft_keeper_clear(weft_keeper *keeper) {
     weft_mutex_unlock(&keeper->lock);
 }
 
-bool weft_keeper_set_limits(weft_keeper *keeper, const weft_limit_list *limits) {
-    weft_mutex_lock(&keeper->lock);
-    const bool set = weft_array_reserve(keeper->memory, &keeper->values, 2 * limits->count) &&
-                     weft_limits_copy(&keeper->limits, keeper->memory, limits);
-    if (set) {
-        weft_gauge_release(&keeper->gauge, keeper->memory);
-        weft_gauge_start_frame(limits, keeper->values.items);
-        keeper->gpu_frame = 0;
-        keeper->budget_changes++;
-    }
-    weft_mutex_unlock(&keeper->lock);
-    return set || weft_fail("cannot store the budgets: out of memory");
-}
-
-bool weft_keeper_limits(weft_keeper *keeper, weft_memory *memory, weft_limit_list *out) {
-    weft_mutex_lock(&keeper->lock);
-    const bool copied = weft_limits_copy(out, memory, &keeper->limits);
-    weft_mutex_unlock(&keeper->lock);
-    return copied || weft_fail("cannot read the budgets: out of memory");
-}
-
 // `memory` may run the program's own code, so the lock is not held while it allocates.
-bool weft_keeper_hitches(weft_keeper *keeper, weft_memory *memory, weft_hitch_array *out) {
+bool weft_keeper_hitches(weft_keeper *keeper, weft_range range, weft_memory *memory,
+                         weft_hitch_array *out) {
     out->count = 0;
     if (!weft_array_reserve(memory, out, WEFT_MAX_HITCHES)) {
         return weft_fail("cannot list the hitches: out of memory");
     }
     weft_mutex_lock(&keeper->lock);
-    for (; out->count < keeper->hitches.count; out->count++) {
-        out->items[out->count] = keeper->hitches.items[out->count];
+    for (size_t i = 0; i < keeper->hitches.count; i++) {
+        if (weft_range_has(range, keeper->hitches.items[i].frame)) {
+            out->items[out->count++] = keeper->hitches.items[i];
+        }
     }
     weft_mutex_unlock(&keeper->lock);
     return true;

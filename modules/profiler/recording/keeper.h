@@ -19,6 +19,12 @@ typedef struct weft_hitch_copy {
     bool saved;
 } weft_hitch_copy;
 
+// The budgets from a section's first frame on, until others took their place.
+typedef struct weft_earlier_limits {
+    uint64_t first_frame;
+    weft_limit_list limits;
+} weft_earlier_limits;
+
 typedef struct weft_keeper {
     weft_history *history;
     weft_memory *memory;
@@ -34,6 +40,8 @@ typedef struct weft_keeper {
     } recent[WEFT_FRAMES_AWAITING_GPU]; // by number modulo their count
     weft_hitch_array hitches, requests;
 
+    WEFT_ARRAY(weft_earlier_limits) earlier_limits; // in order, as far back as the history goes
+    uint64_t limits_frame;                          // from which these hold:
     weft_limit_list limits;
     weft_gauge gauge;
     WEFT_ARRAY(double) values; // of the frame being collected, and then as many again for:
@@ -65,11 +73,20 @@ weft_hitch_config weft_keeper_config(weft_keeper *keeper);
 bool weft_keeper_request(weft_keeper *keeper, uint64_t frame, const char *note);
 void weft_keeper_clear(weft_keeper *keeper);
 
-bool weft_keeper_set_limits(weft_keeper *keeper, const weft_limit_list *limits);
+// They hold from `first_frame`, the first of a section, and replace any set for it or later.
+bool weft_keeper_set_limits(weft_keeper *keeper, uint64_t first_frame,
+                            const weft_limit_list *limits);
+// Visits each list, oldest first, under the lock. The visitor must record nothing.
+void weft_keeper_each_limits(weft_keeper *keeper,
+                             void (*visit)(void *context, uint64_t first_frame,
+                                           const weft_limit_list *limits),
+                             void *context);
 // These replace the contents of `out`. For the first, `memory` must record nothing, as the
 // session's does not.
-bool weft_keeper_limits(weft_keeper *keeper, weft_memory *memory, weft_limit_list *out);
-bool weft_keeper_hitches(weft_keeper *keeper, weft_memory *memory, weft_hitch_array *out);
+bool weft_keeper_limits(weft_keeper *keeper, uint64_t frame, weft_memory *memory,
+                        weft_limit_list *out);
+bool weft_keeper_hitches(weft_keeper *keeper, weft_range range, weft_memory *memory,
+                         weft_hitch_array *out);
 
 // False if there is no hitch from `first_frame` on.
 bool weft_keeper_worst_recent(weft_keeper *keeper, uint64_t first_frame, uint64_t *frame);

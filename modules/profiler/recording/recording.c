@@ -39,8 +39,23 @@ static bool visit_by_section(void *context, weft_frames frames) {
     return true;
 }
 
+// Turns limits on frames and bytes into a first frame, which is all that a source's walk knows.
+static bool settle_limits(const weft_recording *recording, weft_range *range) {
+    if (!range->max_frames && !range->max_bytes) {
+        return true;
+    }
+    weft_snapshot outline = {0};
+    const bool pinned = weft_recording_pin_outline(recording, &outline, *range, WEFT_NO_FRAMES);
+    *range = weft_frames_range(weft_frames_all(&outline));
+    weft_snapshot_release(&outline);
+    return pinned;
+}
+
 static bool walk_recording(const weft_recording *recording, weft_range range, bool detailed,
                            sectioned_walk walk) {
+    if (recording->source && !settle_limits(recording, &range)) {
+        return false;
+    }
     if (recording->source) {
         return recording->source->walk(recording->source, range, detailed, visit_by_section, &walk);
     }
@@ -114,4 +129,14 @@ bool weft_recording_next_part(const weft_recording *recording, weft_range range,
         }
     }
     return false;
+}
+
+bool weft_recording_limits(const weft_recording *recording, uint64_t frame, weft_memory *memory,
+                           weft_limit_list *out) {
+    return weft_keeper_limits(recording->keeper, frame, memory, out);
+}
+
+bool weft_recording_channel_is_on(const weft_recording *recording, uint64_t frame,
+                                  uint32_t channel) {
+    return weft_switches_is_on(&recording->history->switches, frame, channel);
 }

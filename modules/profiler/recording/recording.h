@@ -73,6 +73,14 @@ weft_part weft_recording_current(const weft_recording *recording);
 bool weft_recording_next_part(const weft_recording *recording, weft_range range, const char *name,
                               weft_part *part);
 
+// Replaces the contents of `out` with the budgets of the frame's section. `memory` must record
+// nothing. They change when the keeper's `budget_changes` does.
+bool weft_recording_limits(const weft_recording *recording, uint64_t frame, weft_memory *memory,
+                           weft_limit_list *out);
+// Whether the channel of this number was on when the frame ended, or with UINT64_MAX is now.
+bool weft_recording_channel_is_on(const weft_recording *recording, uint64_t frame,
+                                  uint32_t channel);
+
 // ---- Hitches ---------------------------------------------------------------------------------
 
 // Replaces the contents of `out` with the hitches in `range`.

@@ -10,17 +10,7 @@
 
 bool weft_recording_hitches(const weft_recording *recording, weft_range range, weft_memory *memory,
                             weft_hitch_array *out) {
-    if (!weft_keeper_hitches(recording->keeper, memory, out)) {
-        return false;
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < out->count; i++) {
-        if (weft_range_has(range, out->items[i].frame)) {
-            out->items[kept++] = out->items[i];
-        }
-    }
-    out->count = kept;
-    return true;
+    return weft_keeper_hitches(recording->keeper, range, memory, out);
 }
 
 typedef struct slowest_search {

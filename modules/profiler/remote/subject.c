@@ -38,7 +38,7 @@ bool weft_subject_open_capture(weft_subject *subject, weft_capture *capture, con
     start_subject(subject, &capture->history);
     subject->capture = capture;
     subject->path = path;
-    if (!weft_snapshot_pin(&subject->whole, subject->history, (weft_range){0})) {
+    if (!weft_recording_pin(&capture->recording, &subject->whole, (weft_range){0})) {
         return false;
     }
     const weft_frames frames = weft_frames_all(&subject->whole);
@@ -91,7 +91,7 @@ static void pack_changed_hitches(weft_subject *subject, weft_page_cursor *cursor
     const uint64_t changes = atomic_load(&keeper->hitch_changes);
     weft_hitch_array hitches = {0};
     if (changes != cursor->hitch_changes &&
-        weft_keeper_hitches(keeper, &subject->memory, &hitches)) {
+        weft_keeper_hitches(keeper, (weft_range){0}, &subject->memory, &hitches)) {
         cursor->hitch_changes = changes;
         weft_pack_hitches(out, &hitches);
     }

@@ -14,8 +14,7 @@ static bool use_budget_file(weft_prof *prof, const char *path) {
     weft_limit_list limits = {0};
     weft_session *session = NULL;
     const bool done = (!path || weft_budget_file_load(&prof->memory, path, &limits)) &&
-                      (session = weft_session_hold()) &&
-                      weft_keeper_set_limits(&session->keeper, &limits);
+                      (session = weft_session_hold()) && weft_session_set_limits(session, &limits);
     if (session) {
         weft_session_let_go();
     }
@@ -67,8 +66,8 @@ static int clear_budgets(lua_State *lua) {
 // The whole of an opened capture, or the live frames since the latest level load or other excuse.
 static bool pin_frames_to_judge(const weft_prof *prof, weft_session *session,
                                 weft_snapshot *snapshot, weft_frames *frames) {
-    if (!weft_snapshot_pin(snapshot, prof->capture ? &prof->capture->history : &session->history,
-                           (weft_range){0})) {
+    if (!weft_recording_pin(prof->capture ? &prof->capture->recording : &session->recording,
+                            snapshot, (weft_range){0})) {
         return false;
     }
     size_t first = prof->capture ? 0 : snapshot->frames.count;
@@ -89,7 +88,7 @@ static int check_budgets(lua_State *lua) {
     weft_snapshot snapshot = {0};
     weft_frames frames;
     const bool checked =
-        weft_keeper_limits(&session->keeper, &session->memory, &limits) &&
+        weft_keeper_limits(&session->keeper, UINT64_MAX, &session->memory, &limits) &&
         (limits.count || weft_fail("there are no budgets; see prof.budget.load")) &&
         pin_frames_to_judge(prof, session, &snapshot, &frames) &&
         weft_budgets_check(&check, &prof->memory, frames, &limits);
@@ -124,7 +123,7 @@ static bool profile_capture_file(weft_profile *profile, weft_memory *memory, con
     weft_capture *capture = weft_capture_open(path, (weft_capture_options){0});
     weft_snapshot snapshot = {0};
     const bool made =
-        capture && weft_snapshot_pin(&snapshot, &capture->history, (weft_range){0}) &&
+        capture && weft_recording_pin(&capture->recording, &snapshot, (weft_range){0}) &&
         weft_profile_make(profile, memory, weft_frames_all(&snapshot)) &&
         (profile->frames[0] >= WEFT_FEWEST_COMPARED_FRAMES ||
          weft_fail("%s has %zu frames to compare, and %d are needed to tell a change from noise",

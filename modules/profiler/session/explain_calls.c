@@ -126,7 +126,7 @@ int weft_budgets_set_(const weft_budget *budgets, size_t count, size_t size) {
         weft_copy_sized(&budget, sizeof budget, (const char *)budgets + i * size, size);
         done = weft_limits_add(&limits, &session->memory, &budget, 0);
     }
-    done = done && weft_keeper_set_limits(&session->keeper, &limits);
+    done = done && weft_session_set_limits(session, &limits);
     weft_array_release(&session->memory, &limits);
     weft_session_let_go();
     return done ? 0 : -1;

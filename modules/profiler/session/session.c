@@ -142,12 +142,7 @@ static bool start_session(const weft_config *config) {
     session->since_reset.max_rows = config->memory_budget / 16 / sizeof(weft_tally_row);
     weft_history_init(&session->history, &session->memory, &recorder->catalog, &recorder->problems);
     weft_keeper_init(&session->keeper, &session->history);
-    session->history.sections.most = WEFT_MAX_LIVE_SECTIONS;
-    session->recording = (weft_recording){.history = &session->history,
-                                          .keeper = &session->keeper,
-                                          .live = true,
-                                          .name = "the history",
-                                          .cut = ""};
+    weft_session_start_recording(session);
     session->history.observe = observe_sealed_block;
     session->history.observe_context = session;
     session->memory.reclaim = weft_history_reclaim;

@@ -47,6 +47,11 @@ void weft_session_detach(weft_session *session, weft_attachment *attachment);
 // collection, which takes locks that whoever is allocating may hold.
 weft_allocator weft_muted_allocator(weft_allocator *host);
 
+// Makes `recording` stand for the session, whose recorder, history and keeper are ready.
+void weft_session_start_recording(weft_session *session);
+// Sets the budgets of the current section and those after it, or the error.
+bool weft_session_set_limits(weft_session *session, const weft_limit_list *limits);
+
 // Nanoseconds since weft_init.
 int64_t weft_session_now(weft_session *session);
 

@@ -23,10 +23,8 @@ static void load(const char *path) {
 
 static weft_capture *try_bytes(size_t memory_limit) {
     FILE *stream = fmemopen(bytes, sizeof bytes, "rb");
-    weft_capture *capture = weft_capture_read(stream, size, "test",
-                                              (weft_capture_options){.memory_limit = memory_limit});
-    fclose(stream);
-    return capture;
+    return weft_capture_read(stream, size, "test",
+                             (weft_capture_options){.memory_limit = memory_limit});
 }
 
 static void assert_bytes_refused(const char *cause) {
@@ -172,8 +170,6 @@ static void sizes_are_checked_before_anything_is_allocated(void **state) {
     assert_null(try_bytes(1 << 20));
     assert_last_error_has(weft_codec_has_zstd() ? "its sizes disagree" : "no zstd");
     load(PLAIN);
-    weft_store_32(bytes + find_chunk("BLKS") + 12, 2 << 20);
-    repair_checksums(bytes, size);
     assert_null(try_bytes(1 << 20));
     assert_last_error_has("too large: it needs more than the memory limit of 1.00 MiB");
 }

@@ -1,0 +1,179 @@
+// Sections, channel switches, budgets and hitches as bytes.
+#include "capture/author_records.h"
+
+#include "capture/format.h"
+
+#include <math.h>
+
+void weft_put_section_of(weft_buffer *out, weft_author_progress *progress, weft_history *history,
+                         uint64_t frame) {
+    const weft_section_info section = weft_sections_at(&history->sections, frame);
+    if (section.first_frame != progress->section.first_frame ||
+        section.site != progress->section.site) {
+        progress->section = section;
+        weft_put_number(out, section.first_frame);
+        weft_put_number(out, section.site);
+    }
+}
+
+static uint32_t take_known_site(weft_cursor *in, const weft_capture *capture) {
+    return (uint32_t)weft_take_at_most(in, weft_catalog_count(&capture->catalog) - 1);
+}
+
+bool weft_take_sections(weft_cursor *in, weft_capture *capture) {
+    while (weft_cursor_has_more(in)) {
+        weft_section_start start = {.frame = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER)};
+        start.name = take_known_site(in, capture);
+        if (!in->failed && !weft_sections_add(&capture->history.sections, start)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void weft_put_switches(weft_buffer *out, weft_author_progress *progress, weft_history *history,
+                       uint32_t site_count) {
+    weft_channel_switch change = progress->change;
+    while (weft_switches_next(&history->switches, &change) &&
+           history->catalog->channels[change.channel] < site_count) {
+        progress->change = change;
+        weft_put_number(out, change.frame);
+        weft_put_number(out, history->catalog->channels[change.channel]);
+        weft_put_number(out, change.on);
+    }
+}
+
+bool weft_take_switches(weft_cursor *in, weft_capture *capture) {
+    while (weft_cursor_has_more(in)) {
+        const uint64_t frame = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
+        const weft_site *site = weft_catalog_site(&capture->catalog, take_known_site(in, capture));
+        const bool on = weft_take_at_most(in, 1);
+        in->failed |= site->kind != WEFT_SITE_CHANNEL;
+        if (!in->failed &&
+            !weft_switches_add(&capture->history.switches, frame, site->channel, on)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void put_double(weft_buffer *out, double number) {
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    weft_put_number(out, bits);
+}
+
+static double take_finite_double(weft_cursor *in) {
+    const uint64_t bits = weft_take_number(in);
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    in->failed |= !isfinite(number);
+    return number;
+}
+
+typedef struct budget_writing {
+    weft_buffer *out;
+    weft_author_progress *progress;
+} budget_writing;
+
+static void put_budgets_from(void *context, uint64_t frame, const weft_limit_list *limits) {
+    const budget_writing *writing = context;
+    weft_buffer *out = writing->out;
+    if (frame < writing->progress->budgets_frame) {
+        return;
+    }
+    writing->progress->budgets_frame = frame;
+    weft_put_number(out, frame);
+    weft_put_number(out, limits->count);
+    for (const weft_limit *limit = limits->items; limit < limits->items + limits->count; limit++) {
+        weft_put_number(out, limit->kind);
+        weft_put_string(out, limit->name);
+        weft_put_number(out, (uint64_t)limit->line);
+        put_double(out, limit->limit);
+        put_double(out, limit->percentile);
+    }
+}
+
+void weft_put_budgets(weft_buffer *out, weft_author_progress *progress, weft_keeper *keeper) {
+    const uint64_t changes = atomic_load(&keeper->budget_changes);
+    if (changes != progress->budget_changes) {
+        progress->budget_changes = changes;
+        weft_keeper_each_limits(keeper, put_budgets_from, &(budget_writing){out, progress});
+    }
+}
+
+static bool take_limits(weft_cursor *in, weft_memory *memory, weft_limit_list *limits) {
+    for (uint64_t left = weft_take_at_most(in, WEFT_MAX_BUDGETS); left && !in->failed; left--) {
+        weft_limit limit = {.kind = (weft_budget_kind)weft_take_at_most(in, WEFT_BUDGET_PLOT)};
+        weft_take_string(in, limit.name, WEFT_MAX_BUDGET_NAME);
+        limit.line = (int)weft_take_at_most(in, INT32_MAX);
+        limit.limit = take_finite_double(in);
+        limit.percentile = take_finite_double(in);
+        in->failed |= !(limit.percentile > 0 && limit.percentile <= 100) ||
+                      (limit.kind != WEFT_BUDGET_PLOT && limit.limit < 0);
+        if (!weft_array_append(memory, limits, limit)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool weft_take_budgets(weft_cursor *in, weft_capture *capture) {
+    weft_limit_list limits = {0};
+    bool stored = true;
+    while (stored && weft_cursor_has_more(in)) {
+        const uint64_t frame = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
+        limits.count = 0;
+        stored = take_limits(in, &capture->memory, &limits);
+        if (stored && !in->failed) {
+            stored = weft_keeper_set_limits(&capture->keeper, frame, &limits);
+        }
+    }
+    weft_array_release(&capture->memory, &limits);
+    return stored;
+}
+
+void weft_put_hitches(weft_buffer *out, weft_keeper *keeper, weft_range range) {
+    weft_hitch_array hitches = {0};
+    out->failed |= !weft_keeper_hitches(keeper, range, out->memory, &hitches);
+    weft_put_number(out, hitches.count);
+    for (const weft_hitch *hitch = hitches.items; hitch < hitches.items + hitches.count; hitch++) {
+        const uint64_t fields[] = {hitch->frame,
+                                   (uint64_t)hitch->begin_ns,
+                                   (uint64_t)hitch->duration_ns,
+                                   (uint64_t)hitch->median_ns,
+                                   (uint64_t)hitch->excess_ns,
+                                   hitch->reason,
+                                   hitch->slow_frames};
+        for (size_t i = 0; i < WEFT_COUNT_OF(fields); i++) {
+            weft_put_number(out, fields[i]);
+        }
+        weft_put_string(out, hitch->text);
+    }
+    weft_array_release(out->memory, &hitches);
+}
+
+static int64_t take_hitch_time(weft_cursor *in) {
+    return (int64_t)weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
+}
+
+bool weft_take_hitches(weft_cursor *in, weft_capture *capture) {
+    weft_hitch_array *hitches = &capture->keeper.hitches;
+    hitches->count = 0;
+    capture->lists_hitches = true;
+    for (uint64_t left = weft_take_at_most(in, WEFT_MAX_HITCHES); left && !in->failed; left--) {
+        weft_hitch hitch = {.frame = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER)};
+        hitch.begin_ns = take_hitch_time(in);
+        hitch.duration_ns = take_hitch_time(in);
+        hitch.median_ns = take_hitch_time(in);
+        hitch.excess_ns = take_hitch_time(in);
+        hitch.reason = (weft_hitch_reason)weft_take_at_most(in, WEFT_HITCH_REQUESTED);
+        hitch.slow_frames = (uint32_t)weft_take_at_most(in, UINT32_MAX);
+        weft_take_string(in, hitch.text, sizeof hitch.text - 1);
+        in->failed |= hitches->count && hitch.frame <= hitches->items[hitches->count - 1].frame;
+        if (!weft_array_append(&capture->memory, hitches, hitch)) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,46 @@
+// The running session as a recording: its sections, channel switches and budgets, by frame.
+#include "session/session.h"
+
+static uint64_t frame_in_progress(const weft_session *session) {
+    return atomic_load(&session->collector.frames_marked);
+}
+
+static void note_channel_switch(void *context, uint32_t channel, bool on) {
+    weft_session *session = context;
+    if (!weft_switches_add(&session->history.switches, frame_in_progress(session), channel, on)) {
+        weft_recorder_problem(&session->recorder, WEFT_PROBLEM_OUT_OF_MEMORY, 0);
+    }
+}
+
+void weft_session_start_recording(weft_session *session) {
+    session->history.sections.most = WEFT_MAX_LIVE_SECTIONS;
+    session->history.switches.most = WEFT_MAX_LIVE_SWITCHES;
+    session->recorder.channels.observe = note_channel_switch;
+    session->recorder.channels.observe_context = session;
+    session->recording = (weft_recording){.history = &session->history,
+                                          .keeper = &session->keeper,
+                                          .live = true,
+                                          .name = "the history",
+                                          .cut = ""};
+}
+
+bool weft_session_set_limits(weft_session *session, const weft_limit_list *limits) {
+    const weft_section_info section =
+        weft_sections_at(&session->history.sections, frame_in_progress(session));
+    return weft_keeper_set_limits(&session->keeper, section.first_frame, limits);
+}
+
+void weft_section(const char *name) {
+    weft_session *session = (weft_session *)weft_recorder_hold();
+    if (!session) {
+        return;
+    }
+    const weft_source source = {.name = name ? name : ""};
+    const weft_section_start start = {
+        .frame = frame_in_progress(session),
+        .name = weft_recorder_site(&session->recorder, WEFT_SITE_SECTION, &source)};
+    if (!weft_sections_add(&session->history.sections, start)) {
+        weft_recorder_problem(&session->recorder, WEFT_PROBLEM_OUT_OF_MEMORY, 0);
+    }
+    weft_session_let_go();
+}

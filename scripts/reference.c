@@ -1,7 +1,7 @@
 // Prints docs/lua.md from the tables of commands, settings and reports. `make docs` runs it.
 #include "base/text.h"
 #include "overlay/settings.h"
-#include "query/report.h"
+#include "reports/report.h"
 #include "script/preset_format.h"
 
 #include <weft/lua.h>

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_continuation(char byte) {
@@ -175,6 +176,22 @@ weft_short_text weft_format_fixed(double value, int decimals) {
     char suffix[16];
     snprintf(suffix, sizeof suffix, "e%d", exponent);
     return with_suffix(format_scaled(value < 0, (uint64_t)(scaled * 100 + 0.5), 2), suffix);
+}
+
+weft_short_text weft_format_exact(double value) {
+    weft_short_text out;
+    int digits = 15;
+    do {
+        snprintf(out.text, sizeof out.text, "%.*g", digits, value);
+    } while (digits++ < 17 && strtod(out.text, NULL) != value);
+    // Whatever is not part of a number is the locale's decimal point.
+    char *point = out.text + strspn(out.text, "0123456789+-e");
+    if (*point) {
+        const char *fraction = point + strcspn(point, "0123456789");
+        *point = '.';
+        memmove(point + 1, fraction, strlen(fraction) + 1);
+    }
+    return out;
 }
 
 static weft_short_text three_digits(double value) {

@@ -31,6 +31,8 @@ typedef struct weft_short_text {
 
 // "12.50" for (12.5, 2), with up to 9 decimals. Values too large for that get an exponent.
 weft_short_text weft_format_fixed(double value, int decimals);
+// A finite value with as many digits as it takes to read it back, as JSON, CSV and Lua spell it.
+weft_short_text weft_format_exact(double value);
 // Three significant digits in the unit that fits: "850 ns", "12.3 us", "1.25 ms", "2.00 s".
 weft_short_text weft_format_duration(int64_t ns);
 weft_short_text weft_format_bytes(double bytes);

@@ -27,14 +27,6 @@ static inline uint64_t weft_unzigzag(uint64_t number) {
     return number >> 1 ^ (0 - (number & 1));
 }
 
-WEFT_ALWAYS_INLINE void weft_put_byte(weft_buffer *out, uint8_t byte) {
-    if (WEFT_LIKELY(out->bytes.count + 1 < out->bytes.capacity)) {
-        out->bytes.items[out->bytes.count++] = (char)byte;
-    } else {
-        weft_buffer_append(out, &byte, 1);
-    }
-}
-
 WEFT_ALWAYS_INLINE void weft_put_number(weft_buffer *out, uint64_t number) {
     for (; number >= 0x80; number >>= 7) {
         weft_put_byte(out, (uint8_t)(number | 0x80));

@@ -14,42 +14,42 @@ typedef struct checking {
     weft_budget_check check;
 } checking;
 
-static void json_budget(json_writer *json, const weft_limit *limit,
+static void json_budget(weft_json_writer *json, const weft_limit *limit,
                         const weft_budget_result *result) {
     const bool plot = limit->kind == WEFT_BUDGET_PLOT;
-    json_new_line(json);
-    json_open(json, NULL, '{');
-    json_text(json, "kind", weft_budget_kind_name(limit->kind));
-    json_text(json, "name", limit->name);
-    json_count(json, "line", (uint64_t)limit->line);
-    json_number(json, "percentile", limit->percentile);
-    json_text(json, "result", !result->frames ? "no_match" : result->broken ? "broken" : "ok");
-    json_number(json, plot ? "limit" : "limit_ns", limit->limit);
-    json_count(json, "frames", result->frames);
+    weft_json_new_line(json);
+    weft_json_open(json, NULL, '{');
+    weft_json_text(json, "kind", weft_budget_kind_name(limit->kind));
+    weft_json_text(json, "name", limit->name);
+    weft_json_count(json, "line", (uint64_t)limit->line);
+    weft_json_number(json, "percentile", limit->percentile);
+    weft_json_text(json, "result", !result->frames ? "no_match" : result->broken ? "broken" : "ok");
+    weft_json_number(json, plot ? "limit" : "limit_ns", limit->limit);
+    weft_json_count(json, "frames", result->frames);
     if (result->frames) {
-        json_number(json, plot ? "measured" : "measured_ns", result->value);
-        json_count(json, "frames_over", result->frames_over);
-        json_number(json, plot ? "worst" : "worst_ns", result->worst);
-        json_count(json, "worst_frame", result->worst_frame);
+        weft_json_number(json, plot ? "measured" : "measured_ns", result->value);
+        weft_json_count(json, "frames_over", result->frames_over);
+        weft_json_number(json, plot ? "worst" : "worst_ns", result->worst);
+        weft_json_count(json, "worst_frame", result->worst_frame);
     }
-    json_close(json, '}');
+    weft_json_close(json, '}');
 }
 
 static bool print_check(const checking *self) {
-    json_writer json = {.text.memory = self->input.memory};
+    weft_json_writer json = {.text.memory = self->input.memory};
     if (!self->arguments->given[OPTION_JSON]) {
         weft_budget_check_print(&self->check, &self->limits, &json.text);
         return terminal_print(&json.text);
     }
-    json_open(&json, NULL, '{');
-    json_flag(&json, "passed", !self->check.broken && !self->check.unmatched);
-    json_count(&json, "frames", self->check.frames);
-    json_count(&json, "frames_left_out", self->check.frames_left_out);
-    json_open(&json, "budgets", '[');
+    weft_json_open(&json, NULL, '{');
+    weft_json_flag(&json, "passed", !self->check.broken && !self->check.unmatched);
+    weft_json_count(&json, "frames", self->check.frames);
+    weft_json_count(&json, "frames_left_out", self->check.frames_left_out);
+    weft_json_open(&json, "budgets", '[');
     for (size_t i = 0; i < self->limits.count; i++) {
         json_budget(&json, &self->limits.items[i], &self->check.results.items[i]);
     }
-    json_close(&json, ']');
+    weft_json_close(&json, ']');
     return figures_json_print(&json);
 }
 

@@ -22,47 +22,47 @@ static bool profile_capture(const arguments *arguments, const char *path, weft_m
     return made;
 }
 
-static void json_delta_times(json_writer *json, const weft_delta *delta) {
-    json_text(json, "result", weft_shift_name(delta->shift));
-    json_number(json, "before_ns", round(delta->ns[0]));
-    json_number(json, "after_ns", round(delta->ns[1]));
-    json_number(json, "noise_ns", round(delta->noise_ns));
+static void json_delta_times(weft_json_writer *json, const weft_delta *delta) {
+    weft_json_text(json, "result", weft_shift_name(delta->shift));
+    weft_json_number(json, "before_ns", round(delta->ns[0]));
+    weft_json_number(json, "after_ns", round(delta->ns[1]));
+    weft_json_number(json, "noise_ns", round(delta->noise_ns));
 }
 
-static void json_zone_delta(json_writer *json, const weft_delta *delta) {
-    json_new_line(json);
-    json_open(json, NULL, '{');
-    json_text(json, "channel", delta->channel);
-    json_text(json, "name", delta->name);
-    json_flag(json, "gpu", delta->gpu);
+static void json_zone_delta(weft_json_writer *json, const weft_delta *delta) {
+    weft_json_new_line(json);
+    weft_json_open(json, NULL, '{');
+    weft_json_text(json, "channel", delta->channel);
+    weft_json_text(json, "name", delta->name);
+    weft_json_flag(json, "gpu", delta->gpu);
     json_delta_times(json, delta);
-    json_number(json, "before_self_ns", round(delta->self_ns[0]));
-    json_number(json, "after_self_ns", round(delta->self_ns[1]));
-    json_number(json, "before_calls", delta->calls[0]);
-    json_number(json, "after_calls", delta->calls[1]);
-    json_close(json, '}');
+    weft_json_number(json, "before_self_ns", round(delta->self_ns[0]));
+    weft_json_number(json, "after_self_ns", round(delta->self_ns[1]));
+    weft_json_number(json, "before_calls", delta->calls[0]);
+    weft_json_number(json, "after_calls", delta->calls[1]);
+    weft_json_close(json, '}');
 }
 
 static bool print_comparison(const weft_comparison *comparison, const arguments *arguments,
                              weft_memory *memory) {
-    json_writer json = {.text.memory = memory};
+    weft_json_writer json = {.text.memory = memory};
     if (!arguments->given[OPTION_JSON]) {
         weft_comparison_print(comparison, arguments->given[OPTION_ALL], arguments->top, &json.text);
         return terminal_print(&json.text);
     }
-    json_open(&json, NULL, '{');
-    json_count(&json, "before_frames", comparison->frames[0]);
-    json_count(&json, "after_frames", comparison->frames[1]);
+    weft_json_open(&json, NULL, '{');
+    weft_json_count(&json, "before_frames", comparison->frames[0]);
+    weft_json_count(&json, "after_frames", comparison->frames[1]);
     for (int gpu = 0; gpu < 2; gpu++) {
-        json_open(&json, gpu ? "gpu" : "frame", '{');
+        weft_json_open(&json, gpu ? "gpu" : "frame", '{');
         json_delta_times(&json, gpu ? &comparison->gpu : &comparison->frame);
-        json_close(&json, '}');
+        weft_json_close(&json, '}');
     }
-    json_open(&json, "zones", '[');
+    weft_json_open(&json, "zones", '[');
     for (size_t i = 0; i < WEFT_MIN(comparison->zones.count, arguments->top); i++) {
         json_zone_delta(&json, &comparison->zones.items[i]);
     }
-    json_close(&json, ']');
+    weft_json_close(&json, ']');
     return figures_json_print(&json);
 }
 

@@ -33,17 +33,17 @@ static bool choose_frame(const input *input, const arguments *arguments, size_t 
 
 static bool print_explanation_json(const input *input, const weft_findings *findings,
                                    const weft_hitch_array *hitches) {
-    json_writer json = {.text.memory = input->memory};
-    json_open(&json, NULL, '{');
+    weft_json_writer json = {.text.memory = input->memory};
+    weft_json_open(&json, NULL, '{');
     json_findings(&json, findings, &input->snapshot);
-    json_open(&json, "hitches", '[');
+    weft_json_open(&json, "hitches", '[');
     for (size_t i = 0; i < hitches->count; i++) {
-        json_new_line(&json);
-        json_open(&json, NULL, '{');
+        weft_json_new_line(&json);
+        weft_json_open(&json, NULL, '{');
         json_hitch(&json, &hitches->items[i]);
-        json_close(&json, '}');
+        weft_json_close(&json, '}');
     }
-    json_close(&json, ']');
+    weft_json_close(&json, ']');
     return figures_json_print(&json);
 }
 

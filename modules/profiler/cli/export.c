@@ -94,11 +94,11 @@ static bool report_export(const export_job *job, const export_format *format) {
                      weft_format_bytes((double)job->bytes).text);
         return true;
     }
-    json_writer json = {.text.memory = job->input->memory};
-    json_open(&json, NULL, '{');
-    json_text(&json, "output", path);
-    json_count(&json, "bytes", job->bytes);
-    json_count(&json, "records", job->records);
+    weft_json_writer json = {.text.memory = job->input->memory};
+    weft_json_open(&json, NULL, '{');
+    weft_json_text(&json, "output", path);
+    weft_json_count(&json, "bytes", job->bytes);
+    weft_json_count(&json, "records", job->records);
     return figures_json_print(&json);
 }
 

@@ -1,11 +1,11 @@
 // Chrome Trace Event JSON. A fiber's zones appear on the threads that ran them, cut where the fiber
 // was suspended, since the format has no other way to keep them nested.
 #include "cli/export.h"
-#include "cli/json_writer.h"
 #include "cli/terminal.h"
 #include "cli/trace_names.h"
 #include "query/events.h"
 #include "query/segments.h"
+#include "reports/json_writer.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,7 +15,7 @@ typedef struct trace_export {
     weft_frames frames;
     const weft_catalog *catalog;
     weft_memory *memory;
-    json_writer json;
+    weft_json_writer json;
     bool failed; // the error is set
     uint64_t flow_count;
     // What belongs to the call in hand, or the frame:
@@ -43,7 +43,8 @@ static grid_time on_grid(int64_t ns) {
     return (grid_time){(ns - rest) / 1000, (rest * GRID_STEPS + 500) / 1000};
 }
 
-static void add_time_between(json_writer *json, const char *key, int64_t from_ns, int64_t to_ns) {
+static void add_time_between(weft_json_writer *json, const char *key, int64_t from_ns,
+                             int64_t to_ns) {
     const grid_time low = on_grid(WEFT_MIN(from_ns, to_ns)),
                     high = on_grid(WEFT_MAX(from_ns, to_ns));
     const bool borrows = high.steps < low.steps;
@@ -56,30 +57,30 @@ static void add_time_between(json_writer *json, const char *key, int64_t from_ns
         length--;
     }
     text[length - (text[length - 1] == '.')] = 0;
-    json_literal(json, key, text);
+    weft_json_literal(json, key, text);
 }
 
 static void open_event(trace_export *trace, const char *phase, const char *category,
                        const char *name, uint32_t lane, int64_t time) {
-    json_writer *json = &trace->json;
-    json_new_line(json);
-    json_open(json, NULL, '{');
-    json_text(json, "ph", phase);
-    json_text(json, "cat", category);
-    json_text(json, "name", name);
-    json_literal(json, "pid", "1");
-    json_count(json, "tid", lane);
+    weft_json_writer *json = &trace->json;
+    weft_json_new_line(json);
+    weft_json_open(json, NULL, '{');
+    weft_json_text(json, "ph", phase);
+    weft_json_text(json, "cat", category);
+    weft_json_text(json, "name", name);
+    weft_json_literal(json, "pid", "1");
+    weft_json_count(json, "tid", lane);
     add_time_between(json, "ts", 0, time);
 }
 
 static void open_arguments(trace_export *trace) {
-    json_open(&trace->json, "args", '{');
+    weft_json_open(&trace->json, "args", '{');
 }
 
 // Every event has arguments, even if none: DevTools counts on it.
 static void close_event(trace_export *trace) {
-    json_close(&trace->json, '}');
-    json_close(&trace->json, '}');
+    weft_json_close(&trace->json, '}');
+    weft_json_close(&trace->json, '}');
     trace->job->records++;
     trace->failed = trace->failed || !export_write(trace->job, &trace->json.text, false);
 }
@@ -87,7 +88,7 @@ static void close_event(trace_export *trace) {
 static void write_name(trace_export *trace, const char *kind, uint32_t lane, const char *name) {
     open_event(trace, "M", "__metadata", kind, lane, 0);
     open_arguments(trace);
-    json_text(&trace->json, "name", name);
+    weft_json_text(&trace->json, "name", name);
     close_event(trace);
 }
 
@@ -104,7 +105,7 @@ static void write_lane_names(trace_export *trace) {
                        weft_track_label(trace->catalog, track, &fallback));
             open_event(trace, "M", "__metadata", "thread_sort_index", track->id, 0);
             open_arguments(trace);
-            json_count(&trace->json, "sort_index", i);
+            weft_json_count(&trace->json, "sort_index", i);
             close_event(trace);
         }
     }
@@ -135,49 +136,49 @@ static void gather_call_event(void *context, const weft_block *block, const weft
 }
 
 static void add_call_arguments(trace_export *trace, weft_span_place place) {
-    json_writer *json = &trace->json;
+    weft_json_writer *json = &trace->json;
     trace->labels.bytes.count = trace->counts.count = 0;
     trace->value = NAN;
     weft_call_events(trace->frames.snapshot, &(weft_whole_call){.first = place}, gather_call_event,
                      trace);
     check_memory(trace, !trace->labels.failed);
     if (trace->labels.bytes.count) {
-        json_text(json, "label", weft_buffer_text(&trace->labels));
+        weft_json_text(json, "label", weft_buffer_text(&trace->labels));
     }
     if (!isnan(trace->value)) {
-        json_number(json, "value", trace->value);
+        weft_json_number(json, "value", trace->value);
     }
     if (trace->counts.count) {
-        json_open(json, "counts", '{');
+        weft_json_open(json, "counts", '{');
         for (size_t i = 0; i < trace->counts.count; i++) {
             const weft_counter_sum *count = &trace->counts.items[i];
-            json_number(json, weft_catalog_name(trace->catalog, count->counter), count->sum);
+            weft_json_number(json, weft_catalog_name(trace->catalog, count->counter), count->sum);
         }
-        json_close(json, '}');
+        weft_json_close(json, '}');
     }
 }
 
 static void write_segment(void *context, const weft_segment *segment) {
     trace_export *trace = context;
-    json_writer *json = &trace->json;
+    weft_json_writer *json = &trace->json;
     const weft_source *source = &weft_catalog_site(trace->catalog, segment->site)->source;
     open_event(trace, "X", source->channel, source->name, segment->lane, segment->begin);
     add_time_between(json, "dur", segment->begin, segment->end);
     open_arguments(trace);
     if (segment->fiber) {
         weft_track_name fallback;
-        json_text(json, "fiber", weft_track_label(trace->catalog, segment->fiber, &fallback));
+        weft_json_text(json, "fiber", weft_track_label(trace->catalog, segment->fiber, &fallback));
     }
     if (segment->resumed) {
-        json_flag(json, "resumed", true);
+        weft_json_flag(json, "resumed", true);
     } else {
         add_call_arguments(trace, segment->place);
     }
     if (segment->open) {
-        json_flag(json, "open", true);
+        weft_json_flag(json, "open", true);
     }
     if (segment->broken) {
-        json_flag(json, "broken", true);
+        weft_json_flag(json, "broken", true);
     }
     close_event(trace);
 }
@@ -187,7 +188,7 @@ static void write_counter(trace_export *trace, const char *category, uint32_t si
     if (isfinite(value)) {
         open_event(trace, "C", category, weft_catalog_name(trace->catalog, site), 0, time);
         open_arguments(trace);
-        json_number(&trace->json, "value", value);
+        weft_json_number(&trace->json, "value", value);
         close_event(trace);
     }
 }
@@ -196,7 +197,7 @@ static void write_counter(trace_export *trace, const char *category, uint32_t si
 static void open_instant(trace_export *trace, const char *category, const char *name, uint32_t lane,
                          int64_t time, const char *scope) {
     open_event(trace, "i", category, name, lane, time);
-    json_text(&trace->json, "s", scope);
+    weft_json_text(&trace->json, "s", scope);
     open_arguments(trace);
 }
 
@@ -208,7 +209,7 @@ static void write_event(trace_export *trace, const weft_block *block, const weft
         write_counter(trace, TRACE_PLOT_CATEGORY, event->site, time, event->number);
     } else if (event->kind == WEFT_EVENT_MESSAGE) {
         open_instant(trace, TRACE_MESSAGE_CATEGORY, weft_event_text(block, event), lane, time, "t");
-        json_text(&trace->json, "severity", weft_severity_name((uint32_t)event->a));
+        weft_json_text(&trace->json, "severity", weft_severity_name((uint32_t)event->a));
         close_event(trace);
     } else if (event->kind == WEFT_EVENT_INSTANT || event->kind == WEFT_EVENT_FRAME_SET) {
         open_instant(trace, TRACE_INSTANT_CATEGORY, source->name, lane, time,
@@ -252,7 +253,7 @@ static void write_frames(trace_export *trace) {
         }
         if (!frame->open) {
             open_instant(trace, TRACE_FRAME_CATEGORY, "end of frame", 0, frame->end, "g");
-            json_count(&trace->json, "frame", frame->number);
+            weft_json_count(&trace->json, "frame", frame->number);
             close_event(trace);
         }
     }
@@ -267,9 +268,9 @@ static void write_arrow(trace_export *trace, const char *category, uint32_t site
         open_event(trace, i ? "f" : "s", category, weft_catalog_name(trace->catalog, site),
                    weft_snapshot_lane(trace->frames.snapshot, ends[i].track, ends[i].time),
                    ends[i].time);
-        json_count(&trace->json, "id", trace->flow_count);
+        weft_json_count(&trace->json, "id", trace->flow_count);
         if (i) {
-            json_text(&trace->json, "bp", "e");
+            weft_json_text(&trace->json, "bp", "e");
         }
         open_arguments(trace);
         close_event(trace);
@@ -297,24 +298,24 @@ bool export_trace(export_job *job) {
     const input *input = job->input;
     trace_export trace = {.job = job, .frames = input->frames, .catalog = input->snapshot.catalog};
     trace.memory = trace.json.text.memory = trace.labels.memory = input->memory;
-    json_writer *json = &trace.json;
-    json_open(json, NULL, '{');
-    json_open(json, "traceEvents", '[');
+    weft_json_writer *json = &trace.json;
+    weft_json_open(json, NULL, '{');
+    weft_json_open(json, "traceEvents", '[');
     write_lane_names(&trace);
     write_blocks(&trace, false);
     write_blocks(&trace, true);
     write_frames(&trace);
     write_arrows(&trace);
-    json_close(json, ']');
-    json_new_line(json);
-    json_text(json, "displayTimeUnit", "ns");
-    json_open(json, "otherData", '{');
+    weft_json_close(json, ']');
+    weft_json_new_line(json);
+    weft_json_text(json, "displayTimeUnit", "ns");
+    weft_json_open(json, "otherData", '{');
     for (size_t i = 0; i < input->capture->details.count; i++) {
-        json_text(json, input->capture->details.items[i].key,
-                  input->capture->details.items[i].value);
+        weft_json_text(json, input->capture->details.items[i].key,
+                       input->capture->details.items[i].value);
     }
-    json_close(json, '}');
-    json_close(json, '}');
+    weft_json_close(json, '}');
+    weft_json_close(json, '}');
     weft_buffer_append(&json->text, "\n", 1);
     const bool written = !trace.failed && export_write(job, &json->text, true);
     weft_buffer_release(&json->text);

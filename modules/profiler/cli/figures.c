@@ -79,37 +79,38 @@ bool figures_zones(const input *input, const arguments *arguments, weft_zone_sum
     return true;
 }
 
-void figures_json_spread(json_writer *json, const weft_spread *spread) {
-    json_integer(json, "min_ns", spread->min_ns);
-    json_integer(json, "average_ns", spread->average_ns);
-    json_integer(json, "p50_ns", spread->p50_ns);
-    json_integer(json, "p95_ns", spread->p95_ns);
-    json_integer(json, "p99_ns", spread->p99_ns);
-    json_integer(json, "max_ns", spread->max_ns);
+void figures_json_spread(weft_json_writer *json, const weft_spread *spread) {
+    weft_json_integer(json, "min_ns", spread->min_ns);
+    weft_json_integer(json, "average_ns", spread->average_ns);
+    weft_json_integer(json, "p50_ns", spread->p50_ns);
+    weft_json_integer(json, "p95_ns", spread->p95_ns);
+    weft_json_integer(json, "p99_ns", spread->p99_ns);
+    weft_json_integer(json, "max_ns", spread->max_ns);
 }
 
 static uint64_t frame_number(const input *input, size_t index) {
     return input->snapshot.frames.items[input->frames.first + index].number;
 }
 
-void figures_json_frames(json_writer *json, const input *input, const weft_overview *overview) {
-    json_count(json, "frames", overview->frames);
+void figures_json_frames(weft_json_writer *json, const input *input,
+                         const weft_overview *overview) {
+    weft_json_count(json, "frames", overview->frames);
     if (overview->frames) {
-        json_count(json, "first_frame", frame_number(input, 0));
-        json_count(json, "last_frame", frame_number(input, overview->frames - 1));
+        weft_json_count(json, "first_frame", frame_number(input, 0));
+        weft_json_count(json, "last_frame", frame_number(input, overview->frames - 1));
     } else {
-        json_literal(json, "first_frame", "null");
-        json_literal(json, "last_frame", "null");
+        weft_json_literal(json, "first_frame", "null");
+        weft_json_literal(json, "last_frame", "null");
     }
-    json_integer(json, "duration_ns", overview->duration_ns);
-    json_open(json, "frame_time", '{');
+    weft_json_integer(json, "duration_ns", overview->duration_ns);
+    weft_json_open(json, "frame_time", '{');
     figures_json_spread(json, &overview->frame_time);
-    json_close(json, '}');
-    json_flag(json, "complete", !input->capture->missing[0]);
+    weft_json_close(json, '}');
+    weft_json_flag(json, "complete", !input->capture->missing[0]);
 }
 
-bool figures_json_print(json_writer *json) {
-    json_close(json, '}');
+bool figures_json_print(weft_json_writer *json) {
+    weft_json_close(json, '}');
     weft_buffer_append(&json->text, "\n", 1);
     return terminal_print(&json->text);
 }

@@ -5,7 +5,7 @@
 #include "cli/figures.h"
 #include "cli/terminal.h"
 #include "cli/trace.h"
-#include "query/table.h"
+#include "reports/table.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,24 +43,24 @@ static uint64_t count_skipped(const trace *trace) {
 }
 
 static bool report_as_json(const trace *trace, const char *output) {
-    json_writer json = {.text.memory = trace->memory};
-    json_open(&json, NULL, '{');
-    json_text(&json, "output", output);
-    json_count(&json, "events", trace->event_count);
-    json_count(&json, "zones", trace->slices.count);
-    json_count(&json, "marks", trace->points.count);
-    json_flag(&json, "complete", !trace->unclosed);
+    weft_json_writer json = {.text.memory = trace->memory};
+    weft_json_open(&json, NULL, '{');
+    weft_json_text(&json, "output", output);
+    weft_json_count(&json, "events", trace->event_count);
+    weft_json_count(&json, "zones", trace->slices.count);
+    weft_json_count(&json, "marks", trace->points.count);
+    weft_json_flag(&json, "complete", !trace->unclosed);
     for (int note = 0; note < NOTE_FIRST_SKIP; note++) {
-        json_count(&json, notes[note].key, trace->notes[note]);
+        weft_json_count(&json, notes[note].key, trace->notes[note]);
     }
-    json_count(&json, "skipped", count_skipped(trace));
-    json_open(&json, "skipped_by_cause", '{');
+    weft_json_count(&json, "skipped", count_skipped(trace));
+    weft_json_open(&json, "skipped_by_cause", '{');
     for (int note = NOTE_FIRST_SKIP; note < NOTE_KINDS; note++) {
         if (trace->notes[note]) {
-            json_count(&json, notes[note].key, trace->notes[note]);
+            weft_json_count(&json, notes[note].key, trace->notes[note]);
         }
     }
-    json_close(&json, '}');
+    weft_json_close(&json, '}');
     return figures_json_print(&json);
 }
 

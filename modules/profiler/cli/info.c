@@ -3,7 +3,7 @@
 #include "cli/figures.h"
 #include "cli/terminal.h"
 #include "query/call.h"
-#include "query/table.h"
+#include "reports/table.h"
 
 #include <inttypes.h>
 
@@ -15,55 +15,55 @@ typedef struct info {
     uint64_t problems[WEFT_PROBLEM_KINDS];
 } info;
 
-static void add_json_lists(json_writer *json, const info *info) {
+static void add_json_lists(weft_json_writer *json, const info *info) {
     const weft_catalog *catalog = info->input->snapshot.catalog;
-    json_open(json, "channels", '[');
+    weft_json_open(json, "channels", '[');
     for (uint32_t i = 0; i < weft_catalog_channel_count(catalog); i++) {
-        json_text(json, NULL, weft_catalog_channel_name(catalog, i));
+        weft_json_text(json, NULL, weft_catalog_channel_name(catalog, i));
     }
-    json_close(json, ']');
-    json_open(json, "tracks", '[');
+    weft_json_close(json, ']');
+    weft_json_open(json, "tracks", '[');
     for (size_t i = 0; i < info->tracks.count; i++) {
         weft_track_name fallback;
-        json_open(json, NULL, '{');
-        json_text(json, "name", weft_track_label(catalog, &info->tracks.items[i], &fallback));
-        json_text(json, "kind", weft_track_kind_name(info->tracks.items[i].kind));
-        json_close(json, '}');
+        weft_json_open(json, NULL, '{');
+        weft_json_text(json, "name", weft_track_label(catalog, &info->tracks.items[i], &fallback));
+        weft_json_text(json, "kind", weft_track_kind_name(info->tracks.items[i].kind));
+        weft_json_close(json, '}');
     }
-    json_close(json, ']');
-    json_open(json, "problems", '[');
+    weft_json_close(json, ']');
+    weft_json_open(json, "problems", '[');
     for (int kind = 0; kind < WEFT_PROBLEM_KINDS; kind++) {
         if (info->problems[kind]) {
-            json_open(json, NULL, '{');
-            json_text(json, "kind", weft_problem_name(kind));
-            json_count(json, "count", info->problems[kind]);
-            json_close(json, '}');
+            weft_json_open(json, NULL, '{');
+            weft_json_text(json, "kind", weft_problem_name(kind));
+            weft_json_count(json, "count", info->problems[kind]);
+            weft_json_close(json, '}');
         }
     }
-    json_close(json, ']');
+    weft_json_close(json, ']');
 }
 
 static bool print_info_json(const info *info) {
     const weft_capture *capture = info->input->capture;
-    json_writer json = {.text.memory = info->input->memory};
-    json_open(&json, NULL, '{');
-    json_count(&json, "version", capture->version);
-    json_count(&json, "bytes", capture->file_size);
+    weft_json_writer json = {.text.memory = info->input->memory};
+    weft_json_open(&json, NULL, '{');
+    weft_json_count(&json, "version", capture->version);
+    weft_json_count(&json, "bytes", capture->file_size);
     figures_json_frames(&json, info->input, &info->overview);
-    json_text(&json, "missing", capture->missing);
-    json_count(&json, "frames_with_gaps", info->overview.frames_with_gaps);
-    json_count(&json, "zones", info->overview.zones);
-    json_count(&json, "open_zones", info->overview.open_zones);
-    json_count(&json, "own_zones", info->overview.own_zones);
-    json_count(&json, "dropped", info->counts.dropped);
-    json_count(&json, "aged_out", info->counts.aged_out);
-    json_count(&json, "events", info->overview.events);
-    json_count(&json, "skipped_chunks", capture->skipped_chunks);
-    json_open(&json, "details", '{');
+    weft_json_text(&json, "missing", capture->missing);
+    weft_json_count(&json, "frames_with_gaps", info->overview.frames_with_gaps);
+    weft_json_count(&json, "zones", info->overview.zones);
+    weft_json_count(&json, "open_zones", info->overview.open_zones);
+    weft_json_count(&json, "own_zones", info->overview.own_zones);
+    weft_json_count(&json, "dropped", info->counts.dropped);
+    weft_json_count(&json, "aged_out", info->counts.aged_out);
+    weft_json_count(&json, "events", info->overview.events);
+    weft_json_count(&json, "skipped_chunks", capture->skipped_chunks);
+    weft_json_open(&json, "details", '{');
     for (size_t i = 0; i < capture->details.count; i++) {
-        json_text(&json, capture->details.items[i].key, capture->details.items[i].value);
+        weft_json_text(&json, capture->details.items[i].key, capture->details.items[i].value);
     }
-    json_close(&json, '}');
+    weft_json_close(&json, '}');
     add_json_lists(&json, info);
     return figures_json_print(&json);
 }

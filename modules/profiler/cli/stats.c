@@ -4,7 +4,7 @@
 #include "cli/terminal.h"
 #include "query/call.h"
 #include "query/cpu_time.h"
-#include "query/table.h"
+#include "reports/table.h"
 
 #include <inttypes.h>
 
@@ -14,36 +14,36 @@ enum { WIDEST_ZONE_NAME = 60 };
 // `cpu` is NULL for a capture with no context switches, here and below.
 static bool print_stats_json(const input *input, const weft_overview *overview,
                              const weft_zone_summary_list *zones, const weft_cpu_report *cpu) {
-    json_writer json = {.text.memory = input->memory};
-    json_open(&json, NULL, '{');
+    weft_json_writer json = {.text.memory = input->memory};
+    weft_json_open(&json, NULL, '{');
     figures_json_frames(&json, input, overview);
-    json_open(&json, "zones", '[');
+    weft_json_open(&json, "zones", '[');
     for (size_t i = 0; i < zones->count; i++) {
         const weft_zone_summary *zone = &zones->items[i];
         const weft_source *source = &weft_catalog_site(input->snapshot.catalog, zone->site)->source;
-        json_new_line(&json);
-        json_open(&json, NULL, '{');
-        json_text(&json, "channel", source->channel);
-        json_text(&json, "name", source->name);
-        json_flag(&json, "gpu", zone->gpu);
-        json_count(&json, "count", zone->count);
-        json_count(&json, "open", zone->open);
-        json_integer(&json, "total_ns", zone->total_ns);
-        json_integer(&json, "self_ns", zone->self_ns);
-        json_integer(&json, "suspended_ns", zone->suspended_ns);
+        weft_json_new_line(&json);
+        weft_json_open(&json, NULL, '{');
+        weft_json_text(&json, "channel", source->channel);
+        weft_json_text(&json, "name", source->name);
+        weft_json_flag(&json, "gpu", zone->gpu);
+        weft_json_count(&json, "count", zone->count);
+        weft_json_count(&json, "open", zone->open);
+        weft_json_integer(&json, "total_ns", zone->total_ns);
+        weft_json_integer(&json, "self_ns", zone->self_ns);
+        weft_json_integer(&json, "suspended_ns", zone->suspended_ns);
         if (cpu && !zone->gpu) {
             const weft_run_times times = weft_cpu_report_zone(cpu, zone->site);
-            json_integer(&json, "on_cpu_ns", times.ns[WEFT_RUN_ON_CPU]);
-            json_integer(&json, "preempted_ns", times.ns[WEFT_RUN_PREEMPTED]);
-            json_integer(&json, "asleep_ns", times.ns[WEFT_RUN_ASLEEP]);
-            json_integer(&json, "untraced_ns", times.ns[WEFT_RUN_UNKNOWN]);
+            weft_json_integer(&json, "on_cpu_ns", times.ns[WEFT_RUN_ON_CPU]);
+            weft_json_integer(&json, "preempted_ns", times.ns[WEFT_RUN_PREEMPTED]);
+            weft_json_integer(&json, "asleep_ns", times.ns[WEFT_RUN_ASLEEP]);
+            weft_json_integer(&json, "untraced_ns", times.ns[WEFT_RUN_UNKNOWN]);
         }
         figures_json_spread(&json, &zone->call);
-        json_text(&json, "file", source->file);
-        json_count(&json, "line", source->line);
-        json_close(&json, '}');
+        weft_json_text(&json, "file", source->file);
+        weft_json_count(&json, "line", source->line);
+        weft_json_close(&json, '}');
     }
-    json_close(&json, ']');
+    weft_json_close(&json, ']');
     return figures_json_print(&json);
 }
 

@@ -8,9 +8,9 @@
 
 static bool announce_address(const input *input, const arguments *arguments, const char *address) {
     if (arguments->given[OPTION_JSON]) {
-        json_writer json = {.text.memory = input->memory};
-        json_open(&json, NULL, '{');
-        json_text(&json, "address", address);
+        weft_json_writer json = {.text.memory = input->memory};
+        weft_json_open(&json, NULL, '{');
+        weft_json_text(&json, "address", address);
         return figures_json_print(&json);
     }
     weft_buffer out = {.memory = input->memory};

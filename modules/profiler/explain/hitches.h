@@ -46,5 +46,3 @@ bool weft_hitches_of(weft_frames frames, weft_hitch_config config, weft_memory *
 
 // "median", "threshold", "budget" or "requested".
 const char *weft_hitch_reason_name(weft_hitch_reason reason);
-// Appends a table of them.
-void weft_hitches_print(const weft_hitch_array *list, weft_buffer *out);

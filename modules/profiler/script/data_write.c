@@ -6,7 +6,6 @@
 #include <lauxlib.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum { MAX_DATA_DEPTH = 16 };
 
@@ -31,17 +30,7 @@ void weft_data_write_number(weft_buffer *out, double number) {
         weft_buffer_printf(out, "%s", isnan(number) ? "0/0" : number < 0 ? "-1e999" : "1e999");
         return;
     }
-    char text[40];
-    int digits = 15;
-    do {
-        snprintf(text, sizeof text, "%.*g", digits, number);
-    } while (digits++ < 17 && strtod(text, NULL) != number);
-    // Whatever is not part of a Lua number is the locale's decimal point.
-    const size_t whole = strspn(text, "0123456789+-e");
-    weft_buffer_append(out, text, whole);
-    if (text[whole]) {
-        weft_buffer_printf(out, ".%s", text + whole + strcspn(text + whole, "0123456789"));
-    }
+    weft_buffer_printf(out, "%s", weft_format_exact(number).text);
 }
 
 static bool is_plain_key(const char *key, size_t length) {

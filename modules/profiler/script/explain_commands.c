@@ -1,6 +1,7 @@
 // prof.explain and prof.hitch.*.
 #include "base/error.h"
 #include "overlay/diagnosis.h"
+#include "reports/hitch_rows.h"
 #include "script/prof.h"
 
 static uint64_t check_frame_to_explain(lua_State *lua) {

@@ -1,8 +1,9 @@
 // The commands that read results: prof.stats, prof.report, prof.read and prof.status.
 #include "base/error.h"
 #include "base/text.h"
-#include "query/report.h"
-#include "query/table.h"
+#include "reports/report.h"
+#include "reports/table.h"
+#include "reports/timer_table.h"
 #include "script/prof.h"
 
 enum { FRAMES_WITHOUT_OVERLAY = 60, MAX_PRINTED_ROWS = 200 };

@@ -1,6 +1,6 @@
 // The commands that drive the overlay and switch channels.
 #include "base/text.h"
-#include "query/table.h"
+#include "reports/table.h"
 #include "script/prof.h"
 
 static void set_or_raise(lua_State *lua, const weft_setting *setting, weft_setting_value value) {

@@ -5,7 +5,7 @@
 #include "base/sized.h"
 #include "base/text.h"
 #include "query/call.h"
-#include "query/table.h"
+#include "reports/timer_table.h"
 #include "session/session.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "tests/profiler/support/scripted.h"
 
 #include "query/call.h"
-#include "query/report.h"
+#include "reports/report.h"
 #include "session/session.h"
 
 #include <stdio.h>

@@ -8,9 +8,9 @@
 #include "overlay/settings.h"
 #include "query/compare.h"
 #include "query/overview.h"
-#include "query/report.h"
 #include "query/segments.h"
 #include "query/zone_summary.h"
+#include "reports/report.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 // The reports: each turns one query's results into rows.
-#include "query/report.h"
+#include "reports/report.h"
 
 #include "base/sort.h"
 #include "base/text.h"
@@ -7,8 +7,8 @@
 #include "query/events.h"
 #include "query/locks.h"
 #include "query/pools.h"
-#include "query/system_reports.h"
-#include "query/table.h"
+#include "query/tally.h"
+#include "reports/system_reports.h"
 
 #include <stdio.h>
 

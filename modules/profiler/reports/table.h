@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "query/tally.h"
 
 enum { WEFT_MAX_TABLE_COLUMNS = 24 };
 
@@ -19,6 +18,3 @@ void weft_table_text(weft_table *table, const char *text);
 void weft_table_heading(weft_table *table, const char *titles);
 // Appends the table to `out`, a line to a row, and frees it.
 void weft_table_finish(weft_table *table, weft_buffer *out);
-
-// The timer table: frame times, then the rows in the tally's order, in milliseconds.
-void weft_tally_print(const weft_tally *tally, weft_buffer *out);

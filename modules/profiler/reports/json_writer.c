@@ -1,13 +1,11 @@
 // JSON out. Exports run to gigabytes, so nothing here builds a tree.
-#include "cli/json_writer.h"
+#include "reports/json_writer.h"
 
 #include "base/text.h"
-#include "capture/wire.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static void append_quoted(weft_buffer *out, const char *text) {
     weft_put_byte(out, '"');
@@ -29,7 +27,7 @@ static void append_quoted(weft_buffer *out, const char *text) {
     weft_put_byte(out, '"');
 }
 
-static void start_item(json_writer *json, const char *key) {
+static void start_item(weft_json_writer *json, const char *key) {
     if (json->needs_comma) {
         weft_put_byte(&json->text, ',');
     }
@@ -40,57 +38,49 @@ static void start_item(json_writer *json, const char *key) {
     json->needs_comma = true;
 }
 
-void json_open(json_writer *json, const char *key, char bracket) {
+void weft_json_open(weft_json_writer *json, const char *key, char bracket) {
     start_item(json, key);
     weft_put_byte(&json->text, (uint8_t)bracket);
     json->needs_comma = false;
 }
 
-void json_close(json_writer *json, char bracket) {
+void weft_json_close(weft_json_writer *json, char bracket) {
     weft_put_byte(&json->text, (uint8_t)bracket);
     json->needs_comma = true;
 }
 
-void json_new_line(json_writer *json) {
+void weft_json_new_line(weft_json_writer *json) {
     start_item(json, NULL);
     weft_put_byte(&json->text, '\n');
     json->needs_comma = false;
 }
 
-void json_text(json_writer *json, const char *key, const char *text) {
+void weft_json_text(weft_json_writer *json, const char *key, const char *text) {
     start_item(json, key);
     append_quoted(&json->text, text);
 }
 
-void json_literal(json_writer *json, const char *key, const char *value) {
+void weft_json_literal(weft_json_writer *json, const char *key, const char *value) {
     start_item(json, key);
     weft_buffer_append(&json->text, value, strlen(value));
 }
 
-void json_count(json_writer *json, const char *key, uint64_t number) {
+void weft_json_count(weft_json_writer *json, const char *key, uint64_t number) {
     char text[24];
     snprintf(text, sizeof text, "%" PRIu64, number);
-    json_literal(json, key, text);
+    weft_json_literal(json, key, text);
 }
 
-void json_integer(json_writer *json, const char *key, int64_t number) {
+void weft_json_integer(weft_json_writer *json, const char *key, int64_t number) {
     char text[24];
     snprintf(text, sizeof text, "%" PRId64, number);
-    json_literal(json, key, text);
+    weft_json_literal(json, key, text);
 }
 
-void json_flag(json_writer *json, const char *key, bool flag) {
-    json_literal(json, key, flag ? "true" : "false");
+void weft_json_flag(weft_json_writer *json, const char *key, bool flag) {
+    weft_json_literal(json, key, flag ? "true" : "false");
 }
 
-// The command never calls setlocale, so the decimal point is a point.
-void json_number(json_writer *json, const char *key, double number) {
-    char text[32] = "null";
-    for (int digits = 15; isfinite(number) && digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, number);
-        if (strtod(text, NULL) == number) {
-            break;
-        }
-    }
-    json_literal(json, key, text);
+void weft_json_number(weft_json_writer *json, const char *key, double number) {
+    weft_json_literal(json, key, isfinite(number) ? weft_format_exact(number).text : "null");
 }

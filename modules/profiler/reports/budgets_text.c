@@ -1,6 +1,6 @@
 // Budgets and their verdicts as text.
 #include "query/budgets.h"
-#include "query/table.h"
+#include "reports/table.h"
 
 #include <inttypes.h>
 #include <stdio.h>

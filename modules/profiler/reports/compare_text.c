@@ -1,6 +1,6 @@
 // A comparison as text.
 #include "query/compare.h"
-#include "query/table.h"
+#include "reports/table.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 // A report as an aligned table, with units that fit each value.
 #include "base/text.h"
-#include "query/report.h"
-#include "query/table.h"
+#include "reports/report.h"
+#include "reports/table.h"
 
 typedef struct report_printer {
     const weft_report *report;

@@ -1,5 +1,5 @@
 // Rows of zones, threads and functions.
-#include "query/system_reports.h"
+#include "reports/system_reports.h"
 
 #include "base/text.h"
 #include "query/call.h"

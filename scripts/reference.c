@@ -65,8 +65,8 @@ static void print_reports(void) {
     const weft_report *report;
     for (size_t i = 0; (report = weft_report_at(i)); i++) {
         printf("| `%s` | %s | ", report->name, report->help);
-        for (const weft_report_column *column = report->columns; column->key; column++) {
-            printf("%s`%s`", column == report->columns ? "" : ", ", column->key);
+        for (const weft_field *field = report->fields; field->key; field++) {
+            printf("%s`%s`", field == report->fields ? "" : ", ", field->key);
         }
         puts(" |");
     }

@@ -1,48 +1,88 @@
-// Named tables of figures, for the console and for scripts: the same rows as text or as data.
+// Reports: named tables of figures, which the console, Lua and the command all print from the same
+// rows. docs/developing.md shows how to add one.
 #pragma once
 
-#include "base/buffer.h"
-#include "history/snapshot.h"
+#include "recording/recording.h"
+#include "reports/rows.h"
 
-typedef enum weft_cell_type {
-    WEFT_CELL_TEXT,
-    WEFT_CELL_COUNT,
-    WEFT_CELL_NUMBER,
-    WEFT_CELL_DURATION, // nanoseconds
-    WEFT_CELL_BYTES,
-} weft_cell_type;
-
-typedef struct weft_report_column {
-    const char *key;
-    weft_cell_type type;
-} weft_report_column;
-
-typedef struct weft_cell {
-    const char *text;
-    double number;
-} weft_cell;
-
+// What a report's function is given.
 typedef struct weft_report_run {
-    weft_frames frames;
+    const weft_recording *recording;
+    weft_range range; // it has both ends, and lies in one section
+    weft_section_info section;
     weft_memory *memory;
-    // Gets a cell for each column. Texts last only for the call. It must return.
-    void (*row)(void *context, const weft_cell *cells);
-    void *context;
+    weft_rows *rows;
 } weft_report_run;
 
-enum { WEFT_MAX_REPORT_COLUMNS = 12 };
+typedef enum weft_report_scope {
+    WEFT_EACH_SECTION,    // it runs for each section, which gets a table of its own
+    WEFT_ROW_PER_SECTION, // the same, but there is one table, whose rows name their section
+    WEFT_WHOLE_RECORDING, // it is not about frames, so it runs once, with a zeroed range
+} weft_report_scope;
 
 typedef struct weft_report {
     const char *name;
     const char *help;
-    bool (*run)(const weft_report_run *run);                 // false when out of memory
-    weft_report_column columns[WEFT_MAX_REPORT_COLUMNS + 1]; // the last has no key
+    const weft_field *fields;
+    // Adds the rows. It walks the range, which may not fit in memory. Sets the error on failure.
+    bool (*run)(const weft_report_run *run);
+    weft_report_scope scope;
 } weft_report;
+
+// Every report, in the order that they are listed. X(locks) stands for `weft_report_locks`.
+// clang-format off
+#define WEFT_REPORTS(X) \
+    X(zones) \
+    X(counters) \
+    X(plots) \
+    X(frame_sets) \
+    X(marks) \
+    X(locks) \
+    X(blocked) \
+    X(memory) \
+    X(allocations) \
+    X(jobs) \
+    X(flows) \
+    X(cpu_time) \
+    X(threads) \
+    X(functions) \
+    X(problems)
+// clang-format on
+
+#define WEFT_DECLARE_REPORT(name) extern const weft_report weft_report_##name;
+WEFT_REPORTS(WEFT_DECLARE_REPORT)
 
 // NULL past the last, or for an unknown name.
 const weft_report *weft_report_at(size_t index);
 const weft_report *weft_report_find(const char *name);
 
-// Appends an aligned table of at most `max_rows`, and a line on how many were left out.
-void weft_report_print(const weft_report *report, weft_frames frames, size_t max_rows,
-                       weft_buffer *out);
+// Sets the error, and returns false.
+bool weft_report_lacks_memory(void);
+
+// ---- Printing one ----------------------------------------------------------------------------
+
+// The functions that take one set the error on failure.
+typedef struct weft_report_request {
+    const weft_report *report;
+    const weft_recording *recording;
+    weft_range range;    // by its ends; zeroed for every frame
+    const char *section; // only the sections of this name; NULL for all
+    weft_memory *memory;
+    uint64_t most_rows; // in each table; 0 for no limit
+    weft_drain *drain;  // or NULL
+} weft_report_request;
+
+// A report's fields as data. With WEFT_EACH_SECTION, "section" and "section_first_frame" follow its
+// own: the section's name, and the frame that tells it from others of that name.
+typedef struct weft_report_fields {
+    weft_field items[WEFT_MAX_TABLE_COLUMNS + 1];
+} weft_report_fields;
+weft_report_fields weft_report_fields_of(const weft_report *report);
+
+// Adds the rows of every section to `rows`, which has those fields, and finishes it.
+bool weft_report_add_rows(const weft_report_request *request, weft_rows *rows);
+// Appends the tables, each under a line on what it covers.
+bool weft_report_print(const weft_report_request *request, weft_buffer *out);
+
+// Appends a line such as: Section "caverns", frames 120-299.
+void weft_part_describe(const weft_part *part, weft_buffer *out);

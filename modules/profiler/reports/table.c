@@ -7,7 +7,9 @@
 #include <string.h>
 
 weft_table weft_table_start(weft_memory *memory, const char *alignment) {
-    return (weft_table){alignment, {.memory = memory}};
+    weft_table table = {.cells.memory = memory};
+    weft_text_copy(table.alignment, sizeof table.alignment, alignment);
+    return table;
 }
 
 static void add_cell(weft_table *table, const char *text, size_t length) {
@@ -44,11 +46,11 @@ void weft_table_heading(weft_table *table, const char *titles) {
     } while (*titles++);
 }
 
-void weft_table_finish(weft_table *table, weft_buffer *out) {
+void weft_table_flush(weft_table *table, weft_buffer *out) {
     const size_t columns = strlen(table->alignment);
     const char *first = weft_buffer_text(&table->cells);
     const char *end = table->cells.failed ? first : first + table->cells.bytes.count;
-    size_t widths[WEFT_MAX_TABLE_COLUMNS] = {0}, column = 0;
+    size_t *widths = table->widths, column = 0;
     for (const char *cell = first; cell < end; cell += strlen(cell) + 1) {
         const size_t width = weft_text_characters(cell);
         widths[column] = WEFT_MAX(widths[column], width);
@@ -72,5 +74,10 @@ void weft_table_finish(weft_table *table, weft_buffer *out) {
         }
     }
     out->failed |= table->cells.failed;
+    table->cells.bytes.count = 0;
+}
+
+void weft_table_finish(weft_table *table, weft_buffer *out) {
+    weft_table_flush(table, out);
     weft_buffer_release(&table->cells);
 }

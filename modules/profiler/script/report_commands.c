@@ -4,6 +4,7 @@
 #include "reports/report.h"
 #include "reports/table.h"
 #include "reports/timer_table.h"
+#include "script/lua_rows.h"
 #include "script/prof.h"
 
 enum { FRAMES_WITHOUT_OVERLAY = 60, MAX_PRINTED_ROWS = 200 };
@@ -93,27 +94,33 @@ static void complete_report(weft_prof *prof, int argument, const weft_offers *of
     }
 }
 
-typedef struct report_request {
-    const weft_report *report;
-    weft_prof *prof;
-    lua_State *lua;
-    int status; // of the Lua calls that built the rows
-    const weft_cell *cells;
-} report_request;
-
-static report_request check_report(lua_State *lua) {
+static const weft_report *check_report(lua_State *lua) {
     const char *name = weft_prof_check_text(lua, 1);
-    const report_request request = {weft_report_find(name), weft_prof_of(lua), lua, LUA_OK, NULL};
-    if (!request.report) {
-        weft_prof_fail_unknown(request.prof, "report", name, complete_report);
+    const weft_report *report = weft_report_find(name);
+    if (!report) {
+        weft_prof_fail_unknown(weft_prof_of(lua), "report", name, complete_report);
         weft_prof_raise_last_error(lua);
     }
-    return request;
+    return report;
 }
 
-static void print_report_of_frames(weft_frames frames, void *context) {
-    const report_request *request = context;
-    weft_report_print(request->report, frames, MAX_PRINTED_ROWS, &request->prof->output);
+static void note_range(weft_frames frames, void *range) {
+    *(weft_range *)range = frames.count ? weft_frames_range(frames) : WEFT_NO_FRAMES;
+}
+
+static bool run_report(lua_State *lua, weft_rows *rows, unsigned frames,
+                       const weft_report *report) {
+    weft_prof *prof = weft_prof_of(lua);
+    weft_report_request request = {
+        .report = report, .memory = &prof->memory, .most_rows = rows ? 0 : MAX_PRINTED_ROWS};
+    if (!with_frames(prof, frames, note_range, &request.range) ||
+        !(request.recording = weft_prof_hold_recording(prof))) {
+        return false;
+    }
+    const bool done =
+        rows ? weft_report_add_rows(&request, rows) : weft_report_print(&request, &prof->output);
+    weft_session_let_go();
+    return done;
 }
 
 static int print_report(lua_State *lua) {
@@ -127,59 +134,18 @@ static int print_report(lua_State *lua) {
         weft_table_finish(&table, &prof->output);
         return weft_prof_print_output(lua, prof);
     }
-    report_request request = check_report(lua);
-    return with_frames(prof, check_frames(lua, 2), print_report_of_frames, &request)
-               ? weft_prof_print_output(lua, prof)
-               : weft_prof_raise_last_error(lua);
-}
-
-// Takes the list and the request.
-static int append_row(lua_State *lua) {
-    const report_request *request = lua_touserdata(lua, 2);
-    const weft_cell *cell = request->cells;
-    lua_newtable(lua);
-    for (const weft_report_column *column = request->report->columns; column->key;
-         column++, cell++) {
-        if (column->type == WEFT_CELL_TEXT) {
-            lua_pushstring(lua, cell->text);
-        } else {
-            weft_prof_push_number(lua, cell->number);
-        }
-        lua_setfield(lua, -2, column->key);
-    }
-    lua_rawseti(lua, 1, (lua_Integer)lua_rawlen(lua, 1) + 1);
-    return 0;
-}
-
-// The session is held and the report owns memory, so an error waits on the stack until it is done.
-static void append_row_protected(void *context, const weft_cell *cells) {
-    report_request *request = context;
-    if (request->status == LUA_OK) {
-        request->cells = cells;
-        lua_pushcfunction(request->lua, append_row);
-        lua_pushvalue(request->lua, -2);
-        lua_pushlightuserdata(request->lua, request);
-        request->status = lua_pcall(request->lua, 2, 0, 0);
-    }
-}
-
-static void read_report_of_frames(weft_frames frames, void *context) {
-    report_request *request = context;
-    request->prof->output.failed |= !request->report->run(
-        &(weft_report_run){frames, &request->prof->memory, append_row_protected, request});
+    const weft_report *report = check_report(lua);
+    return run_report(lua, NULL, check_frames(lua, 2), report) ? weft_prof_print_output(lua, prof)
+                                                               : weft_prof_raise_last_error(lua);
 }
 
 static int read_report(lua_State *lua) {
-    report_request request = check_report(lua);
+    const weft_report *report = check_report(lua);
     const unsigned frames = check_frames(lua, 2);
+    const weft_report_fields fields = weft_report_fields_of(report);
     lua_newtable(lua);
-    if (!with_frames(request.prof, frames, read_report_of_frames, &request)) {
-        return weft_prof_raise_last_error(lua);
-    }
-    if (request.prof->output.failed) {
-        return weft_prof_print_output(lua, request.prof);
-    }
-    return request.status == LUA_OK ? 1 : lua_error(lua);
+    weft_rows rows = weft_rows_as_lua(fields.items, lua);
+    return run_report(lua, &rows, frames, report) ? 1 : weft_prof_raise_last_error(lua);
 }
 
 static int read_status(lua_State *lua) {

@@ -14,10 +14,6 @@
 
 #include <stdlib.h>
 
-static void count_row(void *count, const weft_cell *cells) {
-    *(size_t *)count += cells != NULL;
-}
-
 static bool count_call(void *count, const weft_call *call) {
     *(size_t *)count += call->end_ns >= call->begin_ns;
     return true;
@@ -32,9 +28,6 @@ static void count_segment(void *count, const weft_segment *segment) {
 
 static size_t run_queries(weft_frames frames, weft_memory *memory) {
     size_t count = 0;
-    for (size_t i = 0; weft_report_at(i); i++) {
-        weft_report_at(i)->run(&(weft_report_run){frames, memory, count_row, &count});
-    }
     for (size_t i = 0; i < frames.count; i++) {
         weft_calls_walk(frames.snapshot, frames.first + i, memory, count_call, &count);
     }
@@ -51,6 +44,17 @@ static size_t run_queries(weft_frames frames, weft_memory *memory) {
     weft_zones_summarise(frames, (weft_zone_filter){"*", "*"}, memory, &zones);
     count += zones.count;
     weft_array_release(memory, &zones);
+    return count;
+}
+
+static size_t print_reports(const weft_recording *recording, weft_range range) {
+    weft_buffer text = {.memory = recording->history->memory};
+    weft_report_request request = {.recording = recording, .range = range, .memory = text.memory};
+    for (size_t i = 0; (request.report = weft_report_at(i)); i++) {
+        weft_report_print(&request, &text);
+    }
+    const size_t count = text.bytes.count;
+    weft_buffer_release(&text);
     return count;
 }
 
@@ -135,6 +139,9 @@ size_t exercise_recording(const weft_recording *recording) {
         count += run_queries(weft_frames_latest(&snapshot, 1), history->memory);
     }
     weft_snapshot_release(&snapshot);
+    const uint64_t end = weft_recording_extent(recording).end_frame;
+    count += print_reports(recording, (weft_range){0});
+    count += print_reports(recording, (weft_range){.first_frame = end - 1});
     return count + draw_views(recording);
 }
 

@@ -14,26 +14,28 @@ static void append_text(const char *text, const char *separator) {
     snprintf(rows + length, sizeof rows - length, "%s%s", text, separator);
 }
 
-static void append_row(void *report, const weft_cell *cell) {
-    for (const weft_report_column *column = ((weft_report *)report)->columns; column->key;
-         column++, cell++) {
-        char number[32];
-        snprintf(number, sizeof number, "%g", cell->number);
-        append_text(column->type == WEFT_CELL_TEXT ? cell->text : number,
-                    column[1].key ? "|" : "\n");
+static bool append_row(weft_rows *to, const weft_cell *cell) {
+    for (const weft_field *field = ((weft_report *)to->context)->fields; field->key;
+         field++, cell++) {
+        append_text(cell->kind == WEFT_CELL_TEXT ? cell->text : weft_cell_digits(cell).text,
+                    field[1].key ? "|" : "\n");
     }
+    return true;
 }
 
 // The report over the last frames, as cells between bars.
-static const char *rows_of(const char *name, size_t frames) {
+static const char *rows_of(const char *name, uint64_t frames) {
+    const uint64_t end = status_now().frame;
     weft_session *session = weft_session_hold();
-    weft_snapshot snapshot = {0};
-    const weft_report *report = weft_report_find(name);
+    const weft_report_request request = {.report = weft_report_find(name),
+                                         .recording = &session->recording,
+                                         .range = {.first_frame = end - frames, .end_frame = end},
+                                         .memory = &session->memory};
+    const weft_report_fields fields = weft_report_fields_of(request.report);
     rows[0] = 0;
-    const bool done = weft_snapshot_pin(&snapshot, &session->history, (weft_range){0}) &&
-                      report->run(&(weft_report_run){weft_frames_latest(&snapshot, frames),
-                                                     &session->memory, append_row, (void *)report});
-    weft_snapshot_release(&snapshot);
+    const bool done = weft_report_add_rows(
+        &request,
+        &(weft_rows){.fields = fields.items, .put = append_row, .context = (void *)request.report});
     weft_session_let_go();
     assert_true(done);
     return rows;

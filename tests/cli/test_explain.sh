@@ -74,7 +74,7 @@ check "and is printed with its worst frame" \
     grep -qE '^BROKEN +ai/think +max +42.0 ms +5.00 ms +1 of 60 +42.0 ms in frame 30$' "$GAME_LOG"
 check "JUnit XML has it as a failure" junit \
     '[suite.get("failures")] + [(case.get("name"), case[0].tag) for case in suite]' \
-    "['1', ('frame p95', 'system-out'), ('ai/think max', 'failure')]"
+    "['1', ('$RUN: frame p95', 'system-out'), ('$RUN: ai/think max', 'failure')]"
 check "JSON has the figures" gives '[.passed, (.budgets[1] | .result, .measured_ns, .worst_frame)]' \
     '[false,"broken",42000000,30]' check "$RUN" --budgets "$BUDGETS"
 check "--frames narrows the check" exits 0 check "$RUN" --budgets "$BUDGETS" --frames 31-
@@ -87,7 +87,7 @@ budgets 'frame_ms = 99,
 check "a budget that matches no zone is an error" exits 2 check "$RUN" --budgets "$BUDGETS" --junit "$XML"
 check "which says so" grep -qaF ' matches nothing in ' "$GAME_LOG"
 check "and its odd name stays text in the XML" junit \
-    '[(case.get("name"), case[0].tag) for case in suite][1]' "('ai/<&\"é��> max', 'error')"
+    '[(case.get("name"), case[0].tag) for case in suite][1]' "('$RUN: ai/<&\"é��> max', 'error')"
 budgets ''
 check "a file with no budgets is an error" refuses "has no budgets" check "$RUN" --budgets "$BUDGETS"
 budgets 'frame = 1'

@@ -325,6 +325,7 @@ static bool read_capture(weft_capture *capture, FILE *stream, const weft_capture
     } else {
         weft_capture_drop_reader(capture);
     }
+    capture->recording.first_frame_asked = 0;
     const char *named = weft_details_get(&capture->details, "hitch_frame");
     capture->recording.names_a_frame = named != NULL;
     capture->recording.named_frame = named ? strtoull(named, NULL, 10) : 0;

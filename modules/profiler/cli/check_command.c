@@ -3,132 +3,139 @@
 #include "cli/figures.h"
 #include "cli/junit.h"
 #include "cli/terminal.h"
+#include "reports/gate_report.h"
 #include "script/budget_file.h"
-
-#include <inttypes.h>
 
 typedef struct checking {
     const arguments *arguments;
-    input input;
+    weft_memory memory;
     weft_limit_list limits;
-    weft_budget_check check;
+    input input;
+    weft_gate gate;
 } checking;
 
-static void json_budget(weft_json_writer *json, const weft_limit *limit,
-                        const weft_budget_result *result) {
-    const bool plot = limit->kind == WEFT_BUDGET_PLOT;
-    weft_json_new_line(json);
-    weft_json_open(json, NULL, '{');
-    weft_json_text(json, "kind", weft_budget_kind_name(limit->kind));
-    weft_json_text(json, "name", limit->name);
-    weft_json_count(json, "line", (uint64_t)limit->line);
-    weft_json_number(json, "percentile", limit->percentile);
-    weft_json_text(json, "result", !result->frames ? "no_match" : result->broken ? "broken" : "ok");
-    weft_json_number(json, plot ? "limit" : "limit_ns", limit->limit);
-    weft_json_count(json, "frames", result->frames);
-    if (result->frames) {
-        weft_json_number(json, plot ? "measured" : "measured_ns", result->value);
-        weft_json_count(json, "frames_over", result->frames_over);
-        weft_json_number(json, plot ? "worst" : "worst_ns", result->worst);
-        weft_json_count(json, "worst_frame", result->worst_frame);
-    }
-    weft_json_close(json, '}');
-}
-
-static bool print_check(const checking *self) {
-    weft_json_writer json = {.text.memory = self->input.memory};
+static bool print_check(checking *self) {
+    weft_json_writer json = {.text.memory = &self->memory};
     if (!self->arguments->given[OPTION_JSON]) {
-        weft_budget_check_print(&self->check, &self->limits, &json.text);
+        weft_gate_print(&self->gate, &json.text);
         return terminal_print(&json.text);
     }
     weft_json_open(&json, NULL, '{');
-    weft_json_flag(&json, "passed", !self->check.broken && !self->check.unmatched);
-    weft_json_count(&json, "frames", self->check.frames);
-    weft_json_count(&json, "frames_left_out", self->check.frames_left_out);
-    weft_json_open(&json, "budgets", '[');
-    for (size_t i = 0; i < self->limits.count; i++) {
-        json_budget(&json, &self->limits.items[i], &self->check.results.items[i]);
-    }
-    weft_json_close(&json, ']');
+    weft_gate_as_json(&self->gate, &json);
     return figures_json_print(&json);
 }
 
-static bool write_junit_file(const checking *self, const char *path) {
-    weft_buffer xml = {.memory = self->input.memory};
-    junit_write(&xml, self->arguments->given[OPTION_BUDGETS], &self->limits, &self->check);
-    const bool written = xml.failed ? input_lacks_memory(&self->input)
+static bool write_junit_file(checking *self, const char *path) {
+    const char *budgets = self->arguments->given[OPTION_BUDGETS];
+    weft_buffer xml = {.memory = &self->memory};
+    junit_write(&xml, budgets ? budgets : self->input.path, self->input.path, &self->gate);
+    const bool written = xml.failed ? weft_fail("cannot write %s: out of memory", path)
                                     : weft_file_write(path, xml.bytes.items, xml.bytes.count);
     weft_buffer_release(&xml);
     return written;
 }
 
-static bool all_budgets_match(const checking *self) {
-    for (size_t i = 0; i < self->limits.count; i++) {
-        const weft_limit *limit = &self->limits.items[i];
-        if (!self->check.results.items[i].frames) {
-            return weft_fail("%s:%d: the budget for %s matches nothing in %s",
-                             self->arguments->given[OPTION_BUDGETS], limit->line, limit->name,
-                             self->input.path);
-        }
+// Sets the error to the first reason why the gate cannot tell.
+static void blame_what_was_not_seen(checking *self) {
+    const char *budgets = self->arguments->given[OPTION_BUDGETS];
+    const weft_gate *gate = &self->gate;
+    const weft_gate_row *row = gate->rows.items;
+    weft_buffer why = {.memory = &self->memory};
+    if (gate->coverage.holes.count) {
+        weft_coverage_describe(&gate->coverage, &why);
+        weft_fail("cannot tell whether %s passes: %s", self->input.path, weft_buffer_text(&why));
+        weft_buffer_release(&why);
+        return;
     }
-    return true;
+    while (row->verdict == WEFT_GATE_OK) {
+        row++;
+    }
+    weft_fail("%s:%d: the budget for %s %s in %s", budgets ? budgets : "its budget file",
+              row->limit.line, row->limit.name,
+              row->verdict == WEFT_GATE_NO_MATCH ? "matches nothing" : "had its channel off",
+              self->input.path);
 }
 
 static bool check_capture(checking *self) {
+    const input *input = &self->input;
     const char *junit = self->arguments->given[OPTION_JUNIT];
-    if (!weft_budgets_check(&self->check, self->input.memory, self->input.frames, &self->limits)) {
-        return input_lacks_memory(&self->input);
+    const weft_gate *gate = &self->gate;
+    const weft_gate_request request = {input->recording, input->range, input->section,
+                                       self->limits.count ? &self->limits : NULL};
+    if (!weft_gate_check(&self->gate, &self->memory, &request)) {
+        return false;
     }
-    if (!self->check.frames) {
+    if (!gate->rows.count && gate->frames) {
+        return weft_fail(
+            "%s has no budgets of its own, so check needs --budgets and a file of them",
+            input->path);
+    }
+    if (!gate->rows.count && !gate->coverage.holes.count) {
         return weft_fail("%s has no frame to check; frame 0, excused frames and one that had not "
                          "ended are left out",
-                         self->input.path);
+                         input->path);
     }
-    input_warn(&self->input);
-    const uint64_t first = self->input.snapshot.frames.items[0].number;
-    if (first > 1 && !self->arguments->given[OPTION_FRAMES]) {
-        terminal_say("warning: %s begins at frame %" PRIu64 ", so earlier frames are not checked",
-                     self->input.path, first);
+    if (!print_check(self)) {
+        return false;
     }
-    return print_check(self) && (!junit || write_junit_file(self, junit)) &&
-           all_budgets_match(self);
+    return !junit || write_junit_file(self, junit);
 }
 
-static bool read_budgets(checking *self, weft_memory *memory) {
+static bool read_budgets(checking *self) {
     const char *path = self->arguments->given[OPTION_BUDGETS];
     const char *junit = self->arguments->given[OPTION_JUNIT];
-    if (!path) {
-        return weft_fail("check needs --budgets and a file of them");
+    if (junit && !output_is_not(junit, self->arguments->files[0])) {
+        return false;
     }
-    return (!junit ||
-            (output_is_not(junit, path) && output_is_not(junit, self->arguments->files[0]))) &&
-           weft_budget_file_load(memory, path, &self->limits) &&
-           (self->limits.count ||
-            weft_fail("%s has no budgets, so nothing would be checked", path));
+    if (!path) {
+        return true;
+    }
+    if (junit && !output_is_not(junit, path)) {
+        return false;
+    }
+    if (!weft_budget_file_load(&self->memory, path, &self->limits)) {
+        return false;
+    }
+    return self->limits.count || weft_fail("%s has no budgets, so nothing would be checked", path);
+}
+
+static weft_outcome run_gate(checking *self) {
+    if (!read_budgets(self)) {
+        return WEFT_CANNOT_TELL;
+    }
+    if (!input_open(&self->input, self->arguments, self->arguments->files[0])) {
+        return WEFT_CANNOT_TELL;
+    }
+    if (!check_capture(self)) {
+        return WEFT_CANNOT_TELL;
+    }
+    if (self->gate.outcome == WEFT_CANNOT_TELL) {
+        blame_what_was_not_seen(self);
+    }
+    return self->gate.outcome;
 }
 
 static int run_check(const arguments *arguments) {
-    weft_memory memory;
-    weft_memory_init(&memory, NULL, SIZE_MAX);
     checking self = {.arguments = arguments};
-    const bool checked = read_budgets(&self, &memory) &&
-                         input_open(&self.input, arguments, arguments->files[0]) &&
-                         check_capture(&self);
-    const bool broken = self.check.broken;
-    weft_budget_check_release(&self.check, self.input.memory);
+    weft_memory_init(&self.memory, NULL, SIZE_MAX);
+    const weft_outcome outcome = run_gate(&self);
+    weft_gate_release(&self.gate, &self.memory);
     input_close(&self.input);
-    weft_array_release(&memory, &self.limits);
-    return !checked ? STATUS_BAD_INPUT : broken ? STATUS_CHECK_FAILED : STATUS_FINE;
+    weft_array_release(&self.memory, &self.limits);
+    return (int)outcome;
 }
 
 const command check_command = {
     .name = "check",
-    .usage = "FILE.weft --budgets FILE.lua [OPTIONS]",
+    .usage = "FILE.weft [--budgets FILE.lua] [OPTIONS]",
     .summary = "test a capture against budgets",
     .description =
-        "Tests frames, zones, channels and plots against budgets, and exits with 1 if any is\n"
-        "broken. A budget that matches nothing is an error, with status 2. Frame 0 and excused\n"
-        "frames are left out. A budget file looks like this:\n\n"
+        "Tests each section's frames, zones, channels and plots against budgets: those of a file,\n"
+        "or else those that the section had when it was recorded. It exits with 0 if all are "
+        "kept,\n"
+        "with 1 if any is broken, and with 2 if it cannot tell, as when frames are missing or a\n"
+        "budget matches nothing. Frame 0 and excused frames are left out. A file looks like "
+        "this:\n\n"
         "  return {\n"
         "    version = 1,\n"
         "    frame_ms = { p99 = 16.7, max = 33.3 },\n"

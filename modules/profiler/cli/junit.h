@@ -1,8 +1,8 @@
-// A check of budgets as JUnit XML, which CI servers show as a test for each.
+// A gate's results as JUnit XML.
 #pragma once
 
-#include "query/budgets.h"
+#include "recording/gate.h"
 
-// A broken budget is a failure, and one that matched nothing an error.
-void junit_write(weft_buffer *out, const char *suite, const weft_limit_list *limits,
-                 const weft_budget_check *check);
+// Each budget of each section is a test, and so are the missing frames, if any. Tests are named
+// after `capture` too, so that those of several captures stay apart.
+void junit_write(weft_buffer *out, const char *suite, const char *capture, const weft_gate *gate);

@@ -6,6 +6,7 @@
 #include "explain/hitches.h"
 #include "history/excerpt.h"
 #include "overlay/views.h"
+#include "query/budget_check.h"
 #include "query/compare.h"
 
 typedef struct weft_hitch_summary {

@@ -1,8 +1,7 @@
-// Checking budgets as they are given, measuring frames for them, and the verdicts.
+// Checking budgets as they are given, and measuring blocks for them.
 #include "query/budgets.h"
 
 #include "base/error.h"
-#include "base/sort.h"
 
 #include <math.h>
 
@@ -139,92 +138,4 @@ void weft_gauge_add_block(const weft_gauge *gauge, const weft_catalog *catalog,
                          values);
         }
     }
-}
-
-// Each limit has a row of `frames.count` in `check->values`, filled from its start.
-static void check_one_frame(weft_budget_check *check, const weft_gauge *gauge, weft_frames frames,
-                            size_t index, const weft_limit_list *limits) {
-    const weft_frame_info *frame = &frames.snapshot->frames.items[index];
-    const weft_frames one = {frames.snapshot, index, 1};
-    const weft_blocks both[] = {weft_frames_blocks(one), weft_frames_gpu_blocks(one)};
-    double values[WEFT_MAX_BUDGETS];
-    weft_gauge_start_frame(limits, values);
-    for (size_t kind = 0; kind < (frame->gpu_state == WEFT_GPU_COMPLETE ? 2U : 1U); kind++) {
-        for (size_t i = 0; i < both[kind].count; i++) {
-            weft_gauge_add_block(gauge, frames.snapshot->catalog, limits, both[kind].items[i],
-                                 values);
-        }
-    }
-    for (size_t i = 0; i < limits->count; i++) {
-        weft_budget_result *result = &check->results.items[i];
-        if (isnan(values[i])) {
-            continue;
-        }
-        values[i] = limits->items[i].kind == WEFT_BUDGET_GPU ? (double)frame->gpu_ns : values[i];
-        if (!result->frames || values[i] > result->worst) {
-            result->worst = values[i];
-            result->worst_frame = frame->number;
-        }
-        result->frames_over += values[i] > limits->items[i].limit;
-        check->values.items[i * frames.count + result->frames++] = values[i];
-    }
-}
-
-static int compare_measures(const void *a, const void *b, void *context) {
-    (void)context;
-    return WEFT_ORDER(*(const double *)a, *(const double *)b);
-}
-
-// The smallest value that this percentage of them do not exceed.
-static double measure_at(double *values, double *scratch, size_t count, double percentile) {
-    const double rank = ceil((double)count * percentile / 100 - 1e-9);
-    weft_sort(values, scratch, count, sizeof *values, compare_measures, NULL);
-    return values[(size_t)WEFT_MAX(rank, 1) - 1];
-}
-
-bool weft_budgets_check(weft_budget_check *check, weft_memory *memory, weft_frames frames,
-                        const weft_limit_list *limits) {
-    const weft_snapshot *snapshot = frames.snapshot;
-    weft_gauge gauge = {0};
-    check->results.count = check->frames = check->frames_left_out = 0;
-    check->broken = check->unmatched = 0;
-    if (!weft_array_reserve(memory, &check->results, limits->count) ||
-        !weft_array_reserve(memory, &check->values, (limits->count + 1) * frames.count) ||
-        !weft_gauge_update(&gauge, memory, snapshot->catalog, limits)) {
-        weft_gauge_release(&gauge, memory);
-        return weft_fail("cannot check the budgets: out of memory");
-    }
-    for (size_t i = 0; i < limits->count; i++) {
-        check->results.items[check->results.count++] = (weft_budget_result){
-            .site = gauge.sites[i],
-            .style = weft_catalog_site(snapshot->catalog, gauge.sites[i])->source.style};
-    }
-    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
-        if (weft_frame_is_regular(&snapshot->frames.items[i])) {
-            check->frames++;
-            check_one_frame(check, &gauge, frames, i, limits);
-        } else {
-            check->frames_left_out += !snapshot->frames.items[i].open;
-        }
-    }
-    for (size_t i = 0; i < limits->count; i++) {
-        weft_budget_result *result = &check->results.items[i];
-        const weft_limit *limit = &limits->items[i];
-        result->value = result->frames && limit->percentile < 100
-                            ? measure_at(check->values.items + i * frames.count,
-                                         check->values.items + limits->count * frames.count,
-                                         result->frames, limit->percentile)
-                            : result->worst;
-        result->broken = result->frames && result->value > limit->limit;
-        check->broken += result->broken;
-        check->unmatched += !result->frames;
-    }
-    weft_gauge_release(&gauge, memory);
-    return true;
-}
-
-void weft_budget_check_release(weft_budget_check *check, weft_memory *memory) {
-    weft_array_release(memory, &check->results);
-    weft_array_release(memory, &check->values);
-    *check = (weft_budget_check){0};
 }

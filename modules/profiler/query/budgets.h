@@ -1,4 +1,4 @@
-// Budgets, and how frames measure up to them.
+// Budgets, and measuring blocks for them.
 #pragma once
 
 #include "base/buffer.h"
@@ -49,35 +49,5 @@ void weft_gauge_start_frame(const weft_limit_list *limits, double *values);
 void weft_gauge_add_block(const weft_gauge *gauge, const weft_catalog *catalog,
                           const weft_limit_list *limits, const weft_block *block, double *values);
 
-typedef struct weft_budget_result {
-    uint32_t site;  // canonical; 0 for the frame, the GPU and unknown names
-    uint32_t style; // a plot's
-    size_t frames;  // in which it was measured; with none, the budget matched nothing
-    size_t frames_over;
-    double value; // at the percentile
-    double worst;
-    uint64_t worst_frame;
-    bool broken;
-} weft_budget_result;
-
-// A zeroed one is empty. Checking again reuses its memory.
-typedef struct weft_budget_check {
-    WEFT_ARRAY(weft_budget_result) results; // one for each limit
-    size_t frames, frames_left_out;         // regular ones, and the others that have ended
-    size_t broken, unmatched;
-    WEFT_ARRAY(double) values;
-} weft_budget_check;
-
-// Sets the error on failure.
-bool weft_budgets_check(weft_budget_check *check, weft_memory *memory, weft_frames frames,
-                        const weft_limit_list *limits);
-void weft_budget_check_release(weft_budget_check *check, weft_memory *memory);
-
 // A limit or a measure of it, with its unit.
 weft_short_text weft_budget_format(const weft_limit *limit, uint32_t style, double value);
-// One line with no newline, such as "p95 is 3.20 ms, over its budget of 2.00 ms; ...".
-void weft_budget_describe(const weft_limit *limit, const weft_budget_result *result,
-                          weft_buffer *out);
-// A table of every budget, and a summary.
-void weft_budget_check_print(const weft_budget_check *check, const weft_limit_list *limits,
-                             weft_buffer *out);

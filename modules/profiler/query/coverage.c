@@ -3,6 +3,7 @@
 
 #include "base/assert.h"
 #include "base/error.h"
+#include "base/sort.h"
 
 #include <inttypes.h>
 
@@ -25,6 +26,7 @@ static const struct {
                        "are missing, as the file was cut short"},
     [WEFT_HOLE_NOT_RUN] = {"not_run", "is past the end of the recording",
                            "are past the end of the recording"},
+    [WEFT_HOLE_CHANNEL_OFF] = {"channel_off", "had its channel off", "had its channel off"},
 };
 
 const char *weft_outcome_name(weft_outcome outcome) {
@@ -41,7 +43,6 @@ void weft_coverage_start(weft_coverage *coverage, weft_memory *memory,
     const uint64_t first = request.asked.first_frame;
     coverage->memory = memory;
     coverage->request = request;
-    coverage->holes.count = coverage->unlisted_holes = 0;
     coverage->latest = (weft_hole){0};
     coverage->next_frame = WEFT_MAX(first ? first : request.first_frame_saved, 1);
 }
@@ -143,6 +144,14 @@ bool weft_coverage_finish(weft_coverage *coverage) {
         return false;
     }
     return list_latest_hole(coverage);
+}
+
+bool weft_coverage_lacks(const weft_coverage *coverage, weft_range range) {
+    const weft_hole *holes = coverage->holes.items;
+    size_t at;
+    WEFT_SEARCH(at, coverage->holes.count, holes[at].end_frame > range.first_frame);
+    return at < coverage->holes.count ? holes[at].first_frame < weft_range_end(range)
+                                      : coverage->unlisted_holes != 0;
 }
 
 void weft_hole_describe(const weft_hole *hole, weft_buffer *out) {

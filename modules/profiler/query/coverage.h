@@ -19,6 +19,7 @@ typedef enum weft_hole_reason {
     WEFT_HOLE_NO_GPU_RESULTS,
     WEFT_HOLE_CUT,
     WEFT_HOLE_NOT_RUN,
+    WEFT_HOLE_CHANNEL_OFF, // a hole for one budget, and never in a coverage
 } weft_hole_reason;
 
 typedef struct weft_hole {
@@ -48,12 +49,15 @@ typedef struct weft_coverage {
     weft_hole latest;
 } weft_coverage;
 
-// Frames come in order, and may be in outline. The last two set the error on failure.
+// Frames come in order, and may be in outline. Starting again, further on, keeps the holes so far.
+// The last two set the error on failure.
 void weft_coverage_start(weft_coverage *coverage, weft_memory *memory,
                          weft_coverage_request request);
 bool weft_coverage_add(weft_coverage *coverage, weft_frames frames);
 bool weft_coverage_finish(weft_coverage *coverage);
 void weft_coverage_release(weft_coverage *coverage);
+// Whether there may be a hole in these frames.
+bool weft_coverage_lacks(const weft_coverage *coverage, weft_range range);
 
 // A word for scripts, such as "aged_out".
 const char *weft_hole_reason_name(weft_hole_reason reason);

@@ -76,6 +76,8 @@ void weft_keeper_clear(weft_keeper *keeper);
 // They hold from `first_frame`, the first of a section, and replace any set for it or later.
 bool weft_keeper_set_limits(weft_keeper *keeper, uint64_t first_frame,
                             const weft_limit_list *limits);
+// The same for every frame, as when a capture is judged by other budgets than its own.
+bool weft_keeper_replace_all_limits(weft_keeper *keeper, const weft_limit_list *limits);
 // Visits each list, oldest first, under the lock. The visitor must record nothing.
 void weft_keeper_each_limits(weft_keeper *keeper,
                              void (*visit)(void *context, uint64_t first_frame,

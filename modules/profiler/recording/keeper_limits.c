@@ -55,6 +55,17 @@ bool weft_keeper_set_limits(weft_keeper *keeper, uint64_t first_frame,
     return set || weft_fail("cannot store the budgets: out of memory");
 }
 
+bool weft_keeper_replace_all_limits(weft_keeper *keeper, const weft_limit_list *limits) {
+    if (!weft_keeper_set_limits(keeper, 0, limits)) {
+        return false;
+    }
+    weft_mutex_lock(&keeper->lock);
+    keeper->limits_frame = 0;
+    keeper->budget_changes++;
+    weft_mutex_unlock(&keeper->lock);
+    return true;
+}
+
 void weft_keeper_each_limits(weft_keeper *keeper,
                              void (*visit)(void *context, uint64_t first_frame,
                                            const weft_limit_list *limits),

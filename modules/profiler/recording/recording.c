@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/sort.h"
 
+enum { RUN_SHARE_OF_BUDGET = 64 };
+
 bool weft_recording_pin_outline(const weft_recording *recording, weft_snapshot *snapshot,
                                 weft_range range, weft_range detailed) {
     if (recording->source) {
@@ -39,7 +41,7 @@ static bool visit_by_section(void *context, weft_frames frames) {
     return true;
 }
 
-// Turns limits on frames and bytes into a first frame, which is all that a source's walk knows.
+// Turns limits on frames and bytes into a first frame, which is all that a walk knows.
 static bool settle_limits(const weft_recording *recording, weft_range *range) {
     if (!range->max_frames && !range->max_bytes) {
         return true;
@@ -51,21 +53,37 @@ static bool settle_limits(const weft_recording *recording, weft_range *range) {
     return pinned;
 }
 
+// A snapshot's own arrays come out of a running program's budget, and what it has pinned cannot
+// make room for them. So a run has no more frames than a small share of the budget can list.
+static bool walk_history(weft_history *history, weft_range range, sectioned_walk *walk) {
+    const uint64_t longest =
+        history->memory->budget / RUN_SHARE_OF_BUDGET / sizeof(weft_frame_info);
+    const weft_history_extent extent = weft_history_frames(history);
+    const uint64_t end = WEFT_MIN(weft_range_end(range), extent.end);
+    weft_snapshot snapshot = {0};
+    bool walked = true;
+    for (weft_range run = {.first_frame = WEFT_MAX(range.first_frame, extent.first)};
+         walked && run.first_frame < end; run.first_frame = run.end_frame) {
+        const bool fits = history->memory->budget == SIZE_MAX || end - run.first_frame <= longest;
+        run.end_frame = fits ? end : run.first_frame + longest;
+        walked = weft_snapshot_pin(&snapshot, history, run);
+        if (walked) {
+            walked = visit_by_section(walk, weft_frames_all(&snapshot));
+        }
+    }
+    weft_snapshot_release(&snapshot);
+    return walked;
+}
+
 static bool walk_recording(const weft_recording *recording, weft_range range, bool detailed,
                            sectioned_walk walk) {
-    if (recording->source && !settle_limits(recording, &range)) {
+    if (!settle_limits(recording, &range)) {
         return false;
     }
     if (recording->source) {
         return recording->source->walk(recording->source, range, detailed, visit_by_section, &walk);
     }
-    weft_snapshot snapshot = {0};
-    bool walked = weft_snapshot_pin(&snapshot, recording->history, range);
-    if (walked) {
-        walked = visit_by_section(&walk, weft_frames_all(&snapshot));
-    }
-    weft_snapshot_release(&snapshot);
-    return walked;
+    return walk_history(recording->history, range, &walk);
 }
 
 bool weft_recording_walk(const weft_recording *recording, weft_range range,
@@ -100,6 +118,24 @@ bool weft_recording_coverage(const weft_recording *recording, weft_range asked, 
         return false;
     }
     return weft_coverage_finish(out);
+}
+
+bool weft_recording_coverage_of_sections(const weft_recording *recording, weft_range range,
+                                         const char *name, bool needs_gpu, weft_memory *memory,
+                                         weft_coverage *out) {
+    if (!name) {
+        return weft_recording_coverage(recording, range, needs_gpu, memory, out);
+    }
+    const uint64_t first = range.first_frame ? range.first_frame : recording->first_frame_asked;
+    for (weft_part part = {0}; weft_recording_next_part(recording, range, name, &part);) {
+        const weft_range asked = {.first_frame = WEFT_MAX(first, part.section.first_frame),
+                                  .end_frame =
+                                      WEFT_MIN(weft_range_end(range), part.section.end_frame)};
+        if (!weft_recording_coverage(recording, asked, needs_gpu, memory, out)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static weft_part part_of_section(weft_section_info section, weft_range range) {

@@ -56,6 +56,10 @@ weft_range weft_recording_extent(const weft_recording *recording);
 // Which of the frames asked for are not all there. Release `out`, which starts zeroed, in any case.
 bool weft_recording_coverage(const weft_recording *recording, weft_range asked, bool needs_gpu,
                              weft_memory *memory, weft_coverage *out);
+// The same for the frames of `range` in the sections of this name, or with NULL in all.
+bool weft_recording_coverage_of_sections(const weft_recording *recording, weft_range range,
+                                         const char *name, bool needs_gpu, weft_memory *memory,
+                                         weft_coverage *out);
 
 // ---- Sections --------------------------------------------------------------------------------
 

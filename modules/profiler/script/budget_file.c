@@ -150,10 +150,20 @@ static int compare_read_limits(const void *left, const void *right, void *contex
                                 : WEFT_ORDER(a->percentile, b->percentile);
 }
 
+static void refuse_repeated_budget(const weft_data *data, const weft_data_repeat *repeat,
+                                   void *context) {
+    (void)context;
+    lua_pushfstring(data->lua,
+                    ":%d: %s is given twice, on lines %d and %d, so the first would be lost",
+                    repeat->line, repeat->key, repeat->earlier_line, repeat->line);
+    lua_error(data->lua);
+}
+
 static void read_budget_file(const weft_data *data, void *context) {
     budget_reading *reading = context;
     reading->data = data;
     check_budget_file_version(data);
+    weft_data_find_repeats(data, refuse_repeated_budget, NULL);
     for (lua_pushnil(data->lua); lua_next(data->lua, 1); lua_pop(data->lua, 1)) {
         const char *key = budget_key(data->lua);
         if (!key || strcmp(key, "version") != 0) {

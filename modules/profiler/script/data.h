@@ -28,6 +28,16 @@ int weft_data_line(const weft_data *data, const char *key);
 // Fails the parse at the line of `key`. It does not return.
 void weft_data_refuse(const weft_data *data, const char *key, const char *cause);
 
+// A key that one table has twice. Only its later value was read.
+typedef struct weft_data_repeat {
+    const char *key;
+    int earlier_line, line;
+} weft_data_repeat;
+typedef void weft_data_repeat_user(const weft_data *data, const weft_data_repeat *repeat,
+                                   void *context);
+// Hands each to `use`, which may raise Lua errors, in the order of the text.
+void weft_data_find_repeats(const weft_data *data, weft_data_repeat_user *use, void *context);
+
 // These append Lua literals that read back exactly, whatever the locale.
 void weft_data_write_text(weft_buffer *out, const char *text, size_t length);
 void weft_data_write_number(weft_buffer *out, double number);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "script/any_case.h"
 
 static const char preset_extension[] = ".lua";
 
@@ -70,7 +71,11 @@ static bool folder_of_place(const weft_presets *presets, weft_preset_place place
     const bool global = place >= WEFT_PRESET_USER_GLOBAL;
     snprintf(out, WEFT_PATH_SIZE, "%s/presets%s%s", root, global ? "" : "/",
              global ? "" : presets->level_folder);
-    return *root && (global || *presets->level_folder);
+    if (!*root || (!global && !*presets->level_folder)) {
+        return false;
+    }
+    weft_path_take_case(out, global ? 1 : 2); // a name that could be either of two stays as it is
+    return true;
 }
 
 static void set_preset_path(weft_presets *presets, const char *folder, const char *file) {
@@ -91,6 +96,9 @@ static weft_preset_place find_preset(weft_presets *presets, const char *file, bo
     for (char folder[WEFT_PATH_SIZE]; place < WEFT_PRESET_PLACES; place++) {
         if ((!only_own || weft_preset_is_own(place)) && folder_of_place(presets, place, folder)) {
             set_preset_path(presets, folder, file);
+            if (!only_own && strcmp(file, "default") == 0) { // it is found unasked, or not at all
+                weft_path_take_case(presets->path, 1);
+            }
             if (weft_file_exists(presets->path)) {
                 break;
             }

@@ -99,25 +99,37 @@ static const weft_setting *saved_setting(const char *name) {
     return setting && !setting->transient ? setting : NULL;
 }
 
-typedef struct unknown_fields {
-    weft_buffer *warnings;
+typedef struct preset_warnings {
+    weft_buffer *text;
     size_t count;
-} unknown_fields;
+} preset_warnings;
 
 static bool keep_unknown_field(const weft_data *data, const char *key, void *context) {
-    unknown_fields *unknown = context;
+    preset_warnings *warnings = context;
     if (key &&
         (saved_setting(key) || strcmp(key, "version") == 0 || strcmp(key, "channels") == 0)) {
         return false;
     }
-    if (unknown->count++ < MAX_WARNINGS) {
-        weft_buffer_printf(unknown->warnings,
+    if (warnings->count++ < MAX_WARNINGS) {
+        weft_buffer_printf(warnings->text,
                            "%s:%d: warning: %.100s is not a setting that presets have; it is "
                            "ignored, and kept when saving\n",
                            data->path, weft_data_line(data, key),
                            key ? key : "a value with no name");
     }
     return true;
+}
+
+static void warn_of_repeated_setting(const weft_data *data, const weft_data_repeat *repeat,
+                                     void *context) {
+    preset_warnings *warnings = context;
+    if (warnings->count++ < MAX_WARNINGS) {
+        weft_buffer_printf(warnings->text,
+                           "%s:%d: warning: %.100s is given twice, on lines %d and %d; the later "
+                           "one counts\n",
+                           data->path, repeat->line, repeat->key, repeat->earlier_line,
+                           repeat->line);
+    }
 }
 
 static void apply_channel_rules(weft_setting_value rules) {
@@ -147,8 +159,9 @@ void weft_preset_read(const weft_data *data, void *context) {
             weft_data_refuse(data, setting->name, weft_last_error());
         }
     }
-    weft_data_write_fields(data, 1, keep_unknown_field, &(unknown_fields){&reading->warnings, 0},
-                           &reading->unknown);
+    preset_warnings warnings = {&reading->warnings, 0};
+    weft_data_find_repeats(data, warn_of_repeated_setting, &warnings);
+    weft_data_write_fields(data, 1, keep_unknown_field, &warnings, &reading->unknown);
     if (reading->unknown.failed) {
         weft_data_refuse(data, NULL, "out of memory");
     }

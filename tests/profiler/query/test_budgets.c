@@ -1,4 +1,5 @@
 // Budget files, and frames measured against them. Expected figures are worked out by hand.
+#include "query/budget_check.h"
 #include "script/budget_file.h"
 #include "session/session.h"
 #include "tests/profiler/support/scripted.h"
@@ -115,11 +116,6 @@ static void a_budget_that_matches_nothing_does_not_pass(void **state) {
     check_against("zone_ms = { ['ai/thnik'] = 1, ['ai/think'] = 5 }, channel_ms = { think = 1 },"
                   "plots = { ai = 1 }");
     assert_int_equal(check.unmatched, 3);
-    weft_buffer out = {.memory = &memory};
-    weft_budget_check_print(&check, &limits, &out);
-    assert_non_null(strstr(weft_buffer_text(&out), "NO MATCH  ai/thnik"));
-    assert_non_null(strstr(weft_buffer_text(&out), "0 of 4 budgets broken, and 3 matched nothing"));
-    weft_buffer_release(&out);
 }
 
 static void budgets_keep_the_order_and_lines_of_their_file(void **state) {
@@ -152,6 +148,12 @@ static void a_mistake_is_refused_with_its_line_and_cause(void **state) {
         {"zone_ms = {\nthink = 1 }", "b.lua:3: a zone is named as \"channel/name\", not \"think\""},
         {"channel_ms = { [''] = 1 }", "needs a name"},
         {"frame_ms = (function() end)()", "cannot call a function"},
+        {"zone_ms = { ['a/b'] = 1 },\nzone_ms = {}",
+         "b.lua:3: zone_ms is given twice, on lines 2 and 3"},
+        {"zone_ms = { ['a/b'] = 1, -- [[\r\n[ \"a\\47b\" ] = 9 }",
+         "a/b is given twice, on lines 2 and 3"},
+        {"frame_ms = { max = 1; --[==[\n]] ]==]\n[ [[max]] ] = 2 }",
+         "max is given twice, on lines 2 and 4"},
         {"version = 2", "from a newer Weft"},
     };
     for (size_t i = 0; i < WEFT_COUNT_OF(cases); i++) {
@@ -163,6 +165,31 @@ static void a_mistake_is_refused_with_its_line_and_cause(void **state) {
     }
     assert_false(parse("{ frame_ms = 1 }"));
     assert_non_null(strstr(weft_last_error(), "needs a version"));
+}
+
+static void a_key_in_two_tables_or_in_text_is_no_repeat(void **state) {
+    (void)state;
+    assert_true(parse("{ version = 1, frame_ms = { max = 1 }, -- frame_ms = 2,\n"
+                      "gpu_ms = { max = 2 }, --[[ , gpu_ms = 3 ]]\n"
+                      "plots = { max = 3, ['}, max = \\', max ='] = 4, plots = 5 } }"));
+    assert_int_equal(limits.count, 5);
+}
+
+// Frame n takes 1 + n % 1000 microseconds, so 1% of them take more than 990.
+static void over_many_frames_the_verdict_stays_exact(void **state) {
+    (void)state;
+    for (int64_t frame = 0, now = 0; frame <= 100000; frame++) {
+        at(now += 1000 * (1 + frame % 1000));
+        weft_frame();
+    }
+    const weft_budget_result *result = check_against("frame_ms = { p99 = 0.990 }");
+    assert_int_equal(result->frames, 100000);
+    assert_false(result->broken);
+    assert_in_range(result->value, 988000, 990000);
+    result = check_against("frame_ms = { p99 = 0.9899 }");
+    assert_int_equal(result->frames_over, 1100);
+    assert_true(result->broken);
+    assert_in_range(result->value, 990000, 992000);
 }
 
 static void there_is_room_for_256_budgets(void **state) {
@@ -189,6 +216,8 @@ int main(void) {
         BUDGET_TEST(a_budget_that_matches_nothing_does_not_pass),
         BUDGET_TEST(budgets_keep_the_order_and_lines_of_their_file),
         BUDGET_TEST(a_mistake_is_refused_with_its_line_and_cause),
+        BUDGET_TEST(a_key_in_two_tables_or_in_text_is_no_repeat),
+        BUDGET_TEST(over_many_frames_the_verdict_stays_exact),
         BUDGET_TEST(there_is_room_for_256_budgets),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

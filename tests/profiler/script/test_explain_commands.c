@@ -67,28 +67,53 @@ static void budgets_load_with_their_level_as_presets_do(void **state) {
             "  write(path, ('{ version = 1, zone_ms = { [\"lua/think\"] = %d } }'):format(ms))\n"
             "end\n"
             "budget(ASSETS .. '/budgets/a.lua', 1) budget(ASSETS .. '/budgets/b.lua', 1)\n"
-            "budget(USER .. '/budgets/b.lua', 3) write(USER .. '/budgets/bad.lua', '{\\n x = }')\n"
-            "play(5, 2)");
+            "budget(USER .. '/budgets/b.lua', 3) write(USER .. '/budgets/bad.lua', '{\\n x = }')");
     assert_int_equal(weft_lua_set_level(host_lua, "a"), 0);
-    run_lua("same(prof.budget.check(), false) holds(OUTPUT, 'BROKEN  lua/think')");
+    run_lua("play(5, 2) same(prof.budget.check(), false) holds(OUTPUT, 'BROKEN  lua/think')");
     run_lua_failing("prof.budget.load(USER .. '/budgets/bad.lua')", "bad.lua:2:");
     run_lua("same(prof.budget.check(), false)");
     assert_int_equal(weft_lua_set_level(host_lua, "b"), 0);
-    run_lua("same(prof.budget.check(), true) play(1, 4) same(prof.budget.check(), false)\n"
+    run_lua("same(select(2, prof.budget.check()), 'cannot_tell') play(1, 2)\n"
+            "same(prof.budget.check(), true) play(1, 4) same(prof.budget.check(), false)\n"
             "same(prof.hitch.list()[1].reason, 'budget')\n"
-            "prof.hitch.excuse() play(3, 2) same(prof.budget.check(), true)\n"
+            "prof.hitch.excuse() play(3, 2) same(select(2, prof.budget.check()), 'failed')\n"
             "prof.budget.clear() prof.budget.load() holds(OUTPUT, 'Loaded ' .. USER)");
     assert_int_equal(weft_lua_set_level(host_lua, "bad"), -1);
     assert_non_null(strstr(weft_last_error(), "The budgets were not loaded: "));
-    run_lua_failing("prof.budget.check()", "there are no budgets");
+    run_lua_failing("prof.budget.check()", "this level has no budgets");
 
     // Those that the program set itself do not belong to a level.
     assert_int_equal(weft_budgets_set(&(weft_budget){.limit = 10}, 1), 0);
     assert_int_equal(weft_lua_set_level(host_lua, "plain"), 0);
-    run_lua("same(prof.budget.check(), true)");
+    run_lua("play(1, 2) same(prof.budget.check(), true)");
     run_lua_failing("prof.budget.load()", "budgets/plain.lua");
     run_lua("write(ASSETS .. '/budgets/default.lua', '{ version = 1, frame_ms = 9 }')\n"
             "prof.budget.load() same(prof.budget.check(), false)");
+}
+
+static void a_levels_files_are_found_in_any_letter_case(void **state) {
+    (void)state;
+    run_lua("write(USER .. '/Budgets/Swarm.LUA', '{ version = 1, frame_ms = 9 }')\n"
+            "write(USER .. '/presets/SWARM/Default.lua', '{ version = 1, view = \"flame\" }')");
+    assert_int_equal(weft_lua_set_level(host_lua, "swarm"), 0);
+    run_lua("play(3, 2) same(select(2, prof.budget.check()), 'failed') same(prof.get('view'), "
+            "'flame')");
+#ifndef _WIN32
+    run_lua("write(USER .. '/Budgets/sWarm.lua', '{ version = 1, frame_ms = 99 }')");
+    run_lua_failing("prof.budget.load()", "and either could be swarm.lua");
+#endif
+}
+
+static void an_opened_capture_is_judged_by_its_own_budgets(void **state) {
+    (void)state;
+    run_lua("write(USER .. '/budgets/light.lua', '{ version = 1, frame_ms = 9 }')\n"
+            "write(USER .. '/budgets/heavy.lua', '{ version = 1, frame_ms = 20 }')");
+    assert_int_equal(weft_lua_set_level(host_lua, "heavy"), 0);
+    run_lua("play(5, 2) prof.save(USER .. '/heavy.weft') prof.wait()");
+    assert_int_equal(weft_lua_set_level(host_lua, "light"), 0);
+    run_lua("play(5, 0) prof.open(USER .. '/heavy.weft') same(prof.budget.check(), true)\n"
+            "prof.budget.load() same(prof.budget.check(), false)\n"
+            "prof.budget.clear() prof.close() same(prof.budget.check(), true)");
 }
 
 static void the_live_game_is_compared_with_a_saved_baseline(void **state) {
@@ -114,6 +139,8 @@ int main(void) {
         PLAYING_TEST(hitches_are_kept_excused_configured_and_listed),
         PLAYING_TEST(a_saved_hitch_opens_on_its_own_frame),
         PLAYING_TEST(budgets_load_with_their_level_as_presets_do),
+        PLAYING_TEST(a_levels_files_are_found_in_any_letter_case),
+        PLAYING_TEST(an_opened_capture_is_judged_by_its_own_budgets),
         PLAYING_TEST(the_live_game_is_compared_with_a_saved_baseline),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -146,6 +146,13 @@ static void files_saved_by_notepad_load(void **state) {
             "end");
 }
 
+static void a_setting_given_twice_warns_with_both_lines(void **state) {
+    (void)state;
+    run_lua("write(USER .. '/presets/twice.lua', '{ version = 1, view = \"hud\",\\n'\n"
+            "  .. 'view = \"flame\" }') prof.preset.load('twice') same(prof.get('view'), 'flame')\n"
+            "holds(OUTPUT, 'twice.lua:2: warning: view is given twice, on lines 1 and 2')");
+}
+
 static void an_unknown_key_warns_and_is_kept_on_saving(void **state) {
     (void)state;
     run_lua("write(USER .. '/presets/new.lua', '{ version = 1,\\nzoom = { 1, 0.1, b = true, "
@@ -197,6 +204,7 @@ int main(void) {
         LUA_TEST(a_bad_file_gives_file_line_and_cause_and_changes_nothing),
         LUA_TEST(a_default_cut_off_anywhere_is_refused_and_left_alone),
         LUA_TEST(files_saved_by_notepad_load),
+        LUA_TEST(a_setting_given_twice_warns_with_both_lines),
         LUA_TEST(an_unknown_key_warns_and_is_kept_on_saving),
         LUA_TEST(a_failed_save_leaves_the_old_file_and_no_litter),
         LUA_TEST(the_version_1_fixture_loads_whole),

@@ -46,6 +46,11 @@ typedef struct engine_module {
     bool (*open_capture)(void *context, const char *path, error_message *error);
     // For --serve, after autoexec.lua and before --exec. The first module with the hook gets it.
     bool (*serve)(void *context, error_message *error);
+    // For --capture, before --exec. The first module with `save_capture` gets it. If it fails, no
+    // frame runs and the exit status is 1.
+    bool (*begin_capture)(void *context, const char *path, error_message *error);
+    // Before a screenshot is written, and for --screenshot before --exec too. Failing refuses it.
+    bool (*check_output)(void *context, const char *path, error_message *error);
 
     // Events go to the console, modules, key bindings and the game, until one returns true.
     // Releases of keys and buttons go to all of them, so that nothing sticks.
@@ -65,4 +70,6 @@ typedef struct engine_module {
     void (*renderer_closing)(void *context);
     // After every thread, fiber, lock and allocation is gone. Runs if `start` succeeded.
     void (*stop)(void *context);
+    // After `stop`. True makes the exit status 1; the module has logged why.
+    bool (*has_failed)(void *context);
 } engine_module;

@@ -98,6 +98,17 @@ static void run_lines(host *self, const option_lines *list) {
         self->failed |= !script_run_line(self->script, list->lines[i]);
 }
 
+// An output that cannot be written is refused before the run, and not after it.
+static bool prepare_outputs(host *self, error_message *error) {
+    const options *options = &self->options;
+    const engine_module *saver = find_capture_module(self, true);
+    if (options->screenshot && !host_check_output(self, options->screenshot, error))
+        return false;
+    if (!options->capture || !saver->begin_capture)
+        return true;
+    return saver->begin_capture(saver->context, options->capture, error);
+}
+
 static void write_outputs(host *self) {
     const options *options = &self->options;
     const engine_module *saver = find_capture_module(self, true);
@@ -112,7 +123,7 @@ static void write_outputs(host *self) {
     }
 }
 
-// Returns false if it never got as far as the first frame.
+// Returns false if the game could not start.
 static bool play(host *self, error_message *error) {
     const options *options = &self->options;
     if (!host_load_level(self, options->level, error))
@@ -125,6 +136,11 @@ static bool play(host *self, error_message *error) {
     const engine_module *server = find_serving_module(self);
     if (options->serve && !server->serve(server->context, error))
         return false;
+    if (!prepare_outputs(self, error)) {
+        log_text(LOG_ERROR, error->text);
+        self->failed = true;
+        return true;
+    }
     run_lines(self, &options->exec);
     host_run_frames(self);
     run_lines(self, &options->exec_at_exit);
@@ -164,6 +180,8 @@ int engine_main(int argument_count, char **arguments, const engine_game *game,
         const engine_module *module = modules[--self.module_count];
         if (module->stop)
             module->stop(module->context);
+        if (module->has_failed)
+            self.failed |= module->has_failed(module->context);
     }
     if (!started) {
         fprintf(stderr, "weft-game: %s\n", error.text);

@@ -43,6 +43,8 @@ void host_run_frames(host *host);
 // Draws the game as it stands, with its overlays, and saves that.
 bool host_start_renderer(host *host, error_message *error);
 bool host_save_screenshot(host *host, const char *path, error_message *error);
+// Whether every module lets the engine write a file there.
+bool host_check_output(const host *host, const char *path, error_message *error);
 
 bool host_check_level(const host *host, const char *name, error_message *error);
 bool host_load_level(host *host, const char *name, error_message *error);

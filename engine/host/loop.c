@@ -87,9 +87,20 @@ static void draw(host *self, const engine_frame *frame) {
     self->busy = false;
 }
 
+bool host_check_output(const host *host, const char *path, error_message *error) {
+    for (int i = 0; i < host->module_count; i++) {
+        const engine_module *module = host->modules[i];
+        if (module->check_output && !module->check_output(module->context, path, error))
+            return false;
+    }
+    return true;
+}
+
 bool host_save_screenshot(host *host, const char *path, error_message *error) {
     if (host->busy)
         return error_set(error, "a screenshot cannot be taken from a level's script or an overlay");
+    if (!host_check_output(host, path, error))
+        return false;
     measure_window(host);
     engine_frame still = host->frame;
     still.seconds = 0;

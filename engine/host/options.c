@@ -22,7 +22,7 @@ const char options_usage[] =
     "  --exec-at-exit LUA     runs a console line after the last frame; may be repeated\n"
     "  --user-dir DIR         holds presets, console history and autoexec.lua\n"
     "  --screenshot FILE.png  is written on quitting\n"
-    "  --capture FILE.weft    is written on quitting\n"
+    "  --capture FILE.weft    gets the whole run, on quitting\n"
     "  --serve                serves the profiler's web viewer, and prints its address\n"
     "  --help                 prints this\n"
     "  FILE.weft              a capture to open\n"
@@ -155,9 +155,15 @@ static bool find_flag(const char *argument, flag *found, error_message *error) {
     return error_set(error, "unknown option %s; --help lists them", name);
 }
 
+static bool ends_in_weft(const char *path) {
+    const char *extension = strrchr(path, '.'), *wanted = ".weft";
+    while (extension && *wanted && tolower((unsigned char)*extension) == *wanted)
+        extension++, wanted++;
+    return !*wanted && !*extension;
+}
+
 static bool parse_file(options *options, const char *argument, error_message *error) {
-    const char *extension = strrchr(argument, '.');
-    if (!extension || strcmp(extension, ".weft") != 0)
+    if (!ends_in_weft(argument))
         return error_set(error, "'%s' is neither an option nor a .weft file", argument);
     if (options->opened_capture)
         return error_set(error, "only one capture can be opened, and '%s' is a second", argument);

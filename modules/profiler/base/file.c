@@ -1,43 +1,37 @@
-// The parts of file.h that are the same on every system.
+// Reading files and taking paths apart, in the same way on every system.
 #include "base/file.h"
 
 #include "base/error.h"
-#include "base/file_system.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <string.h>
 
-bool weft_new_file_flush(weft_new_file *file) {
-    const size_t size = file->waiting;
-    file->waiting = 0;
-    return weft_new_file_send(file, file->buffer, size);
+bool weft_path_ends_in(const char *path, const char *ending) {
+    const size_t length = strlen(path), size = strlen(ending);
+    for (size_t i = 0; length >= size && i < size; i++) {
+        const char letter = path[length - size + i];
+        if ((letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter) != ending[i]) {
+            return false;
+        }
+    }
+    return length >= size;
 }
 
-bool weft_new_file_write(weft_new_file *file, const void *bytes, size_t size) {
-    if (size > sizeof file->buffer - file->waiting && !weft_new_file_flush(file)) {
-        return false;
-    }
-    if (size > sizeof file->buffer) {
-        return weft_new_file_send(file, bytes, size);
-    }
-    if (size) {
-        memcpy(file->buffer + file->waiting, bytes, size);
-        file->waiting += size;
-    }
-    return true;
+void weft_path_tag(char out[WEFT_PATH_SIZE], const char *path, const char *tag) {
+    const size_t stem = strlen(path) - (weft_path_ends_in(path, ".weft") ? strlen(".weft") : 0);
+    snprintf(out, WEFT_PATH_SIZE, "%.*s%s.weft", (int)stem, path, tag);
 }
 
-bool weft_file_write(const char *path, const void *bytes, size_t size) {
-    weft_new_file file;
-    if (!weft_new_file_open(&file, path)) {
+bool weft_file_starts_with(const char *path, const char *start, uint64_t *size) {
+    FILE *stream = weft_file_open(path, size);
+    if (!stream) {
         return false;
     }
-    if (!weft_new_file_write(&file, bytes, size)) {
-        weft_new_file_discard(&file);
-        return false;
-    }
-    return weft_new_file_commit(&file);
+    char found[17] = "";
+    const size_t count = fread(found, 1, sizeof found - 1, stream);
+    fclose(stream);
+    return count >= strlen(start) && strncmp(found, start, strlen(start)) == 0;
 }
 
 static bool append_stream(FILE *stream, const char *path, size_t max_size, weft_buffer *out) {

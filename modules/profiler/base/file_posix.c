@@ -1,8 +1,9 @@
-// file.h on POSIX systems.
+// file.h and file_system.h on POSIX systems.
 #include "base/file.h"
 
 #include "base/error.h"
 #include "base/file_system.h"
+#include "base/os.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -12,6 +13,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,50 +21,93 @@ static bool fail_on(const char *action, const char *path) {
     return weft_fail("cannot %s %s: %s", action, path, strerror(errno));
 }
 
-// Leaves room for the name of a temporary file beside it.
+// A reader that was started just before this program may not have opened the pipe yet.
+enum { PIPE_READER_WAIT_MS = 250 };
+
+// Leaves room for a tag in its name, and for the name of a temporary file beside it.
 static bool path_fits(const char *path) {
     return strlen(path) < WEFT_PATH_SIZE - 64 || weft_fail("the path is too long: %.80s...", path);
 }
 
-static int create_temporary(weft_new_file *file) {
-    static atomic_uint serial;
-    const char *slash = strrchr(file->path, '/');
-    int folder_length = slash ? (int)(slash + 1 - file->path) : 0, descriptor;
-    do {
-        snprintf(file->temporary, sizeof file->temporary, "%.*s.weft-%ld-%u.tmp", folder_length,
-                 file->path, (long)getpid(), atomic_fetch_add(&serial, 1));
-        descriptor = open(file->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    } while (descriptor < 0 && errno == EEXIST);
-    return descriptor;
+size_t weft_path_folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash + 1 - path) : 0;
 }
 
-bool weft_new_file_open(weft_new_file *file, const char *path) {
-    file->is_open = false;
-    file->waiting = 0;
-    file->temporary[0] = 0;
-    if (!*path) {
-        return weft_fail("cannot write a file with an empty name");
-    }
+unsigned long weft_process_number(void) {
+    return (unsigned long)getpid();
+}
+
+// Where the shell has sent one of these to a file, that file is added to and not replaced.
+static bool names_a_descriptor(const char *path) {
+    return strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/stderr") == 0 ||
+           strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
+}
+
+bool weft_new_file_locate(weft_new_file *file, const char *path) {
     struct stat status;
-    const bool exists = stat(path, &status) == 0, direct = exists && !S_ISREG(status.st_mode);
-    // Through a symbolic link, replace the file that it points to and keep the link.
-    const bool is_link = !direct && readlink(path, file->path, 1) > 0;
+    const bool exists = stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode)) {
+        errno = EISDIR;
+        return fail_on("write", path);
+    }
+    file->is_device = exists && (!S_ISREG(status.st_mode) || names_a_descriptor(path));
+    const bool is_link = !file->is_device && readlink(path, file->path, 1) > 0;
     if (!is_link || !realpath(path, file->path)) {
         weft_text_copy(file->path, sizeof file->path, path);
     }
-    if (!path_fits(file->path)) {
-        return false;
+    return path_fits(file->path);
+}
+
+bool weft_new_file_open_device(weft_new_file *file) {
+    struct stat status;
+    const bool is_pipe = stat(file->path, &status) == 0 && S_ISFIFO(status.st_mode);
+    int descriptor;
+    for (int waited_ms = 0;
+         (descriptor = open(file->path, O_WRONLY | O_APPEND | O_NONBLOCK | O_CLOEXEC)) < 0;
+         waited_ms += 5) {
+        if (!is_pipe || errno != ENXIO) {
+            return fail_on("write", file->path);
+        }
+        if (waited_ms >= PIPE_READER_WAIT_MS) {
+            return weft_fail("cannot write %s: it is a pipe that nothing is reading", file->path);
+        }
+        weft_os_sleep_us(5000);
     }
-    int descriptor = direct ? open(path, O_WRONLY | O_CLOEXEC) : create_temporary(file);
-    if (descriptor < 0) {
-        return fail_on("write", path);
-    }
-    if (exists && !direct) {
-        fchmod(descriptor, status.st_mode & 0777);
-    }
+    fcntl(descriptor, F_SETFL, O_APPEND); // writes wait for the reader from here on
     file->handle = descriptor;
-    file->is_open = true;
     return true;
+}
+
+// A hold is a shared flock, and a claim an exclusive one. Where a file system has no locks, they
+// succeed and protect nothing.
+static bool lock_descriptor(int descriptor, int how) {
+    return flock(descriptor, how | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+// Closing alone would leave the lock with a forked child's copy of the descriptor.
+static void unlock_and_close(int descriptor) {
+    flock(descriptor, LOCK_UN);
+    close(descriptor);
+}
+
+weft_naming weft_new_file_create(weft_new_file *file) {
+    // Over NFS, a shared lock needs a descriptor that can read.
+    const int descriptor = open(file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor < 0 && errno == EEXIST) {
+        return WEFT_NAMING_TAKEN;
+    }
+    if (descriptor < 0) {
+        fail_on("write", file->path);
+        return WEFT_NAMING_FAILED;
+    }
+    struct stat status;
+    if (stat(file->path, &status) == 0) {
+        fchmod(descriptor, (status.st_mode & 0777) | S_IWUSR);
+    }
+    lock_descriptor(descriptor, LOCK_SH);
+    file->handle = descriptor;
+    return WEFT_NAMING_DONE;
 }
 
 // Returns 0, or the cause of the failure.
@@ -107,46 +152,116 @@ bool weft_new_file_send(weft_new_file *file, const char *bytes, size_t size) {
     return !cause || fail_on("write", file->path);
 }
 
-bool weft_new_file_publish(weft_new_file *file) {
-    if (!weft_new_file_flush(file)) {
-        return false;
-    }
-    if (file->temporary[0] && rename(file->temporary, file->path) != 0) {
-        return fail_on("write", file->path);
-    }
-    file->temporary[0] = 0;
-    return true;
-}
-
-static bool complete_new_file(weft_new_file *file) {
-    if (!weft_new_file_flush(file)) {
-        return false;
-    }
-    if (file->temporary[0] && fsync((int)file->handle) != 0) {
-        return fail_on("write", file->path);
-    }
-    file->is_open = false;
-    if (close((int)file->handle) != 0) {
-        return fail_on("write", file->path);
-    }
-    return weft_new_file_publish(file);
-}
-
-bool weft_new_file_commit(weft_new_file *file) {
-    const bool completed = complete_new_file(file);
-    weft_new_file_discard(file);
-    return completed;
+bool weft_new_file_sync(weft_new_file *file) {
+    return fsync((int)file->handle) == 0 || fail_on("write", file->path);
 }
 
 void weft_new_file_discard(weft_new_file *file) {
-    if (file->is_open) {
-        close((int)file->handle);
-        file->is_open = false;
-    }
     if (file->temporary[0]) {
         unlink(file->temporary);
         file->temporary[0] = 0;
     }
+    if (file->is_open) {
+        unlock_and_close((int)file->handle);
+        file->is_open = false;
+    }
+}
+
+weft_file_hold weft_file_hold_take(const char *path) {
+    struct stat status;
+    const bool regular = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    const int descriptor = regular ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    if (descriptor < 0) {
+        return (weft_file_hold){0};
+    }
+    for (int tries = 1; !lock_descriptor(descriptor, LOCK_SH) && tries < WEFT_CLAIM_TRIES;
+         tries++) {
+        weft_os_sleep_us(1000);
+    }
+    return (weft_file_hold){true, descriptor};
+}
+
+void weft_file_hold_release(weft_file_hold *hold) {
+    if (hold->is_held) {
+        unlock_and_close((int)hold->handle);
+        hold->is_held = false;
+    }
+}
+
+static weft_target target_that_does_not_open(const char *path) {
+    const int cause = errno;
+    struct stat status;
+    if (cause == ENOENT) {
+        // A link to nothing has a name to lose, and no contents.
+        const bool is_link = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+        return (weft_target){is_link ? WEFT_TARGET_CLAIMED : WEFT_TARGET_ABSENT, .is_empty = true};
+    }
+    if ((cause == EACCES || cause == EPERM) && weft_file_exists(path)) {
+        return (weft_target){.state = WEFT_TARGET_READ_ONLY};
+    }
+    errno = cause;
+    fail_on("write", path);
+    return (weft_target){.state = WEFT_TARGET_FAILED};
+}
+
+static weft_target_state claim_descriptor(int descriptor, const char *path) {
+    struct stat opened, named;
+    if (fstat(descriptor, &opened) != 0 || !S_ISREG(opened.st_mode)) {
+        weft_fail("cannot write %s: it is not a regular file", path);
+        return WEFT_TARGET_FAILED;
+    }
+    if (!(opened.st_mode & 0222)) { // root could open it all the same
+        return WEFT_TARGET_READ_ONLY;
+    }
+    if (!lock_descriptor(descriptor, LOCK_EX)) {
+        return WEFT_TARGET_HELD;
+    }
+    // Another's claim may have moved it between the opening and the lock.
+    const bool still_there =
+        stat(path, &named) == 0 && named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+    return still_there ? WEFT_TARGET_CLAIMED : WEFT_TARGET_HELD;
+}
+
+weft_target weft_target_claim(const char *path) {
+    const int descriptor = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) {
+        return target_that_does_not_open(path);
+    }
+    weft_target target = {claim_descriptor(descriptor, path), .claim = {true, descriptor}};
+    if (target.state == WEFT_TARGET_CLAIMED) {
+        target.is_empty = read(descriptor, target.start, sizeof target.start - 1) == 0;
+    } else {
+        weft_file_hold_release(&target.claim);
+    }
+    return target;
+}
+
+bool weft_target_replace(weft_target *target, const char *from, const char *to) {
+    struct stat status;
+    if (target->claim.is_held && fstat((int)target->claim.handle, &status) == 0) {
+        chmod(from, status.st_mode & 0777);
+    }
+    return rename(from, to) == 0 || fail_on("write", to);
+}
+
+weft_naming weft_file_move(const char *from, const char *to) {
+    if (link(from, to) == 0) {
+        if (unlink(from) == 0) {
+            return WEFT_NAMING_DONE;
+        }
+        fail_on("rename", from);
+        unlink(to);
+        return WEFT_NAMING_FAILED;
+    }
+    if (errno == EEXIST || weft_file_exists(to)) {
+        return WEFT_NAMING_TAKEN;
+    }
+    // Some file systems, such as FAT, have no links.
+    if (rename(from, to) == 0) {
+        return WEFT_NAMING_DONE;
+    }
+    fail_on("write", to);
+    return WEFT_NAMING_FAILED;
 }
 
 FILE *weft_file_open(const char *path, uint64_t *size) {
@@ -171,10 +286,6 @@ FILE *weft_file_open(const char *path, uint64_t *size) {
 
 bool weft_file_exists(const char *path) {
     return access(path, F_OK) == 0;
-}
-
-bool weft_file_rename(const char *from, const char *to) {
-    return rename(from, to) == 0 || fail_on("rename", from);
 }
 
 bool weft_file_remove(const char *path) {

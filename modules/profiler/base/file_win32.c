@@ -1,4 +1,5 @@
-// file.h on Windows. Only the wide functions are used, so the host's code page does not matter.
+// file.h and file_system.h on Windows. Only the wide functions are used, so the host's code page
+// does not matter.
 #include "base/file.h"
 
 #include "base/compiler.h"
@@ -88,7 +89,7 @@ static FILE *stream_of_handle(HANDLE handle) {
 }
 
 // Virus scanners and indexers hold new files open for a moment, which blocks a rename.
-static bool move_into_place(const char *from, const char *to) {
+static bool move_into_place(const char *from, const char *to, DWORD flags) {
     wide_path source, target;
     if (!widen_path(from, &source) || !widen_path(to, &target)) {
         return false;
@@ -97,7 +98,7 @@ static bool move_into_place(const char *from, const char *to) {
         return fail_with(ERROR_INVALID_NAME);
     }
     for (DWORD pause_ms = 1;; pause_ms *= 2) {
-        if (MoveFileExW(source.text, target.text, MOVEFILE_REPLACE_EXISTING)) {
+        if (MoveFileExW(source.text, target.text, flags)) {
             return true;
         }
         const DWORD code = GetLastError();
@@ -128,20 +129,16 @@ static void resolve_file_link(weft_new_file *file) {
     CloseHandle(handle);
 }
 
-static HANDLE create_temporary(weft_new_file *file) {
-    static atomic_uint serial;
-    int folder_length = (int)strlen(file->path);
-    while (folder_length && !is_path_separator(file->path[folder_length - 1]) &&
-           !(folder_length == 2 && file->path[1] == ':')) {
-        folder_length--;
+size_t weft_path_folder_length(const char *path) {
+    size_t length = strlen(path);
+    while (length && !is_path_separator(path[length - 1]) && !(length == 2 && path[1] == ':')) {
+        length--;
     }
-    HANDLE handle;
-    do {
-        snprintf(file->temporary, sizeof file->temporary, "%.*s.weft-%lu-%u.tmp", folder_length,
-                 file->path, GetCurrentProcessId(), atomic_fetch_add(&serial, 1));
-        handle = open_path(file->temporary, GENERIC_WRITE, CREATE_NEW);
-    } while (handle == INVALID_HANDLE_VALUE && GetLastError() == ERROR_FILE_EXISTS);
-    return handle;
+    return length;
+}
+
+unsigned long weft_process_number(void) {
+    return GetCurrentProcessId();
 }
 
 // Finds what is wrong with a name before a long write would. A device must be asked for outright:
@@ -160,34 +157,60 @@ static bool check_new_name(const char *path, bool *is_device) {
     return !name || !wcspbrk(name, L"<>:\"|?*") || fail_with(ERROR_INVALID_NAME);
 }
 
-bool weft_new_file_open(weft_new_file *file, const char *path) {
-    file->is_open = false;
-    file->waiting = 0;
-    file->temporary[0] = 0;
-    bool direct;
-    if (!*path) {
-        return weft_fail("cannot write a file with an empty name");
-    }
+bool weft_new_file_locate(weft_new_file *file, const char *path) {
     if (strlen(path) >= WEFT_PATH_SIZE - 64) { // leaves room for the temporary file's name
         return weft_fail("the path is too long: %.80s...", path);
     }
-    if (!check_new_name(path, &direct)) {
+    if (!check_new_name(path, &file->is_device)) {
         return fail_on("write", path);
     }
     weft_text_copy(file->path, sizeof file->path, path);
-    if (!direct && has_attribute(path, FILE_ATTRIBUTE_DIRECTORY)) {
+    if (!file->is_device && has_attribute(path, FILE_ATTRIBUTE_DIRECTORY)) {
         return weft_fail("cannot write %s: Is a directory", path);
     }
-    if (!direct && has_attribute(path, FILE_ATTRIBUTE_REPARSE_POINT)) {
+    if (!file->is_device && has_attribute(path, FILE_ATTRIBUTE_REPARSE_POINT)) {
         resolve_file_link(file);
     }
-    HANDLE handle = direct ? open_path(path, GENERIC_WRITE, OPEN_EXISTING) : create_temporary(file);
-    if (handle == INVALID_HANDLE_VALUE) {
-        return fail_on("write", path);
-    }
-    file->handle = (intptr_t)handle;
-    file->is_open = true;
     return true;
+}
+
+bool weft_new_file_open_device(weft_new_file *file) {
+    HANDLE handle = open_path(file->path, GENERIC_WRITE, OPEN_EXISTING);
+    file->handle = (intptr_t)handle;
+    return handle != INVALID_HANDLE_VALUE || fail_on("write", file->path);
+}
+
+// A hold is a shared lock, and a claim an exclusive one. Windows enforces its locks, so they are on
+// a byte far past the end of any file. Where a file system has none, they protect nothing.
+static const OVERLAPPED locked_byte = {.OffsetHigh = 1 << 30};
+
+static bool lock_handle(HANDLE handle, DWORD flags) {
+    OVERLAPPED place = locked_byte;
+    return LockFileEx(handle, flags | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place) ||
+           GetLastError() != ERROR_LOCK_VIOLATION;
+}
+
+// Windows may take its time over a lock that is left for it to release.
+static void unlock_and_close(HANDLE handle) {
+    OVERLAPPED place = locked_byte;
+    if (GetFileType(handle) == FILE_TYPE_DISK) {
+        UnlockFileEx(handle, 0, 1, 0, &place);
+    }
+    CloseHandle(handle);
+}
+
+weft_naming weft_new_file_create(weft_new_file *file) {
+    HANDLE handle = open_path(file->temporary, GENERIC_READ | GENERIC_WRITE, CREATE_NEW);
+    if (handle == INVALID_HANDLE_VALUE && GetLastError() == ERROR_FILE_EXISTS) {
+        return WEFT_NAMING_TAKEN;
+    }
+    if (handle == INVALID_HANDLE_VALUE) {
+        fail_on("write", file->path);
+        return WEFT_NAMING_FAILED;
+    }
+    lock_handle(handle, 0);
+    file->handle = (intptr_t)handle;
+    return WEFT_NAMING_DONE;
 }
 
 bool weft_new_file_send(weft_new_file *file, const char *bytes, size_t size) {
@@ -199,43 +222,98 @@ bool weft_new_file_send(weft_new_file *file, const char *bytes, size_t size) {
     return true;
 }
 
-bool weft_new_file_publish(weft_new_file *file) {
-    if (!weft_new_file_flush(file)) {
-        return false;
-    }
-    if (file->temporary[0] && !move_into_place(file->temporary, file->path)) {
-        return fail_on("write", file->path);
-    }
-    file->temporary[0] = 0;
-    return true;
-}
-
-static bool complete_new_file(weft_new_file *file) {
-    if (!weft_new_file_flush(file)) {
-        return false;
-    }
-    if (file->temporary[0] && !FlushFileBuffers((HANDLE)file->handle)) {
-        return fail_on("write", file->path);
-    }
-    return weft_new_file_publish(file);
-}
-
-bool weft_new_file_commit(weft_new_file *file) {
-    const bool completed = complete_new_file(file);
-    weft_new_file_discard(file);
-    return completed;
+bool weft_new_file_sync(weft_new_file *file) {
+    return FlushFileBuffers((HANDLE)file->handle) || fail_on("write", file->path);
 }
 
 void weft_new_file_discard(weft_new_file *file) {
     wide_path wide;
     if (file->is_open) {
-        CloseHandle((HANDLE)file->handle);
+        unlock_and_close((HANDLE)file->handle);
         file->is_open = false;
     }
     if (file->temporary[0] && widen_path(file->temporary, &wide)) {
         DeleteFileW(wide.text);
     }
     file->temporary[0] = 0;
+}
+
+weft_file_hold weft_file_hold_take(const char *path) {
+    wide_path wide;
+    const bool is_file = widen_path(path, &wide) && !is_device_path(&wide);
+    HANDLE handle = is_file ? open_path(path, GENERIC_READ, OPEN_EXISTING) : INVALID_HANDLE_VALUE;
+    if (handle == INVALID_HANDLE_VALUE) {
+        return (weft_file_hold){0};
+    }
+    for (int tries = 1; !lock_handle(handle, 0) && tries < WEFT_CLAIM_TRIES; tries++) {
+        Sleep(1);
+    }
+    return (weft_file_hold){true, (intptr_t)handle};
+}
+
+void weft_file_hold_release(weft_file_hold *hold) {
+    if (hold->is_held) {
+        unlock_and_close((HANDLE)hold->handle);
+        hold->is_held = false;
+    }
+}
+
+static bool is_file_at(HANDLE handle, const char *path) {
+    HANDLE other = open_path(path, 0, OPEN_EXISTING);
+    if (other == INVALID_HANDLE_VALUE) {
+        return false;
+    }
+    BY_HANDLE_FILE_INFORMATION opened = {0}, named = {0};
+    GetFileInformationByHandle(handle, &opened);
+    GetFileInformationByHandle(other, &named);
+    CloseHandle(other);
+    return opened.nFileIndexLow == named.nFileIndexLow &&
+           opened.nFileIndexHigh == named.nFileIndexHigh;
+}
+
+weft_target weft_target_claim(const char *path) {
+    if (has_attribute(path, FILE_ATTRIBUTE_READONLY)) {
+        return (weft_target){.state = WEFT_TARGET_READ_ONLY};
+    }
+    HANDLE handle = open_path(path, GENERIC_READ, OPEN_EXISTING);
+    if (handle == INVALID_HANDLE_VALUE) {
+        const DWORD code = GetLastError();
+        if (code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND) {
+            // A link to nothing has a name to lose, and no contents.
+            const bool is_link = has_attribute(path, FILE_ATTRIBUTE_REPARSE_POINT);
+            return (weft_target){is_link ? WEFT_TARGET_CLAIMED : WEFT_TARGET_ABSENT,
+                                 .is_empty = true};
+        }
+        fail_on("write", path);
+        return (weft_target){.state = WEFT_TARGET_FAILED};
+    }
+    weft_target target = {WEFT_TARGET_CLAIMED, .claim = {true, (intptr_t)handle}};
+    // Another's claim may have moved it between the opening and the lock.
+    if (!lock_handle(handle, LOCKFILE_EXCLUSIVE_LOCK) || !is_file_at(handle, path)) {
+        weft_file_hold_release(&target.claim);
+        return (weft_target){.state = WEFT_TARGET_HELD};
+    }
+    DWORD count;
+    target.is_empty =
+        ReadFile(handle, target.start, sizeof target.start - 1, &count, NULL) && count == 0;
+    return target;
+}
+
+// Windows does not replace a file that is open.
+bool weft_target_replace(weft_target *target, const char *from, const char *to) {
+    weft_file_hold_release(&target->claim);
+    return move_into_place(from, to, MOVEFILE_REPLACE_EXISTING) || fail_on("write", to);
+}
+
+weft_naming weft_file_move(const char *from, const char *to) {
+    if (move_into_place(from, to, 0)) {
+        return WEFT_NAMING_DONE;
+    }
+    if (GetLastError() == ERROR_ALREADY_EXISTS || GetLastError() == ERROR_FILE_EXISTS) {
+        return WEFT_NAMING_TAKEN;
+    }
+    fail_on("write", to);
+    return WEFT_NAMING_FAILED;
 }
 
 FILE *weft_file_open(const char *path, uint64_t *size) {
@@ -261,10 +339,6 @@ FILE *weft_file_open(const char *path, uint64_t *size) {
 
 bool weft_file_exists(const char *path) {
     return attributes_of(path) != INVALID_FILE_ATTRIBUTES;
-}
-
-bool weft_file_rename(const char *from, const char *to) {
-    return move_into_place(from, to) || fail_on("rename", from);
 }
 
 bool weft_file_remove(const char *path) {

@@ -46,6 +46,7 @@ weft_capture *weft_capture_create(size_t memory_limit) {
 
 void weft_capture_close(weft_capture *capture) {
     if (capture) {
+        weft_file_hold_release(&capture->hold);
         weft_history_release(&capture->history);
         weft_problems_release(&capture->problems);
         weft_catalog_release(&capture->catalog);

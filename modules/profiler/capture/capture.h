@@ -2,6 +2,7 @@
 // own, so every query and view works on it unchanged. It needs no weft_init.
 #pragma once
 
+#include "base/file.h"
 #include "capture/details.h"
 #include "history/history.h"
 
@@ -12,8 +13,10 @@ typedef struct weft_capture {
     weft_details details;
     uint32_t version;
     uint64_t file_size;
-    uint64_t skipped_chunks; // of kinds that this release does not know
-    char missing[256];       // what a file that was cut short lacks; empty for a whole one
+    uint64_t skipped_chunks;    // of kinds that this release does not know
+    char missing[256];          // what a file that was cut short lacks; empty for a whole one
+    uint64_t first_frame_asked; // earlier frames were left out on purpose; 0 for a whole run
+    weft_file_hold hold;        // on its file, if whoever opened it takes one; closing releases it
     size_t memory_limit;
     atomic_bool over_limit; // an allocation was refused because of it
     weft_memory memory;

@@ -175,6 +175,9 @@ static bool load_ending(capture_loader *loader, weft_cursor *in) {
     history->counts.aged_out = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
     history->counts.dropped += weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
     atomic_store(&history->gpu_pending_frame, weft_take_number(in) - 1);
+    if (weft_cursor_has_more(in)) {
+        loader->capture->first_frame_asked = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
+    }
     loader->ended = true;
     return true;
 }

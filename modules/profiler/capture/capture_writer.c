@@ -13,7 +13,7 @@ static bool writer_lacks_memory(const weft_capture_writer *writer) {
 }
 
 bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
-                              weft_history *history, const char *path) {
+                              weft_history *history, const char *path, weft_file_kind kind) {
     memset(writer, 0, sizeof *writer);
     writer->history = history;
     writer->compresses = weft_codec_has_zstd();
@@ -23,7 +23,7 @@ bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
     weft_block_encoder_init(&writer->encoder, memory);
     uint8_t header[WEFT_CAPTURE_HEADER_SIZE] = WEFT_CAPTURE_MAGIC;
     weft_store_32(header + WEFT_CAPTURE_MAGIC_SIZE, WEFT_CAPTURE_VERSION);
-    return weft_new_file_open(&writer->file, path) &&
+    return weft_new_file_open_as(&writer->file, path, kind) &&
            weft_new_file_write(&writer->file, header, sizeof header);
 }
 
@@ -318,5 +318,6 @@ bool weft_capture_writer_finish(weft_capture_writer *writer, const weft_capture_
     weft_put_number(&writer->plain, ending->aged_out);
     weft_put_number(&writer->plain, ending->dropped);
     weft_put_number(&writer->plain, ending->gpu_pending_frame + 1);
+    weft_put_number(&writer->plain, ending->first_frame_asked);
     return write_records(writer, WEFT_CHUNK_END) && weft_new_file_commit(&writer->file);
 }

@@ -27,7 +27,7 @@ typedef struct weft_capture_writer {
 
 // Nothing appears at `path` before the writer is published or finished. Close it even on failure.
 bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
-                              weft_history *history, const char *path);
+                              weft_history *history, const char *path, weft_file_kind kind);
 // Unless the file was published or finished, this deletes it.
 void weft_capture_writer_close(weft_capture_writer *writer);
 

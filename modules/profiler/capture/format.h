@@ -2,9 +2,9 @@
 // depend on every one of them.
 #pragma once
 
-#include <stdint.h>
+#include "base/file.h" // for WEFT_CAPTURE_MAGIC
 
-#define WEFT_CAPTURE_MAGIC "\x89WEFT\r\n\x1a"
+#include <stdint.h>
 
 enum {
     WEFT_CAPTURE_VERSION = 1,
@@ -67,4 +67,5 @@ typedef struct weft_capture_ending {
     uint64_t aged_out;          // had left the history, or came before the frames asked for
     uint64_t dropped;           // lost, besides those that its blocks count
     uint64_t gpu_pending_frame; // results had not arrived from this frame on; UINT64_MAX if all had
+    uint64_t first_frame_asked; // earlier frames were left out on purpose; 0 for a whole run
 } weft_capture_ending;

@@ -1,14 +1,17 @@
 // Saves the copies of hitches as captures, on a thread of its own and under a cap on disk use.
+#include "capture/hitch_saver.h"
+
 #include "base/error.h"
+#include "capture/hitch_folder.h"
 #include "capture/html.h"
+#include "capture/live_capture.h"
 #include "capture/live_details.h"
 #include "capture/saver.h"
 #include "session/session.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-enum { HITCH_SAVER_POLL_US = 20000, HITCH_FILE_NAME_SIZE = 96 };
+enum { HITCH_SAVER_POLL_US = 20000 };
 
 static const uint64_t usual_hitch_disk_budget = 256 << 20;
 
@@ -20,87 +23,51 @@ static struct {
     weft_session *session;
     weft_os_thread thread;
     uint64_t disk_budget;
-    char folder[WEFT_PATH_SIZE - HITCH_FILE_NAME_SIZE];
+    char folder[WEFT_PATH_SIZE - WEFT_HITCH_NAME_SIZE];
     char error[400]; // empty unless it failed
     weft_details details;
-} hitch_saver = {.lock = WEFT_MUTEX_INIT};
+    weft_mutex skip_lock;
+    unsigned skips; // since they were last taken
+    char skip[400]; // the latest
+} hitch_saver = {.lock = WEFT_MUTEX_INIT, .skip_lock = WEFT_MUTEX_INIT};
 
-// Of the files that are named as this one names them, whichever run they are from.
-typedef struct hitch_folder {
-    uint64_t bytes, oldest_number, newest_number;
-    char oldest[HITCH_FILE_NAME_SIZE];
-} hitch_folder;
-
-static void path_of_hitch_file(const char *name, char out[WEFT_PATH_SIZE]) {
-    snprintf(out, WEFT_PATH_SIZE, "%s/%.*s", hitch_saver.folder, HITCH_FILE_NAME_SIZE - 1, name);
+static void note_skipped_hitch(const char *name, uint64_t bytes) {
+    weft_fail("%s is skipped: it takes %s, more than the disk budget of %s for %s", name,
+              weft_format_bytes((double)bytes).text,
+              weft_format_bytes((double)hitch_saver.disk_budget).text, hitch_saver.folder);
+    weft_mutex_lock(&hitch_saver.skip_lock);
+    weft_text_copy(hitch_saver.skip, sizeof hitch_saver.skip, weft_last_error());
+    hitch_saver.skips++;
+    weft_mutex_unlock(&hitch_saver.skip_lock);
 }
 
-// "hitch-000017-frame2000-86ms.weft" gives 17. Any other form, such as a file that somebody has
-// renamed in order to keep it, gives 0.
-static uint64_t number_of_hitch_file(const char *name) {
-    static const char *const parts[] = {"hitch-", "-frame", "-"};
-    const char *rest = name;
-    for (size_t i = 0; i < WEFT_COUNT_OF(parts); i++) {
-        const size_t length = strlen(parts[i]);
-        const size_t digits =
-            strncmp(rest, parts[i], length) ? 0 : strspn(rest + length, "0123456789");
-        if (!digits || digits > 18) {
-            return 0;
-        }
-        rest += length + digits;
+bool weft_hitch_saver_take_skip(void) {
+    weft_mutex_lock(&hitch_saver.skip_lock);
+    const unsigned skips = hitch_saver.skips;
+    if (skips == 1) {
+        weft_fail("%s", hitch_saver.skip);
+    } else if (skips) {
+        weft_fail("%s; that makes %u", hitch_saver.skip, skips);
     }
-    return strcmp(rest, "ms.weft") == 0 || strcmp(rest, "ms.html") == 0
-               ? strtoull(name + strlen(parts[0]), NULL, 10)
-               : 0;
+    hitch_saver.skips = 0;
+    weft_mutex_unlock(&hitch_saver.skip_lock);
+    return skips != 0;
 }
 
-static void count_hitch_file(void *context, const char *name) {
-    hitch_folder *folder = context;
-    const uint64_t number = number_of_hitch_file(name);
-    char path[WEFT_PATH_SIZE];
-    path_of_hitch_file(name, path);
-    uint64_t size;
-    FILE *file = number ? weft_file_open(path, &size) : NULL;
-    if (!file) {
-        return;
+// Makes room for a file that has been written, unless it would take the hitch's files, which
+// `*bytes` adds up, past the whole budget. That one is deleted, and costs no others their place.
+static bool admit_hitch_file(weft_hitch_folder *folder, const char *path, uint64_t *bytes) {
+    const char *name = strrchr(path, '/') + 1;
+    uint64_t size = 0;
+    if (!weft_file_starts_with(path, "", &size)) { // another game has pruned it already
+        return true;
     }
-    fclose(file);
-    folder->bytes += size;
-    folder->newest_number = WEFT_MAX(folder->newest_number, number);
-    if (!folder->oldest_number || number < folder->oldest_number) {
-        folder->oldest_number = number;
-        weft_text_copy(folder->oldest, sizeof folder->oldest, name);
+    *bytes += size;
+    if (*bytes > folder->disk_budget) {
+        note_skipped_hitch(name, *bytes);
+        return weft_file_prune(path, "");
     }
-}
-
-static hitch_folder survey_hitch_folder(void) {
-    hitch_folder folder = {0};
-    weft_folder_list(hitch_saver.folder, count_hitch_file, &folder);
-    return folder;
-}
-
-// A file that could never fit must not cost the others their place.
-static bool fit_hitch_folder(const char *newest) {
-    uint64_t size;
-    FILE *file = weft_file_open(newest, &size);
-    if (file) {
-        fclose(file);
-    }
-    if (file && size > hitch_saver.disk_budget) {
-        return weft_file_remove(newest) &&
-               weft_fail("a hitch takes %s, more than the disk budget of %s for %s",
-                         weft_format_bytes((double)size).text,
-                         weft_format_bytes((double)hitch_saver.disk_budget).text,
-                         hitch_saver.folder);
-    }
-    for (hitch_folder folder; (folder = survey_hitch_folder()).bytes > hitch_saver.disk_budget;) {
-        char path[WEFT_PATH_SIZE];
-        path_of_hitch_file(folder.oldest, path);
-        if (!weft_file_remove(path)) {
-            return false;
-        }
-    }
-    return true;
+    return weft_hitch_folder_add(folder, name, size) && weft_hitch_folder_prune(folder);
 }
 
 // `path` is the capture's, and becomes the page's.
@@ -110,45 +77,96 @@ static bool save_hitch_page(weft_excerpt *excerpt, char *path) {
         .path = path, .history = &excerpt->history, .details = &hitch_saver.details});
     const bool saved = saver && weft_html_saver_finish(saver, NULL);
     weft_html_saver_destroy(saver);
-    return saved && fit_hitch_folder(path);
+    return saved;
 }
 
-static bool save_one_hitch(weft_excerpt *excerpt, const weft_hitch *hitch) {
-    char name[HITCH_FILE_NAME_SIZE], path[WEFT_PATH_SIZE], frame[24];
+// Takes the first number from `number` on whose name no other game has taken.
+static weft_saver *open_hitch_file(weft_excerpt *excerpt, const weft_hitch *hitch, uint64_t number,
+                                   char path[WEFT_PATH_SIZE]) {
+    for (;; number++) {
+        snprintf(path, WEFT_PATH_SIZE, "%s/hitch-%06" PRIu64 "-frame%" PRIu64 "-%" PRId64 "ms.weft",
+                 hitch_saver.folder, number, hitch->frame, (hitch->duration_ns + 500000) / 1000000);
+        weft_saver *saver =
+            weft_saver_create_as(&excerpt->history, path, WEFT_FILE_NEW_CAPTURE, 0, UINT64_MAX);
+        if (!saver || strcmp(saver->writer.file.path, path) == 0) {
+            return saver;
+        }
+        weft_saver_destroy(saver);
+    }
+}
+
+static bool save_hitch_capture(weft_excerpt *excerpt, const weft_hitch *hitch, uint64_t number,
+                               char path[WEFT_PATH_SIZE]) {
+    char frame[24];
     snprintf(frame, sizeof frame, "%" PRIu64, hitch->frame);
-    snprintf(name, sizeof name, "hitch-%06" PRIu64 "-frame%s-%" PRId64 "ms.weft",
-             survey_hitch_folder().newest_number + 1, frame,
-             (hitch->duration_ns + 500000) / 1000000);
-    path_of_hitch_file(name, path);
     weft_live_details_copy(&hitch_saver.details);
     // With no room for these, the capture is still whole.
     weft_details_set(&hitch_saver.details, "hitch_frame", frame);
     weft_details_set(&hitch_saver.details, "hitch", hitch->text);
-    weft_saver *saver = weft_saver_create(&excerpt->history, path, 0, UINT64_MAX);
-    const bool saved = saver && weft_capture_write_details(&saver->writer, &hitch_saver.details) &&
-                       weft_saver_pin(saver) && weft_saver_finish(saver);
-    if (saver) {
-        weft_saver_destroy(saver);
+    weft_saver *saver = open_hitch_file(excerpt, hitch, number, path);
+    if (!saver) {
+        return false;
     }
-    return saved && fit_hitch_folder(path) &&
-           (!weft_keeper_config(&hitch_saver.session->keeper).html ||
-            save_hitch_page(excerpt, path));
+    saver->ending.first_frame_asked = excerpt->first_frame;
+    const bool saved = weft_capture_write_details(&saver->writer, &hitch_saver.details) &&
+                       weft_saver_pin(saver) && weft_saver_finish(saver);
+    weft_saver_destroy(saver);
+    return saved;
+}
+
+static bool save_one_hitch(weft_hitch_folder *folder, weft_excerpt *excerpt,
+                           const weft_hitch *hitch) {
+    char path[WEFT_PATH_SIZE];
+    uint64_t bytes = 0;
+    if (!weft_hitch_folder_refresh(folder, weft_os_monotonic_ns())) {
+        return false;
+    }
+    if (!save_hitch_capture(excerpt, hitch, folder->newest_number + 1, path)) {
+        return false;
+    }
+    if (!admit_hitch_file(folder, path, &bytes)) {
+        return false;
+    }
+    if (bytes > folder->disk_budget || !weft_keeper_config(&hitch_saver.session->keeper).html) {
+        return true;
+    }
+    return save_hitch_page(excerpt, path) && admit_hitch_file(folder, path, &bytes);
+}
+
+static bool save_hitches_until_stopped(weft_keeper *keeper, weft_hitch_folder *folder) {
+    for (;;) {
+        const bool last_round = atomic_load(&hitch_saver.stopping);
+        weft_hitch hitch;
+        weft_excerpt *excerpt = weft_keeper_next_to_save(keeper, &hitch);
+        if (!excerpt && last_round) {
+            break;
+        }
+        if (!excerpt) {
+            weft_os_sleep_us(HITCH_SAVER_POLL_US);
+            continue;
+        }
+        const bool saved = save_one_hitch(folder, excerpt, &hitch);
+        weft_excerpt_release(excerpt);
+        if (!saved) {
+            return false;
+        }
+    }
+    // Other games may have added files since the last survey.
+    return !folder->has_additions ||
+           (weft_hitch_folder_refresh(folder, UINT64_MAX) && weft_hitch_folder_prune(folder));
 }
 
 static void run_hitch_saver(void *argument) {
     weft_keeper *keeper = argument;
-    for (bool going = true; going;) {
-        const bool last_round = atomic_load(&hitch_saver.stopping);
-        weft_hitch hitch;
-        weft_excerpt *excerpt = weft_keeper_next_to_save(keeper, &hitch);
-        going = excerpt ? save_one_hitch(excerpt, &hitch) : !last_round;
-        if (excerpt && !going) {
-            weft_text_copy(hitch_saver.error, sizeof hitch_saver.error, weft_last_error());
-        } else if (!excerpt && going) {
-            weft_os_sleep_us(HITCH_SAVER_POLL_US);
-        }
-        weft_excerpt_release(excerpt);
+    weft_memory memory; // outside the budget, as a save's is
+    weft_memory_init(&memory, &keeper->memory->allocator, SIZE_MAX);
+    weft_hitch_folder folder = {
+        .memory = &memory, .path = hitch_saver.folder, .disk_budget = hitch_saver.disk_budget};
+    if (!save_hitches_until_stopped(keeper, &folder)) {
+        weft_text_copy(hitch_saver.error, sizeof hitch_saver.error, weft_last_error());
+        weft_output_failures_add();
     }
+    weft_hitch_folder_release(&folder);
     atomic_store(&hitch_saver.running, false);
 }
 
@@ -196,6 +214,9 @@ static bool launch_hitch_saver(weft_session *session, const char *folder, uint64
     hitch_saver.disk_budget = disk_budget ? disk_budget : usual_hitch_disk_budget;
     hitch_saver.session = session;
     hitch_saver.error[0] = 0;
+    weft_mutex_lock(&hitch_saver.skip_lock);
+    hitch_saver.skips = 0;
+    weft_mutex_unlock(&hitch_saver.skip_lock);
     atomic_store(&hitch_saver.stopping, false);
     atomic_store(&hitch_saver.running, true);
     hitch_saver.started =
@@ -223,12 +244,19 @@ bool weft_hitch_save_is_running(void) {
     return atomic_load(&hitch_saver.running);
 }
 
-int weft_hitch_save_stop(void) {
+bool weft_hitch_saver_stop(void) {
     if (weft_hitch_save_is_running()) {
         weft_collect();
     }
     weft_mutex_lock(&hitch_saver.lock);
     const bool succeeded = join_hitch_saver();
     weft_mutex_unlock(&hitch_saver.lock);
-    return succeeded ? 0 : -1;
+    return succeeded;
+}
+
+int weft_hitch_save_stop(void) {
+    if (!weft_hitch_saver_stop()) {
+        return -1;
+    }
+    return weft_hitch_saver_take_skip() ? -1 : 0;
 }

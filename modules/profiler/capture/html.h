@@ -22,20 +22,8 @@ typedef struct weft_html_request {
 
 typedef struct weft_html_saver weft_html_saver;
 
-// In either case. `ending` is in lower case.
-static inline bool weft_path_ends_in(const char *path, const char *ending) {
-    const size_t length = strlen(path), size = strlen(ending);
-    for (size_t i = 0; length >= size && i < size; i++) {
-        const char letter = path[length - size + i];
-        if ((letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter) != ending[i]) {
-            return false;
-        }
-    }
-    return length >= size;
-}
-
 static inline bool weft_path_is_html(const char *path) {
-    return weft_path_ends_in(path, ".html");
+    return weft_path_ends_in(path, ".html") || weft_path_ends_in(path, ".htm");
 }
 
 #ifdef WEFT_WITH_VIEWER

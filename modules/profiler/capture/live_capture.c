@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "capture/html.h"
+#include "capture/live_capture.h"
 #include "capture/live_details.h"
 #include "capture/saver.h"
 #include "session/session.h"
@@ -19,7 +20,8 @@ typedef struct capture_task {
     atomic_bool running, stopping;
     weft_session *session;
     weft_saver *saver;
-    weft_html_saver *page; // one of the two is NULL
+    weft_html_saver *page;     // one of the two is NULL
+    _Atomic uint64_t progress; // see weft_saver
     weft_os_thread thread;
     char error[400]; // empty unless it failed
 } capture_task;
@@ -30,9 +32,28 @@ static struct {
     weft_attachment attachment;
     weft_details details;
     uint64_t details_version;
-    capture_task save, stream;
-} live_capture = {
-    .lock = WEFT_MUTEX_INIT, .save.lock = WEFT_MUTEX_INIT, .stream.lock = WEFT_MUTEX_INIT};
+    capture_task save, stream, whole_run;
+    weft_capture_place stream_place; // of the latest weft_capture_stream_start
+} live_capture = {.lock = WEFT_MUTEX_INIT,
+                  .save.lock = WEFT_MUTEX_INIT,
+                  .stream.lock = WEFT_MUTEX_INIT,
+                  .whole_run.lock = WEFT_MUTEX_INIT};
+
+static atomic_uint output_failures;
+
+void weft_output_failures_add(void) {
+    atomic_fetch_add(&output_failures, 1);
+}
+
+unsigned weft_output_failures(void) {
+    return atomic_load(&output_failures);
+}
+
+static capture_task *find_capture_task(weft_capture_task which) {
+    capture_task *const tasks[] = {&live_capture.save, &live_capture.stream,
+                                   &live_capture.whole_run};
+    return tasks[which];
+}
 
 // The caller holds the task's lock.
 static bool join_capture_task(capture_task *task) {
@@ -56,6 +77,7 @@ static void close_live_capture(weft_attachment *attachment) {
     (void)attachment;
     finish_capture_task(&live_capture.save);
     finish_capture_task(&live_capture.stream);
+    finish_capture_task(&live_capture.whole_run);
     live_capture.attached = false;
     live_capture.details.count = 0;
 }
@@ -85,14 +107,18 @@ void weft_live_details_copy(weft_details *out) {
     weft_mutex_unlock(&live_capture.lock);
 }
 
-// `*version` is that of the details that the file has, or 0.
+// `*version` is that of the details that the file has, or 0. They are copied first, so that a
+// stalled disk does not hold up whoever sets one.
 static bool write_changed_details(weft_saver *saver, uint64_t *version) {
+    weft_details changed;
+    changed.count = 0;
     weft_mutex_lock(&live_capture.lock);
-    const bool written = *version == live_capture.details_version ||
-                         weft_capture_write_details(&saver->writer, &live_capture.details);
+    if (*version != live_capture.details_version) {
+        changed = live_capture.details;
+    }
     *version = live_capture.details_version;
     weft_mutex_unlock(&live_capture.lock);
-    return written;
+    return weft_capture_write_details(&saver->writer, &changed);
 }
 
 static bool check_frames_pinned(const weft_saver *saver, weft_session *session) {
@@ -137,11 +163,10 @@ static weft_html_saver *begin_page(weft_session *session, const char *path, uint
 }
 
 // Opens the file, and pins what has been recorded up to now.
-static weft_saver *begin_capture(weft_session *session, const char *path, uint64_t first_frame,
-                                 uint64_t frame_count) {
-    const uint64_t end_frame = end_of_frames(first_frame, frame_count);
-    weft_saver *saver =
-        weft_saver_create(&session->history, path ? path : "", first_frame, end_frame);
+static weft_saver *begin_capture(weft_session *session, weft_capture_order order) {
+    weft_saver *saver = weft_saver_create_as(&session->history, order.path ? order.path : "",
+                                             order.kind, order.first_frame,
+                                             end_of_frames(order.first_frame, order.frame_count));
     if (!saver) {
         return NULL;
     }
@@ -162,7 +187,10 @@ int weft_save(const char *path) {
     }
     const bool html = path && weft_path_is_html(path);
     weft_html_saver *page = html ? begin_page(session, path, 0, 0) : NULL;
-    weft_saver *saver = html ? NULL : begin_capture(session, path, 0, 0);
+    weft_saver *saver =
+        html
+            ? NULL
+            : begin_capture(session, (weft_capture_order){.path = path, .kind = WEFT_FILE_CAPTURE});
     const bool saved =
         page ? weft_html_saver_finish(page, NULL) : saver && weft_saver_finish(saver);
     weft_html_saver_destroy(page);
@@ -182,10 +210,17 @@ static void end_capture_task(capture_task *task, bool succeeded) {
     atomic_store(&task->running, false);
 }
 
+static void end_capture_thread(capture_task *task, bool succeeded) {
+    if (!succeeded) {
+        weft_output_failures_add();
+    }
+    end_capture_task(task, succeeded);
+}
+
 static void run_background_save(void *argument) {
     capture_task *task = argument;
-    end_capture_task(task, task->page ? weft_html_saver_finish(task->page, NULL)
-                                      : weft_saver_finish(task->saver));
+    end_capture_thread(task, task->page ? weft_html_saver_finish(task->page, NULL)
+                                        : weft_saver_finish(task->saver));
 }
 
 // A program that hangs, or loads with no frame marks, should still reach the disk.
@@ -214,22 +249,55 @@ static void run_stream(void *argument) {
                     weft_capture_writer_publish(&saver->writer);
         }
     }
-    end_capture_task(task, going && write_changed_details(saver, &version) &&
-                               weft_saver_pin(saver) && weft_saver_finish(saver));
+    end_capture_thread(task, going && write_changed_details(saver, &version) &&
+                                 weft_saver_pin(saver) && weft_saver_finish(saver));
+}
+
+// A stream takes its name here, and so may fail.
+static bool place_capture_task(capture_task *task, const char *given, weft_capture_place *place) {
+    weft_saver *saver = task->saver;
+    if (task != &live_capture.save && !weft_capture_writer_publish(&saver->writer)) {
+        return false;
+    }
+    if (place) {
+        weft_text_copy(place->path, sizeof place->path, saver ? saver->writer.file.path : given);
+        weft_text_copy(place->notice, sizeof place->notice, saver ? saver->writer.file.notice : "");
+    }
+    return true;
 }
 
 // The caller holds the session, and the task's lock.
-static bool launch_capture_task(capture_task *task, weft_session *session, weft_saver *saver,
-                                weft_html_saver *page) {
-    const bool streams = task == &live_capture.stream;
+static bool launch_capture_task(capture_task *task, weft_session *session, weft_capture_order order,
+                                weft_capture_place *place) {
+    const bool streams = task != &live_capture.save;
+    const bool html = order.path && weft_path_is_html(order.path);
+    if (atomic_load(&task->running)) {
+        return weft_fail("cannot write %s: another %s is still running",
+                         order.path ? order.path : "", streams ? "stream" : "save");
+    }
+    if (streams && html) {
+        return weft_fail(
+            "cannot stream to %s: a stream is a .weft file, which `weft export` turns into HTML",
+            order.path);
+    }
+    weft_html_saver *page =
+        html ? begin_page(session, order.path, order.first_frame, order.frame_count) : NULL;
+    weft_saver *saver = html ? NULL : begin_capture(session, order);
+    if (!page && !saver) {
+        return false;
+    }
     join_capture_task(task);
     task->session = session;
     task->saver = saver;
     task->page = page;
+    if (saver) {
+        saver->progress = &task->progress;
+    }
+    atomic_store(&task->progress, 0);
     atomic_store(&task->stopping, false);
     atomic_store(&task->running, true);
     task->started =
-        (!streams || weft_capture_writer_publish(&saver->writer)) &&
+        place_capture_task(task, order.path, place) &&
         weft_os_thread_start(&task->thread, streams ? run_stream : run_background_save, task, 0);
     if (!task->started) {
         end_capture_task(task, false);
@@ -237,59 +305,70 @@ static bool launch_capture_task(capture_task *task, weft_session *session, weft_
     return task->started;
 }
 
-static int start_capture_task(capture_task *task, const char *path, uint64_t first_frame,
-                              uint64_t frame_count) {
+bool weft_capture_task_start(weft_capture_task which, weft_capture_order order,
+                             weft_capture_place *place) {
     weft_session *session = hold_for_capture();
     if (!session) {
-        return -1;
+        return false;
     }
+    capture_task *task = find_capture_task(which);
     weft_mutex_lock(&task->lock);
-    bool started = !atomic_load(&task->running) ||
-                   weft_fail("cannot write %s: another %s is still running", path ? path : "",
-                             task == &live_capture.stream ? "stream" : "save");
-    if (started && path && weft_path_is_html(path)) {
-        weft_html_saver *page = begin_page(session, path, first_frame, frame_count);
-        started = page && launch_capture_task(task, session, NULL, page);
-    } else if (started) {
-        weft_saver *saver = begin_capture(session, path, first_frame, frame_count);
-        started = saver && launch_capture_task(task, session, saver, NULL);
-    }
+    const bool started = launch_capture_task(task, session, order, place);
     weft_mutex_unlock(&task->lock);
     weft_session_let_go();
-    return started ? 0 : -1;
+    return started;
+}
+
+bool weft_capture_task_is_running(weft_capture_task which) {
+    return atomic_load(&find_capture_task(which)->running);
+}
+
+bool weft_capture_task_finish(weft_capture_task which) {
+    if (which != WEFT_TASK_SAVE && weft_capture_task_is_running(which)) {
+        weft_collect();
+    }
+    return finish_capture_task(find_capture_task(which));
+}
+
+bool weft_capture_task_is_far_behind(weft_capture_task which) {
+    weft_session *session = weft_capture_task_is_running(which) ? weft_session_hold() : NULL;
+    if (!session) {
+        return false;
+    }
+    const bool behind = weft_history_half_fills_from(
+        &session->history, atomic_load(&find_capture_task(which)->progress));
+    weft_session_let_go();
+    return behind;
 }
 
 int weft_capture_save_start(const char *path, uint64_t first_frame, uint64_t frame_count) {
-    return start_capture_task(&live_capture.save, path, first_frame, frame_count);
+    const weft_capture_order order = {path, WEFT_FILE_CAPTURE, first_frame, frame_count};
+    return weft_capture_task_start(WEFT_TASK_SAVE, order, NULL) ? 0 : -1;
 }
 
 bool weft_capture_save_is_running(void) {
-    return atomic_load(&live_capture.save.running);
+    return weft_capture_task_is_running(WEFT_TASK_SAVE);
 }
 
 int weft_capture_save_wait(void) {
-    return finish_capture_task(&live_capture.save) ? 0 : -1;
+    return weft_capture_task_finish(WEFT_TASK_SAVE) ? 0 : -1;
 }
 
 int weft_capture_stream_start(const char *path) {
-    if (path && weft_path_is_html(path)) {
-        weft_fail(
-            "cannot stream to %s: a stream is a .weft file, which `weft export` turns into HTML",
-            path);
-        return -1;
-    }
-    return start_capture_task(&live_capture.stream, path, 0, 0);
+    const weft_capture_order order = {.path = path, .kind = WEFT_FILE_STREAM};
+    return weft_capture_task_start(WEFT_TASK_STREAM, order, &live_capture.stream_place) ? 0 : -1;
+}
+
+const char *weft_capture_stream_notice(void) {
+    return live_capture.stream_place.notice[0] ? live_capture.stream_place.notice : NULL;
 }
 
 bool weft_capture_stream_is_running(void) {
-    return atomic_load(&live_capture.stream.running);
+    return weft_capture_task_is_running(WEFT_TASK_STREAM);
 }
 
 int weft_capture_stream_stop(void) {
-    if (weft_capture_stream_is_running()) {
-        weft_collect();
-    }
-    return finish_capture_task(&live_capture.stream) ? 0 : -1;
+    return weft_capture_task_finish(WEFT_TASK_STREAM) ? 0 : -1;
 }
 
 int weft_capture_set_detail(const char *key, const char *value) {

@@ -2,11 +2,10 @@
 #include "capture/saver.h"
 
 #include "base/error.h"
-#include "capture/html.h"
 
 // Whoever names a file for one of the export formats expects that format in it.
-static bool check_capture_name(const char *path) {
-    static const char *const exported[] = {".json", ".csv", ".folded", ".html"};
+bool weft_capture_check_name(const char *path) {
+    static const char *const exported[] = {".json", ".csv", ".folded", ".html", ".htm"};
     for (size_t i = 0; i < WEFT_COUNT_OF(exported); i++) {
         if (weft_path_ends_in(path, exported[i])) {
             return weft_fail(
@@ -19,7 +18,12 @@ static bool check_capture_name(const char *path) {
 
 weft_saver *weft_saver_create(weft_history *history, const char *path, uint64_t first_frame,
                               uint64_t end_frame) {
-    if (!check_capture_name(path)) {
+    return weft_saver_create_as(history, path, WEFT_FILE_CAPTURE, first_frame, end_frame);
+}
+
+weft_saver *weft_saver_create_as(weft_history *history, const char *path, weft_file_kind kind,
+                                 uint64_t first_frame, uint64_t end_frame) {
+    if (!weft_capture_check_name(path)) {
         return NULL;
     }
     const weft_allocator *allocator = &history->memory->allocator;
@@ -33,7 +37,8 @@ weft_saver *weft_saver_create(weft_history *history, const char *path, uint64_t 
     saver->history = history;
     saver->first_frame = first_frame;
     saver->end_frame = end_frame;
-    if (!weft_capture_writer_open(&saver->writer, &saver->memory, history, path)) {
+    saver->ending.first_frame_asked = WEFT_MIN(first_frame, WEFT_CAPTURE_MAX_NUMBER);
+    if (!weft_capture_writer_open(&saver->writer, &saver->memory, history, path, kind)) {
         weft_saver_destroy(saver);
         return NULL;
     }
@@ -50,6 +55,12 @@ void weft_saver_destroy(weft_saver *saver) {
     allocator.release(allocator.context, saver, sizeof *saver);
 }
 
+// The history counts the zones of a block that it evicts too young as dropped, in a later block. A
+// saver that was following by then has either written them, or counts them in its ending.
+static uint64_t drops_to_leave_out(const weft_saver *saver, const weft_block *block) {
+    return block->serial >= saver->first_later_serial ? block->inherited_drops : 0;
+}
+
 // The caller holds the history's lock, and has made room for `count` blocks.
 static void pin_newest_blocks(weft_saver *saver, uint64_t count) {
     const weft_history *history = saver->history;
@@ -57,10 +68,15 @@ static void pin_newest_blocks(weft_saver *saver, uint64_t count) {
     const bool whole = !saver->first_frame && saver->end_frame == UINT64_MAX;
     if (!saver->next_serial) {
         saver->ending.aged_out = saver->zones_passed = counts->aged_out;
+        saver->first_later_serial = history->next_serial;
+        saver->first_pin_lacks_zones = history->evicted_drops != 0;
+    } else {
+        saver->follows_hole |= saver->first_pin_lacks_zones;
+        saver->first_pin_lacks_zones = false;
     }
     saver->follows_hole |= saver->next_serial && saver->next_serial < history->first_serial;
     for (const weft_block *block = history->newest_block; count; count--, block = block->previous) {
-        saver->zones_passed += block->zones + block->dropped;
+        saver->zones_passed += block->zones + block->dropped - drops_to_leave_out(saver, block);
         if (block->frame < saver->first_frame) {
             saver->ending.aged_out += block->zones;
         } else if (block->frame < saver->end_frame) {
@@ -96,13 +112,26 @@ bool weft_saver_pin(weft_saver *saver) {
     }
 }
 
+static bool write_saved_block(weft_saver *saver, const weft_block *block, uint32_t flags) {
+    if (!drops_to_leave_out(saver, block)) {
+        return weft_capture_write_block(&saver->writer, block, flags);
+    }
+    weft_block own = *block;
+    own.dropped -= own.inherited_drops;
+    own.flags &= own.has_own_gap ? ~0u : ~(uint32_t)WEFT_BLOCK_GAP;
+    return weft_capture_write_block(&saver->writer, &own, flags);
+}
+
 bool weft_saver_write_pinned(weft_saver *saver) {
     bool written = true;
     while (written && saver->pinned.count) {
         const weft_block *block = saver->pinned.items[--saver->pinned.count];
         const bool after_hole = saver->follows_hole && !(block->flags & WEFT_BLOCK_GPU);
         saver->follows_hole &= !after_hole;
-        written = weft_capture_write_block(&saver->writer, block, after_hole ? WEFT_BLOCK_GAP : 0);
+        written = write_saved_block(saver, block, after_hole ? WEFT_BLOCK_GAP : 0);
+        if (saver->progress) {
+            atomic_store(saver->progress, block->serial + 1);
+        }
         weft_slab_unpin(saver->history, block->slab);
     }
     return written;

@@ -10,8 +10,11 @@ typedef struct weft_saver {
     uint64_t first_frame, end_frame;
     WEFT_ARRAY(const weft_block *) pinned; // newest first
     uint64_t next_serial;                  // of the first block not yet looked at
-    bool follows_hole;                     // blocks were evicted before they could be pinned
-    uint64_t zones_passed;                 // in blocks pinned or passed over: kept, and dropped
+    uint64_t first_later_serial;           // of the first block sealed after the first pin
+    _Atomic uint64_t *progress; // if set, it is kept at the serial after the last block written
+    bool first_pin_lacks_zones; // and no block said so yet
+    bool follows_hole;          // blocks were evicted before they could be pinned
+    uint64_t zones_passed;      // in blocks pinned or passed over: kept, and dropped
     weft_capture_ending ending;
     weft_capture_writer writer;
 } weft_saver;
@@ -19,6 +22,11 @@ typedef struct weft_saver {
 // For the frames from `first_frame` up to, and without, `end_frame`. NULL on failure.
 weft_saver *weft_saver_create(weft_history *history, const char *path, uint64_t first_frame,
                               uint64_t end_frame);
+// That is for WEFT_FILE_CAPTURE, and this is for any kind of capture.
+weft_saver *weft_saver_create_as(weft_history *history, const char *path, weft_file_kind kind,
+                                 uint64_t first_frame, uint64_t end_frame);
+// Refuses a name that promises another format.
+bool weft_capture_check_name(const char *path);
 // Unless the file was published or finished, this deletes it.
 void weft_saver_destroy(weft_saver *saver);
 

@@ -101,7 +101,8 @@ static bool read_budgets(checking *self, weft_memory *memory) {
         return weft_fail("check needs --budgets and a file of them");
     }
     return (!junit ||
-            (output_is_not(junit, path) && output_is_not(junit, self->arguments->files[0]))) &&
+            (output_is_not(junit, path) && output_is_not(junit, self->arguments->files[0]) &&
+             output_is_possible(junit, WEFT_FILE_OTHER))) &&
            weft_budget_file_load(memory, path, &self->limits) &&
            (self->limits.count ||
             weft_fail("%s has no budgets, so nothing would be checked", path));

@@ -3,11 +3,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "capture/html.h"
 #include "cli/figures.h"
 #include "cli/terminal.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 enum { EXPORT_PIECE_SIZE = 64 << 10 };
 
@@ -62,10 +62,10 @@ static bool check_export_options(const arguments *arguments, const export_format
 // NULL on failure.
 static const export_format *choose_format(const arguments *arguments) {
     static const char *const extensions[] = {".json", ".csv", ".folded", ".html"};
-    const char *path = arguments->given[OPTION_OUTPUT], *extension = strrchr(path, '.');
+    const char *path = arguments->given[OPTION_OUTPUT];
+    const char *name = weft_path_is_html(path) ? ".html" : path;
     size_t kind = 0, table;
-    while (kind < WEFT_COUNT_OF(extensions) &&
-           (!extension || strcasecmp(extension, extensions[kind]) != 0)) {
+    while (kind < WEFT_COUNT_OF(extensions) && !weft_path_ends_in(name, extensions[kind])) {
         kind++;
     }
     if (arguments->given[OPTION_FORMAT]) {
@@ -124,8 +124,9 @@ static bool write_export(const input *input, const arguments *arguments) {
 }
 
 static int run_export(const arguments *arguments) {
-    return choose_format(arguments) && output_check(arguments) ? input_use(arguments, write_export)
-                                                               : STATUS_BAD_INPUT;
+    return choose_format(arguments) && output_check(arguments, WEFT_FILE_OTHER)
+               ? input_use(arguments, write_export)
+               : STATUS_BAD_INPUT;
 }
 
 const command export_command = {

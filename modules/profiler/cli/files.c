@@ -3,11 +3,13 @@
 
 #include "base/error.h"
 #include "capture/format.h"
+#include "capture/whole_run.h"
 #include "cli/terminal.h"
 #include "query/pace.h"
 
 #include <inttypes.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,6 +33,25 @@ static bool choose_frames(input *input, const arguments *arguments) {
                      snapshot->frames.items[snapshot->frames.count - 1].number);
 }
 
+static bool was_changed_after(const struct stat *a, const struct stat *b) {
+    return a->st_mtim.tv_sec != b->st_mtim.tv_sec ? a->st_mtim.tv_sec > b->st_mtim.tv_sec
+                                                  : a->st_mtim.tv_nsec > b->st_mtim.tv_nsec;
+}
+
+// A run with --capture that crashed leaves the file of the run before it.
+static void warn_of_unfinished_run(const char *path) {
+    char real[WEFT_PATH_SIZE], unfinished[WEFT_PATH_SIZE];
+    struct stat finished_status, unfinished_status;
+    const bool is_link = readlink(path, real, 1) > 0 && realpath(path, real);
+    weft_path_tag(unfinished, is_link ? real : path, WEFT_UNFINISHED_TAG);
+    if (stat(path, &finished_status) == 0 && stat(unfinished, &unfinished_status) == 0 &&
+        was_changed_after(&unfinished_status, &finished_status)) {
+        terminal_say(
+            "warning: %s is from an earlier run; a later one has not finished, and is in %s", path,
+            unfinished);
+    }
+}
+
 bool input_open(input *input, const arguments *arguments, const char *path) {
     input->path = path;
     input->capture = weft_capture_open(
@@ -38,6 +59,8 @@ bool input_open(input *input, const arguments *arguments, const char *path) {
     if (!input->capture) {
         return false;
     }
+    input->capture->hold = weft_file_hold_take(path);
+    warn_of_unfinished_run(path);
     input->memory = &input->capture->memory;
     return (weft_snapshot_pin(&input->snapshot, &input->capture->history, (weft_range){0}) ||
             input_lacks_memory(input)) &&
@@ -67,19 +90,25 @@ void input_warn(const input *input) {
     }
 }
 
-bool output_check(const arguments *arguments) {
+bool output_check(const arguments *arguments, weft_file_kind kind) {
     const char *path = arguments->given[OPTION_OUTPUT];
     if (strcmp(path, "-") == 0) {
         return weft_fail("-o takes a file's name; for standard output, give /dev/stdout");
     }
-    return output_is_not(path, arguments->files[0]);
+    return output_is_not(path, arguments->files[0]) && output_is_possible(path, kind);
+}
+
+bool output_is_possible(const char *path, weft_file_kind kind) {
+    weft_new_file file;
+    return weft_new_file_check(&file, path, kind);
 }
 
 bool output_is_not(const char *path, const char *input_path) {
     struct stat in, out;
-    return stat(input_path, &in) != 0 || stat(path, &out) != 0 || !S_ISREG(in.st_mode) ||
-           in.st_dev != out.st_dev || in.st_ino != out.st_ino ||
-           weft_fail("cannot write %s: it is the file being read", path);
+    const int unknown =
+        strcmp(input_path, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input_path, &in);
+    return unknown || stat(path, &out) != 0 || !S_ISREG(in.st_mode) || in.st_dev != out.st_dev ||
+           in.st_ino != out.st_ino || weft_fail("cannot write %s: it is the file being read", path);
 }
 
 static const weft_new_file *_Atomic unfinished_file;

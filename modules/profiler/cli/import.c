@@ -115,8 +115,9 @@ static bool import_into(trace *trace, weft_saver *saver, const arguments *argume
 }
 
 static int run_import(const arguments *arguments) {
-    weft_capture *capture =
-        output_check(arguments) ? weft_capture_create(arguments->memory_limit) : NULL;
+    weft_capture *capture = output_check(arguments, WEFT_FILE_CAPTURE)
+                                ? weft_capture_create(arguments->memory_limit)
+                                : NULL;
     // The output is opened first, so that a bad path is found before a long read.
     weft_saver *saver = capture ? weft_saver_create(&capture->history,
                                                     arguments->given[OPTION_OUTPUT], 0, UINT64_MAX)

@@ -3,6 +3,7 @@
 #include "cli/command_line.h"
 #include "cli/terminal.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <weft/weft.h>
 
@@ -39,7 +40,7 @@ static int run_command(const command *command, int count, char **words) {
     return status;
 }
 
-int main(int count, char **words) {
+static int run_words(int count, char **words) {
     if (count < 2) {
         print_overview(stderr);
         return STATUS_BAD_INPUT;
@@ -68,4 +69,13 @@ int main(int count, char **words) {
     }
     terminal_say("unknown command \"%s\"; see `weft --help`", name);
     return STATUS_BAD_INPUT;
+}
+
+int main(int count, char **words) {
+    const int status = run_words(count, words);
+    if (status != STATUS_BAD_INPUT && (fflush(stdout) != 0 || ferror(stdout))) {
+        terminal_say("cannot print the results: %s", strerror(errno));
+        return STATUS_BAD_INPUT;
+    }
+    return status;
 }

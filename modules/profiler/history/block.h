@@ -125,6 +125,8 @@ typedef struct weft_block {
     const char *text;
     const weft_system_data *system; // NULL unless the system was being traced
     // The history's own:
+    uint64_t inherited_drops; // the part of `dropped` that was in blocks which it could not keep
+    bool has_own_gap;         // it would have WEFT_BLOCK_GAP without those
     size_t size;
     uint64_t serial;
     const struct weft_block *previous;

@@ -54,7 +54,7 @@ static void forget_block(weft_history *history, const weft_block *block) {
     // Part of a frame that did not fit the budget is a loss, not old age.
     if (block->frame + 1 >= history->newest_frame) {
         history->counts.dropped += block->zones;
-        history->unreported_drops += block->zones + block->dropped;
+        history->evicted_drops += block->zones + block->dropped;
     } else {
         history->counts.aged_out += block->zones;
     }
@@ -145,11 +145,15 @@ void weft_history_publish(weft_history *history, weft_block *block) {
     weft_mutex_lock(&history->lock);
     history->counts.kept += block->zones;
     history->counts.dropped += block->dropped;
+    block->inherited_drops = 0;
     if (!(block->flags & WEFT_BLOCK_GPU)) {
+        block->inherited_drops = history->evicted_drops;
         block->dropped += history->unreported_drops;
-        history->unreported_drops = 0;
+        history->unreported_drops = history->evicted_drops = 0;
         history->newest_frame = block->frame;
     }
+    block->has_own_gap = block->dropped || (block->flags & WEFT_BLOCK_GAP);
+    block->dropped += block->inherited_drops;
     block->flags |= block->dropped ? WEFT_BLOCK_GAP : 0;
     block->serial = history->next_serial++;
     block->previous = history->newest_block;
@@ -174,6 +178,21 @@ weft_history_counts weft_history_count(weft_history *history) {
     const weft_history_counts counts = history->counts;
     weft_mutex_unlock(&history->lock);
     return counts;
+}
+
+bool weft_history_half_fills_from(weft_history *history, uint64_t serial) {
+    const size_t budget = history->memory->budget, usable = budget - budget / PIN_RESERVE_DIVISOR;
+    const size_t used = atomic_load(&history->memory->used);
+    weft_mutex_lock(&history->lock);
+    const size_t half = (history->counts.bytes + (usable - WEFT_MIN(used, usable))) / 2;
+    const weft_block *block = history->newest_block;
+    size_t bytes = 0;
+    for (uint64_t count = history->next_serial - WEFT_MAX(serial, history->first_serial); count;
+         count--, block = block->previous) {
+        bytes += block->size;
+    }
+    weft_mutex_unlock(&history->lock);
+    return bytes > half;
 }
 
 void weft_slab_pin(weft_slab *slab) {

@@ -33,6 +33,7 @@ typedef struct weft_history {
     uint64_t first_serial, next_serial;
     uint64_t newest_frame;
     uint64_t unreported_drops; // to be written into the next CPU block
+    uint64_t evicted_drops;    // the same, for those of blocks that were evicted too young
     weft_history_counts counts;
 } weft_history;
 
@@ -54,6 +55,8 @@ void weft_history_drop(weft_history *history, uint64_t zones);
 bool weft_history_reclaim(void *history);
 
 weft_history_counts weft_history_count(weft_history *history);
+// Whether the blocks from `serial` on take more than half of the room that it has for blocks.
+bool weft_history_half_fills_from(weft_history *history, uint64_t serial);
 
 // A pin keeps a block's slab from being reused. Pinning needs the lock; unpinning takes it.
 void weft_slab_pin(struct weft_slab *slab);

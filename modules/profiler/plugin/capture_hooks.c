@@ -1,6 +1,9 @@
 // Captures for the engine: --capture, a file on the command line, and news of background saves.
 #include "plugin/plugin.h"
 
+#include "capture/hitch_saver.h"
+#include "capture/whole_run.h"
+
 #include <weft/capture.h>
 
 #include <lauxlib.h>
@@ -30,23 +33,55 @@ bool plugin_open_capture(void *context, const char *path, error_message *error) 
     return true;
 }
 
-bool plugin_save_capture(void *context, const char *path, error_message *error) {
+bool plugin_check_output(void *context, const char *path, error_message *error) {
     (void)context;
-    if (weft_save(path) != 0) {
-        error_set(error, "%s", weft_last_error());
-        return false;
+    weft_new_file file;
+    return weft_new_file_check(&file, path, WEFT_FILE_OTHER) ||
+           error_set(error, "%s", weft_last_error());
+}
+
+bool plugin_begin_capture(void *context, const char *path, error_message *error) {
+    (void)context;
+    weft_capture_place place;
+    if (!weft_whole_run_start(path, &place)) {
+        return error_set(error, "%s", weft_last_error());
+    }
+    if (place.notice[0]) {
+        log_text(LOG_WARNING, place.notice);
     }
     return true;
 }
 
+bool plugin_save_capture(void *context, const char *path, error_message *error) {
+    (void)context, (void)path;
+    return weft_whole_run_finish() || error_set(error, "%s", weft_last_error());
+}
+
 void plugin_report_captures(bool quitting) {
+    if (!weft_whole_run_keep_up() && !weft_whole_run_finish()) {
+        log_format(LOG_ERROR, "The run is not being captured: %s", weft_last_error());
+    }
     if ((quitting || !weft_capture_save_is_running()) && weft_capture_save_wait() != 0) {
         log_format(LOG_ERROR, "The capture was not saved: %s", weft_last_error());
     }
     if ((quitting || !weft_capture_stream_is_running()) && weft_capture_stream_stop() != 0) {
         log_format(LOG_ERROR, "The stream has stopped: %s", weft_last_error());
     }
-    if ((quitting || !weft_hitch_save_is_running()) && weft_hitch_save_stop() != 0) {
+    if ((quitting || !weft_hitch_save_is_running()) && !weft_hitch_saver_stop()) {
         log_format(LOG_ERROR, "Hitches are no longer being saved: %s", weft_last_error());
     }
+    if (weft_hitch_saver_take_skip()) {
+        log_text(LOG_WARNING, weft_last_error());
+    }
+}
+
+static unsigned failures_before_start;
+
+void plugin_watch_outputs(void) {
+    failures_before_start = weft_output_failures();
+}
+
+bool plugin_has_failed(void *context) {
+    (void)context;
+    return weft_output_failures() != failures_before_start;
 }

@@ -37,9 +37,14 @@ void plugin_level_changed(void *context, const char *name);
 
 // Hooks for captures.
 bool plugin_open_capture(void *context, const char *path, error_message *error);
+bool plugin_check_output(void *context, const char *path, error_message *error);
+bool plugin_begin_capture(void *context, const char *path, error_message *error);
 bool plugin_save_capture(void *context, const char *path, error_message *error);
 // Logs a save or stream that has failed. When quitting, it finishes them first.
 void plugin_report_captures(bool quitting);
+// Takes note of the failures so far, which are not this run's.
+void plugin_watch_outputs(void);
+bool plugin_has_failed(void *context);
 
 // Hooks for the web viewer. The log's runs on any thread.
 bool plugin_serve(void *context, error_message *error);

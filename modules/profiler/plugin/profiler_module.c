@@ -15,6 +15,7 @@ static const weft_config *start_config;
 
 static bool start(void *context, error_message *error) {
     plugin_state *plugin = context;
+    plugin_watch_outputs();
     if (weft_init(start_config) == 0 && (plugin->overlay = weft_overlay_create())) {
         weft_capture_set_detail("build", BUILD_KIND);
         return true;
@@ -52,6 +53,8 @@ const engine_module *profiler_module(const weft_config *config) {
         .level_changed = plugin_level_changed,
         .open_capture = plugin_open_capture,
         .serve = plugin_serve,
+        .begin_capture = plugin_begin_capture,
+        .check_output = plugin_check_output,
         .input = plugin_input,
         .render_event = plugin_render_event,
         .overlay = plugin_draw_overlay,
@@ -59,6 +62,7 @@ const engine_module *profiler_module(const weft_config *config) {
         .save_capture = plugin_save_capture,
         .renderer_closing = plugin_renderer_closing,
         .stop = stop,
+        .has_failed = plugin_has_failed,
     };
     start_config = config;
     return &module;

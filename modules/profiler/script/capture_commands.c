@@ -1,6 +1,7 @@
 // The commands for captures: prof.save, prof.stream, prof.open and those that end them.
 #include "base/error.h"
 #include "capture/capture.h"
+#include "capture/live_capture.h"
 #include "script/prof.h"
 
 #include <weft/capture.h>
@@ -8,13 +9,31 @@
 
 #include <time.h>
 
+static bool is_under_pcall(lua_State *lua) {
+    lua_Debug call;
+    for (int level = 1; lua_getstack(lua, level, &call); level++) {
+        lua_getinfo(lua, "n", &call);
+        if (call.name && (strcmp(call.name, "pcall") == 0 || strcmp(call.name, "xpcall") == 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+int weft_prof_raise_output_error(lua_State *lua) {
+    if (!is_under_pcall(lua)) {
+        weft_output_failures_add();
+    }
+    return weft_prof_raise_last_error(lua);
+}
+
 // "captures/LEVEL-DATE-TIME-FRAME.weft" under the user directory, or the name alone with none.
 static const char *push_default_path(lua_State *lua, uint64_t frame) {
     const weft_presets *presets = &weft_prof_of(lua)->presets;
     const char *folder =
         *presets->user_dir ? lua_pushfstring(lua, "%s/captures/", presets->user_dir) : "";
     if (*folder && !weft_folder_create(folder)) {
-        weft_prof_raise_last_error(lua);
+        weft_prof_raise_output_error(lua);
     }
     char date[32] = "";
     const time_t now = time(NULL);
@@ -38,9 +57,21 @@ static const char *push_capture_path(lua_State *lua, uint64_t *frame) {
                                    : lua_pushstring(lua, weft_prof_check_text(lua, 1));
 }
 
-static int announce_capture(lua_State *lua, const char *doing, const char *path) {
+// Starts the task, and says where it writes.
+static int start_writing(lua_State *lua, weft_capture_task task, weft_capture_order order) {
     weft_prof *prof = weft_prof_of(lua);
-    weft_buffer_printf(&prof->output, "%s %s", doing, path);
+    weft_capture_place place;
+    if (!weft_capture_task_start(task, order, &place)) {
+        return weft_prof_raise_output_error(lua);
+    }
+    if (place.notice[0]) {
+        weft_buffer_printf(&prof->output, "%s\n", place.notice);
+    }
+    weft_buffer_printf(&prof->output, "%s to %s", task == WEFT_TASK_SAVE ? "Saving" : "Streaming",
+                       place.path);
+    if (prof->capture) {
+        weft_buffer_printf(&prof->output, "\nThat is the live history, and not the capture shown.");
+    }
     return weft_prof_print_output(lua, prof);
 }
 
@@ -53,6 +84,7 @@ static int save_capture(lua_State *lua) {
                       last = luaL_optinteger(lua, 3, LUA_MAXINTEGER);
     luaL_argcheck(lua, lua_isnoneornil(lua, 3) || (first >= 0 && last >= first), 3,
                   "expected a frame that is not before the first, which is not negative");
+    const weft_file_kind kind = lua_isnoneornil(lua, 1) ? WEFT_FILE_NEW_CAPTURE : WEFT_FILE_CAPTURE;
     uint64_t frame;
     const char *path = push_capture_path(lua, &frame);
     uint64_t from = (uint64_t)first, count = last == LUA_MAXINTEGER ? 0 : (uint64_t)last - from + 1;
@@ -61,20 +93,21 @@ static int save_capture(lua_State *lua) {
         from = frame - count;
     }
     wait_for_save(lua);
-    return weft_capture_save_start(path, from, count) == 0
-               ? announce_capture(lua, "Saving to", path)
-               : weft_prof_raise_last_error(lua);
-}
-
-static int start_stream(lua_State *lua) {
-    uint64_t frame;
-    const char *path = push_capture_path(lua, &frame);
-    return weft_capture_stream_start(path) == 0 ? announce_capture(lua, "Streaming to", path)
-                                                : weft_prof_raise_last_error(lua);
+    return start_writing(lua, WEFT_TASK_SAVE, (weft_capture_order){path, kind, from, count});
 }
 
 static int stop_stream(lua_State *lua) {
     return weft_capture_stream_stop() == 0 ? 0 : weft_prof_raise_last_error(lua);
+}
+
+static int start_stream(lua_State *lua) {
+    const weft_file_kind kind = lua_isnoneornil(lua, 1) ? WEFT_FILE_NEW_CAPTURE : WEFT_FILE_STREAM;
+    uint64_t frame;
+    const char *path = push_capture_path(lua, &frame);
+    if (!weft_capture_stream_is_running()) {
+        stop_stream(lua); // so that an earlier stream's failure is told
+    }
+    return start_writing(lua, WEFT_TASK_STREAM, (weft_capture_order){.path = path, .kind = kind});
 }
 
 void weft_prof_show_capture(weft_prof *prof, weft_capture *capture, const char *title) {
@@ -103,6 +136,7 @@ static int open_capture(lua_State *lua) {
     if (!capture) {
         return weft_prof_raise_last_error(lua);
     }
+    capture->hold = weft_file_hold_take(path);
     weft_prof_show_capture(prof, capture, slash ? slash + 1 : path);
     if (prof->overlay) {
         show_timeline(prof->overlay);
@@ -133,7 +167,7 @@ const weft_command weft_capture_commands[] = {
      NULL},
     {{"prof.stream.start", "([path])",
       "Writes the history, and all that follows, to a capture.\nAfter a crash, the file opens up "
-      "to about half a second before it.",
+      "to about half a second before it. A file that already has the name is kept under another.",
       "prof.stream.start(\"session.weft\")"},
      start_stream,
      NULL},

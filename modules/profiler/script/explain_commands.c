@@ -1,6 +1,7 @@
 // prof.explain and prof.hitch.*.
 #include "base/error.h"
 #include "capture/capture.h"
+#include "capture/hitch_saver.h"
 #include "overlay/diagnosis.h"
 #include "script/prof.h"
 
@@ -204,14 +205,22 @@ static int start_saving_hitches(lua_State *lua) {
                              ? lua_pushfstring(lua, "%s%shitches", user_dir, *user_dir ? "/" : "")
                              : weft_prof_check_text(lua, 1);
     if (weft_hitch_save_start(folder, cap) != 0) {
-        return weft_prof_raise_last_error(lua);
+        return weft_prof_raise_output_error(lua);
     }
     weft_buffer_printf(&prof->output, "Saving hitches to %s", folder);
     return weft_prof_print_output(lua, prof);
 }
 
 static int stop_saving_hitches(lua_State *lua) {
-    return weft_hitch_save_stop() == 0 ? 0 : weft_prof_raise_last_error(lua);
+    weft_prof *prof = weft_prof_of(lua);
+    if (!weft_hitch_saver_stop()) {
+        return weft_prof_raise_last_error(lua);
+    }
+    if (!weft_hitch_saver_take_skip()) {
+        return 0;
+    }
+    weft_buffer_printf(&prof->output, "Warning: %s.", weft_last_error());
+    return weft_prof_print_output(lua, prof);
 }
 
 const weft_command weft_explain_commands[] = {

@@ -59,6 +59,8 @@ void weft_prof_push_number(lua_State *lua, double number);
 
 // These raise Lua errors, so no session may be held and no C memory owned when they are called.
 int weft_prof_raise_last_error(lua_State *lua);
+// The same for a file that could not be started. Unless pcall catches it, it is a failed output.
+int weft_prof_raise_output_error(lua_State *lua);
 // A string argument with no zero byte in it.
 const char *weft_prof_check_text(lua_State *lua, int argument);
 weft_overlay *weft_prof_check_overlay(lua_State *lua);

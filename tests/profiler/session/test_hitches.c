@@ -310,8 +310,8 @@ static void saved_hitches_open_and_the_oldest_make_way(void **state) {
     weft_capture_close(capture);
 
     const uint64_t size = size_of_file(scratch("hitch-000001-frame20-50ms.weft"));
-    assert_true(weft_file_write(scratch("hitch-000001-frame2-9ms-mine.weft"), "x", 1));
     start(0);
+    assert_int_equal(weft_save(scratch("hitch-000001-frame2-9ms-mine.weft")), 0);
     assert_int_equal(weft_hitch_save_start(scratch("."), size * 5 / 2), 0);
     for (int n = 0; n < 3; n++) {
         play_usual(20);

@@ -189,10 +189,10 @@ static void a_capture_with_a_bad_image_is_refused(void **state) {
         weft_put_number(&record, cases[i].width);
         weft_put_number(&record, cases[i].height);
         weft_buffer_append(&record, pixels, cases[i].bytes);
-        assert_true(
-            weft_capture_writer_open(&writer, history->memory, history, scratch("bad.weft")) &&
-            weft_capture_write_chunk(&writer, WEFT_CHUNK_IMAGES, &record, 1) &&
-            weft_capture_writer_finish(&writer, &(weft_capture_ending){0}));
+        assert_true(weft_capture_writer_open(&writer, history->memory, history, scratch("bad.weft"),
+                                             WEFT_FILE_CAPTURE) &&
+                    weft_capture_write_chunk(&writer, WEFT_CHUNK_IMAGES, &record, 1) &&
+                    weft_capture_writer_finish(&writer, &(weft_capture_ending){0}));
         weft_capture_writer_close(&writer);
         weft_buffer_release(&record);
         assert_refused(scratch("bad.weft"), "an image is not valid");

@@ -115,7 +115,8 @@ WEFT_API size_t weft_hitch_list_(weft_hitch *out, size_t capacity, size_t size);
 WEFT_API void weft_hitch_clear(void);
 
 // Saves each copy as a capture in `folder`, on a thread of Weft's own, and deletes the oldest such
-// files there while they take more than `disk_budget` bytes; 0 means 256 MiB.
+// files there while they take more than `disk_budget` bytes; 0 means 256 MiB. A hitch that is
+// larger than that is skipped: saving goes on, and stopping reports it.
 WEFT_API int weft_hitch_save_start(const char *folder, uint64_t disk_budget);
 // False too once an error, such as a full disk, has ended it. Stopping then gives the cause.
 WEFT_API bool weft_hitch_save_is_running(void);

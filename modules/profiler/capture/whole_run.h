@@ -1,0 +1,15 @@
+// A save that holds a whole run of any length. It streams to NAME.unfinished.weft, which is what a
+// crash leaves, and replaces its target at the end. One thread uses it. Failures set the error.
+#pragma once
+
+#include "capture/live_capture.h"
+
+#define WEFT_UNFINISHED_TAG ".unfinished"
+
+// `path` may be a web page's. What would be refused at the end is refused now.
+bool weft_whole_run_start(const char *path, weft_capture_place *place);
+// Call it after each frame. It waits if the next frames might push unwritten ones out of the
+// history. Returns false once writing has failed, and finishing then gives the cause.
+bool weft_whole_run_keep_up(void);
+// Reports how it went, once. With none, it succeeds. weft_shutdown does the same.
+bool weft_whole_run_finish(void);

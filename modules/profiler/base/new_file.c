@@ -98,7 +98,7 @@ static bool reserve_new_name(weft_new_file *file) {
 
 static bool locate_new_file(weft_new_file *file, const char *path, weft_file_kind kind) {
     file->kind = kind;
-    file->is_open = false;
+    file->is_open = file->is_device = false;
     file->waiting = 0;
     file->temporary[0] = file->notice[0] = 0;
     if (!*path) {

@@ -31,6 +31,8 @@ void weft_data_refuse(const weft_data *data, const char *key, const char *cause)
 // These append Lua literals that read back exactly, whatever the locale.
 void weft_data_write_text(weft_buffer *out, const char *text, size_t length);
 void weft_data_write_number(weft_buffer *out, double number);
+// Appends each comment in the file but `left_out`, with a newline after it.
+void weft_data_write_comments(const weft_data *data, const char *left_out, weft_buffer *out);
 // Appends "  key = value,\n" for each field of the table at `index` that `keep` accepts, sorted.
 // `keep` gets NULL for a key that is not a string.
 void weft_data_write_fields(const weft_data *data, int index,

@@ -161,8 +161,17 @@ bool weft_presets_load(weft_presets *presets, const char *name) {
     return read_preset_file(presets, presets->overlay, &presets->unknown);
 }
 
+static void keep_preset_comments(const weft_data *data, void *out) {
+    weft_data_write_comments(data, WEFT_PRESET_HEADING, out);
+}
+
 static bool write_preset_file(weft_presets *presets, weft_buffer *unknown) {
     weft_buffer text = {.memory = presets->memory};
+    if (weft_file_exists(presets->path) &&
+        !weft_data_load(presets->memory, presets->path, keep_preset_comments, &text)) {
+        weft_buffer_release(&text);
+        return false;
+    }
     weft_preset_write(presets->overlay, weft_buffer_text(unknown), &text);
     const bool done = text.failed ? weft_fail("cannot write %s: out of memory", presets->path)
                       : text.bytes.count > WEFT_MAX_DATA_FILE

@@ -231,9 +231,7 @@ static void write_channel_rule(void *context, const char *pattern, bool enabled)
 }
 
 void weft_preset_write(const weft_overlay *overlay, const char *unknown, weft_buffer *out) {
-    weft_buffer_printf(out,
-                       "-- A Weft view preset. A setting that is left out has its initial value.\n"
-                       "return {\n  version = %d,\n",
+    weft_buffer_printf(out, WEFT_PRESET_HEADING "\nreturn {\n  version = %d,\n",
                        WEFT_PRESET_VERSION);
     for (size_t i = 0; i < weft_setting_count(); i++) {
         if (!weft_setting_at(i)->transient) {

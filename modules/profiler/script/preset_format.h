@@ -7,6 +7,9 @@
 
 enum { WEFT_PRESET_VERSION = 1 };
 
+#define WEFT_PRESET_HEADING \
+    "-- A Weft view preset. A setting that is left out has its initial value."
+
 typedef struct weft_preset_reading {
     weft_overlay *overlay; // gets the preset if all of it is valid; NULL only checks it
     weft_buffer unknown;   // gets the fields that this release does not know, as text

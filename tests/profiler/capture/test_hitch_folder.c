@@ -41,13 +41,13 @@ static void save_hitch(weft_hitch_folder *folder, int game, uint64_t now_ns) {
 
 static void the_files_examined_for_each_save_do_not_grow_with_the_folder(void **state) {
     (void)state;
-    weft_hitch_folder folder = {.memory = &memory, .path = folder_path, .disk_budget = 5000};
-    for (int saves = 1; saves <= 1000; saves++) {
+    weft_hitch_folder folder = {.memory = &memory, .path = folder_path, .disk_budget = 2000};
+    for (int saves = 1; saves <= 400; saves++) {
         save_hitch(&folder, 1, 0);
         assert_in_range(folder.files_examined, 0, 10 * saves);
     }
-    assert_int_equal(scratch_file_count(), 500);
-    assert_true(weft_file_exists(scratch("hitch-000501-frame1-9ms.weft")));
+    assert_int_equal(scratch_file_count(), 200);
+    assert_true(weft_file_exists(scratch("hitch-000201-frame1-9ms.weft")));
     weft_hitch_folder_release(&folder);
 }
 

@@ -158,6 +158,17 @@ static void an_unknown_key_warns_and_is_kept_on_saving(void **state) {
     run_lua("prof.preset.save('new') holds(read(USER .. '/presets/new.lua'), 'alpha = -3')");
 }
 
+static void saving_over_a_preset_keeps_its_comments(void **state) {
+    (void)state;
+    run_lua(
+        "local path = USER .. '/presets/noted.lua'\n"
+        "write(path, '{ version = 1, -- for the boss\\r\\n"
+        "a = \"\\\\\"--x\", b = [[--y]], --[=[ two ]]\\nlines ]=] }')\n"
+        "prof.preset.save('noted') local once = read(path)\n"
+        "same(once:match('^(.-)%-%- A Weft'), '-- for the boss\\n--[=[ two ]]\\nlines ]=]\\n')\n"
+        "prof.preset.save('noted') same(read(path), once)");
+}
+
 #ifdef _WIN32
 NEEDS_POSIX(a_failed_save_leaves_the_old_file_and_no_litter)
 #else
@@ -198,6 +209,7 @@ int main(void) {
         LUA_TEST(a_default_cut_off_anywhere_is_refused_and_left_alone),
         LUA_TEST(files_saved_by_notepad_load),
         LUA_TEST(an_unknown_key_warns_and_is_kept_on_saving),
+        LUA_TEST(saving_over_a_preset_keeps_its_comments),
         LUA_TEST(a_failed_save_leaves_the_old_file_and_no_litter),
         LUA_TEST(the_version_1_fixture_loads_whole),
     };

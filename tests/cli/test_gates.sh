@@ -66,4 +66,8 @@ check "but not one more" gate 2 cannot_tell killed.weft --frames 1-601
 
 check "a stalled stream that lost its slow frame cannot pass" gate 2 cannot_tell stalled.weft
 check "and each output says what is missing" says_everywhere "were lost while recording" stalled.weft
+
+touch -d '1 minute ago' whole.weft && cp killed.weft whole.unfinished.weft
+check "the file of an earlier run does not pass for one that crashed" refuses "is from an earlier run" \
+    check whole.weft --budgets b.lua --section one
 finish

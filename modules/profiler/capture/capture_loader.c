@@ -171,6 +171,10 @@ static bool load_ending(capture_loader *loader, weft_cursor *in) {
     history->counts.aged_out = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
     history->counts.dropped += weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
     atomic_store(&history->gpu_pending_frame, weft_take_number(in) - 1);
+    if (weft_cursor_has_more(in)) {
+        loader->capture->recording.first_frame_asked =
+            weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
+    }
     loader->ended = true;
     return true;
 }
@@ -325,7 +329,6 @@ static bool read_capture(weft_capture *capture, FILE *stream, const weft_capture
     } else {
         weft_capture_drop_reader(capture);
     }
-    capture->recording.first_frame_asked = 0;
     const char *named = weft_details_get(&capture->details, "hitch_frame");
     capture->recording.names_a_frame = named != NULL;
     capture->recording.named_frame = named ? strtoull(named, NULL, 10) : 0;

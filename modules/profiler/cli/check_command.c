@@ -87,6 +87,9 @@ static bool read_budgets(checking *self) {
     if (junit && !output_is_not(junit, self->arguments->files[0])) {
         return false;
     }
+    if (junit && !output_is_possible(junit, WEFT_FILE_OTHER)) {
+        return false;
+    }
     if (!path) {
         return true;
     }
@@ -101,6 +104,9 @@ static bool read_budgets(checking *self) {
 
 static weft_outcome run_gate(checking *self) {
     if (!read_budgets(self)) {
+        return WEFT_CANNOT_TELL;
+    }
+    if (!input_is_latest_run(self->arguments->files[0])) {
         return WEFT_CANNOT_TELL;
     }
     if (!input_open(&self->input, self->arguments, self->arguments->files[0])) {

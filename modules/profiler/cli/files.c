@@ -3,11 +3,13 @@
 
 #include "base/error.h"
 #include "capture/format.h"
+#include "capture/whole_run.h"
 #include "cli/terminal.h"
 #include "query/pace.h"
 
 #include <inttypes.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -78,6 +80,28 @@ static bool pin_chosen_frames(input *input) {
     return true;
 }
 
+static bool was_changed_after(const struct stat *a, const struct stat *b) {
+    return a->st_mtim.tv_sec != b->st_mtim.tv_sec ? a->st_mtim.tv_sec > b->st_mtim.tv_sec
+                                                  : a->st_mtim.tv_nsec > b->st_mtim.tv_nsec;
+}
+
+// A run with --capture that crashed leaves the file of the run before it.
+static bool is_from_earlier_run(const char *path, char unfinished[WEFT_PATH_SIZE]) {
+    char real[WEFT_PATH_SIZE];
+    struct stat finished_status, unfinished_status;
+    const bool is_link = readlink(path, real, 1) > 0 && realpath(path, real);
+    weft_path_tag(unfinished, is_link ? real : path, WEFT_UNFINISHED_TAG);
+    return stat(path, &finished_status) == 0 && stat(unfinished, &unfinished_status) == 0 &&
+           was_changed_after(&unfinished_status, &finished_status);
+}
+
+bool input_is_latest_run(const char *path) {
+    char unfinished[WEFT_PATH_SIZE];
+    return !is_from_earlier_run(path, unfinished) ||
+           weft_fail("%s is from an earlier run; a later one has not finished, and is in %s", path,
+                     unfinished);
+}
+
 bool input_open(input *input, const arguments *arguments, const char *path) {
     input->path = path;
     input->capture =
@@ -86,6 +110,10 @@ bool input_open(input *input, const arguments *arguments, const char *path) {
                                                        .context = "Reading"});
     if (!input->capture) {
         return false;
+    }
+    input->capture->hold = weft_file_hold_take(path);
+    if (!input_is_latest_run(path)) {
+        terminal_say("warning: %s", weft_last_error());
     }
     input->memory = &input->capture->memory;
     input->recording = &input->capture->recording;
@@ -118,19 +146,25 @@ void input_warn(const input *input) {
     }
 }
 
-bool output_check(const arguments *arguments) {
+bool output_check(const arguments *arguments, weft_file_kind kind) {
     const char *path = arguments->given[OPTION_OUTPUT];
     if (strcmp(path, "-") == 0) {
         return weft_fail("-o takes a file's name; for standard output, give /dev/stdout");
     }
-    return output_is_not(path, arguments->files[0]);
+    return output_is_not(path, arguments->files[0]) && output_is_possible(path, kind);
+}
+
+bool output_is_possible(const char *path, weft_file_kind kind) {
+    weft_new_file file;
+    return weft_new_file_check(&file, path, kind);
 }
 
 bool output_is_not(const char *path, const char *input_path) {
     struct stat in, out;
-    return stat(input_path, &in) != 0 || stat(path, &out) != 0 || !S_ISREG(in.st_mode) ||
-           in.st_dev != out.st_dev || in.st_ino != out.st_ino ||
-           weft_fail("cannot write %s: it is the file being read", path);
+    const int unknown =
+        strcmp(input_path, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input_path, &in);
+    return unknown || stat(path, &out) != 0 || !S_ISREG(in.st_mode) || in.st_dev != out.st_dev ||
+           in.st_ino != out.st_ino || weft_fail("cannot write %s: it is the file being read", path);
 }
 
 static const weft_new_file *_Atomic unfinished_file;

@@ -107,6 +107,20 @@ static void a_table_says_when_it_is_empty_or_cut(void **state) {
     assert_string_equal(weft_buffer_text(out), "name  n\n(none)\nname  n\na     0\n(and 2 more)\n");
 }
 
+static void columns_stay_straight_for_wide_and_combining_characters(void **state) {
+    (void)state;
+    static const char *const names[] = {"\u63cf\u753b\u30d1", "cafe\u0301", "\U0001f525 \u00e9"};
+    weft_rows rows = weft_rows_as_table(named_counts, out);
+    for (size_t i = 0; i < WEFT_COUNT_OF(names); i++) {
+        WEFT_ADD_ROW(&rows, weft_text_cell(names[i]), weft_count_cell(i));
+    }
+    assert_true(weft_rows_finish(&rows));
+    assert_string_equal(weft_buffer_text(out), "name    n\n"
+                                               "\u63cf\u753b\u30d1  0\n"
+                                               "cafe\u0301    1\n"
+                                               "\U0001f525 \u00e9    2\n");
+}
+
 static size_t drained_lines, drains_left;
 
 static bool count_lines(weft_buffer *text) {
@@ -158,6 +172,7 @@ int main(void) {
         ROWS_TEST(csv_quotes_text_and_keeps_it_from_being_a_formula),
         ROWS_TEST(lua_gets_integers_booleans_and_nil),
         ROWS_TEST(a_table_says_when_it_is_empty_or_cut),
+        ROWS_TEST(columns_stay_straight_for_wide_and_combining_characters),
         ROWS_TEST(drained_rows_take_little_memory_in_any_format),
         ROWS_TEST(rows_stop_with_the_drains_error_or_for_want_of_memory),
     };

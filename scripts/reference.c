@@ -60,7 +60,9 @@ static void print_settings(void) {
 }
 
 static void print_reports(void) {
-    puts("\n## Reports\n\n`prof.report` prints these, and `prof.read` returns their rows.\n\n"
+    puts("\n## Reports\n\n`prof.report` and [`weft report`](command.md#report) print these, and "
+         "`prof.read` returns their rows.\nA row about frames also has `section` and "
+         "`section_first_frame`.\n\n"
          "| Report | Holds | Keys |\n|---|---|---|");
     const weft_report *report;
     for (size_t i = 0; (report = weft_report_at(i)); i++) {

@@ -17,6 +17,7 @@ static const struct {
     [OPTION_OUTPUT] = {"output", 'o', "FILE", "the file to write; it appears whole or not at all"},
     [OPTION_FORMAT] = {"format", 0, "KIND",
                        "html, json, csv or folded, if the file's name does not say"},
+    [OPTION_CSV] = {"csv", 0, NULL, "print CSV instead of tables"},
     [OPTION_TABLE] = {"table", 0, "KIND", "what a CSV file lists: zones (the default) or frames"},
     [OPTION_FRAMES] = {"frames", 0, "RANGE", "only these frames: 120, 100-200 or 100-"},
     [OPTION_SECTION] = {"section", 0, "NAME", "only the sections of this name, such as a level"},
@@ -66,7 +67,9 @@ void command_print_help(const command *command) {
             char form[32];
             snprintf(form, sizeof form, "--%s %s", known_options[id].name,
                      known_options[id].value ? known_options[id].value : "");
-            printf("  %3s %-18s %s\n", letter[1] ? letter : "", form, known_options[id].help);
+            const char *help = command->option_help[id];
+            printf("  %3s %-18s %s\n", letter[1] ? letter : "", form,
+                   help ? help : known_options[id].help);
         }
     }
 }
@@ -180,7 +183,7 @@ bool arguments_parse(const command *command, int count, char **words, arguments 
     if (given[OPTION_HELP]) {
         return true;
     }
-    if (count - optind < command->file_count) {
+    if (count - optind < command->file_count && !command->files_are_optional) {
         return weft_fail("%s needs %s", command->name,
                          command->file_count > 1 ? "two files" : "a file");
     }
@@ -190,7 +193,7 @@ bool arguments_parse(const command *command, int count, char **words, arguments 
     if (takes_option(command, OPTION_OUTPUT) && !given[OPTION_OUTPUT]) {
         return weft_fail("%s needs -o and the file to write", command->name);
     }
-    for (int i = 0; i < command->file_count; i++) {
+    for (int i = 0; optind + i < count; i++) {
         out->files[i] = words[optind + i];
     }
     return (!given[OPTION_FRAMES] || read_frame_range(given[OPTION_FRAMES], out)) &&

@@ -8,6 +8,7 @@ enum { STATUS_FINE = 0, STATUS_CHECK_FAILED = 1, STATUS_BAD_INPUT = 2 };
 typedef enum option_id {
     OPTION_OUTPUT,
     OPTION_FORMAT,
+    OPTION_CSV,
     OPTION_TABLE,
     OPTION_FRAMES,
     OPTION_SECTION, // taken wherever --frames is
@@ -49,13 +50,15 @@ typedef struct command {
     const char *usage; // what follows the name
     const char *summary, *description;
     int file_count;
+    bool files_are_optional; // those that are not given are NULL
     unsigned options; // 1 << option_id for each that it takes besides --memory, --json and --help
+    const char *option_help[OPTION_COUNT]; // where it differs from the usual
     // Returns the exit status. With STATUS_BAD_INPUT, it has set the error.
     int (*run)(const arguments *arguments);
 } command;
 
 extern const command info_command, stats_command, export_command, import_command, view_command;
-extern const command explain_command, check_command, compare_command;
+extern const command report_command, explain_command, check_command, compare_command;
 
 // `words[0]` is the command's name. Sets the error on failure.
 bool arguments_parse(const command *command, int count, char **words, arguments *out);

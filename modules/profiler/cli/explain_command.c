@@ -1,50 +1,66 @@
 // weft explain: why one frame was slow, and which others were.
 #include "base/error.h"
-#include "cli/explain_json.h"
-#include "cli/figures.h"
+#include "cli/files.h"
 #include "cli/terminal.h"
-#include "explain/hitches.h"
+#include "reports/explanation_rows.h"
+#include "reports/report.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { OTHER_HITCHES_NAMED = 8 };
 
+static bool pin_frame_asked_for(const input *input, uint64_t frame, weft_snapshot *snapshot,
+                                size_t *index) {
+    const weft_range extent = weft_recording_extent(input->recording);
+    if (frame < extent.end_frame &&
+        weft_recording_pin_frame(input->recording, snapshot, frame, index)) {
+        return true;
+    }
+    if (weft_range_has(extent, frame)) {
+        return false;
+    }
+    return weft_fail("%s has no frame %" PRIu64 ": its frames are %" PRIu64 "-%" PRIu64,
+                     input->path, frame, extent.first_frame, extent.end_frame - 1);
+}
+
 // A saved hitch need not be the slowest frame of its capture, so the capture names it.
-static bool choose_frame(const input *input, const arguments *arguments, size_t *index) {
-    const weft_snapshot *snapshot = &input->snapshot;
-    if (!snapshot->frames.count) {
+static bool pin_frame_to_explain(const input *input, const arguments *arguments,
+                                 weft_snapshot *snapshot, size_t *index) {
+    const weft_recording *recording = input->recording;
+    const weft_range extent = weft_recording_extent(recording);
+    if (!extent.end_frame) {
         return weft_fail("%s has no frames", input->path);
     }
-    const weft_frame_info *first = snapshot->frames.items, *chosen = NULL;
-    const char *saved = weft_details_get(&input->capture->details, "hitch_frame");
     if (arguments->given[OPTION_FRAME]) {
-        if (!(chosen = weft_snapshot_frame(snapshot, arguments->frame))) {
-            return weft_fail("%s has no frame %" PRIu64 ": its frames are %" PRIu64 "-%" PRIu64,
-                             input->path, arguments->frame, first->number,
-                             first[snapshot->frames.count - 1].number);
-        }
-    } else if (saved && !arguments->given[OPTION_FRAMES]) {
-        chosen = weft_snapshot_frame(snapshot, strtoull(saved, NULL, 10));
+        return pin_frame_asked_for(input, arguments->frame, snapshot, index);
     }
-    *index = chosen ? (size_t)(chosen - first) : weft_frames_slowest(input->frames);
-    return true;
+    uint64_t frame = recording->named_frame;
+    const bool narrowed = arguments->given[OPTION_FRAMES] || input->section;
+    const bool named = recording->names_a_frame && !narrowed && weft_range_has(extent, frame);
+    if (!named && !weft_recording_slowest(recording, input->range, input->section, &frame)) {
+        return false;
+    }
+    return weft_recording_pin_frame(recording, snapshot, frame, index);
 }
 
 static bool print_explanation_json(const input *input, const weft_findings *findings,
-                                   const weft_hitch_array *hitches) {
+                                   const weft_snapshot *snapshot) {
+    const weft_report_request hitches = {.report = &weft_report_hitches,
+                                         .recording = input->recording,
+                                         .range = input->range,
+                                         .section = input->section,
+                                         .memory = input->memory};
     weft_json_writer json = {.text.memory = input->memory};
     weft_json_open(&json, NULL, '{');
-    json_findings(&json, findings, &input->snapshot);
+    weft_findings_write_json(findings, snapshot, &json);
     weft_json_open(&json, "hitches", '[');
-    for (size_t i = 0; i < hitches->count; i++) {
-        weft_json_new_line(&json);
-        weft_json_open(&json, NULL, '{');
-        json_hitch(&json, &hitches->items[i]);
-        weft_json_close(&json, '}');
+    weft_rows rows = weft_rows_as_json(weft_report_hitches.fields, &json);
+    if (!weft_report_add_rows(&hitches, &rows)) {
+        weft_buffer_release(&json.text);
+        return false;
     }
-    weft_json_close(&json, ']');
-    return figures_json_print(&json);
+    weft_buffer_printf(&json.text, "]}\n");
+    return terminal_print(&json.text);
 }
 
 // Worst first. It uses the list up.
@@ -65,30 +81,41 @@ static void name_other_hitches(weft_hitch_array *hitches, uint64_t explained, we
     weft_buffer_printf(out, "%s", !named ? "" : hitches->count ? ", ...\n" : "\n");
 }
 
-static bool print_explanation_text(const input *input, const weft_findings *findings,
-                                   weft_hitch_array *hitches) {
+static bool print_explanation_text(const input *input, const weft_findings *findings) {
+    weft_hitch_array hitches = {0};
     weft_buffer out = {.memory = input->memory};
+    out.failed = !weft_hitches_asked_for(input->recording, input->range, input->section,
+                                         input->memory, &hitches);
     weft_findings_print(findings, &out);
-    name_other_hitches(hitches, findings->frame, &out);
+    name_other_hitches(&hitches, findings->frame, &out);
+    weft_array_release(input->memory, &hitches);
     return terminal_print(&out);
 }
 
-static bool show_explanation(const input *input, const arguments *arguments) {
+static bool explain_pinned_frame(const input *input, const arguments *arguments,
+                                 const weft_snapshot *snapshot, size_t index) {
     weft_findings findings = {0};
-    weft_hitch_array hitches = {0};
-    size_t index = 0;
-    bool shown =
-        choose_frame(input, arguments, &index) &&
-        ((weft_findings_make(&findings, input->memory, &input->snapshot, index) &&
-          weft_hitches_of(input->frames, (weft_hitch_config){0}, input->memory, &hitches)) ||
-         input_lacks_memory(input));
-    if (shown) {
-        input_warn(input);
-        shown = arguments->given[OPTION_JSON] ? print_explanation_json(input, &findings, &hitches)
-                                              : print_explanation_text(input, &findings, &hitches);
+    bool shown;
+    if (!weft_findings_make(&findings, input->memory, snapshot, index)) {
+        shown = input_lacks_memory(input);
+    } else if (arguments->given[OPTION_JSON]) {
+        shown = print_explanation_json(input, &findings, snapshot);
+    } else {
+        shown = print_explanation_text(input, &findings);
     }
     weft_findings_release(&findings, input->memory);
-    weft_array_release(input->memory, &hitches);
+    return shown;
+}
+
+static bool show_explanation(const input *input, const arguments *arguments) {
+    weft_snapshot snapshot = {0};
+    size_t index = 0;
+    bool shown = pin_frame_to_explain(input, arguments, &snapshot, &index);
+    if (shown) {
+        input_warn(input);
+        shown = explain_pinned_frame(input, arguments, &snapshot, index);
+    }
+    weft_snapshot_release(&snapshot);
     return shown;
 }
 
@@ -103,7 +130,8 @@ const command explain_command = {
     .description =
         "Compares a frame's critical path with that of the median frame, and ranks the causes by\n"
         "the time they added. By default the frame is the hitch that the capture was saved for,\n"
-        "or else the slowest, leaving out frame 0 and excused frames.",
+        "or else the one furthest above its section's median, leaving out frame 0 and excused "
+        "frames.",
     .file_count = 1,
     .options = 1 << OPTION_FRAME | 1 << OPTION_FRAMES,
     .run = run_explain,

@@ -275,6 +275,7 @@ bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft
     baseline usual;
     find_baseline(&usual, snapshot, frame);
     findings->frame = info->number;
+    findings->section = weft_sections_at(&snapshot->history->sections, info->number).name;
     findings->begin = info->begin;
     findings->end = info->end;
     findings->median_ns = usual.median_ns;

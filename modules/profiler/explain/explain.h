@@ -38,6 +38,7 @@ typedef struct weft_cause_place {
 // and `places`, depend on the snapshot staying pinned.
 typedef struct weft_findings {
     uint64_t frame;
+    const char *section; // its name, which lasts as long as the catalog
     int64_t begin, end, median_ns;
     size_t baseline_frames;
     weft_verdict verdict;

@@ -46,11 +46,17 @@ const char *weft_caveat_text(unsigned caveat) {
 void weft_findings_headline(const weft_findings *findings, weft_buffer *out) {
     weft_buffer_printf(out, "Frame %" PRIu64 " took %s", findings->frame,
                        weft_format_duration(findings->end - findings->begin).text);
+    if (findings->verdict != WEFT_VERDICT_NO_BASELINE) {
+        weft_buffer_printf(out, " (median %s)", weft_format_duration(findings->median_ns).text);
+    }
+    if (*findings->section) {
+        weft_buffer_printf(out, " in section \"%s\"", findings->section);
+    }
+    weft_buffer_printf(out, ".");
     if (findings->verdict == WEFT_VERDICT_NO_BASELINE) {
-        weft_buffer_printf(out, ". There is no other frame to compare it with.");
+        weft_buffer_printf(out, " There is no other frame to compare it with.");
         return;
     }
-    weft_buffer_printf(out, " (median %s).", weft_format_duration(findings->median_ns).text);
     if (findings->verdict == WEFT_VERDICT_USUAL) {
         weft_buffer_printf(out, " It is no slower than usual.");
         return;

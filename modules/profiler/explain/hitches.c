@@ -43,7 +43,7 @@ static bool judge_frame_length(const weft_hitch_config *config, weft_hitch *hitc
     }
     if (factor > 0 && ns > factor * median && over_median >= LEAST_HITCH_EXCESS_NS) {
         hitch->excess_ns = over_median;
-        snprintf(hitch->text, sizeof hitch->text, "%s times the median",
+        snprintf(hitch->text, sizeof hitch->text, "%s times the running median",
                  weft_format_fixed(ns / median, 1).text);
         return true;
     }

@@ -74,7 +74,7 @@ static const weft_hitch_summary *summary_of_hitch(weft_overlay *overlay, const w
 
 static void list_hitches(weft_sheet *sheet, const weft_hitch_array *hitches) {
     static const weft_sheet_column columns[] = {
-        {"Hitch", -12}, {"at", 9},      {"took", 9},          {"median", 9},
+        {"Hitch", -12}, {"at", 9},      {"took", 9},          {"running median", 15},
         {"frames", 6},  {"cause", -44}, {"kept because", -1}, {NULL, 0},
     };
     bool may_summarise = sheet->overlay->drawing;

@@ -125,14 +125,13 @@ static bool list_cpu_rows(cpu_summing *summing, bool from_totals, weft_cpu_repor
            weft_array_sort(memory, &out->processes, compare_cpu_rows, catalog);
 }
 
-bool weft_cpu_report_of_tracks(weft_frames frames, weft_memory *memory,
-                               bool (*wanted)(void *, const weft_track *), void *context,
-                               weft_cpu_report *out) {
+static cpu_summing sum_cpu_rows(weft_frames frames, weft_memory *memory,
+                                bool (*wanted)(void *, const weft_track *), void *context,
+                                weft_cpu_report *out) {
     cpu_summing summing = {.catalog = frames.snapshot->catalog, .rows = &out->sums};
     if (!out->sums.memory) {
         weft_map_init(&out->sums, memory, sizeof(weft_cpu_row), SIZE_MAX);
     }
-    weft_map_clear(&out->sums);
     const weft_blocks blocks = weft_frames_blocks(frames);
     for (size_t index = 0; index < blocks.count; index++) {
         const weft_block *block = summing.block = blocks.items[index];
@@ -152,7 +151,23 @@ bool weft_cpu_report_of_tracks(weft_frames frames, weft_memory *memory,
             sum_schedule(&summing, &weft_system_schedules(block->system)[i]);
         }
     }
+    return summing;
+}
+
+bool weft_cpu_report_of_tracks(weft_frames frames, weft_memory *memory,
+                               bool (*wanted)(void *, const weft_track *), void *context,
+                               weft_cpu_report *out) {
+    weft_map_clear(&out->sums);
+    cpu_summing summing = sum_cpu_rows(frames, memory, wanted, context, out);
     return list_cpu_rows(&summing, !wanted, out);
+}
+
+bool weft_cpu_report_add(weft_frames frames, weft_memory *memory, weft_cpu_report *out) {
+    return !sum_cpu_rows(frames, memory, NULL, NULL, out).failed;
+}
+
+bool weft_cpu_report_finish(const weft_catalog *catalog, weft_cpu_report *out) {
+    return list_cpu_rows(&(cpu_summing){.catalog = catalog, .rows = &out->sums}, true, out);
 }
 
 bool weft_cpu_report_make(weft_frames frames, weft_memory *memory, weft_cpu_report *out) {

@@ -80,6 +80,9 @@ typedef struct weft_cpu_report {
 
 // Replaces the contents. False when out of memory.
 bool weft_cpu_report_make(weft_frames frames, weft_memory *memory, weft_cpu_report *out);
+// The same in steps, from a zeroed report, for frames that come a run at a time.
+bool weft_cpu_report_add(weft_frames frames, weft_memory *memory, weft_cpu_report *out);
+bool weft_cpu_report_finish(const weft_catalog *catalog, weft_cpu_report *out);
 // The same with zones only from the tracks that `wanted` accepts.
 bool weft_cpu_report_of_tracks(weft_frames frames, weft_memory *memory,
                                bool (*wanted)(void *context, const weft_track *track),

@@ -23,19 +23,36 @@ bool weft_events_next(weft_event_walk *walk) {
     return true;
 }
 
+weft_track_tag weft_event_track(const weft_event_walk *walk) {
+    const weft_track *track = &walk->block->tracks[walk->event->track];
+    return (weft_track_tag){track->id, track->name, track->kind};
+}
+
 static uint64_t counter_key(const weft_counter_sum *sum) {
     return (uint64_t)sum->counter << 32 | sum->zone;
 }
 
 bool weft_counters_sum(weft_frames frames, weft_memory *memory, weft_counter_list *out) {
-    const weft_catalog *catalog = frames.snapshot->catalog;
     out->count = 0;
+    return weft_counters_add(frames, memory, out);
+}
+
+// The number of the frame that has not ended, or UINT64_MAX.
+static uint64_t open_frame_of(const weft_snapshot *snapshot) {
+    const size_t count = snapshot->frames.count;
+    const weft_frame_info *frames = snapshot->frames.items;
+    return count && frames[count - 1].open ? frames[count - 1].number : UINT64_MAX;
+}
+
+bool weft_counters_add(weft_frames frames, weft_memory *memory, weft_counter_list *out) {
+    const weft_catalog *catalog = frames.snapshot->catalog;
+    const uint64_t open_frame = open_frame_of(frames.snapshot);
     for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
         if (walk.event->kind != WEFT_EVENT_COUNT) {
             continue;
         }
         const weft_counter_sum fresh = {weft_catalog_canonical(catalog, walk.event->site),
-                                        weft_catalog_canonical(catalog, walk.event->zone), 0};
+                                        weft_catalog_canonical(catalog, walk.event->zone), 0, 0};
         size_t at;
         WEFT_SEARCH(at, out->count, counter_key(&out->items[at]) >= counter_key(&fresh));
         if ((at == out->count || counter_key(&out->items[at]) != counter_key(&fresh)) &&
@@ -43,6 +60,7 @@ bool weft_counters_sum(weft_frames frames, weft_memory *memory, weft_counter_lis
             return false;
         }
         out->items[at].sum += walk.event->number;
+        out->items[at].open_sum += walk.block->frame == open_frame ? walk.event->number : 0;
     }
     return true;
 }
@@ -54,9 +72,8 @@ static void add_to_series(weft_series_summary *series, double value) {
     series->count++;
 }
 
-bool weft_series_summarise(weft_frames frames, weft_event_kind kind, weft_memory *memory,
-                           weft_series_list *out) {
-    out->count = 0;
+bool weft_series_add(weft_frames frames, weft_event_kind kind, weft_memory *memory,
+                     weft_series_list *out) {
     for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
         if (walk.event->kind != kind) {
             continue;

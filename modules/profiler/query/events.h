@@ -1,6 +1,6 @@
 // Figures from events other than zones: counters, plots, frame sets, jobs and flows.
-// Each query replaces the contents of `out`, reusing its memory, and is false when out of memory.
-// Sites in results are canonical, and tracks are ids.
+// A query that adds takes runs of frames in order; any other replaces the contents of `out`. Each
+// is false when out of memory. Sites in results are canonical, and tracks are ids.
 #pragma once
 
 #include "history/snapshot.h"
@@ -20,14 +20,23 @@ typedef struct weft_event_walk {
 weft_event_walk weft_events_of(weft_frames frames);
 bool weft_events_next(weft_event_walk *walk);
 
+// What it takes to name a track once its block is gone.
+typedef struct weft_track_tag {
+    uint32_t id, name;
+    uint8_t kind;
+} weft_track_tag;
+weft_track_tag weft_event_track(const weft_event_walk *walk);
+
 // A counter's sum within one zone, its children left out. `zone` is 0 outside any.
 typedef struct weft_counter_sum {
     uint32_t counter, zone;
     double sum;
+    double open_sum; // the part of it in a frame that has not ended
 } weft_counter_sum;
 typedef WEFT_ARRAY(weft_counter_sum) weft_counter_list;
 // In order of counter, then zone.
 bool weft_counters_sum(weft_frames frames, weft_memory *memory, weft_counter_list *out);
+bool weft_counters_add(weft_frames frames, weft_memory *memory, weft_counter_list *out);
 
 // A plot's values, or the lengths in nanoseconds of a frame set's frames.
 typedef struct weft_series_summary {
@@ -38,8 +47,8 @@ typedef struct weft_series_summary {
 } weft_series_summary;
 typedef WEFT_ARRAY(weft_series_summary) weft_series_list;
 // `kind` is WEFT_EVENT_PLOT or WEFT_EVENT_FRAME_SET. In order of site.
-bool weft_series_summarise(weft_frames frames, weft_event_kind kind, weft_memory *memory,
-                           weft_series_list *out);
+bool weft_series_add(weft_frames frames, weft_event_kind kind, weft_memory *memory,
+                     weft_series_list *out);
 
 // Where something happened. `track` is 0 when that was outside the frames.
 typedef struct weft_moment {

@@ -17,7 +17,6 @@ typedef struct flame_making {
     const weft_stacks *stacks;
     weft_memory *memory;
     weft_flame *flame;
-    double sampled_ns, samples;
     bool failed;
 } flame_making;
 
@@ -181,8 +180,8 @@ static void add_block_samples(flame_making *making, const weft_block *block,
         entry.stack = sample->stack;
         if (place_flame_entry(making, &entry, block, &thread,
                               weft_running_track(block, thread.id, sample->time), sample->time)) {
-            making->sampled_ns += block->system->sample_period_ns;
-            making->samples++;
+            making->flame->sampled_ns += block->system->sample_period_ns;
+            making->flame->samples++;
             add_flame_entry(making, &entry);
         }
     }
@@ -296,13 +295,7 @@ static bool link_flame_nodes(weft_flame *flame, weft_memory *memory) {
     return true;
 }
 
-bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_request *request) {
-    const weft_snapshot *snapshot = request->frames.snapshot;
-    flame_making making = {.request = request,
-                           .catalog = snapshot->catalog,
-                           .stacks = &snapshot->catalog->stacks,
-                           .memory = memory,
-                           .flame = flame};
+bool weft_flame_start(weft_flame *flame, weft_memory *memory) {
     weft_map *const maps[] = {&flame->children, &flame->leaves, &flame->weights};
     for (size_t i = 0; i < WEFT_COUNT_OF(maps); i++) {
         if (!maps[i]->memory) {
@@ -313,9 +306,20 @@ bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_re
     flame->nodes.count = flame->functions.count = flame->zones.count = 0;
     flame->pending = flame->depth = 0;
     flame->tracks.count = 0;
-    making.failed = !weft_array_append(memory, &flame->nodes, (weft_flame_node){0}) ||
-                    ((request->by_thread || request->track) &&
-                     !weft_tracks_list(request->frames, memory, &flame->tracks));
+    flame->sampled_ns = flame->samples = 0;
+    return weft_array_append(memory, &flame->nodes, (weft_flame_node){0});
+}
+
+bool weft_flame_add(weft_flame *flame, weft_memory *memory, const weft_flame_request *request) {
+    const weft_snapshot *snapshot = request->frames.snapshot;
+    flame_making making = {.request = request,
+                           .catalog = snapshot->catalog,
+                           .stacks = &snapshot->catalog->stacks,
+                           .memory = memory,
+                           .flame = flame};
+    if (request->by_thread || request->track) {
+        making.failed = !weft_tracks_list(request->frames, memory, &flame->tracks);
+    }
     if (!making.failed && request->source == WEFT_FLAME_LIVE) {
         weft_ledger_allocations(&snapshot->history->ledger, add_live_allocation, &making);
     }
@@ -327,8 +331,25 @@ bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_re
             add_block_marks(&making, blocks.items[i]);
         }
     }
-    flame->ns_per_sample = making.samples ? making.sampled_ns / making.samples : 0;
-    const bool made = !making.failed && list_flame_rows(&making) && link_flame_nodes(flame, memory);
+    return !making.failed;
+}
+
+bool weft_flame_finish(weft_flame *flame, weft_memory *memory, const weft_catalog *catalog) {
+    flame->ns_per_sample = flame->samples ? flame->sampled_ns / flame->samples : 0;
+    if (!list_flame_rows(&(flame_making){.catalog = catalog, .memory = memory, .flame = flame})) {
+        return false;
+    }
+    return link_flame_nodes(flame, memory);
+}
+
+bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_request *request) {
+    bool made = weft_flame_start(flame, memory);
+    if (made) {
+        made = weft_flame_add(flame, memory, request);
+    }
+    if (made) {
+        made = weft_flame_finish(flame, memory, request->frames.snapshot->catalog);
+    }
     flame->nodes.count = made ? flame->nodes.count : 0;
     return made;
 }

@@ -51,6 +51,7 @@ typedef struct weft_flame {
     uint64_t pending;      // the weight left out because its functions are still being named
     double ns_per_sample;
     // While it is being made:
+    double sampled_ns, samples;
     weft_map children; // nodes, by parent and name
     weft_map leaves;   // nodes, by the node above the functions and a stack's innermost frame
     weft_map weights;  // by site and kind of row
@@ -60,6 +61,10 @@ typedef struct weft_flame {
 
 // Replaces the contents. False when out of memory.
 bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_request *request);
+// The same in steps, for frames that come a run at a time. WEFT_FLAME_LIVE takes only one.
+bool weft_flame_start(weft_flame *flame, weft_memory *memory);
+bool weft_flame_add(weft_flame *flame, weft_memory *memory, const weft_flame_request *request);
+bool weft_flame_finish(weft_flame *flame, weft_memory *memory, const weft_catalog *catalog);
 void weft_flame_release(weft_flame *flame, weft_memory *memory);
 
 // Appends a node's own weight as a line of folded stacks: "Main;physics/step;main;solve 12\n".

@@ -1,6 +1,7 @@
 // Wait and hold times of locks, and who blocked whom.
 #include "query/locks.h"
 
+#include "base/assert.h"
 #include "base/sort.h"
 #include "query/events.h"
 
@@ -9,6 +10,7 @@ void weft_lock_report_release(weft_lock_report *report, weft_memory *memory) {
     weft_array_release(memory, &report->waits);
     weft_array_release(memory, &report->holds);
     weft_array_release(memory, &report->blocks);
+    weft_array_release(memory, &report->unsettled);
 }
 
 // The summaries are kept in order of site until the end.
@@ -17,9 +19,11 @@ static weft_lock_summary *lock_summary_for(weft_lock_report *report, weft_memory
     size_t at;
     WEFT_SEARCH(at, report->locks.count, report->locks.items[at].site >= site);
     const bool known = at < report->locks.count && report->locks.items[at].site == site;
-    return known || weft_array_insert(memory, &report->locks, at, (weft_lock_summary){.site = site})
-               ? &report->locks.items[at]
-               : NULL;
+    if (!known &&
+        !weft_array_insert(memory, &report->locks, at, (weft_lock_summary){.site = site})) {
+        return NULL;
+    }
+    return &report->locks.items[at];
 }
 
 static bool add_lock_event(weft_lock_report *report, weft_memory *memory,
@@ -49,12 +53,15 @@ static bool add_lock_event(weft_lock_report *report, weft_memory *memory,
     weft_lock_span *span =
         hold ? weft_array_push(memory, &report->holds) : weft_array_push(memory, &report->waits);
     if (span) {
+        const weft_track_tag track = weft_event_track(walk);
         *span = (weft_lock_span){
             .lock = event->a,
             .begin = walk->time - ns,
             .end = walk->time,
             .site = event->site,
-            .track = walk->track,
+            .track = track.id,
+            .track_name = track.name,
+            .track_kind = track.kind,
             .zone = weft_catalog_canonical(catalog, event->zone),
             .depth = event->depth,
             .shared = hold ? event->other != 0 : event->kind == WEFT_EVENT_LOCK_SHARED,
@@ -63,11 +70,11 @@ static bool add_lock_event(weft_lock_report *report, weft_memory *memory,
     return span != NULL;
 }
 
-// The hold that kept the waiter out for longest. Holds that ended after the wait did cannot have
-// blocked a wait that succeeded, but the first of them may be what made one time out.
-static weft_lock_block find_blocker(const weft_lock_report *report, const weft_lock_span *wait) {
-    const weft_lock_span *holds = report->holds.items;
-    weft_lock_block worst = {.waiter = *wait};
+// Finds the hold that kept the waiter out for longest. Holds that ended after the wait did cannot
+// have blocked a wait that succeeded, but the first of them may be what made one time out. Returns
+// whether it came to that one.
+static bool find_blocker(const weft_lock_report *report, weft_lock_block *worst) {
+    const weft_lock_span *holds = report->holds.items, *wait = &worst->waiter;
     size_t i;
     WEFT_SEARCH(i, report->holds.count,
                 holds[i].lock > wait->lock ||
@@ -75,16 +82,16 @@ static weft_lock_block find_blocker(const weft_lock_report *report, const weft_l
     for (; i < report->holds.count && holds[i].lock == wait->lock; i++) {
         const int64_t overlap =
             WEFT_MIN(holds[i].end, wait->end) - WEFT_MAX(holds[i].begin, wait->begin);
-        if (overlap > worst.ns && holds[i].track != wait->track &&
+        if (overlap > worst->ns && holds[i].track != wait->track &&
             !(holds[i].shared && wait->shared)) {
-            worst.holder = holds[i];
-            worst.ns = overlap;
+            worst->holder = holds[i];
+            worst->ns = overlap;
         }
         if (holds[i].end > wait->end) {
-            break;
+            return true;
         }
     }
-    return worst;
+    return false;
 }
 
 static int compare_holds(const void *a, const void *b, void *context) {
@@ -92,9 +99,15 @@ static int compare_holds(const void *a, const void *b, void *context) {
     return WEFT_ORDER(((const weft_lock_span *)a)->lock, ((const weft_lock_span *)b)->lock);
 }
 
-static int compare_lock_blocks(const void *a, const void *b, void *context) {
+static int compare_hold_ends(const void *a, const void *b, void *context) {
     (void)context;
-    return WEFT_ORDER(((const weft_lock_block *)b)->ns, ((const weft_lock_block *)a)->ns);
+    return WEFT_ORDER(((const weft_lock_span *)a)->end, ((const weft_lock_span *)b)->end);
+}
+
+static int compare_lock_blocks(const void *left, const void *right, void *context) {
+    const weft_lock_block *a = left, *b = right;
+    (void)context;
+    return a->ns != b->ns ? WEFT_ORDER(b->ns, a->ns) : WEFT_ORDER(a->waiter.end, b->waiter.end);
 }
 
 static int compare_lock_summaries(const void *a, const void *b, void *context) {
@@ -103,30 +116,121 @@ static int compare_lock_summaries(const void *a, const void *b, void *context) {
                       ((const weft_lock_summary *)a)->wait_ns);
 }
 
-bool weft_locks_report(weft_frames frames, weft_memory *memory, weft_lock_report *out) {
-    const weft_catalog *catalog = frames.snapshot->catalog;
-    out->locks.count = out->waits.count = out->holds.count = out->blocks.count = 0;
-    for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
-        if (walk.event->kind >= WEFT_EVENT_LOCK_ACQUIRED &&
-            walk.event->kind <= WEFT_EVENT_LOCK_RELEASED &&
-            !add_lock_event(out, memory, catalog, &walk)) {
-            return false;
-        }
-    }
-    if (!weft_array_sort(memory, &out->holds, compare_holds, NULL)) {
+static bool keep_longest_blocks(weft_lock_report *report, weft_memory *memory) {
+    if (!weft_array_sort(memory, &report->blocks, compare_lock_blocks, NULL)) {
         return false;
     }
-    for (size_t i = 0; i < out->waits.count; i++) {
-        const weft_lock_block block = find_blocker(out, &out->waits.items[i]);
-        if (!block.ns) {
-            continue;
-        }
-        if (!weft_array_append(memory, &out->blocks, block)) {
+    report->blocks.count = WEFT_MIN(report->blocks.count, WEFT_MOST_LOCK_BLOCKS);
+    return true;
+}
+
+static bool settle_wait(weft_lock_report *report, weft_memory *memory, const weft_catalog *catalog,
+                        const weft_lock_block *block) {
+    if (!block->ns) {
+        return true;
+    }
+    weft_lock_summary *lock =
+        lock_summary_for(report, memory, weft_catalog_canonical(catalog, block->waiter.site));
+    WEFT_ASSERT(lock); // its wait made it
+    lock->contended++;
+    if (report->blocks.count == 2 * WEFT_MOST_LOCK_BLOCKS && !keep_longest_blocks(report, memory)) {
+        return false;
+    }
+    return weft_array_append(memory, &report->blocks, *block);
+}
+
+// Compares the waits with the holds so far. Of those that a later hold may have blocked, the latest
+// `most_left` stay unsettled.
+static bool settle_waits(weft_lock_report *report, weft_memory *memory, const weft_catalog *catalog,
+                         size_t most_left) {
+    if (!weft_array_sort(memory, &report->holds, compare_holds, NULL)) {
+        return false;
+    }
+    const size_t earlier = report->unsettled.count;
+    report->unsettled.count = 0;
+    for (size_t i = 0; i < earlier + report->waits.count; i++) {
+        weft_lock_block block = i < earlier
+                                    ? report->unsettled.items[i]
+                                    : (weft_lock_block){.waiter = report->waits.items[i - earlier]};
+        const bool settled = find_blocker(report, &block) || !most_left;
+        const bool kept = settled ? settle_wait(report, memory, catalog, &block)
+                                  : weft_array_append(memory, &report->unsettled, block);
+        if (!kept) {
             return false;
         }
-        lock_summary_for(out, memory, weft_catalog_canonical(catalog, block.waiter.site))
-            ->contended++;
     }
-    return weft_array_sort(memory, &out->blocks, compare_lock_blocks, NULL) &&
-           weft_array_sort(memory, &out->locks, compare_lock_summaries, NULL);
+    if (report->unsettled.count <= most_left) {
+        return true;
+    }
+    weft_lock_block *unsettled = report->unsettled.items;
+    const size_t extra = report->unsettled.count - most_left;
+    for (size_t i = 0; i < extra; i++) {
+        if (!settle_wait(report, memory, catalog, &unsettled[i])) {
+            return false;
+        }
+    }
+    memmove(unsettled, unsettled + extra, most_left * sizeof *unsettled);
+    report->unsettled.count = most_left;
+    return true;
+}
+
+// It goes by the count of waits and holds, so where the runs of frames end makes no difference.
+static bool move_lock_window(weft_lock_report *report, weft_memory *memory,
+                             const weft_catalog *catalog) {
+    if (!settle_waits(report, memory, catalog, WEFT_LOCK_WINDOW)) {
+        return false;
+    }
+    report->waits.count = 0;
+    if (!weft_array_sort(memory, &report->holds, compare_hold_ends, NULL)) {
+        return false;
+    }
+    if (report->holds.count > WEFT_LOCK_WINDOW) {
+        weft_lock_span *holds = report->holds.items;
+        memmove(holds, holds + report->holds.count - WEFT_LOCK_WINDOW,
+                WEFT_LOCK_WINDOW * sizeof *holds);
+        report->holds.count = WEFT_LOCK_WINDOW;
+    }
+    return true;
+}
+
+static bool add_lock_events(weft_lock_report *report, weft_memory *memory, weft_frames frames,
+                            size_t most_spans) {
+    const weft_catalog *catalog = frames.snapshot->catalog;
+    for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
+        if (walk.event->kind < WEFT_EVENT_LOCK_ACQUIRED ||
+            walk.event->kind > WEFT_EVENT_LOCK_RELEASED) {
+            continue;
+        }
+        if (!add_lock_event(report, memory, catalog, &walk)) {
+            return false;
+        }
+        const bool full = WEFT_MAX(report->waits.count, report->holds.count) == most_spans;
+        if (full && !move_lock_window(report, memory, catalog)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool weft_lock_report_add(weft_lock_report *report, weft_memory *memory, weft_frames frames) {
+    return add_lock_events(report, memory, frames, 2 * (size_t)WEFT_LOCK_WINDOW);
+}
+
+bool weft_lock_report_finish(weft_lock_report *report, weft_memory *memory,
+                             const weft_catalog *catalog) {
+    if (!settle_waits(report, memory, catalog, 0)) {
+        return false;
+    }
+    if (!keep_longest_blocks(report, memory)) {
+        return false;
+    }
+    return weft_array_sort(memory, &report->locks, compare_lock_summaries, NULL);
+}
+
+bool weft_locks_report(weft_frames frames, weft_memory *memory, weft_lock_report *out) {
+    out->locks.count = out->waits.count = out->holds.count = out->blocks.count = 0;
+    if (!add_lock_events(out, memory, frames, SIZE_MAX)) {
+        return false;
+    }
+    return weft_lock_report_finish(out, memory, frames.snapshot->catalog);
 }

@@ -4,6 +4,13 @@
 
 #include "history/snapshot.h"
 
+enum {
+    WEFT_MOST_LOCK_BLOCKS = 50000, // the longest are listed, and all are counted
+    // A report that is made in steps compares each wait with at least this many holds before its
+    // end, of any lock, and follows this many waits until their lock is next released.
+    WEFT_LOCK_WINDOW = 1 << 16,
+};
+
 typedef struct weft_lock_summary {
     uint32_t site; // canonical
     uint64_t acquisitions, shared, failed;
@@ -18,8 +25,10 @@ typedef struct weft_lock_span {
     int64_t begin, end;
     uint32_t site;  // has the lock's name, and where it was taken
     uint32_t track; // an id
+    uint32_t track_name;
     uint32_t zone;  // canonical: innermost when the wait ended, or when the lock was released
     uint16_t depth; // that zone's
+    uint8_t track_kind;
     bool shared;
 } weft_lock_span;
 
@@ -35,7 +44,14 @@ typedef struct weft_lock_report {
     WEFT_ARRAY(weft_lock_span) waits;    // in order of end
     WEFT_ARRAY(weft_lock_span) holds;    // in order of lock, then of end
     WEFT_ARRAY(weft_lock_block) blocks;  // longest first; one for each wait, with its worst holder
+    WEFT_ARRAY(weft_lock_block) unsettled; // waits that a hold yet to end may have blocked
 } weft_lock_report;
 
+// These are false when out of memory.
 bool weft_locks_report(weft_frames frames, weft_memory *memory, weft_lock_report *out);
+// The same in steps and in bounded memory, from a zeroed report, for frames that come a run at a
+// time. Only the latest `waits` and `holds` are kept.
+bool weft_lock_report_add(weft_lock_report *report, weft_memory *memory, weft_frames frames);
+bool weft_lock_report_finish(weft_lock_report *report, weft_memory *memory,
+                             const weft_catalog *catalog);
 void weft_lock_report_release(weft_lock_report *report, weft_memory *memory);

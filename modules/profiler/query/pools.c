@@ -47,19 +47,20 @@ static void add_churn(weft_pool_list *rows, uint32_t pool, uint32_t zone, const 
     }
 }
 
-bool weft_pools_list(weft_frames frames, weft_memory *memory, weft_pool_list *out) {
-    const weft_catalog *catalog = frames.snapshot->catalog;
+bool weft_pools_start(weft_history *history, weft_memory *memory, weft_pool_list *out) {
     pool_gathering gathering = {out, 0};
     do {
         if (!weft_array_reserve(memory, out, 2 * gathering.wanted)) {
             return false;
         }
         out->count = gathering.wanted = 0;
-        weft_ledger_accounts(&frames.snapshot->history->ledger, gather_account, &gathering);
+        weft_ledger_accounts(&history->ledger, gather_account, &gathering);
     } while (gathering.wanted > out->count);
-    if (!weft_array_sort(memory, out, compare_pool_keys, NULL)) {
-        return false;
-    }
+    return weft_array_sort(memory, out, compare_pool_keys, NULL);
+}
+
+void weft_pools_add(weft_frames frames, weft_pool_list *out) {
+    const weft_catalog *catalog = frames.snapshot->catalog;
     for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
         const weft_event *event = walk.event;
         if (event->kind == WEFT_EVENT_ALLOC || event->kind == WEFT_EVENT_FREE) {
@@ -69,7 +70,18 @@ bool weft_pools_list(weft_frames frames, weft_memory *memory, weft_pool_list *ou
             add_churn(out, pool, weft_catalog_canonical(catalog, zone), event);
         }
     }
+}
+
+bool weft_pools_finish(weft_memory *memory, weft_pool_list *out) {
     return weft_array_sort(memory, out, compare_pool_rows, NULL);
+}
+
+bool weft_pools_list(weft_frames frames, weft_memory *memory, weft_pool_list *out) {
+    if (!weft_pools_start(frames.snapshot->history, memory, out)) {
+        return false;
+    }
+    weft_pools_add(frames, out);
+    return weft_pools_finish(memory, out);
 }
 
 typedef struct largest_allocations {

@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #define REPORT_ADDRESS(name) &weft_report_##name,
 static const weft_report *const all_reports[] = {WEFT_REPORTS(REPORT_ADDRESS)};
@@ -20,6 +21,20 @@ const weft_report *weft_report_find(const char *name) {
         }
     }
     return NULL;
+}
+
+const weft_field weft_report_list_fields[] = {
+    WEFT_FIELD("name", TEXT, .heading = "report"),
+    WEFT_FIELD("help", TEXT, .heading = "holds"),
+    {0},
+};
+
+bool weft_reports_add_list(weft_rows *rows) {
+    for (size_t i = 0; i < WEFT_COUNT_OF(all_reports); i++) {
+        WEFT_ADD_ROW(rows, weft_text_cell(all_reports[i]->name),
+                     weft_text_cell(all_reports[i]->help));
+    }
+    return weft_rows_finish(rows);
 }
 
 bool weft_report_lacks_memory(void) {
@@ -39,11 +54,27 @@ weft_report_fields weft_report_fields_of(const weft_report *report) {
     return fields;
 }
 
-static bool run_report_on(const weft_report_request *request, const weft_part *part,
-                          weft_rows *rows) {
-    const weft_report_run run = {request->recording, part->range, part->section, request->memory,
-                                 rows};
-    return request->report->run(&run) ? !rows->failed : false;
+static bool run_report_on(const weft_report_request *request, weft_range range, weft_rows *rows) {
+    const weft_report_run run = {.recording = request->recording,
+                                 .catalog = request->recording->history->catalog,
+                                 .range = range,
+                                 .section = request->section,
+                                 .memory = request->memory,
+                                 .rows = rows};
+    if (!request->report->run(&run)) {
+        return false;
+    }
+    return !rows->failed;
+}
+
+// What the request comes to for its report.
+static weft_report_request request_in_scope(const weft_report_request *asked) {
+    weft_report_request request = *asked;
+    if (request.report->scope == WEFT_WHOLE_RECORDING) {
+        request.range = (weft_range){0};
+        request.section = NULL;
+    }
+    return request;
 }
 
 static bool next_requested_part(const weft_report_request *request, weft_part *part) {
@@ -67,15 +98,16 @@ static bool put_with_section(weft_rows *rows, const weft_cell *cells) {
 
 static bool add_rows_of_sections(const weft_report_request *request, weft_rows *rows) {
     const weft_report *report = request->report;
-    weft_part part = {.section.name = ""};
-    if (report->scope == WEFT_WHOLE_RECORDING) {
-        return run_report_on(request, &part, rows);
+    if (report->scope != WEFT_EACH_SECTION) {
+        const weft_report_request once = request_in_scope(request);
+        return run_report_on(&once, once.range, rows);
     }
+    weft_part part = {0};
     weft_rows own = {.fields = report->fields,
                      .put = put_with_section,
                      .context = &(sectioned_rows){rows, &part.section}};
     while (next_requested_part(request, &part)) {
-        if (!run_report_on(request, &part, report->scope == WEFT_EACH_SECTION ? &own : rows)) {
+        if (!run_report_on(request, part.range, &own)) {
             return false;
         }
     }
@@ -98,21 +130,84 @@ bool weft_report_add_rows(const weft_report_request *request, weft_rows *rows) {
     return finish_report_rows(rows, add_rows_of_sections(request, rows));
 }
 
+const weft_field weft_part_fields[] = {
+    WEFT_FIELD("name", TEXT),
+    WEFT_FIELD("first_frame", COUNT),
+    WEFT_FIELD("last_frame", COUNT),
+    {0},
+};
+
+bool weft_report_add_parts(const weft_report_request *asked, weft_rows *rows) {
+    const weft_report_request request = request_in_scope(asked);
+    for (weft_part part = {0}; next_requested_part(&request, &part);) {
+        WEFT_ADD_ROW(rows, weft_text_cell(part.section.name),
+                     weft_count_cell(part.range.first_frame),
+                     weft_count_cell(part.range.end_frame - 1));
+    }
+    return weft_rows_finish(rows);
+}
+
+// From the first frame that it covers to the last, and the name of its sections if they have one in
+// common. With no frames, `end_frame` is 0.
+static weft_part extent_of_request(const weft_report_request *asked) {
+    const weft_report_request request = request_in_scope(asked);
+    weft_part all = {0};
+    for (weft_part part = {0}; next_requested_part(&request, &part);) {
+        if (!all.range.end_frame) {
+            all = part;
+        } else if (!request.section) {
+            all.section.name = "";
+        }
+        all.range.end_frame = part.range.end_frame;
+    }
+    return all;
+}
+
+const weft_field weft_extent_fields[] = {
+    WEFT_FIELD("first_frame", COUNT),
+    WEFT_FIELD("last_frame", COUNT),
+    {0},
+};
+
+bool weft_report_add_extent(const weft_report_request *request, weft_rows *rows) {
+    const weft_range range = extent_of_request(request).range;
+    return WEFT_ADD_ROW(rows, weft_cell_if(range.end_frame, weft_count_cell(range.first_frame)),
+                        weft_cell_if(range.end_frame, weft_count_cell(range.end_frame - 1)));
+}
+
+// The line goes through a table, which keeps a name from moving a terminal's cursor.
 void weft_part_describe(const weft_part *part, weft_buffer *out) {
-    weft_table line = weft_table_start(out->memory, "l");
     const uint64_t first = part->range.first_frame, last = part->range.end_frame - 1;
+    char frames[48];
+    snprintf(frames, sizeof frames, first == last ? " %" PRIu64 : "s %" PRIu64 "-%" PRIu64, first,
+             last);
+    weft_table line = weft_table_start(out->memory, "l");
     if (*part->section.name) {
-        weft_table_cell(&line, "Section \"%s\", frames %" PRIu64 "-%" PRIu64 ".",
-                        part->section.name, first, last);
+        weft_table_cell(&line, "Section \"%s\", frame%s.", part->section.name, frames);
     } else {
-        weft_table_cell(&line, "Frames %" PRIu64 "-%" PRIu64 ".", first, last);
+        weft_table_cell(&line, "Frame%s.", frames);
     }
     weft_table_finish(&line, out);
+}
+
+static void describe_request(const weft_report_request *asked, weft_buffer *out) {
+    const weft_report_request request = request_in_scope(asked);
+    weft_part all = extent_of_request(&request);
+    if (!request.range.first_frame && !request.range.end_frame && !request.section) {
+        weft_buffer_printf(out, "The whole recording.\n");
+    } else if (all.range.end_frame) {
+        // A running program's hitches outlast their frames.
+        if (request.recording->live && request.report == &weft_report_hitches) {
+            all.range.first_frame = WEFT_MAX(request.range.first_frame, all.section.first_frame);
+        }
+        weft_part_describe(&all, out);
+    }
 }
 
 bool weft_report_print(const weft_report_request *request, weft_buffer *out) {
     const weft_report *report = request->report;
     if (report->scope != WEFT_EACH_SECTION) {
+        describe_request(request, out);
         weft_rows rows = weft_rows_as_table(report->fields, out);
         return weft_report_add_rows(request, &rows);
     }
@@ -122,7 +217,7 @@ bool weft_report_print(const weft_report_request *request, weft_buffer *out) {
         weft_part_describe(&part, out);
         weft_rows rows = weft_rows_as_table(report->fields, out);
         limit_rows(request, &rows);
-        if (!finish_report_rows(&rows, run_report_on(request, &part, &rows))) {
+        if (!finish_report_rows(&rows, run_report_on(request, part.range, &rows))) {
             return false;
         }
     }

@@ -8,16 +8,20 @@
 // What a report's function is given.
 typedef struct weft_report_run {
     const weft_recording *recording;
-    weft_range range; // it has both ends, and lies in one section
-    weft_section_info section;
+    const weft_catalog *catalog; // the recording's
+    weft_range range;
+    const char *section; // the name that was asked for, or NULL
     weft_memory *memory;
     weft_rows *rows;
 } weft_report_run;
 
 typedef enum weft_report_scope {
-    WEFT_EACH_SECTION,    // it runs for each section, which gets a table of its own
-    WEFT_ROW_PER_SECTION, // the same, but there is one table, whose rows name their section
-    WEFT_WHOLE_RECORDING, // it is not about frames, so it runs once, with a zeroed range
+    // It runs for each section, which gets a table of its own. Its range has both ends.
+    WEFT_EACH_SECTION,
+    // It runs once, with the range and the name that were asked for. Its rows name their section.
+    WEFT_ACROSS_SECTIONS,
+    // It is not about frames, so it runs once, with a zeroed range.
+    WEFT_WHOLE_RECORDING,
 } weft_report_scope;
 
 typedef struct weft_report {
@@ -33,6 +37,8 @@ typedef struct weft_report {
 // clang-format off
 #define WEFT_REPORTS(X) \
     X(zones) \
+    X(hitches) \
+    X(sections) \
     X(counters) \
     X(plots) \
     X(frame_sets) \
@@ -83,6 +89,18 @@ weft_report_fields weft_report_fields_of(const weft_report *report);
 bool weft_report_add_rows(const weft_report_request *request, weft_rows *rows);
 // Appends the tables, each under a line on what it covers.
 bool weft_report_print(const weft_report_request *request, weft_buffer *out);
+
+// Adds "name", "first_frame" and "last_frame" of each section that the request covers, and finishes
+// `rows`.
+extern const weft_field weft_part_fields[];
+bool weft_report_add_parts(const weft_report_request *request, weft_rows *rows);
+// One row, with "first_frame" and "last_frame" of them all, which are absent with no frames.
+extern const weft_field weft_extent_fields[];
+bool weft_report_add_extent(const weft_report_request *request, weft_rows *rows);
+
+// A row for each report, with its "name" and "help". It finishes `rows`.
+extern const weft_field weft_report_list_fields[];
+bool weft_reports_add_list(weft_rows *rows);
 
 // Appends a line such as: Section "caverns", frames 120-299.
 void weft_part_describe(const weft_part *part, weft_buffer *out);

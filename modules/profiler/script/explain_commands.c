@@ -2,7 +2,9 @@
 #include "base/error.h"
 #include "capture/hitch_saver.h"
 #include "overlay/diagnosis.h"
-#include "reports/hitch_rows.h"
+#include "reports/explanation_rows.h"
+#include "reports/report.h"
+#include "script/lua_rows.h"
 #include "script/prof.h"
 
 static uint64_t check_frame_to_explain(lua_State *lua) {
@@ -45,87 +47,49 @@ static int explain_frame(lua_State *lua) {
     return weft_prof_print_output(lua, prof);
 }
 
-static void set_text_field(lua_State *lua, const char *key, const char *text) {
-    lua_pushstring(lua, text);
-    lua_setfield(lua, -2, key);
-}
-
-static void set_integer_field(lua_State *lua, const char *key, int64_t number) {
-    lua_pushinteger(lua, number);
-    lua_setfield(lua, -2, key);
-}
-
 static int return_causes(lua_State *lua) {
     const weft_findings *findings = push_findings(lua, check_frame_to_explain(lua));
+    weft_rows frame = weft_row_as_lua_keys(weft_findings_fields, lua);
+    weft_rows causes = weft_rows_as_lua(weft_cause_fields, lua);
     lua_newtable(lua);
-    set_integer_field(lua, "frame", (int64_t)findings->frame);
-    set_integer_field(lua, "duration_ns", findings->end - findings->begin);
-    set_integer_field(lua, "median_ns", findings->median_ns);
-    set_text_field(lua, "verdict", weft_verdict_name(findings->verdict));
-    for (size_t i = 0; i < findings->cause_count; i++) {
-        const weft_cause *cause = &findings->causes[i];
-        lua_newtable(lua);
-        set_text_field(lua, "channel", cause->channel);
-        set_text_field(lua, "name", cause->name);
-        set_text_field(lua, "track", cause->track);
-        set_integer_field(lua, "extra_ns", cause->extra_ns);
-        set_text_field(lua, "change", weft_change_name(cause->change));
-        set_text_field(lua, "bound", weft_bound_name(cause->bound));
-        set_text_field(lua, "label", cause->label);
-        set_text_field(lua, "file", cause->file);
-        set_integer_field(lua, "line", cause->line);
-        set_text_field(lua, "text", cause->text);
-        lua_rawseti(lua, -2, (lua_Integer)i + 1);
+    if (!weft_findings_add_row(findings, &frame)) {
+        return weft_prof_raise_last_error(lua);
     }
-    return 1;
+    return weft_causes_add_rows(findings, &causes) ? 1 : weft_prof_raise_last_error(lua);
 }
 
-// Those of the running program or of the opened capture, in a userdata that it pushes.
-static weft_hitch_array push_hitches(lua_State *lua) {
-    weft_prof *prof = weft_prof_of(lua);
-    // With this much room the array never grows, so Lua can own it.
-    weft_hitch_array list = {.capacity = WEFT_MAX_HITCHES + 1};
-    list.items = lua_newuserdatauv(lua, list.capacity * sizeof *list.items, 0);
-    const weft_recording *recording = weft_prof_hold_recording(prof);
-    if (!recording) {
-        weft_prof_raise_last_error(lua);
+// Those of every section, of the running program or of the opened capture. It finishes `rows`.
+static bool add_all_hitches(weft_prof *prof, weft_rows *rows) {
+    const weft_report_request request = {.report = &weft_report_hitches,
+                                         .recording = weft_prof_hold_recording(prof),
+                                         .memory = &prof->memory};
+    if (!request.recording) {
+        rows->failed = true;
+        return weft_rows_finish(rows);
     }
-    const bool listed = weft_recording_hitches(recording, (weft_range){0}, &prof->memory, &list);
+    const bool added = weft_report_add_rows(&request, rows);
     weft_session_let_go();
-    if (!listed) {
-        weft_prof_raise_last_error(lua);
-    }
-    return list;
+    return added;
 }
 
 static int print_hitches(lua_State *lua) {
     weft_prof *prof = weft_prof_of(lua);
-    const weft_hitch_array list = push_hitches(lua);
-    if (list.count) {
-        weft_hitches_print(&list, &prof->output);
-    } else {
+    weft_rows rows = weft_rows_as_table(weft_report_hitches.fields, &prof->output);
+    if (!add_all_hitches(prof, &rows)) {
+        weft_buffer_release(&prof->output);
+        return weft_prof_raise_last_error(lua);
+    }
+    if (!rows.count) {
+        weft_buffer_release(&prof->output);
         weft_buffer_printf(&prof->output, "There has been no hitch.");
     }
     return weft_prof_print_output(lua, prof);
 }
 
 static int return_hitches(lua_State *lua) {
-    const weft_hitch_array list = push_hitches(lua);
+    weft_rows rows = weft_rows_as_lua(weft_report_hitches.fields, lua);
     lua_newtable(lua);
-    for (size_t i = 0; i < list.count; i++) {
-        const weft_hitch *hitch = &list.items[i];
-        lua_newtable(lua);
-        set_integer_field(lua, "frame", (int64_t)hitch->frame);
-        set_integer_field(lua, "begin_ns", hitch->begin_ns);
-        set_integer_field(lua, "duration_ns", hitch->duration_ns);
-        set_integer_field(lua, "median_ns", hitch->median_ns);
-        set_integer_field(lua, "excess_ns", hitch->excess_ns);
-        set_integer_field(lua, "slow_frames", hitch->slow_frames);
-        set_text_field(lua, "reason", weft_hitch_reason_name(hitch->reason));
-        set_text_field(lua, "text", hitch->text);
-        lua_rawseti(lua, -2, (lua_Integer)i + 1);
-    }
-    return 1;
+    return add_all_hitches(weft_prof_of(lua), &rows) ? 1 : weft_prof_raise_last_error(lua);
 }
 
 static int keep_frame(lua_State *lua) {
@@ -220,11 +184,12 @@ const weft_command weft_explain_commands[] = {
      NULL},
     {{"prof.causes", "([frame])",
       "Returns what prof.explain finds, as a list of causes, largest first.\nThe list also has "
-      "frame, duration_ns, median_ns and verdict. The overlay is left alone.",
+      "frame, section, begin_ns, duration_ns, median_ns and verdict. The overlay is left alone.",
       "prof.causes().verdict"},
      return_causes,
      NULL},
-    {{"prof.hitches", "()", "Prints the hitches that have been kept.", "prof.hitches()"},
+    {{"prof.hitches", "()", "Prints the hitches that have been kept, in every section.",
+      "prof.hitches()"},
      print_hitches,
      NULL},
     {{"prof.hitch.list", "()", "Returns the hitches that have been kept, oldest first.",

@@ -2,44 +2,35 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "reports/report.h"
-#include "reports/table.h"
 #include "reports/timer_table.h"
+#include "script/frame_choice.h"
 #include "script/lua_rows.h"
-#include "script/prof.h"
 
-enum { FRAMES_WITHOUT_OVERLAY = 60, MAX_PRINTED_ROWS = 200 };
+enum { MAX_PRINTED_ROWS = 200 };
 
-// The overlay's "frames" setting, unless the argument is given.
-static unsigned check_frames(lua_State *lua, int argument) {
-    const weft_overlay *overlay = weft_prof_of(lua)->overlay;
-    const double usual = overlay
-                             ? weft_overlay_get_value(overlay, weft_setting_find("frames")).number
-                             : FRAMES_WITHOUT_OVERLAY;
-    const lua_Integer frames = luaL_optinteger(lua, argument, (lua_Integer)usual);
-    luaL_argcheck(lua, frames >= 0 && frames <= INT32_MAX, argument,
-                  "expected a number of frames, or 0 for all");
-    return (unsigned)frames;
-}
-
-// Runs `use` on the last frames, or on all that are kept, of what the user is looking at.
-// Marks made since the last frame ended are taken in when all frames are asked for.
-static bool with_frames(weft_prof *prof, unsigned count, void (*use)(weft_frames, void *),
-                        void *context) {
-    const weft_recording *recording = weft_prof_hold_recording(prof);
-    if (!recording) {
+// Fills in the request's recording and frames. If it succeeds, weft_session_let_go must follow.
+static bool hold_chosen_frames(weft_prof *prof, const weft_frame_choice *choice,
+                               weft_report_request *request) {
+    request->recording = weft_prof_hold_recording(prof);
+    request->section = choice->section;
+    request->memory = &prof->memory;
+    if (!request->recording) {
         return false;
     }
-    if (!count && recording->live) {
-        weft_collect();
+    if (!weft_frame_choice_range(prof, choice, request->recording, &request->range)) {
+        weft_session_let_go();
+        return false;
     }
-    weft_snapshot snapshot = {0};
-    const bool pinned = weft_recording_pin(recording, &snapshot, (weft_range){.max_frames = count});
-    if (pinned) {
-        use(count ? weft_frames_latest(&snapshot, count) : weft_frames_all(&snapshot), context);
+    return true;
+}
+
+static int print_output_if(lua_State *lua, bool written) {
+    weft_prof *prof = weft_prof_of(lua);
+    if (!written) {
+        weft_buffer_release(&prof->output);
+        return weft_prof_raise_last_error(lua);
     }
-    weft_snapshot_release(&snapshot);
-    weft_session_let_go();
-    return pinned;
+    return weft_prof_print_output(lua, prof);
 }
 
 static void print_timer_table(weft_tally *tally, weft_buffer *out) {
@@ -47,38 +38,70 @@ static void print_timer_table(weft_tally *tally, weft_buffer *out) {
     if (tally->rows.count) {
         weft_tally_print(tally, out);
     } else {
-        weft_buffer_printf(out, "No zones have been collected yet.");
+        weft_buffer_printf(out, "No zones have been collected yet.\n");
     }
-    weft_tally_release(tally);
 }
 
-static void print_stats_of_frames(weft_frames frames, void *output) {
-    weft_buffer *out = output;
+static bool tally_frames(void *tally, weft_frames frames) {
+    weft_tally_add_frames(tally, frames);
+    return true;
+}
+
+static bool print_stats_of_part(const weft_recording *recording, const weft_part *part,
+                                weft_buffer *out) {
     weft_tally tally;
-    weft_tally_init(&tally, out->memory, frames.snapshot->catalog);
-    weft_tally_add_frames(&tally, frames);
-    print_timer_table(&tally, out);
+    weft_tally_init(&tally, out->memory, recording->history->catalog);
+    const bool walked = weft_recording_walk(recording, part->range, tally_frames, &tally);
+    if (walked) {
+        weft_part_describe(part, out);
+        print_timer_table(&tally, out);
+    }
+    weft_tally_release(&tally);
+    return walked;
+}
+
+static bool print_stats_of_choice(weft_prof *prof, const weft_frame_choice *choice) {
+    weft_report_request asked = {0};
+    if (!hold_chosen_frames(prof, choice, &asked)) {
+        return false;
+    }
+    bool printed = true;
+    size_t tables = 0;
+    weft_part part = {0};
+    while (printed &&
+           weft_recording_next_part(asked.recording, asked.range, asked.section, &part)) {
+        weft_buffer_printf(&prof->output, "%s", tables++ ? "\n" : "");
+        printed = print_stats_of_part(asked.recording, &part, &prof->output);
+    }
+    if (!tables) {
+        weft_buffer_printf(&prof->output, "No zones have been collected yet in this section.");
+    }
+    weft_session_let_go();
+    return printed;
 }
 
 static bool print_stats_since_reset(weft_buffer *out) {
     weft_session *session = weft_session_hold();
-    if (session) {
-        weft_tally tally;
-        weft_tally_init(&tally, out->memory, &session->recorder.catalog);
-        out->failed |= !weft_session_tally(session, WEFT_SINCE_RESET, &tally);
-        print_timer_table(&tally, out);
-        weft_session_let_go();
+    if (!session) {
+        return false;
     }
-    return session != NULL;
+    weft_tally tally;
+    weft_tally_init(&tally, out->memory, &session->recorder.catalog);
+    out->failed |= !weft_session_tally(session, WEFT_SINCE_RESET, &tally);
+    weft_buffer_printf(out, "Since reset.\n");
+    print_timer_table(&tally, out);
+    weft_tally_release(&tally);
+    weft_session_let_go();
+    return true;
 }
 
 static int print_stats(lua_State *lua) {
     weft_prof *prof = weft_prof_of(lua);
-    const unsigned frames = check_frames(lua, 1);
-    const bool done = frames == WEFT_SINCE_RESET && !prof->capture
-                          ? print_stats_since_reset(&prof->output)
-                          : with_frames(prof, frames, print_stats_of_frames, &prof->output);
-    return done ? weft_prof_print_output(lua, prof) : weft_prof_raise_last_error(lua);
+    const weft_frame_choice choice = weft_check_frame_choice(lua, 1);
+    if (choice.kind == WEFT_CHOICE_SECTION && !choice.section && !prof->capture) {
+        return print_output_if(lua, print_stats_since_reset(&prof->output));
+    }
+    return print_output_if(lua, print_stats_of_choice(prof, &choice));
 }
 
 static int reset_stats(lua_State *lua) {
@@ -104,48 +127,73 @@ static const weft_report *check_report(lua_State *lua) {
     return report;
 }
 
-static void note_range(weft_frames frames, void *range) {
-    *(weft_range *)range = frames.count ? weft_frames_range(frames) : WEFT_NO_FRAMES;
-}
-
-static bool run_report(lua_State *lua, weft_rows *rows, unsigned frames,
-                       const weft_report *report) {
-    weft_prof *prof = weft_prof_of(lua);
-    weft_report_request request = {
-        .report = report, .memory = &prof->memory, .most_rows = rows ? 0 : MAX_PRINTED_ROWS};
-    if (!with_frames(prof, frames, note_range, &request.range) ||
-        !(request.recording = weft_prof_hold_recording(prof))) {
-        return false;
+// The last few frames seldom hold a hitch, and the current section is no list of sections.
+static weft_frame_choice check_frames_of_report(lua_State *lua, const weft_report *report) {
+    const weft_frame_choice choice = weft_check_frame_choice(lua, 2);
+    if (choice.given || report->scope != WEFT_ACROSS_SECTIONS) {
+        return choice;
     }
-    const bool done =
-        rows ? weft_report_add_rows(&request, rows) : weft_report_print(&request, &prof->output);
-    weft_session_let_go();
-    return done;
+    return (weft_frame_choice){.kind = report == &weft_report_sections ? WEFT_CHOICE_RANGE
+                                                                       : WEFT_CHOICE_SECTION};
 }
 
 static int print_report(lua_State *lua) {
     weft_prof *prof = weft_prof_of(lua);
     if (lua_isnone(lua, 1)) {
-        weft_table table = weft_table_start(&prof->memory, "ll");
-        for (size_t i = 0; weft_report_at(i); i++) {
-            weft_table_text(&table, weft_report_at(i)->name);
-            weft_table_text(&table, weft_report_at(i)->help);
-        }
-        weft_table_finish(&table, &prof->output);
-        return weft_prof_print_output(lua, prof);
+        weft_rows rows = weft_rows_as_table(weft_report_list_fields, &prof->output);
+        return print_output_if(lua, weft_reports_add_list(&rows));
     }
-    const weft_report *report = check_report(lua);
-    return run_report(lua, NULL, check_frames(lua, 2), report) ? weft_prof_print_output(lua, prof)
-                                                               : weft_prof_raise_last_error(lua);
+    weft_report_request request = {.report = check_report(lua), .most_rows = MAX_PRINTED_ROWS};
+    const weft_frame_choice choice = check_frames_of_report(lua, request.report);
+    if (!hold_chosen_frames(prof, &choice, &request)) {
+        return weft_prof_raise_last_error(lua);
+    }
+    const bool printed = weft_report_print(&request, &prof->output);
+    weft_session_let_go();
+    return print_output_if(lua, printed);
+}
+
+// Pushes a list for the rows, a table for what they cover, and that table's list of sections. The
+// second is reached through the first's metatable, so that `pairs` gives only rows.
+static void push_report_tables(lua_State *lua) {
+    lua_newtable(lua);
+    lua_newtable(lua);
+    lua_newtable(lua);
+    lua_pushvalue(lua, -2);
+    lua_setfield(lua, -2, "__index");
+    lua_setmetatable(lua, -3);
+    lua_newtable(lua);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, -3, "sections");
+}
+
+// Leaves only the list of rows.
+static bool fill_report_tables(lua_State *lua, const weft_report_request *request) {
+    weft_rows parts = weft_rows_as_lua(weft_part_fields, lua);
+    if (!weft_report_add_parts(request, &parts)) {
+        return false;
+    }
+    lua_pop(lua, 1);
+    weft_rows extent = weft_row_as_lua_keys(weft_extent_fields, lua);
+    if (!weft_report_add_extent(request, &extent)) {
+        return false;
+    }
+    lua_pop(lua, 1);
+    const weft_report_fields fields = weft_report_fields_of(request->report);
+    weft_rows rows = weft_rows_as_lua(fields.items, lua);
+    return weft_report_add_rows(request, &rows);
 }
 
 static int read_report(lua_State *lua) {
-    const weft_report *report = check_report(lua);
-    const unsigned frames = check_frames(lua, 2);
-    const weft_report_fields fields = weft_report_fields_of(report);
-    lua_newtable(lua);
-    weft_rows rows = weft_rows_as_lua(fields.items, lua);
-    return run_report(lua, &rows, frames, report) ? 1 : weft_prof_raise_last_error(lua);
+    weft_report_request request = {.report = check_report(lua)};
+    const weft_frame_choice choice = check_frames_of_report(lua, request.report);
+    push_report_tables(lua);
+    if (!hold_chosen_frames(weft_prof_of(lua), &choice, &request)) {
+        return weft_prof_raise_last_error(lua);
+    }
+    const bool filled = fill_report_tables(lua, &request);
+    weft_session_let_go();
+    return filled ? 1 : weft_prof_raise_last_error(lua);
 }
 
 static int read_status(lua_State *lua) {
@@ -176,8 +224,11 @@ static int read_status(lua_State *lua) {
 
 const weft_command weft_report_commands[] = {
     {{"prof.stats", "([frames])",
-      "Prints the timer table.\nIt covers the last frames, as many as the \"frames\" setting "
-      "unless given; 0 means since reset.",
+      "Prints the timer table.\nIt covers the last frames of the current section, as many as the "
+      "\"frames\" setting unless given; 0 means since reset.\nA table chooses others: { frames = "
+      "\"selected\" } those selected in the overlay, { first = 10, last = 20 } a range, { section "
+      "= \"caverns\" } a section, and { frames = \"all\" } all that are kept. Each section gets a "
+      "table of its own.",
       "prof.stats(300)"},
      print_stats,
      NULL},
@@ -186,12 +237,15 @@ const weft_command weft_report_commands[] = {
      NULL},
     {{"prof.report", "([name [, frames]])",
       "Prints a report, such as \"locks\" or \"memory\"; with no name, lists them.\nIt covers "
-      "frames as prof.stats does, but 0 means all that are kept.",
+      "frames as prof.stats does, but 0 means all that are kept of the current section. That is "
+      "also the default for \"hitches\", while \"sections\" lists them all.",
       "prof.report(\"locks\", 0)"},
      print_report,
      complete_report},
     {{"prof.read", "(name [, frames])",
-      "Returns a report as a list of tables, with times in nanoseconds.",
+      "Returns a report as a list of tables, with times in nanoseconds.\nIt takes frames as "
+      "prof.report does. The list also has first_frame, last_frame and sections, which say what it "
+      "covers.",
       "prof.read(\"zones\")[1]"},
      read_report,
      complete_report},

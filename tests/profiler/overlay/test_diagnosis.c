@@ -111,7 +111,7 @@ static void a_hitch_that_has_left_the_history_is_shown_from_its_copy(void **stat
     set("view", "hitches");
     draw();
     assert_string_equal(line_of("Frame 20"), "Frame 20 0:00.200 50.0 ms 10.0 ms 1 +40.0 ms io/load "
-                                             "on Streamer 5.0 times the median");
+                                             "on Streamer 5.0 times the running median");
     click_text("Frame 20");
     assert_true(shows("A kept hitch") && shows("held by Streamer in io/load"));
     weft_hitch_clear();
@@ -155,7 +155,7 @@ static void the_strip_and_the_hud_point_a_hitch_out(void **state) {
     }
     assert_true(mark.x1 > 0);
     point((int)(mark.x0 + mark.x1) / 2, (int)mark.y0 - 10);
-    assert_true(shows("Frame 20") && shows("4.0 times the median"));
+    assert_true(shows("Frame 20") && shows("4.0 times the running median"));
     set("view", "hud");
     draw();
     assert_string_equal(line_of("Hitch"), "Hitch 1 s ago 40.0 ms");

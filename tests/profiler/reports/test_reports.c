@@ -5,6 +5,8 @@
 #include "reports/report.h"
 #include "session/session.h"
 
+#include <weft/explain.h>
+
 #include <stdio.h>
 
 static char rows[2048];
@@ -23,13 +25,12 @@ static bool append_row(weft_rows *to, const weft_cell *cell) {
     return true;
 }
 
-// The report over the last frames, as cells between bars.
-static const char *rows_of(const char *name, uint64_t frames) {
-    const uint64_t end = status_now().frame;
+// A report's own cells, between bars.
+static const char *rows_in(const char *name, weft_range range) {
     weft_session *session = weft_session_hold();
     const weft_report_request request = {.report = weft_report_find(name),
                                          .recording = &session->recording,
-                                         .range = {.first_frame = end - frames, .end_frame = end},
+                                         .range = range,
                                          .memory = &session->memory};
     const weft_report_fields fields = weft_report_fields_of(request.report);
     rows[0] = 0;
@@ -39,6 +40,11 @@ static const char *rows_of(const char *name, uint64_t frames) {
     weft_session_let_go();
     assert_true(done);
     return rows;
+}
+
+static const char *rows_of(const char *name, uint64_t last_frames) {
+    const uint64_t end = status_now().frame;
+    return rows_in(name, (weft_range){.first_frame = end - last_frames, .end_frame = end});
 }
 
 static void counters_go_to_the_innermost_zone(void **state) {
@@ -58,6 +64,33 @@ static void counters_go_to_the_innermost_zone(void **state) {
     assert_string_equal(
         rows_of("counters", 2),
         "draw calls||2|1\ndraw calls|render/pass|14|7\ndraw calls|render/mesh|20|10\n");
+}
+
+static void a_frame_that_has_not_ended_does_not_thin_out_a_counters_average(void **state) {
+    (void)state;
+    for (int frame = 0; frame < 2; frame++) {
+        WEFT_COUNT("draw calls", 6);
+        weft_frame();
+    }
+    WEFT_COUNT("draw calls", 1);
+    weft_collect();
+    assert_string_equal(rows_in("counters", (weft_range){0}), "draw calls||13|6\n");
+}
+
+static void a_hitch_is_reported_after_its_frame_has_left_the_history(void **state) {
+    (void)state;
+    scripted_start((weft_config){.memory_budget = 1 << 20});
+    weft_section("intro");
+    at(7);
+    weft_hitch_keep("boss");
+    weft_frame();
+    weft_section("caverns");
+    while (!status_now().zones_aged_out) {
+        { WEFT_ZONE("game", "update"); }
+        weft_frame();
+    }
+    assert_string_equal(rows_in("hitches", (weft_range){0}),
+                        "0|0|7|0|0|requested|1|boss|intro|0\n");
 }
 
 static void plots_and_frame_sets_are_summarised(void **state) {
@@ -294,6 +327,8 @@ static void lanes_go_by_group_then_by_name_with_numbers_in_order(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRIPTED_TEST(counters_go_to_the_innermost_zone),
+        SCRIPTED_TEST(a_frame_that_has_not_ended_does_not_thin_out_a_counters_average),
+        SCRIPTED_TEST_OWN_START(a_hitch_is_reported_after_its_frame_has_left_the_history),
         SCRIPTED_TEST(plots_and_frame_sets_are_summarised),
         SCRIPTED_TEST(marks_keep_their_text_zone_and_severity),
         SCRIPTED_TEST(a_label_belongs_to_one_call_even_at_equal_times),

@@ -74,7 +74,7 @@ static void a_frame_far_above_the_median_keeps_itself(void **state) {
     assert_int_equal(listed[0].begin_ns, 308 * MS);
     assert_int_equal(listed[0].duration_ns, 50 * MS);
     assert_int_equal(listed[0].excess_ns, 40 * MS);
-    assert_string_equal(listed[0].text, "5.0 times the median");
+    assert_string_equal(listed[0].text, "5.0 times the running median");
     assert_explained(WEFT_WORST_FRAME, 30, 40 * MS);
     assert_explained(20, 20, 8 * MS);
     weft_hitch_clear();

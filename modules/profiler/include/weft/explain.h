@@ -106,7 +106,7 @@ typedef struct weft_hitch {
     weft_hitch_reason reason;
     uint32_t slow_frames; // hitches at most 2 frames apart count as one, which is the worst of them
     bool copied;          // so it outlasts the history
-    char text[160];       // such as "5.4 times the median", or the note
+    char text[160];       // such as "5.4 times the running median", or the note
 } weft_hitch;
 
 // Stores the latest `capacity` hitches, oldest first, and returns how many there are in all.

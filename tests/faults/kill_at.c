@@ -1,10 +1,11 @@
 // Preloaded into the game, this kills it at the step of a file's saving that KILL_AT names:
-// half way through an fwrite, at the fsync, or at the rename.
+// half way through a write, at the fsync, or at the rename.
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -13,14 +14,14 @@ static int is_fatal(const char *step) {
     return wanted && strcmp(wanted, step) == 0;
 }
 
-size_t fwrite(const void *bytes, size_t size, size_t count, FILE *stream) {
-    if (is_fatal("fwrite") && fileno(stream) > STDERR_FILENO &&
-        write(fileno(stream), bytes, size * count / 2) >= 0) {
+ssize_t write(int descriptor, const void *bytes, size_t size) {
+    struct stat status;
+    if (is_fatal("write") && descriptor > STDERR_FILENO && fstat(descriptor, &status) == 0 &&
+        S_ISREG(status.st_mode)) {
+        syscall(SYS_write, descriptor, bytes, size / 2);
         raise(SIGKILL);
     }
-    size_t (*real)(const void *, size_t, size_t, FILE *);
-    *(void **)&real = dlsym(RTLD_NEXT, "fwrite");
-    return real(bytes, size, count, stream);
+    return syscall(SYS_write, descriptor, bytes, size);
 }
 
 int fsync(int descriptor) {

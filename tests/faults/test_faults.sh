@@ -55,7 +55,7 @@ survives_a_kill() {
     KILL_AT=$1 LD_PRELOAD=$WORK/kill_at.so play --frames 5 --exec-at-exit "$2" 2>/dev/null
     [[ $? == 137 && -n $(find "$USER_DIR" -name '*.tmp' -print -delete) ]] && earlier_files_are_whole
 }
-for step in fwrite fsync rename; do
+for step in write fsync rename; do
     check "a kill at a preset's $step keeps the earlier one" survives_a_kill $step "$SAVE_PRESET"
     check "a kill at a capture's $step keeps the earlier one" survives_a_kill $step "$SAVE_CAPTURE"
 done

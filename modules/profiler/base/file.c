@@ -2,14 +2,30 @@
 #include "base/file.h"
 
 #include "base/error.h"
+#include "base/file_system.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <string.h>
 
+bool weft_new_file_flush(weft_new_file *file) {
+    const size_t size = file->waiting;
+    file->waiting = 0;
+    return weft_new_file_send(file, file->buffer, size);
+}
+
 bool weft_new_file_write(weft_new_file *file, const void *bytes, size_t size) {
-    return !size || fwrite(bytes, 1, size, file->stream) == size ||
-           weft_fail("cannot write %s: %s", file->path, strerror(errno));
+    if (size > sizeof file->buffer - file->waiting && !weft_new_file_flush(file)) {
+        return false;
+    }
+    if (size > sizeof file->buffer) {
+        return weft_new_file_send(file, bytes, size);
+    }
+    if (size) {
+        memcpy(file->buffer + file->waiting, bytes, size);
+        file->waiting += size;
+    }
+    return true;
 }
 
 bool weft_file_write(const char *path, const void *bytes, size_t size) {

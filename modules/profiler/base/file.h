@@ -7,9 +7,13 @@
 
 enum { WEFT_PATH_SIZE = 4096 };
 
-// A file that replaces `path` all at once, or not at all.
+// A file that replaces `path` all at once, or not at all. It has a buffer of its own, because
+// exit() in a forked child would flush a copy of stdio's into the parent's file.
 typedef struct weft_new_file {
-    FILE *stream;
+    bool is_open;
+    intptr_t handle; // a descriptor, or a HANDLE
+    size_t waiting;  // bytes in `buffer`
+    char buffer[4096];
     char path[WEFT_PATH_SIZE];
     char temporary[WEFT_PATH_SIZE]; // empty when `path` is a device or pipe, written directly
 } weft_new_file;

@@ -2,11 +2,14 @@
 #include "base/file.h"
 
 #include "base/error.h"
+#include "base/file_system.h"
 #include "base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -34,7 +37,8 @@ static int create_temporary(weft_new_file *file) {
 }
 
 bool weft_new_file_open(weft_new_file *file, const char *path) {
-    file->stream = NULL;
+    file->is_open = false;
+    file->waiting = 0;
     file->temporary[0] = 0;
     if (!*path) {
         return weft_fail("cannot write a file with an empty name");
@@ -56,45 +60,92 @@ bool weft_new_file_open(weft_new_file *file, const char *path) {
     if (exists && !direct) {
         fchmod(descriptor, status.st_mode & 0777);
     }
-    file->stream = fdopen(descriptor, "wb");
-    if (!file->stream) {
-        fail_on("write", path);
-        close(descriptor);
-        weft_new_file_discard(file);
+    file->handle = descriptor;
+    file->is_open = true;
+    return true;
+}
+
+// Returns 0, or the cause of the failure.
+static int write_all_bytes(int descriptor, const char *bytes, size_t size) {
+    while (size) {
+        const ssize_t count = write(descriptor, bytes, size);
+        if (count < 0 && errno != EINTR) {
+            return errno;
+        }
+        if (count > 0) {
+            bytes += count;
+            size -= (size_t)count;
+        }
     }
-    return file->stream != NULL;
+    return 0;
+}
+
+// Takes a blocked signal that a write has raised. One that was pending before is the host's.
+static void take_raised_signal(int number, const sigset_t *pending_before) {
+    sigset_t pending, wanted;
+    sigpending(&pending);
+    if (sigismember(&pending, number) && !sigismember(pending_before, number)) {
+        sigemptyset(&wanted);
+        sigaddset(&wanted, number);
+        sigwait(&wanted, &number);
+    }
+}
+
+bool weft_new_file_send(weft_new_file *file, const char *bytes, size_t size) {
+    sigset_t blocked, mask_before, pending_before;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, &mask_before);
+    sigpending(&pending_before);
+    const int cause = write_all_bytes((int)file->handle, bytes, size);
+    if (cause == EPIPE || cause == EFBIG) {
+        take_raised_signal(cause == EPIPE ? SIGPIPE : SIGXFSZ, &pending_before);
+    }
+    pthread_sigmask(SIG_SETMASK, &mask_before, NULL);
+    errno = cause;
+    return !cause || fail_on("write", file->path);
 }
 
 bool weft_new_file_publish(weft_new_file *file) {
-    if (fflush(file->stream) != 0 || (file->temporary[0] && rename(file->temporary, file->path))) {
+    if (!weft_new_file_flush(file)) {
+        return false;
+    }
+    if (file->temporary[0] && rename(file->temporary, file->path) != 0) {
         return fail_on("write", file->path);
     }
     file->temporary[0] = 0;
     return true;
 }
 
+static bool complete_new_file(weft_new_file *file) {
+    if (!weft_new_file_flush(file)) {
+        return false;
+    }
+    if (file->temporary[0] && fsync((int)file->handle) != 0) {
+        return fail_on("write", file->path);
+    }
+    file->is_open = false;
+    if (close((int)file->handle) != 0) {
+        return fail_on("write", file->path);
+    }
+    return weft_new_file_publish(file);
+}
+
 bool weft_new_file_commit(weft_new_file *file) {
-    const bool replacing = file->temporary[0];
-    bool written = fflush(file->stream) == 0 && !ferror(file->stream) &&
-                   (!replacing || fsync(fileno(file->stream)) == 0);
-    if (written) {
-        written = fclose(file->stream) == 0 && (!replacing || !rename(file->temporary, file->path));
-        file->stream = NULL;
-    }
-    if (!written) {
-        fail_on("write", file->path);
-        weft_new_file_discard(file);
-    }
-    return written;
+    const bool completed = complete_new_file(file);
+    weft_new_file_discard(file);
+    return completed;
 }
 
 void weft_new_file_discard(weft_new_file *file) {
-    if (file->stream) {
-        fclose(file->stream);
-        file->stream = NULL;
+    if (file->is_open) {
+        close((int)file->handle);
+        file->is_open = false;
     }
     if (file->temporary[0]) {
         unlink(file->temporary);
+        file->temporary[0] = 0;
     }
 }
 

@@ -1,11 +1,12 @@
 // file.h on Windows. Only the wide functions are used, so the host's code page does not matter.
 #include "base/file.h"
 
+#include "base/compiler.h"
 #include "base/error.h"
+#include "base/file_system.h"
 #include "base/text.h"
 #include "base/win32.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <io.h>
 #include <string.h>
@@ -76,10 +77,9 @@ static HANDLE open_path(const char *path, DWORD access, DWORD disposition) {
 }
 
 // The stream owns the handle, which is closed on failure.
-static FILE *stream_of_handle(HANDLE handle, bool writing) {
-    const int descriptor =
-        _open_osfhandle((intptr_t)handle, (writing ? _O_WRONLY : _O_RDONLY) | _O_BINARY);
-    FILE *stream = descriptor < 0 ? NULL : _fdopen(descriptor, writing ? "wb" : "rb");
+static FILE *stream_of_handle(HANDLE handle) {
+    const int descriptor = _open_osfhandle((intptr_t)handle, _O_RDONLY | _O_BINARY);
+    FILE *stream = descriptor < 0 ? NULL : _fdopen(descriptor, "rb");
     if (!stream) {
         descriptor < 0 ? (void)CloseHandle(handle) : (void)_close(descriptor);
         SetLastError(ERROR_TOO_MANY_OPEN_FILES);
@@ -161,7 +161,8 @@ static bool check_new_name(const char *path, bool *is_device) {
 }
 
 bool weft_new_file_open(weft_new_file *file, const char *path) {
-    file->stream = NULL;
+    file->is_open = false;
+    file->waiting = 0;
     file->temporary[0] = 0;
     bool direct;
     if (!*path) {
@@ -184,21 +185,22 @@ bool weft_new_file_open(weft_new_file *file, const char *path) {
     if (handle == INVALID_HANDLE_VALUE) {
         return fail_on("write", path);
     }
-    file->stream = stream_of_handle(handle, true);
-    if (!file->stream) {
-        fail_on("write", path);
-        weft_new_file_discard(file);
-    }
-    return file->stream != NULL;
+    file->handle = (intptr_t)handle;
+    file->is_open = true;
+    return true;
 }
 
-static bool flush_new_file(weft_new_file *file) {
-    return (fflush(file->stream) == 0 && !ferror(file->stream)) ||
-           weft_fail("cannot write %s: %s", file->path, strerror(errno));
+bool weft_new_file_send(weft_new_file *file, const char *bytes, size_t size) {
+    for (DWORD count; size; bytes += count, size -= count) {
+        if (!WriteFile((HANDLE)file->handle, bytes, (DWORD)WEFT_MIN(size, 1 << 24), &count, NULL)) {
+            return fail_on("write", file->path);
+        }
+    }
+    return true;
 }
 
 bool weft_new_file_publish(weft_new_file *file) {
-    if (!flush_new_file(file)) {
+    if (!weft_new_file_flush(file)) {
         return false;
     }
     if (file->temporary[0] && !move_into_place(file->temporary, file->path)) {
@@ -208,32 +210,32 @@ bool weft_new_file_publish(weft_new_file *file) {
     return true;
 }
 
+static bool complete_new_file(weft_new_file *file) {
+    if (!weft_new_file_flush(file)) {
+        return false;
+    }
+    if (file->temporary[0] && !FlushFileBuffers((HANDLE)file->handle)) {
+        return fail_on("write", file->path);
+    }
+    return weft_new_file_publish(file);
+}
+
 bool weft_new_file_commit(weft_new_file *file) {
-    const bool replacing = file->temporary[0];
-    bool written = flush_new_file(file) &&
-                   (!replacing || FlushFileBuffers((HANDLE)_get_osfhandle(_fileno(file->stream))) ||
-                    fail_on("write", file->path));
-    if (written) {
-        written = (fclose(file->stream) == 0 &&
-                   (!replacing || move_into_place(file->temporary, file->path))) ||
-                  fail_on("write", file->path);
-        file->stream = NULL;
-    }
-    if (!written) {
-        weft_new_file_discard(file);
-    }
-    return written;
+    const bool completed = complete_new_file(file);
+    weft_new_file_discard(file);
+    return completed;
 }
 
 void weft_new_file_discard(weft_new_file *file) {
     wide_path wide;
-    if (file->stream) {
-        fclose(file->stream);
-        file->stream = NULL;
+    if (file->is_open) {
+        CloseHandle((HANDLE)file->handle);
+        file->is_open = false;
     }
     if (file->temporary[0] && widen_path(file->temporary, &wide)) {
         DeleteFileW(wide.text);
     }
+    file->temporary[0] = 0;
 }
 
 FILE *weft_file_open(const char *path, uint64_t *size) {
@@ -250,7 +252,7 @@ FILE *weft_file_open(const char *path, uint64_t *size) {
         return NULL;
     }
     *size = (uint64_t)status.nFileSizeHigh << 32 | status.nFileSizeLow;
-    FILE *stream = stream_of_handle(handle, false);
+    FILE *stream = stream_of_handle(handle);
     if (!stream) {
         fail_on("read", path);
     }

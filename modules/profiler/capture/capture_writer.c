@@ -28,7 +28,7 @@ bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
 }
 
 void weft_capture_writer_close(weft_capture_writer *writer) {
-    if (writer->file.stream) {
+    if (writer->file.is_open) {
         weft_new_file_discard(&writer->file);
     }
     weft_buffer_release(&writer->plain);

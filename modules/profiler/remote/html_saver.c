@@ -106,7 +106,7 @@ void weft_html_saver_destroy(weft_html_saver *saver) {
     if (!saver) {
         return;
     }
-    if (saver->file.stream) {
+    if (saver->file.is_open) {
         weft_new_file_discard(&saver->file);
     }
     weft_inlay_release(&saver->inlay);

@@ -17,7 +17,10 @@
 #define WEFT_NOINLINE __attribute__((noinline))
 #define WEFT_RETURN_ADDRESS __builtin_return_address(0)
 #define WEFT_ALWAYS_INLINE static inline __attribute__((always_inline))
-#define WEFT_AT_UNLOAD __attribute__((destructor))
+// Before the module's own constructors, and after its own destructors and atexit handlers.
+#define WEFT_AT_LOAD __attribute__((constructor(101)))
+#define WEFT_AT_UNLOAD __attribute__((destructor(102)))
+#define WEFT_LAST_AT_UNLOAD __attribute__((destructor(101)))
 #else
 #define WEFT_LIKELY(condition) (condition)
 #define WEFT_UNLIKELY(condition) (condition)

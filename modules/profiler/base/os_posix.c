@@ -12,34 +12,99 @@
 #include <unistd.h>
 
 #ifdef __linux__
+#include <link.h>
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
 #endif
 
+static unsigned process_forks; // changes only in a new child, which has one thread
+static pthread_mutex_t renewal_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local unsigned mutexes_held;
+static _Thread_local bool is_own_thread;
+
+static void count_fork(void) {
+    process_forks++;
+    pthread_mutex_init(&renewal_lock, NULL);
+}
+
+WEFT_AT_LOAD static void begin_counting_forks(void) {
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+static pthread_mutex_t *lock_in_this_process(weft_mutex *mutex) {
+    if (WEFT_LIKELY(atomic_load(&mutex->forks) == process_forks)) {
+        return &mutex->lock;
+    }
+    pthread_mutex_lock(&renewal_lock);
+    if (atomic_load(&mutex->forks) != process_forks) {
+        weft_mutex_init(mutex);
+    }
+    pthread_mutex_unlock(&renewal_lock);
+    return &mutex->lock;
+}
+
 void weft_mutex_init(weft_mutex *mutex) {
-    pthread_mutex_init(mutex, NULL);
+    pthread_mutex_init(&mutex->lock, NULL);
+    atomic_store(&mutex->forks, process_forks);
 }
 
 void weft_mutex_destroy(weft_mutex *mutex) {
-    pthread_mutex_destroy(mutex);
+    pthread_mutex_destroy(&mutex->lock);
 }
 
-void weft_mutex_lock(weft_mutex *mutex) {
-    pthread_mutex_lock(mutex);
+// The count spans the whole of the hold, for the sake of a signal handler that calls exit.
+WEFT_OUT_OF_LINE void weft_mutex_lock(weft_mutex *mutex) {
+    mutexes_held++;
+    pthread_mutex_lock(lock_in_this_process(mutex));
 }
 
-bool weft_mutex_try_lock(weft_mutex *mutex) {
-    return pthread_mutex_trylock(mutex) == 0;
+WEFT_OUT_OF_LINE bool weft_mutex_try_lock(weft_mutex *mutex) {
+    mutexes_held++;
+    const bool locked = pthread_mutex_trylock(lock_in_this_process(mutex)) == 0;
+    mutexes_held -= !locked;
+    return locked;
 }
 
-void weft_mutex_unlock(weft_mutex *mutex) {
-    pthread_mutex_unlock(mutex);
+WEFT_OUT_OF_LINE void weft_mutex_unlock(weft_mutex *mutex) {
+    pthread_mutex_unlock(&mutex->lock);
+    mutexes_held--;
+}
+
+WEFT_OUT_OF_LINE bool weft_mutex_any_is_held(void) {
+    return mutexes_held != 0;
 }
 
 static void *run_os_thread(void *argument) {
     weft_os_thread *thread = argument;
+    is_own_thread = true;
     thread->run(thread->argument);
     return NULL;
+}
+
+WEFT_OUT_OF_LINE bool weft_os_thread_is_own(void) {
+    return is_own_thread;
+}
+
+#ifdef __linux__
+static int add_thread_locals(struct dl_phdr_info *module, size_t size, void *total) {
+    (void)size;
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_TLS) {
+            *(size_t *)total += segment->p_memsz + segment->p_align;
+        }
+    }
+    return 0;
+}
+#endif
+
+size_t weft_os_stack_size(void) {
+    const size_t largest_page = 64 << 10;
+    size_t size = 8 << 20; // as Linux gives the main thread, since the host's callbacks run here
+#ifdef __linux__
+    dl_iterate_phdr(add_thread_locals, &size);
+#endif
+    return (size + largest_page - 1) / largest_page * largest_page;
 }
 
 static void set_affinity(pthread_attr_t *attributes, uint64_t affinity) {
@@ -86,6 +151,7 @@ bool weft_os_thread_start(weft_os_thread *thread, void (*run)(void *), void *arg
     *thread = (weft_os_thread){.run = run, .argument = argument};
     os_thread_launch launch = {.thread = thread};
     pthread_attr_init(&launch.attributes);
+    pthread_attr_setstacksize(&launch.attributes, weft_os_stack_size());
     if (affinity) {
         set_affinity(&launch.attributes, affinity);
     }
@@ -121,7 +187,7 @@ static void create_exit_key(void) {
 }
 
 // Once the library is unloaded, an exiting thread must not call into it.
-WEFT_AT_UNLOAD static void delete_exit_key(void) {
+WEFT_LAST_AT_UNLOAD static void delete_exit_key(void) {
     if (atomic_exchange(&exit_key_exists, false)) {
         pthread_key_delete(exit_key);
     }

@@ -190,6 +190,7 @@ static bool launch_hitch_saver(weft_session *session, const char *folder, uint64
     if (!hitch_saver.attached) {
         hitch_saver.attached = true;
         hitch_saver.attachment.close = close_hitch_saver;
+        hitch_saver.attachment.duty = WEFT_ENDS_FILES;
         weft_session_attach(session, &hitch_saver.attachment);
     }
     weft_text_copy(hitch_saver.folder, sizeof hitch_saver.folder, folder);
@@ -220,10 +221,13 @@ int weft_hitch_save_start(const char *folder, uint64_t disk_budget) {
 }
 
 bool weft_hitch_save_is_running(void) {
-    return atomic_load(&hitch_saver.running);
+    return atomic_load(&hitch_saver.running) && !weft_session_is_forked();
 }
 
 int weft_hitch_save_stop(void) {
+    if (weft_session_is_forked()) {
+        return -1;
+    }
     if (weft_hitch_save_is_running()) {
         weft_collect();
     }

@@ -46,6 +46,9 @@ static bool join_capture_task(capture_task *task) {
 }
 
 static bool finish_capture_task(capture_task *task) {
+    if (weft_session_is_forked()) {
+        return false;
+    }
     weft_mutex_lock(&task->lock);
     const bool succeeded = join_capture_task(task);
     weft_mutex_unlock(&task->lock);
@@ -67,6 +70,7 @@ static weft_session *hold_for_capture(void) {
     if (session && !live_capture.attached) {
         live_capture.attached = true;
         live_capture.attachment.close = close_live_capture;
+        live_capture.attachment.duty = WEFT_ENDS_FILES;
         weft_session_attach(session, &live_capture.attachment);
         weft_details_describe_machine(&live_capture.details);
         live_capture.details_version++;
@@ -264,7 +268,7 @@ int weft_capture_save_start(const char *path, uint64_t first_frame, uint64_t fra
 }
 
 bool weft_capture_save_is_running(void) {
-    return atomic_load(&live_capture.save.running);
+    return atomic_load(&live_capture.save.running) && !weft_session_is_forked();
 }
 
 int weft_capture_save_wait(void) {
@@ -282,7 +286,7 @@ int weft_capture_stream_start(const char *path) {
 }
 
 bool weft_capture_stream_is_running(void) {
-    return atomic_load(&live_capture.stream.running);
+    return atomic_load(&live_capture.stream.running) && !weft_session_is_forked();
 }
 
 int weft_capture_stream_stop(void) {

@@ -15,7 +15,8 @@ static weft_mutex gpu_pending_lock = WEFT_MUTEX_INIT; // for the history's gpu_p
 
 // The slot, locked, or NULL.
 static weft_gpu_slot *lock_gpu_slot(weft_gpu gpu) {
-    if (!gpu.id || gpu.id % WEFT_GPU_MAX_QUEUES >= atomic_load(&gpu_slots_ever_used)) {
+    if (!gpu.id || gpu.id % WEFT_GPU_MAX_QUEUES >= atomic_load(&gpu_slots_ever_used) ||
+        weft_session_is_forked()) {
         return NULL;
     }
     weft_gpu_slot *slot = &weft_gpu_slots[gpu.id % WEFT_GPU_MAX_QUEUES];

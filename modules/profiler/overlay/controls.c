@@ -58,6 +58,9 @@ bool weft_overlay_set_value(weft_overlay *overlay, const weft_setting *setting,
 
 int weft_overlay_set(weft_overlay *overlay, const char *name, const char *value) {
     const weft_setting *setting = weft_setting_find(name);
+    if (weft_session_is_forked()) {
+        return -1;
+    }
     if (!overlay || !value) {
         weft_fail("weft_overlay_set needs an overlay and a value");
         return -1;

@@ -141,11 +141,7 @@ static bool find_captured_frame(weft_overlay *overlay, uint64_t *frame) {
     return exists;
 }
 
-int weft_overlay_explain(weft_overlay *overlay, uint64_t frame) {
-    if (!overlay || !overlay->session) {
-        weft_fail("weft_overlay_explain needs an overlay of the running session");
-        return -1;
-    }
+static int explain_in_overlay(weft_overlay *overlay, uint64_t frame) {
     if (!(weft_shows_opened_capture(overlay) ? find_captured_frame : bring_live_frame)(overlay,
                                                                                        &frame)) {
         return -1;
@@ -157,6 +153,19 @@ int weft_overlay_explain(weft_overlay *overlay, uint64_t frame) {
     weft_set_flag(overlay, WEFT_OPTION_EXPLAIN, true);
     overlay->diagnosis.findings_pin = 0;
     return weft_overlay_findings(overlay) ? 0 : -1;
+}
+
+int weft_overlay_explain(weft_overlay *overlay, uint64_t frame) {
+    if (weft_session_is_forked()) {
+        return -1;
+    }
+    if (!overlay || !weft_overlay_hold(overlay)) {
+        weft_fail("weft_overlay_explain needs an overlay of the running session");
+        return -1;
+    }
+    const int status = explain_in_overlay(overlay, frame);
+    weft_session_let_go();
+    return status;
 }
 
 void weft_request_explanation(weft_overlay *overlay, uint64_t frame) {

@@ -78,7 +78,7 @@ static void stop_adding(weft_feed *feed) {
 }
 
 void weft_feed_update(weft_overlay *overlay, bool to_latest) {
-    if (!overlay->session) {
+    if (!overlay->session || weft_session_is_forked()) {
         return;
     }
     weft_feed *feed = &overlay->feed;

@@ -37,13 +37,14 @@ weft_overlay *weft_overlay_create(void) {
     weft_overlay *overlay = weft_memory_allocate_zeroed(&host, sizeof *overlay);
     if (overlay) {
         overlay->attachment.close = leave_session;
+        overlay->attachment.duty = WEFT_FREES_MEMORY;
         overlay->session = session;
         overlay->memory = overlay->ui.canvas.memory = &session->memory;
         overlay->ui.x = overlay->ui.y = -1;
         overlay->ui.scale = 1;
         overlay->host_allocator = session->host_allocator;
-        const weft_allocator muted = weft_muted_allocator(&overlay->host_allocator);
-        weft_memory_init(&overlay->host_memory, &muted, SIZE_MAX);
+        const weft_allocator guarded = weft_host_allocator(&overlay->host_allocator);
+        weft_memory_init(&overlay->host_memory, &guarded, SIZE_MAX);
         weft_options_init(&overlay->options, &overlay->host_memory);
         weft_tally_init(&overlay->feed.since_reset, overlay->memory, &session->recorder.catalog);
         weft_session_attach(session, &overlay->attachment);
@@ -54,8 +55,18 @@ weft_overlay *weft_overlay_create(void) {
     return overlay;
 }
 
+bool weft_overlay_hold(const weft_overlay *overlay) {
+    if (!weft_recorder_hold()) {
+        return false;
+    }
+    if (!overlay->session) {
+        weft_recorder_let_go();
+    }
+    return overlay->session != NULL;
+}
+
 void weft_overlay_destroy(weft_overlay *overlay) {
-    if (!overlay) {
+    if (!overlay || weft_session_is_forked()) {
         return;
     }
     if (overlay->session) {
@@ -64,7 +75,7 @@ void weft_overlay_destroy(weft_overlay *overlay) {
     }
     weft_options_release(&overlay->options);
     weft_allocator host = overlay->host_allocator;
-    weft_muted_allocator(&host).release(&host, overlay, sizeof *overlay);
+    weft_host_allocator(&host).release(&host, overlay, sizeof *overlay);
 }
 
 void weft_overlay_show_history(weft_overlay *overlay, weft_history *history, const char *title) {
@@ -170,10 +181,7 @@ static bool handle_pointer(weft_overlay *overlay, const weft_input *input, bool 
     }
 }
 
-bool weft_overlay_input_(weft_overlay *overlay, const weft_input *given, size_t size) {
-    if (!overlay || !given) {
-        return false;
-    }
+static bool handle_input(weft_overlay *overlay, const weft_input *given, size_t size) {
     weft_input input;
     weft_copy_sized(&input, sizeof input, given, size);
     overlay->ui.modifiers = input.modifiers;
@@ -186,6 +194,15 @@ bool weft_overlay_input_(weft_overlay *overlay, const weft_input *given, size_t 
     }
     // A key's release is always the game's too, or a key held as typing began would stick.
     return (unsigned)input.kind <= WEFT_INPUT_WHEEL && handle_pointer(overlay, &input, listening);
+}
+
+bool weft_overlay_input_(weft_overlay *overlay, const weft_input *given, size_t size) {
+    if (!overlay || !given || !weft_overlay_hold(overlay)) {
+        return false;
+    }
+    const bool used = handle_input(overlay, given, size);
+    weft_session_let_go();
+    return used;
 }
 
 static void measure_screen(weft_overlay *overlay, const weft_screen *screen) {
@@ -203,15 +220,8 @@ static void measure_screen(weft_overlay *overlay, const weft_screen *screen) {
     overlay->seconds += overlay->elapsed;
 }
 
-size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *given, const weft_quad **quads,
-                          size_t size) {
-    if (!quads) {
-        return 0;
-    }
-    *quads = NULL;
-    if (!overlay || !overlay->session || !given) {
-        return 0;
-    }
+static size_t draw_overlay(weft_overlay *overlay, const weft_screen *given, const weft_quad **quads,
+                           size_t size) {
     weft_screen screen;
     weft_copy_sized(&screen, sizeof screen, given, size);
     const bool shown = weft_flag(overlay, WEFT_OPTION_VISIBLE) && screen.width > 0 &&
@@ -230,4 +240,18 @@ size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *given, const
     WEFT_END(zone);
     *quads = overlay->ui.canvas.quads.items;
     return overlay->ui.canvas.quads.count;
+}
+
+size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *given, const weft_quad **quads,
+                          size_t size) {
+    if (!quads) {
+        return 0;
+    }
+    *quads = NULL;
+    if (!overlay || !given || !weft_overlay_hold(overlay)) {
+        return 0;
+    }
+    const size_t count = draw_overlay(overlay, given, quads, size);
+    weft_session_let_go();
+    return count;
 }

@@ -74,6 +74,9 @@ void weft_choice_buttons(weft_overlay *overlay, weft_rect *row, weft_option opti
 // A field for a text setting, cut from the left of `row`.
 weft_edit weft_text_field(weft_overlay *overlay, weft_rect *row, weft_option option,
                           const char *hint);
+// As weft_session_hold, if the overlay is of the running session.
+bool weft_overlay_hold(const weft_overlay *overlay);
+
 // Shows a line of text for a few seconds.
 void weft_notify(weft_overlay *overlay, weft_color color, const char *text);
 

@@ -6,7 +6,8 @@
 #include "record/thread.h"
 
 _Atomic(weft_recorder *) weft_running_recorder;
-static atomic_uint recorder_holds;
+static atomic_int recorder_holds;
+static WEFT_THREAD_LOCAL int own_recorder_holds;
 
 bool weft_recorder_init(weft_recorder *recorder, weft_memory *memory, const weft_config *config) {
     static uint32_t sessions;
@@ -31,12 +32,32 @@ void weft_recorder_start(weft_recorder *recorder) {
     atomic_store(&weft_running_recorder, recorder);
 }
 
-void weft_recorder_stop(void) {
+// A callback that yields may take its hold to another thread, and leave this one's count wrong.
+static WEFT_OUT_OF_LINE int holds_of_this_thread(void) {
+    const int own = WEFT_OWN_COPY(own_recorder_holds);
+    return own > 0 && own <= atomic_load(&recorder_holds) ? own : 0;
+}
+
+bool weft_recorder_stop(uint64_t deadline) {
     atomic_store(&weft_running_recorder, NULL);
-    while (atomic_load(&recorder_holds)) {
+    while (atomic_load(&recorder_holds) > holds_of_this_thread()) {
+        if (weft_os_monotonic_ns() >= deadline) {
+            return false;
+        }
         weft_os_sleep_us(50);
     }
-    weft_threads_stop();
+    return weft_threads_stop(deadline);
+}
+
+bool weft_recorder_is_in_call(void) {
+    return holds_of_this_thread() || weft_thread_is_in_call() || weft_mutex_any_is_held() ||
+           weft_os_thread_is_own();
+}
+
+void weft_recorder_forget_other_threads(void) {
+    atomic_store(&weft_running_recorder, NULL);
+    atomic_store(&recorder_holds, holds_of_this_thread());
+    weft_threads_forget_others();
 }
 
 void weft_recorder_release(weft_recorder *recorder) {
@@ -48,11 +69,12 @@ void weft_recorder_release(weft_recorder *recorder) {
     weft_catalog_release(&recorder->catalog);
 }
 
-weft_recorder *weft_recorder_hold(void) {
+WEFT_OUT_OF_LINE weft_recorder *weft_recorder_hold(void) {
     // Looking first keeps a stream of callers from holding up a stop for ever.
     if (!atomic_load(&weft_running_recorder)) {
         return NULL;
     }
+    WEFT_OWN_COPY(own_recorder_holds)++;
     atomic_fetch_add(&recorder_holds, 1);
     weft_recorder *recorder = atomic_load(&weft_running_recorder);
     if (!recorder) {
@@ -61,8 +83,9 @@ weft_recorder *weft_recorder_hold(void) {
     return recorder;
 }
 
-void weft_recorder_let_go(void) {
+WEFT_OUT_OF_LINE void weft_recorder_let_go(void) {
     atomic_fetch_sub(&recorder_holds, 1);
+    WEFT_OWN_COPY(own_recorder_holds)--;
 }
 
 uint64_t weft_recorder_now(weft_recorder *recorder) {

@@ -28,9 +28,16 @@ typedef struct weft_recorder {
 // These four are called in this order, and never two at once.
 bool weft_recorder_init(weft_recorder *recorder, weft_memory *memory, const weft_config *config);
 void weft_recorder_start(weft_recorder *recorder);
-// Returns once no thread is using the recorder, and none can begin to.
-void weft_recorder_stop(void);
+// Returns true once no other thread is using the recorder, and none can begin to. It gives up at
+// `deadline`, on the clock of weft_os_monotonic_ns, and may be called again.
+bool weft_recorder_stop(uint64_t deadline);
 void weft_recorder_release(weft_recorder *recorder);
+
+// Whether this thread is in the middle of a call: it is in a callback, or in a signal handler.
+bool weft_recorder_is_in_call(void);
+// For when this is the only thread left, as in a child of fork. Nothing more is recorded, and no
+// stop waits for the calls that the others were in.
+void weft_recorder_forget_other_threads(void);
 
 // The running recorder, or NULL. It stays valid until weft_recorder_let_go. Holds may nest.
 // This writes to shared memory, so recording uses weft_thread_enter instead.

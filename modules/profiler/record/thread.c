@@ -16,6 +16,7 @@ static weft_thread muted_thread = {.busy = 1};
 static weft_thread exited_thread = {.busy = 1};
 
 WEFT_FAST_THREAD_LOCAL weft_thread *weft_thread_pointer = &unclaimed_thread;
+static WEFT_THREAD_LOCAL weft_thread *own_thread_slot; // even while muted
 weft_context weft_void_context;
 
 static weft_thread *take_thread_slot(void) {
@@ -56,6 +57,7 @@ static void on_thread_exit(void *slot) {
     thread->own.described = thread->own.lost_events = false;
     weft_this_thread = &exited_thread;
     weft_thread_leave(thread);
+    WEFT_OWN_COPY(own_thread_slot) = NULL;
     return_thread_slot(thread);
 }
 
@@ -70,6 +72,7 @@ weft_thread *weft_thread_claim(void) {
         return_thread_slot(thread);
         thread = NULL;
     }
+    WEFT_OWN_COPY(own_thread_slot) = thread;
     weft_this_thread = thread ? thread : &unclaimed_thread;
     return thread;
 }
@@ -145,22 +148,45 @@ uint32_t weft_id_site(uint64_t id, const weft_recorder *recorder, weft_site_kind
     return valid ? site : 0;
 }
 
-static void wait_for_calls_in_progress(void) {
+WEFT_OUT_OF_LINE bool weft_thread_is_in_call(void) {
+    const weft_thread *own = WEFT_OWN_COPY(own_thread_slot);
+    return weft_this_thread == &muted_thread || (own && atomic_load(&own->busy));
+}
+
+static WEFT_OUT_OF_LINE bool wait_for_calls_of_others(uint64_t deadline) {
     weft_os_barrier_all_threads();
     for (unsigned i = 0; i < atomic_load(&threads_ever_used); i++) {
-        while (atomic_load(&thread_slots[i].busy)) {
+        const weft_thread *thread = &thread_slots[i];
+        while (thread != WEFT_OWN_COPY(own_thread_slot) && atomic_load(&thread->busy)) {
+            if (weft_os_monotonic_ns() >= deadline) {
+                return false;
+            }
             weft_os_sleep_us(50);
         }
+    }
+    return true;
+}
+
+static void close_short_paths(void) {
+    for (unsigned i = 0; i < atomic_load(&threads_ever_used); i++) {
+        atomic_store(&thread_slots[i].fast_session, 0);
     }
 }
 
 // After the first wait no thread can open the short path; after the second none is on it.
-void weft_threads_stop(void) {
-    wait_for_calls_in_progress();
+bool weft_threads_stop(uint64_t deadline) {
+    const bool in_time = wait_for_calls_of_others(deadline);
+    close_short_paths();
+    return in_time && wait_for_calls_of_others(deadline);
+}
+
+WEFT_OUT_OF_LINE void weft_threads_forget_others(void) {
+    close_short_paths();
     for (unsigned i = 0; i < atomic_load(&threads_ever_used); i++) {
-        atomic_store(&thread_slots[i].fast_session, 0);
+        if (&thread_slots[i] != WEFT_OWN_COPY(own_thread_slot)) {
+            weft_thread_leave(&thread_slots[i]);
+        }
     }
-    wait_for_calls_in_progress();
 }
 
 void weft_threads_release(weft_recorder *recorder) {

@@ -84,6 +84,8 @@ void weft_thread_unmute(weft_thread *muted);
 uint64_t weft_thread_new_id(weft_thread *thread, uint32_t site);
 uint32_t weft_id_site(uint64_t id, const weft_recorder *recorder, weft_site_kind kind);
 
-void weft_threads_stop(void);
+bool weft_thread_is_in_call(void);
+bool weft_threads_stop(uint64_t deadline);
+void weft_threads_forget_others(void);
 void weft_threads_release(weft_recorder *recorder);
 uint64_t weft_threads_latest_tick(const weft_recorder *recorder);

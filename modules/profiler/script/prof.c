@@ -68,6 +68,9 @@ static int close_prof(lua_State *lua) {
 // Any allocation may run a finalizer, and a command there could free what an outer one is reading.
 // Lua tells of a finalizer from release 5.4.4 on.
 static int run_guarded_command(lua_State *lua) {
+    if (weft_session_is_forked()) {
+        return weft_prof_raise_last_error(lua);
+    }
     const bool in_finalizer = lua_gc(lua, LUA_GCISRUNNING) < 0;
     lua_Debug frame;
     for (int level = 1; in_finalizer && lua_getstack(lua, level, &frame); level++) {
@@ -157,6 +160,9 @@ int weft_lua_open_(lua_State *lua, const weft_lua_config *given, size_t size) {
 }
 
 int weft_lua_set_level(lua_State *lua, const char *level) {
+    if (weft_session_is_forked()) {
+        return -1;
+    }
     weft_prof *prof = find_prof(lua);
     if (!prof) {
         weft_fail("this Lua state has no prof table: call weft_lua_open first");
@@ -179,7 +185,7 @@ void weft_lua_complete(lua_State *lua, const weft_lua_command *about, int argume
                        void (*offer)(void *, const char *), void *context) {
     const weft_command *command = (const weft_command *)about;
     weft_prof *prof = find_prof(lua);
-    if (prof && offer && command && command->complete) {
+    if (prof && offer && command && command->complete && !weft_session_is_forked()) {
         command->complete(prof, argument, &(weft_offers){offer, context});
     }
 }

@@ -1,22 +1,14 @@
-// Start-up, shutdown and frames.
+// Making and freeing a session, and its frames.
 #include "session/session.h"
 
 #include "base/error.h"
-#include "base/sized.h"
 #include "record/thread.h"
-
-#include <string.h>
-
-#define DEFAULT_BUDGET ((size_t)256 << 20)
-#define SMALLEST_BUDGET ((size_t)256 << 10)
 
 enum { COLLECTOR_PERIOD_US = 4000 };
 
-static weft_mutex lifetime_lock = WEFT_MUTEX_INIT;
-
 weft_session *weft_session_hold(void) {
     weft_session *session = (weft_session *)weft_recorder_hold();
-    if (!session) {
+    if (!session && !weft_session_is_forked()) {
         weft_fail("Weft is not running: call weft_init first");
     }
     return session;
@@ -24,25 +16,6 @@ weft_session *weft_session_hold(void) {
 
 void weft_session_let_go(void) {
     weft_recorder_let_go();
-}
-
-static void *allocate_muted(void *context, size_t size) {
-    const weft_allocator *host = context;
-    weft_thread *muted = weft_thread_mute();
-    void *memory = host->allocate(host->context, size);
-    weft_thread_unmute(muted);
-    return memory;
-}
-
-static void release_muted(void *context, void *memory, size_t size) {
-    const weft_allocator *host = context;
-    weft_thread *muted = weft_thread_mute();
-    host->release(host->context, memory, size);
-    weft_thread_unmute(muted);
-}
-
-weft_allocator weft_muted_allocator(weft_allocator *host) {
-    return (weft_allocator){allocate_muted, release_muted, host};
 }
 
 static void relieve_backlog(void *session) {
@@ -79,22 +52,6 @@ static void collect_in_background(void *context) {
     }
 }
 
-static bool read_config(const weft_config *given, size_t size, weft_config *config) {
-    weft_copy_sized(config, sizeof *config, given, size);
-    config->memory_budget = config->memory_budget ? config->memory_budget : DEFAULT_BUDGET;
-    if (config->memory_budget < SMALLEST_BUDGET) {
-        return weft_fail("memory_budget is %zu bytes, and must be at least %zu",
-                         config->memory_budget, SMALLEST_BUDGET);
-    }
-    if (!config->allocator.allocate != !config->allocator.release) {
-        return weft_fail("allocator needs both allocate and release");
-    }
-    if ((unsigned)config->collector > WEFT_COLLECT_MANUALLY) {
-        return weft_fail("collector is %d, which is not a weft_collector_mode", config->collector);
-    }
-    return true;
-}
-
 static weft_session *allocate_session(const weft_config *config) {
     weft_memory host;
     weft_memory_init(&host, config->allocator.allocate ? &config->allocator : NULL, SIZE_MAX);
@@ -104,18 +61,18 @@ static weft_session *allocate_session(const weft_config *config) {
         return NULL;
     }
     session->host_allocator = host.allocator;
-    const weft_allocator muted = weft_muted_allocator(&session->host_allocator);
-    weft_memory_init(&session->memory, &muted, config->memory_budget);
+    const weft_allocator guarded = weft_host_allocator(&session->host_allocator);
+    weft_memory_init(&session->memory, &guarded, config->memory_budget);
     atomic_store(&session->memory.used, sizeof *session);
     return session;
 }
 
 static void free_session(weft_session *session) {
-    const weft_allocator host = session->host_allocator;
-    host.release(host.context, session, sizeof *session);
+    weft_allocator host = session->host_allocator;
+    weft_host_allocator(&host).release(&host, session, sizeof *session);
 }
 
-static void release_session(weft_session *session) {
+void weft_session_release(weft_session *session) {
     weft_collector_release(&session->collector);
     weft_tally_release(&session->since_reset);
     weft_keeper_release(&session->keeper);
@@ -126,15 +83,15 @@ static void release_session(weft_session *session) {
     free_session(session);
 }
 
-static bool start_session(const weft_config *config) {
+weft_session *weft_session_create(const weft_config *config) {
     weft_session *session = allocate_session(config);
     if (!session) {
-        return false;
+        return NULL;
     }
     weft_recorder *recorder = &session->recorder;
     if (!weft_recorder_init(recorder, &session->memory, config)) {
         free_session(session);
-        return false;
+        return NULL;
     }
     weft_mutex_init(&session->since_reset_lock);
     weft_mutex_init(&session->attachments_lock);
@@ -149,56 +106,26 @@ static bool start_session(const weft_config *config) {
     session->mode = config->collector;
     recorder->relieve = session->mode == WEFT_COLLECT_MANUALLY ? NULL : relieve_backlog;
     recorder->relieve_context = session;
-    const bool ready = (weft_collector_init(&session->collector, recorder, &session->history) ||
-                        weft_fail("cannot start: out of memory")) &&
-                       (session->mode != WEFT_COLLECT_ON_THREAD ||
-                        weft_os_thread_start(&session->thread, collect_in_background, session,
-                                             config->collector_affinity));
-    if (ready) {
-        weft_recorder_start(recorder);
-    } else {
-        release_session(session);
+    if (!weft_collector_init(&session->collector, recorder, &session->history)) {
+        weft_fail("cannot start: out of memory");
+        weft_session_release(session);
+        return NULL;
     }
-    return ready;
+    session->has_thread = session->mode == WEFT_COLLECT_ON_THREAD;
+    if (session->has_thread && !weft_os_thread_start(&session->thread, collect_in_background,
+                                                     session, config->collector_affinity)) {
+        weft_session_release(session);
+        return NULL;
+    }
+    return session;
 }
 
-int weft_init_(const weft_config *given, size_t size) {
-    weft_config config;
-    if (!read_config(given, size, &config)) {
-        return -1;
-    }
-    weft_mutex_lock(&lifetime_lock);
-    const bool started = atomic_load(&weft_running_recorder)
-                             ? weft_fail("Weft is already running: call weft_shutdown first")
-                             : start_session(&config);
-    weft_mutex_unlock(&lifetime_lock);
-    return started ? 0 : -1;
-}
-
-static void stop_session(weft_session *session) {
-    if (session->mode == WEFT_COLLECT_ON_THREAD) {
+void weft_session_join_collector(weft_session *session) {
+    if (session->has_thread) {
         atomic_store(&session->stopping, true);
         weft_os_thread_join(&session->thread);
+        session->has_thread = false;
     }
-    weft_recorder_stop();
-    if (session->attachments) {
-        weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
-    }
-    while (session->attachments) {
-        weft_attachment *attachment = session->attachments;
-        session->attachments = attachment->next;
-        attachment->close(attachment);
-    }
-    release_session(session);
-}
-
-void weft_shutdown(void) {
-    weft_mutex_lock(&lifetime_lock);
-    weft_session *session = (weft_session *)atomic_load(&weft_running_recorder);
-    if (session) {
-        stop_session(session);
-    }
-    weft_mutex_unlock(&lifetime_lock);
 }
 
 void weft_frame(void) {

@@ -4,13 +4,22 @@
 
 #include "history/collector.h"
 #include "query/tally.h"
+#include "session/host.h"
 #include "session/keeper.h"
+
+// What closing an attachment is for, which decides whether the process's exit closes it.
+typedef enum weft_attachment_duty {
+    WEFT_SETTLES,      // closed unless a thread is stuck inside Weft
+    WEFT_ENDS_FILES,   // always closed
+    WEFT_FREES_MEMORY, // never closed, since another thread may still be reading it
+} weft_attachment_duty;
 
 // Something that lives no longer than the session, such as a GPU queue or a save in progress.
 typedef struct weft_attachment {
     // Called by weft_shutdown, once nothing more can be recorded and a last collection has run.
     // weft_session_hold returns NULL by then, but the history can still be read.
     void (*close)(struct weft_attachment *attachment);
+    weft_attachment_duty duty;
     struct weft_attachment *next;
 } weft_attachment;
 
@@ -22,6 +31,7 @@ typedef struct weft_session {
     weft_collector collector;
     weft_collector_mode mode;
     weft_os_thread thread; // for WEFT_COLLECT_ON_THREAD
+    bool has_thread;       // started, and not yet joined
     atomic_bool stopping;
     atomic_uint image_interval;
 
@@ -38,13 +48,18 @@ typedef struct weft_session {
 weft_session *weft_session_hold(void);
 void weft_session_let_go(void);
 
+// Whether this process is a child of fork whose parent was running Weft. If so, it sets the error.
+// Nothing can be held there, so only what works without a hold need ask.
+bool weft_session_is_forked(void);
+
+// For lifetime.c, which calls them in this order. Creating sets the error on failure.
+weft_session *weft_session_create(const weft_config *config);
+void weft_session_join_collector(weft_session *session);
+void weft_session_release(weft_session *session);
+
 // Attachments close newest first.
 void weft_session_attach(weft_session *session, weft_attachment *attachment);
 void weft_session_detach(weft_session *session, weft_attachment *attachment);
-
-// Calls `host`, which must keep its address, with the thread's marks ignored. A mark can run a
-// collection, which takes locks that whoever is allocating may hold.
-weft_allocator weft_muted_allocator(weft_allocator *host);
 
 // Nanoseconds since weft_init.
 int64_t weft_session_now(weft_session *session);

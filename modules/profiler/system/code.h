@@ -22,11 +22,21 @@ weft_code_version weft_code_current_version(void);
 // may be more than `capacity`.
 size_t weft_code_ranges(weft_code_range *out, size_t capacity);
 
+typedef struct weft_code_export {
+    char symbol[1024];  // empty if no exported function holds the address
+    char library[1024]; // a path; empty if the address is in none
+} weft_code_export;
+
+// What dladdr would say, without its need for the loader's lock.
+void weft_code_find_export(uint64_t address, weft_code_export *out);
+
 // Reads symbols, for one thread. It is slow, and its memory is not from the budget.
 // NULL is a reader that knows only exported names.
 typedef struct weft_symbols weft_symbols;
+// Opening is quick, and is all that needs the loader's lock. It must not be left to a thread of
+// Weft's, because a library's destructor holds that lock while it waits for them.
 weft_symbols *weft_symbols_open(void);
-// Call it once libraries have been loaded or unloaded.
+// Call it before the first name, and once libraries have been loaded or unloaded.
 void weft_symbols_refresh(weft_symbols *symbols, bool unloaded);
 void weft_symbols_close(weft_symbols *symbols);
 

@@ -25,9 +25,7 @@ struct weft_namer {
     weft_os_thread thread;
     atomic_bool stopping;
     uint32_t kernel_site, unknown_site;
-    // The thread's own:
-    weft_symbols *symbols;
-    bool symbols_opened;
+    weft_symbols *symbols; // the thread's own
 
     weft_mutex lock; // for all below, and for adding to the catalog's stacks
     weft_map addresses;
@@ -222,10 +220,6 @@ static void add_code_site(void *context, const weft_source *source) {
 // The caller holds the lock, which is let go for the slow part. False when there is no room.
 static bool learn_address(weft_namer *namer, uint64_t address) {
     weft_mutex_unlock(&namer->lock);
-    if (!namer->symbols_opened) {
-        namer->symbols = weft_symbols_open();
-        namer->symbols_opened = true;
-    }
     address_sites found = {.recorder = &namer->session->recorder};
     weft_symbols_name(namer->symbols, address, add_code_site, &found);
     const int return_word = weft_symbols_return_word(namer->symbols, address);
@@ -291,6 +285,7 @@ static void run_namer(void *argument) {
     weft_namer *namer = argument;
     weft_thread_mute();
     weft_code_name_thread("weft-symbols");
+    weft_symbols_refresh(namer->symbols, false);
     for (bool last = false; !last;) {
         last = atomic_load(&namer->stopping);
         follow_libraries(namer);
@@ -302,13 +297,13 @@ static void run_namer(void *argument) {
             weft_os_sleep_us(worked ? NAMER_POLL_US : NAMER_IDLE_POLL_US);
         }
     }
-    weft_symbols_close(namer->symbols);
 }
 
 // ---- Starting and stopping -------------------------------------------------------------------
 
 static void free_namer(weft_namer *namer) {
     weft_memory *memory = &namer->session->memory;
+    weft_symbols_close(namer->symbols);
     weft_map_release(&namer->addresses);
     weft_map_release(&namer->frames);
     weft_array_release(memory, &namer->sites);
@@ -345,6 +340,7 @@ static weft_namer *start_namer(weft_session *session) {
     weft_map_init(&namer->addresses, memory, sizeof(named_address), share);
     weft_map_init(&namer->frames, memory, sizeof(uint32_t), share);
     follow_libraries(namer);
+    namer->symbols = weft_symbols_open();
     if (!weft_os_thread_start(&namer->thread, run_namer, namer, 0)) {
         free_namer(namer);
         return NULL;

@@ -15,12 +15,19 @@ static const char *file_name_of(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+typedef char *name_demangler(const char *name, char *room, size_t *size, int *status);
+static _Atomic(name_demangler *) known_demangler;
+
 // C++ names are spelt out by the program's own C++ library, if it has one.
+static void find_demangler(void) {
+    name_demangler *found;
+    *(void **)&found = dlsym(RTLD_DEFAULT, "__cxa_demangle");
+    atomic_store(&known_demangler, found);
+}
+
 static void visit_demangled(weft_source source, source_visitor *visit, void *context) {
-    char *(*demangle)(const char *, char *, size_t *, int *) = NULL;
-    if (strncmp(source.name, "_Z", 2) == 0) {
-        *(void **)&demangle = dlsym(RTLD_DEFAULT, "__cxa_demangle");
-    }
+    name_demangler *demangle =
+        strncmp(source.name, "_Z", 2) == 0 ? atomic_load(&known_demangler) : NULL;
     char *spelt = demangle ? demangle(source.name, NULL, NULL, &(int){0}) : NULL;
     source.name = spelt ? spelt : source.name;
     visit(context, &source);
@@ -42,10 +49,10 @@ static void visit_symbol(const char *symbol, weft_source source, source_visitor 
 }
 
 static void name_by_loader(uint64_t address, source_visitor *visit, void *context) {
-    Dl_info info = {0};
-    dladdr((const void *)(uintptr_t)address, &info);
-    visit_symbol(info.dli_sname, (weft_source){.function = file_name_of(info.dli_fname)}, visit,
-                 context);
+    weft_code_export found;
+    weft_code_find_export(address, &found);
+    const weft_source source = {.function = *found.library ? file_name_of(found.library) : NULL};
+    visit_symbol(*found.symbol ? found.symbol : NULL, source, visit, context);
 }
 
 #ifdef WEFT_WITH_LIBDW
@@ -68,7 +75,6 @@ static void name_by_loader(uint64_t address, source_visitor *visit, void *contex
 enum { MAX_SCOPES = 32, MAX_SCOPE_NESTING = 64 };
 
 struct weft_symbols {
-    void *library;
     Dwfl_Callbacks callbacks;
     Dwfl *session;
 #define DECLARE(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
@@ -76,11 +82,22 @@ struct weft_symbols {
 #undef DECLARE
 };
 
+static void *libdw_handle;
+
+// The first call stack may be asked for inside malloc, or in a destructor during dlclose. There,
+// glibc would bind libdw to libraries that it has already chosen to unload. It stays loaded.
+WEFT_AT_LOAD static void load_libdw(void) {
+    libdw_handle = dlopen("libdw.so.1", RTLD_NOW);
+    if (!libdw_handle) {
+        dlerror(); // so that the program does not take the failure for its own
+    }
+}
+
 weft_symbols *weft_symbols_open(void) {
+    find_demangler();
     weft_symbols *dw = calloc(1, sizeof *dw);
-    // It stays loaded: closing it needs the loader's lock, which whoever shuts Weft down may hold.
-    bool ready = dw && (dw->library = dlopen("libdw.so.1", RTLD_NOW));
-#define LOAD(name) ready = ready && (*(void **)&dw->name = dlsym(dw->library, #name));
+    bool ready = dw && libdw_handle;
+#define LOAD(name) ready = ready && (*(void **)&dw->name = dlsym(libdw_handle, #name));
     LIBDW_FUNCTIONS(LOAD)
 #undef LOAD
     if (ready) {
@@ -93,7 +110,6 @@ weft_symbols *weft_symbols_open(void) {
         weft_symbols_close(dw);
         return NULL;
     }
-    weft_symbols_refresh(dw, false);
     return dw;
 }
 
@@ -268,6 +284,7 @@ int weft_symbols_return_word(weft_symbols *dw, uint64_t address) {
 #else
 
 weft_symbols *weft_symbols_open(void) {
+    find_demangler();
     return NULL;
 }
 

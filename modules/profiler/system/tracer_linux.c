@@ -226,14 +226,9 @@ static void read_perf_record(void *context, struct perf_event_header header, con
     }
 }
 
-// A child of fork has none of the rings, and must not wake its parent's reader.
-static bool is_forked(const perf_tracer *tracer) {
-    return (uint32_t)getpid() != tracer->process;
-}
-
 static void read_perf_tracer(weft_tracer *calls, weft_trace_visitor *visit, void *context) {
     perf_tracer *tracer = (perf_tracer *)calls;
-    for (size_t i = 0, count = is_forked(tracer) ? 0 : tracer->sources.count; i < count; i++) {
+    for (size_t i = 0; i < tracer->sources.count; i++) {
         perf_source *source = &tracer->sources.items[i];
         perf_reading reading = {tracer, source, visit, context};
         const bool of_thread = source->first.kind == WEFT_TRACE_THREAD;
@@ -350,9 +345,7 @@ static void wait_for_rings(weft_tracer *calls) {
 }
 
 static void wake_waiter(weft_tracer *calls) {
-    if (!is_forked((perf_tracer *)calls)) {
-        eventfd_write(((perf_tracer *)calls)->waker, 1);
-    }
+    eventfd_write(((perf_tracer *)calls)->waker, 1);
 }
 
 static void close_perf_tracer(weft_tracer *calls) {

@@ -381,6 +381,9 @@ static int run_refused(int error, const char *advice) {
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules})) {
         return 77;
     }
+    if (start_weft(NULL) != 0) {
+        return 1;
+    }
     const bool refused = weft_system_start(&(weft_system_config){.sample_hz = 1000}) == -1 &&
                          strstr(weft_last_error(), advice) && !strchr(weft_last_error(), '\n');
     print_message("%s\n", weft_last_error());
@@ -481,7 +484,7 @@ int main(void) {
         KERNEL_TEST(cores_show_another_process_or_the_refusal_names_the_setting),
         KERNEL_TEST(a_ring_that_overflows_says_how_much_was_lost),
         KERNEL_TEST(with_no_frames_the_rings_are_still_read),
-        KERNEL_TEST(a_refusal_says_what_allows_it_and_the_rest_works),
+        cmocka_unit_test(a_refusal_says_what_allows_it_and_the_rest_works),
         KERNEL_TEST(a_child_of_fork_can_go_on_marking_frames),
         KERNEL_TEST(starting_and_stopping_among_threads_leaves_nothing_open),
     };

@@ -125,6 +125,43 @@ static void an_instrumented_allocator_does_not_recurse(void **state) {
     assert_int_equal(live, 0);
 }
 
+static bool shut_down_in_visitor(void *visits, const weft_call *call) {
+    weft_shutdown();
+    assert_string_equal(call->source->name, "visited");
+    assert_refused((weft_config){0}, "inside a function that Weft is calling");
+    ++*(int *)visits;
+    return true;
+}
+
+static void a_shutdown_inside_a_callback_stops_recording_and_the_next_one_frees(void **state) {
+    (void)state;
+    for (int i = 0; i < 2; i++) {
+        WEFT_ZONE("c", "visited");
+        at(i + 1);
+    }
+    weft_frame();
+    int visits = 0;
+    assert_int_equal(weft_frame_walk(0, shut_down_in_visitor, &visits), 0);
+    assert_int_equal(visits, 2);
+    assert_int_not_equal(weft_status_get(NULL), 0);
+    weft_shutdown();
+    assert_int_equal(heap.live_bytes, 0);
+}
+
+static void shut_down_in_sink(void *context) {
+    (void)context;
+    weft_shutdown();
+}
+
+static void a_session_can_begin_after_a_shutdown_inside_a_callback(void **state) {
+    (void)state;
+    assert_int_equal(weft_init(&(weft_config){.sink.frame = shut_down_in_sink}), 0);
+    weft_frame();
+    scripted_start((weft_config){0});
+    make_every_mark();
+    assert_int_equal(status_now().zones_kept, ZONES_OF_EVERY_MARK);
+}
+
 static pthread_key_t destructor_key;
 
 // Sets itself again, so that it runs both before and after Weft's own destructor.
@@ -265,6 +302,8 @@ int main(void) {
         SCRIPTED_TEST_OWN_START(any_allocation_may_fail_and_recording_recovers),
         SCRIPTED_TEST_OWN_START(weft_starts_and_stops_while_threads_record),
         SCRIPTED_TEST_OWN_START(a_background_collector_takes_frames_off_the_game_thread),
+        SCRIPTED_TEST(a_shutdown_inside_a_callback_stops_recording_and_the_next_one_frees),
+        SCRIPTED_TEST_OWN_START(a_session_can_begin_after_a_shutdown_inside_a_callback),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

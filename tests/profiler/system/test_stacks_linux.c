@@ -25,6 +25,27 @@ static void skip_without_symbols(void) {
     }
 }
 
+static void exported_functions_are_found_as_the_loader_finds_them(void **state) {
+    (void)state;
+    static const char *const names[] = {"qsort", "deflate", "_cmocka_run_group_tests"};
+    void *zlib = dlopen("libz.so.1", RTLD_NOW | RTLD_GLOBAL);
+    weft_code_export found;
+    for (size_t i = 0; i < WEFT_COUNT_OF(names); i++) {
+        const char *function = dlsym(RTLD_NEXT, names[i]);
+        Dl_info loader;
+        assert_true(dladdr(function + 1, &loader));
+        weft_code_find_export((uintptr_t)function + 1, &found);
+        assert_string_equal(found.symbol, loader.dli_sname);
+        assert_string_equal(found.library, loader.dli_fname);
+    }
+    dlclose(zlib);
+    weft_code_find_export((uintptr_t)skip_without_symbols, &found);
+    assert_string_equal(found.symbol, "");
+    assert_non_null(strstr(found.library, "test_stacks_linux"));
+    weft_code_find_export((uintptr_t)&found, &found);
+    assert_string_equal(found.library, "");
+}
+
 // Each stack's line, in the order first seen, less the functions that ran the test.
 static const char *folded(weft_history *history, weft_flame_request request) {
     static char text[4096];
@@ -400,6 +421,7 @@ int main(void) {
         TRACED_TEST(a_library_is_named_from_the_moment_it_is_loaded),
         TRACED_TEST(explain_names_the_function_that_most_samples_were_in),
         cmocka_unit_test(a_stack_in_a_file_cannot_loop_or_name_what_is_not_code),
+        cmocka_unit_test(exported_functions_are_found_as_the_loader_finds_them),
     };
     return cmocka_run_group_tests(tests, scratch_setup, scratch_teardown);
 }

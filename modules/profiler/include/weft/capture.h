@@ -1,7 +1,7 @@
 // Captures beyond weft_save: in the background, of some frames only, or streamed as the run goes.
 // Any thread may call these. Those that return int return 0 on success; see weft_last_error.
 // A path that ends in .html is saved as the web viewer, by weft_save too; see <weft/viewer.h>.
-// weft_shutdown finishes a save or a stream that is still running.
+// weft_shutdown or exit finishes a save or a stream that is still running.
 #ifndef WEFT_CAPTURE_H
 #define WEFT_CAPTURE_H
 

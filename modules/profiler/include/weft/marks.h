@@ -4,6 +4,10 @@
 #ifndef WEFT_MARKS_H
 #define WEFT_MARKS_H
 
+#if WEFT_ENABLED
+#include <stdlib.h>
+#endif
+
 WEFT_C_BEGIN_
 WEFT_API weft_zone weft_zone_begin_(weft_site_ *site);
 WEFT_API weft_zone weft_zone_next_(weft_zone zone, weft_site_ *site);
@@ -16,6 +20,20 @@ WEFT_API void weft_mark_(weft_mark_kind kind, weft_site_ *site, double value);
 WEFT_API void weft_message_(uint32_t style, const char *format, ...) WEFT_PRINTF_(2);
 WEFT_API void weft_alloc_(weft_site_ *pool, uintptr_t address, size_t size);
 WEFT_API void weft_free_(weft_site_ *pool, uintptr_t address);
+WEFT_API int weft_init_from_(const weft_config *config, size_t size, void (*caller)(void));
+WEFT_API void weft_caller_leaves_(void (*caller)(void));
+
+#if WEFT_ENABLED
+// Each executable and library has its own atexit list, so these two are compiled into the caller.
+WEFT_UNUSED_ static inline void weft_leave_here_(void) {
+    weft_caller_leaves_(weft_leave_here_);
+}
+
+WEFT_INLINE_ int weft_init_here_(const weft_config *config, size_t size) {
+    atexit(weft_leave_here_);
+    return weft_init_from_(config, size, weft_leave_here_);
+}
+#endif
 WEFT_C_END_
 
 // `site` and `zone` are names being declared, so they cannot be put in brackets.
@@ -142,6 +160,7 @@ WEFT_ZERO_(flow, weft_flow)
     } while (0)
 
 #define weft_zone_innermost_() weft_no_zone_()
+#define weft_init_here_(...) weft_init_(__VA_ARGS__)
 #define weft_init_(...) WEFT_SKIP_AS_(int, weft_init_(__VA_ARGS__))
 #define weft_shutdown() WEFT_SKIP_(weft_shutdown())
 #define weft_frame() WEFT_SKIP_(weft_frame())

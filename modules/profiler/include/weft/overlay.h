@@ -59,10 +59,10 @@ typedef struct weft_input {
     const char *text;
 } weft_input;
 
-// Starts hidden. Needs weft_init; returns NULL on failure. After weft_shutdown, which must not run
-// during a call on it, it draws nothing, even in a later session, and still needs destroying, with
-// the allocator still working. Every function takes a NULL overlay: it uses no input, draws
-// nothing, and fails if it can.
+// Starts hidden. Needs weft_init; returns NULL on failure. After weft_shutdown, which waits for a
+// draw or an input on another thread, it draws nothing, even in a later session, and still needs
+// destroying, with the allocator still working. Every function takes a NULL overlay: it uses no
+// input, draws nothing, and fails if it can.
 WEFT_API weft_overlay *weft_overlay_create(void);
 WEFT_API void weft_overlay_destroy(weft_overlay *overlay);
 

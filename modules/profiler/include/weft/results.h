@@ -60,7 +60,7 @@ typedef struct weft_call {
 } weft_call;
 
 // Visits each call of a frame, track by track, parents before children. `frames_ago` is 0 for the
-// latest that has ended. `visit` returns false to stop, and must not call weft_shutdown.
+// latest that has ended. `visit` returns false to stop.
 WEFT_API int weft_frame_walk(unsigned frames_ago,
                              bool (*visit)(void *context, const weft_call *call), void *context);
 

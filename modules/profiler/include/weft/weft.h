@@ -64,10 +64,11 @@ typedef struct weft_config {
 
 // Starts recording; frame 0 begins. `config` may be NULL. Returns 0 on success.
 WEFT_API int weft_init_(const weft_config *config, size_t config_size);
-#define weft_init(...) weft_init_((__VA_ARGS__), sizeof(weft_config))
+#define weft_init(...) weft_init_here_((__VA_ARGS__), sizeof(weft_config))
 
-// Stops recording and frees everything. Other threads may go on making marks. It waits for calls
-// in progress, so a function that Weft is calling must not call it, nor leave by longjmp.
+// Stops recording, completes saves and streams, and frees everything. Other threads may go on
+// making marks. Inside a function that Weft is calling, it only stops recording, and leaves the
+// rest to the next weft_shutdown or weft_init. Exiting, or unloading Weft, completes files too.
 WEFT_API void weft_shutdown(void);
 
 // Ends a frame and begins the next.

@@ -4,7 +4,7 @@ newoption { trigger = "no-profiler", description = "Build the game without Weft"
 newoption { trigger = "no-zstd", description = "Store captures uncompressed" }
 newoption { trigger = "no-libdw", description = "Name only exported functions in call stacks" }
 newoption { trigger = "no-zlib", description = "Store the data in HTML files uncompressed" }
-newoption { trigger = "no-civetweb", description = "Leave out serving the web viewer" }
+newoption { trigger = "no-microhttpd", description = "Leave out serving the web viewer" }
 newoption { trigger = "lto", description = "Optimise at link time" }
 newoption { trigger = "libraries", value = "DIR", description = "Windows: has include and lib" }
 
@@ -14,7 +14,7 @@ local build_dir = _OPTIONS["build-dir"] or ("build/" .. os.target())
 local with_profiler = not _OPTIONS["no-profiler"]
 local with_zstd = not _OPTIONS["no-zstd"]
 local with_zlib = not windows and not _OPTIONS["no-zlib"]
-local with_civetweb = not windows and not _OPTIONS["no-civetweb"]
+local with_microhttpd = not windows and not _OPTIONS["no-microhttpd"]
 local profiler = "modules/profiler/"
 -- Apart from the static library, or the linker would take the shared one for both.
 local shared_dir = build_dir .. "/bin/%{cfg.buildcfg}/shared"
@@ -30,7 +30,7 @@ workspace "weft"
   defines "WEFT_WITH_VIEWER"
   defines(with_zstd and { "WEFT_WITH_ZSTD" } or {})
   defines(with_zlib and { "WEFT_WITH_ZLIB" } or {})
-  defines(with_civetweb and { "WEFT_WITH_CIVETWEB" } or {})
+  defines(with_microhttpd and { "WEFT_WITH_MICROHTTPD" } or {})
   defines((windows or _OPTIONS["no-libdw"]) and {} or { "WEFT_WITH_LIBDW" })
   filter "configurations:release"
     optimize "On"
@@ -84,7 +84,7 @@ local lua_library = windows and "lua" or "lua5.4"
 -- The library. Only the static one has the `prof` table, so that neither needs Lua to link.
 local library = weft.core
 local library_needs = table.join(system_needs, with_zstd and { "zstd" } or {},
-  with_zlib and { "z" } or {}, with_civetweb and { "dl" } or {})
+  with_zlib and { "z" } or {}, with_microhttpd and { "dl" } or {})
 
 project "weft-static"
   kind "StaticLib"

@@ -22,7 +22,7 @@ libboost-context-dev header boost/context/detail/fcontext.hpp
 libzstd-dev header zstd.h
 zlib1g-dev header zlib.h
 libdw-dev header elfutils/libdwfl.h
-libcivetweb-dev header civetweb.h
+libmicrohttpd-dev header microhttpd.h
 libjson-c-dev header json-c/json.h
 fonts-jetbrains-mono file ${FONT:-}
 END

@@ -48,13 +48,13 @@ unpack_arm64_libraries() (
         find . -xtype l -delete && mv "$1.new" "$1"
 )
 
-# This one is also the build without zstd, zlib or civetweb.
+# This one is also the build without zstd, zlib or libmicrohttpd.
 aarch64() {
     local root=$WEFT_CACHE/arm64-1 triple=aarch64-linux-gnu
     [[ -d $root ]] || unpack_arm64_libraries "$root" || return
     WEFT_RUNNER="qemu-aarch64 -L /usr/$triple -E LD_LIBRARY_PATH=$root/usr/lib/$triple" suite \
         "$(tests_in tests/profiler/{base,record,session,gpu,capture,script} tests/engine/jobs)" \
-        aarch64 release OPTIONS="--no-zstd --no-zlib --no-civetweb" CC="$triple-gcc" AR="$triple-ar" \
+        aarch64 release OPTIONS="--no-zstd --no-zlib --no-microhttpd" CC="$triple-gcc" AR="$triple-ar" \
         CPPFLAGS="-I$root/usr/include/$triple" LDFLAGS="-L$root/usr/lib/$triple"
 }
 

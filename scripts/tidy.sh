@@ -9,7 +9,7 @@ profiler=modules/profiler
 flags=(-Wall -Wextra -Werror -fno-caret-diagnostics -I. "-I$profiler" "-I$profiler/include"
     "-I$profiler/plugin" -Ibuild/gen -DENGINE_TRACE_BINDING -DGAME_WITH_PROFILER -DWEFT_WITH_VIEWER
     -isystem build/gen/glad/include -isystem /usr/include/lua5.4)
-linux=(-D_GNU_SOURCE -DWEFT_WITH_{ZSTD,LIBDW,ZLIB,CIVETWEB} -isystem /usr/include/SDL2)
+linux=(-D_GNU_SOURCE -DWEFT_WITH_{ZSTD,LIBDW,ZLIB,MICROHTTPD} -isystem /usr/include/SDL2)
 
 case $file in
 *.cpp) flags+=(-std=c++17 "${linux[@]}") ;;

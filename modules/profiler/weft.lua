@@ -40,9 +40,9 @@ end
 --- Declares the static library "weft". `zstd` compresses captures. `lua` is the folder of
 --- Lua 5.4's headers, and adds the `prof` table. `libdw` needs its headers, and lets call stacks
 --- name more than the exported functions. `viewer` is the path of viewer_embedded.c, from
---- `make generate`, and adds the web viewer: `zlib` compresses its files, and `civetweb` serves it.
+--- `make generate`, and adds the web viewer: `zlib` compresses its files, and `microhttpd` serves it.
 ---@param options? { zstd: boolean?, lua: string?, libdw: boolean?,
----  viewer: string?, zlib: boolean?, civetweb: boolean? }
+---  viewer: string?, zlib: boolean?, microhttpd: boolean? }
 function weft.project(options)
   options = options or {}
   project "weft"
@@ -57,7 +57,7 @@ function weft.project(options)
       defines "WEFT_WITH_VIEWER"
     end
     defines(options.zlib and { "WEFT_WITH_ZLIB" } or {})
-    defines(options.civetweb and { "WEFT_WITH_CIVETWEB" } or {})
+    defines(options.microhttpd and { "WEFT_WITH_MICROHTTPD" } or {})
     defines(options.zstd and { "WEFT_WITH_ZSTD" } or {})
     defines(options.libdw and { "WEFT_WITH_LIBDW" } or {})
     defines(windows and { "_CRT_SECURE_NO_WARNINGS" } or { "_GNU_SOURCE" })

@@ -53,6 +53,9 @@ int weft_viewer_start_(const weft_viewer_config *given, size_t size) {
 }
 
 void weft_viewer_stop(void) {
+    if (weft_session_is_forked()) {
+        return;
+    }
     weft_mutex_lock(&live_viewer.lock);
     if (live_viewer.serving) {
         weft_server_stop(&live_viewer.server);
@@ -65,7 +68,7 @@ void weft_viewer_stop(void) {
 void weft_viewer_status_get_(weft_viewer_status *out, size_t size) {
     weft_viewer_status status = {0};
     weft_mutex_lock(&live_viewer.lock);
-    if (live_viewer.serving) {
+    if (live_viewer.serving && !weft_session_is_forked()) {
         status.serving = true;
         status.viewers = atomic_load(&live_viewer.server.viewers);
         memcpy(status.address, live_viewer.server.address, sizeof status.address);
@@ -75,14 +78,17 @@ void weft_viewer_status_get_(weft_viewer_status *out, size_t size) {
 }
 
 bool weft_viewer_is_connected(void) {
-    return atomic_load(&live_viewer.server.viewers) != 0;
+    return atomic_load(&live_viewer.server.viewers) != 0 && !weft_session_is_forked();
 }
 
 // Only those that were waiting, so that a page that keeps sending cannot hold up the frame.
 void weft_viewer_run_commands(void (*run)(void *context, const char *line), void *context) {
     char line[WEFT_QUEUED_LINE_SIZE];
-    for (unsigned left = atomic_load(&live_viewer.server.inbox.count);
-         run && left && weft_line_queue_take(&live_viewer.server.inbox, line); left--) {
+    unsigned left = atomic_load(&live_viewer.server.inbox.count);
+    if (!run || !left || weft_session_is_forked()) {
+        return;
+    }
+    for (; left && weft_line_queue_take(&live_viewer.server.inbox, line); left--) {
         run(context, line);
     }
 }

@@ -1,71 +1,93 @@
-// What the server does with each request, on one of civetweb's threads.
+// What the server does with each request, on the connection's own thread.
 #include "remote/web_server.h"
 
-#ifdef WEFT_WITH_CIVETWEB
+#ifdef WEFT_WITH_MICROHTTPD
 
 #include "base/error.h"
 #include "base/file.h"
 #include "capture/format.h"
-#include "remote/civet.h"
+#include "remote/microhttpd.h"
+#include "remote/websocket.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
-enum { FEED_PERIOD_US = 50000 };
+enum { DOWNLOAD_PIECE_SIZE = 64 << 10 };
+
+typedef struct command_body {
+    size_t size;
+    char line[WEFT_QUEUED_LINE_SIZE];
+} command_body;
 
 typedef struct request {
     weft_server *server;
-    struct mg_connection *connection;
-    const struct mg_request_info *info;
+    struct MHD_Connection *connection;
+    void **body; // a command_body, once one is being received
 } request;
 
-// These return the status that they sent.
+// These return false if the connection is to be closed at once.
 
-static int send_head(const request *request, int status, const char *type, uint64_t size) {
-    char head[512];
-    const int length = snprintf(
-        head, sizeof head,
-        "HTTP/1.1 %d %s\r\nContent-Type: %s\r\nContent-Length: %" PRIu64 "\r\n"
-        "Connection: close\r\nCache-Control: no-store\r\nReferrer-Policy: no-referrer\r\n"
-        "X-Content-Type-Options: nosniff\r\nX-Frame-Options: DENY\r\n"
-        "Cross-Origin-Resource-Policy: same-origin\r\n\r\n",
-        status, weft_civet.get_response_code_text(request->connection, status), type, size);
-    weft_civet.write(request->connection, head, (size_t)length);
-    return status;
+static bool send_response(const request *request, unsigned status, struct MHD_Response *response,
+                          const char *const headers[][2], size_t count) {
+    if (!response) {
+        return false;
+    }
+    bool whole = true;
+    for (size_t i = 0; whole && i < count; i++) {
+        whole = weft_http.add_response_header(response, headers[i][0], headers[i][1]) == MHD_YES;
+    }
+    const bool queued =
+        whole && weft_http.queue_response(request->connection, status, response) == MHD_YES;
+    weft_http.destroy_response(response);
+    return queued;
 }
 
-static int send_bytes(const request *request, int status, const char *type, const void *bytes,
-                      size_t size) {
-    send_head(request, status, type, size);
-    weft_civet.write(request->connection, bytes, size);
-    return status;
+static bool send_content(const request *request, unsigned status, const char *type,
+                         struct MHD_Response *response) {
+    const char *const headers[][2] = {{"Content-Type", type},
+                                      {"Connection", "close"},
+                                      {"Cache-Control", "no-store"},
+                                      {"Referrer-Policy", "no-referrer"},
+                                      {"X-Content-Type-Options", "nosniff"},
+                                      {"X-Frame-Options", "DENY"},
+                                      {"Cross-Origin-Resource-Policy", "same-origin"}};
+    return send_response(request, status, response, headers, WEFT_COUNT_OF(headers));
 }
 
-static int send_text(const request *request, int status, const char *text) {
+static bool send_bytes(const request *request, unsigned status, const char *type, const void *bytes,
+                       size_t size) {
+    return send_content(
+        request, status, type,
+        weft_http.create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_MUST_COPY));
+}
+
+static bool send_text(const request *request, unsigned status, const char *text) {
     return send_bytes(request, status, "text/plain; charset=utf-8", text, strlen(text));
 }
 
-// False if it is absent or does not fit.
-static bool read_parameter(const request *request, const char *name, char *out, size_t size) {
-    const char *query = request->info->query_string;
-    return query && weft_civet.get_var(query, strlen(query), name, out, size) >= 0;
+// Each is NULL if it is absent.
+static const char *header_of(const request *request, const char *name) {
+    return weft_http.lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+static const char *parameter_of(const request *request, const char *name) {
+    return weft_http.lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
+static bool parse_count(const char *text, uint64_t *number) {
+    *number = strtoull(text, NULL, 10);
+    return *text && !text[strspn(text, "0123456789")] && *number <= WEFT_CAPTURE_MAX_NUMBER;
 }
 
 // Leaves `number` alone if the parameter is absent. False if it is bad.
 static bool read_count(const request *request, const char *name, uint64_t *number) {
-    const char *query = request->info->query_string;
-    char text[20];
-    const int length = weft_civet.get_var(query, strlen(query), name, text, sizeof text);
-    if (length > 0) {
-        *number = strtoull(text, NULL, 10);
-    }
-    return length == -1 ||
-           (length > 0 && !text[strspn(text, "0123456789")] && *number <= WEFT_CAPTURE_MAX_NUMBER);
+    const char *text = parameter_of(request, name);
+    return !text || parse_count(text, number);
 }
 
-static int send_answer(const request *request, weft_question question) {
+static bool send_answer(const request *request, weft_question question) {
     uint64_t time = 0, sites = 0;
     bool valid = read_count(request, "frame", &question.frame);
     question.last_frame = question.frame;
@@ -78,36 +100,36 @@ static int send_answer(const request *request, weft_question question) {
     question.sites = (uint32_t)WEFT_MIN(sites, WEFT_MAX_SITES);
     weft_subject *subject = request->server->subject;
     weft_buffer packet = {.memory = &subject->memory};
-    const int status = weft_subject_answer(subject, &question, &packet)
-                           ? send_bytes(request, 200, "application/octet-stream",
-                                        packet.bytes.items, packet.bytes.count)
-                           : send_text(request, 404, weft_last_error());
+    const bool sent = weft_subject_answer(subject, &question, &packet)
+                          ? send_bytes(request, 200, "application/octet-stream", packet.bytes.items,
+                                       packet.bytes.count)
+                          : send_text(request, 404, weft_last_error());
     weft_buffer_release(&packet);
-    return status;
+    return sent;
 }
 
-static int send_statistics(const request *request) {
+static bool send_statistics(const request *request) {
     return send_answer(request, (weft_question){.kind = WEFT_ASK_STATISTICS});
 }
 
-static int send_explanation(const request *request) {
+static bool send_explanation(const request *request) {
     return send_answer(request, (weft_question){.kind = WEFT_ASK_EXPLANATION});
 }
 
-static int send_image(const request *request) {
+static bool send_image(const request *request) {
     return send_answer(request, (weft_question){.kind = WEFT_ASK_IMAGE});
 }
 
-static int send_zones(const request *request) {
+static bool send_zones(const request *request) {
     return send_answer(request, (weft_question){.kind = WEFT_ASK_ZONES});
 }
 
-static int send_page(const request *request) {
+static bool send_page(const request *request) {
     return send_bytes(request, 200, "text/html; charset=utf-8", weft_viewer_page,
                       weft_viewer_page_size);
 }
 
-static int send_pong(const request *request) {
+static bool send_pong(const request *request) {
     return send_text(request, 200, "");
 }
 
@@ -129,71 +151,118 @@ static FILE *save_privately(const char *name, uint64_t *size) {
     return file;
 }
 
-static int send_saved(const request *request, const char *name) {
+// Not through the stream: exit in a child of fork would move its position.
+static ssize_t read_download(void *argument, uint64_t position, char *out, size_t size) {
+    const weft_server *server = argument;
+    const ssize_t count = pread(fileno(server->download), out, size, (off_t)position);
+    return count > 0 ? count : MHD_CONTENT_READER_END_WITH_ERROR;
+}
+
+static void end_download(void *argument) {
+    weft_server *server = argument;
+    if (server->download) {
+        fclose(server->download);
+    }
+    atomic_store(&server->downloading, false);
+}
+
+// A client may ask for another as soon as it has the last byte, before end_download has run.
+static bool begin_download(weft_server *server) {
+    for (int polls = 0; polls < 100; polls++) {
+        if (!atomic_exchange(&server->downloading, true)) {
+            return true;
+        }
+        weft_os_sleep_us(1000);
+    }
+    return false;
+}
+
+static bool send_saved(const request *request, const char *name) {
     weft_server *server = request->server;
-    if (atomic_exchange(&server->downloading, true)) {
+    if (!begin_download(server)) {
         return send_text(request, 429, "Another download is running.");
     }
     uint64_t size;
-    FILE *file = server->subject->session ? save_privately(name, &size)
-                                          : weft_file_open(server->subject->path, &size);
-    const int status = file ? send_head(request, 200, "application/octet-stream", size)
-                            : send_text(request, 500, weft_last_error());
-    char piece[8192];
-    for (size_t count;
-         file && (count = fread(piece, 1, (size_t)WEFT_MIN(size, sizeof piece), file));
-         size -= count) {
-        if (weft_civet.write(request->connection, piece, count) != (int)count) {
-            break;
-        }
+    server->download = server->subject->session ? save_privately(name, &size)
+                                                : weft_file_open(server->subject->path, &size);
+    if (!server->download) {
+        end_download(server);
+        return send_text(request, 500, weft_last_error());
     }
-    if (file) {
-        fclose(file);
+    struct MHD_Response *response = weft_http.create_response_from_callback(
+        size, DOWNLOAD_PIECE_SIZE, read_download, server, end_download);
+    if (!response) {
+        end_download(server);
     }
-    atomic_store(&server->downloading, false);
-    return status;
+    return send_content(request, 200, "application/octet-stream", response);
 }
 
-static int send_capture(const request *request) {
+static bool send_capture(const request *request) {
     return send_saved(request, "capture.weft");
 }
 
-static int send_html(const request *request) {
+static bool send_html(const request *request) {
     return request->server->subject->session
                ? send_saved(request, "capture.html")
                : send_text(request, 404, "Use `weft export` to make HTML of a capture.");
 }
 
-static int take_command(const request *request) {
-    const long long size = request->info->content_length;
-    char line[WEFT_QUEUED_LINE_SIZE] = "";
+// The body comes in later calls.
+static bool expect_command(const request *request) {
     if (!request->server->subject->commands) {
         return send_text(request, 403, "The game has not turned remote commands on.");
     }
-    if (size < 0 || size >= (long long)sizeof line) {
+    const char *length = header_of(request, "Content-Length");
+    uint64_t size;
+    if (!length || !parse_count(length, &size) || size >= WEFT_QUEUED_LINE_SIZE) {
         return send_text(request, 413, "A command has a stated length of at most 4095 bytes.");
     }
-    if (weft_civet.read(request->connection, line, (size_t)size) != size ||
-        strlen(line) != (size_t)size) {
-        return send_text(request, 400, "The command is cut short, or holds a zero byte.");
+    *request->body =
+        weft_memory_allocate_zeroed(&request->server->subject->memory, sizeof(command_body));
+    return *request->body || send_text(request, 500, "The game is out of memory.");
+}
+
+static bool receive_command(command_body *body, const char *bytes, size_t size) {
+    if (size >= sizeof body->line - body->size) {
+        return false;
     }
-    return weft_line_queue_put(&request->server->inbox, line)
+    memcpy(body->line + body->size, bytes, size);
+    body->size += size;
+    return true;
+}
+
+static bool queue_command(const request *request, const command_body *body) {
+    if (strlen(body->line) != body->size) {
+        return send_text(request, 400, "The command holds a zero byte.");
+    }
+    return weft_line_queue_put(&request->server->inbox, body->line)
                ? send_text(request, 200, "")
                : send_text(request, 429, "The game has not yet run the earlier commands.");
 }
 
-// civetweb makes the handshake, or refuses a request that is not one.
-static int allow_socket(const request *request) {
-    (void)request;
-    return 0;
+static bool open_socket(const request *request) {
+    const char *upgrade = header_of(request, "Upgrade");
+    if (!upgrade || strcasecmp(upgrade, "websocket") != 0) {
+        return send_text(request, 404, "There is no such page.");
+    }
+    const char *version = header_of(request, "Sec-WebSocket-Version");
+    char accept[WEFT_WEBSOCKET_ACCEPT_SIZE];
+    if (!version || strcmp(version, "13") != 0 ||
+        !weft_websocket_accept(header_of(request, "Sec-WebSocket-Key"), accept)) {
+        return send_text(request, 400, "A WebSocket needs version 13, and a key of 24 characters.");
+    }
+    const char *const headers[][2] = {{"Upgrade", "websocket"}, {"Sec-WebSocket-Accept", accept}};
+    return send_response(
+        request, 101, weft_http.create_response_for_upgrade(weft_server_feed_page, request->server),
+        headers, WEFT_COUNT_OF(headers));
 }
 
 static const struct {
     const char *method, *path;
-    int (*run)(const request *request);
+    bool (*run)(const request *request);
 } routes[] = {
     {"GET", "/", send_page},
-    {"GET", "/live", allow_socket},
+    {"GET", "/live", open_socket},
     {"GET", "/ping", send_pong},
     {"GET", "/statistics", send_statistics},
     {"GET", "/explanation", send_explanation},
@@ -201,79 +270,49 @@ static const struct {
     {"GET", "/zones", send_zones},
     {"GET", "/capture.weft", send_capture},
     {"GET", "/capture.html", send_html},
-    {"POST", "/command", take_command},
+    {"POST", "/command", expect_command},
 };
 
-int weft_server_route(struct mg_connection *connection) {
-    const request request = {weft_civet.get_user_data(weft_civet.get_context(connection)),
-                             connection, weft_civet.get_request_info(connection)};
-    // This also stops civetweb from reading a body that was refused, or anything from a socket.
-    weft_civet.disable_connection_keep_alive(connection);
-    char token[WEFT_MAX_TOKEN + 1];
+// A reply that is queued before the body has been read stops it from being read at all.
+static bool route_request(const request *request, const char *path, const char *method) {
     const char *refusal =
-        weft_guard_refusal(&request.server->guard, weft_civet.get_header(connection, "Host"),
-                           weft_civet.get_header(connection, "Origin"),
-                           read_parameter(&request, "token", token, sizeof token) ? token : NULL);
+        weft_guard_refusal(&request->server->guard, header_of(request, "Host"),
+                           header_of(request, "Origin"), parameter_of(request, "token"));
     if (refusal) {
-        return send_text(&request, 403, refusal);
+        return send_text(request, 403, refusal);
     }
     for (size_t i = 0; i < WEFT_COUNT_OF(routes); i++) {
-        if (strcmp(request.info->local_uri, routes[i].path) == 0) {
-            return strcmp(request.info->request_method, routes[i].method) == 0
-                       ? routes[i].run(&request)
-                       : send_text(&request, 405, "That method is not allowed here.");
+        if (strcmp(path, routes[i].path) == 0) {
+            return strcmp(method, routes[i].method) == 0
+                       ? routes[i].run(request)
+                       : send_text(request, 405, "That method is not allowed here.");
         }
     }
-    return send_text(&request, 404, "There is no such page.");
+    return send_text(request, 404, "There is no such page.");
 }
 
-// Empties the packet. An empty one is sent too, since only writing shows that a page has gone.
-static bool send_packet(struct mg_connection *connection, weft_buffer *packet) {
-    const size_t size = packet->bytes.count;
-    packet->bytes.count = 0;
-    const int sent = packet->failed
-                         ? -1
-                         : weft_civet.websocket_write(connection, MG_WEBSOCKET_OPCODE_BINARY,
-                                                      packet->bytes.items, size);
-    return size ? sent == (int)size : sent > 0;
-}
-
-static bool take_seat(weft_server *server) {
-    unsigned seated = atomic_load(&server->viewers);
-    while (seated < server->max_viewers &&
-           !atomic_compare_exchange_weak(&server->viewers, &seated, seated + 1)) {
-    }
-    return seated < server->max_viewers;
-}
-
-// The socket only sends. civetweb's reader would allocate whatever size a message claimed, so pages
-// ask by HTTP, where sizes are checked first. There is no queue: the next packet is made once this
-// one has gone, from what the history then holds.
-void weft_server_feed_page(struct mg_connection *connection, void *argument) {
-    weft_server *server = argument;
-    weft_buffer packet = {.memory = &server->subject->memory};
-    bool open = true;
-    if (take_seat(server)) {
-        weft_page_cursor cursor = {0};
-        while (open && !atomic_load(&server->stopping)) {
-            weft_subject_pack_news(server->subject, &cursor, &packet);
-            open = send_packet(connection, &packet);
-            weft_os_sleep_us(FEED_PERIOD_US);
-        }
-        weft_page_cursor_release(&cursor);
-        atomic_fetch_sub(&server->viewers, 1);
+enum MHD_Result weft_server_route(void *server, struct MHD_Connection *connection, const char *path,
+                                  const char *method, const char *version, const char *body,
+                                  size_t *body_size, void **state) {
+    (void)version;
+    const request request = {server, connection, state};
+    bool going;
+    if (!*state) {
+        going = route_request(&request, path, method);
+    } else if (*body_size) {
+        going = receive_command(*state, body, *body_size);
+        *body_size = 0;
     } else {
-        const size_t record = weft_record_open(&packet, WEFT_RECORD_REFUSAL);
-        weft_buffer_printf(&packet, "Too many viewers are connected: the limit is %u.",
-                           server->max_viewers);
-        weft_record_close(&packet, record);
-        open = send_packet(connection, &packet);
+        going = queue_command(&request, *state);
     }
-    if (open) {
-        weft_civet.websocket_write(connection, MG_WEBSOCKET_OPCODE_CONNECTION_CLOSE, "\x03\xe9",
-                                   2); // 1001
-    }
-    weft_buffer_release(&packet);
+    return going ? MHD_YES : MHD_NO;
+}
+
+void weft_server_end_request(void *server, struct MHD_Connection *connection, void **state,
+                             enum MHD_RequestTerminationCode why) {
+    (void)connection, (void)why;
+    weft_memory_release(&((weft_server *)server)->subject->memory, *state, sizeof(command_body));
+    *state = NULL;
 }
 
 #endif

@@ -1,11 +1,11 @@
-// Starts and stops civetweb. It is given no document root, so it has no file to serve.
+// Starts and stops the web server, which has a thread for each connection.
 #include "remote/web_server.h"
 
 #include "base/error.h"
 
-#ifdef WEFT_WITH_CIVETWEB
+#ifdef WEFT_WITH_MICROHTTPD
 
-#include "remote/civet.h"
+#include "remote/microhttpd.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -16,7 +16,8 @@
 enum {
     USUAL_VIEWERS = 4,
     MOST_VIEWERS = 32,
-    SPARE_SERVER_THREADS = 8, // each socket holds a thread, and requests need some too
+    SPARE_CONNECTIONS = 28,   // besides the pages' WebSockets; more wait to be accepted
+    CONNECTION_BYTES = 16384, // for the headers of a request and its reply
 };
 
 static bool make_token(weft_guard *guard) {
@@ -53,107 +54,94 @@ static bool configure_server(weft_server *server, const weft_viewer_config *conf
                          : guard->token[0] || make_token(guard);
 }
 
-static struct sockaddr_in socket_address(uint32_t ip, uint16_t port) {
-    return (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {ip}};
-}
-
-// civetweb does not return the cause, so this tries what it tried.
-static bool fail_to_listen(const weft_server *server, const char *place) {
-    const struct sockaddr_in address = socket_address(server->ip, server->port);
-    const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), yes = 1;
-    const bool bound = probe >= 0 &&
-                       setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) == 0 &&
-                       bind(probe, (const struct sockaddr *)&address, sizeof address) == 0;
-    const int cause = errno;
-    if (probe >= 0) {
-        close(probe);
-    }
-    return weft_fail("cannot serve on %s: %s", place,
-                     bound                    ? "the server's threads did not start"
-                     : cause == EADDRINUSE    ? "the port is in use; choose another, or 0 for any"
+static bool fail_to_listen(const weft_server *server, const char *host, int cause) {
+    return weft_fail("cannot serve on %s:%u: %s", host, server->port,
+                     cause == EADDRINUSE      ? "the port is in use; choose another, or 0 for any"
                      : cause == EADDRNOTAVAIL ? "this machine does not have that address"
                                               : strerror(cause));
 }
 
-static int ignore_civetweb_log(const struct mg_connection *connection, const char *message) {
-    (void)connection, (void)message;
-    return 1;
+// Returns 0 or an errno value.
+static int bind_listener(weft_server *server) {
+    const int yes = 1;
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(server->port), .sin_addr = {server->ip}};
+    socklen_t size = sizeof address;
+    setsockopt(server->listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+    if (bind(server->listener, (const struct sockaddr *)&address, size) != 0) {
+        return errno;
+    }
+    if (listen(server->listener, SOMAXCONN) != 0) {
+        return errno;
+    }
+    if (getsockname(server->listener, (struct sockaddr *)&address, &size) != 0) {
+        return errno;
+    }
+    server->port = ntohs(address.sin_port);
+    return 0;
 }
 
-typedef struct server_launch {
-    weft_server *server;
-    const char **options;
-} server_launch;
+static bool open_listener(weft_server *server, const char *host) {
+    server->listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (server->listener < 0) {
+        return fail_to_listen(server, host, errno);
+    }
+    const int failure = bind_listener(server);
+    if (failure) {
+        close(server->listener);
+        return fail_to_listen(server, host, failure);
+    }
+    return true;
+}
 
-static void launch_civetweb(void *argument) {
-    const server_launch *launch = argument;
-    const struct mg_callbacks callbacks = {.begin_request = weft_server_route,
-                                           .log_message = ignore_civetweb_log};
-    launch->server->context = weft_civet.start(&callbacks, launch->server, launch->options);
+static void launch_daemon(void *argument) {
+    weft_server *server = argument;
+    const unsigned flags = MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_THREAD_PER_CONNECTION |
+                           MHD_USE_POLL | MHD_USE_ITC | MHD_ALLOW_UPGRADE;
+    // clang-format off
+    server->daemon = weft_http.start_daemon(
+        flags, 0, NULL, NULL, weft_server_route, server,
+        MHD_OPTION_LISTEN_SOCKET, server->listener,
+        MHD_OPTION_THREAD_STACK_SIZE, weft_os_stack_size(),
+        MHD_OPTION_CONNECTION_LIMIT, server->max_viewers + SPARE_CONNECTIONS,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)WEFT_CLIENT_PATIENCE_S,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
+        MHD_OPTION_NOTIFY_COMPLETED, weft_server_end_request, server,
+        MHD_OPTION_END);
+    // clang-format on
 }
 
 bool weft_server_start(weft_server *server, weft_subject *subject,
                        const weft_viewer_config *config) {
-    if (!configure_server(server, config) || !weft_civet_load()) {
+    if (!configure_server(server, config) || !weft_http_load()) {
         return false;
     }
-    char host[INET_ADDRSTRLEN], place[32], threads[16];
+    char host[INET_ADDRSTRLEN];
     inet_ntop(AF_INET, &server->ip, host, sizeof host);
-    snprintf(place, sizeof place, "%s:%u", host, server->port);
-    snprintf(threads, sizeof threads, "%u", server->max_viewers + SPARE_SERVER_THREADS);
-    // clang-format off
-    const char *options[] = {
-        "listening_ports", place,
-        "num_threads", threads,
-        "request_timeout_ms", "10000", // for a client that sends nothing, or takes nothing
-        "max_request_size", "16384",
-        "connection_queue", "20",
-        "tcp_nodelay", "1",
-        NULL,
-    };
-    // clang-format on
+    if (!open_listener(server, host)) {
+        return false;
+    }
     server->subject = subject;
     atomic_store(&server->stopping, false);
-    weft_os_without_signals(launch_civetweb, &(server_launch){server, options});
-    if (!server->context) {
-        return fail_to_listen(server, place);
+    weft_os_without_signals(launch_daemon, server);
+    if (!server->daemon) { // it has closed the listener
+        return weft_fail("cannot serve on %s:%u: the server's threads did not start", host,
+                         server->port);
     }
-    weft_civet.set_websocket_handler(server->context, "/live$", NULL, weft_server_feed_page, NULL,
-                                     NULL, server);
-    struct mg_server_port listening = {0};
-    weft_civet.get_server_ports(server->context, 1, &listening);
-    server->port = (uint16_t)listening.port;
     snprintf(server->address, sizeof server->address, "http://%s:%u/?token=%s",
              server->ip ? host : server->guard.machine, server->port, server->guard.token);
     return true;
 }
 
-// civetweb looks at its stop flag every two seconds, or when a connection comes.
-static void knock_until_stopped(void *argument) {
-    const weft_server *server = argument;
-    const struct sockaddr_in address =
-        socket_address(server->ip ? server->ip : htonl(INADDR_LOOPBACK), server->port);
-    for (bool listening = true; listening && atomic_load(&server->stopping);) {
-        weft_os_sleep_us(5000);
-        const int knock = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-        listening =
-            knock >= 0 && connect(knock, (const struct sockaddr *)&address, sizeof address) == 0;
-        if (knock >= 0) {
-            close(knock);
-        }
-    }
-}
-
 void weft_server_stop(weft_server *server) {
-    weft_os_thread knocker;
     atomic_store(&server->stopping, true);
-    const bool knocks = weft_os_thread_start(&knocker, knock_until_stopped, server, 0);
-    weft_civet.stop(server->context);
-    atomic_store(&server->stopping, false);
-    if (knocks) {
-        weft_os_thread_join(&knocker);
+    while (atomic_load(&server->viewers)) { // so that each page is told
+        weft_os_sleep_us(1000);
     }
-    server->context = NULL;
+    // Closing alone would leave the port taken, for as long as a child of fork has it open too.
+    shutdown(server->listener, SHUT_RDWR);
+    weft_http.stop_daemon(server->daemon);
+    server->daemon = NULL;
     weft_line_queue_clear(&server->inbox);
 }
 
@@ -162,7 +150,7 @@ void weft_server_stop(weft_server *server) {
 bool weft_server_start(weft_server *server, weft_subject *subject,
                        const weft_viewer_config *config) {
     (void)server, (void)subject, (void)config;
-    return weft_fail("this build of Weft cannot serve: that needs Linux and civetweb. "
+    return weft_fail("this build of Weft cannot serve: that needs Linux and libmicrohttpd. "
                      "Save a capture as .html instead");
 }
 

@@ -1,4 +1,4 @@
-// The web server, in a build that defines WEFT_WITH_CIVETWEB. In others, starting it fails.
+// The web server, in a build that defines WEFT_WITH_MICROHTTPD. In others, starting it fails.
 #pragma once
 
 #include "remote/guard.h"
@@ -6,6 +6,10 @@
 #include "remote/subject.h"
 
 #include <weft/viewer.h>
+
+#include <stdio.h>
+
+enum { WEFT_CLIENT_PATIENCE_S = 10 }; // for one that sends nothing, or takes nothing
 
 // Start one as {.inbox.lock = WEFT_MUTEX_INIT}. It may be started again after it has stopped.
 // `viewers` and `inbox` may be used from any thread at any time.
@@ -16,8 +20,10 @@ typedef struct weft_server {
     uint32_t ip; // in network order
     uint16_t port;
     char address[sizeof(((weft_viewer_status *)NULL)->address)];
-    struct mg_context *context; // NULL unless it is serving
+    struct MHD_Daemon *daemon; // NULL unless it is serving
+    int listener;              // the daemon's, which closes it
     atomic_bool stopping, downloading;
+    FILE *download; // belongs to whoever set `downloading`
     atomic_uint viewers;
     weft_line_queue inbox;
 } weft_server;
@@ -27,8 +33,3 @@ typedef struct weft_server {
 bool weft_server_start(weft_server *server, weft_subject *subject,
                        const weft_viewer_config *config);
 void weft_server_stop(weft_server *server);
-
-// civetweb's callbacks, in routes.c. The server is the context's user data.
-struct mg_connection;
-int weft_server_route(struct mg_connection *connection);
-void weft_server_feed_page(struct mg_connection *connection, void *server);

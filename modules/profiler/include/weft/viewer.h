@@ -1,5 +1,5 @@
 // Serves the running program's history to a web browser, from threads of Weft's own. It needs a
-// build with civetweb. For a page that opens from disk, save a capture to a name that ends in
+// build with libmicrohttpd. For a page that opens from disk, save a capture to a name that ends in
 // .html. Any thread may call these. Those that return int return 0 on success; see weft_last_error.
 #ifndef WEFT_VIEWER_H
 #define WEFT_VIEWER_H
@@ -26,7 +26,7 @@ typedef struct weft_viewer_status {
 // `config` may be NULL. One server runs at a time, until weft_viewer_stop or weft_shutdown.
 WEFT_API int weft_viewer_start_(const weft_viewer_config *config, size_t size);
 #define weft_viewer_start(...) weft_viewer_start_((__VA_ARGS__), sizeof(weft_viewer_config))
-// Waits for the server's threads, which can take two seconds. With no server, it does nothing.
+// Waits for the server's threads. With no server, it does nothing.
 WEFT_API void weft_viewer_stop(void);
 
 // With no server, `out` is zeroed.

@@ -1,0 +1,52 @@
+// Loads libmicrohttpd, and keeps it for the life of the process.
+#ifdef WEFT_WITH_MICROHTTPD
+
+#include "remote/microhttpd.h"
+
+#include "base/error.h"
+#include "base/os.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+weft_http_functions weft_http;
+
+static bool find_http_functions(void) {
+    void *library = dlopen("libmicrohttpd.so.12", RTLD_NOW);
+    if (!library) {
+        return weft_fail("cannot serve without libmicrohttpd, which Debian calls "
+                         "libmicrohttpd12: %s",
+                         dlerror());
+    }
+#define HTTP_FUNCTION_PLACE(name) {"MHD_" #name, &weft_http.name},
+    const struct {
+        const char *name;
+        void *place;
+    } wanted[] = {WEFT_HTTP_FUNCTIONS(HTTP_FUNCTION_PLACE)};
+    for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
+        void *found = dlsym(library, wanted[i].name);
+        if (!found) {
+            return weft_fail("cannot serve: libmicrohttpd has no %s", wanted[i].name);
+        }
+        memcpy(wanted[i].place, &found, sizeof found);
+    }
+    if (weft_http.is_feature_supported(MHD_FEATURE_UPGRADE) != MHD_YES) {
+        return weft_fail("cannot serve: libmicrohttpd was built with --disable-httpupgrade, and "
+                         "the viewer needs a WebSocket");
+    }
+    return true;
+}
+
+bool weft_http_load(void) {
+    static weft_mutex lock = WEFT_MUTEX_INIT;
+    static bool loaded;
+    weft_mutex_lock(&lock);
+    loaded = loaded || find_http_functions();
+    const bool result = loaded;
+    weft_mutex_unlock(&lock);
+    return result;
+}
+
+#else
+typedef int weft_http_is_left_out; // a file may not be empty
+#endif

@@ -19,6 +19,10 @@ static weft_gpu_slot *lock_gpu_slot(weft_gpu gpu) {
         weft_session_is_forked()) {
         return NULL;
     }
+    if (weft_mutex_any_is_held()) {
+        weft_fail("a GPU queue cannot be used from a function that it is calling");
+        return NULL;
+    }
     weft_gpu_slot *slot = &weft_gpu_slots[gpu.id % WEFT_GPU_MAX_QUEUES];
     weft_mutex_lock(&slot->lock);
     if (slot->id != gpu.id) {

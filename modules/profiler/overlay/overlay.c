@@ -39,6 +39,7 @@ weft_overlay *weft_overlay_create(void) {
         overlay->attachment.close = leave_session;
         overlay->attachment.duty = WEFT_FREES_MEMORY;
         overlay->session = session;
+        overlay->owners = 1;
         overlay->memory = overlay->ui.canvas.memory = &session->memory;
         overlay->ui.x = overlay->ui.y = -1;
         overlay->ui.scale = 1;
@@ -72,6 +73,17 @@ void weft_overlay_destroy(weft_overlay *overlay) {
     if (overlay->session) {
         weft_session_detach(overlay->session, &overlay->attachment);
         leave_session(&overlay->attachment);
+    }
+    weft_overlay_release(overlay);
+}
+
+void weft_overlay_retain(weft_overlay *overlay) {
+    overlay->owners++;
+}
+
+void weft_overlay_release(weft_overlay *overlay) {
+    if (--overlay->owners) {
+        return;
     }
     weft_options_release(&overlay->options);
     weft_allocator host = overlay->host_allocator;

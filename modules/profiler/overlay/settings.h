@@ -69,6 +69,10 @@ typedef struct weft_preset_menu {
 // Copies `menu`. NULL takes the presets menu away.
 void weft_overlay_set_preset_menu(weft_overlay *overlay, const weft_preset_menu *menu);
 
+// Between these two the overlay's settings stay valid, even after weft_overlay_destroy.
+void weft_overlay_retain(weft_overlay *overlay);
+void weft_overlay_release(weft_overlay *overlay);
+
 // Shows a history opened from a file under `title`, or the live one again if NULL. The history
 // must last until it is replaced or the overlay is destroyed.
 void weft_overlay_show_history(weft_overlay *overlay, weft_history *history, const char *title);

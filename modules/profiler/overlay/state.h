@@ -10,6 +10,7 @@ struct weft_overlay {
     weft_attachment attachment; // first, so that a pointer to it is a pointer to the overlay
     weft_session *session;      // NULL after weft_shutdown
     weft_memory *memory;        // the session's
+    unsigned owners;            // the host until it destroys it, and each Lua state
     weft_allocator host_allocator;
     weft_memory host_memory; // for the overlay itself and its settings, which outlast the session
     weft_history *capture;   // NULL for the live history

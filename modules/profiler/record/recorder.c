@@ -71,7 +71,7 @@ void weft_recorder_release(weft_recorder *recorder) {
 
 WEFT_OUT_OF_LINE weft_recorder *weft_recorder_hold(void) {
     // Looking first keeps a stream of callers from holding up a stop for ever.
-    if (!atomic_load(&weft_running_recorder)) {
+    if (!atomic_load(&weft_running_recorder) || weft_thread_is_in_allocator()) {
         return NULL;
     }
     WEFT_OWN_COPY(own_recorder_holds)++;

@@ -13,6 +13,7 @@ static weft_mutex thread_slots_lock = WEFT_MUTEX_INIT;
 
 static weft_thread unclaimed_thread = {.busy = 1};
 static weft_thread muted_thread = {.busy = 1};
+static weft_thread allocating_thread = {.busy = 1};
 static weft_thread exited_thread = {.busy = 1};
 
 WEFT_FAST_THREAD_LOCAL weft_thread *weft_thread_pointer = &unclaimed_thread;
@@ -134,6 +135,16 @@ WEFT_OUT_OF_LINE void weft_thread_unmute(weft_thread *muted) {
     weft_this_thread = muted;
 }
 
+WEFT_OUT_OF_LINE weft_thread *weft_thread_mute_for_allocator(void) {
+    weft_thread *thread = weft_this_thread;
+    weft_this_thread = &allocating_thread;
+    return thread;
+}
+
+WEFT_OUT_OF_LINE bool weft_thread_is_in_allocator(void) {
+    return weft_this_thread == &allocating_thread;
+}
+
 // From the top: 8 bits of session, 20 of site, 11 of thread and 25 of serial number.
 uint64_t weft_thread_new_id(weft_thread *thread, uint32_t site) {
     return (uint64_t)thread->recorder->session << 56 | (uint64_t)site << 36 |
@@ -150,7 +161,8 @@ uint32_t weft_id_site(uint64_t id, const weft_recorder *recorder, weft_site_kind
 
 WEFT_OUT_OF_LINE bool weft_thread_is_in_call(void) {
     const weft_thread *own = WEFT_OWN_COPY(own_thread_slot);
-    return weft_this_thread == &muted_thread || (own && atomic_load(&own->busy));
+    return weft_this_thread == &muted_thread || weft_thread_is_in_allocator() ||
+           (own && atomic_load(&own->busy));
 }
 
 static WEFT_OUT_OF_LINE bool wait_for_calls_of_others(uint64_t deadline) {

@@ -78,6 +78,9 @@ void weft_thread_refused_zone(weft_site_ *site, const weft_source *source);
 // Between these two, this thread's marks are ignored.
 weft_thread *weft_thread_mute(void);
 void weft_thread_unmute(weft_thread *muted);
+// As weft_thread_mute, and the thread can take no hold either: whoever allocates may have any lock.
+weft_thread *weft_thread_mute_for_allocator(void);
+bool weft_thread_is_in_allocator(void);
 
 // A number for a job or flow that no other has lately had. It holds the site, which 0 stands in
 // for when the number is from another session.

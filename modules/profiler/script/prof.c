@@ -62,6 +62,10 @@ static int close_prof(lua_State *lua) {
     }
     weft_presets_release(&prof->presets);
     weft_buffer_release(&prof->output);
+    if (prof->overlay) {
+        weft_overlay_release(prof->overlay);
+        prof->overlay = NULL;
+    }
     return 0;
 }
 
@@ -126,6 +130,9 @@ static int open_prof(lua_State *lua) {
     lua_pushcfunction(lua, close_prof);
     lua_setfield(lua, -2, "__gc");
     lua_setmetatable(lua, -2);
+    if (prof->overlay) {
+        weft_overlay_retain(prof->overlay);
+    }
     lua_pushvalue(lua, -1);
     lua_rawsetp(lua, LUA_REGISTRYINDEX, &prof_registry_key);
     const weft_command *command;

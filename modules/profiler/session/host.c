@@ -35,7 +35,7 @@ static struct {
 
 static void *allocate_muted(void *context, size_t size) {
     const weft_allocator *host = context;
-    weft_thread *muted = weft_thread_mute();
+    weft_thread *muted = weft_thread_mute_for_allocator();
     void *memory = host->allocate(host->context, size);
     weft_thread_unmute(muted);
     return memory;
@@ -43,7 +43,7 @@ static void *allocate_muted(void *context, size_t size) {
 
 static void release_muted(void *context, void *memory, size_t size) {
     const weft_allocator *host = context;
-    weft_thread *muted = weft_thread_mute();
+    weft_thread *muted = weft_thread_mute_for_allocator();
     host->release(host->context, memory, size);
     weft_thread_unmute(muted);
 }

@@ -1,6 +1,7 @@
 // How a session begins, and each way that it ends: weft_shutdown, exit, an unload, or a fork.
 #include "base/error.h"
 #include "base/sized.h"
+#include "record/thread.h"
 #include "session/process.h"
 #include "session/session.h"
 
@@ -90,7 +91,9 @@ static void end_session(bool allocator_works) {
 // The call that this thread is in still needs the session, so the rest is left to the next
 // weft_shutdown or weft_init, or to the exit.
 static void shut_down_inside_call(void) {
+    weft_thread *muted = weft_thread_mute(); // as the allocator could take no hold
     const weft_recorder *recorder = weft_recorder_hold();
+    weft_thread_unmute(muted);
     if (recorder) {
         weft_host_let_go(recorder);
         weft_recorder_stop(0);
@@ -194,20 +197,23 @@ void weft_lifetime_host_leaves(void) {
     weft_mutex_unlock(&lifetime.lock);
 }
 
-static void end_unasked(bool unloading) {
-    const bool in_call = weft_recorder_is_in_call(), holds_locks = weft_mutex_any_is_held();
-    if (session_is_out_of_reach()) {
-        return;
+static bool has_files_to_end(weft_session *session) {
+    weft_mutex_lock(&session->attachments_lock);
+    const weft_attachment *attachment = session->attachments;
+    while (attachment && attachment->duty != WEFT_ENDS_FILES) {
+        attachment = attachment->next;
     }
-    if (!lock_lifetime_within(in_call ? SHORT_PATIENCE_MS : FILE_PATIENCE_MS)) {
-        return;
-    }
-    weft_session *session = atomic_load(&lifetime.session);
-    if (!session) {
-        weft_mutex_unlock(&lifetime.lock);
-        return;
-    }
+    weft_mutex_unlock(&session->attachments_lock);
+    return attachment != NULL;
+}
+
+// The caller holds the lock.
+static void end_abruptly(weft_session *session, bool unloading, bool in_call, bool holds_locks) {
     weft_host_let_go(&session->recorder);
+    if (!unloading && !has_files_to_end(session)) {
+        weft_recorder_stop(0);
+        return;
+    }
     const bool quiet =
         weft_recorder_stop(deadline_after(holds_locks ? SHORT_PATIENCE_MS : CALL_PATIENCE_MS));
     if (in_call || !quiet) {
@@ -217,6 +223,20 @@ static void end_unasked(bool unloading) {
     } else {
         weft_session_join_collector(session);
         close_attachments(session, ~(1u << WEFT_FREES_MEMORY));
+    }
+}
+
+static void end_unasked(bool unloading) {
+    const bool in_call = weft_recorder_is_in_call(), holds_locks = weft_mutex_any_is_held();
+    if (session_is_out_of_reach()) {
+        return;
+    }
+    if (!lock_lifetime_within(in_call ? SHORT_PATIENCE_MS : FILE_PATIENCE_MS)) {
+        return;
+    }
+    weft_session *session = atomic_load(&lifetime.session);
+    if (session) {
+        end_abruptly(session, unloading, in_call, holds_locks);
     }
     weft_mutex_unlock(&lifetime.lock);
 }

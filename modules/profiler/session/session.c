@@ -9,7 +9,8 @@ enum { COLLECTOR_PERIOD_US = 4000 };
 weft_session *weft_session_hold(void) {
     weft_session *session = (weft_session *)weft_recorder_hold();
     if (!session && !weft_session_is_forked()) {
-        weft_fail("Weft is not running: call weft_init first");
+        weft_fail(weft_thread_is_in_allocator() ? "Weft cannot be called from its allocator"
+                                                : "Weft is not running: call weft_init first");
     }
     return session;
 }

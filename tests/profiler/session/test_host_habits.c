@@ -3,6 +3,7 @@
 #include "tests/profiler/support/lua_host.h"
 
 #include <weft/capture.h>
+#include <weft/gpu.h>
 #include <weft/overlay.h>
 #include <weft/system.h>
 #include <weft/viewer.h>
@@ -93,6 +94,56 @@ static void marks_that_the_allocator_makes_for_an_overlay_are_ignored(void **sta
     assert_int_equal(status_now().zones_kept, 0);
 }
 
+static void *allocate_and_call_back(void *refusals, size_t size) {
+    weft_frame();
+    weft_collect();
+    weft_channel_enable("c", false);
+    *(int *)refusals += weft_status_get(NULL) != 0 && strstr(weft_last_error(), "its allocator");
+    return malloc(size);
+}
+
+static void calls_that_the_allocator_makes_are_refused(void **state) {
+    (void)state;
+    static int refusals;
+    scripted_start(
+        (weft_config){.allocator = {allocate_and_call_back, release_with_a_mark, &refusals}});
+    refusals = 0;
+    { WEFT_ZONE("c", "work"); }
+    weft_frame();
+    assert_true(refusals > 0);
+    assert_int_equal(status_now().frame, 1);
+    assert_int_equal(status_now().zones_kept, 1);
+}
+
+static void write_no_timestamp(void *context, void *commands, uint32_t query) {
+    (void)context, (void)commands, (void)query;
+}
+
+static void destroy_queue_in_poll(void *gpu) {
+    weft_gpu_destroy(*(weft_gpu *)gpu);
+}
+
+static void a_gpu_callback_that_calls_its_queue_is_refused(void **state) {
+    (void)state;
+    weft_gpu gpu;
+    gpu = weft_gpu_create(&(weft_gpu_config){
+        .context = &gpu, .write = write_no_timestamp, .poll = destroy_queue_in_poll});
+    weft_gpu_poll(gpu);
+    assert_non_null(strstr(weft_last_error(), "from a function that it is calling"));
+    assert_true(weft_gpu_immediate(gpu).id);
+    weft_gpu_destroy(gpu);
+}
+
+static void an_overlay_can_be_destroyed_before_its_lua_state(void **state) {
+    (void)state;
+    run_lua("frame() prof.set('view', 'timeline')");
+    weft_overlay_destroy(host_overlay);
+    host_overlay = NULL;
+    run_lua("same(prof.get('view'), 'timeline') prof.toggle_pause()");
+    weft_shutdown();
+    assert_true(heap.live_bytes > 0); // and teardown finds none, once it has closed the state
+}
+
 // The collector runs at nearly every allocation, and so in the middle of each command.
 static void a_finalizer_cannot_take_away_what_a_command_is_reading(void **state) {
     (void)state;
@@ -155,6 +206,9 @@ int main(void) {
         LUA_TEST(an_overlay_can_be_paused_and_resumed_after_shutdown),
         SCRIPTED_TEST_OWN_START(marks_that_the_allocator_makes_for_an_overlay_are_ignored),
         LUA_TEST(a_lua_allocator_that_makes_marks_does_not_deadlock_a_command),
+        SCRIPTED_TEST_OWN_START(calls_that_the_allocator_makes_are_refused),
+        SCRIPTED_TEST(a_gpu_callback_that_calls_its_queue_is_refused),
+        LUA_TEST(an_overlay_can_be_destroyed_before_its_lua_state),
         LUA_TEST(a_finalizer_cannot_take_away_what_a_command_is_reading),
         SCRIPTED_TEST_OWN_START(a_thread_of_wefts_does_not_take_the_programs_signals),
         SCRIPTED_TEST(a_stream_into_a_pipe_that_closes_fails_without_a_signal),

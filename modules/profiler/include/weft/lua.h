@@ -12,7 +12,7 @@ struct weft_overlay;
 
 // Any field may be NULL; commands that need it then say so. Later releases add fields at the end.
 typedef struct weft_lua_config {
-    struct weft_overlay *overlay; // must outlive the state
+    struct weft_overlay *overlay; // may be destroyed before or after the state is closed
     const char *user_dir;         // has the user's presets/ and budgets/
     const char *assets_dir;       // has the shipped ones
 } weft_lua_config;

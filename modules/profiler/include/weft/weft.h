@@ -18,8 +18,8 @@ WEFT_C_BEGIN_
 // ---- Start-up --------------------------------------------------------------------------------
 
 // Where Weft's memory comes from. `allocate` returns memory aligned as malloc's is, or NULL. Both
-// run on any thread, from inside any Weft call; marks that they make themselves are ignored. They
-// may call nothing else of Weft's. A mark may allocate, so make none while holding their own lock.
+// run on any thread, from inside any Weft call. Marks that they make are ignored, and frames,
+// queries and saves are refused. A mark may allocate, so make none while holding their own lock.
 typedef struct weft_allocator {
     void *(*allocate)(void *context, size_t size);
     void (*release)(void *context, void *memory, size_t size);

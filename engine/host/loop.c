@@ -143,4 +143,5 @@ void host_run_frames(host *host) {
             host->quitting = true;
         }
     }
+    renderer_finish(host->renderer);
 }

@@ -29,6 +29,7 @@ typedef struct render_backend {
     // These are optional.
     void *(*get_commands)(void *state);
     void (*end_frame)(void *state);
+    void (*finish)(void *state); // waits until the GPU has done all that was submitted
     // A slot is below RENDER_THUMBNAILS, and is taken before it is started again.
     void (*start_thumbnail)(void *state, int slot, int width, int height);
     bool (*take_thumbnail)(void *state, int slot, render_color *pixels);

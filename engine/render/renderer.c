@@ -260,3 +260,9 @@ void renderer_present(renderer *renderer) {
         TRACE_END(zone);
     }
 }
+
+void renderer_finish(renderer *renderer) {
+    if (renderer->backend->finish)
+        renderer->backend->finish(renderer->state);
+    announce(renderer, RENDER_FINISHED, "finished", renderer->frame);
+}

@@ -49,6 +49,7 @@ typedef enum render_event_kind {
     RENDER_PASS_END,
     RENDER_COMMANDS_BEGIN,
     RENDER_COMMANDS_END,
+    RENDER_FINISHED, // the GPU has done all that was submitted
 } render_event_kind;
 
 typedef struct render_event {
@@ -110,6 +111,8 @@ void renderer_submit(renderer *renderer, const render_pass *pass);
 void renderer_end_frame(renderer *renderer);
 bool renderer_save_screenshot(renderer *renderer, const char *path, error_message *error);
 void renderer_present(renderer *renderer);
+// Between frames, waits for the GPU to do all that was submitted.
+void renderer_finish(renderer *renderer);
 
 // Between passes, starts a small copy of the window as drawn so far. It does nothing if the back
 // end has no thumbnails, or if RENDER_THUMBNAILS have yet to be taken.

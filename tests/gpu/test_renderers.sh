@@ -56,6 +56,20 @@ no_problems() {
 check "no GPU zone is lost" no_problems
 check "the capture holds frame images" grep -q IMAG "$WORK/run.weft"
 
+# has_every_frame FILE: all 12 frames have their GPU zones, and reading it gives no warning.
+has_every_frame() {
+    "$WEFT_BIN/weft" info --json "$1" | jq -e '.dropped == 0 and .problems == []' >/dev/null || return
+    "$WEFT_BIN/weft" stats --json "$1" 2>"$WORK/warnings" |
+        jq -e '[.zones[] | select(.channel == "gpu" and .name == "scene").count] == [12]' >/dev/null &&
+        [[ ! -s $WORK/warnings ]]
+}
+for renderer in gl vulkan; do
+    play --renderer $renderer --frames 12 --exec "prof.stream.start('$WORK/streamed-$renderer.weft')"
+    check "$renderer: a stream keeps the last frames' GPU zones" has_every_frame "$WORK/streamed-$renderer.weft"
+    play --renderer $renderer --frames 12 --capture "$WORK/captured-$renderer.weft"
+    check "$renderer: so does a capture" has_every_frame "$WORK/captured-$renderer.weft"
+done
+
 # Asking lavapipe for a timestamp waits for it, so the game on it never has two frames in flight.
 "$WEFT_BIN/test_thumbnails_linux" >"$GAME_LOG" 2>&1
 check "frames in flight, with textures and buffers replaced under them, are clean" is_clean

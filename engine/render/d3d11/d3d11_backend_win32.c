@@ -174,6 +174,10 @@ static void present(void *state) {
     d3d11_device_present(state);
 }
 
+static void finish(void *state) {
+    d3d11_device_finish(state);
+}
+
 const render_backend render_backend_d3d11 = {
     .create = create,
     .destroy = destroy,
@@ -187,6 +191,7 @@ const render_backend render_backend_d3d11 = {
     .end_pass = end_pass,
     .read_window = d3d11_read_window,
     .present = present,
+    .finish = finish,
     .start_thumbnail = d3d11_start_thumbnail,
     .take_thumbnail = d3d11_take_thumbnail,
 };

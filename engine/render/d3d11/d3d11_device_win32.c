@@ -153,16 +153,29 @@ void d3d11_device_resize(d3d11_state *d3d, int width, int height) {
     d3d11_check(d3d, result, "resize the window");
 }
 
+static void wait_for_event(d3d11_state *d3d, ID3D11Asynchronous *event) {
+    HRESULT result;
+    while ((result = ID3D11DeviceContext_GetData(d3d->context, event, NULL, 0, 0)) == S_FALSE)
+        thread_sleep(0.0005);
+    d3d11_check(d3d, result, "finish a frame");
+}
+
+void d3d11_device_finish(d3d11_state *d3d) {
+    const D3D11_QUERY_DESC description = {.Query = D3D11_QUERY_EVENT};
+    ID3D11Query *event = NULL;
+    if (FAILED(ID3D11Device_CreateQuery(d3d->device, &description, &event)))
+        return;
+    ID3D11DeviceContext_End(d3d->context, (ID3D11Asynchronous *)event);
+    wait_for_event(d3d, (ID3D11Asynchronous *)event);
+    D3D11_DROP(event);
+}
+
 // With no swap chain to hold it back, the CPU would queue frames without end.
 static void pace_headless_frame(d3d11_state *d3d) {
     ID3D11Asynchronous *end =
         (ID3D11Asynchronous *)d3d->frame_ends[d3d->frames_presented % D3D11_FRAMES_IN_FLIGHT];
-    if (d3d->frames_presented++ >= D3D11_FRAMES_IN_FLIGHT) {
-        HRESULT result;
-        while ((result = ID3D11DeviceContext_GetData(d3d->context, end, NULL, 0, 0)) == S_FALSE)
-            thread_sleep(0.0005);
-        d3d11_check(d3d, result, "finish a frame");
-    }
+    if (d3d->frames_presented++ >= D3D11_FRAMES_IN_FLIGHT)
+        wait_for_event(d3d, end);
     ID3D11DeviceContext_End(d3d->context, end);
     ID3D11DeviceContext_Flush(d3d->context);
 }

@@ -70,6 +70,7 @@ bool d3d11_device_open(d3d11_state *d3d, renderer_info *info, error_message *err
 void d3d11_device_close(d3d11_state *d3d);
 void d3d11_device_resize(d3d11_state *d3d, int width, int height);
 void d3d11_device_present(d3d11_state *d3d);
+void d3d11_device_finish(d3d11_state *d3d);
 
 // Binds those that never change.
 bool d3d11_pipelines_create(d3d11_state *d3d, error_message *error);

@@ -222,6 +222,11 @@ static void present(void *state) {
     window_gl_swap(((gl_state *)state)->window);
 }
 
+static void finish(void *state) {
+    (void)state;
+    glFinish();
+}
+
 const render_backend render_backend_gl = {
     .create = create,
     .destroy = destroy,
@@ -235,6 +240,7 @@ const render_backend render_backend_gl = {
     .end_pass = end_pass,
     .read_window = read_window,
     .present = present,
+    .finish = finish,
     .start_thumbnail = start_thumbnail,
     .take_thumbnail = take_thumbnail,
 };

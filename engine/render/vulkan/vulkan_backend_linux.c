@@ -201,6 +201,10 @@ static void present(void *state) {
     vulkan_current_batch(state);
 }
 
+static void finish(void *state) {
+    vulkan_finish(state);
+}
+
 const render_backend render_backend_vulkan = {
     .create = create,
     .destroy = destroy,
@@ -218,4 +222,5 @@ const render_backend render_backend_vulkan = {
     .end_frame = end_frame,
     .read_window = read_window,
     .present = present,
+    .finish = finish,
 };

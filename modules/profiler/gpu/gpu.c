@@ -175,9 +175,10 @@ void weft_gpu_destroy(weft_gpu gpu) {
         return;
     }
     // Once the session is stopping, it empties the slot itself.
-    const weft_gpu_queue *queue = atomic_load(&slot->queue);
+    weft_gpu_queue *queue = atomic_load(&slot->queue);
     if (queue && weft_recorder_hold()) {
         weft_session_detach(queue->session, &slot->attachment);
+        weft_gpu_queue_drain(queue);
         empty_gpu_slot(slot);
         weft_recorder_let_go();
     }

@@ -44,6 +44,7 @@ typedef struct weft_gl_functions {
     const char *(WEFT_GL_CALL *GetStringi)(unsigned name, unsigned index);
     void(WEFT_GL_CALL *BindBuffer)(unsigned target, unsigned buffer);
     void(WEFT_GL_CALL *Flush)(void);
+    void(WEFT_GL_CALL *Finish)(void);
     void(WEFT_GL_CALL *PushDebugGroup)(unsigned source, unsigned id, int length, const char *text);
     void(WEFT_GL_CALL *PopDebugGroup)(void);
 } weft_gl_functions;
@@ -70,7 +71,7 @@ static bool load_gl_functions(weft_gl_functions *gl, void *(*get_proc)(const cha
            WEFT_GL_LOAD(GetQueryiv) && WEFT_GL_LOAD(GetQueryObjectiv) &&
            WEFT_GL_LOAD(GetQueryObjectui64v) && WEFT_GL_LOAD(GetIntegerv) &&
            WEFT_GL_LOAD(GetInteger64v) && WEFT_GL_LOAD(GetString) && WEFT_GL_LOAD(GetStringi) &&
-           WEFT_GL_LOAD(BindBuffer) && WEFT_GL_LOAD(Flush);
+           WEFT_GL_LOAD(BindBuffer) && WEFT_GL_LOAD(Flush) && WEFT_GL_LOAD(Finish);
 }
 
 // GLX gives an address for any name, so only the version and the extensions tell what is there.
@@ -157,6 +158,11 @@ static bool read_gl_clock(void *context, uint64_t *ticks) {
     return now != 0;
 }
 
+static void wait_for_gl(void *context) {
+    const weft_gl *self = context;
+    self->gl.Finish();
+}
+
 static void destroy_gl(void *context) {
     weft_gl *self = context;
     while (self->label_depth) {
@@ -216,5 +222,6 @@ weft_gpu weft_gl_create_(const weft_gl_config *given, size_t size) {
         .read = read_gl_queries,
         .now = read_gl_clock,
         .destroy = destroy_gl,
+        .wait = wait_for_gl,
     });
 }

@@ -290,6 +290,22 @@ void weft_gpu_queue_poll(weft_gpu_queue *queue) {
     }
 }
 
+void weft_gpu_queue_drain(weft_gpu_queue *queue) {
+    weft_gpu_queue_flush(queue);
+    if (!queue->oldest) {
+        return;
+    }
+    if (queue->config.wait) {
+        queue->config.wait(queue->config.context);
+    }
+    if (queue->config.poll) {
+        queue->config.poll(queue->config.context);
+    }
+    for (const weft_gpu_run *run = queue->oldest; run; run = run->next) {
+        fetch_gpu_run(queue, run, true);
+    }
+}
+
 void weft_gpu_queue_abandon(weft_gpu_queue *queue) {
     queue->config.read = NULL;
     queue->config.submit = NULL;

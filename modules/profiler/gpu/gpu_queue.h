@@ -52,6 +52,8 @@ void weft_gpu_queue_supersede(weft_gpu_queue *queue, const weft_gpu_recording *l
 void weft_gpu_queue_supply(weft_gpu_queue *queue, uint32_t query, uint64_t ticks);
 // Seals the frames whose results are in, or will never be.
 void weft_gpu_queue_poll(weft_gpu_queue *queue);
+// Waits for the GPU, if the back end can, and reads every result that is ready.
+void weft_gpu_queue_drain(weft_gpu_queue *queue);
 // Seals everything in flight with the results that it has, and calls no back end.
 void weft_gpu_queue_abandon(weft_gpu_queue *queue);
 

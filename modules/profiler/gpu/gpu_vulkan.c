@@ -200,11 +200,16 @@ static void destroy_vulkan_resets(const weft_vulkan *self, weft_vulkan_reset *fi
     }
 }
 
-// On a lost device, the wait returns at once.
+// On a lost device, this returns at once.
+static void wait_for_vulkan(void *context) {
+    const weft_vulkan *self = context;
+    self->vk.QueueWaitIdle(self->config.queue);
+}
+
 static void destroy_vulkan(void *context) {
     weft_vulkan *self = context;
     if (self->queries) {
-        self->vk.QueueWaitIdle(self->config.queue);
+        wait_for_vulkan(self);
         self->vk.DestroyQueryPool(self->config.device, self->queries, NULL);
     }
     destroy_vulkan_resets(self, self->oldest);
@@ -351,6 +356,7 @@ weft_gpu weft_vulkan_create_(const weft_vulkan_config *given, size_t size) {
         .submit = reset_vulkan_queries,
         .read = read_vulkan_queries,
         .destroy = destroy_vulkan,
+        .wait = wait_for_vulkan,
     };
     if (!load_vulkan_functions(self) || !inspect_vulkan_queue(self, &queue) ||
         !create_vulkan_pools(self)) {

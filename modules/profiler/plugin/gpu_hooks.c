@@ -78,6 +78,9 @@ void plugin_render_event(void *context, const render_event *event) {
             weft_gpu_list_close(self->list);
         }
         break;
+    case RENDER_FINISHED:
+        weft_gpu_poll(self->queue);
+        break;
     }
 }
 

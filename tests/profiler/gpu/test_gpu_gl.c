@@ -12,7 +12,8 @@ enum { QUERY_BUFFER_BINDING = 0x9193 };
 
 typedef struct context {
     const char *renderer, *missing, *extension;
-    int version, bits, bound_buffer, flushes, live_queries, groups, most_groups, longest_label;
+    int version, bits, bound_buffer, flushes, finishes, live_queries, groups, most_groups,
+        longest_label;
     bool finished, lost;
     uint64_t now, stamps[4097];
 } context;
@@ -95,6 +96,11 @@ static void flush(void) {
     current->flushes++;
 }
 
+static void finish(void) {
+    current->finishes++;
+    current->finished = true;
+}
+
 static void *get_proc(const char *name) {
     const struct {
         const char *name;
@@ -111,6 +117,7 @@ static void *get_proc(const char *name) {
         {"glGetString", get_string},
         {"glBindBuffer", bind_buffer},
         {"glFlush", flush},
+        {"glFinish", finish},
         {"glGetStringi", get_extension},
         {"glPushDebugGroup", push_group},
         {"glPopDebugGroup", pop_group},
@@ -161,7 +168,7 @@ static void results_are_read_only_when_ready_and_past_a_bound_buffer(void **stat
     weft_gpu_poll(gpu);
     assert_string_equal(frame_text(0), "GL:0 z 10-40;GL:1 z 20-30;");
     assert_int_equal(current->bound_buffer, 7);
-    assert_int_equal(current->flushes, 0);
+    assert_int_equal(current->flushes + current->finishes, 0);
     assert_int_equal(current->most_groups, 0);
     weft_gpu_destroy(gpu);
     assert_int_equal(current->live_queries, 0);
@@ -185,6 +192,19 @@ static void two_contexts_keep_their_own_queries_and_one_wraps_at_30_bits(void **
         weft_gpu_destroy(gpus[i]);
     }
     assert_string_equal(frame_text(0), "GL:0 z 10-20;Other:0 z 10-40;Other:1 z 20-30;");
+}
+
+static void destroying_waits_for_the_zones_in_flight(void **state) {
+    (void)state;
+    const weft_gpu gpu = START(.renderer = "Real Card", .version = 45, .bits = 64);
+    nest_zones(gpu, 2);
+    weft_frame();
+    weft_gpu_poll(gpu);
+    nest_zones(gpu, 1);
+    weft_gpu_destroy(gpu);
+    assert_int_equal(stats_of("gpu/z").calls, 3);
+    assert_int_equal(status_now().zones_dropped, 0);
+    assert_int_equal(status_now().problems, 0);
 }
 
 static void a_lost_context_loses_the_zones_in_flight(void **state) {
@@ -238,6 +258,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCRIPTED_TEST(results_are_read_only_when_ready_and_past_a_bound_buffer),
         SCRIPTED_TEST(two_contexts_keep_their_own_queries_and_one_wraps_at_30_bits),
+        SCRIPTED_TEST(destroying_waits_for_the_zones_in_flight),
         SCRIPTED_TEST(a_lost_context_loses_the_zones_in_flight),
         SCRIPTED_TEST(labels_stay_within_the_drivers_limits_and_balance),
         SCRIPTED_TEST(a_driver_that_cannot_time_says_why),

@@ -23,7 +23,8 @@ typedef struct weft_gpu_zone { weft_gpu_list list; uint64_t id; } weft_gpu_zone;
 // allow a submit, and not between weft_gpu_submit and the submit that it announces.
 WEFT_API void weft_gpu_poll(weft_gpu gpu);
 
-// Closes the queue's lists, none of which may be in use, and frees its queries. Zones in flight
+// Closes the queue's lists, none of which may be in use, takes in the last results, and frees its
+// queries. OpenGL and Vulkan wait for the GPU first; elsewhere, zones that it has yet to finish
 // count as dropped. Safe after device loss, and needed after weft_shutdown too.
 WEFT_API void weft_gpu_destroy(weft_gpu gpu);
 
@@ -75,7 +76,7 @@ typedef struct weft_gpu_range {
 
 // A zero field means its default. Later releases add fields only at the end. Only `write` is
 // required. `write` and `label` run on the threads that record; the others run one at a time.
-// None may call a weft_gpu function, and none but `destroy` should wait for the GPU.
+// None may call a weft_gpu function, and none but `wait` and `destroy` should wait for the GPU.
 typedef struct weft_gpu_config {
     const char *name;
     double ns_per_tick;   // 1
@@ -97,6 +98,8 @@ typedef struct weft_gpu_config {
     bool (*now)(void *context, uint64_t *ticks);
     // Runs inside weft_gpu_destroy, or inside weft_gpu_create if that fails.
     void (*destroy)(void *context);
+    // Waits for the GPU to finish. Runs inside weft_gpu_destroy, before the last `poll` and `read`.
+    void (*wait)(void *context);
 } weft_gpu_config;
 
 enum { WEFT_GPU_DEFAULT_QUERIES = 4096 };

@@ -56,10 +56,18 @@ jq -r '"[", (.traceEvents[] | tojson + ",")' "$TRACE" >"$WORK/unclosed"
 { cat "$WORK/unclosed"; printf '{"ph":"X","name":"cu'; } >"$WORK/cut"
 { printf '\xef\xbb\xbf'; sed 's/$/\r/' "$TRACE"; } >"$WORK/windows"
 iconv -t UTF-16 "$TRACE" >"$WORK/utf-16"
+{ printf '\xfe\xff'; iconv -f UTF-8 -t UTF-16BE "$TRACE"; } >"$WORK/big-endian"
 gzip -c "$WORK/windows" >"$WORK/gzip"
-for form in bare reversed unclosed cut windows utf-16 gzip; do
+for form in bare reversed unclosed cut windows utf-16 big-endian gzip; do
     check "the same trace, $form" imports_as "$WORK/$form" "$every_zone"
 done
+iconv -f UTF-8 -t UTF-16LE "$TRACE" >"$WORK/unmarked"
+check "UTF-16 with no mark is refused by name" refuses 'UTF-16 with no byte-order mark' import "$WORK/unmarked" -o "$OUT"
+# Each event is an odd number of UTF-16 units, so some pairs fall across the ends of pieces.
+jq -nc '[range(10000; 30000) | {ph: "X", name: ("\ud83d\ude00" * 20), ts: ., dur: 1}]' >"$WORK/faces"
+iconv -f UTF-8 -t UTF-16 "$WORK/faces" >"$WORK/long-utf-16"
+check "a long UTF-16 trace keeps the characters that its pieces split" imports_as "$WORK/long-utf-16" \
+    "[[\"$(jq -r '.[0].name' "$WORK/faces")\",20000,20000000,20000000]]"
 check "a cut event is counted" gives '[.complete, .skipped_by_cause.cut_off]' '[false,1]' import "$WORK/cut" -o "$OUT"
 
 check "nanoseconds since 1970 are exact" text_imports_as \

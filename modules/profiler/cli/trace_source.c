@@ -1,4 +1,4 @@
-// zlib reads plain and gzipped files alike, and iconv turns UTF-16 into UTF-8.
+// zlib reads plain and gzipped files alike, and UTF-16 is converted a piece at a time.
 #include "cli/trace_source.h"
 
 #include "base/error.h"
@@ -12,6 +12,8 @@
 bool trace_source_open(trace_source *source, int descriptor, const char *name) {
     struct stat status;
     source->name = name;
+    weft_memory_init(&source->memory, NULL, SIZE_MAX);
+    source->converted = (weft_buffer){.memory = &source->memory};
     source->size =
         fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
     source->file = gzdopen(descriptor, "rb");
@@ -25,9 +27,7 @@ void trace_source_close(trace_source *source) {
     if (source->file) {
         gzclose(source->file);
     }
-    if (source->converts) {
-        iconv_close(source->converter);
-    }
+    weft_buffer_release(&source->converted);
 }
 
 // Adds to `raw`, and returns whether there was anything to add.
@@ -48,45 +48,36 @@ static bool read_raw(trace_source *source) {
     return count > 0;
 }
 
-// Returns the size of the byte order mark.
-static size_t detect_encoding(trace_source *source) {
-    if (source->raw_count >= 3 && memcmp(source->raw, "\xef\xbb\xbf", 3) == 0) {
-        return 3;
+// Makes the piece out of `raw`, where the start of a split character stays for the next.
+static bool decode_raw(trace_source *source) {
+    size_t mark_size = 0;
+    if (!source->started && !weft_encoding_read_mark(source->name, source->raw, source->raw_count,
+                                                     &source->encoding, &mark_size)) {
+        return false;
     }
-    const bool little = memcmp(source->raw, "\xff\xfe", 2) == 0;
-    if (source->raw_count < 2 || (!little && memcmp(source->raw, "\xfe\xff", 2) != 0)) {
-        return 0;
+    source->started = true;
+    const char *bytes = source->raw + mark_size;
+    const size_t size = source->raw_count - mark_size;
+    if (source->encoding == WEFT_UTF8) {
+        source->at = bytes;
+        source->end = bytes + size;
+        source->raw_count = 0;
+        return true;
     }
-    source->converter = iconv_open("UTF-8", little ? "UTF-16LE" : "UTF-16BE");
-    source->converts = (intptr_t)source->converter != -1;
-    source->failed =
-        !source->converts && !weft_fail("%s is UTF-16: save it as UTF-8", source->name);
-    return 2;
-}
-
-static void convert_raw(trace_source *source, size_t skipped) {
-    char *in = source->raw + skipped, *out = source->converted;
-    size_t left = source->raw_count - skipped, room = sizeof source->converted;
-    if (iconv(source->converter, &in, &left, &out, &room) == (size_t)-1 && errno == EILSEQ) {
-        source->failed = !weft_fail("%s starts as UTF-16, but is not valid UTF-16", source->name);
-    }
-    memmove(source->raw, in, left);
-    source->raw_count = left;
-    source->at = source->converted;
-    source->end = out;
+    size_t used;
+    source->converted.bytes.count = 0;
+    const bool valid = weft_encoding_convert(source->name, source->encoding, bytes, size, &used,
+                                             &source->converted);
+    source->raw_count = size - used;
+    memmove(source->raw, bytes + used, source->raw_count);
+    source->at = weft_buffer_text(&source->converted);
+    source->end = source->at + source->converted.bytes.count;
+    return valid;
 }
 
 bool trace_source_refill(trace_source *source) {
     while (!source->failed && source->at == source->end && read_raw(source)) {
-        const size_t skipped = source->started ? 0 : detect_encoding(source);
-        source->started = true;
-        if (source->converts) {
-            convert_raw(source, skipped);
-        } else {
-            source->at = source->raw + skipped;
-            source->end = source->raw + source->raw_count;
-            source->raw_count = 0;
-        }
+        source->failed = !decode_raw(source);
     }
     if (source->failed) {
         source->at = source->end;

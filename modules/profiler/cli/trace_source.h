@@ -2,7 +2,8 @@
 // if it starts with a byte order mark. Functions that fail set the error.
 #pragma once
 
-#include <iconv.h>
+#include "base/encoding.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -17,10 +18,11 @@ typedef struct trace_source {
     const char *at, *end;
     bool started, failed;
     bool cut; // the gzip stream stops before its end
-    bool converts;
-    iconv_t converter;
+    weft_encoding encoding;
+    weft_memory memory;
+    weft_buffer converted;
     size_t raw_count; // bytes in `raw` that are still to be converted
-    char raw[TRACE_PIECE_SIZE], converted[2 * TRACE_PIECE_SIZE];
+    char raw[TRACE_PIECE_SIZE];
 } trace_source;
 
 // Takes over the descriptor. Close the source even if this fails.

@@ -1,8 +1,8 @@
 // Reading a data file safely, however it was edited.
 #include "base/compiler.h"
+#include "base/encoding.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "script/data.h"
 
 #include <lauxlib.h>
@@ -20,44 +20,6 @@ typedef struct data_reading {
     weft_data_user *use;
     void *context;
 } data_reading;
-
-static void append_utf8(weft_buffer *out, uint32_t code) {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    const int extra = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    unsigned char bytes[4] = {(unsigned char)(leads[extra] | code >> 6 * extra)};
-    for (int i = 1; i <= extra; i++) {
-        bytes[i] = 0x80 | (code >> 6 * (extra - i) & 0x3f);
-    }
-    weft_buffer_append(out, bytes, (size_t)extra + 1);
-}
-
-static void append_utf16(weft_buffer *out, const unsigned char *bytes, size_t size,
-                         bool big_endian) {
-    uint32_t high = 0;
-    for (size_t i = 0; i + 1 < size; i += 2) {
-        const uint32_t unit = bytes[i + big_endian] | (uint32_t)bytes[i + !big_endian] << 8;
-        const bool is_high = unit >> 10 == 0x36, is_low = unit >> 10 == 0x37;
-        if (is_low) {
-            append_utf8(out, high ? 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff))
-                                  : WEFT_REPLACEMENT_CHARACTER);
-        } else if (!is_high && !(i == 0 && unit == 0xfeff)) {
-            append_utf8(out, unit);
-        }
-        high = is_high ? unit : 0;
-    }
-}
-
-// A data file starts with ASCII, so a zero in its first two bytes means UTF-16 even with no mark.
-static void append_as_utf8(weft_buffer *out, const char *text, size_t size) {
-    const unsigned char *bytes = (const unsigned char *)text;
-    const unsigned start = size >= 2 ? (unsigned)bytes[0] << 8 | bytes[1] : 0;
-    if (start == 0xfffe || start == 0xfeff || (start && (!bytes[0] || !bytes[1]))) {
-        append_utf16(out, bytes, size, start == 0xfeff || !bytes[0]);
-    } else {
-        const size_t mark = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-        weft_buffer_append(out, text + mark, size - mark);
-    }
-}
 
 static void *allocate_capped(void *context, void *block, size_t old_size, size_t size) {
     data_reading *reading = context;
@@ -160,15 +122,14 @@ bool weft_data_parse(weft_memory *memory, const char *path, const char *bytes, s
     const size_t prefix = sizeof return_prefix - 1;
     weft_buffer text = {.memory = memory};
     weft_buffer_append(&text, return_prefix, prefix);
-    append_as_utf8(&text, bytes, size);
-    const bool done =
-        text.failed
-            ? weft_fail("cannot read %s: out of memory", path)
-            : read_text(&(data_reading){.memory = memory,
-                                        .data = {NULL, path, weft_buffer_text(&text) + prefix},
-                                        .length = text.bytes.count - prefix,
-                                        .use = use,
-                                        .context = context});
+    bool done = weft_encoding_decode(path, bytes, size, &text);
+    if (done) {
+        done = read_text(&(data_reading){.memory = memory,
+                                         .data = {NULL, path, weft_buffer_text(&text) + prefix},
+                                         .length = text.bytes.count - prefix,
+                                         .use = use,
+                                         .context = context});
+    }
     weft_buffer_release(&text);
     return done;
 }

@@ -140,9 +140,17 @@ static void files_saved_by_notepad_load(void **state) {
             "  end return out\n"
             "end\n"
             "for _, bytes in ipairs{ '\\u{feff}' .. text, text:gsub('\\n', ''), utf16('<I2', "
-            "true), utf16('>I2', true), utf16('<I2'), utf16('>I2') } do\n"
+            "true), utf16('>I2', true) } do\n"
             "  prof.set('graphs', {}) write(USER .. '/presets/edited.lua', bytes)\n"
             "  prof.preset.load('edited') same(prof.get('graphs')[1], '\\u{e9}/\\u{1f600}')\n"
+            "end\n"
+            "for bytes, cause in pairs{ [utf16('<I2')] = 'UTF-16 with no byte-order mark',\n"
+            "    [utf16('>I2')] = 'UTF-16 with no byte-order mark',\n"
+            "    [utf16('<I2', true) .. '\\0\\220'] = 'not valid UTF-16',\n"
+            "    [utf16('<I2', true) .. 'x'] = 'ends in the middle of a character',\n"
+            "    ['\\255\\254\\0\\0{\\0\\0\\0'] = 'is UTF-32' } do\n"
+            "  write(USER .. '/presets/edited.lua', bytes)\n"
+            "  holds(select(2, pcall(prof.preset.load, 'edited')), cause)\n"
             "end");
 }
 

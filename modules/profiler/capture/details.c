@@ -2,6 +2,7 @@
 #include "capture/details.h"
 
 #include "base/error.h"
+#include "base/privacy.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -26,6 +27,7 @@ bool weft_details_set(weft_details *details, const char *key, const char *value)
     weft_detail *detail = &details->items[index];
     weft_text_copy(detail->key, sizeof detail->key, key);
     weft_text_copy(detail->value, sizeof detail->value, value);
+    weft_privacy_hide(detail->value, WEFT_SECRET_CERTAIN);
     details->count += index == details->count;
     return true;
 }

@@ -3,6 +3,7 @@
 #include "record/catalog.h"
 
 #include "base/compiler.h"
+#include "base/privacy.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -131,9 +132,15 @@ static bool same_text(const char *stored, const char *given) {
     return given[length] && strncmp(stored, given, length) == 0 && !stored[length];
 }
 
+// This lets a zone that is named at run time, in a file under the home folder, match at once.
+static bool same_file(const char *stored, const char *given) {
+    const char *rest = *stored == '~' ? weft_home_skip(given) : NULL;
+    return rest ? same_text(stored + 1, rest) : same_text(stored, given);
+}
+
 static bool same_place(const weft_source *stored, const weft_source *given) {
     return stored->line == given->line && stored->style == given->style &&
-           same_text(stored->file, given->file) && same_text(stored->function, given->function);
+           same_file(stored->file, given->file) && same_text(stored->function, given->function);
 }
 
 // A site with the kind, channel and name of `source`, and with its place too if `exact`.
@@ -219,16 +226,37 @@ static uint32_t add_new_site(weft_catalog *catalog, weft_site_kind kind,
                : 0;
 }
 
+static uint32_t add_under_lock(weft_catalog *catalog, weft_site_kind kind,
+                               const weft_source *source) {
+    weft_mutex_lock(&catalog->lock);
+    uint32_t id = find_site(catalog, kind, source, true);
+    id = id ? id : add_new_site(catalog, kind, source);
+    weft_mutex_unlock(&catalog->lock);
+    return id;
+}
+
+// Out of line, so that finding a known site does not pay for the room on the stack.
+static WEFT_NOINLINE uint32_t add_without_private_text(weft_catalog *catalog, weft_site_kind kind,
+                                                       weft_source source) {
+    const char **fields[] = {&source.channel, &source.name, &source.file, &source.function};
+    char copies[WEFT_COUNT_OF(fields)][WEFT_MAX_TEXT + 1];
+    for (size_t i = 0; i < WEFT_COUNT_OF(fields); i++) {
+        weft_text_copy(copies[i], sizeof copies[i], *fields[i]);
+        weft_privacy_hide(copies[i], WEFT_SECRET_CERTAIN);
+        *fields[i] = copies[i];
+    }
+    const uint32_t id = find_site(catalog, kind, &source, true);
+    return id ? id : add_under_lock(catalog, kind, &source);
+}
+
 uint32_t weft_catalog_add(weft_catalog *catalog, weft_site_kind kind, const weft_source *source) {
     const weft_source wanted = without_nulls(kind, *source);
-    uint32_t id = find_site(catalog, kind, &wanted, true);
-    if (!id) {
-        weft_mutex_lock(&catalog->lock);
-        id = find_site(catalog, kind, &wanted, true);
-        id = id ? id : add_new_site(catalog, kind, &wanted);
-        weft_mutex_unlock(&catalog->lock);
+    const uint32_t id = find_site(catalog, kind, &wanted, true);
+    if (id) {
+        return id;
     }
-    return id;
+    return catalog->hides_private_text ? add_without_private_text(catalog, kind, wanted)
+                                       : add_under_lock(catalog, kind, &wanted);
 }
 
 uint32_t weft_catalog_find(const weft_catalog *catalog, weft_site_kind kind, const char *channel,

@@ -48,7 +48,8 @@ typedef struct weft_site {
 typedef struct weft_catalog {
     weft_memory *memory;
     size_t max_bytes;
-    weft_mutex lock; // for adding
+    bool hides_private_text; // whether a new site's strings go through weft_privacy_hide
+    weft_mutex lock;         // for adding
     size_t bytes;
     struct weft_catalog_block *blocks; // everything allocated
     char *spare;                       // room left for strings in the newest block

@@ -46,8 +46,8 @@ static void record_text(weft_event_kind kind, weft_zone zone, uint32_t style, co
     }
     if (kind == WEFT_EVENT_MESSAGE || weft_context_has(thread->context, zone.id)) {
         char text[WEFT_MAX_TEXT + 1];
-        const size_t length = weft_text_vformat(text, sizeof text, format, arguments);
-        weft_writer_text(thread, kind, weft_token_depth(zone.id), style, text, length);
+        weft_text_vformat(text, sizeof text, format, arguments);
+        weft_writer_text(thread, kind, weft_token_depth(zone.id), style, text);
     }
     weft_thread_leave(thread);
 }

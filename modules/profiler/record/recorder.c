@@ -2,6 +2,7 @@
 #include "record/recorder.h"
 
 #include "base/error.h"
+#include "base/privacy.h"
 #include "record/fiber.h"
 #include "record/thread.h"
 
@@ -16,6 +17,8 @@ bool weft_recorder_init(weft_recorder *recorder, weft_memory *memory, const weft
     if (!weft_catalog_init(&recorder->catalog, memory, memory->budget / 3)) {
         return weft_fail("cannot start: out of memory");
     }
+    weft_home_find();
+    recorder->catalog.hides_private_text = true;
     const weft_sink *sink = &config->sink;
     recorder->session = ++sessions;
     recorder->memory = memory;

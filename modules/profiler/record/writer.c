@@ -1,6 +1,7 @@
 // A thread's stream of events: changing chunks, gaps and recovery from them, and odd clocks.
 #include "record/writer.h"
 
+#include "base/privacy.h"
 #include "record/fiber.h"
 
 #include <string.h>
@@ -161,7 +162,8 @@ void weft_writer_event(weft_thread *thread, weft_event_kind kind, uint32_t argum
 }
 
 void weft_writer_text(weft_thread *thread, weft_event_kind kind, uint32_t argument, uint64_t a,
-                      const char *text, size_t length) {
+                      char *text) {
+    const size_t length = weft_privacy_hide(text, WEFT_SECRET_SUSPECTED);
     const size_t words = weft_words_for_text(length);
     uint64_t *room = start_event(thread, kind, argument, a, length, words, true);
     if (room) {

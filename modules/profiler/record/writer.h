@@ -62,5 +62,6 @@ void weft_writer_restate(weft_thread *thread, weft_context *context);
 // Each reserves its own room. An event that is not `timed` shares the time of the word before it.
 void weft_writer_event(weft_thread *thread, weft_event_kind kind, uint32_t argument, uint64_t a,
                        uint64_t b, bool timed);
+// Hides what is private in `text`, which it may change.
 void weft_writer_text(weft_thread *thread, weft_event_kind kind, uint32_t argument, uint64_t a,
-                      const char *text, size_t length);
+                      char *text);

@@ -2,6 +2,7 @@
 #include <weft/viewer.h>
 
 #include "base/error.h"
+#include "base/privacy.h"
 #include "base/sized.h"
 #include "capture/live_details.h"
 #include "remote/web_server.h"
@@ -32,6 +33,8 @@ static bool start_live_viewer(weft_session *session, const weft_viewer_config *c
     }
     weft_subject_open_session(&live_viewer.subject, session, config->commands);
     live_viewer.serving = weft_server_start(&live_viewer.server, &live_viewer.subject, config);
+    const char *token = live_viewer.server.guard.token;
+    weft_secret_add(token, strlen(token), WEFT_SECRET_CERTAIN);
     if (!live_viewer.serving) {
         weft_subject_close(&live_viewer.subject);
     }

@@ -3,6 +3,8 @@
 
 #ifdef WEFT_WITH_VIEWER
 
+#include "base/privacy.h"
+
 #include <weft/viewer.h>
 
 // These read the value on top of the stack. The table that it is from keeps a string alive.
@@ -43,7 +45,17 @@ static void read_viewer_option(lua_State *lua, const char *key, weft_viewer_conf
     }
 }
 
+// Comes before every check, since a token that fails to be used now may be used later.
+static void keep_token_secret(lua_State *lua) {
+    const int top = lua_gettop(lua);
+    if (lua_istable(lua, 1) && lua_getfield(lua, 1, "token") == LUA_TSTRING) {
+        weft_secret_add(lua_tostring(lua, -1), lua_rawlen(lua, -1), WEFT_SECRET_CERTAIN);
+    }
+    lua_settop(lua, top);
+}
+
 static int serve_viewer(lua_State *lua) {
+    keep_token_secret(lua);
     const bool has_options = !lua_isnoneornil(lua, 1);
     weft_viewer_config config = {0};
     weft_viewer_status status;

@@ -54,9 +54,9 @@ WEFT_OUT_OF_LINE void weft_message_stack_(uint32_t style, const char *format, ..
     char text[WEFT_MAX_TEXT + 1];
     va_list arguments;
     va_start(arguments, format);
-    const size_t length = weft_text_vformat(text, sizeof text, format, arguments);
+    weft_text_vformat(text, sizeof text, format, arguments);
     va_end(arguments);
-    weft_writer_text(thread, WEFT_EVENT_MESSAGE, 0, style, text, length);
+    weft_writer_text(thread, WEFT_EVENT_MESSAGE, 0, style, text);
     write_stack_event(thread, stack, 0, WEFT_STACK_OF_MESSAGE);
     weft_thread_leave(thread);
 }

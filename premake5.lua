@@ -123,7 +123,11 @@ if not windows then
     links { "json-c", "z", lua_library }
 end
 
--- The engine and the game.
+-- The engine and the game. Without the profiler, they still use its files, threads and text.
+project "weft-base"
+  kind "StaticLib"
+  sources(profiler, { "base" })
+
 local function allow_profiling()
   -- Stack samples follow frame pointers.
   buildoptions(windows and {} or { "-fno-omit-frame-pointer" })
@@ -147,6 +151,8 @@ local function use_jobs()
   links "engine-jobs"
   if with_profiler then
     use_weft()
+  else
+    links "weft-base"
   end
   use_utf8()
   links(windows and {} or { ":libboost_context.a", "m", "pthread" })

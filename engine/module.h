@@ -35,6 +35,7 @@ typedef struct engine_module {
     // Before the engine has any thread, fiber, lock or allocation. Failing ends the program.
     bool (*start)(void *context, error_message *error);
     // On the thread that logs, at any time between `start` and `stop`. It must not log.
+    // It never gets LOG_INPUT.
     void (*log_line)(void *context, log_severity severity, const char *text);
     // Before the first level, autoexec.lua and --exec.
     void (*script_ready)(void *context, const module_script *script);

@@ -30,7 +30,7 @@ only $profiler/script "$core|session|overlay|capture"
 only $profiler/cli "$core|session|capture|script|remote"
 only $profiler/plugin "$core|session|overlay|capture|script|engine"
 only $profiler/examples examples
-only engine engine
+only engine base
 only game 'engine|plugin'
 
 if grep -rnE '\b(TRACE|WEFT)_[A-Z]+|\bweft_[a-z]' game; then

@@ -42,7 +42,8 @@ console *console_create(script *script, const char *user_dir) {
     console *self = memory_allocate(sizeof *self);
     self->script = script;
     self->output_lock = thread_lock_create();
-    console_history_load(&self->history, user_dir);
+    if (!console_history_load(&self->history, &memory_for_libraries, user_dir))
+        log_text(LOG_WARNING, weft_last_error());
     script_add_commands(script, commands, COUNT_OF(commands), self);
     script_bind(script, input_key_name(KEY_GRAVE), toggle_line);
     console_log(self, LOG_INFO,
@@ -51,7 +52,8 @@ console *console_create(script *script, const char *user_dir) {
 }
 
 void console_destroy(console *console) {
-    console_history_free(&console->history);
+    if (!console_history_close(&console->history))
+        log_text(LOG_WARNING, weft_last_error());
     thread_lock_destroy(console->output_lock);
     memory_free(console);
 }
@@ -90,12 +92,13 @@ static void submit(console *self) {
     const char *line = echo + 2;
     editor_set(input, "");
     self->history_age = self->scroll = 0;
-    log_text(LOG_INFO, echo);
-    console_history_add(&self->history, line);
+    log_text(LOG_INPUT, echo);
     TRACE_BEGIN(zone, "script", "console line");
-    TRACE_LABEL(zone, "%.80s", line);
     script_run_line(self->script, line);
     TRACE_END(zone);
+    // Running it may have shown that it holds a secret.
+    if (!console_history_add(&self->history, line))
+        log_text(LOG_WARNING, weft_last_error());
 }
 
 static void recall(console *self, int step) {

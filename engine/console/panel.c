@@ -78,9 +78,9 @@ static render_color line_color(const scrollback_line *line) {
         [LOG_INFO] = RENDER_RGBA(208, 215, 228, 255),
         [LOG_WARNING] = RENDER_RGBA(255, 204, 102, 255),
         [LOG_ERROR] = RENDER_RGBA(255, 128, 128, 255),
+        [LOG_INPUT] = ACCENT_COLOR,
     };
-    bool is_echo = line->severity == LOG_INFO && strncmp(line->text, "> ", 2) == 0;
-    return is_echo ? ACCENT_COLOR : colors[line->severity];
+    return colors[line->severity];
 }
 
 // Keeps the scroll within the output, and shows where it is.

@@ -13,7 +13,7 @@ void log_set_listener(log_listener *listener, void *context) {
 }
 
 void log_text(log_severity severity, const char *text) {
-    static const char *const prefixes[] = {"", "warning: ", "error: "};
+    static const char *const prefixes[] = {"", "warning: ", "error: ", ""};
     printf("%s%s\n", prefixes[severity], text);
     fflush(stdout);
     if (current_listener)

@@ -3,7 +3,8 @@
 
 #include "engine/core/compiler.h"
 
-typedef enum log_severity { LOG_INFO, LOG_WARNING, LOG_ERROR } log_severity;
+// LOG_INPUT is the echo of a line that was typed. It may hold a secret, so no module hears it.
+typedef enum log_severity { LOG_INFO, LOG_WARNING, LOG_ERROR, LOG_INPUT } log_severity;
 
 // Runs on the writer's thread. `text` may hold several lines, and has no final newline.
 typedef void log_listener(void *context, log_severity severity, const char *text);

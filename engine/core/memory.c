@@ -55,3 +55,16 @@ void *memory_reserve(void *array, int *capacity, int count, size_t item_size) {
 memory_usage memory_get_usage(void) {
     return (memory_usage){atomic_load(&live_bytes), atomic_load(&allocations)};
 }
+
+static void *allocate_for_library(void *context, size_t size) {
+    (void)context;
+    return memory_allocate(size);
+}
+
+static void free_for_library(void *context, void *block, size_t size) {
+    (void)context, (void)size;
+    memory_free(block);
+}
+
+weft_memory memory_for_libraries = {.allocator = {allocate_for_library, free_for_library, NULL},
+                                    .budget = SIZE_MAX};

@@ -1,6 +1,8 @@
 // The allocator behind all engine and game memory. Any thread may call it.
 #pragma once
 
+#include "base/memory.h"
+
 #include <stddef.h>
 
 typedef struct memory_usage {
@@ -17,3 +19,6 @@ char *memory_copy_string(const char *text);
 void *memory_reserve(void *array, int *capacity, int count, size_t item_size);
 
 memory_usage memory_get_usage(void);
+
+// The same allocator, for code that takes a weft_memory.
+extern weft_memory memory_for_libraries;

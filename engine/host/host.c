@@ -13,6 +13,8 @@ static void forward_log(void *context, log_severity severity, const char *text) 
     host *self = context;
     if (self->console)
         console_log(self->console, severity, text);
+    if (severity == LOG_INPUT)
+        return;
     CALL_HOOKS(self, log_line, HOOK_CONTEXT, severity, text)
 }
 
@@ -75,6 +77,7 @@ static void start_game(host *self) {
 static void stop_game(host *self) {
     self->game->destroy(self->game_state);
     job_system_stop();
+    renderer_finish(self->renderer);
     CALL_HOOKS(self, renderer_closing, HOOK_CONTEXT)
     for (int i = 0; i < COUNT_OF(self->overlays); i++)
         render_commands_free(&self->overlays[i]);

@@ -1,6 +1,7 @@
 // Runs a console line, as an expression if it is one and else as statements.
 #include "engine/script/private.h"
 
+#include "engine/console/secrets.h"
 #include "engine/core/log.h"
 
 #include <string.h>
@@ -42,6 +43,7 @@ static int evaluate(lua_State *lua) {
 }
 
 bool script_run_line(script *script, const char *line) {
+    secrets_find_in_line(line);
     lua_pushcfunction(script->lua, evaluate);
     lua_pushlightuserdata(script->lua, (void *)line);
     error_message error;

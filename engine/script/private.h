@@ -29,6 +29,11 @@ struct script {
 // The script that a Lua thread belongs to.
 script *script_of(lua_State *lua);
 
+// Makes loadfile, dofile and require read files as script_push_file does.
+void script_open_files(script *script);
+// As luaL_loadfilex, for a file in any encoding that base/encoding.h reads.
+int script_push_file(lua_State *lua, const char *path, const char *mode);
+
 void script_open_help(script *script);
 void script_open_bindings(script *script);
 void script_open_print(script *script);

@@ -1,7 +1,6 @@
 // The Lua state, and the limits that stop an endless loop or runaway allocation.
 #include "engine/script/private.h"
 
-#include "engine/core/file.h"
 #include "engine/core/memory.h"
 #include "engine/core/thread.h"
 #include "engine/trace.h"
@@ -98,6 +97,7 @@ script *script_create(const script_limits *limits) {
     lua_pushcfunction(lua, is_stopped);
     lua_call(lua, 1, 0);
     lua_sethook(lua, check_limits, LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_CHECKS);
+    script_open_files(self);
     script_open_help(self);
     script_open_bindings(self);
     script_open_print(self);
@@ -169,14 +169,5 @@ bool script_call(script *script, int argument_count, int result_count, error_mes
 }
 
 bool script_load_file(script *script, const char *path, error_message *error) {
-    size_t size;
-    char *source = file_read(path, &size, error);
-    if (!source)
-        return false;
-    size_t mark = strncmp(source, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    char chunk_name[sizeof(file_path) + 1];
-    snprintf(chunk_name, sizeof chunk_name, "@%s", path);
-    int status = luaL_loadbufferx(script->lua, source + mark, size - mark, chunk_name, "t");
-    memory_free(source);
-    return status == LUA_OK || pop_error(script->lua, error);
+    return script_push_file(script->lua, path, "t") == LUA_OK || pop_error(script->lua, error);
 }

@@ -1,7 +1,9 @@
 // The console's editor, history and scrollback, and the whole of it under scripted keys.
 #include "tests/engine/support/support.h"
 
+#include "base/privacy.h"
 #include "engine/console/state.h"
+#include "engine/core/memory.h"
 
 #include <stdio.h>
 
@@ -93,14 +95,54 @@ static void the_history_file_keeps_the_newest_entries_and_their_lines(void **sta
         length += snprintf(contents + length, sizeof contents - (size_t)length, "%d\r\n", i);
     scratch_file("console_history.txt", contents);
     console_history history;
-    console_history_load(&history, scratch_folder());
+    console_history_load(&history, &memory_for_libraries, scratch_folder());
     console_history_add(&history, "do\nend");
-    console_history_free(&history);
-    console_history_load(&history, scratch_folder());
+    console_history_close(&history);
+    console_history_load(&history, &memory_for_libraries, scratch_folder());
     assert_int_equal(history.count, CONSOLE_HISTORY_SIZE);
     assert_string_equal(history.entries[0], "2");
     assert_string_equal(history.entries[CONSOLE_HISTORY_SIZE - 1], "do\nend");
-    console_history_free(&history);
+    console_history_close(&history);
+}
+
+static void assert_history_file_is(const char *expected) {
+    weft_buffer contents = {.memory = &memory_for_libraries};
+    assert_true(weft_file_read(scratch_path("console_history.txt"), 1 << 20, &contents));
+    assert_string_equal(weft_buffer_text(&contents), expected);
+    weft_buffer_release(&contents);
+}
+
+static void two_histories_in_one_file_keep_each_others_entries(void **state) {
+    console_history other;
+    console_history_load(&other, &memory_for_libraries, scratch_folder());
+    enter(*state, "1");
+    console_history_add(&other, "2");
+    enter(*state, "3");
+    console_history_close(&other);
+    assert_history_file_is("1\n2\n3\n");
+}
+
+static void a_secret_can_be_recalled_but_stays_out_of_the_file(void **state) {
+    console *self = *state;
+    enter(self, "x = 'short'");
+    enter(self, "t = 'stored-for-later-01'");
+    enter(self, "#'stored-for-later-01'");
+    enter(self, "f{token = 'in' .. 'parts'}");
+    enter(self, "serve(without_its_quotes)");
+    enter(self, "x = 'a-long-name-for-it.weft'");
+    press(self, KEY_UP);
+    press(self, KEY_UP);
+    assert_string_equal(self->input.text, "serve(without_its_quotes)");
+    assert_history_file_is("x = 'short'\nx = 'a-long-name-for-it.weft'\n");
+}
+
+static void an_entry_that_turns_out_to_be_secret_leaves_the_file(void **state) {
+    scratch_file("console_history.txt", "1\nprof.serve{token='from-an-earlier-run'}\n");
+    enter(*state, "#'only-known-later-on'");
+    assert_history_file_is("1\n#'only-known-later-on'\n");
+    weft_secret_add("only-known-later-on", 19, WEFT_SECRET_CERTAIN);
+    enter(*state, "2");
+    assert_history_file_is("1\n2\n");
 }
 
 static void scrollback_splits_between_characters_and_drops_the_oldest(void **state) {
@@ -163,6 +205,9 @@ int main(void) {
         TEST(an_unfinished_statement_continues_until_an_empty_line),
         TEST(history_skips_repeats_and_keeps_the_draft),
         TEST(the_history_file_keeps_the_newest_entries_and_their_lines),
+        TEST(two_histories_in_one_file_keep_each_others_entries),
+        TEST(a_secret_can_be_recalled_but_stays_out_of_the_file),
+        TEST(an_entry_that_turns_out_to_be_secret_leaves_the_file),
         TEST(scrollback_splits_between_characters_and_drops_the_oldest),
         TEST(only_its_own_key_and_function_keys_get_past_an_open_console),
         TEST(drawing_is_one_batch_in_the_window_and_scrolling_stops_at_the_top),

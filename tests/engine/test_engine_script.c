@@ -135,6 +135,37 @@ static void a_file_error_gives_its_line(void **state) {
     assert_contains(error.text, "bad.lua:2: unexpected symbol");
 }
 
+static void a_file_loads_alike_however_it_was_saved_or_is_asked_for(void **state) {
+    static const char *const forms[] = {
+        "'\\239\\187\\191return\\r\\n\"\\195\\169\"'",
+        "'\\255\\254' .. ('return\\r\\n\"\\233\"'):gsub('.', '%0\\0')",
+        "'\\254\\255' .. ('return\\r\\n\"\\233\"'):gsub('.', '\\0%0')",
+        "'#!/bin/lua\\nreturn \"\\195\\169\"'",
+    };
+    lua_State *lua = script_get_lua(*state);
+    lua_pushstring(lua, scratch_path("saved.lua"));
+    lua_setglobal(lua, "path");
+    output(*state, "function save(bytes) io.open(path, 'wb'):write(bytes):close() end");
+    output(*state, "package.path = path:gsub('saved', '?')");
+    error_message error;
+    for (int i = 0; i < COUNT_OF(forms); i++) {
+        char line[128];
+        snprintf(line, sizeof line, "save(%s) package.loaded.saved = nil", forms[i]);
+        output(*state, line);
+        assert_string_equal(output(*state, "dofile(path), loadfile(path)(), (require 'saved')"),
+                            "é\té\té\n");
+        assert_true(script_load_file(*state, scratch_path("saved.lua"), &error));
+        assert_true(script_call(*state, 0, 1, &error));
+        assert_string_equal(lua_tostring(lua, -1), "é");
+        lua_pop(lua, 1);
+    }
+    output(*state, "save('return x') x = 1");
+    assert_string_equal(output(*state, "loadfile(path, 't', { x = 2 })()"), "2\n");
+    output(*state, "save('x\\0=\\0')");
+    assert_false(script_load_file(*state, scratch_path("saved.lua"), &error));
+    assert_contains(error.text, "UTF-16 with no byte-order mark");
+}
+
 static void help_comes_from_the_registry(void **state) {
     const char *entry =
         "farm.tree.pick(fruit, state)\nPicks.\nGently.\nExample: farm.tree.pick('apple')\n";
@@ -204,6 +235,7 @@ int main(void) {
         TEST(endless_loops_are_stopped_however_they_hide),
         TEST(runaway_allocation_is_stopped_and_garbage_is_not),
         TEST(a_file_error_gives_its_line),
+        TEST(a_file_loads_alike_however_it_was_saved_or_is_asked_for),
         TEST(help_comes_from_the_registry),
         TEST(wrong_names_get_suggestions),
         TEST(completion_finds_names_and_arguments),

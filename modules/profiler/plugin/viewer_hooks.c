@@ -1,6 +1,9 @@
 // The web viewer for the engine: --serve, its console lines, and the log that it shows.
 #include "plugin/plugin.h"
 
+#include "base/privacy.h"
+#include "engine/core/memory.h"
+
 #include <weft/viewer.h>
 
 #include <string.h>
@@ -22,8 +25,24 @@ bool plugin_serve(void *context, error_message *error) {
     return true;
 }
 
+// The length of the part before the first string, or the first word long enough to be a secret.
+static size_t length_without_data(const char *line) {
+    size_t length = 0;
+    while (line[length] && !strchr("\"'[", line[length])) {
+        const size_t word = weft_secret_span(line + length);
+        if (word >= WEFT_MIN_SECRET) {
+            break;
+        }
+        length += word ? word : 1;
+    }
+    return length;
+}
+
+// The page's console shows the recording's messages, so only the start of the line goes back to it.
 static void run_remote_line(void *script, const char *line) {
-    log_format(LOG_INFO, "web> %s", line);
+    const size_t length = length_without_data(line);
+    log_format(LOG_INPUT, "web> %s", line);
+    WEFT_MESSAGE("web> %.*s%s", (int)length, line, line[length] ? "..." : "");
     script_run_line(script, line);
 }
 
@@ -47,19 +66,18 @@ static size_t length_of_message(const char *text) {
     return length ? length : cut;
 }
 
-// Messages end up in captures, which get passed around, so the viewer's token is left out.
+// What is private is hidden before the text is split, which could cut it in two.
 void plugin_log_line(void *context, log_severity severity, const char *text) {
     static const uint32_t styles[] = {[LOG_WARNING] = WEFT_WARNING, [LOG_ERROR] = WEFT_ERROR};
-    static const char token_mark[] = "/?token=";
     (void)context;
+    char *copy = memory_copy_string(text);
+    weft_privacy_hide(copy, WEFT_SECRET_SUSPECTED);
+    const char *rest = copy;
     do {
-        const char *token = strstr(text, token_mark);
-        size_t length = length_of_message(text);
-        const bool hides = token && token < text + length;
-        length = hides ? (size_t)(token - text) + strlen(token_mark) : length;
-        WEFT_MESSAGE_STYLED(styles[severity], "%.*s%s", (int)length, text, hides ? "..." : "");
-        text += length;
-        text += hides ? strcspn(text, " \t\n") : 0;
-        text += *text == '\n';
-    } while (*text);
+        const size_t length = length_of_message(rest);
+        WEFT_MESSAGE_STYLED(styles[severity], "%.*s", (int)length, rest);
+        rest += length;
+        rest += *rest == '\n';
+    } while (*rest);
+    memory_free(copy);
 }

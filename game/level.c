@@ -1,7 +1,7 @@
 // Reads a level's table, checking every key against the lists here.
 #include "game/level.h"
 
-#include "engine/core/text.h"
+#include "base/spelling.h"
 
 #include <math.h>
 #include <string.h>
@@ -62,10 +62,10 @@ static const field cavern_fields[] = {
 
 static void check_keys(lua_State *lua, const field *fields, const char *place) {
     for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 2)) {
-        text_suggestion suggestion = {.wrong = luaL_tolstring(lua, -2, NULL)};
+        weft_spelling suggestion = {.wrong = luaL_tolstring(lua, -2, NULL)};
         const field *known = fields;
         for (; known->name && strcmp(known->name, suggestion.wrong) != 0; known++)
-            text_consider(&suggestion, known->name);
+            weft_spelling_consider(&suggestion, known->name);
         if (!known->name && suggestion.best[0])
             luaL_error(lua, "%s has no key '%s'; did you mean '%s'?", place, suggestion.wrong,
                        suggestion.best);

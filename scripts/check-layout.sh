@@ -31,9 +31,9 @@ only $profiler/cli "$core|session|capture|script|remote"
 only $profiler/plugin "$core|session|overlay|capture|script|engine"
 only $profiler/examples examples
 only engine base
-only game 'engine|plugin'
+only game 'base|engine|plugin'
 
-if grep -rnE '\b(TRACE|WEFT)_[A-Z]+|\bweft_[a-z]' game; then
+if grep -rnP '\b(TRACE|WEFT)_[A-Z]+|\bweft_(?!text_|spelling)[a-z]' game; then
     echo "^ the engine instruments the game, which has no marks of its own"
     status=1
 fi

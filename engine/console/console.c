@@ -16,9 +16,9 @@ static int toggle(lua_State *lua) {
 }
 
 static void clear_output(console *self) {
-    thread_lock_acquire(self->output_lock);
+    weft_mutex_lock(&self->output_lock);
     self->output.count = 0;
-    thread_lock_release(self->output_lock);
+    weft_mutex_unlock(&self->output_lock);
 }
 
 static int clear(lua_State *lua) {
@@ -41,7 +41,7 @@ console *console_create(script *script, const char *user_dir) {
     };
     console *self = memory_allocate(sizeof *self);
     self->script = script;
-    self->output_lock = thread_lock_create();
+    weft_mutex_init(&self->output_lock);
     if (!console_history_load(&self->history, &memory_for_libraries, user_dir))
         log_text(LOG_WARNING, weft_last_error());
     script_add_commands(script, commands, COUNT_OF(commands), self);
@@ -54,7 +54,7 @@ console *console_create(script *script, const char *user_dir) {
 void console_destroy(console *console) {
     if (!console_history_close(&console->history))
         log_text(LOG_WARNING, weft_last_error());
-    thread_lock_destroy(console->output_lock);
+    weft_mutex_destroy(&console->output_lock);
     memory_free(console);
 }
 
@@ -63,9 +63,9 @@ bool console_is_open(const console *console) {
 }
 
 void console_log(console *console, log_severity severity, const char *text) {
-    thread_lock_acquire(console->output_lock);
+    weft_mutex_lock(&console->output_lock);
     scrollback_add(&console->output, severity, text);
-    thread_lock_release(console->output_lock);
+    weft_mutex_unlock(&console->output_lock);
 }
 
 static void insert(console *self, const char *text) {

@@ -1,7 +1,7 @@
 // Line editing.
 #include "engine/console/editor.h"
 
-#include "engine/core/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -9,13 +9,13 @@
 // Returns the length of what is kept, or -1 if that is more than `room`.
 static int clean(const char *text, char *kept, int room) {
     int length = 0;
-    while (*text) {
+    for (const char *end = text + strlen(text); text < end;) {
         const char *start = text;
-        uint32_t codepoint = text_decode(&text);
+        uint32_t codepoint = weft_text_next(&text, end);
         if (codepoint == '\t')
             start = " ";
         else if ((codepoint < ' ' && codepoint != '\n') || codepoint == 0x7F ||
-                 codepoint == TEXT_REPLACEMENT)
+                 codepoint == WEFT_REPLACEMENT_CHARACTER)
             continue;
         int size = codepoint == '\t' ? 1 : (int)(text - start);
         if (length + size > room)
@@ -64,11 +64,10 @@ static int line_end(const char *text, int at) {
 // The place on the line starting at `start` that is in the same column as `at`.
 static int same_column(const char *text, int at, int start) {
     int own_start = line_start(text, at);
-    const char *place = text + start;
-    for (int left = text_columns(text + own_start, at - own_start); left > 0; left--) {
-        if (*place && *place != '\n')
-            text_decode(&place);
-    }
+    size_t column = weft_text_characters_in(text + own_start, (size_t)(at - own_start));
+    const char *place = text + start, *end = text + line_end(text, start);
+    for (; column > 0 && place < end; column--)
+        weft_text_next(&place, end);
     return (int)(place - text);
 }
 
@@ -77,11 +76,11 @@ static int destination(const char *text, int at, editor_motion motion) {
     int end = line_end(text, at);
     switch (motion) {
     case EDITOR_LEFT:
-        while (at > 0 && text_is_continuation(text[--at])) {
+        while (at > 0 && weft_text_is_continuation(text[--at])) {
         }
         return at;
     case EDITOR_RIGHT:
-        while (text[at] && text_is_continuation(text[++at])) {
+        while (text[at] && weft_text_is_continuation(text[++at])) {
         }
         return at;
     case EDITOR_WORD_LEFT:

@@ -1,7 +1,7 @@
 // Draws the console: the input at its lower edge, and the output going up from there.
 #include "engine/console/state.h"
 
-#include "engine/core/text.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,7 +33,7 @@ static place advance(place at, char byte, int columns) {
 static place locate(const editor *input, int offset, int columns) {
     place at = {0};
     for (int i = 0; i < offset; i++) {
-        if (!text_is_continuation(input->text[i]))
+        if (!weft_text_is_continuation(input->text[i]))
             at = advance(at, input->text[i], columns);
     }
     return at;
@@ -49,7 +49,7 @@ static void draw_input(const panel *view, const editor *input, int columns, int 
         int offset = (int)(character - input->text);
         bool ended = !*character;
         if (!ended)
-            text_decode(&next);
+            weft_text_next(&next, input->text + input->length);
         float x = view->margin + (float)(PROMPT_COLUMNS + at.column) * view->cell_width;
         float y = top + (float)(at.row - first_row) * view->row_height;
         if (at.row >= first_row) {
@@ -70,7 +70,7 @@ static void draw_input(const panel *view, const editor *input, int columns, int 
 }
 
 static int count_rows(const scrollback_line *line, int columns) {
-    return line->length ? (text_columns(line->text, line->length) - 1) / columns + 1 : 1;
+    return line->length ? ((int)weft_text_characters(line->text) - 1) / columns + 1 : 1;
 }
 
 static render_color line_color(const scrollback_line *line) {
@@ -110,7 +110,7 @@ static void draw_output(const panel *view, console *self, float bottom) {
         for (int part = row - 1; *end && part >= 0; part--) {
             const char *start = end;
             for (int column = 0; column < self->columns && *end; column++)
-                text_decode(&end);
+                weft_text_next(&end, line->text + line->length);
             if (part < self->visible_rows) {
                 font_draw(view->font, view->commands, view->margin,
                           bottom - (float)(part + 1) * view->row_height, view->text_size,
@@ -149,7 +149,7 @@ void console_draw(console *console, render_commands *commands, font *font, int w
     render_rectangle(commands, 0, divide, view.width, console->bottom - divide, INPUT_COLOR);
     render_rectangle(commands, 0, console->bottom, view.width, view.line_width, ACCENT_COLOR);
     draw_input(&view, input, input_columns, first_row, input_rows, divide + padding);
-    thread_lock_acquire(console->output_lock);
+    weft_mutex_lock(&console->output_lock);
     draw_output(&view, console, divide - padding);
-    thread_lock_release(console->output_lock);
+    weft_mutex_unlock(&console->output_lock);
 }

@@ -1,7 +1,7 @@
 // The ring of output lines.
 #include "engine/console/scrollback.h"
 
-#include "engine/core/text.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -17,13 +17,13 @@ static scrollback_line *start_line(scrollback *scrollback, log_severity severity
 
 void scrollback_add(scrollback *scrollback, log_severity severity, const char *text) {
     scrollback_line *line = start_line(scrollback, severity);
-    while (*text) {
+    for (const char *end = text + strlen(text); text < end;) {
         const char *bytes = text;
-        uint32_t codepoint = text_decode(&text);
+        uint32_t codepoint = weft_text_next(&text, end);
         int size = (int)(text - bytes);
         if (codepoint == '\t') {
             bytes = "    ";
-            size = TAB_WIDTH - text_columns(line->text, line->length) % TAB_WIDTH;
+            size = TAB_WIDTH - (int)weft_text_characters(line->text) % TAB_WIDTH;
         } else if (codepoint < ' ') {
             size = 0;
         }

@@ -17,7 +17,7 @@ struct console {
     char draft[EDITOR_CAPACITY]; // what was being typed before going into the history
     script_completion completion;
 
-    thread_lock *output_lock;
+    weft_mutex output_lock;
     scrollback output;
     int scroll; // rows back from the newest
 

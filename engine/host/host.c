@@ -1,6 +1,7 @@
 // Starts the engine's parts in order, runs the game, and stops them in reverse.
 #include "engine/host/host.h"
 
+#include "base/file.h"
 #include "engine/core/thread.h"
 #include "engine/jobs/job.h"
 #include "engine/platform/folders.h"
@@ -89,7 +90,8 @@ static void stop_game(host *self) {
 static void run_autoexec(host *self) {
     file_path path;
     error_message error;
-    if (!file_join(&path, self->user_dir.text, "autoexec.lua", &error) || !file_exists(path.text))
+    if (!file_join(&path, self->user_dir.text, "autoexec.lua", &error) ||
+        !weft_file_exists(path.text))
         return;
     if (!script_load_file(self->script, path.text, &error) ||
         !script_call(self->script, 0, 0, &error))

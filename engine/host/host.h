@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/console/console.h"
-#include "engine/core/file.h"
+#include "engine/core/path.h"
 #include "engine/engine.h"
 #include "engine/host/options.h"
 

@@ -1,37 +1,58 @@
 // Levels are the Lua files in assets/levels. The engine finds them, and the game reads them.
 #include "engine/host/host.h"
 
-#include "engine/core/text.h"
+#include "base/file.h"
+#include "base/spelling.h"
+#include "engine/core/memory.h"
 #include "engine/trace.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct level_search {
-    text_suggestion suggestion;
+    weft_spelling suggestion;
     bool found;
     char names[256];
 } level_search;
 
-static void offer_file(void *candidates, const char *file) {
+typedef struct level_list {
+    char (*names)[sizeof((host *)0)->level];
+    int count, capacity;
+} level_list;
+
+static void list_file(void *context, const char *file) {
+    level_list *list = context;
     const char *extension = strrchr(file, '.');
-    char name[sizeof((host *)0)->level];
-    if (!extension || strcmp(extension, ".lua") != 0 || extension - file >= (int)sizeof name)
+    if (file[0] == '.' || !extension || strcmp(extension, ".lua") != 0 ||
+        extension - file >= (int)sizeof *list->names)
         return;
-    snprintf(name, sizeof name, "%.*s", (int)(extension - file), file);
-    script_offer(candidates, name);
+    list->names =
+        memory_reserve(list->names, &list->capacity, list->count + 1, sizeof *list->names);
+    snprintf(list->names[list->count++], sizeof *list->names, "%.*s", (int)(extension - file),
+             file);
+}
+
+static int compare_names(const void *first, const void *second) {
+    return strcmp(first, second);
 }
 
 void host_offer_levels(const host *host, const script_candidates *candidates) {
     file_path folder;
     error_message ignored;
+    level_list list = {0};
     if (file_join(&folder, host->assets_dir.text, "levels", &ignored))
-        file_list(folder.text, offer_file, (void *)candidates);
+        weft_folder_list(folder.text, list_file, &list);
+    if (list.count > 0)
+        qsort(list.names, (size_t)list.count, sizeof *list.names, compare_names);
+    for (int i = 0; i < list.count; i++)
+        script_offer(candidates, list.names[i]);
+    memory_free(list.names);
 }
 
 static void compare_level(void *context, const char *name) {
     level_search *search = context;
     search->found |= strcmp(name, search->suggestion.wrong) == 0;
-    text_consider(&search->suggestion, name);
+    weft_spelling_consider(&search->suggestion, name);
     size_t length = strlen(search->names);
     snprintf(search->names + length, sizeof search->names - length, "%s%s", length ? ", " : "",
              name);

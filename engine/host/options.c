@@ -1,7 +1,7 @@
 // Parses the command line. A flag's value is the next argument, or follows an equals sign.
 #include "engine/host/options.h"
 
-#include "engine/core/text.h"
+#include "base/spelling.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -143,12 +143,12 @@ static bool apply(options *options, flag given, const char *value, error_message
 static bool find_flag(const char *argument, flag *found, error_message *error) {
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
-    text_suggestion suggestion = {.wrong = name};
+    weft_spelling suggestion = {.wrong = name};
     for (int i = 0; i < COUNT_OF(flag_names); i++) {
         *found = (flag)i;
         if (strcmp(name, flag_names[i]) == 0)
             return true;
-        text_consider(&suggestion, flag_names[i]);
+        weft_spelling_consider(&suggestion, flag_names[i]);
     }
     if (suggestion.best[0])
         return error_set(error, "unknown option %s; did you mean %s?", name, suggestion.best);

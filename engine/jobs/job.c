@@ -31,9 +31,9 @@ typedef struct job_queue {
 } job_queue;
 
 static struct job_scheduler {
-    thread_lock *lock;
-    thread_signal *work_ready;
-    thread_signal *thread_woken;
+    weft_mutex lock;
+    weft_condition work_ready;
+    weft_condition thread_woken;
     job_queue foreground, background;
     int background_running;
     job_fiber *free_fibers; // last in, first out: few stacks stay warm, and few lanes in use
@@ -51,11 +51,11 @@ static COMPILER_NOINLINE job_fiber *current_fiber(void) {
 }
 
 void scheduler_lock(void) {
-    thread_lock_acquire(scheduler.lock);
+    weft_mutex_lock(&scheduler.lock);
 }
 
 void scheduler_unlock(void) {
-    thread_lock_release(scheduler.lock);
+    weft_mutex_unlock(&scheduler.lock);
 }
 
 static void enqueue(job *added, bool at_front) {
@@ -67,7 +67,7 @@ static void enqueue(job *added, bool at_front) {
         queue->first = added;
     else
         queue->last = queue->last->private.next = added;
-    thread_signal_wake_one(scheduler.work_ready);
+    weft_condition_wake_one(&scheduler.work_ready);
 }
 
 static job *dequeue(void) {
@@ -94,7 +94,7 @@ void scheduler_wait(job_waiter **list) {
         self->waiter = NULL;
     }
     while (!waiter.woken)
-        thread_signal_wait(scheduler.thread_woken, scheduler.lock);
+        weft_condition_wait(&scheduler.thread_woken, &scheduler.lock);
 } // NOLINT(clang-analyzer-core.StackAddressEscape): whoever woke the waiter unlinked it
 
 bool scheduler_wake(job_waiter **list) {
@@ -104,7 +104,7 @@ bool scheduler_wake(job_waiter **list) {
     *list = waiter->next;
     waiter->woken = true;
     if (waiter->is_thread)
-        thread_signal_wake_all(scheduler.thread_woken);
+        weft_condition_wake_all(&scheduler.thread_woken);
     else if (waiter->parked)
         enqueue(waiter->parked, true);
     return true;
@@ -170,7 +170,7 @@ static void run_slice(job *taken) {
     scheduler_lock();
     scheduler.background_running -= taken->background;
     if (taken->background && scheduler.background.first)
-        thread_signal_wake_one(scheduler.work_ready);
+        weft_condition_wake_one(&scheduler.work_ready);
     if (!host->job)
         finish(taken);
     else if (host->waiter->woken)
@@ -189,20 +189,20 @@ static void worker_main(void *unused) {
             continue;
         }
         TRACE_BEGIN_IDLE(zone, "engine", "sleep");
-        thread_signal_wait(scheduler.work_ready, scheduler.lock);
+        weft_condition_wait(&scheduler.work_ready, &scheduler.lock);
         TRACE_END(zone);
     }
     scheduler_unlock();
 }
 
 void job_system_start(int worker_count) {
-    int count = worker_count ? worker_count : thread_core_count();
+    int count = worker_count ? worker_count : weft_os_core_count();
     scheduler = (struct job_scheduler){
-        .lock = thread_lock_create(),
-        .work_ready = thread_signal_create(),
-        .thread_woken = thread_signal_create(),
         .worker_count = count < 2 ? 2 : (count > JOB_MAX_WORKERS ? JOB_MAX_WORKERS : count),
     };
+    weft_mutex_init(&scheduler.lock);
+    weft_condition_init(&scheduler.work_ready);
+    weft_condition_init(&scheduler.thread_woken);
     for (int i = 0; i < scheduler.worker_count; i++) {
         char name[32];
         snprintf(name, sizeof name, "Worker %d", i + 1);
@@ -213,7 +213,7 @@ void job_system_start(int worker_count) {
 void job_system_stop(void) {
     scheduler_lock();
     scheduler.stopping = true;
-    thread_signal_wake_all(scheduler.work_ready);
+    weft_condition_wake_all(&scheduler.work_ready);
     scheduler_unlock();
     for (int i = 0; i < scheduler.worker_count; i++)
         thread_join(scheduler.workers[i]);
@@ -225,9 +225,9 @@ void job_system_stop(void) {
         scheduler.fiber_count--;
     }
     assert(scheduler.fiber_count == 0 && "a job is still waiting");
-    thread_signal_destroy(scheduler.thread_woken);
-    thread_signal_destroy(scheduler.work_ready);
-    thread_lock_destroy(scheduler.lock);
+    weft_condition_destroy(&scheduler.thread_woken);
+    weft_condition_destroy(&scheduler.work_ready);
+    weft_mutex_destroy(&scheduler.lock);
 }
 
 int job_system_fiber_count(void) {

@@ -1,5 +1,5 @@
 // Jobs on fibers. A job may wait; its worker then runs other jobs, and it may resume on another
-// thread. So a job must not carry a thread_lock, errno or a thread-local's address over a wait.
+// thread. So a job must not carry a weft_mutex, errno or a thread-local's address over a wait.
 #pragma once
 
 #include "engine/trace.h"

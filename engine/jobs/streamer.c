@@ -12,8 +12,8 @@ typedef struct request {
 
 struct streamer {
     thread *thread;
-    thread_lock *lock;
-    thread_signal *requested;
+    weft_mutex lock;
+    weft_condition requested;
     request ring[STREAMER_CAPACITY];
     int first, count;
     bool stopping;
@@ -29,52 +29,52 @@ static void serve(const request *taken) {
 
 static void streamer_main(void *context) {
     streamer *self = context;
-    thread_lock_acquire(self->lock);
+    weft_mutex_lock(&self->lock);
     while (!self->stopping) {
         if (self->count == 0) {
             TRACE_BEGIN_IDLE(zone, "io", "wait for request");
-            thread_signal_wait(self->requested, self->lock);
+            weft_condition_wait(&self->requested, &self->lock);
             TRACE_END(zone);
             continue;
         }
         request taken = self->ring[self->first];
         self->first = (self->first + 1) % STREAMER_CAPACITY;
         self->count--;
-        thread_lock_release(self->lock);
+        weft_mutex_unlock(&self->lock);
         serve(&taken);
-        thread_lock_acquire(self->lock);
+        weft_mutex_lock(&self->lock);
     }
-    thread_lock_release(self->lock);
+    weft_mutex_unlock(&self->lock);
 }
 
 streamer *streamer_create(const char *thread_name) {
     streamer *created = memory_allocate(sizeof *created);
-    created->lock = thread_lock_create();
-    created->requested = thread_signal_create();
+    weft_mutex_init(&created->lock);
+    weft_condition_init(&created->requested);
     created->thread = thread_start(thread_name, THREAD_GROUP_OTHER, streamer_main, created);
     return created;
 }
 
 void streamer_destroy(streamer *streamer) {
-    thread_lock_acquire(streamer->lock);
+    weft_mutex_lock(&streamer->lock);
     streamer->stopping = true;
-    thread_signal_wake_one(streamer->requested);
-    thread_lock_release(streamer->lock);
+    weft_condition_wake_one(&streamer->requested);
+    weft_mutex_unlock(&streamer->lock);
     thread_join(streamer->thread);
-    thread_signal_destroy(streamer->requested);
-    thread_lock_destroy(streamer->lock);
+    weft_condition_destroy(&streamer->requested);
+    weft_mutex_destroy(&streamer->lock);
     memory_free(streamer);
 }
 
 bool streamer_request(streamer *streamer, const streamer_task *task) {
-    thread_lock_acquire(streamer->lock);
+    weft_mutex_lock(&streamer->lock);
     bool fits = streamer->count < STREAMER_CAPACITY;
     if (fits) {
         request *added = &streamer->ring[(streamer->first + streamer->count++) % STREAMER_CAPACITY];
         added->task = *task;
         TRACE_FLOW_BEGIN(added->flow, "stream request");
-        thread_signal_wake_one(streamer->requested);
+        weft_condition_wake_one(&streamer->requested);
     }
-    thread_lock_release(streamer->lock);
+    weft_mutex_unlock(&streamer->lock);
     return fits;
 }

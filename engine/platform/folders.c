@@ -1,6 +1,7 @@
 // Finds the assets and the user's folder.
 #include "engine/platform/folders.h"
 
+#include "base/file.h"
 #include "engine/platform/process.h"
 
 #include <SDL.h>
@@ -21,7 +22,7 @@ static bool set_folder(file_path *path, const char *folder, error_message *error
 static bool holds_levels(const file_path *assets) {
     file_path levels;
     error_message ignored;
-    return file_join(&levels, assets->text, "levels", &ignored) && file_exists(levels.text);
+    return file_join(&levels, assets->text, "levels", &ignored) && weft_file_exists(levels.text);
 }
 
 // Shortens `folder` as it climbs.
@@ -51,9 +52,18 @@ bool folders_find_assets(file_path *path, error_message *error) {
     return found || error_set(error, "cannot find the game's assets; set WEFT_ASSETS");
 }
 
+static bool make_folder(const file_path *folder, error_message *error) {
+    if (!weft_folder_create(folder->text))
+        return error_from_base(error);
+    file_path inside;
+    if (!file_join(&inside, folder->text, ".", error))
+        return false;
+    return weft_file_exists(inside.text) || error_set(error, "%s is not a folder", folder->text);
+}
+
 bool folders_find_user(file_path *path, const char *chosen, error_message *error) {
     if (chosen)
-        return set_folder(path, chosen, error) && file_make_folder(path->text, error);
+        return set_folder(path, chosen, error) && make_folder(path, error);
     char *preferred = SDL_GetPrefPath("", "weft");
     if (!preferred)
         return error_set(error, "no folder for settings (%s); pass --user-dir", SDL_GetError());

@@ -1,7 +1,7 @@
 // Where the game's own files and the user's files are.
 #pragma once
 
-#include "engine/core/file.h"
+#include "engine/core/path.h"
 
 // $WEFT_ASSETS, else ../share/weft/assets from the program, else assets/ in a folder above it.
 bool folders_find_assets(file_path *path, error_message *error);

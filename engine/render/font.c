@@ -1,8 +1,8 @@
 // Rasterises glyphs with stb_truetype and packs them on shelves.
 #include "engine/render/font.h"
 
+#include "base/text.h"
 #include "engine/core/memory.h"
-#include "engine/core/text.h"
 #include "engine/trace.h"
 
 #include <math.h>
@@ -123,7 +123,7 @@ static bool rasterise(font *font, int codepoint, int size, render_quad *quad) {
 
 render_quad font_get_glyph(font *font, uint32_t codepoint, int pixel_size) {
     int size = clamp_size(pixel_size);
-    codepoint = codepoint > 0x10FFFF ? TEXT_REPLACEMENT : codepoint;
+    codepoint = codepoint > 0x10FFFF ? WEFT_REPLACEMENT_CHARACTER : codepoint;
     uint32_t key = codepoint << 8 | (uint32_t)size;
     uint32_t index = (key * 2654435761U >> 16) % TABLE_SIZE;
     for (; font->table[index].key; index = (index + 1) % TABLE_SIZE) {
@@ -149,7 +149,7 @@ float font_draw(font *font, render_commands *commands, float x, float y, int pix
     x = floorf(x);
     y = floorf(y);
     while (text < end) {
-        render_quad quad = font_get_glyph(font, text_decode(&text), pixel_size);
+        render_quad quad = font_get_glyph(font, weft_text_next(&text, end), pixel_size);
         quad.x0 += x;
         quad.x1 += x;
         quad.y0 += y;

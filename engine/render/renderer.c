@@ -1,7 +1,7 @@
 // Plays passes through a back end, and tells the listener and the trace what is being drawn.
 #include "engine/render/renderer.h"
 
-#include "engine/core/file.h"
+#include "base/file.h"
 #include "engine/core/log.h"
 #include "engine/core/memory.h"
 #include "engine/render/backend.h"
@@ -225,7 +225,9 @@ typedef struct png_output {
 // stb hands over the whole file in one call.
 static void write_png(void *context, void *data, int size) {
     png_output *output = context;
-    output->written = file_write_atomic(output->path, data, (size_t)size, output->error);
+    output->written = weft_file_write(output->path, data, (size_t)size);
+    if (!output->written)
+        error_from_base(output->error);
 }
 
 bool renderer_save_screenshot(renderer *renderer, const char *path, error_message *error) {

@@ -1,8 +1,8 @@
 // Key bindings: a position on the keyboard, with modifiers, runs a console line or a function.
 #include "engine/script/private.h"
 
+#include "base/spelling.h"
 #include "engine/core/log.h"
-#include "engine/core/text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -89,9 +89,9 @@ static int check_chord(lua_State *lua) {
     int chord = parse_chord(name);
     if (chord)
         return chord;
-    text_suggestion suggestion = {.wrong = name};
+    weft_spelling suggestion = {.wrong = name};
     for (int key = 1; key < KEY_COUNT; key++)
-        text_consider(&suggestion, input_key_name((input_key)key));
+        weft_spelling_consider(&suggestion, input_key_name((input_key)key));
     if (suggestion.best[0])
         return luaL_error(lua, "no key '%s'; did you mean '%s'?", name, suggestion.best);
     return luaL_error(lua, "no key '%s'; keys have names such as 'F5', 'K' and 'Ctrl+Home'", name);

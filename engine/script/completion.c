@@ -1,7 +1,8 @@
 // Tab completion and "did you mean": both look names up in Lua's tables and in the registry.
 #include "engine/script/private.h"
 
-#include "engine/core/text.h"
+#include "base/spelling.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -70,7 +71,7 @@ static void collect(void *context, const char *text) {
     size_t shared = 0;
     while (text[shared] && text[shared] == completion->replacement[shared])
         shared++;
-    while (shared > 0 && text_is_continuation(text[shared]))
+    while (shared > 0 && weft_text_is_continuation(text[shared]))
         shared--;
     completion->replacement[shared] = '\0';
     if (completion->count < SCRIPT_MAX_MATCHES)
@@ -161,7 +162,7 @@ void script_complete(script *script, const char *line, int cursor, script_comple
 }
 
 static void consider(void *suggestion, const char *text) {
-    text_consider(suggestion, text);
+    weft_spelling_consider(suggestion, text);
 }
 
 // Where `name` stands as a whole word in the line, or -1.
@@ -191,7 +192,7 @@ void script_suggest_name(script *script, const char *line, error_message *error)
     int at = find_word(line, name);
     if (at < 0)
         return;
-    text_suggestion suggestion = {.wrong = name};
+    weft_spelling suggestion = {.wrong = name};
     offer_siblings(script->lua, line, at, &(script_candidates){consider, &suggestion});
     const char *command = command_ending_in(script, name);
     int start = path_start(line, at);

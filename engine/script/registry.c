@@ -1,9 +1,9 @@
 // The registry of commands, and help(), which reads it.
 #include "engine/script/private.h"
 
+#include "base/spelling.h"
 #include "engine/core/log.h"
 #include "engine/core/memory.h"
-#include "engine/core/text.h"
 
 #include <string.h>
 
@@ -119,9 +119,9 @@ static int help(lua_State *lua) {
         log_text(LOG_INFO, "help(\"name\") says more about one. Tab completes names.");
         return 0;
     }
-    text_suggestion suggestion = {.wrong = name};
+    weft_spelling suggestion = {.wrong = name};
     for (int i = 0; i < self->command_count; i++)
-        text_consider(&suggestion, self->commands[i].command.name);
+        weft_spelling_consider(&suggestion, self->commands[i].command.name);
     if (suggestion.best[0])
         return luaL_error(lua, "no command '%s'; did you mean %s?", name, suggestion.best);
     return luaL_error(lua, "no command '%s'; help() lists them", name);

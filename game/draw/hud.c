@@ -1,7 +1,7 @@
 // Lays out the heads-up display. The top of the window is left to the console and overlays.
 #include "game/draw/hud.h"
 
-#include "engine/core/text.h"
+#include "base/text.h"
 #include "game/draw/canvas.h"
 
 #include <inttypes.h>
@@ -31,7 +31,7 @@ static int pixel_size(const hud *self, int size) {
 
 static float text_width(const hud *self, int size, const char *text) {
     int cell_width = font_get_cell(self->font, pixel_size(self, size)).width;
-    return (float)(text_columns(text, (int)strlen(text)) * cell_width) / self->scale;
+    return (float)((int)weft_text_characters(text) * cell_width) / self->scale;
 }
 
 static void label(const hud *self, float x, float y, int size, render_color color,

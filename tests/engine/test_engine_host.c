@@ -1,8 +1,9 @@
 // The whole engine, headless on OpenGL, with a game and a module that note what happens to them.
 #include "tests/engine/support/support.h"
 
-#include "engine/core/file.h"
+#include "base/file.h"
 #include "engine/core/memory.h"
+#include "engine/core/path.h"
 #include "engine/engine.h"
 
 #include <SDL.h>
@@ -168,8 +169,7 @@ static int run(const engine_module *module, char **extra) {
 
 static int make_assets(void **state) {
     (void)state;
-    error_message error;
-    assert_true(file_make_folder(scratch_path("levels"), &error));
+    assert_true(weft_folder_create(scratch_path("levels")));
     scratch_file("levels/first.lua", "");
     scratch_file("levels/second.lua", "");
     scratch_file("levels/broken.lua", "");

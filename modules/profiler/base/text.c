@@ -8,10 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool is_continuation(char byte) {
-    return ((unsigned char)byte & 0xc0) == 0x80;
-}
-
 static size_t sequence_length(char first) {
     unsigned char byte = (unsigned char)first;
     return byte < 0xc0 ? 1 : byte < 0xe0 ? 2 : byte < 0xf0 ? 3 : 4;
@@ -30,7 +26,7 @@ uint32_t weft_text_next(const char **cursor, const char *end) {
     }
     code &= 0x7fu >> length;
     for (size_t i = 1; i < length; i++) {
-        if (!is_continuation(at[i])) {
+        if (!weft_text_is_continuation(at[i])) {
             return WEFT_REPLACEMENT_CHARACTER;
         }
         code = code << 6 | ((unsigned char)at[i] & 0x3f);
@@ -43,8 +39,12 @@ uint32_t weft_text_next(const char **cursor, const char *end) {
 }
 
 size_t weft_text_characters(const char *text) {
+    return weft_text_characters_in(text, strlen(text));
+}
+
+size_t weft_text_characters_in(const char *text, size_t length) {
     size_t count = 0;
-    for (const char *end = text + strlen(text); text < end; count++) {
+    for (const char *end = text + length; text < end; count++) {
         weft_text_next(&text, end);
     }
     return count;
@@ -53,7 +53,7 @@ size_t weft_text_characters(const char *text) {
 // Drops a last character that `length` has cut in two.
 static size_t whole_characters(const char *text, size_t length) {
     for (size_t back = 1; back <= 3 && back <= length; back++) {
-        if (!is_continuation(text[length - back])) {
+        if (!weft_text_is_continuation(text[length - back])) {
             return sequence_length(text[length - back]) > back ? length - back : length;
         }
     }

@@ -11,6 +11,12 @@ enum { WEFT_REPLACEMENT_CHARACTER = 0xfffd };
 // start valid UTF-8 reads as U+FFFD and is stepped over alone.
 uint32_t weft_text_next(const char **cursor, const char *end);
 size_t weft_text_characters(const char *text);
+// The same for the first `length` bytes.
+size_t weft_text_characters_in(const char *text, size_t length);
+
+static inline bool weft_text_is_continuation(char byte) {
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
 
 // The length of `text`, cut to at most `limit` bytes between two characters.
 size_t weft_text_length_within(const char *text, size_t limit);

@@ -1,57 +1,28 @@
 // Names for completion, and for suggesting what a mistyped one was meant to be.
 #include "base/error.h"
+#include "base/spelling.h"
 #include "base/text.h"
 #include "script/prof.h"
 
 #include <stdio.h>
 
-enum { LONGEST_SUGGESTION = 127 };
-
-typedef struct closest_name {
-    const char *wrong;
-    size_t distance;
-    char text[LONGEST_SUGGESTION + 1];
-} closest_name;
-
-// How many bytes must be changed, added or removed. `b` is at most LONGEST_SUGGESTION long.
-static size_t edit_distance(const char *a, const char *b) {
-    const size_t length = strlen(b);
-    size_t row[LONGEST_SUGGESTION + 1];
-    for (size_t i = 0; i <= length; i++) {
-        row[i] = i;
-    }
-    for (; *a; a++) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i <= length; i++) {
-            const size_t changed = diagonal + (*a != b[i - 1]);
-            diagonal = row[i];
-            row[i] = WEFT_MIN(changed, WEFT_MIN(row[i], row[i - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
+// A zone's name is long and has parts, so this allows more than weft_spelling_consider does.
 static void consider_name(void *context, const char *name) {
-    closest_name *closest = context;
-    if (strlen(name) > LONGEST_SUGGESTION) {
-        return;
-    }
+    weft_spelling *closest = context;
     const bool contains = strlen(closest->wrong) >= 3 && strstr(name, closest->wrong);
-    const size_t distance = contains ? 1 : edit_distance(closest->wrong, name);
-    if (distance < closest->distance) {
+    const size_t distance = contains ? 1 : weft_spelling_distance(closest->wrong, name);
+    if (distance < closest->distance && strlen(name) <= WEFT_LONGEST_SUGGESTION) {
         closest->distance = distance;
-        weft_text_copy(closest->text, sizeof closest->text, name);
+        weft_text_copy(closest->best, sizeof closest->best, name);
     }
 }
 
 bool weft_prof_fail_unknown(weft_prof *prof, const char *what, const char *wrong,
                             void (*list)(weft_prof *, int, const weft_offers *)) {
-    closest_name closest = {wrong, 2 + strlen(wrong) / 4, ""};
-    if (strlen(wrong) <= LONGEST_SUGGESTION) {
-        list(prof, 1, &(weft_offers){consider_name, &closest});
-    }
-    return *closest.text
-               ? weft_fail("no %s is named \"%s\"; did you mean \"%s\"?", what, wrong, closest.text)
+    weft_spelling closest = {.wrong = wrong, .distance = 2 + strlen(wrong) / 4};
+    list(prof, 1, &(weft_offers){consider_name, &closest});
+    return *closest.best
+               ? weft_fail("no %s is named \"%s\"; did you mean \"%s\"?", what, wrong, closest.best)
                : weft_fail("no %s is named \"%s\"", what, wrong);
 }
 

@@ -46,8 +46,8 @@ static weft_stats stats_of(const char *zone) {
 typedef struct relay {
     fiber *fiber;
     weft_fiber marked;
-    thread_lock *lock;
-    thread_signal *turned;
+    weft_mutex lock;
+    weft_condition turned;
     int turn, hosts;
 } relay;
 
@@ -71,11 +71,11 @@ static void hop(void *context) {
 
 static void host(void *context) {
     relay *self = context;
-    thread_lock_acquire(self->lock);
+    weft_mutex_lock(&self->lock);
     const int me = self->hosts++;
     while (self->turn <= HOPS) {
         if (self->turn % 2 != me) {
-            thread_signal_wait(self->turned, self->lock);
+            weft_condition_wait(&self->turned, &self->lock);
             continue;
         }
         weft_fiber_enter(self->marked);
@@ -85,23 +85,23 @@ static void host(void *context) {
         now += 1000;
         WEFT_END(zone);
         self->turn++;
-        thread_signal_wake_all(self->turned);
+        weft_condition_wake_all(&self->turned);
     }
-    thread_lock_release(self->lock);
+    weft_mutex_unlock(&self->lock);
 }
 
 static void a_fiber_that_changes_thread_at_every_yield_has_exact_times(void **state) {
     (void)state;
-    relay self = {.marked = weft_fiber_create("hopper", 0),
-                  .lock = thread_lock_create(),
-                  .turned = thread_signal_create()};
+    relay self = {.marked = weft_fiber_create("hopper", 0)};
+    weft_mutex_init(&self.lock);
+    weft_condition_init(&self.turned);
     self.fiber = fiber_create(JOB_STACK_SIZE, hop, &self);
     thread *other = thread_start("other", THREAD_GROUP_OTHER, host, &self);
     host(&self);
     thread_join(other);
     fiber_destroy(self.fiber);
-    thread_signal_destroy(self.turned);
-    thread_lock_destroy(self.lock);
+    weft_condition_destroy(&self.turned);
+    weft_mutex_destroy(&self.lock);
 
     const weft_stats across = stats_of("test/across"), journey = stats_of("test/journey");
     assert_int_equal(across.calls, HOPS);

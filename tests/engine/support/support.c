@@ -1,8 +1,9 @@
 // The captured log and the scratch folder.
 #include "tests/engine/support/support.h"
 
-#include "engine/core/file.h"
+#include "base/file.h"
 #include "engine/core/log.h"
+#include "engine/core/path.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -54,7 +55,6 @@ const char *scratch_path(const char *name) {
 
 const char *scratch_file(const char *name, const char *contents) {
     const char *path = scratch_path(name);
-    error_message error;
-    assert_true(file_write_atomic(path, contents, strlen(contents), &error));
+    assert_true(weft_file_write(path, contents, strlen(contents)));
     return path;
 }

@@ -1,5 +1,5 @@
 // Paths.
-#include "engine/core/file.h"
+#include "engine/core/path.h"
 
 #include <stdio.h>
 

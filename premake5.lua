@@ -128,7 +128,14 @@ project "weft-base"
   kind "StaticLib"
   sources(profiler, { "base" })
 
+project "weft-console"
+  kind "StaticLib"
+  includedirs "modules"
+  sources("modules/", { "console" })
+  buildoptions(windows and {} or { "-fno-omit-frame-pointer" })
+
 local function allow_profiling()
+  includedirs "modules"
   -- Stack samples follow frame pointers.
   buildoptions(windows and {} or { "-fno-omit-frame-pointer" })
   if with_profiler then
@@ -159,7 +166,7 @@ local function use_jobs()
 end
 
 local function use_engine()
-  links { "engine", "third-party" }
+  links { "engine", "weft-console", "third-party" }
   use_jobs()
   links { "SDL2", lua_library }
   if windows then
@@ -188,7 +195,7 @@ project "engine-jobs"
 
 project "engine"
   kind "StaticLib"
-  sources("engine/", { "platform", "render", "script", "console", "host" })
+  sources("engine/", { "platform", "render", "script", "host" })
   files { "build/gen/engine_embedded.c", not windows and "build/gen/engine_spirv.c" or nil }
   allow_profiling()
 
@@ -253,6 +260,11 @@ end)
 if not msvc then
   programs("tests/engine", "test_", function(file)
     (file:find("/jobs/") and use_jobs or use_engine)()
+  end)
+  programs("tests/console", "test_", function()
+    includedirs "modules"
+    links { "weft-console", "weft-base", lua_library }
+    links(system_needs)
   end)
   programs("tests/game", "test_", use_game)
   programs("tests/profiler", "test_", function() use_weft(); use_utf8(); links(lua_library) end)

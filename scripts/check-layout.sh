@@ -30,7 +30,8 @@ only $profiler/script "$core|session|overlay|capture"
 only $profiler/cli "$core|session|capture|script|remote"
 only $profiler/plugin "$core|session|overlay|capture|script|engine"
 only $profiler/examples examples
-only engine base
+only modules/console base
+only engine 'base|console'
 only game 'base|engine|plugin'
 
 if grep -rnP '\b(TRACE|WEFT)_[A-Z]+|\bweft_(?!text_|spelling)[a-z]' game; then
@@ -38,7 +39,12 @@ if grep -rnP '\b(TRACE|WEFT)_[A-Z]+|\bweft_(?!text_|spelling)[a-z]' game; then
     status=1
 fi
 
-for project in $profiler engine game; do
+if grep -rnE '^#include <(SDL|glad/|vulkan/|weft/|engine/|game/)' modules/console; then
+    echo "^ the console knows no window, renderer or profiler"
+    status=1
+fi
+
+for project in $profiler modules/console engine game; do
     if find "$project" -name '*.c' -printf '%f\n' | sort | uniq -d | grep .; then
         echo "^ $project has more than one source with this name"
         status=1

@@ -25,7 +25,7 @@ suite() {
 
 # How often explain is right does not depend on the build, so a sixth of those runs will do.
 asan() {
-    WEFT_RUNS=10 suite "$(tests_in tests/profiler tests/engine/jobs)" linux asan
+    WEFT_RUNS=10 suite "$(tests_in tests/profiler tests/console tests/engine/jobs)" linux asan
 }
 
 # The overlay, Lua and the queries run on one thread. gcc 12's TSan needs a fixed address space.

@@ -6,7 +6,7 @@ set -uo pipefail
 source "$(dirname "$0")/private-apt.sh"
 file=$1
 profiler=modules/profiler
-flags=(-Wall -Wextra -Werror -fno-caret-diagnostics -I. "-I$profiler" "-I$profiler/include"
+flags=(-Wall -Wextra -Werror -fno-caret-diagnostics -I. -Imodules "-I$profiler" "-I$profiler/include"
     "-I$profiler/plugin" -Ibuild/gen -DENGINE_TRACE_BINDING -DGAME_WITH_PROFILER -DWEFT_WITH_VIEWER
     -isystem build/gen/glad/include -isystem /usr/include/lua5.4)
 linux=(-D_GNU_SOURCE -DWEFT_WITH_{ZSTD,LIBDW,ZLIB,CIVETWEB} -isystem /usr/include/SDL2)

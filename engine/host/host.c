@@ -13,7 +13,7 @@ enum { EXIT_FINE, EXIT_FAILED, EXIT_CANNOT_START };
 static void forward_log(void *context, log_severity severity, const char *text) {
     host *self = context;
     if (self->console)
-        console_log(self->console, severity, text);
+        weft_console_log(self->console, (weft_shell_severity)severity, text);
     if (severity == LOG_INPUT)
         return;
     CALL_HOOKS(self, log_line, HOOK_CONTEXT, severity, text)
@@ -63,7 +63,7 @@ static bool start_modules(host *self, error_message *error) {
 
 static void start_game(host *self) {
     self->script = script_create(NULL);
-    self->console = console_create(self->script, self->user_dir.text);
+    host_create_console(self);
     host_add_commands(self);
     self->overlays[0].name = "overlay";
     self->overlays[1].name = "console";
@@ -82,9 +82,9 @@ static void stop_game(host *self) {
     CALL_HOOKS(self, renderer_closing, HOOK_CONTEXT)
     for (int i = 0; i < COUNT_OF(self->overlays); i++)
         render_commands_free(&self->overlays[i]);
-    script_destroy(self->script);
-    console_destroy(self->console);
+    weft_console_destroy(self->console);
     self->console = NULL;
+    script_destroy(self->script);
 }
 
 static void run_autoexec(host *self) {

@@ -1,7 +1,7 @@
 // Private to host/: the running engine, which ties the other folders to a game and its modules.
 #pragma once
 
-#include "engine/console/console.h"
+#include "console/console.h"
 #include "engine/core/path.h"
 #include "engine/engine.h"
 #include "engine/host/options.h"
@@ -15,7 +15,7 @@ typedef struct host {
 
     script *script;
     module_script module_script;
-    console *console;
+    weft_console *console;
     window *window;
     renderer *renderer;
     render_commands overlays[2]; // the modules', then the console's
@@ -49,3 +49,7 @@ bool host_load_level(host *host, const char *name, error_message *error);
 void host_offer_levels(const host *host, const script_candidates *candidates);
 
 void host_add_commands(host *host);
+
+void host_create_console(host *host);
+weft_console_event host_console_event(const input_event *event);
+void host_draw_console(host *host, const engine_frame *frame, render_commands *commands);

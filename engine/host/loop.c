@@ -13,25 +13,27 @@ static void run_binding(host *self, const input_event *event) {
         return;
     TRACE_BEGIN(zone, "script", "key binding");
     TRACE_LABEL(zone, "%s", event->key_name);
-    script_run_binding(self->script, event);
+    weft_shell_run_binding(script_get_shell(self->script), (int)event->key, event->modifiers);
     TRACE_END(zone);
 }
 
 static void dispatch(host *self, const input_event *event) {
     bool is_press = event->kind == INPUT_KEY_DOWN;
     bool is_release = event->kind == INPUT_KEY_UP || event->kind == INPUT_MOUSE_UP;
-    if (is_press && console_yields_key(self->console, event)) {
+    weft_console_event typed = host_console_event(event);
+    if (is_press && weft_console_yields_key(self->console, &typed)) {
         run_binding(self, event);
         return;
     }
-    if (console_input(self->console, event) && !is_release)
+    if (weft_console_input(self->console, &typed) && !is_release)
         return;
     for (int i = 0; i < self->module_count; i++) {
         const engine_module *module = self->modules[i];
         if (module->input && module->input(module->context, event) && !is_release)
             return;
     }
-    if (is_press && script_is_bound(self->script, event, NULL))
+    weft_shell *shell = script_get_shell(self->script);
+    if (is_press && weft_shell_is_bound(shell, typed.key, typed.modifiers, NULL))
         run_binding(self, event);
     else
         self->game->input(self->game_state, event);
@@ -65,12 +67,7 @@ static void draw_overlays(host *self, const engine_frame *frame) {
     module_overlay overlay = {&self->overlays[0], font,           frame->width,  frame->height,
                               frame->scale,       frame->seconds, self->renderer};
     CALL_HOOKS(self, overlay, HOOK_CONTEXT, &overlay)
-    if (console_is_open(self->console)) {
-        TRACE_BEGIN(zone, "engine", "lay out console");
-        console_draw(self->console, &self->overlays[1], font, frame->width, frame->height,
-                     frame->scale);
-        TRACE_END(zone);
-    }
+    host_draw_console(self, frame, &self->overlays[1]);
     if (self->overlays[0].quad_count + self->overlays[1].quad_count > 0) {
         renderer_submit(self->renderer, &(render_pass){.name = "overlays",
                                                        .buffers = self->overlays,

@@ -11,7 +11,8 @@
 
 enum { INSTRUCTIONS_BETWEEN_CHECKS = 200 };
 
-script *script_of(lua_State *lua) {
+// The script that a Lua thread belongs to.
+static script *script_of(lua_State *lua) {
     void *owner;
     lua_getallocf(lua, &owner);
     return owner;
@@ -98,15 +99,13 @@ script *script_create(const script_limits *limits) {
     lua_call(lua, 1, 0);
     lua_sethook(lua, check_limits, LUA_MASKCOUNT, INSTRUCTIONS_BETWEEN_CHECKS);
     script_open_files(self);
-    script_open_help(self);
-    script_open_bindings(self);
-    script_open_print(self);
+    script_open_shell(self);
     return self;
 }
 
 void script_destroy(script *script) {
     lua_close(script->lua);
-    memory_free(script->commands);
+    weft_shell_destroy(script->shell);
     memory_free(script);
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/encoding.h"
 #include "base/file.h"
-#include "engine/console/secrets.h"
+#include "console/secrets.h"
 #include "engine/core/memory.h"
 
 enum { MAX_SOURCE_SIZE = 16 << 20 };
@@ -25,7 +25,7 @@ int script_push_file(lua_State *lua, const char *path, const char *mode) {
         return LUA_ERRFILE;
     }
     const char *text = weft_buffer_text(&source);
-    secrets_find_in_file(text);
+    weft_secrets_find_in_file(text);
     size_t skipped = text[0] == '#' ? strcspn(text, "\r\n") : 0; // as Lua skips "#!/bin/lua"
     char chunk_name[WEFT_PATH_SIZE];
     snprintf(chunk_name, sizeof chunk_name, "@%s", path);

@@ -1,7 +1,6 @@
-// Memory, suggestions and folders.
+// Memory, and the user's folder.
 #include "tests/engine/support/support.h"
 
-#include "base/spelling.h"
 #include "engine/core/memory.h"
 #include "engine/platform/folders.h"
 
@@ -31,17 +30,6 @@ static void libraries_allocate_from_the_engines_heap(void **state) {
     assert_int_equal(memory_get_usage().live_bytes, before);
 }
 
-static void only_close_names_are_suggested(void **state) {
-    (void)state;
-    const char *cases[][2] = {{"shwo", "show"}, {"PAUSE", "pause"}, {"pase", "pause"}, {"xyz", ""}};
-    for (int i = 0; i < COUNT_OF(cases); i++) {
-        weft_spelling suggestion = {.wrong = cases[i][0]};
-        weft_spelling_consider(&suggestion, "show");
-        weft_spelling_consider(&suggestion, "pause");
-        assert_string_equal(suggestion.best, cases[i][1]);
-    }
-}
-
 static void the_users_folder_is_made_unless_a_file_has_its_name(void **state) {
     (void)state;
     file_path path;
@@ -57,7 +45,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reserving_keeps_items_and_allocates_only_to_grow),
         cmocka_unit_test(libraries_allocate_from_the_engines_heap),
-        cmocka_unit_test(only_close_names_are_suggested),
         cmocka_unit_test(the_users_folder_is_made_unless_a_file_has_its_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

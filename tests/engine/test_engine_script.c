@@ -1,34 +1,12 @@
-// Console lines, printing, the limits, help, completion and key bindings.
+// Errors, the limits on Lua, and loading its files.
 #include "tests/engine/support/support.h"
 
 #include "engine/script/script.h"
 
 #include <stdio.h>
 
-static int give_context(lua_State *lua) {
-    lua_pushstring(lua, script_context(lua));
-    return 1;
-}
-
-static void offer_fruit(void *context, int argument, const script_candidates *candidates) {
-    (void)context;
-    script_offer(candidates, argument == 1 ? "apricot" : "ripe");
-    script_offer(candidates, argument == 1 ? "apple" : "ripe");
-}
-
-static script *create(script_limits limits) {
-    static const script_command commands[] = {
-        {"farm.tree.pick", "(fruit, state)", "Picks.\nGently.", "farm.tree.pick('apple')",
-         give_context, offer_fruit},
-        {"farm.tree.plant", "()", "Plants.", NULL, give_context, NULL},
-    };
-    script *created = script_create(&limits);
-    script_add_commands(created, commands, COUNT_OF(commands), "context");
-    return created;
-}
-
 static int start(void **state) {
-    *state = create((script_limits){.seconds = 1e6, .bytes = 4 << 20});
+    *state = script_create(&(script_limits){.seconds = 1e6, .bytes = 4 << 20});
     return 0;
 }
 
@@ -52,15 +30,6 @@ static const char *failure(script *script, const char *line) {
     return captured_log();
 }
 
-static void expressions_print_and_statements_do_not(void **state) {
-    assert_string_equal(output(*state, "1 + 2, 'a', nil, 0.5"), "3\ta\tnil\t0.5\n");
-    assert_string_equal(output(*state, "x = 4"), "");
-    assert_string_equal(output(*state, "print(x)"), "4\n");
-    assert_string_equal(output(*state, "farm.tree.pick()"), "context\n");
-    assert_string_equal(output(*state, "farm.tree.pick"),
-                        "function farm.tree.pick(fruit, state)\n");
-}
-
 static void errors_of_any_kind_are_reported(void **state) {
     assert_string_equal(failure(*state, "error('boom')"), "console:1: boom\n");
     assert_contains(failure(*state, "x = = 1"), "unexpected symbol near '='");
@@ -69,25 +38,6 @@ static void errors_of_any_kind_are_reported(void **state) {
     assert_contains(failure(*state, "setmetatable({}, {__tostring = function() error('no') end})"),
                     "no");
     assert_contains(failure(*state, "setmetatable({}, {__gc = print})"), "__gc is not allowed");
-}
-
-static void tables_print_in_order_and_on_one_line_when_short(void **state) {
-    assert_string_equal(output(*state, "{ 'a\\n', {}, z = true, ['a b'] = 1, [9] = { 2 } }"),
-                        "{ \"a\\n\", {}, [9] = { 2 }, [\"a b\"] = 1, z = true }\n");
-    assert_string_equal(output(*state, "t = {} t.t = t print(t)"), "{ t = <cycle> }\n");
-    assert_string_equal(output(*state, "{{{{{1}}}}}"), "{ { { { {...} } } } }\n");
-    assert_contains(output(*state, "{ a = ('x'):rep(100), b = { 1 } }"), "x\",\n  b = { 1 },\n}\n");
-    assert_contains(output(*state, "{ ('x'):rep(250):byte(1, -1) }"), "120,\n  -- and 50 more\n}");
-    assert_contains(output(*state, "('x'):rep(70000)"), "cut at 64 KiB");
-}
-
-static void only_unfinished_statements_ask_for_more(void **state) {
-    const char *unfinished[] = {"if x then", "f(1,", "1 +", "x = [[a", "{ 1,"};
-    const char *finished[] = {"x", "x = 1", "1 + 2", "x = = 1", "end"};
-    for (int i = 0; i < COUNT_OF(unfinished); i++) {
-        assert_true(script_is_unfinished(*state, unfinished[i]));
-        assert_false(script_is_unfinished(*state, finished[i]));
-    }
 }
 
 static void endless_loops_are_stopped_however_they_hide(void **state) {
@@ -105,7 +55,7 @@ static void endless_loops_are_stopped_however_they_hide(void **state) {
         "table.sort({1, 2, 3}, spin)",
     };
     for (int i = 0; i < COUNT_OF(loops); i++) {
-        script *hasty = create((script_limits){.seconds = 0.01});
+        script *hasty = script_create(&(script_limits){.seconds = 0.01});
         output(hasty, "function spin() while true do end end");
         assert_string_equal(failure(hasty, loops[i]),
                             "stopped: still running after 0.01 seconds\n");
@@ -166,80 +116,21 @@ static void a_file_loads_alike_however_it_was_saved_or_is_asked_for(void **state
     assert_contains(error.text, "UTF-16 with no byte-order mark");
 }
 
-static void help_comes_from_the_registry(void **state) {
-    const char *entry =
-        "farm.tree.pick(fruit, state)\nPicks.\nGently.\nExample: farm.tree.pick('apple')\n";
-    assert_string_equal(output(*state, "help('farm.tree.pick')"), entry);
-    assert_string_equal(output(*state, "help(farm.tree.pick)"), entry);
-    assert_contains(output(*state, "help()"), " Picks.\nfarm.tree.plant()");
-    assert_null(strstr(output(*state, "help(farm)"), "bind"));
-    assert_contains(failure(*state, "help('prnit')"), "did you mean print?");
-}
-
-static void wrong_names_get_suggestions(void **state) {
-    assert_contains(failure(*state, "hlep()"), "did you mean help?");
-    assert_contains(failure(*state, "farm.tree.pikc()"), "did you mean farm.tree.pick?");
-    assert_contains(failure(*state, "farm.tre.pick()"), "did you mean farm.tree?");
-    assert_contains(failure(*state, "plant()"), "did you mean farm.tree.plant?");
-    assert_null(strstr(failure(*state, "zebra()"), "did you mean"));
-}
-
-static void completion_finds_names_and_arguments(void **state) {
-    static const struct {
-        const char *line, *completed;
-        int count;
-    } cases[] = {
-        {"x = fa", "x = farm.", 1},
-        {"farm.tree.", "farm.tree.p", 2},
-        {"'a'..farm.tree.pi", "'a'..farm.tree.pick(", 1},
-        {"farm.tree.pick(\"", "farm.tree.pick(\"ap", 2},
-        {"farm.tree.pick 'apr", "farm.tree.pick 'apricot'", 1},
-        {"farm.tree.pick(f(1, ','), '", "farm.tree.pick(f(1, ','), 'ripe'", 1},
-        {"print('fa", "print('", 0},
-        {"nothing.here.", "nothing.here.", 0},
-    };
-    static script_completion found;
-    for (int i = 0; i < COUNT_OF(cases); i++) {
-        script_complete(*state, cases[i].line, (int)strlen(cases[i].line), &found);
-        char completed[256];
-        snprintf(completed, sizeof completed, "%.*s%s", found.start, cases[i].line,
-                 found.replacement);
-        assert_string_equal(completed, cases[i].completed);
-        assert_int_equal(found.count, cases[i].count);
-    }
-}
-
-static void bindings_match_key_and_modifiers(void **state) {
-    input_event f1 = {.key = KEY_F1}, control_w = {.key = KEY_W, .modifiers = INPUT_CONTROL};
-    assert_true(script_bind(*state, "F1", "'line'"));
-    assert_false(script_bind(*state, "F99", "1"));
-    output(*state, "bind('ctrl+w', function() print('function') end)");
-    assert_false(script_is_bound(*state, &(input_event){.key = KEY_W}, NULL));
-    script_run_binding(*state, &f1);
-    script_run_binding(*state, &control_w);
-    assert_string_equal(captured_log(), "line\nfunction\n");
-    assert_string_equal(output(*state, "unbind('Ctrl+W') print(bindings())"),
-                        "{ F1 = \"'line'\" }\n");
-    assert_contains(failure(*state, "bind('Spcae', '1')"), "did you mean 'Space'?");
-    assert_contains(failure(*state, "bind('F1', 3)"), "string or function expected");
+static void keys_have_the_windows_names(void **state) {
+    assert_string_equal(output(*state, "bind('ctrl+pageup', '1') bind('`', '2') print(bindings())"),
+                        "{ [\"Ctrl+PageUp\"] = \"1\", Grave = \"2\" }\n");
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, start, stop)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(expressions_print_and_statements_do_not),
         TEST(errors_of_any_kind_are_reported),
-        TEST(tables_print_in_order_and_on_one_line_when_short),
-        TEST(only_unfinished_statements_ask_for_more),
         TEST(endless_loops_are_stopped_however_they_hide),
         TEST(runaway_allocation_is_stopped_and_garbage_is_not),
         TEST(a_file_error_gives_its_line),
         TEST(a_file_loads_alike_however_it_was_saved_or_is_asked_for),
-        TEST(help_comes_from_the_registry),
-        TEST(wrong_names_get_suggestions),
-        TEST(completion_finds_names_and_arguments),
-        TEST(bindings_match_key_and_modifiers),
+        TEST(keys_have_the_windows_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,13 +11,13 @@ flags=(--target=x86_64-pc-windows-msvc -fms-compatibility-version=19.38 -std=c11
     -Wall -Werror -pedantic -Wvla -Wno-language-extension-token
     -isystem "$(clang -print-resource-dir)/include" -isystem "$wine_headers/msvcrt"
     -isystem "$wine_headers/windows" -isystem "$libraries/include" -isystem "$libraries/include/SDL2"
-    -isystem build/gen/glad/include -I. "-I$profiler" "-I$profiler/include" "-I$profiler/plugin"
+    -isystem build/gen/glad/include -I. -Imodules "-I$profiler" "-I$profiler/include" "-I$profiler/plugin"
     -D_UCRT -DWIN32_LEAN_AND_MEAN -DENGINE_TRACE_BINDING -DENGINE_WITH_D3D11 -DGAME_WITH_PROFILER
     -DWEFT_WITH_VIEWER -DWEFT_WITH_ZSTD
     # Wine's headers lack the first, and define the second although clang has it built in.
     -D_Scanf_format_string_impl_= -D_InterlockedCompareExchange128=wine_exchange_128)
 
-mapfile -t sources < <(find engine game "$profiler" -name '*.c' -not -name '*_posix.c' \
+mapfile -t sources < <(find engine game modules -name '*.c' -not -name '*_posix.c' \
     -not -name '*_linux.c' -not -path '*/cli/*' -not -path '*/examples/*/*' \
     -not -path '*/node_modules/*')
 
@@ -29,7 +29,7 @@ check "every source compiles as ISO C11 in MSVC mode" compiles
 # Even in MSVC mode, clang takes these.
 has_no_extension() {
     ! grep -rnE '\b__(attribute__|builtin_|asm|typeof|extension__|int128|atomic_|sync_|thread\b)|\[static ' \
-        engine game "$profiler" --include='*.[ch]' --exclude=compiler.h --exclude='*_linux.c' \
+        engine game modules --include='*.[ch]' --exclude=compiler.h --exclude='*_linux.c' \
         --exclude-dir=include --exclude-dir=node_modules >"$GAME_LOG"
 }
 check "GNU extensions are only in the compiler headers and the public ones" has_no_extension

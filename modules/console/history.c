@@ -1,10 +1,10 @@
 // The history file has one entry a line. A tab, which the editor never holds, stands for a newline.
 // Each change starts from what the file holds then, so that other games' entries stay.
-#include "engine/console/history.h"
+#include "console/history.h"
 
 #include "base/error.h"
-#include "engine/console/history_file.h"
-#include "engine/console/secrets.h"
+#include "console/history_file.h"
+#include "console/secrets.h"
 
 enum { MAX_FILE_SIZE = 16 << 20 };
 
@@ -47,7 +47,7 @@ static bool read_entries(console_history *history, const char *path, bool *has_s
         length = strcspn(entry, "\r\n");
         entry[length] = '\0';
         replace(entry, '\t', '\n');
-        if (secrets_are_in(entry))
+        if (weft_secrets_are_in(entry))
             *has_secrets = true;
         else if (length > 0)
             read = append(history, entry);
@@ -75,7 +75,7 @@ static bool update_locked_file(console_history *stored, const char *path, const 
         return false;
     if (entry && !append(stored, entry))
         return false;
-    if (!history_file_make_private(path))
+    if (!weft_history_file_make_private(path))
         return false;
     return entry || has_secrets ? write_entries(stored, path) : true;
 }
@@ -87,11 +87,11 @@ static bool update_file(const console_history *history, const char *entry) {
     char lock_path[WEFT_PATH_SIZE + sizeof ".lock"];
     snprintf(lock_path, sizeof lock_path, "%s.lock", history->path);
     intptr_t lock;
-    if (!history_file_lock(lock_path, &lock))
+    if (!weft_history_file_lock(lock_path, &lock))
         return false;
     console_history stored = {.memory = history->memory};
     bool updated = update_locked_file(&stored, history->path, entry);
-    history_file_unlock(lock);
+    weft_history_file_unlock(lock);
     drop_all(&stored);
     return updated;
 }
@@ -101,7 +101,7 @@ static bool give_up_file(console_history *history) {
     return weft_fail("%s; history will not be kept", weft_last_error());
 }
 
-bool console_history_load(console_history *history, weft_memory *memory, const char *folder) {
+bool weft_console_history_load(console_history *history, weft_memory *memory, const char *folder) {
     *history = (console_history){.memory = memory};
     if (!folder)
         return true;
@@ -116,15 +116,15 @@ bool console_history_load(console_history *history, weft_memory *memory, const c
     return update_file(history, NULL) || give_up_file(history);
 }
 
-bool console_history_add(console_history *history, const char *entry) {
+bool weft_console_history_add(console_history *history, const char *entry) {
     if (history->count > 0 && strcmp(history->entries[history->count - 1], entry) == 0)
         return true;
     if (!append(history, entry))
         return give_up_file(history);
-    return update_file(history, secrets_are_in(entry) ? NULL : entry) || give_up_file(history);
+    return update_file(history, weft_secrets_are_in(entry) ? NULL : entry) || give_up_file(history);
 }
 
-bool console_history_close(console_history *history) {
+bool weft_console_history_close(console_history *history) {
     drop_all(history);
     return update_file(history, NULL) || give_up_file(history);
 }

@@ -8,8 +8,8 @@
 enum { HISTORY_LOCK_TRIES = 2000, HISTORY_LOCK_PAUSE_US = 1000 };
 
 // Takes a lock that other processes see, and that ends with its process at the latest.
-bool history_file_lock(const char *path, intptr_t *lock);
-void history_file_unlock(intptr_t lock);
+bool weft_history_file_lock(const char *path, intptr_t *lock);
+void weft_history_file_unlock(intptr_t lock);
 
 // Leaves a file that only its user can read. Replacing it through base/file.h keeps it so.
-bool history_file_make_private(const char *path);
+bool weft_history_file_make_private(const char *path);

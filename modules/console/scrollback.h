@@ -1,13 +1,13 @@
 // The console's past output: a ring of lines. The caller does the locking.
 #pragma once
 
-#include "engine/core/log.h"
+#include "console/shell.h"
 
 // Past the first limit the oldest line goes. A longer line than the second continues on the next.
 enum { SCROLLBACK_LINES = 2000, SCROLLBACK_LINE_BYTES = 500 };
 
 typedef struct scrollback_line {
-    log_severity severity;
+    weft_shell_severity severity;
     int length;
     char text[SCROLLBACK_LINE_BYTES + 1];
 } scrollback_line;
@@ -19,7 +19,7 @@ typedef struct scrollback {
 } scrollback;
 
 // Splits the text at newlines and expands its tabs.
-void scrollback_add(scrollback *scrollback, log_severity severity, const char *text);
+void weft_scrollback_add(scrollback *scrollback, weft_shell_severity severity, const char *text);
 
 // Age 0 is the newest line.
-const scrollback_line *scrollback_get(const scrollback *scrollback, int age);
+const scrollback_line *weft_scrollback_get(const scrollback *scrollback, int age);

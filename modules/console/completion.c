@@ -1,5 +1,5 @@
 // Tab completion and "did you mean": both look names up in Lua's tables and in the registry.
-#include "engine/script/private.h"
+#include "console/shell_state.h"
 
 #include "base/spelling.h"
 #include "base/text.h"
@@ -11,7 +11,7 @@
 enum { MAX_NESTING = 16 };
 
 typedef struct collector {
-    script_completion *completion;
+    weft_shell_completion *completion;
     const char *typed;
     size_t typed_length;
 } collector;
@@ -43,13 +43,13 @@ static int path_start(const char *line, int end) {
 
 // Offers the string keys of the table that holds the name starting at `name`.
 static void offer_siblings(lua_State *lua, const char *line, int name,
-                           const script_candidates *candidates) {
+                           const weft_shell_candidates *candidates) {
     int start = path_start(line, name);
-    script_push_path(lua, line + start, (size_t)(name > start ? name - start - 1 : 0));
+    weft_shell_push_path(lua, line + start, (size_t)(name > start ? name - start - 1 : 0));
     if (lua_istable(lua, -1)) {
         for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
             if (lua_type(lua, -2) == LUA_TSTRING)
-                script_offer(candidates, lua_tostring(lua, -2));
+                weft_shell_offer(candidates, lua_tostring(lua, -2));
         }
     }
     lua_pop(lua, 1);
@@ -57,12 +57,13 @@ static void offer_siblings(lua_State *lua, const char *line, int name,
 
 static void collect(void *context, const char *text) {
     collector *self = context;
-    script_completion *completion = self->completion;
+    weft_shell_completion *completion = self->completion;
     size_t length = strlen(text);
     // Room is left for a closing character.
-    if (length + 2 > SCRIPT_MAX_MATCH_SIZE || strncmp(text, self->typed, self->typed_length) != 0)
+    if (length + 2 > WEFT_SHELL_MAX_MATCH_SIZE ||
+        strncmp(text, self->typed, self->typed_length) != 0)
         return;
-    for (int i = 0; i < completion->count && i < SCRIPT_MAX_MATCHES; i++) {
+    for (int i = 0; i < completion->count && i < WEFT_SHELL_MAX_MATCHES; i++) {
         if (strcmp(completion->matches[i], text) == 0)
             return;
     }
@@ -74,7 +75,7 @@ static void collect(void *context, const char *text) {
     while (shared > 0 && weft_text_is_continuation(text[shared]))
         shared--;
     completion->replacement[shared] = '\0';
-    if (completion->count < SCRIPT_MAX_MATCHES)
+    if (completion->count < WEFT_SHELL_MAX_MATCHES)
         memcpy(completion->matches[completion->count], text, length + 1);
     completion->count++;
 }
@@ -100,15 +101,15 @@ static line_context scan(const char *line, int cursor) {
     return context;
 }
 
-static const registered_command *command_before(const script *self, const char *line, int end) {
+static const registered_command *command_before(const weft_shell *self, const char *line, int end) {
     while (end > 0 && line[end - 1] == ' ')
         end--;
     int start = path_start(line, end);
-    return script_find_command(self, line + start, (size_t)(end - start));
+    return weft_shell_find_command(self, line + start, (size_t)(end - start));
 }
 
-static void offer_arguments(const script *self, const char *line, const line_context *context,
-                            const script_candidates *candidates) {
+static void offer_arguments(const weft_shell *self, const char *line, const line_context *context,
+                            const weft_shell_candidates *candidates) {
     // A lone string argument needs no parentheses.
     open_bracket call = {context->quote, 1};
     if (!command_before(self, line, call.position) && context->depth > 0)
@@ -119,12 +120,12 @@ static void offer_arguments(const script *self, const char *line, const line_con
 }
 
 // What follows a whole name: a parenthesis after a function, a dot after a table.
-static char name_ending(lua_State *lua, const char *line, const script_completion *completion) {
+static char name_ending(lua_State *lua, const char *line, const weft_shell_completion *completion) {
     int start = path_start(line, completion->start);
     lua_pushlstring(lua, line + start, (size_t)(completion->start - start));
     lua_pushstring(lua, completion->replacement);
     lua_concat(lua, 2);
-    script_push_path(lua, lua_tostring(lua, -1), lua_rawlen(lua, -1));
+    weft_shell_push_path(lua, lua_tostring(lua, -1), lua_rawlen(lua, -1));
     int type = lua_type(lua, -1);
     lua_pop(lua, 2);
     return type == LUA_TFUNCTION ? '(' : (type == LUA_TTABLE ? '.' : '\0');
@@ -134,7 +135,8 @@ static int compare_matches(const void *a, const void *b) {
     return strcmp(a, b);
 }
 
-void script_complete(script *script, const char *line, int cursor, script_completion *completion) {
+void weft_shell_complete(weft_shell *shell, const char *line, int cursor,
+                         weft_shell_completion *completion) {
     line_context context = scan(line, cursor);
     bool in_string = context.quote >= 0;
     int start = in_string ? context.quote + 1 : cursor;
@@ -145,17 +147,18 @@ void script_complete(script *script, const char *line, int cursor, script_comple
     completion->replacement[0] = '\0';
 
     collector found = {completion, line + start, (size_t)(cursor - start)};
-    script_candidates candidates = {collect, &found};
+    weft_shell_candidates candidates = {collect, &found};
     if (in_string)
-        offer_arguments(script, line, &context, &candidates);
+        offer_arguments(shell, line, &context, &candidates);
     else
-        offer_siblings(script->lua, line, start, &candidates);
+        offer_siblings(shell->lua, line, start, &candidates);
 
-    int kept = completion->count < SCRIPT_MAX_MATCHES ? completion->count : SCRIPT_MAX_MATCHES;
-    qsort(completion->matches, (size_t)kept, SCRIPT_MAX_MATCH_SIZE, compare_matches);
+    int kept =
+        completion->count < WEFT_SHELL_MAX_MATCHES ? completion->count : WEFT_SHELL_MAX_MATCHES;
+    qsort(completion->matches, (size_t)kept, WEFT_SHELL_MAX_MATCH_SIZE, compare_matches);
     if (completion->count != 1)
         return;
-    char ending = in_string ? line[context.quote] : name_ending(script->lua, line, completion);
+    char ending = in_string ? line[context.quote] : name_ending(shell->lua, line, completion);
     char *end = completion->replacement + strlen(completion->replacement);
     end[0] = line[cursor] == ending ? '\0' : ending;
     end[1] = '\0';
@@ -175,16 +178,16 @@ static int find_word(const char *line, const char *name) {
 }
 
 // The command whose last word is `name`, for someone who left out or mistook its table.
-static const char *command_ending_in(const script *self, const char *name) {
-    for (int i = 0; i < self->command_count; i++) {
-        const char *dot = strrchr(self->commands[i].command.name, '.');
+static const char *command_ending_in(const weft_shell *self, const char *name) {
+    for (size_t i = 0; i < self->commands.count; i++) {
+        const char *dot = strrchr(self->commands.items[i].command.name, '.');
         if (dot && strcmp(dot + 1, name) == 0)
-            return self->commands[i].command.name;
+            return self->commands.items[i].command.name;
     }
     return NULL;
 }
 
-void script_suggest_name(script *script, const char *line, error_message *error) {
+void weft_shell_suggest_name(weft_shell *shell, const char *line, weft_shell_error *error) {
     const char *complaint = strstr(error->text, "a nil value (");
     char name[64];
     if (!complaint || sscanf(complaint, "a nil value (%*s '%63[^']", name) != 1)
@@ -193,14 +196,14 @@ void script_suggest_name(script *script, const char *line, error_message *error)
     if (at < 0)
         return;
     weft_spelling suggestion = {.wrong = name};
-    offer_siblings(script->lua, line, at, &(script_candidates){consider, &suggestion});
-    const char *command = command_ending_in(script, name);
+    offer_siblings(shell->lua, line, at, &(weft_shell_candidates){consider, &suggestion});
+    const char *command = command_ending_in(shell, name);
     int start = path_start(line, at);
-    error_message cause = *error;
-    if (command) {
-        error_set(error, "%s; did you mean %s?", cause.text, command);
-    } else if (suggestion.best[0]) {
-        error_set(error, "%s; did you mean %.*s%s?", cause.text, at - start, line + start,
-                  suggestion.best);
-    }
+    size_t length = strlen(error->text);
+    char *end = error->text + length;
+    size_t room = sizeof error->text - length;
+    if (command)
+        snprintf(end, room, "; did you mean %s?", command);
+    else if (suggestion.best[0])
+        snprintf(end, room, "; did you mean %.*s%s?", at - start, line + start, suggestion.best);
 }

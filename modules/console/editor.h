@@ -25,14 +25,14 @@ typedef enum editor_motion {
 
 // Replaces the selection. Tabs become spaces, and control characters other than newlines and
 // malformed bytes are left out. Returns false, changing nothing, if the text does not fit.
-bool editor_insert(editor *editor, const char *text);
-void editor_set(editor *editor, const char *text);
+bool weft_editor_insert(editor *editor, const char *text);
+void weft_editor_set(editor *editor, const char *text);
 
 // Returns false if there was nowhere to go.
-bool editor_move(editor *editor, editor_motion motion, bool selecting);
+bool weft_editor_move(editor *editor, editor_motion motion, bool selecting);
 
 // Erases the selection or, with none, as far as the motion goes.
-void editor_erase(editor *editor, editor_motion motion);
+void weft_editor_erase(editor *editor, editor_motion motion);
 
 static inline int editor_selection_begin(const editor *editor) {
     return editor->anchor < editor->cursor ? editor->anchor : editor->cursor;

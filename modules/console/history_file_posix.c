@@ -1,5 +1,5 @@
 // The history's lock and permissions on POSIX systems.
-#include "engine/console/history_file.h"
+#include "console/history_file.h"
 
 #include "base/error.h"
 #include "base/os.h"
@@ -20,7 +20,7 @@ static bool fail_on(const char *action, const char *path, int descriptor) {
     return false;
 }
 
-bool history_file_lock(const char *path, intptr_t *lock) {
+bool weft_history_file_lock(const char *path, intptr_t *lock) {
     int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (descriptor < 0)
         return fail_on("write", path, descriptor);
@@ -34,12 +34,12 @@ bool history_file_lock(const char *path, intptr_t *lock) {
 }
 
 // Closing alone would leave it held by a child that was forked meanwhile.
-void history_file_unlock(intptr_t lock) {
+void weft_history_file_unlock(intptr_t lock) {
     flock((int)lock, LOCK_UN);
     close((int)lock);
 }
 
-bool history_file_make_private(const char *path) {
+bool weft_history_file_make_private(const char *path) {
     int descriptor = open(path, O_RDONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600);
     struct stat status;
     if (descriptor < 0 || fstat(descriptor, &status) != 0)

@@ -16,8 +16,8 @@ typedef struct console_history {
 // Those that fail set the error, and the history then carries on without its file.
 
 // A missing file is an empty history. With no folder, there is no file.
-bool console_history_load(console_history *history, weft_memory *memory, const char *folder);
+bool weft_console_history_load(console_history *history, weft_memory *memory, const char *folder);
 // Adds an entry, unless it repeats the last one, here and to the file.
-bool console_history_add(console_history *history, const char *entry);
+bool weft_console_history_add(console_history *history, const char *entry);
 // Takes out of the file whatever has turned out to be secret, and frees the entries.
-bool console_history_close(console_history *history);
+bool weft_console_history_close(console_history *history);

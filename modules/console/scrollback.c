@@ -1,5 +1,5 @@
 // The ring of output lines.
-#include "engine/console/scrollback.h"
+#include "console/scrollback.h"
 
 #include "base/text.h"
 
@@ -7,7 +7,7 @@
 
 enum { TAB_WIDTH = 4 };
 
-static scrollback_line *start_line(scrollback *scrollback, log_severity severity) {
+static scrollback_line *start_line(scrollback *scrollback, weft_shell_severity severity) {
     scrollback_line *line = &scrollback->lines[scrollback->next];
     scrollback->next = (scrollback->next + 1) % SCROLLBACK_LINES;
     scrollback->count += scrollback->count < SCROLLBACK_LINES;
@@ -15,7 +15,7 @@ static scrollback_line *start_line(scrollback *scrollback, log_severity severity
     return line;
 }
 
-void scrollback_add(scrollback *scrollback, log_severity severity, const char *text) {
+void weft_scrollback_add(scrollback *scrollback, weft_shell_severity severity, const char *text) {
     scrollback_line *line = start_line(scrollback, severity);
     for (const char *end = text + strlen(text); text < end;) {
         const char *bytes = text;
@@ -34,6 +34,6 @@ void scrollback_add(scrollback *scrollback, log_severity severity, const char *t
     }
 }
 
-const scrollback_line *scrollback_get(const scrollback *scrollback, int age) {
+const scrollback_line *weft_scrollback_get(const scrollback *scrollback, int age) {
     return &scrollback->lines[(scrollback->next - 1 - age + SCROLLBACK_LINES) % SCROLLBACK_LINES];
 }

@@ -1,27 +1,30 @@
 // Private to console/: what its input and its drawing share.
 #pragma once
 
-#include "engine/console/console.h"
-#include "engine/console/editor.h"
-#include "engine/console/history.h"
-#include "engine/console/scrollback.h"
-#include "engine/core/thread.h"
+#include "base/os.h"
+#include "console/console.h"
+#include "console/editor.h"
+#include "console/history.h"
+#include "console/scrollback.h"
+#include "console/shell_state.h"
 
-struct console {
-    script *script;
+struct weft_console {
+    weft_console_config host;
+    weft_shell *shell;
     bool open;
 
     editor input;
     console_history history;
     int history_age;             // 0: the draft; 1: the newest entry
     char draft[EDITOR_CAPACITY]; // what was being typed before going into the history
-    script_completion completion;
+    weft_shell_completion completion;
 
     weft_mutex output_lock;
     scrollback output;
     int scroll; // rows back from the newest
 
     // As last drawn.
+    WEFT_ARRAY(weft_console_quad) quads;
     float bottom;
     int visible_rows, columns;
 };

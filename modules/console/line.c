@@ -1,8 +1,7 @@
 // Runs a console line, as an expression if it is one and else as statements.
-#include "engine/script/private.h"
+#include "console/shell_state.h"
 
-#include "engine/console/secrets.h"
-#include "engine/core/log.h"
+#include "console/secrets.h"
 
 #include <string.h>
 
@@ -26,30 +25,34 @@ static bool compile(lua_State *lua, const char *line) {
     return false;
 }
 
-bool script_is_unfinished(script *script, const char *line) {
+bool weft_shell_is_unfinished(weft_shell *shell, const char *line) {
     bool unfinished =
-        !compile(script->lua, line) && strstr(lua_tostring(script->lua, -1), "near <eof>");
-    lua_pop(script->lua, 1);
+        !compile(shell->lua, line) && strstr(lua_tostring(shell->lua, -1), "near <eof>");
+    lua_pop(shell->lua, 1);
     return unfinished;
 }
 
+// Takes the shell and the line.
 static int evaluate(lua_State *lua) {
-    if (!compile(lua, lua_touserdata(lua, 1)))
+    const weft_shell *shell = lua_touserdata(lua, 1);
+    if (!compile(lua, lua_touserdata(lua, 2)))
         return lua_error(lua);
     lua_call(lua, 0, LUA_MULTRET);
-    if (lua_gettop(lua) > 1 && script_of(lua)->stop == SCRIPT_RUNNING)
-        script_log_values(lua, 2);
+    bool is_stopped = shell->host.is_stopped && shell->host.is_stopped(shell->host.context);
+    if (lua_gettop(lua) > 2 && !is_stopped)
+        weft_shell_log_values(shell, lua, 3);
     return 0;
 }
 
-bool script_run_line(script *script, const char *line) {
-    secrets_find_in_line(line);
-    lua_pushcfunction(script->lua, evaluate);
-    lua_pushlightuserdata(script->lua, (void *)line);
-    error_message error;
-    if (script_call(script, 1, 0, &error))
+bool weft_shell_run_line(weft_shell *shell, const char *line) {
+    weft_secrets_find_in_line(line);
+    lua_pushcfunction(shell->lua, evaluate);
+    lua_pushlightuserdata(shell->lua, shell);
+    lua_pushlightuserdata(shell->lua, (void *)line);
+    weft_shell_error error;
+    if (weft_shell_call(shell, 2, &error))
         return true;
-    script_suggest_name(script, line, &error);
-    log_text(LOG_ERROR, error.text);
+    weft_shell_suggest_name(shell, line, &error);
+    weft_shell_log(shell, WEFT_SHELL_ERROR, error.text);
     return false;
 }

@@ -1,5 +1,5 @@
 // Line editing.
-#include "engine/console/editor.h"
+#include "console/editor.h"
 
 #include "base/text.h"
 
@@ -26,7 +26,7 @@ static int clean(const char *text, char *kept, int room) {
     return length;
 }
 
-bool editor_insert(editor *editor, const char *text) {
+bool weft_editor_insert(editor *editor, const char *text) {
     int begin = editor_selection_begin(editor);
     int end = editor_selection_end(editor);
     int following = editor->length - end;
@@ -41,10 +41,10 @@ bool editor_insert(editor *editor, const char *text) {
     return true;
 }
 
-void editor_set(editor *editor, const char *text) {
+void weft_editor_set(editor *editor, const char *text) {
     editor->anchor = 0;
     editor->cursor = editor->length;
-    editor_insert(editor, text);
+    weft_editor_insert(editor, text);
 }
 
 static bool in_word(char byte) {
@@ -107,7 +107,7 @@ static int destination(const char *text, int at, editor_motion motion) {
     return at;
 }
 
-bool editor_move(editor *editor, editor_motion motion, bool selecting) {
+bool weft_editor_move(editor *editor, editor_motion motion, bool selecting) {
     int from = editor->cursor;
     editor->cursor = destination(editor->text, from, motion);
     if (!selecting)
@@ -115,8 +115,8 @@ bool editor_move(editor *editor, editor_motion motion, bool selecting) {
     return editor->cursor != from;
 }
 
-void editor_erase(editor *editor, editor_motion motion) {
+void weft_editor_erase(editor *editor, editor_motion motion) {
     if (editor->anchor == editor->cursor)
-        editor_move(editor, motion, true);
-    editor_insert(editor, "");
+        weft_editor_move(editor, motion, true);
+    weft_editor_insert(editor, "");
 }

@@ -5,9 +5,9 @@
 #include <stdbool.h>
 
 // A line may store a token that only a later line uses.
-void secrets_find_in_line(const char *line);
+void weft_secrets_find_in_line(const char *line);
 // A file is searched only if it mentions a token, since it may well be full of long names.
-void secrets_find_in_file(const char *source);
+void weft_secrets_find_in_file(const char *source);
 
 // Whether a line holds a secret, or strings that a token may be put together from.
-bool secrets_are_in(const char *line);
+bool weft_secrets_are_in(const char *line);

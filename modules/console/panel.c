@@ -1,5 +1,5 @@
 // Draws the console: the input at its lower edge, and the output going up from there.
-#include "engine/console/state.h"
+#include "console/state.h"
 
 #include "base/text.h"
 
@@ -8,14 +8,17 @@
 
 enum { TEXT_SIZE = 15, PROMPT_COLUMNS = 2 };
 
-#define PANEL_COLOR RENDER_RGBA(12, 14, 22, 242)
-#define INPUT_COLOR RENDER_RGBA(24, 28, 42, 250)
-#define ACCENT_COLOR RENDER_RGBA(94, 200, 255, 255)
-#define SELECTION_COLOR RENDER_RGBA(52, 92, 140, 255)
+#define RGBA(r, g, b, a) \
+    ((uint32_t)(r) | (uint32_t)(g) << 8 | (uint32_t)(b) << 16 | (uint32_t)(a) << 24)
+#define PANEL_COLOR RGBA(12, 14, 22, 242)
+#define INPUT_COLOR RGBA(24, 28, 42, 250)
+#define TYPED_COLOR RGBA(255, 255, 255, 255)
+#define ACCENT_COLOR RGBA(94, 200, 255, 255)
+#define SELECTION_COLOR RGBA(52, 92, 140, 255)
 
 typedef struct panel {
-    render_commands *commands;
-    font *font;
+    weft_console *console;
+    const weft_console_font *font;
     int text_size;
     float cell_width, row_height, margin, line_width;
     float width;
@@ -24,6 +27,35 @@ typedef struct panel {
 typedef struct place {
     int row, column;
 } place;
+
+static void add_quad(const panel *view, weft_console_quad quad) {
+    weft_console *console = view->console;
+    weft_console_quad *added = weft_array_push(console->shell->host.memory, &console->quads);
+    if (added)
+        *added = quad;
+}
+
+static void draw_rectangle(const panel *view, float x, float y, float width, float height,
+                           uint32_t color) {
+    add_quad(view, (weft_console_quad){x, y, x + width, y + height, .color = color});
+}
+
+static void draw_text(const panel *view, float x, float y, uint32_t color, const char *text,
+                      int length) {
+    x = floorf(x);
+    y = floorf(y);
+    for (const char *end = text + length; text < end;) {
+        uint32_t codepoint = weft_text_next(&text, end);
+        weft_console_quad glyph =
+            view->font->glyph(view->font->context, codepoint, view->text_size);
+        if (glyph.x1 > glyph.x0) {
+            add_quad(view,
+                     (weft_console_quad){glyph.x0 + x, glyph.y0 + y, glyph.x1 + x, glyph.y1 + y,
+                                         glyph.u0, glyph.v0, glyph.u1, glyph.v1, color});
+        }
+        x += view->cell_width;
+    }
+}
 
 static place advance(place at, char byte, int columns) {
     bool wraps = byte == '\n' || at.column + 1 >= columns;
@@ -42,7 +74,7 @@ static place locate(const editor *input, int offset, int columns) {
 // Shows the `rows` rows that start at `first_row`, from `top` down.
 static void draw_input(const panel *view, const editor *input, int columns, int first_row, int rows,
                        float top) {
-    font_draw(view->font, view->commands, view->margin, top, view->text_size, ACCENT_COLOR, ">", 1);
+    draw_text(view, view->margin, top, ACCENT_COLOR, ">", 1);
     place at = {0};
     for (const char *next = input->text; at.row < first_row + rows;) {
         const char *character = next;
@@ -54,14 +86,11 @@ static void draw_input(const panel *view, const editor *input, int columns, int 
         float y = top + (float)(at.row - first_row) * view->row_height;
         if (at.row >= first_row) {
             if (offset >= editor_selection_begin(input) && offset < editor_selection_end(input))
-                render_rectangle(view->commands, x, y, view->cell_width, view->row_height,
-                                 SELECTION_COLOR);
+                draw_rectangle(view, x, y, view->cell_width, view->row_height, SELECTION_COLOR);
             if (*character != '\n')
-                font_draw(view->font, view->commands, x, y, view->text_size, RENDER_WHITE,
-                          character, (int)(next - character));
+                draw_text(view, x, y, TYPED_COLOR, character, (int)(next - character));
             if (offset == input->cursor)
-                render_rectangle(view->commands, x, y, view->line_width, view->row_height,
-                                 ACCENT_COLOR);
+                draw_rectangle(view, x, y, view->line_width, view->row_height, ACCENT_COLOR);
         }
         if (ended)
             break;
@@ -73,21 +102,21 @@ static int count_rows(const scrollback_line *line, int columns) {
     return line->length ? ((int)weft_text_characters(line->text) - 1) / columns + 1 : 1;
 }
 
-static render_color line_color(const scrollback_line *line) {
-    static const render_color colors[] = {
-        [LOG_INFO] = RENDER_RGBA(208, 215, 228, 255),
-        [LOG_WARNING] = RENDER_RGBA(255, 204, 102, 255),
-        [LOG_ERROR] = RENDER_RGBA(255, 128, 128, 255),
-        [LOG_INPUT] = ACCENT_COLOR,
+static uint32_t line_color(const scrollback_line *line) {
+    static const uint32_t colors[] = {
+        [WEFT_SHELL_INFO] = RGBA(208, 215, 228, 255),
+        [WEFT_SHELL_WARNING] = RGBA(255, 204, 102, 255),
+        [WEFT_SHELL_ERROR] = RGBA(255, 128, 128, 255),
+        [WEFT_SHELL_ECHO] = ACCENT_COLOR,
     };
     return colors[line->severity];
 }
 
 // Keeps the scroll within the output, and shows where it is.
-static void draw_scrollbar(const panel *view, console *self, float bottom) {
+static void draw_scrollbar(const panel *view, weft_console *self, float bottom) {
     int total = 0;
     for (int age = 0; age < self->output.count && self->scroll > 0; age++)
-        total += count_rows(scrollback_get(&self->output, age), self->columns);
+        total += count_rows(weft_scrollback_get(&self->output, age), self->columns);
     if (self->scroll > total - self->visible_rows)
         self->scroll = total - self->visible_rows;
     if (self->scroll <= 0) {
@@ -96,15 +125,15 @@ static void draw_scrollbar(const panel *view, console *self, float bottom) {
     }
     float length = fmaxf(bottom * (float)self->visible_rows / (float)total, view->row_height);
     float y = (bottom - length) * (1 - (float)self->scroll / (float)(total - self->visible_rows));
-    render_rectangle(view->commands, view->width - 2 * view->line_width, y, 2 * view->line_width,
-                     length, ACCENT_COLOR);
+    draw_rectangle(view, view->width - 2 * view->line_width, y, 2 * view->line_width, length,
+                   ACCENT_COLOR);
 }
 
-static void draw_output(const panel *view, console *self, float bottom) {
+static void draw_output(const panel *view, weft_console *self, float bottom) {
     draw_scrollbar(view, self, bottom);
     int row = -self->scroll; // counted up from the bottom
     for (int age = 0; age < self->output.count && row < self->visible_rows; age++) {
-        const scrollback_line *line = scrollback_get(&self->output, age);
+        const scrollback_line *line = weft_scrollback_get(&self->output, age);
         row += count_rows(line, self->columns);
         const char *end = line->text;
         for (int part = row - 1; *end && part >= 0; part--) {
@@ -112,27 +141,32 @@ static void draw_output(const panel *view, console *self, float bottom) {
             for (int column = 0; column < self->columns && *end; column++)
                 weft_text_next(&end, line->text + line->length);
             if (part < self->visible_rows) {
-                font_draw(view->font, view->commands, view->margin,
-                          bottom - (float)(part + 1) * view->row_height, view->text_size,
+                draw_text(view, view->margin, bottom - (float)(part + 1) * view->row_height,
                           line_color(line), start, (int)(end - start));
             }
         }
     }
 }
 
-void console_draw(console *console, render_commands *commands, font *font, int width, int height,
-                  float scale) {
+size_t weft_console_draw(weft_console *console, const weft_console_screen *screen,
+                         const weft_console_quad **quads) {
+    *quads = NULL;
     if (!console->open)
-        return;
-    int text_size = (int)lroundf(TEXT_SIZE * scale);
-    font_cell cell = font_get_cell(font, text_size);
-    panel view = {commands,           font,
-                  text_size,          (float)cell.width,
-                  (float)cell.height, roundf(8 * scale),
-                  ceilf(2 * scale),   (float)width};
+        return 0;
+    console->quads.count = 0;
+    int text_size = (int)lroundf(TEXT_SIZE * screen->scale), cell_width, cell_height;
+    screen->font.cell(screen->font.context, text_size, &cell_width, &cell_height);
+    panel view = {.console = console,
+                  .font = &screen->font,
+                  .text_size = text_size,
+                  .cell_width = (float)cell_width,
+                  .row_height = (float)cell_height,
+                  .margin = roundf(8 * screen->scale),
+                  .line_width = ceilf(2 * screen->scale),
+                  .width = (float)screen->width};
     console->columns =
         (int)fmaxf((view.width - 2 * view.margin) / view.cell_width, PROMPT_COLUMNS + 1);
-    int rows = (int)fmaxf(0.5F * (float)height / view.row_height, 3);
+    int rows = (int)fmaxf(0.5F * (float)screen->height / view.row_height, 3);
 
     const editor *input = &console->input;
     int input_columns = console->columns - PROMPT_COLUMNS;
@@ -145,11 +179,13 @@ void console_draw(console *console, render_commands *commands, font *font, int w
     float padding = floorf(view.margin / 2);
     float divide = (float)console->visible_rows * view.row_height + 2 * padding;
     console->bottom = divide + (float)input_rows * view.row_height + 2 * padding;
-    render_rectangle(commands, 0, 0, view.width, divide, PANEL_COLOR);
-    render_rectangle(commands, 0, divide, view.width, console->bottom - divide, INPUT_COLOR);
-    render_rectangle(commands, 0, console->bottom, view.width, view.line_width, ACCENT_COLOR);
+    draw_rectangle(&view, 0, 0, view.width, divide, PANEL_COLOR);
+    draw_rectangle(&view, 0, divide, view.width, console->bottom - divide, INPUT_COLOR);
+    draw_rectangle(&view, 0, console->bottom, view.width, view.line_width, ACCENT_COLOR);
     draw_input(&view, input, input_columns, first_row, input_rows, divide + padding);
     weft_mutex_lock(&console->output_lock);
     draw_output(&view, console, divide - padding);
     weft_mutex_unlock(&console->output_lock);
+    *quads = console->quads.items;
+    return console->quads.count;
 }

@@ -1,5 +1,5 @@
 // The history's lock and permissions on Windows.
-#include "engine/console/history_file.h"
+#include "console/history_file.h"
 
 #include "base/error.h"
 #include "base/file.h"
@@ -11,7 +11,7 @@ static bool fail_to_lock(const char *path) {
 }
 
 // The lock is the file itself, opened with no sharing.
-bool history_file_lock(const char *path, intptr_t *lock) {
+bool weft_history_file_lock(const char *path, intptr_t *lock) {
     wchar_t wide[WEFT_PATH_SIZE];
     if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, WEFT_PATH_SIZE))
         return fail_to_lock(path);
@@ -26,12 +26,12 @@ bool history_file_lock(const char *path, intptr_t *lock) {
     }
 }
 
-void history_file_unlock(intptr_t lock) {
+void weft_history_file_unlock(intptr_t lock) {
     CloseHandle((HANDLE)lock);
 }
 
 // A file takes its folder's permissions, and those of the user's profile admit no other user.
-bool history_file_make_private(const char *path) {
+bool weft_history_file_make_private(const char *path) {
     (void)path;
     return true;
 }

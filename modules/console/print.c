@@ -1,7 +1,5 @@
 // Writes Lua values for people to read: tables with sorted keys, on one line when they fit.
-#include "engine/script/private.h"
-
-#include "engine/core/log.h"
+#include "console/shell_state.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -10,6 +8,7 @@
 enum { MAX_OUTPUT = 64 << 10, MAX_DEPTH = 4, MAX_ENTRIES = 200, LINE_WIDTH = 90 };
 
 typedef struct printer {
+    const weft_shell *shell;
     lua_State *lua;
     const void *open_tables[MAX_DEPTH];
     int depth;
@@ -150,10 +149,10 @@ static void put_table(printer *out, int table) {
 
 // Writes a registered function as its name and signature.
 static bool put_command(printer *out, int index) {
-    const script *owner = script_of(out->lua);
-    for (int i = 0; i < owner->command_count; i++) {
-        const script_command *command = &owner->commands[i].command;
-        script_push_path(out->lua, command->name, strlen(command->name));
+    const weft_shell *owner = out->shell;
+    for (size_t i = 0; i < owner->commands.count; i++) {
+        const weft_shell_command *command = &owner->commands.items[i].command;
+        weft_shell_push_path(out->lua, command->name, strlen(command->name));
         bool same = lua_rawequal(out->lua, -1, index);
         lua_pop(out->lua, 1);
         if (same) {
@@ -181,11 +180,12 @@ static void put_value(printer *out, int index) {
     }
 }
 
-void script_log_values(lua_State *lua, int first) {
+void weft_shell_log_values(const weft_shell *shell, lua_State *lua, int first) {
     int last = lua_gettop(lua);
     // On Lua's heap, since a __tostring may print in turn, or raise an error.
-    luaL_checkstack(lua, 1, "too much to print");
+    luaL_checkstack(lua, 2, "too much to print");
     printer *out = lua_newuserdatauv(lua, sizeof *out, 0);
+    out->shell = shell;
     out->lua = lua;
     out->depth = 0;
     out->length = 0;
@@ -194,24 +194,25 @@ void script_log_values(lua_State *lua, int first) {
         put_value(out, i);
     }
     out->text[out->length] = '\0';
-    log_text(LOG_INFO, out->text);
+    weft_shell_log(shell, WEFT_SHELL_INFO, out->text);
     if (out->length == MAX_OUTPUT)
-        log_format(LOG_WARNING, "the output was cut at %d KiB", MAX_OUTPUT >> 10);
-    lua_pop(lua, 1);
+        weft_shell_log(shell, WEFT_SHELL_WARNING,
+                       lua_pushfstring(lua, "the output was cut at %d KiB", MAX_OUTPUT >> 10));
+    lua_settop(lua, last);
 }
 
 static int print(lua_State *lua) {
-    script_log_values(lua, 1);
+    weft_shell_log_values(weft_shell_context(lua), lua, 1);
     return 0;
 }
 
-void script_open_print(script *script) {
-    static const script_command command = {
+bool weft_shell_open_print(weft_shell *shell) {
+    static const weft_shell_command command = {
         "print",
         "(...)",
         "Writes values, tables too, to the console and to standard output.",
         "print(game.levels())",
         print,
         NULL};
-    script_add_commands(script, &command, 1, NULL);
+    return weft_shell_add_commands(shell, &command, 1, shell);
 }

@@ -1,6 +1,6 @@
 // A word with a token's form is suspected if it is a whole string that comes after an equals sign,
 // or if it comes after a mention of a token or of serving.
-#include "engine/console/secrets.h"
+#include "console/secrets.h"
 
 #include "base/privacy.h"
 
@@ -19,7 +19,7 @@ static bool is_whole_string(const char *source, const char *word, size_t length)
     return word > source && strchr("\"'[", word[-1]) && strchr("\"']})\r\n", word[length]);
 }
 
-void secrets_find_in_line(const char *line) {
+void weft_secrets_find_in_line(const char *line) {
     bool after_equals = false, after_mention = false;
     for (const char *at = line; *at;) {
         size_t length = weft_secret_span(at);
@@ -32,11 +32,11 @@ void secrets_find_in_line(const char *line) {
     }
 }
 
-void secrets_find_in_file(const char *source) {
+void weft_secrets_find_in_file(const char *source) {
     if (mentions_token(source))
-        secrets_find_in_line(source);
+        weft_secrets_find_in_line(source);
 }
 
-bool secrets_are_in(const char *line) {
+bool weft_secrets_are_in(const char *line) {
     return weft_secret_is_in(line) || (mentions_token(line) && strpbrk(line, "\"'["));
 }

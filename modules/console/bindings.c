@@ -143,7 +143,7 @@ static void complete_key(void *context, int argument, const weft_shell_candidate
     }
 }
 
-bool weft_shell_open_bindings(weft_shell *shell) {
+void weft_shell_open_bindings(weft_shell *shell) {
     static const weft_shell_command commands[] = {
         {"bind", "(key, command)",
          "Makes a key run a line of Lua or a function.\n"
@@ -155,5 +155,5 @@ bool weft_shell_open_bindings(weft_shell *shell) {
     };
     lua_newtable(shell->lua);
     shell->bindings = luaL_ref(shell->lua, LUA_REGISTRYINDEX);
-    return weft_shell_add_commands(shell, commands, (int)WEFT_COUNT_OF(commands), shell);
+    weft_shell_add_commands(shell, commands, (int)WEFT_COUNT_OF(commands), shell);
 }

@@ -206,7 +206,7 @@ static int print(lua_State *lua) {
     return 0;
 }
 
-bool weft_shell_open_print(weft_shell *shell) {
+void weft_shell_open_print(weft_shell *shell) {
     static const weft_shell_command command = {
         "print",
         "(...)",
@@ -214,5 +214,5 @@ bool weft_shell_open_print(weft_shell *shell) {
         "print(game.levels())",
         print,
         NULL};
-    return weft_shell_add_commands(shell, &command, 1, shell);
+    weft_shell_add_commands(shell, &command, 1, shell);
 }

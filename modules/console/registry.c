@@ -137,7 +137,7 @@ static void complete_command(void *context, int argument, const weft_shell_candi
         weft_shell_offer(candidates, self->commands.items[i].command.name);
 }
 
-bool weft_shell_open_help(weft_shell *shell) {
+void weft_shell_open_help(weft_shell *shell) {
     static const weft_shell_command command = {
         "help",
         "([name])",
@@ -145,5 +145,5 @@ bool weft_shell_open_help(weft_shell *shell) {
         "help(\"game.level\")",
         help,
         complete_command};
-    return weft_shell_add_commands(shell, &command, 1, shell);
+    weft_shell_add_commands(shell, &command, 1, shell);
 }

@@ -4,27 +4,20 @@
 #include "base/error.h"
 #include "base/text.h"
 
-static bool open_commands(weft_shell *shell) {
-    if (!weft_shell_open_help(shell))
-        return false;
-    if (!weft_shell_open_bindings(shell))
-        return false;
-    return weft_shell_open_print(shell);
-}
-
 weft_shell *weft_shell_create(const weft_shell_config *config) {
-    enum { FIRST_COMMANDS = 16 }; // so that no function is defined in a shell that then fails
+    enum { OWN_COMMANDS = 5 };
     weft_shell *shell = weft_memory_allocate_zeroed(config->memory, sizeof *shell);
-    if (shell) {
-        shell->host = *config;
-        shell->lua = config->lua;
-        if (weft_array_reserve(config->memory, &shell->commands, FIRST_COMMANDS) &&
-            open_commands(shell))
-            return shell;
-        weft_shell_destroy(shell);
+    if (!shell || !weft_array_reserve(config->memory, &shell->commands, OWN_COMMANDS)) {
+        weft_memory_release(config->memory, shell, sizeof *shell);
+        weft_fail("cannot make a console: out of memory");
+        return NULL;
     }
-    weft_fail("cannot make a console: out of memory");
-    return NULL;
+    shell->host = *config;
+    shell->lua = config->lua;
+    weft_shell_open_help(shell);
+    weft_shell_open_bindings(shell);
+    weft_shell_open_print(shell);
+    return shell;
 }
 
 void weft_shell_destroy(weft_shell *shell) {

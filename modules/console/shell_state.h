@@ -16,10 +16,10 @@ struct weft_shell {
     int bindings; // reference to a table from key and modifiers to a line or a function
 };
 
-// Each adds its commands, and fails as weft_shell_add_commands does.
-bool weft_shell_open_help(weft_shell *shell);
-bool weft_shell_open_bindings(weft_shell *shell);
-bool weft_shell_open_print(weft_shell *shell);
+// Each adds its commands, for which there is room already.
+void weft_shell_open_help(weft_shell *shell);
+void weft_shell_open_bindings(weft_shell *shell);
+void weft_shell_open_print(weft_shell *shell);
 
 // Writes text of any length.
 void weft_shell_log(const weft_shell *shell, weft_shell_severity severity, const char *text);

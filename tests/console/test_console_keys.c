@@ -143,6 +143,27 @@ static void two_histories_in_one_file_keep_each_others_entries(void **state) {
     assert_history_file_is("1\n2\n3\n");
 }
 
+static void add_twenty_entries(void *letter) {
+    static console_history histories[2];
+    console_history *history = &histories[*(char *)letter - 'a'];
+    weft_console_history_load(history, &test_memory, folder);
+    for (int i = 0; i < 20; i++)
+        weft_console_history_add(history, (char[]){*(char *)letter, (char)('a' + i), '\0'});
+    weft_console_history_close(history);
+}
+
+static void two_histories_that_add_at_once_lose_nothing(void **state) {
+    (void)state;
+    weft_os_thread other;
+    assert_true(weft_os_thread_start(&other, add_twenty_entries, "b", 0));
+    add_twenty_entries("a");
+    weft_os_thread_join(&other);
+    console_history history;
+    assert_true(weft_console_history_load(&history, &test_memory, folder));
+    assert_int_equal(history.count, 40);
+    weft_console_history_close(&history);
+}
+
 static void a_secret_can_be_recalled_but_stays_out_of_the_file(void **state) {
     weft_console *self = *state;
     enter(self, "x = 'short'");
@@ -236,6 +257,7 @@ int main(void) {
         TEST(history_skips_repeats_and_keeps_the_draft),
         TEST(the_history_file_keeps_the_newest_entries_and_their_lines),
         TEST(two_histories_in_one_file_keep_each_others_entries),
+        TEST(two_histories_that_add_at_once_lose_nothing),
         TEST(a_secret_can_be_recalled_but_stays_out_of_the_file),
         TEST(an_entry_that_turns_out_to_be_secret_leaves_the_file),
         TEST(scrollback_splits_between_characters_and_drops_the_oldest),

@@ -131,7 +131,8 @@ static void two_contexts_are_timed_apart_and_one_goes_with_queries_in_flight(voi
     glFinish();
     await_gpu_frame(gpus[0]);
     assert_int_equal(stats_of("gpu/context 0").calls, 2);
-    assert_int_equal(problem_count("gpu_result_lost", "context 1"), 2);
+    assert_int_equal(stats_of("gpu/context 1").calls, 2);
+    assert_int_equal(status_now().zones_dropped, 0);
     weft_gpu_destroy(gpus[0]);
     assert_int_equal(glGetError(), GL_NO_ERROR);
 }

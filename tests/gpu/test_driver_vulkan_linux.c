@@ -246,7 +246,8 @@ static void unbinding_with_queries_in_flight_is_clean(void **state) {
         vkEndCommandBuffer(current);
         submit((timed_commands){current, list}, 0);
         if (shut_down) {
-            assert_int_equal(problem_count("gpu_result_lost", "long"), 1);
+            assert_int_equal(stats_of("gpu/long").calls, 1);
+            assert_int_equal(status_now().zones_dropped, 0);
             weft_shutdown();
         }
         weft_gpu_destroy(gpu);

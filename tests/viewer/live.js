@@ -194,8 +194,13 @@ await check(
         );
         await viewer.waitFor('#console-rows', /viewers\t1/);
         await viewer.waitFor('#console-rows', `The viewer is at ${address.origin}/?token=...`);
-        await viewer.command('prof.serve{port = 1}');
+        await viewer.command('later = "Hush-from-the-page-0123" print("got " .. later)');
+        await viewer.waitFor('#console-rows', 'got ...');
+        await viewer.command('prof.serve{token = "Hush-refused-0123456789"}');
         await viewer.waitFor('#console-rows', 'already being served');
+        const rows = await viewer.page.locator('#console-rows').innerText();
+        assert.match(rows, /web> prof.serve\{token = \.\.\./);
+        assert.doesNotMatch(rows, /Hush/);
         await viewer.command('prof.viewer.stop() prof.serve{prot = 1}');
         await game.read(/prof.serve takes .* not prot/);
         await viewer.waitFor('#connection', 'Reconnecting');

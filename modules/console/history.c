@@ -73,11 +73,12 @@ static bool update_locked_file(console_history *stored, const char *path, const 
     bool has_secrets = false;
     if (!read_entries(stored, path, &has_secrets))
         return false;
-    if (entry && !append(stored, entry))
+    bool adds = entry && !weft_secrets_are_in(entry);
+    if (adds && !append(stored, entry))
         return false;
     if (!weft_history_file_make_private(path))
         return false;
-    return entry || has_secrets ? write_entries(stored, path) : true;
+    return adds || has_secrets ? write_entries(stored, path) : true;
 }
 
 // `entry` may be NULL.
@@ -121,7 +122,7 @@ bool weft_console_history_add(console_history *history, const char *entry) {
         return true;
     if (!append(history, entry))
         return give_up_file(history);
-    return update_file(history, weft_secrets_are_in(entry) ? NULL : entry) || give_up_file(history);
+    return update_file(history, entry) || give_up_file(history);
 }
 
 bool weft_console_history_close(console_history *history) {

@@ -166,16 +166,26 @@ void weft_home_find(void) {
     }
 }
 
+static bool starts_with_path(const char *text, const char *path, size_t length) {
+    if (strncmp(text, path, length) == 0) { // the usual case, and much the quicker
+        return true;
+    }
+    size_t same = 0;
+    while (same < length && weft_path_bytes_match(text[same], path[same])) {
+        same++;
+    }
+    return same == length;
+}
+
 // Steps over the spelling from its byte `first` on. NULL if the text differs, or its name goes on.
 static const char *skip_home_spelling(const char *text, const home_spelling *home, size_t first) {
-    for (size_t i = first; i < home->length; i++) {
-        if (*text != home->text[i] && !weft_path_bytes_match(*text, home->text[i])) {
-            return NULL;
-        }
-        text++;
+    const size_t length = home->length - first;
+    if (!length || !starts_with_path(text, home->text + first, length)) {
+        return NULL;
     }
+    text += length;
     const bool goes_on = is_file_name_byte(*text) || (*text == '.' && is_file_name_byte(text[1]));
-    return home->length && !goes_on ? text : NULL;
+    return goes_on ? NULL : text;
 }
 
 const char *weft_home_skip(const char *path) {

@@ -108,6 +108,7 @@ static bool begin_whole_run(weft_session *session, const char *path) {
     whole_run.hold = weft_file_hold_take(whole_run.stream.path);
     whole_run.session = session;
     whole_run.attachment.close = close_whole_run;
+    whole_run.attachment.duty = WEFT_ENDS_FILES;
     weft_session_attach(session, &whole_run.attachment);
     return true;
 }
@@ -138,7 +139,7 @@ bool weft_whole_run_keep_up(void) {
 }
 
 bool weft_whole_run_finish(void) {
-    if (!whole_run.session) {
+    if (!whole_run.session || weft_session_is_forked()) {
         return true;
     }
     weft_session_detach(whole_run.session, &whole_run.attachment);

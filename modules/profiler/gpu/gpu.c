@@ -15,7 +15,12 @@ static weft_mutex gpu_pending_lock = WEFT_MUTEX_INIT; // for the history's gpu_p
 
 // The slot, locked, or NULL.
 static weft_gpu_slot *lock_gpu_slot(weft_gpu gpu) {
-    if (!gpu.id || gpu.id % WEFT_GPU_MAX_QUEUES >= atomic_load(&gpu_slots_ever_used)) {
+    if (!gpu.id || gpu.id % WEFT_GPU_MAX_QUEUES >= atomic_load(&gpu_slots_ever_used) ||
+        weft_session_is_forked()) {
+        return NULL;
+    }
+    if (weft_mutex_any_is_held()) {
+        weft_fail("a GPU queue cannot be used from a function that it is calling");
         return NULL;
     }
     weft_gpu_slot *slot = &weft_gpu_slots[gpu.id % WEFT_GPU_MAX_QUEUES];
@@ -175,9 +180,10 @@ void weft_gpu_destroy(weft_gpu gpu) {
         return;
     }
     // Once the session is stopping, it empties the slot itself.
-    const weft_gpu_queue *queue = atomic_load(&slot->queue);
+    weft_gpu_queue *queue = atomic_load(&slot->queue);
     if (queue && weft_recorder_hold()) {
         weft_session_detach(queue->session, &slot->attachment);
+        weft_gpu_queue_drain(queue);
         empty_gpu_slot(slot);
         weft_recorder_let_go();
     }

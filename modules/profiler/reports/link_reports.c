@@ -92,9 +92,11 @@ static bool remember_origin(link_walk *walk, link_origin origin) {
     if (walk->origins.count == MOST_ORIGINS && !forget_old_origins(walk)) {
         return false;
     }
-    if (!weft_array_append(walk->run->memory, &walk->origins, origin)) {
+    link_origin *room = weft_array_push(walk->run->memory, &walk->origins);
+    if (!room) {
         return weft_report_lacks_memory();
     }
+    *room = origin;
     return index_origin(walk, walk->origins.count - 1);
 }
 

@@ -130,6 +130,30 @@ bool weft_report_add_rows(const weft_report_request *request, weft_rows *rows) {
     return finish_report_rows(rows, add_rows_of_sections(request, rows));
 }
 
+static bool note_unended_frame(void *open, weft_frames frames) {
+    *(bool *)open = frames.snapshot->frames.items[frames.first + frames.count - 1].open;
+    return true;
+}
+
+// If the last frame cannot be read, it is taken to have ended, and whoever walks to it fails too.
+uint64_t weft_end_of_ended_frames(const weft_recording *recording) {
+    const uint64_t end = weft_recording_extent(recording).end_frame;
+    bool open = false;
+    if (end) {
+        const weft_range last = {.first_frame = end - 1, .end_frame = end};
+        weft_recording_walk_outline(recording, last, note_unended_frame, &open);
+    }
+    return end - open;
+}
+
+uint64_t weft_last_frame_of(const weft_recording *recording, weft_range range) {
+    const bool reaches_the_end = range.end_frame >= weft_recording_extent(recording).end_frame;
+    if (!reaches_the_end || range.end_frame - range.first_frame <= 1) {
+        return range.end_frame - 1;
+    }
+    return WEFT_MIN(range.end_frame, weft_end_of_ended_frames(recording)) - 1;
+}
+
 const weft_field weft_part_fields[] = {
     WEFT_FIELD("name", TEXT),
     WEFT_FIELD("first_frame", COUNT),
@@ -142,7 +166,7 @@ bool weft_report_add_parts(const weft_report_request *asked, weft_rows *rows) {
     for (weft_part part = {0}; next_requested_part(&request, &part);) {
         WEFT_ADD_ROW(rows, weft_text_cell(part.section.name),
                      weft_count_cell(part.range.first_frame),
-                     weft_count_cell(part.range.end_frame - 1));
+                     weft_count_cell(weft_last_frame_of(request.recording, part.range)));
     }
     return weft_rows_finish(rows);
 }
@@ -171,21 +195,26 @@ const weft_field weft_extent_fields[] = {
 
 bool weft_report_add_extent(const weft_report_request *request, weft_rows *rows) {
     const weft_range range = extent_of_request(request).range;
-    return WEFT_ADD_ROW(rows, weft_cell_if(range.end_frame, weft_count_cell(range.first_frame)),
-                        weft_cell_if(range.end_frame, weft_count_cell(range.end_frame - 1)));
+    if (!range.end_frame) {
+        return WEFT_ADD_ROW(rows, weft_absent_cell(), weft_absent_cell());
+    }
+    return WEFT_ADD_ROW(rows, weft_count_cell(range.first_frame),
+                        weft_count_cell(weft_last_frame_of(request->recording, range)));
 }
 
 // The line goes through a table, which keeps a name from moving a terminal's cursor.
-void weft_part_describe(const weft_part *part, weft_buffer *out) {
-    const uint64_t first = part->range.first_frame, last = part->range.end_frame - 1;
+void weft_part_describe(const weft_recording *recording, const weft_part *part, weft_buffer *out) {
+    const uint64_t first = part->range.first_frame;
+    const uint64_t last = weft_last_frame_of(recording, part->range);
+    const char *rest = last + 1 < part->range.end_frame ? " and one unfinished" : "";
     char frames[48];
     snprintf(frames, sizeof frames, first == last ? " %" PRIu64 : "s %" PRIu64 "-%" PRIu64, first,
              last);
     weft_table line = weft_table_start(out->memory, "l");
     if (*part->section.name) {
-        weft_table_cell(&line, "Section \"%s\", frame%s.", part->section.name, frames);
+        weft_table_cell(&line, "Section \"%s\", frame%s%s.", part->section.name, frames, rest);
     } else {
-        weft_table_cell(&line, "Frame%s.", frames);
+        weft_table_cell(&line, "Frame%s%s.", frames, rest);
     }
     weft_table_finish(&line, out);
 }
@@ -200,7 +229,7 @@ static void describe_request(const weft_report_request *asked, weft_buffer *out)
         if (request.recording->live && request.report == &weft_report_hitches) {
             all.range.first_frame = WEFT_MAX(request.range.first_frame, all.section.first_frame);
         }
-        weft_part_describe(&all, out);
+        weft_part_describe(request.recording, &all, out);
     }
 }
 
@@ -214,7 +243,7 @@ bool weft_report_print(const weft_report_request *request, weft_buffer *out) {
     size_t tables = 0;
     for (weft_part part = {0}; next_requested_part(request, &part); tables++) {
         weft_buffer_printf(out, "%s", tables ? "\n" : "");
-        weft_part_describe(&part, out);
+        weft_part_describe(request->recording, &part, out);
         weft_rows rows = weft_rows_as_table(report->fields, out);
         limit_rows(request, &rows);
         if (!finish_report_rows(&rows, run_report_on(request, part.range, &rows))) {

@@ -102,5 +102,9 @@ bool weft_report_add_extent(const weft_report_request *request, weft_rows *rows)
 extern const weft_field weft_report_list_fields[];
 bool weft_reports_add_list(weft_rows *rows);
 
+// One past the last frame that has ended.
+uint64_t weft_end_of_ended_frames(const weft_recording *recording);
+// The last frame of a range that has both ends. One that has not ended counts only if it is alone.
+uint64_t weft_last_frame_of(const weft_recording *recording, weft_range range);
 // Appends a line such as: Section "caverns", frames 120-299.
-void weft_part_describe(const weft_part *part, weft_buffer *out);
+void weft_part_describe(const weft_recording *recording, const weft_part *part, weft_buffer *out);

@@ -47,7 +47,8 @@ static bool add_section_row(const weft_report_run *run, const weft_part *part,
         const weft_spread spread = weft_distribution_spread(&walk.lengths);
         added = WEFT_ADD_ROW(
             run->rows, weft_text_cell(part->section.name), weft_count_cell(part->range.first_frame),
-            weft_count_cell(part->range.end_frame - 1), weft_integer_cell(walk.duration_ns),
+            weft_count_cell(weft_last_frame_of(run->recording, part->range)),
+            weft_integer_cell(walk.duration_ns),
             weft_cell_if(timed, weft_integer_cell(spread.p50_ns)),
             weft_cell_if(timed, weft_integer_cell(spread.p99_ns)),
             weft_cell_if(timed, weft_integer_cell(spread.max_ns)), weft_count_cell(hitch_count));

@@ -2,6 +2,7 @@
 #include "script/frame_choice.h"
 
 #include "base/error.h"
+#include "reports/report.h"
 
 #include <inttypes.h>
 
@@ -157,34 +158,20 @@ static bool find_selection(const weft_overlay *overlay, const weft_recording *re
     return true;
 }
 
-static bool note_unended_frame(void *open, weft_frames frames) {
-    *(bool *)open = frames.snapshot->frames.items[frames.first + frames.count - 1].open;
-    return true;
-}
-
 // Of the current section, or else of the last one of the chosen name.
-static bool find_latest_frames(const weft_frame_choice *choice, const weft_recording *recording,
-                               weft_range *range) {
+static weft_range latest_frames(const weft_frame_choice *choice, const weft_recording *recording) {
     weft_range section = weft_recording_current(recording).range;
     weft_part part = {0};
     while (choice->section &&
            weft_recording_next_part(recording, (weft_range){0}, choice->section, &part)) {
         section = part.range;
     }
-    uint64_t end = WEFT_MIN(section.end_frame, weft_recording_extent(recording).end_frame);
-    bool open = false;
-    const weft_range last = {.first_frame = end - 1, .end_frame = end};
-    if (end && !weft_recording_walk_outline(recording, last, note_unended_frame, &open)) {
-        return false;
-    }
-    end -= open;
+    const uint64_t end = WEFT_MIN(section.end_frame, weft_end_of_ended_frames(recording));
     if (end <= section.first_frame) {
-        *range = WEFT_NO_FRAMES;
-        return true;
+        return WEFT_NO_FRAMES;
     }
     const uint64_t count = WEFT_MIN(choice->count, end - section.first_frame);
-    *range = (weft_range){.first_frame = end - count, .end_frame = end};
-    return true;
+    return (weft_range){.first_frame = end - count, .end_frame = end};
 }
 
 static void offer_section_names(weft_prof *prof, int argument, const weft_offers *offers) {
@@ -225,7 +212,8 @@ bool weft_frame_choice_range(weft_prof *prof, const weft_frame_choice *choice,
         return weft_prof_fail_unknown(prof, "section", choice->section, offer_section_names);
     }
     if (choice->kind == WEFT_CHOICE_LATEST) {
-        return find_latest_frames(choice, recording, range);
+        *range = latest_frames(choice, recording);
+        return true;
     }
     if (choice->kind == WEFT_CHOICE_SECTION) {
         *range = choice->section ? (weft_range){0} : weft_recording_current(recording).range;

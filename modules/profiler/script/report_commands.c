@@ -53,7 +53,7 @@ static bool print_stats_of_part(const weft_recording *recording, const weft_part
     weft_tally_init(&tally, out->memory, recording->history->catalog);
     const bool walked = weft_recording_walk(recording, part->range, tally_frames, &tally);
     if (walked) {
-        weft_part_describe(part, out);
+        weft_part_describe(recording, part, out);
         print_timer_table(&tally, out);
     }
     weft_tally_release(&tally);
@@ -130,11 +130,13 @@ static const weft_report *check_report(lua_State *lua) {
 // The last few frames seldom hold a hitch, and the current section is no list of sections.
 static weft_frame_choice check_frames_of_report(lua_State *lua, const weft_report *report) {
     const weft_frame_choice choice = weft_check_frame_choice(lua, 2);
-    if (choice.given || report->scope != WEFT_ACROSS_SECTIONS) {
-        return choice;
+    if (!choice.given && report == &weft_report_hitches) {
+        return (weft_frame_choice){.kind = WEFT_CHOICE_SECTION};
     }
-    return (weft_frame_choice){.kind = report == &weft_report_sections ? WEFT_CHOICE_RANGE
-                                                                       : WEFT_CHOICE_SECTION};
+    if (!choice.given && report == &weft_report_sections) {
+        return (weft_frame_choice){.kind = WEFT_CHOICE_RANGE};
+    }
+    return choice;
 }
 
 static int print_report(lua_State *lua) {

@@ -40,6 +40,15 @@ static void the_default_is_the_current_sections_last_frames(void **state) {
         "same(#rows.sections, 1) same(rows.sections[1].name, 'swarm')");
 }
 
+static void a_frame_that_has_not_ended_is_covered_only_by_choice_and_named_apart(void **state) {
+    (void)state;
+    run_lua(
+        "prof.zone('think', at, 1212000000)\n"
+        "same(zones(0), 'swarm@50:11/52 ') same(zones(), 'swarm@50:10/50 ')\n"
+        "same(prof.read('zones', 0).last_frame, 59) same(prof.read('sections')[3].last_frame, 59)\n"
+        "holds(output(prof.report, 'zones', 0), 'frames 50-59 and one unfinished.')");
+}
+
 static void a_section_that_has_just_begun_shows_nothing_of_the_last(void **state) {
     (void)state;
     weft_section("menu");
@@ -130,6 +139,7 @@ static void a_hitchs_median_and_its_explanations_have_different_names(void **sta
 int main(void) {
     const struct CMUnitTest tests[] = {
         SECTIONS_TEST(the_default_is_the_current_sections_last_frames),
+        SECTIONS_TEST(a_frame_that_has_not_ended_is_covered_only_by_choice_and_named_apart),
         SECTIONS_TEST(a_section_that_has_just_begun_shows_nothing_of_the_last),
         SECTIONS_TEST(an_opened_capture_shows_its_last_section),
         SECTIONS_TEST(a_table_chooses_a_range_or_a_section_and_never_mixes_them),

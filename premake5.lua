@@ -110,8 +110,8 @@ project "weft-shared"
   files "build/gen/viewer_embedded.c"
   links(library_needs)
   if not windows then
-    linkoptions { "-Wl,-z,defs", "-Wl,-soname,libweft.so.1" }
-    postbuildcommands "ln -sf libweft.so $(TARGET).1"
+    linkoptions { "-Wl,-z,defs", "-Wl,-soname,libweft.so.2" }
+    postbuildcommands "ln -sf libweft.so $(TARGET).2"
   end
 
 local function use_weft()

@@ -20,7 +20,7 @@ install -m 755 "$from/shared/libweft.so" "$to/lib/libweft.so.$version"
 ln -sf "libweft.so.$version" "$to/lib/libweft.so.$major"
 ln -sf "libweft.so.$major" "$to/lib/libweft.so"
 cp -R assets "$to/share/weft"
-cp -R LICENSE README.md docs modules/profiler/examples "$to/share/doc/weft"
+cp -R LICENSE README.md CHANGELOG.md docs modules/profiler/examples "$to/share/doc/weft"
 
 # The static library needs whatever the shared one was linked with.
 needs=$(objdump -p "$from/shared/libweft.so" |

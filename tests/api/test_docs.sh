@@ -40,10 +40,8 @@ check "each example of the Lua reference runs in the game" lua_examples_run
 each_export_is_listed() {
     local name missing=''
     while read -r name; do
-        # One that ends in _ is public only through a macro of the same name.
-        [[ $name == *_ ]] && ! grep -q "^#define ${name%_}(" "$prefix"/include/weft/*.h && continue
-        grep -qw "${name%_}" "$docs/c-api.md" || missing+=" $name"
-    done <"$checkout/tests/api/symbols.txt"
+        [[ $name == *_ ]] || grep -qw "$name" "$docs/c-api.md" || missing+=" $name"
+    done < <(nm -D --defined-only "$prefix/lib/libweft.so" | awk '{ print $3 }')
     echo "missing:$missing" >"$GAME_LOG"
     [[ -z $missing ]]
 }

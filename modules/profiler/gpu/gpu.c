@@ -1,5 +1,4 @@
 // Creating, polling and destroying GPU queues.
-#include "base/sized.h"
 #include "gpu/gpu_backend.h"
 #include "gpu/gpu_queue.h"
 
@@ -159,10 +158,9 @@ static weft_gpu add_gpu_queue(weft_session *session, const weft_gpu_config *conf
     return (weft_gpu){0};
 }
 
-weft_gpu weft_gpu_create_(const weft_gpu_config *given, size_t size) {
+weft_gpu weft_gpu_create(const weft_gpu_config *given) {
     weft_gpu gpu = {0};
-    weft_gpu_config config;
-    weft_copy_sized(&config, sizeof config, given, size);
+    weft_gpu_config config = given ? *given : (weft_gpu_config){0};
     weft_session *session = complete_gpu_config(&config) ? weft_session_hold() : NULL;
     if (session) {
         gpu = add_gpu_queue(session, &config);

@@ -2,7 +2,6 @@
 // measured from a recent one, which then makes way for a later.
 #include <weft/cuda.h>
 
-#include "base/sized.h"
 #include "gpu/gpu_backend.h"
 #include "gpu/gpu_cuda_api.h"
 
@@ -108,9 +107,8 @@ static bool create_cuda_event(const weft_cuda *self, weft_cu_event *out) {
     return true;
 }
 
-weft_gpu weft_cuda_create_(const weft_cuda_config *given, size_t size) {
-    weft_cuda_config config;
-    weft_copy_sized(&config, sizeof config, given, size);
+weft_gpu weft_cuda_create(const weft_cuda_config *given) {
+    weft_cuda_config config = given ? *given : (weft_cuda_config){0};
     const bool valid = (config.get_proc || weft_fail("weft_cuda_config needs get_proc")) &&
                        weft_gpu_check_query_count(&config.query_count);
     weft_cuda *self =

@@ -3,7 +3,6 @@
 // next.
 #include <weft/d3d11.h>
 
-#include "base/sized.h"
 #include "gpu/gpu_d3d.h"
 
 #include <d3d11_1.h>
@@ -176,9 +175,8 @@ static bool create_d3d11_queries(weft_d3d11 *self) {
     return weft_d3d_succeeded(result, "CreateQuery");
 }
 
-weft_gpu weft_d3d11_create_(const weft_d3d11_config *given, size_t size) {
-    weft_d3d11_config config;
-    weft_copy_sized(&config, sizeof config, given, size);
+weft_gpu weft_d3d11_create(const weft_d3d11_config *given) {
+    weft_d3d11_config config = given ? *given : (weft_d3d11_config){0};
     const bool valid = (config.device || weft_fail("weft_d3d11_config needs a device")) &&
                        weft_gpu_check_query_count(&config.query_count);
     weft_d3d11 *self =

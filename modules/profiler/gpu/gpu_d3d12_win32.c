@@ -4,7 +4,6 @@
 
 #include "base/compiler.h"
 #include "base/os.h"
-#include "base/sized.h"
 #include "gpu/gpu_d3d.h"
 
 #include <d3d12.h>
@@ -289,9 +288,8 @@ static uint64_t prepare_d3d12(weft_d3d12 *self, const weft_d3d12_config *config)
     return ready ? rate : 0;
 }
 
-weft_gpu weft_d3d12_create_(const weft_d3d12_config *given, size_t size) {
-    weft_d3d12_config config;
-    weft_copy_sized(&config, sizeof config, given, size);
+weft_gpu weft_d3d12_create(const weft_d3d12_config *given) {
+    weft_d3d12_config config = given ? *given : (weft_d3d12_config){0};
     const bool valid = (config.queue || weft_fail("weft_d3d12_config needs a queue")) &&
                        weft_gpu_check_query_count(&config.query_count);
     weft_d3d12 *self =

@@ -1,7 +1,6 @@
 // <weft/gl.h>: timestamp queries through the host's function pointers.
 #include <weft/gl.h>
 
-#include "base/sized.h"
 #include "base/text.h"
 #include "gpu/gpu_backend.h"
 
@@ -196,9 +195,8 @@ static unsigned inspect_gl_context(weft_gl *self) {
     return bits < 64 ? (unsigned)bits : 64;
 }
 
-weft_gpu weft_gl_create_(const weft_gl_config *given, size_t size) {
-    weft_gl_config config;
-    weft_copy_sized(&config, sizeof config, given, size);
+weft_gpu weft_gl_create(const weft_gl_config *given) {
+    weft_gl_config config = given ? *given : (weft_gl_config){0};
     const bool valid = (config.get_proc || weft_fail("weft_gl_config needs get_proc")) &&
                        weft_gpu_check_query_count(&config.query_count);
     weft_gl *self =

@@ -2,7 +2,6 @@
 // it may, or else by a command buffer of Weft's own that goes into the queue first. The host's
 // buffers hold only timestamps, so zones may stand inside render passes.
 #include "base/compiler.h"
-#include "base/sized.h"
 #include "gpu/gpu_backend.h"
 #include "gpu/gpu_vulkan_api.h"
 
@@ -337,9 +336,8 @@ static bool complete_vulkan_config(weft_vulkan_config *config) {
     return weft_gpu_check_query_count(&config->query_count);
 }
 
-weft_gpu weft_vulkan_create_(const weft_vulkan_config *given, size_t size) {
-    weft_vulkan_config config;
-    weft_copy_sized(&config, sizeof config, given, size);
+weft_gpu weft_vulkan_create(const weft_vulkan_config *given) {
+    weft_vulkan_config config = given ? *given : (weft_vulkan_config){0};
     weft_vulkan *self =
         complete_vulkan_config(&config)
             ? weft_gpu_backend_allocate(sizeof *self + config.query_count * sizeof(uint64_t))

@@ -1,6 +1,5 @@
 // <weft/overlay.h>: an overlay's life, its input, and drawing it.
 #include "base/error.h"
-#include "base/sized.h"
 #include "overlay/state.h"
 
 #include <math.h>
@@ -200,9 +199,8 @@ static bool handle_pointer(weft_overlay *overlay, const weft_input *input, bool 
     }
 }
 
-static bool handle_input(weft_overlay *overlay, const weft_input *given, size_t size) {
-    weft_input input;
-    weft_copy_sized(&input, sizeof input, given, size);
+static bool handle_input(weft_overlay *overlay, const weft_input *given) {
+    weft_input input = given ? *given : (weft_input){0};
     overlay->ui.modifiers = input.modifiers;
     const bool listening = overlay->on_screen && takes_input(overlay);
     if (input.kind == WEFT_INPUT_KEY_DOWN || input.kind == WEFT_INPUT_TEXT) {
@@ -215,11 +213,11 @@ static bool handle_input(weft_overlay *overlay, const weft_input *given, size_t 
     return (unsigned)input.kind <= WEFT_INPUT_WHEEL && handle_pointer(overlay, &input, listening);
 }
 
-bool weft_overlay_input_(weft_overlay *overlay, const weft_input *given, size_t size) {
+bool weft_overlay_input(weft_overlay *overlay, const weft_input *given) {
     if (!overlay || !given || !weft_overlay_hold(overlay)) {
         return false;
     }
-    const bool used = handle_input(overlay, given, size);
+    const bool used = handle_input(overlay, given);
     weft_session_let_go();
     return used;
 }
@@ -239,10 +237,9 @@ static void measure_screen(weft_overlay *overlay, const weft_screen *screen) {
     overlay->seconds += overlay->elapsed;
 }
 
-static size_t draw_overlay(weft_overlay *overlay, const weft_screen *given, const weft_quad **quads,
-                           size_t size) {
-    weft_screen screen;
-    weft_copy_sized(&screen, sizeof screen, given, size);
+static size_t draw_overlay(weft_overlay *overlay, const weft_screen *given,
+                           const weft_quad **quads) {
+    weft_screen screen = given ? *given : (weft_screen){0};
     const bool shown = weft_flag(overlay, WEFT_OPTION_VISIBLE) && screen.width > 0 &&
                        screen.height > 0 && screen.font && screen.font->cell && screen.font->glyph;
     overlay->on_screen = shown && takes_input(overlay);
@@ -261,8 +258,7 @@ static size_t draw_overlay(weft_overlay *overlay, const weft_screen *given, cons
     return overlay->ui.canvas.quads.count;
 }
 
-size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *given, const weft_quad **quads,
-                          size_t size) {
+size_t weft_overlay_draw(weft_overlay *overlay, const weft_screen *given, const weft_quad **quads) {
     if (!quads) {
         return 0;
     }
@@ -270,7 +266,7 @@ size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *given, const
     if (!overlay || !given || !weft_overlay_hold(overlay)) {
         return 0;
     }
-    const size_t count = draw_overlay(overlay, given, quads, size);
+    const size_t count = draw_overlay(overlay, given, quads);
     weft_session_let_go();
     return count;
 }

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/privacy.h"
-#include "base/sized.h"
 #include "capture/live_details.h"
 #include "remote/web_server.h"
 
@@ -41,9 +40,8 @@ static bool start_live_viewer(weft_session *session, const weft_viewer_config *c
     return live_viewer.serving;
 }
 
-int weft_viewer_start_(const weft_viewer_config *given, size_t size) {
-    weft_viewer_config config;
-    weft_copy_sized(&config, sizeof config, given, size);
+int weft_viewer_start(const weft_viewer_config *given) {
+    weft_viewer_config config = given ? *given : (weft_viewer_config){0};
     weft_session *session = weft_live_details_hold();
     if (!session) {
         return -1;
@@ -68,7 +66,7 @@ void weft_viewer_stop(void) {
     weft_mutex_unlock(&live_viewer.lock);
 }
 
-void weft_viewer_status_get_(weft_viewer_status *out, size_t size) {
+void weft_viewer_status_get(weft_viewer_status *out) {
     weft_viewer_status status = {0};
     weft_mutex_lock(&live_viewer.lock);
     if (live_viewer.serving && !weft_session_is_forked()) {
@@ -77,7 +75,9 @@ void weft_viewer_status_get_(weft_viewer_status *out, size_t size) {
         memcpy(status.address, live_viewer.server.address, sizeof status.address);
     }
     weft_mutex_unlock(&live_viewer.lock);
-    weft_copy_sized(out, size, &status, sizeof status);
+    if (out) {
+        *out = status;
+    }
 }
 
 bool weft_viewer_is_connected(void) {

@@ -2,7 +2,6 @@
 #include "script/prof.h"
 
 #include "base/error.h"
-#include "base/sized.h"
 #include "base/text.h"
 #include "capture/capture.h"
 
@@ -148,9 +147,8 @@ static int open_prof(lua_State *lua) {
     return 0;
 }
 
-int weft_lua_open_(lua_State *lua, const weft_lua_config *given, size_t size) {
-    weft_lua_config config;
-    weft_copy_sized(&config, sizeof config, given, size);
+int weft_lua_open(lua_State *lua, const weft_lua_config *given) {
+    weft_lua_config config = given ? *given : (weft_lua_config){0};
     if (!lua || find_prof(lua)) {
         weft_fail(lua ? "this Lua state already has the prof table"
                       : "weft_lua_open needs a Lua state");

@@ -1,6 +1,5 @@
 // <weft/explain.h> for the running session, apart from saving hitches.
 #include "base/error.h"
-#include "base/sized.h"
 #include "explain/explain.h"
 #include "session/session.h"
 
@@ -24,8 +23,7 @@ static bool summarise_findings(const weft_findings *findings, weft_memory *memor
     return printed || weft_fail("cannot explain the frame: out of memory");
 }
 
-int weft_explain_(uint64_t frame, weft_explanation *out, size_t size, weft_cause *causes,
-                  size_t capacity, size_t cause_size) {
+int weft_explain(uint64_t frame, weft_explanation *out, weft_cause *causes, size_t capacity) {
     weft_session *session = weft_session_hold();
     if (!session) {
         return -1;
@@ -43,11 +41,10 @@ int weft_explain_(uint64_t frame, weft_explanation *out, size_t size, weft_cause
                       weft_findings_make(findings, memory, &snapshot, index) &&
                       summarise_findings(findings, memory, &summary);
     if (done && out) {
-        weft_copy_sized(out, size, &summary, sizeof summary);
+        *out = summary;
     }
     for (size_t i = 0; done && causes && i < WEFT_MIN(capacity, findings->cause_count); i++) {
-        weft_copy_sized((char *)causes + i * cause_size, cause_size, &findings->causes[i],
-                        sizeof(weft_cause));
+        causes[i] = findings->causes[i];
     }
     if (findings) {
         weft_findings_release(findings, memory);
@@ -58,13 +55,12 @@ int weft_explain_(uint64_t frame, weft_explanation *out, size_t size, weft_cause
     return done ? 0 : -1;
 }
 
-int weft_hitch_configure_(const weft_hitch_config *given, size_t size) {
+int weft_hitch_configure(const weft_hitch_config *given) {
     weft_session *session = weft_session_hold();
     if (!session) {
         return -1;
     }
-    weft_hitch_config config;
-    weft_copy_sized(&config, sizeof config, given, size);
+    weft_hitch_config config = given ? *given : (weft_hitch_config){0};
     const bool done = weft_keeper_configure(&session->keeper, config);
     weft_session_let_go();
     return done ? 0 : -1;
@@ -89,7 +85,7 @@ void weft_hitch_excuse(void) {
     }
 }
 
-size_t weft_hitch_list_(weft_hitch *out, size_t capacity, size_t size) {
+size_t weft_hitch_list(weft_hitch *out, size_t capacity) {
     weft_session *session = weft_session_hold();
     if (!session) {
         return 0;
@@ -98,8 +94,7 @@ size_t weft_hitch_list_(weft_hitch *out, size_t capacity, size_t size) {
     weft_mutex_lock(&keeper->lock);
     const size_t count = keeper->hitches.count, stored = out ? WEFT_MIN(capacity, count) : 0;
     for (size_t i = 0; i < stored; i++) {
-        weft_copy_sized((char *)out + i * size, size, &keeper->hitches.items[count - stored + i],
-                        sizeof(weft_hitch));
+        out[i] = keeper->hitches.items[count - stored + i];
     }
     weft_mutex_unlock(&keeper->lock);
     weft_session_let_go();
@@ -114,7 +109,7 @@ void weft_hitch_clear(void) {
     }
 }
 
-int weft_budgets_set_(const weft_budget *budgets, size_t count, size_t size) {
+int weft_budgets_set(const weft_budget *budgets, size_t count) {
     weft_session *session = weft_session_hold();
     if (!session) {
         return -1;
@@ -122,9 +117,7 @@ int weft_budgets_set_(const weft_budget *budgets, size_t count, size_t size) {
     weft_limit_list limits = {0};
     bool done = true;
     for (size_t i = 0; done && budgets && i < count; i++) {
-        weft_budget budget;
-        weft_copy_sized(&budget, sizeof budget, (const char *)budgets + i * size, size);
-        done = weft_limits_add(&limits, &session->memory, &budget, 0);
+        done = weft_limits_add(&limits, &session->memory, &budgets[i], 0);
     }
     done = done && weft_session_set_limits(session, &limits);
     weft_array_release(&session->memory, &limits);

@@ -2,7 +2,6 @@
 #include <weft/image.h>
 
 #include "base/error.h"
-#include "base/sized.h"
 #include "history/thumbnail.h"
 #include "session/session.h"
 
@@ -52,13 +51,12 @@ static bool complete_image(weft_image *image, uint64_t current_frame) {
                      current_frame);
 }
 
-int weft_image_add_(const weft_image *given, size_t size) {
+int weft_image_add(const weft_image *given) {
     weft_session *session = weft_session_hold();
     if (!session) {
         return -1;
     }
-    weft_image image;
-    weft_copy_sized(&image, sizeof image, given, size);
+    weft_image image = given ? *given : (weft_image){0};
     WEFT_BEGIN(zone, WEFT_OWN_CHANNEL, "compress image");
     const bool added = complete_image(&image, atomic_load(&session->collector.frames_marked)) &&
                        (weft_thumbnail_store_image(&session->history, &image) ||

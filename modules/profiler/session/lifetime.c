@@ -1,6 +1,5 @@
 // How a session begins, and each way that it ends: weft_shutdown, exit, an unload, or a fork.
 #include "base/error.h"
-#include "base/sized.h"
 #include "record/thread.h"
 #include "session/process.h"
 #include "session/session.h"
@@ -261,8 +260,8 @@ void weft_caller_leaves_(void (*caller)(void)) {
 
 // ---- Beginning -------------------------------------------------------------------------------
 
-static bool read_config(const weft_config *given, size_t size, weft_config *config) {
-    weft_copy_sized(config, sizeof *config, given, size);
+static bool read_config(const weft_config *given, weft_config *config) {
+    *config = given ? *given : (weft_config){0};
     config->memory_budget = config->memory_budget ? config->memory_budget : DEFAULT_BUDGET;
     if (config->memory_budget < SMALLEST_BUDGET) {
         return weft_fail("memory_budget is %zu bytes, and must be at least %zu",
@@ -310,9 +309,9 @@ static bool check_can_begin(void) {
     return true;
 }
 
-int weft_init_from_(const weft_config *given, size_t size, void (*caller)(void)) {
+int weft_init_from_(const weft_config *given, void (*caller)(void)) {
     weft_config config;
-    if (!read_config(given, size, &config) || !check_can_begin()) {
+    if (!read_config(given, &config) || !check_can_begin()) {
         return -1;
     }
     weft_mutex_lock(&lifetime.lock);
@@ -321,6 +320,6 @@ int weft_init_from_(const weft_config *given, size_t size, void (*caller)(void))
     return started ? 0 : -1;
 }
 
-int weft_init_(const weft_config *given, size_t size) {
-    return weft_init_from_(given, size, NULL);
+int(weft_init)(const weft_config *given) {
+    return weft_init_from_(given, NULL);
 }

@@ -2,7 +2,6 @@
 #include <weft/results.h>
 
 #include "base/error.h"
-#include "base/sized.h"
 #include "base/text.h"
 #include "query/call.h"
 #include "reports/timer_table.h"
@@ -68,14 +67,16 @@ static bool find_stats(weft_session *session, const char *zone, unsigned frames,
     return done;
 }
 
-int weft_stats_get_(const char *zone, unsigned frames, weft_stats *out, size_t size) {
+int weft_stats_get(const char *zone, unsigned frames, weft_stats *out) {
     weft_stats stats = {0};
     weft_session *session = weft_session_hold();
     const bool found = session && find_stats(session, zone ? zone : "", frames, &stats);
     if (session) {
         weft_session_let_go();
     }
-    weft_copy_sized(out, size, &stats, sizeof stats);
+    if (out) {
+        *out = stats;
+    }
     return found ? 0 : -1;
 }
 
@@ -144,7 +145,7 @@ static void add_problem_count(void *total, const char *kind, const weft_source *
     *(uint64_t *)total += count;
 }
 
-int weft_status_get_(weft_status *out, size_t size) {
+int weft_status_get(weft_status *out) {
     weft_status status = {0};
     weft_session *session = weft_session_hold();
     if (session) {
@@ -161,7 +162,9 @@ int weft_status_get_(weft_status *out, size_t size) {
         weft_problems_walk(add_problem_count, &status.problems);
         weft_session_let_go();
     }
-    weft_copy_sized(out, size, &status, sizeof status);
+    if (out) {
+        *out = status;
+    }
     return session ? 0 : -1;
 }
 

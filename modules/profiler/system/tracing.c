@@ -2,7 +2,6 @@
 #include <weft/system.h>
 
 #include "base/error.h"
-#include "base/sized.h"
 #include "base/text.h"
 #include "query/cpu_time.h"
 #include "record/thread.h"
@@ -205,13 +204,12 @@ void weft_system_stop(void) {
     }
 }
 
-int weft_system_start_(const weft_system_config *given, size_t size) {
-    weft_system_config config;
-    weft_copy_sized(&config, sizeof config, given, size);
+int weft_system_start(const weft_system_config *given) {
+    weft_system_config config = given ? *given : (weft_system_config){0};
     return weft_system_start_with(weft_tracer_open, config) ? 0 : -1;
 }
 
-int weft_system_status_get_(weft_system_status *out, size_t size) {
+int weft_system_status_get(weft_system_status *out) {
     if (!weft_session_hold()) {
         return -1;
     }
@@ -229,7 +227,9 @@ int weft_system_status_get_(weft_system_status *out, size_t size) {
     weft_text_copy(status.refusal, sizeof status.refusal, tracing.refusal);
     weft_mutex_unlock(&tracing.lock);
     weft_session_let_go();
-    weft_copy_sized(out, size, &status, sizeof status);
+    if (out) {
+        *out = status;
+    }
     return 0;
 }
 
@@ -251,7 +251,7 @@ static bool sum_cpu_time(weft_session *session, uint32_t site, unsigned frames,
     return summed;
 }
 
-int weft_cpu_time_get_(const char *zone, unsigned frames, weft_cpu_time *out, size_t size) {
+int weft_cpu_time_get(const char *zone, unsigned frames, weft_cpu_time *out) {
     weft_session *session = weft_session_hold();
     if (!session) {
         return -1;
@@ -262,7 +262,9 @@ int weft_cpu_time_get_(const char *zone, unsigned frames, weft_cpu_time *out, si
                             : (weft_fail("no zone is named \"%s\"", zone ? zone : ""), false);
     weft_session_let_go();
     if (found) {
-        weft_copy_sized(out, size, &time, sizeof time);
+        if (out) {
+            *out = time;
+        }
     }
     return found ? 0 : -1;
 }

@@ -5,7 +5,7 @@
 
 static void *use_and_unload(void *path) {
     void *weft = dlopen(path, RTLD_NOW);
-    if (!weft || ((int (*)(void *, size_t))dlsym(weft, "weft_init_"))(NULL, 0) != 0) {
+    if (!weft || ((int (*)(void *))dlsym(weft, "weft_init"))(NULL) != 0) {
         return path;
     }
     ((void (*)(const char *))dlsym(weft, "weft_thread_name"))("outlives the library");

@@ -121,14 +121,14 @@ static void the_dll_sees_threads_exit_and_may_be_unloaded_before_they_do(void **
     for (int load = 0; load < 2; load++) {
         assert_non_null(library = LoadLibraryW(path));
         assert_null(GetProcAddress(library, "weft_mutex_lock"));
-        assert_int_equal(EXPORTED(weft_init_)(NULL, 0), 0);
+        assert_int_equal(EXPORTED(weft_init)(NULL), 0);
         HANDLE survivor = CreateThread(NULL, 0, record_in_library, &library, 0, NULL);
         WaitForSingleObject(recorded, INFINITE);
         run_on_new_thread(record_in_library);
         ResetEvent(recorded);
         weft_status status;
         EXPORTED(weft_collect)();
-        assert_int_equal(EXPORTED(weft_status_get_)(&status, sizeof status), 0);
+        assert_int_equal(EXPORTED(weft_status_get)(&status), 0);
         assert_int_equal(status.problems, 1);
         EXPORTED(weft_shutdown)();
         FreeLibrary(library);

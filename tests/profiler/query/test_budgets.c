@@ -129,6 +129,22 @@ static void budgets_keep_the_order_and_lines_of_their_file(void **state) {
     assert_int_equal((int64_t)limits.items[2].limit, 33333333);
 }
 
+static void a_file_of_version_1_loads_whole(void **state) {
+    (void)state;
+    assert_true(
+        weft_budget_file_load(&memory, "tests/profiler/script/fixtures/budgets-v1.lua", &limits));
+    char text[512] = "";
+    for (size_t i = 0; i < limits.count; i++) {
+        snprintf(text + strlen(text), sizeof text - strlen(text), "%s %s %ld;",
+                 limits.items[i].name, weft_limit_statistic(&limits.items[i]).text,
+                 (long)limits.items[i].limit);
+    }
+    assert_string_equal(
+        text, "frame p99 16700000;frame max 33300000;GPU p95 14000000;"
+              "physics/broadphase max 2000000;ai/think p50 1000000;ai/think p99.9 4000000;"
+              "audio p95 1500000;draw calls max 200;lua heap max 4194304;");
+}
+
 static void a_mistake_is_refused_with_its_line_and_cause(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -215,6 +231,7 @@ int main(void) {
         BUDGET_TEST(each_kind_measures_what_it_says),
         BUDGET_TEST(a_budget_that_matches_nothing_does_not_pass),
         BUDGET_TEST(budgets_keep_the_order_and_lines_of_their_file),
+        BUDGET_TEST(a_file_of_version_1_loads_whole),
         BUDGET_TEST(a_mistake_is_refused_with_its_line_and_cause),
         BUDGET_TEST(a_key_in_two_tables_or_in_text_is_no_repeat),
         BUDGET_TEST(over_many_frames_the_verdict_stays_exact),

@@ -106,13 +106,6 @@ static void a_bad_config_is_refused_with_its_cause(void **state) {
     assert_refused((weft_config){0}, "already running");
 }
 
-static void a_config_from_an_older_header_gets_defaults_for_the_rest(void **state) {
-    (void)state;
-    const weft_config longer = {.memory_budget = 1 << 20, .collector = (weft_collector_mode)7};
-    assert_int_equal(weft_init_(&longer, offsetof(weft_config, allocator)), 0);
-    assert_int_equal(status_now().memory_budget, 1 << 20);
-}
-
 static void an_instrumented_allocator_does_not_recurse(void **state) {
     (void)state;
     int live = 0;
@@ -296,7 +289,6 @@ int main(void) {
         SCRIPTED_TEST_OWN_START(marks_before_init_and_after_shutdown_do_nothing),
         SCRIPTED_TEST(handles_from_an_earlier_session_are_ignored),
         SCRIPTED_TEST_OWN_START(a_bad_config_is_refused_with_its_cause),
-        SCRIPTED_TEST_OWN_START(a_config_from_an_older_header_gets_defaults_for_the_rest),
         SCRIPTED_TEST_OWN_START(an_instrumented_allocator_does_not_recurse),
         SCRIPTED_TEST(zones_in_thread_local_destructors_are_kept_or_counted),
         SCRIPTED_TEST_OWN_START(any_allocation_may_fail_and_recording_recovers),

@@ -8,7 +8,7 @@
 
 WEFT_C_BEGIN_
 
-// A zero field means its default. Later releases add fields only at the end.
+// A zero field means its default.
 typedef struct weft_cuda_config {
     const char *name; // the lane's
     // Finds a function that the driver exports, as dlsym does in libcuda.so.1; required.
@@ -18,13 +18,12 @@ typedef struct weft_cuda_config {
 } weft_cuda_config;
 
 // Needs weft_init. On failure the handle is zeroed; see weft_last_error.
-WEFT_API weft_gpu weft_cuda_create_(const weft_cuda_config *config, size_t config_size);
-#define weft_cuda_create(...) weft_cuda_create_((__VA_ARGS__), sizeof(weft_cuda_config))
+WEFT_API weft_gpu weft_cuda_create(const weft_cuda_config *config);
 
 WEFT_C_END_
 
 #if !WEFT_ENABLED
-#define weft_cuda_create_(...) WEFT_SKIP_AS_(gpu, weft_cuda_create_(__VA_ARGS__))
+#define weft_cuda_create(...) WEFT_SKIP_AS_(gpu, weft_cuda_create(__VA_ARGS__))
 #endif
 
 #endif

@@ -10,7 +10,7 @@ WEFT_C_BEGIN_
 
 struct ID3D11Device;
 
-// A zero field means its default. Later releases add fields only at the end.
+// A zero field means its default.
 typedef struct weft_d3d11_config {
     const char *name;            // the lane's
     struct ID3D11Device *device; // required; Weft holds a reference until weft_gpu_destroy
@@ -21,13 +21,12 @@ typedef struct weft_d3d11_config {
 
 // Needs weft_init. On failure the handle is zeroed; see weft_last_error. If the GPU's clock changes
 // between two calls of weft_gpu_poll, the zones between them count as dropped.
-WEFT_API weft_gpu weft_d3d11_create_(const weft_d3d11_config *config, size_t config_size);
-#define weft_d3d11_create(...) weft_d3d11_create_((__VA_ARGS__), sizeof(weft_d3d11_config))
+WEFT_API weft_gpu weft_d3d11_create(const weft_d3d11_config *config);
 
 WEFT_C_END_
 
 #if !WEFT_ENABLED
-#define weft_d3d11_create_(...) WEFT_SKIP_AS_(gpu, weft_d3d11_create_(__VA_ARGS__))
+#define weft_d3d11_create(...) WEFT_SKIP_AS_(gpu, weft_d3d11_create(__VA_ARGS__))
 #endif
 
 #endif

@@ -11,7 +11,7 @@ WEFT_C_BEGIN_
 
 struct ID3D12CommandQueue;
 
-// A zero field means its default. Later releases add fields only at the end.
+// A zero field means its default.
 typedef struct weft_d3d12_config {
     const char *name;                 // the lane's
     struct ID3D12CommandQueue *queue; // required; Weft holds a reference until weft_gpu_destroy
@@ -26,13 +26,12 @@ typedef struct weft_d3d12_config {
 // Needs weft_init. On failure, as when a copy queue has no timestamps, the handle is zeroed; see
 // weft_last_error. weft_gpu_destroy waits up to 3 s for the queue to finish with Weft's queries.
 // Do not execute a command list that holds zones after it.
-WEFT_API weft_gpu weft_d3d12_create_(const weft_d3d12_config *config, size_t config_size);
-#define weft_d3d12_create(...) weft_d3d12_create_((__VA_ARGS__), sizeof(weft_d3d12_config))
+WEFT_API weft_gpu weft_d3d12_create(const weft_d3d12_config *config);
 
 WEFT_C_END_
 
 #if !WEFT_ENABLED
-#define weft_d3d12_create_(...) WEFT_SKIP_AS_(gpu, weft_d3d12_create_(__VA_ARGS__))
+#define weft_d3d12_create(...) WEFT_SKIP_AS_(gpu, weft_d3d12_create(__VA_ARGS__))
 #endif
 
 #endif

@@ -1,5 +1,5 @@
 // Why a frame was slow, and keeping the frames that were. Any thread may call these. Those that
-// return int return 0 on success; see weft_last_error. Later releases add fields only at the end.
+// return int return 0 on success; see weft_last_error.
 #ifndef WEFT_EXPLAIN_H
 #define WEFT_EXPLAIN_H
 
@@ -63,10 +63,8 @@ typedef struct weft_explanation {
 
 // Explains a frame of the history or of a kept hitch. Stores up to `capacity` causes, largest
 // first; `causes` may be NULL if that is 0.
-WEFT_API int weft_explain_(uint64_t frame, weft_explanation *out, size_t size, weft_cause *causes,
-                           size_t capacity, size_t cause_size);
-#define weft_explain(frame, out, causes, capacity) \
-    weft_explain_(frame, out, sizeof(weft_explanation), causes, capacity, sizeof(weft_cause))
+WEFT_API int weft_explain(uint64_t frame, weft_explanation *out, weft_cause *causes,
+                          size_t capacity);
 
 // ---- Hitches ---------------------------------------------------------------------------------
 // Weft lists the 64 worst, and keeps a copy of each with the frames around it, so that it can be
@@ -81,8 +79,7 @@ typedef struct weft_hitch_config {
 } weft_hitch_config;
 
 // Replaces the whole configuration. `config` may be NULL.
-WEFT_API int weft_hitch_configure_(const weft_hitch_config *config, size_t size);
-#define weft_hitch_configure(...) weft_hitch_configure_((__VA_ARGS__), sizeof(weft_hitch_config))
+WEFT_API int weft_hitch_configure(const weft_hitch_config *config);
 
 // Makes the frame being recorded a hitch, however long it takes. `note` may be NULL.
 WEFT_API int weft_hitch_keep(const char *note);
@@ -110,8 +107,7 @@ typedef struct weft_hitch {
 } weft_hitch;
 
 // Stores the latest `capacity` hitches, oldest first, and returns how many there are in all.
-WEFT_API size_t weft_hitch_list_(weft_hitch *out, size_t capacity, size_t size);
-#define weft_hitch_list(out, capacity) weft_hitch_list_(out, capacity, sizeof(weft_hitch))
+WEFT_API size_t weft_hitch_list(weft_hitch *out, size_t capacity);
 WEFT_API void weft_hitch_clear(void);
 
 // Saves each copy as a capture in `folder`, on a thread of Weft's own, and deletes the oldest such
@@ -142,24 +138,23 @@ typedef struct weft_budget {
 
 // Replaces all budgets with up to 256. The overlay shows those that are broken, and a frame in
 // which a time passes a budget for its maximum is a hitch. On failure nothing changes.
-WEFT_API int weft_budgets_set_(const weft_budget *budgets, size_t count, size_t size);
-#define weft_budgets_set(...) weft_budgets_set_(__VA_ARGS__, sizeof(weft_budget))
+WEFT_API int weft_budgets_set(const weft_budget *budgets, size_t count);
 
 WEFT_C_END_
 
 #if !WEFT_ENABLED
 // There is nothing to explain, so that fails. The rest do nothing, and succeed.
 WEFT_ZERO_(hitch_count, size_t)
-#define weft_hitch_configure_(...) WEFT_SKIP_AS_(int, weft_hitch_configure_(__VA_ARGS__))
+#define weft_hitch_configure(...) WEFT_SKIP_AS_(int, weft_hitch_configure(__VA_ARGS__))
 #define weft_hitch_keep(...) WEFT_SKIP_AS_(int, weft_hitch_keep(__VA_ARGS__))
 #define weft_hitch_excuse() WEFT_SKIP_(weft_hitch_excuse())
-#define weft_hitch_list_(...) WEFT_SKIP_AS_(hitch_count, weft_hitch_list_(__VA_ARGS__))
+#define weft_hitch_list(...) WEFT_SKIP_AS_(hitch_count, weft_hitch_list(__VA_ARGS__))
 #define weft_hitch_clear() WEFT_SKIP_(weft_hitch_clear())
 #define weft_hitch_save_start(...) WEFT_SKIP_AS_(int, weft_hitch_save_start(__VA_ARGS__))
 #define weft_hitch_save_is_running() WEFT_SKIP_AS_(bool, weft_hitch_save_is_running())
 #define weft_hitch_save_stop() WEFT_SKIP_AS_(int, weft_hitch_save_stop())
-#define weft_budgets_set_(...) WEFT_SKIP_AS_(int, weft_budgets_set_(__VA_ARGS__))
-#define weft_explain_(...) WEFT_SKIP_AS_(failure, weft_explain_(__VA_ARGS__))
+#define weft_budgets_set(...) WEFT_SKIP_AS_(int, weft_budgets_set(__VA_ARGS__))
+#define weft_explain(...) WEFT_SKIP_AS_(failure, weft_explain(__VA_ARGS__))
 #endif
 
 #endif

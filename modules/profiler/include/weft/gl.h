@@ -7,7 +7,7 @@
 
 WEFT_C_BEGIN_
 
-// A zero field means its default. Later releases add fields only at the end.
+// A zero field means its default.
 typedef struct weft_gl_config {
     const char *name;                        // the lane's
     void *(*get_proc)(const char *function); // such as SDL_GL_GetProcAddress; required
@@ -17,13 +17,12 @@ typedef struct weft_gl_config {
 
 // Needs weft_init. On failure, as when the driver has no timestamps, the handle is zeroed; see
 // weft_last_error.
-WEFT_API weft_gpu weft_gl_create_(const weft_gl_config *config, size_t config_size);
-#define weft_gl_create(...) weft_gl_create_((__VA_ARGS__), sizeof(weft_gl_config))
+WEFT_API weft_gpu weft_gl_create(const weft_gl_config *config);
 
 WEFT_C_END_
 
 #if !WEFT_ENABLED
-#define weft_gl_create_(...) WEFT_SKIP_AS_(gpu, weft_gl_create_(__VA_ARGS__))
+#define weft_gl_create(...) WEFT_SKIP_AS_(gpu, weft_gl_create(__VA_ARGS__))
 #endif
 
 #endif

@@ -74,7 +74,7 @@ typedef struct weft_gpu_range {
     bool busy; // an earlier submit's results never came from here, so it may still be running
 } weft_gpu_range;
 
-// A zero field means its default. Later releases add fields only at the end. Only `write` is
+// A zero field means its default. Only `write` is
 // required. `write` and `label` run on the threads that record; the others run one at a time.
 // None may call a weft_gpu function, and none but `wait` and `destroy` should wait for the GPU.
 typedef struct weft_gpu_config {
@@ -105,8 +105,7 @@ typedef struct weft_gpu_config {
 enum { WEFT_GPU_DEFAULT_QUERIES = 4096 };
 
 // Needs weft_init. On failure the handle is zeroed; see weft_last_error.
-WEFT_API weft_gpu weft_gpu_create_(const weft_gpu_config *config, size_t config_size);
-#define weft_gpu_create(...) weft_gpu_create_((__VA_ARGS__), sizeof(weft_gpu_config))
+WEFT_API weft_gpu weft_gpu_create(const weft_gpu_config *config);
 
 // Says what the GPU's clock reads at this moment, in place of `now`. With neither, Weft lines the
 // clocks up by assuming that the promptest work began as soon as it was submitted. Any thread.
@@ -189,7 +188,7 @@ WEFT_ZERO_(gpu_list, weft_gpu_list)
 #define weft_gpu_begin(...) WEFT_SKIP_AS_(gpu_zone, weft_gpu_begin(__VA_ARGS__))
 #define weft_gpu_end(...) WEFT_SKIP_(weft_gpu_end(__VA_ARGS__))
 #define weft_gpu_count(...) WEFT_SKIP_(weft_gpu_count(__VA_ARGS__))
-#define weft_gpu_create_(...) WEFT_SKIP_AS_(gpu, weft_gpu_create_(__VA_ARGS__))
+#define weft_gpu_create(...) WEFT_SKIP_AS_(gpu, weft_gpu_create(__VA_ARGS__))
 #define weft_gpu_calibrate(...) WEFT_SKIP_(weft_gpu_calibrate(__VA_ARGS__))
 #define weft_gpu_supply(...) WEFT_SKIP_(weft_gpu_supply(__VA_ARGS__))
 

@@ -14,7 +14,7 @@ WEFT_API void weft_image_set_interval(unsigned every);
 // Whether the frame being recorded should have an image. If so, it gives that frame's number.
 WEFT_API bool weft_image_is_wanted(uint64_t *frame);
 
-// A zero field means its default. Later releases add fields only at the end.
+// A zero field means its default.
 typedef struct weft_image {
     uint64_t frame;
     const void *pixels; // the top left one; four bytes each: red, green, blue, and one ignored
@@ -25,15 +25,14 @@ typedef struct weft_image {
 
 // Call it once the pixels have arrived, however many frames later. They are not kept. A frame's
 // latest image stands. Returns 0 on success; see weft_last_error.
-WEFT_API int weft_image_add_(const weft_image *image, size_t image_size);
-#define weft_image_add(...) weft_image_add_((__VA_ARGS__), sizeof(weft_image))
+WEFT_API int weft_image_add(const weft_image *image);
 
 WEFT_C_END_
 
 #if !WEFT_ENABLED
 #define weft_image_set_interval(...) WEFT_SKIP_(weft_image_set_interval(__VA_ARGS__))
 #define weft_image_is_wanted(...) WEFT_SKIP_AS_(bool, weft_image_is_wanted(__VA_ARGS__))
-#define weft_image_add_(...) WEFT_SKIP_AS_(int, weft_image_add_(__VA_ARGS__))
+#define weft_image_add(...) WEFT_SKIP_AS_(int, weft_image_add(__VA_ARGS__))
 #endif
 
 #endif

@@ -10,7 +10,7 @@ WEFT_C_BEGIN_
 struct lua_State;
 struct weft_overlay;
 
-// Any field may be NULL; commands that need it then say so. Later releases add fields at the end.
+// Any field may be NULL; commands that need it then say so.
 typedef struct weft_lua_config {
     struct weft_overlay *overlay; // may be destroyed before or after the state is closed
     const char *user_dir;         // has the user's presets/ and budgets/
@@ -20,9 +20,7 @@ typedef struct weft_lua_config {
 // Sets the global `prof`. Commands write their output with the global `print`. So that zones stay
 // right, it also wraps pcall, xpcall and the functions that switch coroutines; call it before
 // scripts take copies of those.
-WEFT_API int weft_lua_open_(struct lua_State *lua, const weft_lua_config *config,
-                            size_t config_size);
-#define weft_lua_open(lua, ...) weft_lua_open_(lua, (__VA_ARGS__), sizeof(weft_lua_config))
+WEFT_API int weft_lua_open(struct lua_State *lua, const weft_lua_config *config);
 
 // Presets now belong to this level, and its "default" and its budgets are loaded. If a file is bad,
 // the level still changes; the view then does not, or there are no budgets.
@@ -49,7 +47,7 @@ WEFT_C_END_
 #if !WEFT_ENABLED
 // There is no `prof` table, which scripts can test for.
 WEFT_ZERO_(command, const weft_lua_command *)
-#define weft_lua_open_(...) WEFT_SKIP_AS_(int, weft_lua_open_(__VA_ARGS__))
+#define weft_lua_open(...) WEFT_SKIP_AS_(int, weft_lua_open(__VA_ARGS__))
 #define weft_lua_set_level(...) WEFT_SKIP_AS_(int, weft_lua_set_level(__VA_ARGS__))
 #define weft_lua_command_at(...) WEFT_SKIP_AS_(command, weft_lua_command_at(__VA_ARGS__))
 #define weft_lua_complete(...) WEFT_SKIP_(weft_lua_complete(__VA_ARGS__))

@@ -20,7 +20,7 @@ WEFT_API void weft_mark_(weft_mark_kind kind, weft_site_ *site, double value);
 WEFT_API void weft_message_(uint32_t style, const char *format, ...) WEFT_PRINTF_(2);
 WEFT_API void weft_alloc_(weft_site_ *pool, uintptr_t address, size_t size);
 WEFT_API void weft_free_(weft_site_ *pool, uintptr_t address);
-WEFT_API int weft_init_from_(const weft_config *config, size_t size, void (*caller)(void));
+WEFT_API int weft_init_from_(const weft_config *config, void (*caller)(void));
 WEFT_API void weft_caller_leaves_(void (*caller)(void));
 
 #if WEFT_ENABLED
@@ -29,10 +29,11 @@ WEFT_UNUSED_ static inline void weft_leave_here_(void) {
     weft_caller_leaves_(weft_leave_here_);
 }
 
-WEFT_INLINE_ int weft_init_here_(const weft_config *config, size_t size) {
+WEFT_INLINE_ int weft_init_here_(const weft_config *config) {
     atexit(weft_leave_here_);
-    return weft_init_from_(config, size, weft_leave_here_);
+    return weft_init_from_(config, weft_leave_here_);
 }
+#define weft_init(...) weft_init_here_(__VA_ARGS__)
 #endif
 WEFT_C_END_
 
@@ -160,8 +161,7 @@ WEFT_ZERO_(flow, weft_flow)
     } while (0)
 
 #define weft_zone_innermost_() weft_no_zone_()
-#define weft_init_here_(...) weft_init_(__VA_ARGS__)
-#define weft_init_(...) WEFT_SKIP_AS_(int, weft_init_(__VA_ARGS__))
+#define weft_init(...) WEFT_SKIP_AS_(int, weft_init(__VA_ARGS__))
 #define weft_shutdown() WEFT_SKIP_(weft_shutdown())
 #define weft_frame() WEFT_SKIP_(weft_frame())
 #define weft_section(name) WEFT_SKIP_(weft_section(name))

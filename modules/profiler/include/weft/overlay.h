@@ -1,6 +1,5 @@
 // The overlay: input in, a list of quads out. The host draws the list with its own renderer, in
 // one call against one glyph atlas. One thread at a time may use an overlay.
-// Later releases add fields only at the end of these structs.
 #ifndef WEFT_OVERLAY_H
 #define WEFT_OVERLAY_H
 
@@ -67,15 +66,11 @@ WEFT_API weft_overlay *weft_overlay_create(void);
 WEFT_API void weft_overlay_destroy(weft_overlay *overlay);
 
 // Returns true if the overlay used the event, and the game should not.
-WEFT_API bool weft_overlay_input_(weft_overlay *overlay, const weft_input *input, size_t size);
-#define weft_overlay_input(overlay, ...) \
-    weft_overlay_input_(overlay, (__VA_ARGS__), sizeof(weft_input))
+WEFT_API bool weft_overlay_input(weft_overlay *overlay, const weft_input *input);
 
 // Builds this frame's quads and returns how many. They last until the next call on the overlay.
-WEFT_API size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *screen,
-                                   const weft_quad **quads, size_t screen_size);
-#define weft_overlay_draw(overlay, screen, quads) \
-    weft_overlay_draw_(overlay, screen, quads, sizeof(weft_screen))
+WEFT_API size_t weft_overlay_draw(weft_overlay *overlay, const weft_screen *screen,
+                                  const weft_quad **quads);
 
 // What F1, F2 and F3 do. The last two also show the overlay.
 WEFT_API void weft_overlay_toggle(weft_overlay *overlay);
@@ -100,9 +95,9 @@ WEFT_INLINE_ size_t weft_no_quads_(const weft_quad **quads) {
 }
 #define weft_overlay_create() WEFT_SKIP_AS_(overlay, weft_overlay_create())
 #define weft_overlay_destroy(...) WEFT_SKIP_(weft_overlay_destroy(__VA_ARGS__))
-#define weft_overlay_input_(...) WEFT_SKIP_AS_(bool, weft_overlay_input_(__VA_ARGS__))
-#define weft_overlay_draw_(overlay, screen, quads, size) \
-    (WEFT_SKIP_(weft_overlay_draw_(overlay, screen, quads, size)), weft_no_quads_(quads))
+#define weft_overlay_input(...) WEFT_SKIP_AS_(bool, weft_overlay_input(__VA_ARGS__))
+#define weft_overlay_draw(overlay, screen, quads) \
+    (WEFT_SKIP_(weft_overlay_draw(overlay, screen, quads)), weft_no_quads_(quads))
 #define weft_overlay_toggle(...) WEFT_SKIP_(weft_overlay_toggle(__VA_ARGS__))
 #define weft_overlay_next_view(...) WEFT_SKIP_(weft_overlay_next_view(__VA_ARGS__))
 #define weft_overlay_toggle_pause(...) WEFT_SKIP_(weft_overlay_toggle_pause(__VA_ARGS__))

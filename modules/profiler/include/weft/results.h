@@ -1,6 +1,6 @@
 // Reading what Weft has recorded. Any thread may call these. They see the history as of the latest
 // weft_frame or weft_collect. Those that return int return 0 on success; see weft_last_error.
-// Strings that they hand out last until weft_shutdown. Later releases add fields only at the end.
+// Strings that they hand out last until weft_shutdown.
 #ifndef WEFT_RESULTS_H
 #define WEFT_RESULTS_H
 
@@ -37,8 +37,7 @@ typedef struct weft_stats {
 
 // The figures of the zone "channel/name" over the last `frames` frames that have ended. Since
 // reset, totals and calls also take in what has been collected of the current frame.
-WEFT_API int weft_stats_get_(const char *zone, unsigned frames, weft_stats *out, size_t size);
-#define weft_stats_get(zone, frames, out) weft_stats_get_(zone, frames, out, sizeof(weft_stats))
+WEFT_API int weft_stats_get(const char *zone, unsigned frames, weft_stats *out);
 WEFT_API void weft_stats_reset(void);
 
 // Writes the table of every zone as snprintf would: returns the length of the whole text, and
@@ -71,8 +70,7 @@ typedef struct weft_status {
     size_t memory_used, memory_peak, memory_budget;
 } weft_status;
 
-WEFT_API int weft_status_get_(weft_status *out, size_t size);
-#define weft_status_get(out) weft_status_get_(out, sizeof(weft_status))
+WEFT_API int weft_status_get(weft_status *out);
 
 // Visits each kind of problem at each site. `kind` is a word such as "extra_end".
 WEFT_API void weft_problems_walk(void (*visit)(void *context, const char *kind,
@@ -84,11 +82,11 @@ WEFT_C_END_
 #if !WEFT_ENABLED
 // There are no results, so these fail.
 WEFT_ZERO_(size, size_t)
-#define weft_stats_get_(...) WEFT_SKIP_AS_(failure, weft_stats_get_(__VA_ARGS__))
+#define weft_stats_get(...) WEFT_SKIP_AS_(failure, weft_stats_get(__VA_ARGS__))
 #define weft_stats_reset() WEFT_SKIP_(weft_stats_reset())
 #define weft_stats_text(...) WEFT_SKIP_AS_(size, weft_stats_text(__VA_ARGS__))
 #define weft_frame_walk(...) WEFT_SKIP_AS_(failure, weft_frame_walk(__VA_ARGS__))
-#define weft_status_get_(...) WEFT_SKIP_AS_(failure, weft_status_get_(__VA_ARGS__))
+#define weft_status_get(...) WEFT_SKIP_AS_(failure, weft_status_get(__VA_ARGS__))
 #define weft_problems_walk(...) WEFT_SKIP_(weft_problems_walk(__VA_ARGS__))
 #endif
 

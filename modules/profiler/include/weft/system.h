@@ -1,7 +1,6 @@
 // What the operating system did: context switches, stack samples, and call stacks on request.
 // Linux only; elsewhere starting fails, and marks are recorded without their call stacks.
 // Any thread may call these. Those that return int return 0 on success; see weft_last_error.
-// Later releases add fields only at the end.
 #ifndef WEFT_SYSTEM_H
 #define WEFT_SYSTEM_H
 
@@ -22,8 +21,7 @@ typedef struct weft_system_config {
 // Starts tracing, or starts it again with another `config`, which may be NULL. If the system
 // refuses, the error names the setting that allows it. If it refuses only `cores`, this succeeds
 // without them, and the status has the reason. weft_shutdown stops it too.
-WEFT_API int weft_system_start_(const weft_system_config *config, size_t size);
-#define weft_system_start(...) weft_system_start_((__VA_ARGS__), sizeof(weft_system_config))
+WEFT_API int weft_system_start(const weft_system_config *config);
 WEFT_API void weft_system_stop(void);
 
 typedef struct weft_system_status {
@@ -34,8 +32,7 @@ typedef struct weft_system_status {
     char refusal[256];                // what the system refused since the latest start, or ""
 } weft_system_status;
 
-WEFT_API int weft_system_status_get_(weft_system_status *out, size_t size);
-#define weft_system_status_get(out) weft_system_status_get_(out, sizeof(weft_system_status))
+WEFT_API int weft_system_status_get(weft_system_status *out);
 
 // How the system scheduled a zone's running time. The four add up to its total time.
 typedef struct weft_cpu_time {
@@ -46,9 +43,7 @@ typedef struct weft_cpu_time {
 } weft_cpu_time;
 
 // The sum for `zone`, "channel/name", over the last `frames` frames; 0 means the whole history.
-WEFT_API int weft_cpu_time_get_(const char *zone, unsigned frames, weft_cpu_time *out, size_t size);
-#define weft_cpu_time_get(zone, frames, out) \
-    weft_cpu_time_get_(zone, frames, out, sizeof(weft_cpu_time))
+WEFT_API int weft_cpu_time_get(const char *zone, unsigned frames, weft_cpu_time *out);
 
 // ---- Call stacks -----------------------------------------------------------------------------
 // Each is the mark of <weft/weft.h>, with the stack that led to it. They take microseconds, and
@@ -82,10 +77,10 @@ WEFT_INLINE_ void weft_keep_frame_(void) {
 WEFT_C_END_
 
 #if !WEFT_ENABLED
-#define weft_system_start_(...) WEFT_SKIP_AS_(int, weft_system_start_(__VA_ARGS__))
+#define weft_system_start(...) WEFT_SKIP_AS_(int, weft_system_start(__VA_ARGS__))
 #define weft_system_stop() WEFT_SKIP_(weft_system_stop())
-#define weft_system_status_get_(...) WEFT_SKIP_AS_(failure, weft_system_status_get_(__VA_ARGS__))
-#define weft_cpu_time_get_(...) WEFT_SKIP_AS_(failure, weft_cpu_time_get_(__VA_ARGS__))
+#define weft_system_status_get(...) WEFT_SKIP_AS_(failure, weft_system_status_get(__VA_ARGS__))
+#define weft_cpu_time_get(...) WEFT_SKIP_AS_(failure, weft_cpu_time_get(__VA_ARGS__))
 #endif
 
 #endif

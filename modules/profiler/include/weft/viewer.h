@@ -8,7 +8,7 @@
 
 WEFT_C_BEGIN_
 
-// A zero field means its default. Strings are copied. Later releases add fields only at the end.
+// A zero field means its default. Strings are copied.
 typedef struct weft_viewer_config {
     const char *host;     // the IPv4 address to listen on: "127.0.0.1"
     const char *token;    // 16 to 64 letters, digits, - and _; the last server's, or a random one
@@ -24,14 +24,12 @@ typedef struct weft_viewer_status {
 } weft_viewer_status;
 
 // `config` may be NULL. One server runs at a time, until weft_viewer_stop or weft_shutdown.
-WEFT_API int weft_viewer_start_(const weft_viewer_config *config, size_t size);
-#define weft_viewer_start(...) weft_viewer_start_((__VA_ARGS__), sizeof(weft_viewer_config))
+WEFT_API int weft_viewer_start(const weft_viewer_config *config);
 // Waits for the server's threads. With no server, it does nothing.
 WEFT_API void weft_viewer_stop(void);
 
 // With no server, `out` is zeroed.
-WEFT_API void weft_viewer_status_get_(weft_viewer_status *out, size_t size);
-#define weft_viewer_status_get(out) weft_viewer_status_get_(out, sizeof(weft_viewer_status))
+WEFT_API void weft_viewer_status_get(weft_viewer_status *out);
 // Reads one atomic variable.
 WEFT_API bool weft_viewer_is_connected(void);
 
@@ -44,14 +42,14 @@ WEFT_C_END_
 
 #if !WEFT_ENABLED
 // There is nothing to serve, so starting fails.
-WEFT_INLINE_ void weft_viewer_status_clear_(weft_viewer_status *out, size_t size) {
-    for (size_t i = 0; i < size; i++) {
+WEFT_INLINE_ void weft_viewer_status_clear_(weft_viewer_status *out) {
+    for (size_t i = 0; i < sizeof *out; i++) {
         ((unsigned char *)out)[i] = 0;
     }
 }
-#define weft_viewer_start_(...) WEFT_SKIP_AS_(failure, weft_viewer_start_(__VA_ARGS__))
+#define weft_viewer_start(...) WEFT_SKIP_AS_(failure, weft_viewer_start(__VA_ARGS__))
 #define weft_viewer_stop() WEFT_SKIP_(weft_viewer_stop())
-#define weft_viewer_status_get_(out, size) weft_viewer_status_clear_(out, size)
+#define weft_viewer_status_get(...) weft_viewer_status_clear_(__VA_ARGS__)
 #define weft_viewer_is_connected() WEFT_SKIP_AS_(bool, weft_viewer_is_connected())
 #define weft_viewer_run_commands(...) WEFT_SKIP_(weft_viewer_run_commands(__VA_ARGS__))
 #endif

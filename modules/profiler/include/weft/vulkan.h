@@ -20,7 +20,7 @@ WEFT_C_BEGIN_
 struct VkInstance_T;
 typedef void(WEFT_VULKAN_CALL_ *weft_vulkan_function_)(void);
 
-// A zero field means its default. Later releases add fields only at the end.
+// A zero field means its default.
 typedef struct weft_vulkan_config {
     const char *name; // the lane's
     // vkGetInstanceProcAddr. It and the next five are required.
@@ -40,13 +40,12 @@ typedef struct weft_vulkan_config {
 
 // Needs weft_init. Uses calibrated timestamps if the device has either extension enabled.
 // On failure, as when the queue has no timestamps, the handle is zeroed; see weft_last_error.
-WEFT_API weft_gpu weft_vulkan_create_(const weft_vulkan_config *config, size_t config_size);
-#define weft_vulkan_create(...) weft_vulkan_create_((__VA_ARGS__), sizeof(weft_vulkan_config))
+WEFT_API weft_gpu weft_vulkan_create(const weft_vulkan_config *config);
 
 WEFT_C_END_
 
 #if !WEFT_ENABLED
-#define weft_vulkan_create_(...) WEFT_SKIP_AS_(gpu, weft_vulkan_create_(__VA_ARGS__))
+#define weft_vulkan_create(...) WEFT_SKIP_AS_(gpu, weft_vulkan_create(__VA_ARGS__))
 #endif
 
 #endif

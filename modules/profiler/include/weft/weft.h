@@ -9,7 +9,7 @@
 
 #include "base.h"
 
-#define WEFT_VERSION_MAJOR 1
+#define WEFT_VERSION_MAJOR 2
 #define WEFT_VERSION_MINOR 0
 #define WEFT_VERSION_PATCH 0
 
@@ -52,7 +52,7 @@ typedef enum weft_collector_mode {
     WEFT_COLLECT_MANUALLY   // weft_collect
 } weft_collector_mode;
 
-// A zero field means its default. Later releases add fields only at the end.
+// A zero field means its default.
 typedef struct weft_config {
     size_t memory_budget; // bytes for the history and its queries: 256 MiB, and at least 256 KiB
     weft_allocator allocator;
@@ -63,8 +63,7 @@ typedef struct weft_config {
 } weft_config;
 
 // Starts recording; frame 0 begins. `config` may be NULL. Returns 0 on success.
-WEFT_API int weft_init_(const weft_config *config, size_t config_size);
-#define weft_init(...) weft_init_here_((__VA_ARGS__), sizeof(weft_config))
+WEFT_API int weft_init(const weft_config *config);
 
 // Stops recording, completes saves and streams, and frees everything. Other threads may go on
 // making marks. Inside a function that Weft is calling, it only stops recording, and leaves the

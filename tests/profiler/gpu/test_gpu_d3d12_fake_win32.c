@@ -242,7 +242,8 @@ static void destroying_frees_nothing_that_the_gpu_still_uses(void **state) {
     start(&compute, "Stuck");
     submit(&compute, "cull", 1000);
     weft_gpu_destroy(compute.gpu);
-    assert_int_equal(status_now().zones_dropped, 2);
+    assert_int_equal(stats_of("gpu/scene").calls, 1);
+    assert_int_equal(status_now().zones_dropped, 1);
     assert_int_equal(fake.references, 12); // a heap, buffer, fence and list, and 8 allocators
     fake.references = 0;
 }

@@ -24,6 +24,9 @@ enum {
         1 << 30, // is its parent's first in this block; means nothing at depth 1
 };
 
+// The call lies inside another of the same channel and name on its track, which has its time.
+#define WEFT_SPAN_REENTERED 0x80000000u
+
 // The part of one call that lies in this block. On a fiber it takes in suspended time too.
 typedef struct weft_span {
     uint32_t begin, end;
@@ -69,7 +72,8 @@ typedef struct weft_track {
     uint32_t first_column;
     uint16_t column_count;
     uint8_t kind;
-    bool ended; // it exited or was destroyed in this block
+    bool ended;      // it exited or was destroyed in this block
+    int64_t idle_ns; // the self time of idle zones on a thread, and on the fibers that it hosted
 } weft_track;
 
 // One site's share of the block. Time is running time: a fiber's suspended time is kept apart.
@@ -78,6 +82,7 @@ typedef struct weft_total {
     uint32_t site;
     uint32_t calls; // that began in this block
     int64_t total_ns, suspended_ns, self_ns;
+    int64_t reentered_ns; // the running time of reentered calls, which is in no other sum but self
     // Of whole calls that ended in this block, broken ones aside. With none, min is above max.
     int64_t min_call_ns, max_call_ns;
 } weft_total;

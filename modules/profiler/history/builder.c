@@ -7,6 +7,10 @@ static const weft_total no_calls = {.min_call_ns = INT64_MAX, .max_call_ns = -1}
 
 bool weft_builder_init(weft_builder *builder, weft_history *history) {
     *builder = (weft_builder){.history = history, .memory = history->memory};
+    // The first of each stands in when there is no memory.
+    if (!weft_array_reserve(builder->memory, &builder->sites, 1)) {
+        return false;
+    }
     return weft_array_push(builder->memory, &builder->totals) != NULL;
 }
 
@@ -27,7 +31,7 @@ void weft_builder_release(weft_builder *builder) {
     weft_array_release(builder->memory, &builder->spans);
     weft_array_release(builder->memory, &builder->segment_columns);
     weft_array_release(builder->memory, &builder->totals);
-    weft_array_release(builder->memory, &builder->total_of_site);
+    weft_array_release(builder->memory, &builder->sites);
     weft_array_release(builder->memory, &builder->events);
     weft_array_release(builder->memory, &builder->text);
     weft_array_release(builder->memory, &builder->cursors);
@@ -72,17 +76,21 @@ bool weft_builder_open_level(weft_builder *builder, weft_open_track *track, uint
 }
 
 uint32_t weft_builder_add_total(weft_builder *builder, uint32_t site) {
-    weft_total *total =
-        weft_array_reserve(builder->memory, &builder->total_of_site, site + (size_t)1)
-            ? weft_array_push(builder->memory, &builder->totals)
-            : NULL;
+    weft_total *total = weft_array_reserve(builder->memory, &builder->sites, site + (size_t)1)
+                            ? weft_array_push(builder->memory, &builder->totals)
+                            : NULL;
     if (!total) {
         builder->failed = true;
         return 0;
     }
     *total = no_calls;
     total->site = site;
-    return builder->total_of_site.items[site] = (uint32_t)builder->totals.count - 1;
+    const weft_catalog *catalog = builder->history->catalog;
+    const uint32_t name = weft_catalog_canonical(catalog, site);
+    weft_builder_site *known = &builder->sites.items[site];
+    known->open |= name == site ? 0 : name | WEFT_NAME_SHARED;
+    known->open |= weft_site_is_idle(catalog, site) ? WEFT_NAME_IDLE : 0;
+    return known->total = (uint32_t)builder->totals.count - 1;
 }
 
 bool weft_builder_add_segment(weft_builder *builder, weft_open_level *level) {

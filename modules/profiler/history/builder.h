@@ -6,12 +6,22 @@
 // zones are counted as dropped and the stacks stay right. One thread at a time may use a builder.
 #pragma once
 
+#include "base/assert.h"
 #include "history/history.h"
+
+// The bits of a level's `name` and of a site's `open`. With no flag, a zone takes a short cut.
+enum {
+    WEFT_NAME_MASK = (1 << 28) - 1,
+    WEFT_NAME_IDLE = 1 << 28,
+    WEFT_NAME_SHARED = 1 << 29,    // of a site: the number is its canonical site's
+    WEFT_NAME_REENTERED = 1 << 30, // of a level: the number is the depth of the nearest that is not
+};
 
 // One depth of a track: the zone open there, and the column that its spans go to.
 typedef struct weft_open_level {
     uint32_t what, begin;
     uint32_t total; // an index into the builder's totals
+    uint32_t name;  // the canonical site
     uint32_t column;
     uint32_t next_span;   // in the builder's `spans`; at a segment's edge, a new one is needed
     uint32_t span_offset; // added to `next_span`, it gives how many spans the column has
@@ -42,6 +52,11 @@ typedef struct weft_column_cursor {
     uint32_t left;
 } weft_column_cursor;
 
+typedef struct weft_builder_site {
+    uint32_t total; // an index into the builder's totals, or 0
+    uint32_t open;  // how many tracks have a zone of this name open
+} weft_builder_site;
+
 typedef struct weft_builder {
     weft_history *history;
     weft_memory *memory;
@@ -52,8 +67,8 @@ typedef struct weft_builder {
     const weft_system_draft *system; // may be set for the block about to be sealed
     WEFT_ARRAY(weft_span) spans;
     WEFT_ARRAY(uint32_t) segment_columns;
-    WEFT_ARRAY(weft_total) totals;      // 0 is a dummy for when there is no memory
-    WEFT_ARRAY(uint32_t) total_of_site; // used up to its capacity
+    WEFT_ARRAY(weft_total) totals;       // 0 is a dummy for when there is no memory
+    WEFT_ARRAY(weft_builder_site) sites; // used up to its capacity
     WEFT_ARRAY(weft_event) events;
     WEFT_ARRAY(char) text;
     WEFT_ARRAY(weft_column_cursor) cursors;
@@ -108,9 +123,8 @@ static inline uint32_t weft_builder_offset(const weft_builder *builder, int64_t 
 }
 
 WEFT_ALWAYS_INLINE uint32_t weft_builder_total(weft_builder *builder, uint32_t site) {
-    const uint32_t known = WEFT_LIKELY(site < builder->total_of_site.capacity)
-                               ? builder->total_of_site.items[site]
-                               : 0;
+    const uint32_t known =
+        WEFT_LIKELY(site < builder->sites.capacity) ? builder->sites.items[site].total : 0;
     return WEFT_LIKELY(known) ? known : weft_builder_add_total(builder, site);
 }
 
@@ -127,16 +141,78 @@ static inline uint32_t weft_level_span_count(const weft_open_level *level) {
     return level->next_span + level->span_offset;
 }
 
+// Follows the usual charge, for a zone that is reentered or idle.
+WEFT_ALWAYS_INLINE void weft_level_correct_charge(const weft_open_level *level,
+                                                  weft_open_track *track, weft_total *total,
+                                                  int64_t running, int64_t suspended) {
+    if (level->name & WEFT_NAME_REENTERED) {
+        total->total_ns -= running;
+        total->reentered_ns += running;
+        total->suspended_ns -= suspended;
+    }
+    if (level->name & WEFT_NAME_IDLE) {
+        weft_open_track *thread = track->info.kind == WEFT_TRACK_FIBER ? track->peer : track;
+        if (thread) {
+            thread->info.idle_ns += running - level->children;
+        }
+    }
+}
+
 // Charges this block's share of the zone at `level`, and returns its running time.
-WEFT_ALWAYS_INLINE int64_t weft_builder_charge(weft_builder *builder, const weft_open_track *track,
+WEFT_ALWAYS_INLINE int64_t weft_builder_charge(weft_builder *builder, weft_open_track *track,
                                                weft_open_level *level, int64_t now) {
     const int64_t running = now - track->paused - level->mark;
+    const int64_t suspended = now - builder->begin - level->begin - running;
     weft_total *total = &builder->totals.items[level->total];
     total->total_ns += running;
     total->self_ns += running - level->children;
-    total->suspended_ns += now - builder->begin - level->begin - running;
+    total->suspended_ns += suspended;
     level[-1].children += running;
+    if (WEFT_UNLIKELY(level->name > WEFT_NAME_MASK)) {
+        weft_level_correct_charge(level, track, total, running, suspended);
+    }
     return running;
+}
+
+WEFT_ALWAYS_INLINE uint32_t weft_levels_skip_reentered(const weft_open_level *levels,
+                                                       uint32_t depth) {
+    const uint32_t name = levels[depth].name;
+    return name & WEFT_NAME_REENTERED ? name & WEFT_NAME_MASK : depth;
+}
+
+// Gives a level that is opening its `name`, and flags it if it is reentered. Only a name that is
+// open on some track is searched for, at a step for each other name, however deep they recurse.
+WEFT_ALWAYS_INLINE void weft_builder_open_name(weft_builder *builder, const weft_open_track *track,
+                                               weft_open_level *level, uint32_t site) {
+    weft_builder_site *sites = builder->sites.items;
+    const uint32_t state = sites[site].open;
+    if (WEFT_LIKELY(!state)) {
+        sites[site].open = 1;
+        level->name = site;
+        return;
+    }
+    const uint32_t name = state & WEFT_NAME_SHARED ? state & WEFT_NAME_MASK : site;
+    if (sites[name].open & WEFT_NAME_MASK) {
+        const weft_open_level *levels = track->levels.items;
+        const uint32_t outer = weft_levels_skip_reentered(levels, (uint32_t)(level - levels) - 1);
+        for (uint32_t at = outer; at; at = weft_levels_skip_reentered(levels, at - 1)) {
+            if ((levels[at].name & WEFT_NAME_MASK) == name) {
+                level->what |= WEFT_SPAN_REENTERED;
+                level->name = outer | WEFT_NAME_REENTERED | (state & WEFT_NAME_IDLE);
+                return;
+            }
+        }
+    }
+    sites[name].open++;
+    level->name = name | (state & WEFT_NAME_IDLE);
+}
+
+WEFT_ALWAYS_INLINE void weft_builder_close_name(weft_builder *builder,
+                                                const weft_open_level *level) {
+    if (WEFT_LIKELY(!(level->name & WEFT_NAME_REENTERED))) {
+        WEFT_ASSERT(builder->sites.items[level->name & WEFT_NAME_MASK].open & WEFT_NAME_MASK);
+        builder->sites.items[level->name & WEFT_NAME_MASK].open--;
+    }
 }
 
 _Static_assert(WEFT_SPAN_PARENT << 1 == WEFT_SPAN_FIRST_CHILD,
@@ -163,6 +239,7 @@ WEFT_ALWAYS_INLINE void weft_builder_begin(weft_builder *builder, weft_open_trac
     level->total = total;
     level->mark = now - track->paused;
     level->children = level->carried = 0;
+    weft_builder_open_name(builder, track, level, total ? site : 0);
 }
 
 // `flags` is 0 or WEFT_SPAN_BROKEN. With no zone open, this does nothing.
@@ -174,6 +251,7 @@ WEFT_ALWAYS_INLINE void weft_builder_end(weft_builder *builder, weft_open_track 
     }
     weft_open_level *level = &track->levels.items[track->depth--];
     const int64_t call = weft_builder_charge(builder, track, level, now) + level->carried;
+    weft_builder_close_name(builder, level);
     if (WEFT_LIKELY(!((level->what | flags) & WEFT_SPAN_BROKEN))) {
         weft_total *total = &builder->totals.items[level->total];
         total->min_call_ns = WEFT_MIN(total->min_call_ns, call);

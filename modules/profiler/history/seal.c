@@ -22,9 +22,10 @@ static void reopen_zones(weft_builder *builder, weft_open_track *track) {
     weft_builder_open_level(builder, track, track->depth);
     for (uint32_t depth = 1; depth <= track->depth; depth++) {
         weft_open_level *level = &track->levels.items[depth];
-        level->what = (level->what & (WEFT_SPAN_SITE_MASK | WEFT_SPAN_BROKEN)) |
-                      WEFT_SPAN_CONTINUED | WEFT_SPAN_FIRST_CHILD |
-                      (depth < track->depth ? WEFT_SPAN_PARENT : 0);
+        level->what =
+            (level->what & (WEFT_SPAN_SITE_MASK | WEFT_SPAN_BROKEN | WEFT_SPAN_REENTERED)) |
+            WEFT_SPAN_CONTINUED | WEFT_SPAN_FIRST_CHILD |
+            (depth < track->depth ? WEFT_SPAN_PARENT : 0);
         level->total = weft_builder_total(builder, level->what & WEFT_SPAN_SITE_MASK);
         level->begin = 0;
         level->mark = builder->begin - track->paused;
@@ -34,7 +35,7 @@ static void reopen_zones(weft_builder *builder, weft_open_track *track) {
 
 static void start_block(weft_builder *builder, int64_t begin) {
     for (size_t i = 1; i < builder->totals.count; i++) {
-        builder->total_of_site.items[builder->totals.items[i].site] = 0;
+        builder->sites.items[builder->totals.items[i].site].total = 0;
     }
     builder->totals.items[0] = (weft_total){0};
     builder->totals.count = 1;
@@ -51,6 +52,7 @@ static void start_block(weft_builder *builder, int64_t begin) {
     for (weft_open_track *next; track; track = next) {
         next = track->next_in_block;
         track->levels.count = 0;
+        track->info.idle_ns = 0;
         if (track->info.ended) {
             weft_builder_release_track(builder, track);
         } else if (track->depth || track->peer) {

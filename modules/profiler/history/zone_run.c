@@ -38,17 +38,25 @@ WEFT_ALWAYS_INLINE void close_level(weft_builder *builder, weft_open_level *leve
     }
 }
 
-WEFT_ALWAYS_INLINE void close_open_level(weft_builder *builder, weft_open_level *level,
-                                         uint64_t time) {
-    close_level(builder, level, &builder->totals.items[level->total],
-                (weft_span){level->begin, (uint32_t)(time >> 32), level->what}, level->children);
-}
-
 typedef struct run_limits {
     const uint64_t *last; // the last word, which is left so that the loop may look one ahead
     const weft_open_level *outer, *deepest;
     uint64_t rate, cut;
+    weft_open_track *track;
 } run_limits;
+
+WEFT_ALWAYS_INLINE void close_open_level(weft_builder *builder, const run_limits *limits,
+                                         weft_open_level *level, uint64_t time) {
+    const weft_span span = {level->begin, (uint32_t)(time >> 32), level->what};
+    weft_total *total = &builder->totals.items[level->total];
+    if (WEFT_LIKELY(level->name <= WEFT_NAME_MASK)) {
+        builder->sites.items[level->name].open--;
+    } else {
+        weft_level_correct_charge(level, limits->track, total, span.end - span.begin, 0);
+        weft_builder_close_name(builder, level);
+    }
+    close_level(builder, level, total, span, level->children);
+}
 
 // Returns the innermost open level, and moves `*position` and `*clock` on.
 static WEFT_NOINLINE weft_open_level *read_zones(weft_builder *builder, const run_limits *limits,
@@ -63,22 +71,24 @@ static WEFT_NOINLINE weft_open_level *read_zones(weft_builder *builder, const ru
             break;
         }
         if (op == WEFT_OP_END && WEFT_LIKELY(level != limits->outer)) {
-            close_open_level(builder, level--, now);
+            close_open_level(builder, limits, level--, now);
             time = now;
             at++;
             continue;
         }
         const uint32_t site = weft_word_argument(word);
-        const uint32_t total = WEFT_LIKELY(site < builder->total_of_site.capacity)
-                                   ? builder->total_of_site.items[site]
-                                   : 0;
+        if (WEFT_UNLIKELY(site >= builder->sites.capacity)) {
+            break;
+        }
+        const weft_builder_site *known = &builder->sites.items[site];
+        const uint32_t total = known->total;
         if (WEFT_UNLIKELY(!total)) {
             break;
         }
         if (WEFT_LIKELY(op == WEFT_OP_BEGIN) && WEFT_LIKELY(level != limits->deepest)) {
             level++;
         } else if (op == WEFT_OP_NEXT && level != limits->outer) {
-            close_open_level(builder, level, now);
+            close_open_level(builder, limits, level, now);
         } else {
             break;
         }
@@ -88,9 +98,10 @@ static WEFT_NOINLINE weft_open_level *read_zones(weft_builder *builder, const ru
             what |= WEFT_SPAN_FIRST_CHILD;
         }
         builder->totals.items[total].calls++;
-        // Most zones have no children, and need never go on the stack.
+        // Most zones have no children and are not reentered, and so need never go on the stack.
         time = now + weft_word_delta(at[1]) * limits->rate;
-        if (short_op(at[1]) == WEFT_OP_END && WEFT_LIKELY(time <= limits->cut)) {
+        if (short_op(at[1]) == WEFT_OP_END && WEFT_LIKELY(time <= limits->cut) &&
+            WEFT_LIKELY(!known->open)) {
             close_level(builder, level--, &builder->totals.items[total],
                         (weft_span){(uint32_t)(now >> 32), (uint32_t)(time >> 32), what}, 0);
             at += 2;
@@ -99,6 +110,7 @@ static WEFT_NOINLINE weft_open_level *read_zones(weft_builder *builder, const ru
             level->begin = (uint32_t)(now >> 32);
             level->total = total;
             level->children = 0;
+            weft_builder_open_name(builder, limits->track, level, site);
             time = now;
             at++;
         }
@@ -118,8 +130,12 @@ void weft_read_zone_run(weft_zone_run *run, weft_builder *builder, weft_open_tra
     }
     weft_open_level *levels = track->levels.items, *level = &levels[track->depth];
     weft_open_level *outer = level - (track->depth && is_unbroken(builder, track, level));
-    const run_limits limits = {run->end - 1, outer, &levels[track->levels.count - 1], rate,
-                               (uint64_t)WEFT_MIN(cut - origin, LATEST_OFFSET) << 32 | UINT32_MAX};
+    const run_limits limits = {run->end - 1,
+                               outer,
+                               &levels[track->levels.count - 1],
+                               rate,
+                               (uint64_t)WEFT_MIN(cut - origin, LATEST_OFFSET) << 32 | UINT32_MAX,
+                               track};
     const uint64_t first = run->ticks * rate - ((uint64_t)origin << 32);
     uint64_t time = first;
     level = read_zones(builder, &limits, level, &run->at, &time);

@@ -3,7 +3,7 @@
 #include "tests/bench/support/measure.h"
 
 #include "capture/capture.h"
-#include "query/overview.h"
+#include "query/contents.h"
 
 #include <weft/capture.h>
 #include <weft/results.h>
@@ -84,14 +84,14 @@ static void measure_level(const char *level) {
     weft_capture *capture = weft_capture_open(capture_path, (weft_capture_options){0});
     weft_snapshot snapshot = {0};
     require(capture && weft_snapshot_pin(&snapshot, &capture->history, (weft_range){0}), "opening");
-    const weft_overview overview = weft_overview_count(weft_frames_all(&snapshot));
-    const double zones = (double)(overview.zones + overview.own_zones),
+    const weft_contents contents = weft_contents_of(weft_frames_all(&snapshot));
+    const double zones = (double)(contents.zones + contents.own_zones),
                  size = file_size(capture_path);
     char what[80];
     snprintf(what, sizeof what, "on disk, %s: a zone, with all its events", level);
     report(what, size / zones, "bytes", 4);
     snprintf(what, sizeof what, "on disk, %s: a zone or an event", level);
-    report(what, size / (zones + (double)overview.events), "bytes", 0);
+    report(what, size / (zones + (double)contents.events), "bytes", 0);
     weft_snapshot_release(&snapshot);
     weft_capture_close(capture);
 }

@@ -1,7 +1,7 @@
 // The command line: what a command is, and the options that commands share.
 #pragma once
 
-#include "query/zone_summary.h"
+#include "history/snapshot.h"
 
 enum { STATUS_FINE = 0, STATUS_CHECK_FAILED = 1, STATUS_BAD_INPUT = 2 };
 

@@ -1,84 +1,91 @@
-// Tables of zones and of frames as CSV (RFC 4180), in UTF-8.
-#include "base/text.h"
+// Tables of zones and of frames as CSV, with each section's rows apart.
 #include "cli/export.h"
 #include "cli/figures.h"
+#include "reports/report.h"
 
-#include <inttypes.h>
+static const weft_field zone_csv_fields[] = {
+    WEFT_FIELD("channel", TEXT),
+    WEFT_FIELD("name", TEXT),
+    WEFT_FIELD("count", COUNT),
+    WEFT_FIELD("total_ns", DURATION),
+    WEFT_FIELD("self_ns", DURATION),
+    WEFT_FIELD("suspended_ns", DURATION),
+    WEFT_FIELD("min_ns", DURATION),
+    WEFT_FIELD("average_ns", DURATION),
+    WEFT_FIELD("p50_ns", DURATION),
+    WEFT_FIELD("p95_ns", DURATION),
+    WEFT_FIELD("p99_ns", DURATION),
+    WEFT_FIELD("max_ns", DURATION),
+    WEFT_FIELD("open", COUNT),
+    WEFT_FIELD("gpu", FLAG),
+    WEFT_FIELD("idle", FLAG),
+    WEFT_FIELD("self_call_ns", DURATION),
+    WEFT_FIELD("frame_average_ns", DURATION),
+    WEFT_FIELD("frame_min_ns", DURATION),
+    WEFT_FIELD("frame_max_ns", DURATION),
+    WEFT_FIELD("self_average_ns", DURATION),
+    WEFT_FIELD("self_max_ns", DURATION),
+    WEFT_FIELD("section", TEXT),
+    WEFT_FIELD("section_first_frame", COUNT),
+    {0},
+};
 
-// Looks past apostrophes too, so that a reader can always tell which one was added.
-static bool could_be_formula(const char *text) {
-    const char *first = text + strspn(text, "' \n");
-    return *first && strchr("=+-@\t\r", *first);
+// Rows that go to the job's file as they come.
+typedef struct csv_file {
+    export_job *job;
+    weft_buffer text;
+    weft_rows printer, rows;
+} csv_file;
+
+static bool put_row_in_file(weft_rows *rows, const weft_cell *cells) {
+    csv_file *file = rows->context;
+    if (!weft_rows_add(&file->printer, cells, weft_field_count(rows->fields))) {
+        return false;
+    }
+    file->job->records++;
+    return export_write(file->job, &file->text, false);
 }
 
-static void append_text_cell(weft_buffer *out, const char *text) {
-    weft_buffer_printf(out, could_be_formula(text) ? "\"'" : "\"");
-    for (const char *end = text + strlen(text); text < end;) {
-        const char *start = text;
-        const uint32_t code = weft_text_next(&text, end);
-        if (code == '"' || code == WEFT_REPLACEMENT_CHARACTER) {
-            weft_buffer_printf(out, code == '"' ? "\"\"" : "\xef\xbf\xbd");
-        } else {
-            weft_buffer_append(out, start, (size_t)(text - start));
-        }
-    }
-    weft_buffer_printf(out, "\",");
+static void start_csv_file(csv_file *file, export_job *job, const input *input,
+                           const weft_field *fields) {
+    *file = (csv_file){.job = job, .text.memory = input->memory};
+    file->printer = weft_rows_as_csv(fields, &file->text);
+    file->rows = (weft_rows){.fields = fields, .put = put_row_in_file, .context = file};
 }
 
-static bool end_row_with_numbers(export_job *job, weft_buffer *out, const int64_t *numbers,
-                                 size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        weft_buffer_printf(out, "%" PRId64 "%s", numbers[i], i + 1 < count ? "," : "\r\n");
+static bool finish_csv_file(csv_file *file, const input *input, bool written) {
+    if (written) {
+        written = export_write(file->job, &file->text, true);
     }
-    job->records++;
-    return export_write(job, out, false);
+    weft_buffer_release(&file->text);
+    return written ? true : figures_name_memory_limit(input);
+}
+
+static bool add_section_zones(section_figures *figures, void *rows) {
+    return weft_zone_rows_add(&figures->section, &figures->listing, rows);
 }
 
 bool export_zones_csv(export_job *job) {
-    weft_zone_summary_list zones = {0};
-    weft_buffer out = {.memory = job->input->memory};
-    weft_buffer_printf(&out, "channel,name,count,total_ns,self_ns,suspended_ns,min_ns,average_ns,"
-                             "p50_ns,p95_ns,p99_ns,max_ns,open,gpu\r\n");
-    bool written = figures_zones(job->input, job->arguments, &zones);
-    for (size_t i = 0; written && i < zones.count; i++) {
-        const weft_zone_summary *zone = &zones.items[i];
-        const weft_source *source =
-            &weft_catalog_site(job->input->snapshot.catalog, zone->site)->source;
-        const int64_t numbers[] = {
-            (int64_t)zone->count, zone->total_ns,        zone->self_ns,       zone->suspended_ns,
-            zone->call.min_ns,    zone->call.average_ns, zone->call.p50_ns,   zone->call.p95_ns,
-            zone->call.p99_ns,    zone->call.max_ns,     (int64_t)zone->open, zone->gpu,
-        };
-        append_text_cell(&out, source->channel);
-        append_text_cell(&out, source->name);
-        written = end_row_with_numbers(job, &out, numbers, WEFT_COUNT_OF(numbers));
-    }
-    written = written && export_write(job, &out, true);
-    weft_buffer_release(&out);
-    weft_array_release(job->input->memory, &zones);
-    return written;
+    const input *input = job->input;
+    const arguments *arguments = job->arguments;
+    csv_file file;
+    section_figures figures = {0};
+    start_csv_file(&file, job, input, zone_csv_fields);
+    const bool written =
+        figures_of_sections(&figures, input, arguments, false, add_section_zones, &file.rows);
+    figures_release(&figures);
+    return finish_csv_file(&file, input, written);
 }
 
 bool export_frames_csv(export_job *job) {
-    const weft_frames frames = job->input->frames;
-    weft_buffer out = {.memory = job->input->memory};
-    weft_buffer_printf(&out, "frame,begin_ns,duration_ns,gpu_ns,zones,dropped,gap,open\r\n");
-    bool written = true;
-    for (size_t i = frames.first; written && i < frames.first + frames.count; i++) {
-        const weft_frame_info *frame = &frames.snapshot->frames.items[i];
-        const int64_t numbers[] = {
-            (int64_t)frame->number,
-            frame->begin,
-            frame->end - frame->begin,
-            frame->gpu_ns,
-            (int64_t)weft_overview_count((weft_frames){frames.snapshot, i, 1}).zones,
-            (int64_t)frame->dropped,
-            frame->gap,
-            frame->open,
-        };
-        written = end_row_with_numbers(job, &out, numbers, WEFT_COUNT_OF(numbers));
-    }
-    written = written && export_write(job, &out, true);
-    weft_buffer_release(&out);
-    return written;
+    const input *input = job->input;
+    const weft_report_request request = {.report = &weft_report_frames,
+                                         .recording = input->recording,
+                                         .range = input->range,
+                                         .section = input->section,
+                                         .memory = input->memory};
+    const weft_report_fields fields = weft_report_fields_of(request.report);
+    csv_file file;
+    start_csv_file(&file, job, input, fields.items);
+    return finish_csv_file(&file, input, weft_report_add_rows(&request, &file.rows));
 }

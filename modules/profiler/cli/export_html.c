@@ -2,7 +2,7 @@
 #include "capture/html.h"
 #include "cli/export.h"
 #include "history/excerpt.h"
-#include "query/overview.h"
+#include "query/contents.h"
 
 bool export_html(export_job *job) {
     const input *input = job->input;
@@ -27,6 +27,6 @@ bool export_html(export_job *job) {
     const bool written = weft_html_saver_finish(saver, &job->bytes);
     output_guard(NULL);
     weft_html_saver_destroy(saver);
-    job->records = weft_overview_count(frames).zones;
+    job->records = weft_contents_of(frames).zones;
     return written;
 }

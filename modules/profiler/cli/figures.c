@@ -1,40 +1,10 @@
-// Choosing and ordering zones, and describing frames.
+// Checks the options that choose zones, and gathers the statistics that they ask for.
 #include "cli/figures.h"
 
 #include "base/error.h"
-#include "base/sort.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "query/call.h"
-#include "query/tally.h"
-
-#include <inttypes.h>
-
-#define SORT_KEYS "total|self|count|average|p50|p95|p99|max|name"
-
-typedef struct zone_order {
-    const weft_catalog *catalog;
-    size_t key; // an index into SORT_KEYS
-} zone_order;
-
-static int64_t sort_value(const weft_zone_summary *zone, size_t key) {
-    const int64_t values[] = {zone->total_ns,        zone->self_ns,     (int64_t)zone->count,
-                              zone->call.average_ns, zone->call.p50_ns, zone->call.p95_ns,
-                              zone->call.p99_ns,     zone->call.max_ns, 0};
-    return values[key];
-}
-
-static int compare_zones(const void *left, const void *right, void *context) {
-    const zone_order *order = context;
-    const weft_zone_summary *a = left, *b = right;
-    const weft_source *first = &weft_catalog_site(order->catalog, a->site)->source;
-    const weft_source *second = &weft_catalog_site(order->catalog, b->site)->source;
-    int result =
-        !strcmp(first->channel, WEFT_OWN_CHANNEL) - !strcmp(second->channel, WEFT_OWN_CHANNEL);
-    result = result ? result : WEFT_ORDER(sort_value(b, order->key), sort_value(a, order->key));
-    result = result ? result : weft_compare_channels(first->channel, second->channel);
-    return result ? result : strcmp(first->name, second->name);
-}
 
 // A pattern that matches nothing is more likely a slip than a question.
 static bool check_channel(const input *input, const char *pattern) {
@@ -47,88 +17,122 @@ static bool check_channel(const input *input, const char *pattern) {
     return weft_fail("%s has no channel \"%s\"; `weft info` lists them", input->path, pattern);
 }
 
-bool figures_check_track(const input *input, const char *pattern) {
-    weft_track_list tracks = {0};
-    const bool listed = weft_tracks_list(weft_frames_all(&input->snapshot), input->memory, &tracks);
-    bool found = false;
-    for (size_t i = 0; i < tracks.count; i++) {
-        weft_track_name fallback;
-        found |= weft_text_matches(
-            pattern, weft_track_label(input->snapshot.catalog, &tracks.items[i], &fallback));
+typedef struct track_search {
+    const char *pattern;
+    bool found;
+} track_search;
+
+static bool block_has_track(const weft_catalog *catalog, const weft_block *block,
+                            const char *pattern) {
+    for (uint32_t i = 0; i < block->track_count; i++) {
+        weft_track_name room;
+        if (weft_text_matches(pattern, weft_track_label(catalog, &block->tracks[i], &room))) {
+            return true;
+        }
     }
-    weft_array_release(input->memory, &tracks);
-    return !listed ? input_lacks_memory(input)
-                   : found || weft_fail("%s has no track \"%s\"; `weft info` lists them",
-                                        input->path, pattern);
+    return false;
 }
 
-bool figures_zones(const input *input, const arguments *arguments, weft_zone_summary_list *out) {
-    const weft_zone_filter filter = {arguments->given[OPTION_CHANNEL],
-                                     arguments->given[OPTION_TRACK]};
-    zone_order order = {.catalog = input->snapshot.catalog};
-    if (!option_choice(OPTION_SORT, arguments->given[OPTION_SORT], SORT_KEYS, &order.key) ||
-        (filter.channel && !check_channel(input, filter.channel)) ||
-        (filter.track && !figures_check_track(input, filter.track))) {
+// Stops the walk at the first.
+static bool lacks_track(void *context, weft_frames frames) {
+    track_search *search = context;
+    const weft_blocks both[] = {weft_frames_blocks(frames), weft_frames_gpu_blocks(frames)};
+    for (size_t kind = 0; kind < WEFT_COUNT_OF(both); kind++) {
+        for (size_t i = 0; !search->found && i < both[kind].count; i++) {
+            search->found =
+                block_has_track(frames.snapshot->catalog, both[kind].items[i], search->pattern);
+        }
+    }
+    return !search->found;
+}
+
+bool figures_check_track(const input *input, const char *pattern) {
+    track_search search = {.pattern = pattern};
+    if (weft_recording_walk(input->recording, (weft_range){0}, lacks_track, &search)) {
+        return weft_fail("%s has no track \"%s\"; `weft info` lists them", input->path, pattern);
+    }
+    return search.found;
+}
+
+static bool choose_zones(section_figures *figures, const arguments *arguments) {
+    const char *channel = arguments->given[OPTION_CHANNEL], *track = arguments->given[OPTION_TRACK];
+    size_t order = 0;
+    if (!option_choice(OPTION_SORT, arguments->given[OPTION_SORT], WEFT_ZONE_ORDERS, &order)) {
         return false;
     }
-    if (!weft_zones_summarise(input->frames, filter, input->memory, out) ||
-        !weft_array_sort(input->memory, out, compare_zones, &order)) {
-        return input_lacks_memory(input);
+    figures->listing = (weft_zone_listing){.order = (weft_zone_order)order,
+                                           .channel = channel,
+                                           .top = arguments->top,
+                                           .average_is_of_calls = true};
+    if (channel && !check_channel(figures->input, channel)) {
+        return false;
     }
-    out->count = WEFT_MIN(out->count, arguments->top);
-    return true;
+    return track ? figures_check_track(figures->input, track) : true;
 }
 
-void figures_json_spread(weft_json_writer *json, const weft_spread *spread) {
-    weft_json_integer(json, "min_ns", spread->min_ns);
-    weft_json_integer(json, "average_ns", spread->average_ns);
-    weft_json_integer(json, "p50_ns", spread->p50_ns);
-    weft_json_integer(json, "p95_ns", spread->p95_ns);
-    weft_json_integer(json, "p99_ns", spread->p99_ns);
-    weft_json_integer(json, "max_ns", spread->max_ns);
-}
-
-static uint64_t frame_number(const input *input, size_t index) {
-    return input->snapshot.frames.items[input->frames.first + index].number;
-}
-
-void figures_json_frames(weft_json_writer *json, const input *input,
-                         const weft_overview *overview) {
-    weft_json_count(json, "frames", overview->frames);
-    if (overview->frames) {
-        weft_json_count(json, "first_frame", frame_number(input, 0));
-        weft_json_count(json, "last_frame", frame_number(input, overview->frames - 1));
-    } else {
-        weft_json_literal(json, "first_frame", "null");
-        weft_json_literal(json, "last_frame", "null");
+static size_t count_parts(const input *input) {
+    size_t count = 0;
+    for (weft_part part = {0}; input_next_part(input, &part);) {
+        count++;
     }
-    weft_json_integer(json, "duration_ns", overview->duration_ns);
-    weft_json_open(json, "frame_time", '{');
-    figures_json_spread(json, &overview->frame_time);
-    weft_json_close(json, '}');
-    weft_json_flag(json, "complete", !input->capture->missing[0]);
+    return count;
+}
+
+static bool gather_section(section_figures *figures, weft_breakdown_request request,
+                           weft_range range) {
+    weft_statistics *all = figures->all.zones.memory ? &figures->all : NULL;
+    weft_statistics_start(&figures->section, figures->input->memory, request);
+    if (!weft_statistics_add_range(&figures->section, all, figures->input->recording, range)) {
+        return false;
+    }
+    return weft_statistics_finish(&figures->section);
+}
+
+bool figures_of_sections(section_figures *figures, const input *input, const arguments *arguments,
+                         bool with_all, bool (*show)(section_figures *, void *), void *context) {
+    figures->input = input;
+    if (!choose_zones(figures, arguments)) {
+        return false;
+    }
+    const weft_breakdown_request request = {.catalog = &input->capture->catalog,
+                                            .calls = true,
+                                            .track = arguments->given[OPTION_TRACK]};
+    const size_t count = count_parts(input);
+    if (with_all && count > 1) {
+        weft_statistics_start(&figures->all, input->memory, request);
+    }
+    weft_part part = {.section.name = ""};
+    bool shown = true;
+    figures->listing.part = &part;
+    for (size_t i = 0; shown && i < WEFT_MAX(count, 1); i++) {
+        input_next_part(input, &part);
+        shown = gather_section(figures, request, part.range);
+        if (shown) {
+            shown = show(figures, context);
+        }
+    }
+    figures->listing.part = NULL;
+    if (shown && figures->all.zones.memory) {
+        shown = weft_statistics_finish(&figures->all);
+    }
+    return shown;
+}
+
+weft_statistics *figures_of_all(section_figures *figures) {
+    return figures->all.zones.memory ? &figures->all : &figures->section;
+}
+
+void figures_release(section_figures *figures) {
+    weft_statistics_release(&figures->section);
+    weft_statistics_release(&figures->all);
+}
+
+bool figures_name_memory_limit(const input *input) {
+    return atomic_load(&input->capture->over_limit) ? input_lacks_memory(input) : false;
 }
 
 bool figures_json_print(weft_json_writer *json) {
     weft_json_close(json, '}');
     weft_buffer_append(&json->text, "\n", 1);
     return terminal_print(&json->text);
-}
-
-void figures_describe_frames(weft_buffer *out, const input *input, const weft_overview *overview) {
-    weft_buffer_printf(out, "%" PRIu64, overview->frames);
-    if (overview->frames) {
-        weft_buffer_printf(out, " (%" PRIu64 "-%" PRIu64 ")", frame_number(input, 0),
-                           frame_number(input, overview->frames - 1));
-    }
-    weft_buffer_printf(out, "%s in %s",
-                       overview->frames < input->frames.count ? " and one unfinished," : "",
-                       weft_format_duration(overview->duration_ns).text);
-}
-
-void figures_describe_spread(weft_buffer *out, const weft_spread *spread) {
-    weft_buffer_printf(
-        out, "median %s, p95 %s, p99 %s, max %s", weft_format_duration(spread->p50_ns).text,
-        weft_format_duration(spread->p95_ns).text, weft_format_duration(spread->p99_ns).text,
-        weft_format_duration(spread->max_ns).text);
 }

@@ -1,23 +1,33 @@
-// Figures that several commands show, in the one form that they all use.
+// What the commands that print figures share. Functions that fail set the error.
 #pragma once
 
 #include "cli/files.h"
-#include "query/overview.h"
-#include "reports/json_writer.h"
+#include "reports/zone_rows.h"
 
-// The zones that --channel, --track, --sort and --top ask for. Sets the error on failure.
-bool figures_zones(const input *input, const arguments *arguments, weft_zone_summary_list *out);
+// The statistics of each section that was asked for, with the zones that --channel, --track, --sort
+// and --top choose.
+typedef struct section_figures {
+    const input *input;
+    weft_zone_listing listing; // its part is the section's
+    weft_statistics section;
+    weft_statistics all; // of every section together, once it has been asked for and they are done
+} section_figures;
+
+// Calls `show` for each section in order. With no frames, that is once, for a section named "".
+// `figures` starts zeroed. Release it in any case.
+bool figures_of_sections(section_figures *figures, const input *input, const arguments *arguments,
+                         bool with_all, bool (*show)(section_figures *figures, void *context),
+                         void *context);
+// After figures_of_sections with `with_all`.
+weft_statistics *figures_of_all(section_figures *figures);
+void figures_release(section_figures *figures);
 
 // Refuses a --track that matches none.
 bool figures_check_track(const input *input, const char *pattern);
 
-// Adds "min_ns", "average_ns", "p50_ns", "p95_ns", "p99_ns" and "max_ns" to the open object.
-void figures_json_spread(weft_json_writer *json, const weft_spread *spread);
-// Adds "frames", "first_frame", "last_frame", "duration_ns", "frame_time" and "complete".
-void figures_json_frames(weft_json_writer *json, const input *input, const weft_overview *overview);
+// After a failure: if the memory limit was the cause, the error says how to raise it. Returns
+// false.
+bool figures_name_memory_limit(const input *input);
+
 // Ends the outermost object, and prints it.
 bool figures_json_print(weft_json_writer *json);
-
-// "300 (0-299) in 5.01 s", and "median 16.7 ms, ...".
-void figures_describe_frames(weft_buffer *out, const input *input, const weft_overview *overview);
-void figures_describe_spread(weft_buffer *out, const weft_spread *spread);

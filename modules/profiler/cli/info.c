@@ -3,20 +3,71 @@
 #include "cli/figures.h"
 #include "cli/terminal.h"
 #include "query/call.h"
-#include "reports/table.h"
+#include "query/contents.h"
+#include "reports/pace_rows.h"
 
 #include <inttypes.h>
 
+// A frame that has not ended is in a section only if that has no other.
+typedef struct section_facts {
+    const char *name;
+    bool has_frames;
+    uint64_t first_frame, last_frame;
+} section_facts;
+
 typedef struct info {
     const input *input;
-    weft_overview overview;
+    weft_pace_meter meter;
+    weft_pace pace;
+    weft_contents contents;
+    weft_coverage coverage;
+    WEFT_ARRAY(section_facts) sections;
     weft_history_counts counts;
     weft_track_list tracks;
     uint64_t problems[WEFT_PROBLEM_KINDS];
 } info;
 
+static const weft_field section_fields[] = {
+    WEFT_FIELD("name", TEXT, .heading = "section"),
+    WEFT_FIELD("first_frame", COUNT, .heading = "first frame"),
+    WEFT_FIELD("last_frame", COUNT, .heading = "last frame"),
+    {0},
+};
+
+// A failure to grow stays with the rows' buffer.
+static void add_section_rows(const info *info, weft_rows rows) {
+    for (size_t i = 0; i < info->sections.count; i++) {
+        const section_facts *section = &info->sections.items[i];
+        WEFT_ADD_ROW(&rows, weft_text_cell(section->name),
+                     weft_cell_if(section->has_frames, weft_count_cell(section->first_frame)),
+                     weft_cell_if(section->has_frames, weft_count_cell(section->last_frame)));
+    }
+    weft_rows_finish(&rows);
+}
+
+static void add_json_frames(weft_json_writer *json, const info *info) {
+    weft_json_open(json, "sections", '[');
+    add_section_rows(info, weft_rows_as_json(section_fields, json));
+    weft_json_close(json, ']');
+    weft_json_open(json, "missing_frames", '[');
+    for (size_t i = 0; i < info->coverage.holes.count; i++) {
+        const weft_hole *hole = &info->coverage.holes.items[i];
+        weft_json_open(json, NULL, '{');
+        weft_json_count(json, "first_frame", hole->first_frame);
+        if (hole->end_frame == UINT64_MAX) {
+            weft_json_literal(json, "last_frame", "null");
+        } else {
+            weft_json_count(json, "last_frame", hole->end_frame - 1);
+        }
+        weft_json_text(json, "reason", weft_hole_reason_name(hole->reason));
+        weft_json_close(json, '}');
+    }
+    weft_json_close(json, ']');
+    weft_json_count(json, "missing_frames_unlisted", info->coverage.unlisted_holes);
+}
+
 static void add_json_lists(weft_json_writer *json, const info *info) {
-    const weft_catalog *catalog = info->input->snapshot.catalog;
+    const weft_catalog *catalog = &info->input->capture->catalog;
     weft_json_open(json, "channels", '[');
     for (uint32_t i = 0; i < weft_catalog_channel_count(catalog); i++) {
         weft_json_text(json, NULL, weft_catalog_channel_name(catalog, i));
@@ -49,15 +100,16 @@ static bool print_info_json(const info *info) {
     weft_json_open(&json, NULL, '{');
     weft_json_count(&json, "version", capture->version);
     weft_json_count(&json, "bytes", capture->file_size);
-    figures_json_frames(&json, info->input, &info->overview);
+    weft_pace_add_json(&info->pace, &json);
+    weft_json_flag(&json, "complete", !capture->missing[0]);
     weft_json_text(&json, "missing", capture->missing);
-    weft_json_count(&json, "frames_with_gaps", info->overview.frames_with_gaps);
-    weft_json_count(&json, "zones", info->overview.zones);
-    weft_json_count(&json, "open_zones", info->overview.open_zones);
-    weft_json_count(&json, "own_zones", info->overview.own_zones);
+    weft_json_count(&json, "frames_with_gaps", info->pace.frames_with_gaps);
+    weft_json_count(&json, "zones", info->contents.zones);
+    weft_json_count(&json, "open_zones", info->contents.open_zones);
+    weft_json_count(&json, "own_zones", info->contents.own_zones);
     weft_json_count(&json, "dropped", info->counts.dropped);
     weft_json_count(&json, "aged_out", info->counts.aged_out);
-    weft_json_count(&json, "events", info->overview.events);
+    weft_json_count(&json, "events", info->contents.events);
     weft_json_count(&json, "skipped_chunks", capture->skipped_chunks);
     weft_json_open(&json, "details", '{');
     for (size_t i = 0; i < capture->details.count; i++) {
@@ -65,6 +117,7 @@ static bool print_info_json(const info *info) {
     }
     weft_json_close(&json, '}');
     add_json_lists(&json, info);
+    add_json_frames(&json, info);
     return figures_json_print(&json);
 }
 
@@ -88,7 +141,7 @@ static void add_count_row(weft_table *table, const char *title, uint64_t count,
 
 static void print_facts(const info *info, weft_buffer *out) {
     const weft_capture *capture = info->input->capture;
-    const weft_overview *overview = &info->overview;
+    const weft_contents *contents = &info->contents;
     weft_table table = weft_table_start(out->memory, "ll");
     weft_buffer value = {.memory = out->memory};
     weft_table_text(&table, "file");
@@ -98,21 +151,21 @@ static void print_facts(const info *info, weft_buffer *out) {
         weft_table_text(&table, capture->details.items[i].key);
         weft_table_text(&table, capture->details.items[i].value);
     }
-    figures_describe_frames(&value, info->input, overview);
+    weft_pace_describe_frames(&info->pace, &value);
     add_gathered_row(&table, "frames", &value);
-    if (overview->frames) {
-        figures_describe_spread(&value, &overview->frame_time);
+    if (info->pace.count) {
+        weft_pace_describe_times(&info->pace, &value);
         add_gathered_row(&table, "frame time", &value);
     }
-    weft_buffer_printf(&value, "%" PRIu64, overview->zones);
+    weft_buffer_printf(&value, "%" PRIu64, contents->zones);
     add_gathered_row(&table, "zones", &value);
-    add_count_row(&table, "open zones", overview->open_zones, " had not ended");
-    add_count_row(&table, "own zones", overview->own_zones, " more are Weft's");
+    add_count_row(&table, "open zones", contents->open_zones, " had not ended");
+    add_count_row(&table, "own zones", contents->own_zones, " more are Weft's");
     weft_buffer_printf(&value, "%" PRIu64, info->counts.dropped);
     add_gathered_row(&table, "dropped", &value);
-    add_count_row(&table, "gaps", overview->frames_with_gaps, " frames lost events");
+    add_count_row(&table, "gaps", info->pace.frames_with_gaps, " frames lost events");
     add_count_row(&table, "aged out", info->counts.aged_out, " zones came before these frames");
-    add_count_row(&table, "events", overview->events, "");
+    add_count_row(&table, "events", contents->events, "");
     add_count_row(&table, "skipped", capture->skipped_chunks, " chunks from a newer Weft");
     for (uint32_t i = 0; i < weft_catalog_channel_count(&capture->catalog); i++) {
         weft_buffer_printf(&value, "%s%s", i ? "  " : "",
@@ -121,6 +174,8 @@ static void print_facts(const info *info, weft_buffer *out) {
     add_gathered_row(&table, "channels", &value);
     weft_buffer_printf(&value, "%s", capture->missing);
     add_gathered_row(&table, "incomplete", &value);
+    weft_coverage_describe(&info->coverage, &value);
+    add_gathered_row(&table, "missing", &value);
     weft_table_finish(&table, out);
 }
 
@@ -137,7 +192,7 @@ static void print_tracks(const info *info, weft_buffer *out) {
         }
         weft_track_name fallback;
         weft_table_text(&table,
-                        weft_track_label(info->input->snapshot.catalog, &tracks[i], &fallback));
+                        weft_track_label(&info->input->capture->catalog, &tracks[i], &fallback));
         weft_table_text(&table, weft_track_kind_name(tracks[i].kind));
         weft_table_cell(&table, "%zu", count);
     }
@@ -168,19 +223,69 @@ static void print_problems(weft_capture *capture, weft_buffer *out) {
 static bool print_info_tables(const info *info) {
     weft_buffer out = {.memory = info->input->memory};
     print_facts(info, &out);
+    if (info->sections.count > 1 || *info->sections.items[0].name) {
+        weft_buffer_append(&out, "\n", 1);
+        add_section_rows(info, weft_rows_as_table(section_fields, &out));
+    }
     print_tracks(info, &out);
     print_problems(info->input->capture, &out);
     return terminal_print(&out);
 }
 
+static bool add_frames_to_info(void *context, weft_frames frames) {
+    info *info = context;
+    weft_memory *memory = info->input->memory;
+    weft_contents_add(&info->contents, frames);
+    if (!weft_pace_meter_add(&info->meter, memory, frames) ||
+        !weft_tracks_add(&info->tracks, memory, frames)) {
+        return input_lacks_memory(info->input);
+    }
+    return true;
+}
+
+static bool gather_sections(info *info) {
+    const input *input = info->input;
+    for (weft_part part = {0}; input_next_part(input, &part);) {
+        section_facts section = {part.section.name, true, part.range.first_frame,
+                                 part.range.end_frame - 1};
+        if (info->pace.count && section.first_frame <= info->pace.last_frame) {
+            section.last_frame = WEFT_MIN(section.last_frame, info->pace.last_frame);
+        }
+        if (!weft_array_append(input->memory, &info->sections, section)) {
+            return false;
+        }
+    }
+    return info->sections.count ||
+           weft_array_append(input->memory, &info->sections, (section_facts){.name = ""});
+}
+
+static bool gather_info(info *info) {
+    const input *input = info->input;
+    if (!weft_recording_walk(input->recording, (weft_range){0}, add_frames_to_info, info)) {
+        return false;
+    }
+    info->pace = weft_pace_meter_read(&info->meter);
+    if (!weft_recording_coverage(input->recording, (weft_range){0}, true, input->memory,
+                                 &info->coverage)) {
+        return false;
+    }
+    if (!weft_tracks_sort(&info->tracks, input->memory, &input->capture->catalog) ||
+        !gather_sections(info)) {
+        return input_lacks_memory(input);
+    }
+    weft_problems_by_kind(&input->capture->problems, info->problems);
+    return true;
+}
+
 static bool show_info(const input *input, const arguments *arguments) {
     info info = {.input = input, .counts = weft_history_count(&input->capture->history)};
-    weft_problems_by_kind(&input->capture->problems, info.problems);
-    const bool gathered = weft_overview_of(input->frames, input->memory, &info.overview) &&
-                          weft_tracks_list(input->frames, input->memory, &info.tracks);
-    const bool shown = !gathered                       ? input_lacks_memory(input)
-                       : arguments->given[OPTION_JSON] ? print_info_json(&info)
-                                                       : print_info_tables(&info);
+    bool shown = gather_info(&info);
+    if (shown) {
+        shown = arguments->given[OPTION_JSON] ? print_info_json(&info) : print_info_tables(&info);
+    }
+    weft_pace_meter_release(&info.meter, input->memory);
+    weft_coverage_release(&info.coverage);
+    weft_array_release(input->memory, &info.sections);
     weft_array_release(input->memory, &info.tracks);
     return shown;
 }
@@ -192,7 +297,7 @@ static int run_info(const arguments *arguments) {
 const command info_command = {
     .name = "info",
     .usage = "FILE.weft [OPTIONS]",
-    .summary = "what a capture holds: frames, zones, tracks, problems",
+    .summary = "what a capture holds: frames, sections, tracks, problems",
     .description = "Shows where a capture came from, what it holds, and anything that it lost.",
     .file_count = 1,
     .run = run_info,

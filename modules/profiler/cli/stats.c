@@ -1,133 +1,155 @@
 // weft stats: each zone's calls and time, with percentiles.
-#include "base/text.h"
 #include "cli/figures.h"
 #include "cli/terminal.h"
-#include "query/call.h"
-#include "query/cpu_time.h"
-#include "reports/table.h"
+#include "reports/pace_rows.h"
 
-#include <inttypes.h>
+// The last few of each list are only for frames with context switches.
+enum { TRACED_JSON_FIELDS = 4, TRACED_TABLE_FIELDS = 3 };
 
-// A longer name, such as a C++ template's, would push every figure off the screen.
-enum { WIDEST_ZONE_NAME = 60 };
+static const weft_field json_fields[] = {
+    WEFT_FIELD("channel", TEXT),
+    WEFT_FIELD("name", TEXT),
+    WEFT_FIELD("gpu", FLAG),
+    WEFT_FIELD("idle", FLAG),
+    WEFT_FIELD("count", COUNT),
+    WEFT_FIELD("open", COUNT),
+    WEFT_FIELD("total_ns", DURATION),
+    WEFT_FIELD("self_ns", DURATION),
+    WEFT_FIELD("suspended_ns", DURATION),
+    WEFT_FIELD("min_ns", DURATION),
+    WEFT_FIELD("average_ns", DURATION),
+    WEFT_FIELD("p50_ns", DURATION),
+    WEFT_FIELD("p95_ns", DURATION),
+    WEFT_FIELD("p99_ns", DURATION),
+    WEFT_FIELD("max_ns", DURATION),
+    WEFT_FIELD("self_call_ns", DURATION),
+    WEFT_FIELD("frame_average_ns", DURATION),
+    WEFT_FIELD("frame_min_ns", DURATION),
+    WEFT_FIELD("frame_max_ns", DURATION),
+    WEFT_FIELD("self_average_ns", DURATION),
+    WEFT_FIELD("self_max_ns", DURATION),
+    WEFT_FIELD("file", TEXT),
+    WEFT_FIELD("line", COUNT),
+    WEFT_FIELD("on_cpu_ns", DURATION),
+    WEFT_FIELD("preempted_ns", DURATION),
+    WEFT_FIELD("asleep_ns", DURATION),
+    WEFT_FIELD("untraced_ns", DURATION),
+    {0},
+};
 
-// `cpu` is NULL for a capture with no context switches, here and below.
-static bool print_stats_json(const input *input, const weft_overview *overview,
-                             const weft_zone_summary_list *zones, const weft_cpu_report *cpu) {
-    weft_json_writer json = {.text.memory = input->memory};
-    weft_json_open(&json, NULL, '{');
-    figures_json_frames(&json, input, overview);
-    weft_json_open(&json, "zones", '[');
-    for (size_t i = 0; i < zones->count; i++) {
-        const weft_zone_summary *zone = &zones->items[i];
-        const weft_source *source = &weft_catalog_site(input->snapshot.catalog, zone->site)->source;
-        weft_json_new_line(&json);
-        weft_json_open(&json, NULL, '{');
-        weft_json_text(&json, "channel", source->channel);
-        weft_json_text(&json, "name", source->name);
-        weft_json_flag(&json, "gpu", zone->gpu);
-        weft_json_count(&json, "count", zone->count);
-        weft_json_count(&json, "open", zone->open);
-        weft_json_integer(&json, "total_ns", zone->total_ns);
-        weft_json_integer(&json, "self_ns", zone->self_ns);
-        weft_json_integer(&json, "suspended_ns", zone->suspended_ns);
-        if (cpu && !zone->gpu) {
-            const weft_run_times times = weft_cpu_report_zone(cpu, zone->site);
-            weft_json_integer(&json, "on_cpu_ns", times.ns[WEFT_RUN_ON_CPU]);
-            weft_json_integer(&json, "preempted_ns", times.ns[WEFT_RUN_PREEMPTED]);
-            weft_json_integer(&json, "asleep_ns", times.ns[WEFT_RUN_ASLEEP]);
-            weft_json_integer(&json, "untraced_ns", times.ns[WEFT_RUN_UNKNOWN]);
-        }
-        figures_json_spread(&json, &zone->call);
-        weft_json_text(&json, "file", source->file);
-        weft_json_count(&json, "line", source->line);
-        weft_json_close(&json, '}');
-    }
-    weft_json_close(&json, ']');
-    return figures_json_print(&json);
+static const weft_field table_fields[] = {
+    WEFT_FIELD("zone", TEXT),
+    WEFT_FIELD("count", COUNT),
+    WEFT_FIELD("total_ns", DURATION),
+    WEFT_FIELD("self_ns", DURATION, .heading = "total self"),
+    WEFT_FIELD("suspended_ns", DURATION),
+    WEFT_FIELD("min_ns", DURATION, .heading = "min/call"),
+    WEFT_FIELD("average_ns", DURATION, .heading = "average/call"),
+    WEFT_FIELD("p50_ns", DURATION, .heading = "p50/call"),
+    WEFT_FIELD("p95_ns", DURATION, .heading = "p95/call"),
+    WEFT_FIELD("p99_ns", DURATION, .heading = "p99/call"),
+    WEFT_FIELD("max_ns", DURATION, .heading = "max/call"),
+    WEFT_FIELD("frame_average_ns", DURATION, .heading = "average/frame"),
+    WEFT_FIELD("self_average_ns", DURATION, .heading = "self/frame"),
+    WEFT_FIELD("frame_max_ns", DURATION, .heading = "max/frame"),
+    WEFT_FIELD("on_cpu_ns", DURATION, .heading = "on CPU"),
+    WEFT_FIELD("preempted_ns", DURATION),
+    WEFT_FIELD("asleep_ns", DURATION),
+    {0},
+};
+
+typedef struct field_list {
+    weft_field items[WEFT_MAX_TABLE_COLUMNS + 1];
+} field_list;
+
+static field_list fields_without_last(const weft_field *fields, size_t left_out) {
+    field_list list = {0};
+    memcpy(list.items, fields, (weft_field_count(fields) - left_out) * sizeof *fields);
+    return list;
 }
 
-static void add_zone_row(weft_table *table, const weft_source *source,
-                         const weft_zone_summary *zone) {
-    char path[2 * WEFT_MAX_TEXT + 2];
-    const char *end = path + snprintf(path, sizeof path, "%s/%s", source->channel, source->name);
-    const char *cut = path;
-    for (int i = 0; i < WIDEST_ZONE_NAME && cut < end; i++) {
-        weft_text_next(&cut, end);
-    }
-    weft_table_cell(table, "%.*s%s%s%s", (int)(cut - path), path, cut < end ? "..." : "",
-                    zone->gpu ? " (GPU)" : "", zone->open ? " (open)" : "");
-    weft_table_cell(table, "%" PRIu64, zone->count);
-    const int64_t times[] = {zone->total_ns,    zone->self_ns,         zone->suspended_ns,
-                             zone->call.min_ns, zone->call.average_ns, zone->call.p50_ns,
-                             zone->call.p95_ns, zone->call.p99_ns,     zone->call.max_ns};
-    for (size_t i = 0; i < WEFT_COUNT_OF(times); i++) {
-        weft_table_text(table, times[i] ? weft_format_duration(times[i]).text : "-");
-    }
+static bool add_zones_and_finish(weft_statistics *statistics, const section_figures *figures,
+                                 weft_rows rows) {
+    rows.drain = terminal_print;
+    rows.failed = !weft_zone_rows_add(statistics, &figures->listing, &rows);
+    return weft_rows_finish(&rows);
 }
 
-static void add_cpu_cells(weft_table *table, weft_run_times times) {
-    for (int state = WEFT_RUN_ON_CPU; state < WEFT_RUN_STATES; state++) {
-        weft_table_text(table, times.ns[state] ? weft_format_duration(times.ns[state]).text : "-");
-    }
+static bool add_statistics_json(weft_statistics *statistics, const section_figures *figures,
+                                weft_json_writer *json) {
+    const field_list fields =
+        fields_without_last(json_fields, statistics->traced ? 0 : TRACED_JSON_FIELDS);
+    weft_pace_add_json(&statistics->pace, json);
+    weft_json_flag(json, "complete", !*figures->input->recording->cut);
+    weft_json_open(json, "zones", '[');
+    const bool added =
+        add_zones_and_finish(statistics, figures, weft_rows_as_json(fields.items, json));
+    weft_json_close(json, ']');
+    return added;
 }
 
-static bool print_stats_table(const input *input, const weft_overview *overview,
-                              const weft_zone_summary_list *zones, const weft_cpu_report *cpu) {
-    weft_buffer out = {.memory = input->memory};
-    weft_buffer_printf(&out, "Frames: ");
-    figures_describe_frames(&out, input, overview);
-    if (overview->frames) {
-        weft_buffer_printf(&out, "; ");
-        figures_describe_spread(&out, &overview->frame_time);
-    }
-    weft_buffer_printf(&out, "\n\n");
-    weft_table table = weft_table_start(input->memory, cpu ? "lrrrrrrrrrrrrr" : "lrrrrrrrrrr");
-    weft_table_heading(&table, "zone|count|total|self|suspended|min|average|p50|p95|p99|max");
-    if (cpu) {
-        weft_table_heading(&table, "on CPU|preempted|asleep");
-    }
-    for (size_t i = 0; i < zones->count; i++) {
-        const weft_zone_summary *zone = &zones->items[i];
-        add_zone_row(&table, &weft_catalog_site(input->snapshot.catalog, zone->site)->source, zone);
-        if (cpu) {
-            add_cpu_cells(&table, weft_cpu_report_zone(cpu, zone->site));
-        }
-    }
-    weft_table_finish(&table, &out);
-    return terminal_print(&out);
+static bool add_section_json(section_figures *figures, void *json) {
+    weft_json_new_line(json);
+    weft_json_open(json, NULL, '{');
+    weft_json_text(json, "name", figures->listing.part->section.name);
+    const bool added = add_statistics_json(&figures->section, figures, json);
+    weft_json_close(json, '}');
+    return added;
 }
 
-typedef struct track_choice {
-    const weft_catalog *catalog;
-    const char *pattern;
-} track_choice;
+// The sections come first, so that none has to be kept.
+static bool print_stats_json(section_figures *figures, const input *input,
+                             const arguments *arguments, weft_json_writer *json) {
+    weft_json_open(json, NULL, '{');
+    weft_json_open(json, "sections", '[');
+    if (!figures_of_sections(figures, input, arguments, true, add_section_json, json)) {
+        return false;
+    }
+    weft_json_close(json, ']');
+    if (!add_statistics_json(figures_of_all(figures), figures, json)) {
+        return false;
+    }
+    return figures_json_print(json);
+}
 
-static bool is_chosen_track(void *context, const weft_track *track) {
-    const track_choice *choice = context;
-    weft_track_name room;
-    return weft_text_matches(choice->pattern, weft_track_label(choice->catalog, track, &room));
+static bool print_section_table(section_figures *figures, void *context) {
+    weft_buffer *out = context;
+    const weft_part *part = figures->listing.part;
+    const weft_pace *pace = &figures->section.pace;
+    weft_part first = {0};
+    input_next_part(figures->input, &first);
+    weft_buffer_printf(out, "%s", part->range.first_frame > first.range.first_frame ? "\n" : "");
+    if (*part->section.name) {
+        weft_table line = weft_table_start(out->memory, "l");
+        weft_table_cell(&line, "Section: %s", part->section.name);
+        weft_table_finish(&line, out);
+    }
+    weft_buffer_printf(out, "Frames: ");
+    weft_pace_describe_frames(pace, out);
+    if (pace->count) {
+        weft_buffer_printf(out, "; ");
+        weft_pace_describe_times(pace, out);
+    }
+    weft_buffer_printf(out, "\n\n");
+    const field_list fields =
+        fields_without_last(table_fields, figures->section.traced ? 0 : TRACED_TABLE_FIELDS);
+    if (!add_zones_and_finish(&figures->section, figures, weft_rows_as_table(fields.items, out))) {
+        return false;
+    }
+    return terminal_print(out);
 }
 
 static bool show_stats(const input *input, const arguments *arguments) {
-    weft_overview overview;
-    weft_zone_summary_list zones = {0};
-    weft_cpu_report cpu = {0};
-    track_choice choice = {input->snapshot.catalog, arguments->given[OPTION_TRACK]};
-    const bool traced = weft_system_presence_in(input->frames).switches;
+    section_figures figures = {0};
+    weft_json_writer json = {.text.memory = input->memory};
     input_warn(input);
-    const bool shown =
-        (weft_overview_of(input->frames, input->memory, &overview) || input_lacks_memory(input)) &&
-        figures_zones(input, arguments, &zones) &&
-        (!traced ||
-         weft_cpu_report_of_tracks(input->frames, input->memory,
-                                   choice.pattern ? is_chosen_track : NULL, &choice, &cpu) ||
-         input_lacks_memory(input)) &&
-        (arguments->given[OPTION_JSON] ? print_stats_json : print_stats_table)(
-            input, &overview, &zones, traced ? &cpu : NULL);
-    weft_cpu_report_release(&cpu, input->memory);
-    weft_array_release(input->memory, &zones);
-    return shown;
+    const bool shown = arguments->given[OPTION_JSON]
+                           ? print_stats_json(&figures, input, arguments, &json)
+                           : figures_of_sections(&figures, input, arguments, false,
+                                                 print_section_table, &json.text);
+    weft_buffer_release(&json.text);
+    figures_release(&figures);
+    return shown ? true : figures_name_memory_limit(input);
 }
 
 static int run_stats(const arguments *arguments) {
@@ -138,9 +160,9 @@ const command stats_command = {
     .name = "stats",
     .usage = "FILE.weft [OPTIONS]",
     .summary = "each zone's calls and time, with percentiles",
-    .description =
-        "Lists each zone's calls and time. Total and self time leave out the time that a fiber\n"
-        "was suspended. The columns from min to max are of single calls.",
+    .description = "Lists each zone's calls and time, for a call and for a frame, in a table for "
+                   "each section.\n"
+                   "Time leaves out the time that a fiber was suspended. Idle zones come last.",
     .file_count = 1,
     .options = 1 << OPTION_FRAMES | 1 << OPTION_CHANNEL | 1 << OPTION_TRACK | 1 << OPTION_SORT |
                1 << OPTION_TOP,

@@ -94,7 +94,7 @@ void weft_feed_update(weft_overlay *overlay, bool to_latest) {
         const size_t max_bytes = overlay->memory->budget / PAUSED_SHARE_OF_BUDGET;
         weft_snapshot_pin(&feed->snapshot, &overlay->session->history,
                           (weft_range){.max_bytes = max_bytes});
-        weft_session_tally(overlay->session, WEFT_SINCE_RESET, &feed->since_reset);
+        weft_since_reset_read(&overlay->session->since_reset, overlay->memory, &feed->since_reset);
         feed->pin++;
     } else if (!frozen && (to_latest || feed->frozen || !feed->snapshot.frames.count)) {
         weft_snapshot_pin(&feed->snapshot, &overlay->session->history,
@@ -118,7 +118,7 @@ void weft_feed_release(weft_overlay *overlay) {
     weft_feed *feed = &overlay->feed;
     weft_snapshot_release(&feed->snapshot);
     weft_snapshot_release(&feed->adding_from);
-    weft_tally_release(&feed->since_reset);
+    weft_breakdown_release(&feed->since_reset);
     weft_array_release(overlay->memory, &feed->scratch);
     weft_breakdown_release(&feed->breakdowns[0]);
     weft_breakdown_release(&feed->breakdowns[1]);
@@ -156,7 +156,8 @@ weft_due weft_feed_due(const weft_overlay *overlay, weft_refresh *refresh, uint6
 }
 
 static bool takes_session_figures(const weft_feed *feed, const weft_breakdown_request *request) {
-    return feed->scope.kind == WEFT_SCOPE_SINCE_RESET && request->shape == WEFT_BY_CHANNEL;
+    return feed->scope.kind == WEFT_SCOPE_SINCE_RESET && request->shape == WEFT_BY_CHANNEL &&
+           !request->percentiles && !request->counters;
 }
 
 static void start_adding(weft_overlay *overlay, weft_breakdown_request request) {
@@ -164,7 +165,7 @@ static void start_adding(weft_overlay *overlay, weft_breakdown_request request) 
     request.frames = feed->scope.frames;
     request.begin = feed->scope.begin;
     request.end = feed->scope.end;
-    if (takes_session_figures(feed, &request) && !request.percentiles && !request.counters) {
+    if (takes_session_figures(feed, &request)) {
         request.frames.count = 0;
     } else if (!feed->frozen) {
         const size_t count = frames_to_average(overlay);
@@ -183,9 +184,11 @@ static void finish_adding(weft_overlay *overlay) {
     weft_breakdown *done = &feed->breakdowns[feed->shown];
     if (takes_session_figures(feed, &done->request)) {
         if (!feed->frozen) {
-            weft_session_tally(overlay->session, WEFT_SINCE_RESET, &feed->since_reset);
+            weft_since_reset_read(&overlay->session->since_reset, overlay->memory,
+                                  &feed->since_reset);
         }
-        weft_breakdown_adopt(done, &feed->since_reset);
+        weft_breakdown_copy(done, overlay->memory, &feed->since_reset);
+        weft_breakdown_finish(done);
     }
     stop_adding(feed);
 }

@@ -41,7 +41,7 @@ typedef struct weft_feed {
     uint64_t pin;   // changes whenever the snapshot does
     uint64_t epoch; // changes on freezing and on thawing
     weft_scope scope;
-    weft_tally since_reset; // as of freezing, while frozen
+    weft_breakdown since_reset; // as of freezing, while frozen
     weft_time_list scratch;
 
     // One breakdown is shown while the other is added up, over several draws if need be.

@@ -46,7 +46,6 @@ weft_overlay *weft_overlay_create(void) {
         const weft_allocator muted = weft_muted_allocator(&overlay->host_allocator);
         weft_memory_init(&overlay->host_memory, &muted, SIZE_MAX);
         weft_options_init(&overlay->options, &overlay->host_memory);
-        weft_tally_init(&overlay->feed.since_reset, overlay->memory, &session->recorder.catalog);
         weft_session_attach(session, &overlay->attachment);
     } else {
         weft_fail("cannot create the overlay: out of memory");

@@ -1,11 +1,12 @@
-// The rows of a breakdown and their figures.
-#include "query/breakdown.h"
-
-#include "query/rank.h"
+// The rows of a breakdown, and adding blocks to them.
+#include "base/assert.h"
+#include "base/text.h"
+#include "query/breakdown_rows.h"
+#include "query/call.h"
 
 #include <math.h>
 
-enum { PERCENTILE_COUNT = 3, WORK_FOR_A_ZONE = 3, SAMPLE_SHARE_OF_BUDGET = 16 };
+enum { WORK_FOR_A_ZONE = 3, SAMPLE_SHARE_OF_BUDGET = 10 };
 
 static bool has_time_window(const weft_breakdown *breakdown) {
     return breakdown->request.end > breakdown->request.begin;
@@ -14,42 +15,65 @@ static bool has_time_window(const weft_breakdown *breakdown) {
 void weft_breakdown_release(weft_breakdown *breakdown) {
     weft_memory *memory = breakdown->memory;
     if (memory) {
+        for (size_t i = 0; i < breakdown->spreads.capacity; i++) {
+            weft_distribution_release(&breakdown->spreads.items[i].frames, memory);
+            weft_distribution_release(&breakdown->spreads.items[i].calls, memory);
+        }
         weft_array_release(memory, &breakdown->rows);
-        weft_array_release(memory, &breakdown->samples);
+        weft_array_release(memory, &breakdown->spreads);
         weft_array_release(memory, &breakdown->counter_sums);
         weft_array_release(memory, &breakdown->row_of_site);
         weft_array_release(memory, &breakdown->paths);
         weft_array_release(memory, &breakdown->path_of_span);
-        weft_array_release(memory, &breakdown->walk_room);
         weft_map_release(&breakdown->children);
+        weft_open_calls_release(&breakdown->open_calls);
     }
     *breakdown = (weft_breakdown){0};
 }
 
+// ---- Rows ------------------------------------------------------------------------------------
+
+static void give_up_percentiles(weft_breakdown *breakdown) {
+    breakdown->request.percentiles = false;
+    breakdown->incomplete = true;
+}
+
 // Percentiles are given up, rather than crowd out the history.
-static void make_room_for_samples(weft_breakdown *breakdown, size_t row_count) {
-    const size_t needed = row_count * breakdown->sample_frames;
-    if (needed > breakdown->memory->budget / SAMPLE_SHARE_OF_BUDGET / sizeof(int64_t) ||
-        !weft_array_reserve(breakdown->memory, &breakdown->samples, needed)) {
-        breakdown->sample_frames = 0;
-        breakdown->incomplete = true;
+static bool prepare_row_spreads(weft_breakdown *breakdown, size_t index) {
+    weft_memory *memory = breakdown->memory;
+    if (!breakdown->request.percentiles && !breakdown->request.calls) {
+        return true;
     }
+    if (!weft_array_reserve(memory, &breakdown->spreads, index + 1)) {
+        return false;
+    }
+    weft_row_spreads *spreads = &breakdown->spreads.items[index];
+    weft_distribution_clear(&spreads->frames);
+    weft_distribution_clear(&spreads->calls);
+    spreads->open_calls = 0;
+    if (!breakdown->request.percentiles) {
+        return true;
+    }
+    const size_t samples = WEFT_MIN(breakdown->request.frames.count, WEFT_EXACT_SAMPLES);
+    if ((index + 1) * samples > memory->budget / SAMPLE_SHARE_OF_BUDGET / sizeof(int64_t) ||
+        !weft_array_reserve(memory, &spreads->frames.values, samples)) {
+        give_up_percentiles(breakdown);
+    }
+    return true;
 }
 
 static uint32_t add_breakdown_row(weft_breakdown *breakdown, uint32_t parent, uint32_t site) {
     const size_t index = breakdown->rows.count;
     const size_t sum_count = breakdown->request.counters ? WEFT_BREAKDOWN_COUNTERS : 0;
-    if (index == WEFT_BREAKDOWN_ROWS ||
+    if (index >= breakdown->request.max_rows ||
         !weft_array_reserve(breakdown->memory, &breakdown->counter_sums, (index + 1) * sum_count) ||
-        !weft_array_reserve(breakdown->memory, &breakdown->rows, index + 1)) {
+        !weft_array_reserve(breakdown->memory, &breakdown->rows, index + 1) ||
+        !prepare_row_spreads(breakdown, index)) {
         breakdown->incomplete = true;
         return 0;
     }
     for (size_t i = 0; i < sum_count; i++) {
         breakdown->counter_sums.items[index * sum_count + i] = NAN;
-    }
-    if (breakdown->sample_frames) {
-        make_room_for_samples(breakdown, index + 1);
     }
     const weft_site *known = weft_catalog_site(breakdown->catalog, site);
     breakdown->rows.items[breakdown->rows.count++] = (weft_breakdown_row){
@@ -58,6 +82,7 @@ static uint32_t add_breakdown_row(weft_breakdown *breakdown, uint32_t parent, ui
         .gpu = known->kind == WEFT_SITE_GPU_ZONE,
         .channel = known->kind == WEFT_SITE_CHANNEL,
         .idle = known->source.style & WEFT_IDLE,
+        .min_call_ns = INT64_MAX,
         .min_ns = INT64_MAX,
         .self_min_ns = INT64_MAX,
     };
@@ -66,41 +91,72 @@ static uint32_t add_breakdown_row(weft_breakdown *breakdown, uint32_t parent, ui
 
 void weft_breakdown_start(weft_breakdown *breakdown, weft_memory *memory,
                           const weft_breakdown_request *request) {
+    WEFT_ASSERT(!breakdown->memory || breakdown->memory == memory);
+    WEFT_ASSERT(request->shape == WEFT_BY_CHANNEL || (!request->calls && !request->only_site));
     if (!breakdown->memory) {
         weft_map_init(&breakdown->children, memory, sizeof(uint32_t), SIZE_MAX);
     }
     weft_map_clear(&breakdown->children);
+    weft_open_calls_start(&breakdown->open_calls, memory);
     if (breakdown->row_of_site.capacity) {
         memset(breakdown->row_of_site.items, 0, breakdown->row_of_site.capacity * sizeof(uint32_t));
     }
     breakdown->memory = memory;
-    breakdown->catalog = request->frames.snapshot->catalog;
+    breakdown->catalog = request->catalog ? request->catalog : request->frames.snapshot->catalog;
     breakdown->request = *request;
+    breakdown->request.max_rows = request->max_rows ? request->max_rows : WEFT_BREAKDOWN_ROWS;
     breakdown->rows.count = breakdown->paths.count = breakdown->counter_count = 0;
     breakdown->next_frame = breakdown->next_block = breakdown->next_row = 0;
-    breakdown->gpu_frame_count = breakdown->last_gpu_frame = 0;
-    breakdown->frame_count = has_time_window(breakdown) ? 1 : request->frames.count;
-    breakdown->counted_frames = breakdown->frame_count;
-    const size_t sampled = WEFT_MIN(breakdown->frame_count, WEFT_PERCENTILE_FRAMES);
-    breakdown->sample_frames = request->percentiles ? WEFT_MAX(sampled, PERCENTILE_COUNT) : 0;
-    breakdown->incomplete = false;
-    add_breakdown_row(breakdown, 0, 0);
-    breakdown->done = !breakdown->rows.count;
+    breakdown->frame_count = breakdown->gpu_frame_count = 0;
+    breakdown->end_frame = breakdown->gpu_end_frame = 0;
+    breakdown->frame_is_open = breakdown->incomplete = false;
+    breakdown->done = false;
 }
 
-uint32_t weft_breakdown_zone_row(weft_breakdown *breakdown, uint32_t site) {
+static bool has_root_row(weft_breakdown *breakdown) {
+    if (!breakdown->rows.count) {
+        add_breakdown_row(breakdown, 0, 0);
+    }
+    return breakdown->rows.count;
+}
+
+void weft_breakdown_copy(weft_breakdown *to, weft_memory *memory, const weft_breakdown *from) {
+    WEFT_ASSERT(from->request.shape == WEFT_BY_CHANNEL);
+    const weft_breakdown_request request = {.catalog = from->catalog, .max_rows = SIZE_MAX};
+    weft_breakdown_start(to, memory, &request);
+    if (!has_root_row(to) || !weft_array_reserve(memory, &to->rows, from->rows.count) ||
+        !weft_array_reserve(memory, &to->row_of_site, from->row_of_site.capacity)) {
+        to->rows.count = 0;
+        to->incomplete = to->done = true;
+        return;
+    }
+    for (to->rows.count = 1; to->rows.count < from->rows.count; to->rows.count++) {
+        const weft_breakdown_row *row = &from->rows.items[to->rows.count];
+        to->rows.items[to->rows.count] = *row;
+        to->row_of_site.items[row->site] = (uint32_t)to->rows.count;
+    }
+    to->frame_count = from->frame_count;
+    to->gpu_frame_count = from->gpu_frame_count;
+    to->end_frame = from->end_frame;
+    to->gpu_end_frame = from->gpu_end_frame;
+    to->frame_is_open = from->frame_is_open;
+    to->incomplete = from->incomplete;
+}
+
+uint32_t weft_breakdown_add_zone_row(weft_breakdown *breakdown, uint32_t site) {
+    const weft_site *known = weft_catalog_site(breakdown->catalog, site);
+    const bool zone = known->kind == WEFT_SITE_ZONE || known->kind == WEFT_SITE_GPU_ZONE;
+    if (zone && breakdown->request.only_site && known->canonical != breakdown->request.only_site) {
+        return 0;
+    }
     if (!weft_array_reserve(breakdown->memory, &breakdown->row_of_site, site + (size_t)1)) {
         breakdown->incomplete = true;
         return 0;
     }
-    if (breakdown->row_of_site.items[site]) {
-        return breakdown->row_of_site.items[site];
-    }
-    const weft_site *known = weft_catalog_site(breakdown->catalog, site);
     uint32_t row;
     if (known->canonical != site) {
         row = weft_breakdown_zone_row(breakdown, known->canonical);
-    } else if (known->kind == WEFT_SITE_ZONE || known->kind == WEFT_SITE_GPU_ZONE) {
+    } else if (zone) {
         const uint32_t channel = breakdown->catalog->channels[known->channel];
         row = add_breakdown_row(breakdown, weft_breakdown_zone_row(breakdown, channel), site);
     } else {
@@ -119,39 +175,39 @@ uint32_t weft_breakdown_child_row(weft_breakdown *breakdown, uint32_t parent, ui
     return row ? *row : 0;
 }
 
-static void close_row_frame(weft_breakdown *breakdown, uint32_t index) {
-    weft_breakdown_row *row = &breakdown->rows.items[index];
-    if (!row->frame) {
-        return;
-    }
-    row->min_ns = WEFT_MIN(row->min_ns, row->latest.time_ns);
-    row->max_ns = WEFT_MAX(row->max_ns, row->latest.time_ns);
-    row->self_min_ns = WEFT_MIN(row->self_min_ns, row->latest.self_ns);
-    row->self_max_ns = WEFT_MAX(row->self_max_ns, row->latest.self_ns);
-    row->sum.time_ns += row->latest.time_ns;
-    row->sum.self_ns += row->latest.self_ns;
-    row->sum.calls += row->latest.calls;
-    if (row->frame + breakdown->sample_frames > breakdown->frame_count) {
-        breakdown->samples.items[index * breakdown->sample_frames + row->sample_count++] =
-            row->latest.time_ns;
+// ---- Adding ----------------------------------------------------------------------------------
+
+static WEFT_NOINLINE void sample_open_frame(weft_breakdown *breakdown, uint32_t index) {
+    const weft_breakdown_row *row = &breakdown->rows.items[index];
+    if (row->running && !weft_distribution_add(&breakdown->spreads.items[index].frames,
+                                               breakdown->memory, row->open.time_ns)) {
+        give_up_percentiles(breakdown);
     }
 }
 
-void weft_breakdown_charge(weft_breakdown *breakdown, uint32_t index, const weft_total *total) {
+WEFT_ALWAYS_INLINE weft_breakdown_row *row_in_frame(weft_breakdown *breakdown, uint32_t index,
+                                                    uint64_t frame) {
     weft_breakdown_row *row = &breakdown->rows.items[index];
-    if (row->frame != breakdown->frame) {
-        close_row_frame(breakdown, index);
-        row->frame = breakdown->frame;
-        row->latest = (weft_frame_share){0};
+    if (row->frame < frame) {
+        if (breakdown->request.percentiles) {
+            sample_open_frame(breakdown, index);
+        }
+        weft_row_move_to_frame(row, frame);
     }
-    row->latest.time_ns += total->total_ns;
-    row->latest.self_ns += total->self_ns;
-    row->latest.calls += total->calls;
+    return row;
+}
+
+WEFT_ALWAYS_INLINE void charge_row(weft_breakdown_row *row, const weft_total *total) {
+    row->running = true;
+    row->open.time_ns += total->total_ns;
+    row->open.self_ns += total->self_ns;
+    row->open.calls += total->calls;
     row->suspended_ns += total->suspended_ns;
+    row->reentered_ns += total->reentered_ns;
 }
 
-static void add_to_counter_sum(double *sum, double amount) {
-    *sum = isnan(*sum) ? amount : *sum + amount;
+void weft_breakdown_charge(weft_breakdown *breakdown, uint32_t row, const weft_total *total) {
+    charge_row(row_in_frame(breakdown, row, breakdown->frame), total);
 }
 
 void weft_breakdown_count(weft_breakdown *breakdown, uint32_t row, const weft_event *event) {
@@ -162,73 +218,135 @@ void weft_breakdown_count(weft_breakdown *breakdown, uint32_t row, const weft_ev
     if (slot < WEFT_BREAKDOWN_COUNTERS) {
         breakdown->counters[slot] = counter;
         breakdown->counter_count += slot == breakdown->counter_count;
-        add_to_counter_sum(&breakdown->counter_sums.items[row * WEFT_BREAKDOWN_COUNTERS + slot],
-                           event->number);
+        double *sum = &breakdown->counter_sums.items[row * WEFT_BREAKDOWN_COUNTERS + slot];
+        *sum = isnan(*sum) ? event->number : *sum + event->number;
+    }
+}
+
+bool weft_breakdown_wants_track(const weft_breakdown *breakdown, const weft_track *track) {
+    weft_track_name room;
+    const char *pattern = breakdown->request.track;
+    return !pattern ||
+           weft_text_matches(pattern, weft_track_label(breakdown->catalog, track, &room));
+}
+
+static void add_totals_to_rows(weft_breakdown *breakdown, const weft_block *block) {
+    const uint64_t frame = breakdown->frame;
+    for (const weft_total *total = block->totals; total < block->totals + block->total_count;
+         total++) {
+        const uint32_t index = weft_breakdown_zone_row(breakdown, total->site);
+        if (!index) {
+            continue;
+        }
+        weft_breakdown_row *row = row_in_frame(breakdown, index, frame);
+        charge_row(row, total);
+        row->min_call_ns = WEFT_MIN(row->min_call_ns, total->min_call_ns);
+        row->max_call_ns = WEFT_MAX(row->max_call_ns, total->max_call_ns);
+    }
+    for (uint32_t i = 0; breakdown->request.counters && i < block->event_count; i++) {
+        const weft_event *event = &block->events[i];
+        if (event->kind == WEFT_EVENT_COUNT && event->zone) {
+            weft_breakdown_count(breakdown, weft_breakdown_zone_row(breakdown, event->zone), event);
+        }
+    }
+}
+
+static void end_open_frame(weft_breakdown *breakdown) {
+    breakdown->frame_count += breakdown->frame_is_open;
+    breakdown->frame_is_open = false;
+}
+
+static void enter_frame_of_block(weft_breakdown *breakdown, const weft_block *block) {
+    const bool window = has_time_window(breakdown);
+    const uint64_t frame = breakdown->frame = window ? 0 : block->frame;
+    if (block->flags & WEFT_BLOCK_GPU) {
+        breakdown->gpu_frame_count += frame >= breakdown->gpu_end_frame;
+        breakdown->gpu_end_frame = WEFT_MAX(breakdown->gpu_end_frame, frame + 1);
+        return;
+    }
+    if (frame >= breakdown->end_frame) {
+        end_open_frame(breakdown); // if the block that ended it was lost
+        breakdown->end_frame = frame + 1;
+        breakdown->frame_is_open = true;
+    }
+    if (!window && (block->flags & WEFT_BLOCK_ENDS_FRAME)) {
+        end_open_frame(breakdown);
     }
 }
 
 // Returns the work done.
 static size_t add_breakdown_block(weft_breakdown *breakdown, const weft_block *block) {
-    const size_t event_count = breakdown->request.counters ? block->event_count : 0;
-    const bool whole = !has_time_window(breakdown) || (block->begin >= breakdown->request.begin &&
-                                                       block->end < breakdown->request.end);
-    if (breakdown->request.shape != WEFT_BY_CHANNEL || !whole) {
-        return WORK_FOR_A_ZONE * weft_call_paths_add(breakdown, block) + event_count;
+    const weft_breakdown_request *request = &breakdown->request;
+    if (!has_root_row(breakdown) || (block->flags & (WEFT_BLOCK_OUTLINE | WEFT_BLOCK_IMAGE))) {
+        return 0;
     }
-    for (const weft_total *total = block->totals; total < block->totals + block->total_count;
-         total++) {
-        const uint32_t known = total->site < breakdown->row_of_site.capacity
-                                   ? breakdown->row_of_site.items[total->site]
-                                   : 0;
-        weft_breakdown_charge(
-            breakdown, known ? known : weft_breakdown_zone_row(breakdown, total->site), total);
+    WEFT_ASSERT(!breakdown->done);
+    enter_frame_of_block(breakdown, block);
+    const bool whole = !has_time_window(breakdown) ||
+                       (block->begin >= request->begin && block->end < request->end);
+    size_t work = request->counters ? block->event_count : 0;
+    if (request->shape == WEFT_BY_CHANNEL && whole && !request->track) {
+        add_totals_to_rows(breakdown, block);
+        work += block->total_count;
+    } else {
+        work += WORK_FOR_A_ZONE * weft_call_paths_add(breakdown, block);
     }
-    for (const weft_event *event = block->events; event < block->events + event_count; event++) {
-        if (event->kind == WEFT_EVENT_COUNT && event->zone) {
-            weft_breakdown_count(breakdown, weft_breakdown_zone_row(breakdown, event->zone), event);
+    if (request->calls) {
+        weft_call_lengths_add(breakdown, block);
+        work += (size_t)block->zones;
+    }
+    return work;
+}
+
+void weft_breakdown_add_block(weft_breakdown *breakdown, const weft_block *block) {
+    add_breakdown_block(breakdown, block);
+}
+
+void weft_breakdown_add_frames(weft_breakdown *breakdown, weft_frames frames) {
+    const weft_blocks both[] = {weft_frames_blocks(frames), weft_frames_gpu_blocks(frames)};
+    for (size_t kind = 0; kind < WEFT_COUNT_OF(both); kind++) {
+        for (size_t i = 0; i < both[kind].count; i++) {
+            add_breakdown_block(breakdown, both[kind].items[i]);
         }
     }
-    return block->total_count + event_count;
 }
 
 static size_t add_next_block(weft_breakdown *breakdown) {
-    const weft_frames frames = breakdown->request.frames;
+    const weft_snapshot *snapshot = breakdown->request.frames.snapshot;
     const weft_frame_info *frame =
-        &frames.snapshot->frames.items[frames.first + breakdown->next_frame];
-    breakdown->frame = has_time_window(breakdown) ? 1 : (uint32_t)breakdown->next_frame + 1;
+        &snapshot->frames.items[breakdown->request.frames.first + breakdown->next_frame];
     const size_t at = breakdown->next_block++;
     if (breakdown->next_block == (size_t)frame->block_count + frame->gpu_block_count) {
         breakdown->next_frame++;
         breakdown->next_block = 0;
     }
-    if (at < frame->block_count) {
-        return add_breakdown_block(breakdown,
-                                   frames.snapshot->blocks.items[frame->first_block + at]);
-    }
-    breakdown->gpu_frame_count += breakdown->last_gpu_frame != breakdown->frame;
-    breakdown->last_gpu_frame = breakdown->frame;
     return add_breakdown_block(
         breakdown,
-        frames.snapshot->gpu_blocks.items[frame->first_gpu_block + at - frame->block_count]);
+        at < frame->block_count
+            ? snapshot->blocks.items[frame->first_block + at]
+            : snapshot->gpu_blocks.items[frame->first_gpu_block + at - frame->block_count]);
 }
 
+// ---- Finishing -------------------------------------------------------------------------------
+
+// Returns the work done.
 static size_t finish_breakdown_row(weft_breakdown *breakdown, uint32_t index) {
-    static const unsigned percents[PERCENTILE_COUNT] = {50, 95, 99};
-    close_row_frame(breakdown, index);
-    weft_breakdown_row *row = &breakdown->rows.items[index];
-    if (row->frame != (row->gpu ? breakdown->last_gpu_frame : breakdown->frame_count)) {
-        row->latest = (weft_frame_share){0};
-    }
-    if (!breakdown->sample_frames) {
+    row_in_frame(breakdown, index,
+                 weft_breakdown_open_frame(breakdown, &breakdown->rows.items[index]));
+    if (!breakdown->request.percentiles) {
         return 2;
     }
-    int64_t *samples = &breakdown->samples.items[index * breakdown->sample_frames];
-    int64_t found[PERCENTILE_COUNT];
-    for (size_t i = 0; i < PERCENTILE_COUNT; i++) {
-        found[i] = weft_percentile(samples, row->sample_count, percents[i]);
-    }
-    memcpy(samples, found, sizeof found);
-    return 2 + 3 * (size_t)row->sample_count;
+    weft_row_spreads *spreads = &breakdown->spreads.items[index];
+    const weft_spread spread = weft_distribution_spread(&spreads->frames);
+    spreads->frame_percentiles[0] = spread.p50_ns;
+    spreads->frame_percentiles[1] = spread.p95_ns;
+    spreads->frame_percentiles[2] = spread.p99_ns;
+    return 2 + 3 * (size_t)WEFT_MIN(spreads->frames.count, WEFT_EXACT_SAMPLES);
+}
+
+static void add_self_to_share(weft_frame_share *share, const weft_frame_share *zone) {
+    share->time_ns = share->self_ns += zone->self_ns;
+    share->calls += zone->calls;
 }
 
 static void add_up_channels(weft_breakdown *breakdown) {
@@ -236,14 +354,30 @@ static void add_up_channels(weft_breakdown *breakdown) {
         weft_breakdown_row *row = &breakdown->rows.items[i];
         weft_breakdown_row *channel = &breakdown->rows.items[row->parent];
         if (row->channel) {
-            row->sum = row->latest = (weft_frame_share){0};
+            row->sum = row->last = row->open = (weft_frame_share){0};
             row->gpu = true;
         } else if (channel->channel && !row->idle) {
             channel->gpu &= row->gpu;
-            channel->sum.time_ns = channel->sum.self_ns += row->sum.self_ns;
-            channel->latest.time_ns = channel->latest.self_ns += row->latest.self_ns;
-            channel->sum.calls += row->sum.calls;
+            add_self_to_share(&channel->sum, &row->sum);
+            add_self_to_share(&channel->last, &row->last);
+            add_self_to_share(&channel->open, &row->open);
         }
+    }
+}
+
+static size_t finish_next_row(weft_breakdown *breakdown) {
+    if (has_root_row(breakdown) && breakdown->next_row < breakdown->rows.count) {
+        return finish_breakdown_row(breakdown, (uint32_t)breakdown->next_row++);
+    }
+    add_up_channels(breakdown);
+    weft_call_lengths_count_open(breakdown);
+    breakdown->done = true;
+    return 0;
+}
+
+void weft_breakdown_finish(weft_breakdown *breakdown) {
+    while (!breakdown->done) {
+        finish_next_row(breakdown);
     }
 }
 
@@ -251,99 +385,10 @@ bool weft_breakdown_advance(weft_breakdown *breakdown, size_t work) {
     for (size_t spent = 0; !breakdown->done && spent < work;) {
         if (breakdown->next_frame < breakdown->request.frames.count) {
             spent += 1 + add_next_block(breakdown);
-        } else if (breakdown->next_row < breakdown->rows.count) {
-            spent += finish_breakdown_row(breakdown, (uint32_t)breakdown->next_row++);
         } else {
-            add_up_channels(breakdown);
-            breakdown->done = true;
+            end_open_frame(breakdown);
+            spent += finish_next_row(breakdown);
         }
     }
     return breakdown->done;
-}
-
-void weft_breakdown_adopt(weft_breakdown *breakdown, const weft_tally *tally) {
-    if (!breakdown->rows.count) {
-        return;
-    }
-    for (size_t i = 0; i < breakdown->rows.count; i++) {
-        breakdown->rows.items[i].sum = breakdown->rows.items[i].latest = (weft_frame_share){0};
-        breakdown->rows.items[i].min_ns = INT64_MAX;
-    }
-    for (size_t i = 0; i < tally->rows.count; i++) {
-        const weft_stats stats = weft_tally_stats(tally, &tally->rows.items[i]);
-        const uint32_t index = weft_breakdown_zone_row(breakdown, tally->rows.items[i].site);
-        weft_breakdown_row *row = &breakdown->rows.items[index];
-        row->sum = tally->rows.items[i].sum;
-        row->latest = (weft_frame_share){stats.time.last_ns, stats.self.last_ns, stats.last_calls};
-        row->suspended_ns = stats.suspended_ns;
-        row->min_ns = stats.time.frame_min_ns;
-        row->max_ns = stats.time.frame_max_ns;
-        row->self_min_ns = stats.self.frame_min_ns;
-        row->self_max_ns = stats.self.frame_max_ns;
-    }
-    breakdown->frame_count = tally->cpu.count;
-    breakdown->gpu_frame_count = tally->gpu.count;
-    breakdown->incomplete |= tally->incomplete;
-    add_up_channels(breakdown);
-}
-
-static double share_of(double amount, uint64_t count) {
-    return count ? amount / (double)count : NAN;
-}
-
-static double measure_of_sums(const weft_breakdown *breakdown, const weft_breakdown_row *row,
-                              unsigned measure) {
-    const uint64_t covered = row->gpu ? breakdown->gpu_frame_count : breakdown->frame_count;
-    const uint64_t frames = WEFT_MAX(covered, 1), calls = row->channel ? 0 : row->sum.calls;
-    switch (measure) {
-    case WEFT_MEASURE_LAST:
-        return (double)row->latest.time_ns;
-    case WEFT_MEASURE_SELF_LAST:
-        return (double)row->latest.self_ns;
-    case WEFT_MEASURE_AVERAGE:
-        return share_of((double)row->sum.time_ns, frames);
-    case WEFT_MEASURE_SELF:
-        return share_of((double)row->sum.self_ns, frames);
-    case WEFT_MEASURE_CALLS:
-        return share_of((double)row->sum.calls, frames);
-    case WEFT_MEASURE_CALL:
-        return share_of((double)row->sum.time_ns, calls);
-    case WEFT_MEASURE_SELF_CALL:
-        return share_of((double)row->sum.self_ns, calls);
-    case WEFT_MEASURE_SUSPENDED:
-        return row->suspended_ns ? share_of((double)row->suspended_ns, frames) : NAN;
-    default:
-        return (double)row->sum.time_ns;
-    }
-}
-
-double weft_breakdown_measure(const weft_breakdown *breakdown, uint32_t index, unsigned measure) {
-    const weft_breakdown_row *row = &breakdown->rows.items[index];
-    if (measure >= WEFT_MEASURE_COUNTER) {
-        const size_t slot = measure - WEFT_MEASURE_COUNTER;
-        return slot < breakdown->counter_count
-                   ? share_of(breakdown->counter_sums.items[index * WEFT_BREAKDOWN_COUNTERS + slot],
-                              breakdown->counted_frames)
-                   : NAN;
-    }
-    const bool ran = row->min_ns != INT64_MAX;
-    switch (measure) {
-    case WEFT_MEASURE_MIN:
-        return ran ? (double)row->min_ns : NAN;
-    case WEFT_MEASURE_MAX:
-        return ran ? (double)row->max_ns : NAN;
-    case WEFT_MEASURE_SELF_MIN:
-        return ran ? (double)row->self_min_ns : NAN;
-    case WEFT_MEASURE_SELF_MAX:
-        return ran ? (double)row->self_max_ns : NAN;
-    case WEFT_MEASURE_P50:
-    case WEFT_MEASURE_P95:
-    case WEFT_MEASURE_P99:
-        return breakdown->sample_frames && row->sample_count
-                   ? (double)breakdown->samples
-                         .items[index * breakdown->sample_frames + measure - WEFT_MEASURE_P50]
-                   : NAN;
-    default:
-        return measure_of_sums(breakdown, row, measure);
-    }
 }

@@ -21,6 +21,9 @@ const weft_track *weft_block_track(const weft_block *block, uint32_t id);
 // threads, fibers, GPU queues; then by group; then by name, with numbers in order of value.
 typedef WEFT_ARRAY(weft_track) weft_track_list;
 bool weft_tracks_list(weft_frames frames, weft_memory *memory, weft_track_list *out);
+// The same for several runs: add each in order, and then sort. All are false when out of memory.
+bool weft_tracks_add(weft_track_list *tracks, weft_memory *memory, weft_frames frames);
+bool weft_tracks_sort(weft_track_list *tracks, weft_memory *memory, const weft_catalog *catalog);
 
 // The index of the first span that ends after `time`, or their count.
 uint32_t weft_spans_find(const weft_block *block, weft_spans spans, int64_t time);

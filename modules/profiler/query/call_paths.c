@@ -1,6 +1,6 @@
-// Adds a block to a breakdown zone by zone, for call trees and for ranges that cut through it.
-#include "history/tree.h"
-#include "query/breakdown.h"
+// Adds a block to a breakdown zone by zone, for call trees for chosen tracks, and for ranges that
+// cut through it. By channel there are no paths, and a row stands for one.
+#include "query/breakdown_rows.h"
 #include "query/call.h"
 
 typedef struct path_reading {
@@ -9,29 +9,71 @@ typedef struct path_reading {
     int64_t begin, end; // what counts
 } path_reading;
 
-static uint32_t row_for_new_path(weft_breakdown *breakdown, uint32_t parent, uint32_t site) {
-    const weft_call_path *paths = breakdown->paths.items;
-    if (breakdown->request.shape == WEFT_BY_CHANNEL) {
-        return weft_breakdown_zone_row(breakdown, site);
+// How many names, read from the innermost outwards, two paths have in common.
+static uint32_t count_common_callers(const weft_call_path *paths, uint32_t a, uint32_t b) {
+    uint32_t count = 0;
+    for (; a && b && count < WEFT_BREAKDOWN_CALLERS && paths[a].site == paths[b].site; count++) {
+        a = paths[a].parent;
+        b = paths[b].parent;
     }
+    return count;
+}
+
+// How many of a path's rows in a bottom-up tree are also those of a call that is around it.
+static uint32_t count_repeated_rows(const weft_call_path *paths, uint32_t path) {
+    uint32_t most = 0;
+    for (uint32_t outer = paths[path].parent; outer && most < WEFT_BREAKDOWN_CALLERS;
+         outer = paths[outer].parent) {
+        const uint32_t common = count_common_callers(paths, path, outer);
+        most = WEFT_MAX(most, common);
+    }
+    return most;
+}
+
+static void give_path_rows(weft_breakdown *breakdown, uint32_t index, bool reentered) {
+    weft_call_path *paths = breakdown->paths.items, *path = &paths[index];
     if (breakdown->request.shape == WEFT_TOP_DOWN) {
-        return weft_breakdown_child_row(breakdown, paths[parent].row, site);
+        path->row = weft_breakdown_child_row(breakdown, paths[path->parent].row, path->site);
+        path->fresh_rows = 1;
+        return;
     }
-    uint32_t row = weft_breakdown_child_row(breakdown, 0, site);
-    for (int depth = 1; row && parent && depth < WEFT_BREAKDOWN_CALLERS; depth++) {
-        const uint32_t caller = weft_breakdown_child_row(breakdown, row, paths[parent].site);
-        if (!caller) {
+    uint32_t count = 0;
+    for (uint32_t at = index; at && count < WEFT_BREAKDOWN_CALLERS; at = paths[at].parent) {
+        const uint32_t row = weft_breakdown_child_row(breakdown, path->row, paths[at].site);
+        if (!row) {
             break;
         }
-        row = caller;
-        parent = paths[parent].parent;
+        path->row = row;
+        count++;
     }
-    return row;
+    const uint32_t repeated = reentered ? count_repeated_rows(paths, index) : 0;
+    path->fresh_rows = count - WEFT_MIN(repeated, count);
+}
+
+static uint32_t add_call_path(weft_breakdown *breakdown, weft_map_key key, weft_call_path path,
+                              bool reentered) {
+    const uint32_t index = (uint32_t)breakdown->paths.count;
+    if (index == WEFT_BREAKDOWN_ROWS ||
+        !weft_array_reserve(breakdown->memory, &breakdown->paths, index + 1)) {
+        return 0;
+    }
+    breakdown->paths.items[index] = path;
+    give_path_rows(breakdown, index, reentered);
+    uint32_t *slot =
+        breakdown->paths.items[index].row ? weft_map_insert(&breakdown->children, key) : NULL;
+    if (!slot) {
+        return 0;
+    }
+    breakdown->paths.count++;
+    return *slot = index;
 }
 
 // 0 when there is no room for it.
-static uint32_t child_path(weft_breakdown *breakdown, uint32_t parent, uint32_t site) {
-    site = weft_catalog_canonical(breakdown->catalog, site);
+static uint32_t child_path(weft_breakdown *breakdown, uint32_t parent, const weft_span *span) {
+    if (breakdown->request.shape == WEFT_BY_CHANNEL) {
+        return weft_breakdown_zone_row(breakdown, weft_span_site(span));
+    }
+    const uint32_t site = weft_catalog_canonical(breakdown->catalog, weft_span_site(span));
     const uint32_t recent = breakdown->paths.items[parent].last_child;
     if (recent && breakdown->paths.items[recent].site == site) {
         return recent;
@@ -41,18 +83,15 @@ static uint32_t child_path(weft_breakdown *breakdown, uint32_t parent, uint32_t 
     if (known) {
         return breakdown->paths.items[parent].last_child = *known;
     }
-    const uint32_t index = (uint32_t)breakdown->paths.count;
-    const uint32_t row =
-        index < WEFT_BREAKDOWN_ROWS ? row_for_new_path(breakdown, parent, site) : 0;
-    uint32_t *slot = row && weft_array_reserve(breakdown->memory, &breakdown->paths, index + 1)
-                         ? weft_map_insert(&breakdown->children, key)
-                         : NULL;
-    if (!slot) {
-        breakdown->incomplete = true;
-        return 0;
-    }
-    breakdown->paths.items[breakdown->paths.count++] = (weft_call_path){site, parent, 0, row};
-    return *slot = index;
+    const uint32_t added =
+        add_call_path(breakdown, key, (weft_call_path){.site = site, .parent = parent},
+                      span->what & WEFT_SPAN_REENTERED);
+    breakdown->incomplete |= !added;
+    return added;
+}
+
+static uint32_t row_of_path(const weft_breakdown *breakdown, uint32_t path) {
+    return breakdown->request.shape == WEFT_BY_CHANNEL ? path : breakdown->paths.items[path].row;
 }
 
 // The next row that shares the figures of `row`, or 0.
@@ -60,10 +99,22 @@ static uint32_t next_sharing_row(const weft_breakdown *breakdown, uint32_t row) 
     return breakdown->request.shape == WEFT_BOTTOM_UP ? breakdown->rows.items[row].parent : 0;
 }
 
-static void charge_path(weft_breakdown *breakdown, uint32_t path, const weft_total *total) {
-    for (uint32_t row = breakdown->paths.items[path].row; row;
-         row = next_sharing_row(breakdown, row)) {
+// Rows after the first `fresh_rows` take the call as reentered.
+static void charge_path(weft_breakdown *breakdown, uint32_t path, weft_total *total,
+                        uint32_t fresh_rows) {
+    for (uint32_t row = row_of_path(breakdown, path), count = 0; row;
+         row = next_sharing_row(breakdown, row), count++) {
+        if (count == fresh_rows) {
+            total->reentered_ns = total->total_ns;
+            total->total_ns = total->suspended_ns = 0;
+        }
         weft_breakdown_charge(breakdown, row, total);
+    }
+}
+
+static void take_from_self(weft_breakdown *breakdown, uint32_t path, int64_t ns) {
+    if (path && ns) {
+        charge_path(breakdown, path, &(weft_total){.self_ns = -ns}, 0);
     }
 }
 
@@ -71,34 +122,58 @@ static uint32_t *path_slot(const path_reading *reading, const weft_span *span) {
     return &reading->breakdown->path_of_span.items[span - reading->block->spans];
 }
 
-static void add_span_to_path(const path_reading *reading, const weft_tree_walk *walk) {
+// Returns the running time that it charged.
+static int64_t add_span_to_path(const path_reading *reading, const weft_track *track,
+                                const weft_span *span, uint32_t parent) {
     weft_breakdown *breakdown = reading->breakdown;
     const weft_block *block = reading->block;
-    uint32_t parent = 0;
-    if (walk->depth > 1) {
-        const weft_spans above = weft_block_column(block, walk->track, walk->depth - 1);
-        parent = *path_slot(reading, &above.items[walk->next[walk->depth - 1] - 1]);
-    }
-    const int64_t begin = WEFT_MAX(weft_span_begin(block, walk->span), reading->begin);
-    const int64_t end = WEFT_MIN(weft_span_end(block, walk->span), reading->end);
-    const bool begins_inside = begin == weft_span_begin(block, walk->span) && begin < reading->end;
-    const bool wanted = (begin < end || begins_inside) && (parent || walk->depth == 1);
-    const uint32_t path = wanted ? child_path(breakdown, parent, weft_span_site(walk->span)) : 0;
-    *path_slot(reading, walk->span) = path;
+    const int64_t begin = WEFT_MAX(weft_span_begin(block, span), reading->begin);
+    const int64_t end = WEFT_MIN(weft_span_end(block, span), reading->end);
+    const bool begins_inside = begin == weft_span_begin(block, span) && begin < reading->end;
+    const uint32_t path = begin < end || begins_inside ? child_path(breakdown, parent, span) : 0;
+    *path_slot(reading, span) = path;
     if (!path) {
-        return;
+        return 0;
     }
-    const int64_t running = weft_track_running_ns(block, walk->track, begin, end);
+    const int64_t running = weft_track_running_ns(block, track, begin, end);
     // A call under way when a range begins has no earlier block to be counted in.
-    const bool counted = walk->span->what & WEFT_SPAN_CONTINUED
-                             ? begin == reading->begin
-                             : !(walk->span->what & WEFT_SPAN_UNCOUNTED);
-    charge_path(breakdown, path,
-                &(weft_total){.calls = counted,
-                              .total_ns = running,
-                              .self_ns = running,
-                              .suspended_ns = end - begin - running});
-    charge_path(breakdown, parent, &(weft_total){.self_ns = -running});
+    const bool counted = span->what & WEFT_SPAN_CONTINUED ? begin == reading->begin
+                                                          : !(span->what & WEFT_SPAN_UNCOUNTED);
+    weft_total total = {.calls = counted,
+                        .total_ns = running,
+                        .self_ns = running,
+                        .suspended_ns = end - begin - running};
+    charge_path(breakdown, path, &total,
+                breakdown->request.shape == WEFT_BY_CHANNEL
+                    ? !(span->what & WEFT_SPAN_REENTERED)
+                    : breakdown->paths.items[path].fresh_rows);
+    return running;
+}
+
+// The column above has been added.
+static void add_column_to_paths(const path_reading *reading, const weft_track *track,
+                                uint32_t depth) {
+    const weft_spans spans = weft_block_column(reading->block, track, depth);
+    const weft_span *next_parent = weft_block_column(reading->block, track, depth - 1).items;
+    const bool needs_parent = depth > 1 && reading->breakdown->request.shape != WEFT_BY_CHANNEL;
+    uint32_t parent = 0;
+    int64_t children_ns = 0;
+    for (const weft_span *span = spans.items; span < spans.items + spans.count; span++) {
+        if (depth > 1 && (span->what & WEFT_SPAN_FIRST_CHILD)) {
+            take_from_self(reading->breakdown, parent, children_ns);
+            while (!(next_parent->what & WEFT_SPAN_PARENT)) {
+                next_parent++;
+            }
+            parent = *path_slot(reading, next_parent++);
+            children_ns = 0;
+        }
+        if (needs_parent && !parent) {
+            *path_slot(reading, span) = 0;
+        } else {
+            children_ns += add_span_to_path(reading, track, span, parent);
+        }
+    }
+    take_from_self(reading->breakdown, parent, children_ns);
 }
 
 // The time that a thread spent in a fiber is not the self time of the zone that hosted it.
@@ -117,7 +192,7 @@ static void take_out_hosted_time(const path_reading *reading, const weft_track *
             }
             host = *path_slot(reading, &spans.items[at]);
         }
-        charge_path(reading->breakdown, host, &(weft_total){.self_ns = begin - end});
+        take_from_self(reading->breakdown, host, end - begin);
     }
 }
 
@@ -128,14 +203,15 @@ static void add_counts_to_paths(const path_reading *reading) {
          event++) {
         const int64_t time = weft_event_time(block, event);
         if (event->kind != WEFT_EVENT_COUNT || !event->depth || time < reading->begin ||
-            time >= reading->end) {
+            time >= reading->end ||
+            !weft_breakdown_wants_track(breakdown, &block->tracks[event->track])) {
             continue;
         }
         const weft_spans spans =
             weft_block_column(block, &block->tracks[event->track], event->depth);
         const uint32_t path =
             event->span < spans.count ? *path_slot(reading, &spans.items[event->span]) : 0;
-        for (uint32_t row = breakdown->paths.items[path].row; row;
+        for (uint32_t row = row_of_path(breakdown, path); row;
              row = next_sharing_row(breakdown, row)) {
             weft_breakdown_count(breakdown, row, event);
         }
@@ -143,20 +219,19 @@ static void add_counts_to_paths(const path_reading *reading) {
 }
 
 static bool make_room_for_block(weft_breakdown *breakdown, const weft_block *block) {
-    size_t span_count = 0, column_count = 1;
+    size_t span_count = 0;
     for (const weft_track *track = block->tracks; track < block->tracks + block->track_count;
          track++) {
-        column_count = WEFT_MAX(column_count, track->column_count);
         for (uint32_t depth = 0; depth < track->column_count; depth++) {
             const weft_column *column = &block->columns[track->first_column + depth];
             span_count = WEFT_MAX(span_count, (size_t)column->first + column->count);
         }
     }
-    weft_memory *memory = breakdown->memory;
-    return weft_array_reserve(memory, &breakdown->path_of_span, span_count) &&
-           weft_array_reserve(memory, &breakdown->walk_room, column_count) &&
-           (breakdown->paths.count ||
-            weft_array_append(memory, &breakdown->paths, (weft_call_path){0}));
+    if (!weft_array_reserve(breakdown->memory, &breakdown->path_of_span, span_count)) {
+        return false;
+    }
+    return breakdown->paths.count ||
+           weft_array_append(breakdown->memory, &breakdown->paths, (weft_call_path){0});
 }
 
 size_t weft_call_paths_add(weft_breakdown *breakdown, const weft_block *block) {
@@ -174,9 +249,12 @@ size_t weft_call_paths_add(weft_breakdown *breakdown, const weft_block *block) {
     size_t zones = 0;
     for (const weft_track *track = block->tracks; track < block->tracks + block->track_count;
          track++) {
-        for (weft_tree_walk walk = weft_tree_start(block, track, breakdown->walk_room.items);
-             weft_tree_next(&walk); zones++) {
-            add_span_to_path(&reading, &walk);
+        if (!weft_breakdown_wants_track(breakdown, track)) {
+            continue;
+        }
+        for (uint32_t depth = 1; depth < track->column_count; depth++) {
+            add_column_to_paths(&reading, track, depth);
+            zones += weft_block_column(block, track, depth).count;
         }
         if (track->kind == WEFT_TRACK_THREAD) {
             take_out_hosted_time(&reading, track);

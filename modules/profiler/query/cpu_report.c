@@ -1,5 +1,6 @@
 // Sums of time on and off the CPU over some frames.
 #include "base/sort.h"
+#include "base/text.h"
 #include "query/call.h"
 #include "query/cpu_time.h"
 
@@ -38,12 +39,15 @@ static void charge_run_to_zones(void *context, const weft_run *run) {
              i < spans.count && weft_span_begin(block, &spans.items[i]) < run->end; i++) {
             const int64_t ns = WEFT_MIN(run->end, weft_span_end(block, &spans.items[i])) -
                                WEFT_MAX(run->begin, weft_span_begin(block, &spans.items[i]));
+            found = true;
+            if (spans.items[i].what & WEFT_SPAN_REENTERED) {
+                continue;
+            }
             weft_cpu_row *row = cpu_row_of_zone(summing, weft_span_site(&spans.items[i]));
             row->times.ns[run->how.state] += ns;
             if (run->how.state == WEFT_RUN_PREEMPTED) {
                 row->longest_preempted_ns = WEFT_MAX(row->longest_preempted_ns, ns);
             }
-            found = true;
         }
     }
 }
@@ -105,58 +109,72 @@ static int compare_cpu_rows(const void *left, const void *right, void *catalog) 
     return order ? order : WEFT_ORDER(a->id, b->id);
 }
 
-// With `from_totals`, a zone's time on the CPU is still its whole time.
-static bool list_cpu_rows(cpu_summing *summing, bool from_totals, weft_cpu_report *out) {
-    weft_memory *memory = summing->rows->memory;
-    void *catalog = (void *)summing->catalog;
-    weft_cpu_rows *lists[] = {&out->zones, &out->threads, &out->cores, &out->processes};
-    out->zones.count = out->threads.count = out->cores.count = out->processes.count = 0;
-    weft_map_key key;
-    weft_cpu_row *row;
-    for (size_t at = 0; !summing->failed && (row = weft_map_next(summing->rows, &at, &key));) {
-        if (key.tag == CPU_ROW_ZONE && from_totals) {
-            row->times.ns[WEFT_RUN_ON_CPU] -= off_cpu_ns(row) + row->times.ns[WEFT_RUN_UNKNOWN];
-        }
-        summing->failed = !weft_array_append(memory, lists[key.tag - 1], *row);
+// With every track wanted, a zone's whole time is put down as on the CPU until the report is
+// finished.
+static void sum_cpu_block(cpu_summing *summing, const char *pattern) {
+    const weft_block *block = summing->block;
+    for (uint32_t i = 0; !pattern && i < block->total_count; i++) {
+        int64_t *ns = cpu_row_of_zone(summing, block->totals[i].site)->times.ns;
+        ns[WEFT_RUN_ON_CPU] += block->totals[i].total_ns;
+        ns[WEFT_RUN_UNKNOWN] += block->system ? 0 : block->totals[i].total_ns;
     }
-    return !summing->failed && weft_array_sort(memory, &out->zones, compare_cpu_rows, catalog) &&
-           weft_array_sort(memory, &out->threads, compare_cpu_rows, NULL) &&
-           weft_array_sort(memory, &out->cores, compare_cpu_rows, NULL) &&
-           weft_array_sort(memory, &out->processes, compare_cpu_rows, catalog);
+    for (uint32_t i = 0; (pattern || block->system) && i < block->track_count; i++) {
+        weft_track_name room;
+        summing->track = &block->tracks[i];
+        if (!pattern ||
+            weft_text_matches(pattern, weft_track_label(summing->catalog, summing->track, &room))) {
+            weft_track_runs(block, summing->track, block->begin, block->end,
+                            pattern ? charge_run_to_zones : charge_run_unless_on_cpu, summing);
+        }
+    }
+    for (uint32_t i = 0; block->system && i < block->system->schedule_count; i++) {
+        sum_schedule(summing, &weft_system_schedules(block->system)[i]);
+    }
 }
 
-bool weft_cpu_report_of_tracks(weft_frames frames, weft_memory *memory,
-                               bool (*wanted)(void *, const weft_track *), void *context,
-                               weft_cpu_report *out) {
-    cpu_summing summing = {.catalog = frames.snapshot->catalog, .rows = &out->sums};
-    if (!out->sums.memory) {
-        weft_map_init(&out->sums, memory, sizeof(weft_cpu_row), SIZE_MAX);
+bool weft_cpu_report_add(weft_frames frames, weft_memory *memory, weft_cpu_report *report) {
+    cpu_summing summing = {.catalog = frames.snapshot->catalog, .rows = &report->sums};
+    if (!report->sums.memory) {
+        weft_map_init(&report->sums, memory, sizeof(weft_cpu_row), SIZE_MAX);
     }
-    weft_map_clear(&out->sums);
     const weft_blocks blocks = weft_frames_blocks(frames);
-    for (size_t index = 0; index < blocks.count; index++) {
-        const weft_block *block = summing.block = blocks.items[index];
-        for (uint32_t i = 0; !wanted && i < block->total_count; i++) {
-            int64_t *ns = cpu_row_of_zone(&summing, block->totals[i].site)->times.ns;
-            ns[WEFT_RUN_ON_CPU] += block->totals[i].total_ns;
-            ns[WEFT_RUN_UNKNOWN] += block->system ? 0 : block->totals[i].total_ns;
+    for (size_t i = 0; i < blocks.count; i++) {
+        summing.block = blocks.items[i];
+        sum_cpu_block(&summing, report->track);
+    }
+    return !summing.failed;
+}
+
+bool weft_cpu_report_finish(const weft_catalog *catalog, weft_cpu_report *report) {
+    weft_memory *memory = report->sums.memory;
+    weft_cpu_rows *lists[] = {&report->zones, &report->threads, &report->cores, &report->processes};
+    weft_map_key key;
+    weft_cpu_row *row;
+    for (size_t at = 0; (row = weft_map_next(&report->sums, &at, &key));) {
+        if (key.tag == CPU_ROW_ZONE && !report->track) {
+            row->times.ns[WEFT_RUN_ON_CPU] -= off_cpu_ns(row) + row->times.ns[WEFT_RUN_UNKNOWN];
         }
-        for (uint32_t i = 0; (wanted || block->system) && i < block->track_count; i++) {
-            summing.track = &block->tracks[i];
-            if (!wanted || wanted(context, summing.track)) {
-                weft_track_runs(block, summing.track, block->begin, block->end,
-                                wanted ? charge_run_to_zones : charge_run_unless_on_cpu, &summing);
-            }
-        }
-        for (uint32_t i = 0; block->system && i < block->system->schedule_count; i++) {
-            sum_schedule(&summing, &weft_system_schedules(block->system)[i]);
+        if (!weft_array_append(memory, lists[key.tag - 1], *row)) {
+            return false;
         }
     }
-    return list_cpu_rows(&summing, !wanted, out);
+    for (size_t i = 0; i < WEFT_COUNT_OF(lists); i++) {
+        const bool of_sites = lists[i] == &report->zones || lists[i] == &report->processes;
+        if (!weft_array_sort(memory, lists[i], compare_cpu_rows,
+                             of_sites ? (void *)catalog : NULL)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool weft_cpu_report_make(weft_frames frames, weft_memory *memory, weft_cpu_report *out) {
-    return weft_cpu_report_of_tracks(frames, memory, NULL, NULL, out);
+    weft_map_clear(&out->sums);
+    out->zones.count = out->threads.count = out->cores.count = out->processes.count = 0;
+    if (!weft_cpu_report_add(frames, memory, out)) {
+        return false;
+    }
+    return weft_cpu_report_finish(frames.snapshot->catalog, out);
 }
 
 void weft_cpu_report_release(weft_cpu_report *report, weft_memory *memory) {
@@ -168,10 +186,6 @@ void weft_cpu_report_release(weft_cpu_report *report, weft_memory *memory) {
 }
 
 weft_run_times weft_cpu_report_zone(const weft_cpu_report *report, uint32_t site) {
-    for (size_t i = 0; i < report->zones.count; i++) {
-        if (report->zones.items[i].id == site) {
-            return report->zones.items[i].times;
-        }
-    }
-    return (weft_run_times){{0}};
+    const weft_cpu_row *row = weft_map_find(&report->sums, (weft_map_key){site, CPU_ROW_ZONE});
+    return row ? row->times : (weft_run_times){{0}};
 }

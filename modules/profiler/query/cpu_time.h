@@ -75,15 +75,15 @@ typedef struct weft_cpu_report {
     weft_cpu_rows threads;   // by id
     weft_cpu_rows cores;     // by number
     weft_cpu_rows processes; // others than the recording's threads, by WEFT_RUN_OTHER, most first
-    weft_map sums;           // kept for its memory
+    weft_map sums;
+    const char *track; // may be set: a pattern for the tracks that `zones` come from
 } weft_cpu_report;
 
 // Replaces the contents. False when out of memory.
 bool weft_cpu_report_make(weft_frames frames, weft_memory *memory, weft_cpu_report *out);
-// The same with zones only from the tracks that `wanted` accepts.
-bool weft_cpu_report_of_tracks(weft_frames frames, weft_memory *memory,
-                               bool (*wanted)(void *context, const weft_track *track),
-                               void *context, weft_cpu_report *out);
+// The same in steps, from a zeroed report, for frames that come a run at a time.
+bool weft_cpu_report_add(weft_frames frames, weft_memory *memory, weft_cpu_report *report);
+bool weft_cpu_report_finish(const weft_catalog *catalog, weft_cpu_report *report);
 void weft_cpu_report_release(weft_cpu_report *report, weft_memory *memory);
 // Of a canonical site; zeroes if it did not run.
 weft_run_times weft_cpu_report_zone(const weft_cpu_report *report, uint32_t site);

@@ -1,17 +1,23 @@
 // Quickselect and a radix sort.
 #include "query/rank.h"
 
+#include "base/assert.h"
 #include "base/compiler.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-int64_t weft_percentile(int64_t *values, size_t count, unsigned percent) {
-    if (!count) {
-        return 0;
-    }
-    const ptrdiff_t wanted = (ptrdiff_t)WEFT_MAX((count * percent + 99) / 100, 1) - 1;
+// A percentage such as 99.9 has no exact double, so a product that should be whole may come out a
+// few bits above it.
+uint64_t weft_percentile_rank(uint64_t count, double percent) {
+    const double rank = ceil((double)count * percent / 100 * (1 - 4 * DBL_EPSILON));
+    return rank < (double)count ? WEFT_MIN((uint64_t)WEFT_MAX(rank, 1), count) : count;
+}
+
+int64_t weft_value_of_rank(int64_t *values, size_t count, size_t rank) {
+    WEFT_ASSERT(rank >= 1 && rank <= count);
+    const ptrdiff_t wanted = (ptrdiff_t)rank - 1;
     for (ptrdiff_t low = 0, high = (ptrdiff_t)count - 1; low < high;) {
         const int64_t pivot = values[wanted];
         ptrdiff_t left = low, right = high;
@@ -30,6 +36,11 @@ int64_t weft_percentile(int64_t *values, size_t count, unsigned percent) {
         high = wanted < left ? right : high;
     }
     return values[wanted];
+}
+
+int64_t weft_percentile(int64_t *values, size_t count, double percent) {
+    return count ? weft_value_of_rank(values, count, (size_t)weft_percentile_rank(count, percent))
+                 : 0;
 }
 
 uint32_t weft_rank_key(double value) {

@@ -4,9 +4,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// The smallest value that `percent` of the values do not exceed; 0 with none. Reorders them, so
-// that none before it is larger and none after it is smaller.
-int64_t weft_percentile(int64_t *values, size_t count, unsigned percent);
+// The one rule for percentiles: the place, counted from 1 in rising order, of the smallest of
+// `count` values that at least `percent` of them do not exceed. 0 with none.
+uint64_t weft_percentile_rank(uint64_t count, double percent);
+
+// The value at a place from 1 to `count`. Reorders them, so that none before it is larger and none
+// after it is smaller.
+int64_t weft_value_of_rank(int64_t *values, size_t count, size_t rank);
+// The same for a percentile; 0 with no values.
+int64_t weft_percentile(int64_t *values, size_t count, double percent);
 
 typedef struct weft_ranked {
     uint32_t key, item;

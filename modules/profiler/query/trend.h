@@ -1,8 +1,8 @@
 // Zones and plots frame by frame, and the spread of one zone's calls.
 #pragma once
 
+#include "query/breakdown.h"
 #include "query/pace.h"
-#include "query/tally.h"
 
 // One zone's share of one frame, of the CPU or the GPU as the zone is.
 weft_frame_share weft_zone_in_frame(const weft_snapshot *snapshot, size_t frame, uint32_t site);

@@ -4,8 +4,8 @@
 #include "explain/explain.h"
 #include "history/thumbnail.h"
 #include "overlay/theme.h"
-#include "query/overview.h"
-#include "query/zone_summary.h"
+#include "query/contents.h"
+#include "reports/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -195,30 +195,38 @@ void weft_pack_statistics(weft_buffer *out, weft_frames frames) {
     if (!frames.count) {
         return;
     }
-    weft_overview overview = {0};
-    weft_zone_summary_list zones = {0};
-    out->failed |= !weft_overview_of(frames, out->memory, &overview) ||
-                   !weft_zones_summarise(frames, (weft_zone_filter){0}, out->memory, &zones);
+    weft_statistics statistics = {0};
+    weft_statistics_start(
+        &statistics, out->memory,
+        (weft_breakdown_request){.catalog = frames.snapshot->catalog, .calls = true});
+    out->failed |= !weft_statistics_of_frames(&statistics, frames);
+    const weft_pace *pace = &statistics.pace;
     const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
     const size_t record = weft_record_open(out, WEFT_RECORD_STATISTICS);
     weft_put_number(out, first->number);
     weft_put_number(out, first[frames.count - 1].number);
-    weft_put_number(out, overview.frames);
-    weft_put_number(out, overview.frames_with_gaps);
-    weft_put_number(out, overview.zones);
-    put_spread(out, &overview.frame_time);
-    for (size_t i = 0; i < zones.count; i++) {
-        const weft_zone_summary *zone = &zones.items[i];
-        weft_put_number(out, zone->site);
-        weft_put_number(out, zone->gpu);
-        weft_put_number(out, zone->count);
-        weft_put_signed(out, zone->total_ns);
-        weft_put_signed(out, zone->self_ns);
-        weft_put_signed(out, zone->suspended_ns);
-        put_spread(out, &zone->call);
+    weft_put_number(out, pace->count);
+    weft_put_number(out, pace->frames_with_gaps);
+    weft_put_number(out, weft_contents_of(frames).zones);
+    put_spread(out, &(weft_spread){pace->min_ns, pace->average_ns, pace->median_ns, pace->p95_ns,
+                                   pace->p99_ns, pace->max_ns});
+    for (size_t i = 1; i < statistics.zones.rows.count; i++) {
+        const weft_breakdown_row *row = &statistics.zones.rows.items[i];
+        if (row->channel) {
+            continue;
+        }
+        const weft_stats zone = weft_breakdown_stats(&statistics.zones, row->site);
+        const weft_spread call = weft_distribution_spread(&statistics.zones.spreads.items[i].calls);
+        weft_put_number(out, row->site);
+        weft_put_number(out, zone.gpu);
+        weft_put_number(out, zone.calls);
+        weft_put_signed(out, zone.time.total_ns);
+        weft_put_signed(out, zone.self.total_ns);
+        weft_put_signed(out, zone.suspended_ns);
+        put_spread(out, &call);
     }
     weft_record_close(out, record);
-    weft_array_release(out->memory, &zones);
+    weft_statistics_release(&statistics);
 }
 
 void weft_pack_image(weft_buffer *out, const weft_snapshot *snapshot, size_t frame, uint64_t last) {

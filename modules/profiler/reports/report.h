@@ -33,6 +33,7 @@ typedef struct weft_report {
 // clang-format off
 #define WEFT_REPORTS(X) \
     X(zones) \
+    X(frames) \
     X(counters) \
     X(plots) \
     X(frame_sets) \

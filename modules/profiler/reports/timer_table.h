@@ -1,8 +1,9 @@
-// The table that weft_stats_print and prof.stats print.
+// The table that weft_stats_text and prof.stats print.
 #pragma once
 
 #include "base/buffer.h"
-#include "query/tally.h"
+#include "reports/statistics.h"
 
-// The timer table: frame times, then the rows in the tally's order, in milliseconds.
-void weft_tally_print(const weft_tally *tally, weft_buffer *out);
+// Frame times, then the zones by channel, in milliseconds. It reads only `pace` and `zones`. Out of
+// memory, `out` has failed.
+void weft_timer_table_print(weft_statistics *statistics, weft_buffer *out);

@@ -42,31 +42,35 @@ static bool with_frames(weft_prof *prof, unsigned count, void (*use)(weft_frames
     return pinned;
 }
 
-static void print_timer_table(weft_tally *tally, weft_buffer *out) {
-    out->failed |= !weft_tally_sort(tally);
-    if (tally->rows.count) {
-        weft_tally_print(tally, out);
+static void print_timer_table(weft_statistics *statistics, weft_buffer *out) {
+    if (statistics->zones.rows.count > 1) {
+        weft_timer_table_print(statistics, out);
     } else {
         weft_buffer_printf(out, "No zones have been collected yet.");
     }
-    weft_tally_release(tally);
+    weft_statistics_release(statistics);
 }
 
 static void print_stats_of_frames(weft_frames frames, void *output) {
     weft_buffer *out = output;
-    weft_tally tally;
-    weft_tally_init(&tally, out->memory, frames.snapshot->catalog);
-    weft_tally_add_frames(&tally, frames);
-    print_timer_table(&tally, out);
+    weft_statistics statistics = {0};
+    weft_statistics_start(&statistics, out->memory,
+                          (weft_breakdown_request){.catalog = frames.snapshot->catalog});
+    if (!weft_statistics_of_frames(&statistics, frames)) {
+        out->failed = true;
+        statistics.zones.rows.count = 0;
+    }
+    print_timer_table(&statistics, out);
 }
 
 static bool print_stats_since_reset(weft_buffer *out) {
     weft_session *session = weft_session_hold();
     if (session) {
-        weft_tally tally;
-        weft_tally_init(&tally, out->memory, &session->recorder.catalog);
-        out->failed |= !weft_session_tally(session, WEFT_SINCE_RESET, &tally);
-        print_timer_table(&tally, out);
+        weft_statistics statistics = {0};
+        statistics.pace =
+            weft_since_reset_read(&session->since_reset, out->memory, &statistics.zones);
+        out->failed |= !statistics.zones.rows.count;
+        print_timer_table(&statistics, out);
         weft_session_let_go();
     }
     return session != NULL;

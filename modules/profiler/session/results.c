@@ -10,43 +10,35 @@
 
 #include <string.h>
 
-// The last `frames`, or with 0 all that are kept.
-static bool tally_history(weft_session *session, unsigned frames, weft_tally *out) {
-    weft_snapshot snapshot = {0};
-    const bool pinned =
-        weft_snapshot_pin(&snapshot, &session->history, (weft_range){.max_frames = frames});
-    weft_tally_clear(out);
-    weft_tally_add_frames(out, frames ? weft_frames_latest(&snapshot, frames)
-                                      : weft_frames_all(&snapshot));
-    weft_snapshot_release(&snapshot);
+// The last `count` frames that have ended in the current section.
+static bool pin_latest_frames(weft_session *session, size_t count, weft_snapshot *snapshot,
+                              weft_frames *frames) {
+    weft_range range = weft_recording_current(&session->recording).range;
+    range.max_frames = count;
+    const bool pinned = weft_recording_pin(&session->recording, snapshot, range);
+    *frames = weft_frames_latest(snapshot, count);
     return pinned;
 }
 
-bool weft_session_tally(weft_session *session, unsigned frames, weft_tally *out) {
-    if (frames != WEFT_SINCE_RESET) {
-        return tally_history(session, frames, out);
+// The last `count` frames, or with WEFT_SINCE_RESET all that the history has kept since then.
+// `only_site` is as for a breakdown.
+static bool add_up_history(weft_session *session, unsigned count, uint32_t only_site,
+                           weft_statistics *out) {
+    weft_statistics_start(
+        out, &session->memory,
+        (weft_breakdown_request){.catalog = &session->recorder.catalog, .only_site = only_site});
+    if (count == WEFT_SINCE_RESET) {
+        const weft_range range = {.first_frame = atomic_load(&session->since_reset.first_frame)};
+        return weft_statistics_of_range(out, &session->recording, range);
     }
-    weft_mutex_lock(&session->since_reset_lock);
-    const bool copied = weft_tally_copy(out, &session->since_reset);
-    weft_mutex_unlock(&session->since_reset_lock);
-    return copied || weft_fail("cannot copy the statistics: out of memory");
-}
-
-// A zone that is known but did not run in these frames has figures of zero.
-static weft_stats stats_of_site(const weft_tally *tally, uint32_t site) {
-    const weft_tally_row *row = weft_tally_find(tally, site);
-    const bool gpu = weft_catalog_site(tally->catalog, site)->kind == WEFT_SITE_GPU_ZONE;
-    return weft_tally_stats(tally, row ? row : &(weft_tally_row){.site = site, .gpu = gpu});
-}
-
-// False if the zone may be one that there was no room to follow.
-static bool find_stats_since_reset(weft_session *session, uint32_t site, weft_stats *out) {
-    weft_mutex_lock(&session->since_reset_lock);
-    const weft_tally *tally = &session->since_reset;
-    const bool known = !tally->incomplete || weft_tally_find(tally, site);
-    *out = stats_of_site(tally, site);
-    weft_mutex_unlock(&session->since_reset_lock);
-    return known;
+    weft_snapshot snapshot = {0};
+    weft_frames frames;
+    bool added = pin_latest_frames(session, count, &snapshot, &frames);
+    if (added) {
+        added = weft_statistics_of_frames(out, frames);
+    }
+    weft_snapshot_release(&snapshot);
+    return added;
 }
 
 static bool find_stats(weft_session *session, const char *zone, unsigned frames, weft_stats *out) {
@@ -55,17 +47,14 @@ static bool find_stats(weft_session *session, const char *zone, unsigned frames,
         return weft_fail("no zone is named \"%s\"%s", zone,
                          zone && strchr(zone, '/') ? " so far" : "; the form is \"channel/name\"");
     }
-    if (frames == WEFT_SINCE_RESET && find_stats_since_reset(session, site, out)) {
+    if (frames == WEFT_SINCE_RESET && weft_since_reset_stats(&session->since_reset, site, out)) {
         return true;
     }
-    weft_tally tally;
-    weft_tally_init(&tally, &session->memory, &session->recorder.catalog);
-    tally.only_site = site;
-    const bool done = tally_history(session, frames, &tally) &&
-                      (!tally.incomplete || weft_fail("cannot add up the frames: out of memory"));
-    *out = stats_of_site(&tally, site);
-    weft_tally_release(&tally);
-    return done;
+    weft_statistics statistics = {0};
+    const bool added = add_up_history(session, frames, site, &statistics);
+    *out = weft_breakdown_stats(&statistics.zones, site);
+    weft_statistics_release(&statistics);
+    return added;
 }
 
 int weft_stats_get_(const char *zone, unsigned frames, weft_stats *out, size_t size) {
@@ -82,9 +71,8 @@ int weft_stats_get_(const char *zone, unsigned frames, weft_stats *out, size_t s
 void weft_stats_reset(void) {
     weft_session *session = weft_session_hold();
     if (session) {
-        weft_mutex_lock(&session->since_reset_lock);
-        weft_tally_clear(&session->since_reset);
-        weft_mutex_unlock(&session->since_reset_lock);
+        weft_since_reset_restart(&session->since_reset,
+                                 atomic_load(&session->collector.frames_marked));
         weft_session_let_go();
     }
 }
@@ -98,11 +86,18 @@ size_t weft_stats_text(unsigned frames, char *out, size_t size) {
     if (!session) {
         return 0;
     }
-    weft_tally tally;
-    weft_tally_init(&tally, &session->memory, &session->recorder.catalog);
+    weft_statistics statistics = {0};
     weft_buffer text = {.memory = &session->memory};
-    text.failed = !weft_session_tally(session, frames, &tally) || !weft_tally_sort(&tally);
-    weft_tally_print(&tally, &text);
+    if (frames == WEFT_SINCE_RESET) {
+        statistics.pace =
+            weft_since_reset_read(&session->since_reset, &session->memory, &statistics.zones);
+        text.failed = statistics.zones.rows.count == 0;
+    } else {
+        text.failed = !add_up_history(session, frames, 0, &statistics);
+    }
+    if (!text.failed) {
+        weft_timer_table_print(&statistics, &text);
+    }
     const size_t length = text.failed ? 0 : text.bytes.count;
     if (text.failed) {
         weft_fail("cannot make the table: out of memory");
@@ -110,7 +105,7 @@ size_t weft_stats_text(unsigned frames, char *out, size_t size) {
         weft_text_copy(out, size, weft_buffer_text(&text));
     }
     weft_buffer_release(&text);
-    weft_tally_release(&tally);
+    weft_statistics_release(&statistics);
     weft_session_let_go();
     return length;
 }

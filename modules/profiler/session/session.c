@@ -51,9 +51,7 @@ static void relieve_backlog(void *session) {
 
 static void observe_sealed_block(void *context, const weft_block *block) {
     weft_session *session = context;
-    weft_mutex_lock(&session->since_reset_lock);
-    weft_tally_add_block(&session->since_reset, block);
-    weft_mutex_unlock(&session->since_reset_lock);
+    weft_since_reset_add(&session->since_reset, block);
     weft_keeper_observe(&session->keeper, block);
 }
 
@@ -117,11 +115,10 @@ static void free_session(weft_session *session) {
 
 static void release_session(weft_session *session) {
     weft_collector_release(&session->collector);
-    weft_tally_release(&session->since_reset);
+    weft_since_reset_release(&session->since_reset);
     weft_keeper_release(&session->keeper);
     weft_history_release(&session->history);
     weft_recorder_release(&session->recorder);
-    weft_mutex_destroy(&session->since_reset_lock);
     weft_mutex_destroy(&session->attachments_lock);
     free_session(session);
 }
@@ -136,10 +133,8 @@ static bool start_session(const weft_config *config) {
         free_session(session);
         return false;
     }
-    weft_mutex_init(&session->since_reset_lock);
     weft_mutex_init(&session->attachments_lock);
-    weft_tally_init(&session->since_reset, &session->memory, &recorder->catalog);
-    session->since_reset.max_rows = config->memory_budget / 16 / sizeof(weft_tally_row);
+    weft_since_reset_init(&session->since_reset, &session->memory, &recorder->catalog);
     weft_history_init(&session->history, &session->memory, &recorder->catalog, &recorder->problems);
     weft_keeper_init(&session->keeper, &session->history);
     weft_session_start_recording(session);

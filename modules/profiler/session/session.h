@@ -3,8 +3,8 @@
 #pragma once
 
 #include "history/collector.h"
-#include "query/tally.h"
 #include "recording/recording.h"
+#include "session/since_reset.h"
 
 // Something that lives no longer than the session, such as a GPU queue or a save in progress.
 typedef struct weft_attachment {
@@ -25,8 +25,7 @@ typedef struct weft_session {
     atomic_bool stopping;
     atomic_uint image_interval;
 
-    weft_mutex since_reset_lock;
-    weft_tally since_reset;
+    weft_since_reset since_reset;
     weft_keeper keeper;
     weft_recording recording; // all of the above, as readers take it
 
@@ -54,7 +53,3 @@ bool weft_session_set_limits(weft_session *session, const weft_limit_list *limit
 
 // Nanoseconds since weft_init.
 int64_t weft_session_now(weft_session *session);
-
-// Replaces the tally's contents with the last `frames` frames, or WEFT_SINCE_RESET.
-// Sets the error on failure.
-bool weft_session_tally(weft_session *session, unsigned frames, weft_tally *out);

@@ -237,12 +237,14 @@ static bool sum_cpu_time(weft_session *session, uint32_t site, unsigned frames,
                          weft_cpu_time *out) {
     weft_snapshot snapshot = {0};
     weft_cpu_report report = {0};
-    const bool summed =
-        weft_snapshot_pin(&snapshot, &session->history, (weft_range){.max_frames = frames}) &&
-        (weft_cpu_report_make(frames ? weft_frames_latest(&snapshot, frames)
-                                     : weft_frames_all(&snapshot),
-                              &session->memory, &report) ||
-         weft_fail("cannot read the history: out of memory"));
+    const uint64_t first =
+        frames ? weft_recording_current(&session->recording).range.first_frame : 0;
+    const weft_range range = {.first_frame = first, .max_frames = frames};
+    const bool summed = weft_snapshot_pin(&snapshot, &session->history, range) &&
+                        (weft_cpu_report_make(frames ? weft_frames_latest(&snapshot, frames)
+                                                     : weft_frames_all(&snapshot),
+                                              &session->memory, &report) ||
+                         weft_fail("cannot read the history: out of memory"));
     const weft_run_times times = weft_cpu_report_zone(&report, site);
     *out = (weft_cpu_time){times.ns[WEFT_RUN_ON_CPU], times.ns[WEFT_RUN_PREEMPTED],
                            times.ns[WEFT_RUN_ASLEEP], times.ns[WEFT_RUN_UNKNOWN]};

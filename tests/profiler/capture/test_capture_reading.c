@@ -44,19 +44,18 @@ static size_t find_chunk(const char *kind) {
 static void check_scene(const char *path) {
     weft_capture *capture = open_capture(path);
     weft_history *history = &capture->history;
-    const weft_zone_filter everything = {0};
-    const weft_overview overview = overview_of(history);
+    const history_overview overview = overview_of(history);
     assert_int_equal(overview.frames, 2);
     assert_int_equal(overview.zones, 18);
     assert_int_equal(overview.duration_ns, 35000);
     assert_string_equal(weft_details_get(&capture->details, "level"), "caverns");
-    const weft_zone_summary think = summary_of(history, "ai/think", everything);
+    const zone_summary think = summary_of(history, "ai/think", NULL);
     assert_int_equal(think.total_ns, 2000);
     assert_int_equal(think.self_ns, 1000);
     assert_int_equal(think.suspended_ns, 2000);
-    assert_int_equal(summary_of(history, "game/update", everything).self_ns, 3000);
-    assert_int_equal(summary_of(history, "gpu/shadows", everything).total_ns, 4000);
-    assert_int_equal(summary_of(history, "io/streaming", everything).open, 1);
+    assert_int_equal(summary_of(history, "game/update", NULL).self_ns, 3000);
+    assert_int_equal(summary_of(history, "gpu/shadows", NULL).total_ns, 4000);
+    assert_int_equal(summary_of(history, "io/streaming", NULL).open, 1);
     uint64_t problems[WEFT_PROBLEM_KINDS];
     weft_problems_by_kind(&capture->problems, problems);
     assert_int_equal(problems[WEFT_PROBLEM_EXTRA_END], 1);

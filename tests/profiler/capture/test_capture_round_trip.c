@@ -1,8 +1,8 @@
 // Seeded random programs, saved and opened again: every block must come back as it was.
 #include "tests/profiler/support/captured.h"
 
+#include "query/breakdown.h"
 #include "query/segments.h"
-#include "query/tally.h"
 
 #include <weft/capture.h>
 
@@ -162,33 +162,38 @@ static void add_segment(void *sum, const weft_segment *segment) {
     *(int64_t *)sum += segment->end - segment->begin;
 }
 
-// The builder's totals, the summary's walk over columns and the segments are three ways to one sum.
+// The builder's totals, a walk over every track's columns and the segments are three ways to one
+// sum. Segments show reentered calls too.
 static void assert_queries_agree(weft_history *history) {
     weft_snapshot snapshot = {0};
     assert_true(weft_snapshot_pin(&snapshot, history, (weft_range){0}));
-    weft_tally tally;
-    weft_tally_init(&tally, history->memory, history->catalog);
-    weft_tally_add_frames(&tally, weft_frames_all(&snapshot));
+    weft_breakdown zones = {0};
+    weft_breakdown_start(&zones, history->memory,
+                         &(weft_breakdown_request){.catalog = history->catalog});
+    weft_breakdown_add_frames(&zones, weft_frames_all(&snapshot));
     int64_t total = 0, in_segments = 0;
-    for (size_t i = 0; i < tally.rows.count; i++) {
-        const weft_stats stats = weft_tally_stats(&tally, &tally.rows.items[i]);
+    for (size_t i = 1; i < zones.rows.count; i++) {
+        if (zones.rows.items[i].channel) {
+            continue;
+        }
+        const weft_stats stats = weft_breakdown_stats(&zones, zones.rows.items[i].site);
         char zone[8];
         snprintf(zone, sizeof zone, "c/%s", stats.name);
-        const weft_zone_summary summary = summary_of(history, zone, (weft_zone_filter){0});
+        const zone_summary summary = summary_of(history, zone, "*");
         assert_int_equal(summary.count, stats.calls);
         assert_int_equal(summary.total_ns, stats.time.total_ns);
         assert_int_equal(summary.self_ns, stats.self.total_ns);
         assert_int_equal(summary.suspended_ns, stats.suspended_ns);
         assert_int_equal(summary.call.min_ns, stats.min_call_ns);
         assert_int_equal(summary.call.max_ns, stats.max_call_ns);
-        total += summary.total_ns;
+        total += summary.total_ns + zones.rows.items[i].reentered_ns;
     }
     for (size_t i = 0; i < snapshot.blocks.count; i++) {
         assert_true(weft_segments_walk(weft_frames_all(&snapshot), false, i, history->memory,
                                        add_segment, &in_segments));
     }
     assert_int_equal(in_segments, total);
-    weft_tally_release(&tally);
+    weft_breakdown_release(&zones);
     weft_snapshot_release(&snapshot);
 }
 

@@ -16,7 +16,6 @@
 #include <unistd.h>
 #endif
 
-static const weft_zone_filter everything;
 static int64_t now;
 static uint64_t noise;
 
@@ -46,7 +45,7 @@ static void a_save_needs_no_frame_mark(void **state) {
     WEFT_END(zone);
     weft_capture *capture = save_and_open();
     assert_int_equal(overview_of(&capture->history).frames, 0);
-    assert_int_equal(summary_of(&capture->history, "io/load", everything).call.max_ns, 60000000000);
+    assert_int_equal(summary_of(&capture->history, "io/load", NULL).call.max_ns, 60000000000);
     weft_capture_close(capture);
 }
 
@@ -67,7 +66,7 @@ static void a_zone_open_over_ten_frames_is_counted_once_and_marked_open(void **s
     }
     at(10500);
     weft_capture *capture = save_and_open();
-    const weft_zone_summary summary = summary_of(&capture->history, "io/long", everything);
+    const zone_summary summary = summary_of(&capture->history, "io/long", NULL);
     assert_int_equal(summary.count, 1);
     assert_int_equal(summary.open, 1);
     assert_int_equal(summary.total_ns, 10500);
@@ -89,9 +88,9 @@ static void percentiles_are_of_single_calls(void **state) {
         }
     }
     weft_capture *capture = save_and_open();
-    const weft_spread few = summary_of(&capture->history, "c/few", everything).call;
+    const weft_spread few = summary_of(&capture->history, "c/few", NULL).call;
     assert_memory_equal(&few, (&(weft_spread){1, 50, 50, 95, 99, 100}), sizeof few);
-    const weft_spread many = summary_of(&capture->history, "c/many", everything).call;
+    const weft_spread many = summary_of(&capture->history, "c/many", NULL).call;
     assert_in_range(many.p50_ns, 49800, 50200);
     assert_in_range(many.p99_ns, 98604, 99396);
     assert_int_equal(many.max_ns, 100000);
@@ -205,19 +204,19 @@ static void a_stream_keeps_more_than_the_history_can(void **state) {
     (void)state;
     weft_capture *capture = follow_run(10);
     assert_int_equal(overview_of(&capture->history).zones, 1191 * 200 + 1);
-    assert_int_equal(summary_of(&capture->history, "game/whole run", everything).call.max_ns, now);
+    assert_int_equal(summary_of(&capture->history, "game/whole run", NULL).call.max_ns, now);
     weft_capture_close(capture);
 }
 
 static void a_stream_that_falls_behind_counts_and_marks_what_it_missed(void **state) {
     (void)state;
     weft_capture *capture = follow_run(600);
-    const weft_overview overview = overview_of(&capture->history);
+    const history_overview overview = overview_of(&capture->history);
     const weft_history_counts counts = weft_history_count(&capture->history);
     assert_true(counts.dropped > 0);
     assert_int_equal(overview.zones + counts.dropped, 601 * 200 + 1);
     assert_int_equal(overview.frames_with_gaps, 1);
-    assert_int_equal(summary_of(&capture->history, "game/whole run", everything).call.max_ns, 0);
+    assert_int_equal(summary_of(&capture->history, "game/whole run", NULL).call.max_ns, 0);
     weft_capture_close(capture);
 }
 

@@ -13,7 +13,7 @@ static weft_snapshot snapshot;
 static void assert_survives_a_capture(const char *zone, uint64_t count, int64_t total_ns) {
     weft_capture *capture = save_and_open();
     assert_same_blocks(live_history(), &capture->history, true);
-    const weft_zone_summary summary = summary_of(&capture->history, zone, (weft_zone_filter){0});
+    const zone_summary summary = summary_of(&capture->history, zone, NULL);
     assert_int_equal(summary.count, count);
     assert_int_equal(summary.total_ns, total_ns);
     assert_true(exercise_recording(&capture->recording) > 0);

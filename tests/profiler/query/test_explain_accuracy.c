@@ -1,6 +1,6 @@
 // How often the first cause is the planted one. WEFT_RUNS sets the runs of each kind, WEFT_SEED the
 // first seed, and WEFT_SHOW_MISSES prints the explanations that were wrong.
-#include "query/tally.h"
+#include "query/breakdown.h"
 #include "session/session.h"
 #include "tests/profiler/support/findings.h"
 #include "tests/profiler/support/planted.h"
@@ -43,26 +43,28 @@ static bool is_told_as_planted(plant_kind kind, const weft_cause *cause) {
 static bool naive_method_is_right(const planted_run *run) {
     weft_session *session = weft_session_hold();
     weft_snapshot snapshot = {0};
-    weft_tally all, slow;
-    weft_tally_init(&all, &session->memory, session->history.catalog);
-    weft_tally_init(&slow, &session->memory, session->history.catalog);
+    weft_breakdown all = {0}, slow = {0};
+    const weft_breakdown_request request = {.catalog = session->history.catalog};
+    weft_breakdown_start(&all, &session->memory, &request);
+    weft_breakdown_start(&slow, &session->memory, &request);
     assert_true(weft_snapshot_pin(&snapshot, &session->history, (weft_range){0}));
-    weft_tally_add_frames(&all, weft_frames_all(&snapshot));
-    weft_tally_add_frames(&slow, (weft_frames){&snapshot, run->frame, 1});
+    weft_breakdown_add_frames(&all, weft_frames_all(&snapshot));
+    weft_breakdown_add_frames(&slow, (weft_frames){&snapshot, run->frame, 1});
     int64_t most = 0;
     const char *name = "";
     for (size_t i = 0; i < slow.rows.count; i++) {
-        const weft_tally_row *row = &slow.rows.items[i];
-        const int64_t extra = row->sum.self_ns - weft_tally_find(&all, row->site)->sum.self_ns /
-                                                     (int64_t)snapshot.frames.count;
+        const weft_breakdown_row *row = &slow.rows.items[i];
+        const int64_t extra =
+            weft_breakdown_stats(&slow, row->site).self.total_ns -
+            weft_breakdown_stats(&all, row->site).self.total_ns / (int64_t)snapshot.frames.count;
         if (extra > most && !weft_site_is_idle(snapshot.catalog, row->site) &&
             !weft_site_is_job_wait(snapshot.catalog, row->site)) {
             most = extra;
             name = weft_catalog_name(snapshot.catalog, row->site);
         }
     }
-    weft_tally_release(&all);
-    weft_tally_release(&slow);
+    weft_breakdown_release(&all);
+    weft_breakdown_release(&slow);
     weft_snapshot_release(&snapshot);
     weft_session_let_go();
     return is_planted(run, name);

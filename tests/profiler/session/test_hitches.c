@@ -198,7 +198,7 @@ static void late_gpu_results_make_a_hitch_and_are_in_its_copy(void **state) {
     assert_int_equal(weft_hitch_save_start(scratch("."), 0), 0);
     assert_int_equal(weft_hitch_save_stop(), 0);
     weft_capture *capture = open_capture(scratch("hitch-000001-frame20-10ms.weft"));
-    assert_int_equal(summary_of(&capture->history, "gpu/shadows", (weft_zone_filter){0}).count, 15);
+    assert_int_equal(summary_of(&capture->history, "gpu/shadows", NULL).count, 15);
     weft_capture_close(capture);
     weft_gpu_destroy(gpu);
     assert_true(weft_file_remove(scratch("hitch-000001-frame20-10ms.weft")));
@@ -305,8 +305,7 @@ static void saved_hitches_open_and_the_oldest_make_way(void **state) {
     weft_capture *capture = open_capture(scratch("hitch-000001-frame20-50ms.weft"));
     assert_string_equal(weft_details_get(&capture->details, "level"), "caverns");
     assert_string_equal(weft_details_get(&capture->details, "hitch_frame"), "20");
-    assert_int_equal(summary_of(&capture->history, "ai/think", (weft_zone_filter){0}).total_ns,
-                     (12 * 2 + 42) * MS);
+    assert_int_equal(summary_of(&capture->history, "ai/think", NULL).total_ns, (12 * 2 + 42) * MS);
     weft_capture_close(capture);
 
     const uint64_t size = size_of_file(scratch("hitch-000001-frame20-50ms.weft"));

@@ -3,6 +3,8 @@
 
 #include "capture/saver.h"
 #include "query/call.h"
+#include "query/contents.h"
+#include "reports/statistics.h"
 #include "session/session.h"
 
 #include <stdlib.h>
@@ -97,27 +99,31 @@ static weft_snapshot pin_all(weft_history *history) {
     return snapshot;
 }
 
-weft_overview overview_of(weft_history *history) {
+history_overview overview_of(weft_history *history) {
     weft_snapshot snapshot = pin_all(history);
-    weft_overview overview;
-    assert_true(weft_overview_of(weft_frames_all(&snapshot), history->memory, &overview));
+    const weft_pace pace = weft_pace_extremes(weft_frames_all(&snapshot));
+    const weft_contents contents = weft_contents_of(weft_frames_all(&snapshot));
     weft_snapshot_release(&snapshot);
-    return overview;
+    return (history_overview){pace.count, pace.frames_with_gaps, contents.zones, pace.duration_ns};
 }
 
-weft_zone_summary summary_of(weft_history *history, const char *zone, weft_zone_filter filter) {
+zone_summary summary_of(weft_history *history, const char *zone, const char *track) {
     weft_snapshot snapshot = pin_all(history);
-    weft_zone_summary_list zones = {0};
-    weft_zone_summary found = {0};
-    assert_true(weft_zones_summarise(weft_frames_all(&snapshot), filter, history->memory, &zones));
-    for (size_t i = 0; i < zones.count; i++) {
-        found = zones.items[i].site == weft_catalog_find_zone(history->catalog, zone)
-                    ? zones.items[i]
-                    : found;
-    }
-    weft_array_release(history->memory, &zones);
+    weft_statistics statistics = {0};
+    weft_statistics_start(
+        &statistics, history->memory,
+        (weft_breakdown_request){.catalog = history->catalog, .calls = true, .track = track});
+    assert_true(weft_statistics_of_frames(&statistics, weft_frames_all(&snapshot)));
+    const uint32_t site = weft_catalog_find_zone(history->catalog, zone);
+    const uint32_t row = weft_breakdown_find(&statistics.zones, site);
+    const weft_stats stats = weft_breakdown_stats(&statistics.zones, site);
+    weft_row_spreads *spreads = &statistics.zones.spreads.items[row];
+    const zone_summary found = {stats.calls,         spreads->open_calls,
+                                stats.time.total_ns, stats.self.total_ns,
+                                stats.suspended_ns,  weft_distribution_spread(&spreads->calls)};
+    weft_statistics_release(&statistics);
     weft_snapshot_release(&snapshot);
-    if (!found.site) {
+    if (!row) {
         fail_msg("%s did not run", zone);
     }
     return found;

@@ -4,8 +4,7 @@
 #include "tests/profiler/support/scripted.h"
 
 #include "capture/capture.h"
-#include "query/overview.h"
-#include "query/zone_summary.h"
+#include "query/distribution.h"
 
 // As cmocka group fixtures. The teardown removes the folder with what is in it.
 int scratch_setup(void **state);
@@ -24,9 +23,20 @@ void assert_last_error_has(const char *text);
 // Rewrites a capture's history to `path` with no compression.
 void write_plain_copy(weft_capture *capture, const char *path);
 
-weft_overview overview_of(weft_history *history);
-// Fails the test if the zone, "channel/name", did not run.
-weft_zone_summary summary_of(weft_history *history, const char *zone, weft_zone_filter filter);
+// These are of the whole history.
+typedef struct history_overview {
+    uint64_t frames, frames_with_gaps, zones;
+    int64_t duration_ns;
+} history_overview;
+history_overview overview_of(weft_history *history);
+
+typedef struct zone_summary {
+    uint64_t count, open;
+    int64_t total_ns, self_ns, suspended_ns;
+    weft_spread call;
+} zone_summary;
+// Fails the test if the zone, "channel/name", did not run. `track` is a pattern, or NULL.
+zone_summary summary_of(weft_history *history, const char *zone, const char *track);
 
 // Every block of `opened` must be in `original` with the same tracks, spans, events and totals.
 // Unless `whole`, the shortest and longest calls are let off: those that began earlier are unknown.

@@ -7,10 +7,10 @@
 #include "explain/explain.h"
 #include "overlay/settings.h"
 #include "query/compare.h"
-#include "query/overview.h"
+#include "query/contents.h"
 #include "query/segments.h"
-#include "query/zone_summary.h"
 #include "reports/report.h"
+#include "reports/statistics.h"
 
 #include <stdlib.h>
 
@@ -38,12 +38,13 @@ static size_t run_queries(weft_frames frames, weft_memory *memory) {
             weft_segments_walk(frames, gpu, i, memory, count_segment, &count);
         }
     }
-    weft_overview overview;
-    weft_zone_summary_list zones = {0};
-    weft_overview_of(frames, memory, &overview);
-    weft_zones_summarise(frames, (weft_zone_filter){"*", "*"}, memory, &zones);
-    count += zones.count;
-    weft_array_release(memory, &zones);
+    weft_statistics statistics = {0};
+    weft_statistics_start(
+        &statistics, memory,
+        (weft_breakdown_request){.catalog = frames.snapshot->catalog, .calls = true, .track = "*"});
+    weft_statistics_of_frames(&statistics, frames);
+    count += statistics.zones.rows.count + weft_contents_of(frames).open_zones;
+    weft_statistics_release(&statistics);
     return count;
 }
 

@@ -1,8 +1,8 @@
-// How much some frames hold, and how long they took.
-#include "query/overview.h"
+// Counts zones and events from the totals that blocks carry.
+#include "query/contents.h"
 
 static void count_block_contents(const weft_catalog *catalog, const weft_block *block,
-                                 const char *own_channel, weft_overview *out) {
+                                 const char *own_channel, weft_contents *out) {
     for (uint32_t i = 0; i < block->total_count; i++) {
         const bool own =
             weft_catalog_site(catalog, block->totals[i].site)->source.channel == own_channel;
@@ -22,8 +22,7 @@ static uint64_t count_open_zones(const weft_block *block) {
     return count;
 }
 
-weft_overview weft_overview_count(weft_frames frames) {
-    weft_overview out = {0};
+void weft_contents_add(weft_contents *contents, weft_frames frames) {
     const weft_catalog *catalog = frames.snapshot->catalog;
     // Equal strings in a catalog are one string.
     const uint32_t own = weft_catalog_find(catalog, WEFT_SITE_CHANNEL, NULL, WEFT_OWN_CHANNEL);
@@ -31,30 +30,18 @@ weft_overview weft_overview_count(weft_frames frames) {
     const weft_blocks both[] = {weft_frames_blocks(frames), weft_frames_gpu_blocks(frames)};
     for (size_t kind = 0; kind < WEFT_COUNT_OF(both); kind++) {
         for (size_t i = 0; i < both[kind].count; i++) {
-            count_block_contents(catalog, both[kind].items[i], own_channel, &out);
+            count_block_contents(catalog, both[kind].items[i], own_channel, contents);
         }
     }
-    out.open_zones = both[0].count ? count_open_zones(both[0].items[both[0].count - 1]) : 0;
-    for (size_t i = 0; i < frames.count; i++) {
-        const weft_frame_info *frame = &frames.snapshot->frames.items[frames.first + i];
-        out.frames += !frame->open;
-        out.frames_with_gaps += frame->gap;
-        out.duration_ns += frame->end - frame->begin;
+    if (both[0].count) {
+        contents->open_zones = count_open_zones(both[0].items[both[0].count - 1]);
     }
-    return out;
 }
 
-bool weft_overview_of(weft_frames frames, weft_memory *memory, weft_overview *out) {
-    *out = weft_overview_count(frames);
-    weft_distribution times = {0};
-    bool added = true;
-    for (size_t i = 0; added && i < frames.count; i++) {
-        const weft_frame_info *frame = &frames.snapshot->frames.items[frames.first + i];
-        added = frame->open || weft_distribution_add(&times, memory, frame->end - frame->begin);
-    }
-    out->frame_time = weft_distribution_spread(&times);
-    weft_distribution_release(&times, memory);
-    return added;
+weft_contents weft_contents_of(weft_frames frames) {
+    weft_contents contents = {0};
+    weft_contents_add(&contents, frames);
+    return contents;
 }
 
 void weft_problems_by_kind(weft_problems *problems, uint64_t counts[WEFT_PROBLEM_KINDS]) {

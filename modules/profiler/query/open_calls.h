@@ -1,0 +1,36 @@
+// Follows calls from block to block, so that whoever reads runs of frames in order knows the whole
+// running time of each without keeping the blocks that it began in.
+#pragma once
+
+#include "base/map.h"
+#include "history/snapshot.h"
+
+typedef struct weft_open_call {
+    uint32_t track, depth; // the track's id
+    uint32_t tag;          // the caller's own
+    bool headless;         // it was under way when it was first seen
+    int64_t since, until;  // the start of the first block that it was seen in, and the last's end
+    int64_t running_ns;    // in those blocks
+} weft_open_call;
+
+typedef struct weft_open_calls {
+    weft_map open;                       // by track and depth
+    WEFT_ARRAY(weft_open_call) headless; // those that have ended
+    int64_t until;                       // the end of the latest of the CPU's blocks
+    bool failed;                         // for want of memory
+} weft_open_calls;
+
+// `calls` is zeroed, or has been started before and keeps its memory.
+void weft_open_calls_start(weft_open_calls *calls, weft_memory *memory);
+void weft_open_calls_release(weft_open_calls *calls);
+
+// Takes a span that is continued or continues. Returns its call's running time if the call is whole
+// and ends here, or else -1.
+int64_t weft_open_calls_follow(weft_open_calls *calls, const weft_block *block,
+                               const weft_track *track, uint32_t depth, const weft_span *span,
+                               uint32_t tag);
+// Follows every such span on the CPU, at no cost for the others.
+void weft_open_calls_add_frames(weft_open_calls *calls, weft_frames frames);
+// The part of a headless call that `earlier` has seen, or NULL.
+const weft_open_call *weft_open_calls_before(const weft_open_calls *earlier,
+                                             const weft_open_call *call);

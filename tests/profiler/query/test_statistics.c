@@ -68,12 +68,18 @@ static void the_table_is_aligned_and_has_wefts_own_channel_last(void **state) {
     record_frames(0, 1);
     const char *expected =
         "Frame: 10.000 ms on average, 10.000 to 10.000, over 2 frames\n"
-        "zone (ms)      calls   last  average    min    max  a call   self  self max  total\n"
-        "physics/step     0.5  1.000    0.500  1.000  1.000   1.000  0.375     0.750  1.000\n"
-        "physics/child    0.5  0.250    0.125  0.250  0.250   0.250  0.125     0.250  0.250\n"
-        "zoo/caf\xc3\xa9?        0.5  0.000    0.000  0.000  0.000   0.000  0.000     0.000  "
-        "0.000\n"
-        "weft/collect     1.0  0.000    0.000  0.000  0.000   0.000  0.000     0.000  0.000\n";
+        "CPU: 10.000 ms on average, 10.000 to 10.000, over 2 frames\n"
+        "zone (ms)      calls/frame   last  average/frame  min/frame  max/frame  average/call  "
+        "self/frame  self max/frame  total\n"
+        "physics/step           0.5  1.000          0.500      1.000      1.000         1.000  "
+        "     0.375           0.750  1.000\n"
+        "physics/child          0.5  0.250          0.125      0.250      0.250         0.250  "
+        "     0.125           0.250  0.250\n"
+        "zoo/caf\xc3\xa9?              0.5  0.000          0.000      0.000      0.000         "
+        "0.000  "
+        "     0.000           0.000  0.000\n"
+        "weft/collect           1.0  0.000          0.000      0.000      0.000         0.000  "
+        "     0.000           0.000  0.000\n";
     char text[1024], start[6];
     assert_int_equal(weft_stats_text(2, text, sizeof text), strlen(expected));
     assert_string_equal(text, expected);

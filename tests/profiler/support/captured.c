@@ -3,7 +3,6 @@
 
 #include "capture/saver.h"
 #include "query/call.h"
-#include "query/contents.h"
 #include "reports/statistics.h"
 #include "session/session.h"
 

@@ -4,6 +4,7 @@
 #include "tests/profiler/support/scripted.h"
 
 #include "capture/capture.h"
+#include "query/contents.h"
 #include "query/distribution.h"
 
 // As cmocka group fixtures. The teardown removes the folder with what is in it.

@@ -127,9 +127,11 @@ void weft_breakdown_release(weft_breakdown *breakdown);
 // A frame that has not ended is in the totals and the counts, but not in the figures a frame.
 void weft_breakdown_add_block(weft_breakdown *breakdown, const weft_block *block);
 void weft_breakdown_add_frames(weft_breakdown *breakdown, weft_frames frames);
-// Calls that began before the frames added are in `open_calls.headless`, and not yet in the spread
-// of calls. This adds those whose beginning `earlier`, which followed the frames before, has seen.
-void weft_breakdown_add_beginnings(weft_breakdown *breakdown, const weft_open_calls *earlier);
+// Calls that began before the frames added wait in `open_calls.headless` to join the spread of
+// calls. `earlier` has followed frames up to `frame`. Each call first seen in that frame joins the
+// spread, or waits for yet earlier frames, or is given up if `earlier` has no part of it.
+void weft_breakdown_add_beginnings(weft_breakdown *breakdown, const weft_open_calls *earlier,
+                                   uint64_t frame);
 void weft_breakdown_finish(weft_breakdown *breakdown);
 
 // Reads whole blocks until it has seen about `work` names or a third as many zones. True once done.

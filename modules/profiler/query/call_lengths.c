@@ -44,15 +44,21 @@ void weft_call_lengths_add(weft_breakdown *breakdown, const weft_block *block) {
     breakdown->incomplete |= breakdown->open_calls.failed;
 }
 
-void weft_breakdown_add_beginnings(weft_breakdown *breakdown, const weft_open_calls *earlier) {
+void weft_breakdown_add_beginnings(weft_breakdown *breakdown, const weft_open_calls *earlier,
+                                   uint64_t frame) {
     weft_open_call *headless = breakdown->open_calls.headless.items;
     size_t kept = 0;
     for (size_t i = 0; i < breakdown->open_calls.headless.count; i++) {
+        if (headless[i].frame != frame) {
+            headless[kept++] = headless[i];
+            continue;
+        }
         const weft_open_call *part = weft_open_calls_before(earlier, &headless[i]);
         if (!part) {
             continue;
         }
         headless[i].running_ns += part->running_ns;
+        headless[i].frame = part->frame;
         headless[i].since = part->since;
         if (part->headless) {
             headless[kept++] = headless[i];

@@ -30,7 +30,8 @@ int64_t weft_open_calls_follow(weft_open_calls *calls, const weft_block *block,
     }
     const bool continued = span->what & WEFT_SPAN_CONTINUED;
     if (!continued || !open->depth || open->until != block->begin) {
-        *open = (weft_open_call){track->id, depth, tag, continued, .since = block->begin};
+        *open =
+            (weft_open_call){track->id, depth, tag, continued, block->frame, .since = block->begin};
     }
     open->until = block->end;
     open->running_ns += weft_track_running_ns(block, track, weft_span_begin(block, span),

@@ -9,6 +9,7 @@ typedef struct weft_open_call {
     uint32_t track, depth; // the track's id
     uint32_t tag;          // the caller's own
     bool headless;         // it was under way when it was first seen
+    uint64_t frame;        // in which it was first seen
     int64_t since, until;  // the start of the first block that it was seen in, and the last's end
     int64_t running_ns;    // in those blocks
 } weft_open_call;

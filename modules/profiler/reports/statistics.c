@@ -52,22 +52,22 @@ static bool follow_open_calls(void *calls, weft_frames frames) {
     return true;
 }
 
-// Reads back from `end_frame` until every headless call has its beginning, or is seen to have none.
-static bool find_beginnings(weft_breakdown *zones, const weft_recording *recording,
-                            uint64_t end_frame) {
+// Reads back until every headless call has its beginning, or is seen to have none.
+static bool find_beginnings(weft_breakdown *zones, const weft_recording *recording) {
     const uint64_t oldest = weft_recording_extent(recording).first_frame;
     weft_open_calls earlier = {0};
     bool read = true;
-    for (uint64_t count = 1; read && zones->open_calls.headless.count && end_frame > oldest;
-         count *= LOOK_BACK_GROWTH) {
-        const weft_range range = {.first_frame = end_frame - WEFT_MIN(count, end_frame - oldest),
-                                  .end_frame = end_frame};
+    for (uint64_t count = 1; read && zones->open_calls.headless.count;
+         count = count * LOOK_BACK_GROWTH + 1) {
+        const uint64_t frame = zones->open_calls.headless.items[0].frame;
+        count = WEFT_MIN(count, frame - WEFT_MIN(oldest, frame));
         weft_open_calls_start(&earlier, zones->memory);
-        read = weft_recording_walk(recording, range, follow_open_calls, &earlier);
-        weft_breakdown_add_beginnings(zones, &earlier);
-        end_frame = range.first_frame;
+        if (count) {
+            const weft_range range = {.first_frame = frame - count, .end_frame = frame};
+            read = weft_recording_walk(recording, range, follow_open_calls, &earlier);
+        }
+        weft_breakdown_add_beginnings(zones, &earlier, frame);
     }
-    zones->open_calls.headless.count = 0;
     weft_open_calls_release(&earlier);
     return read;
 }
@@ -79,7 +79,7 @@ bool weft_statistics_add_range(weft_statistics *statistics, weft_statistics *als
         return false;
     }
     for (size_t i = 0; i < WEFT_COUNT_OF(both) && both[i]; i++) {
-        if (!find_beginnings(&both[i]->zones, recording, range.first_frame)) {
+        if (!find_beginnings(&both[i]->zones, recording)) {
             return false;
         }
     }
@@ -115,7 +115,8 @@ bool weft_statistics_of_frames(weft_statistics *statistics, weft_frames frames) 
         weft_open_calls earlier = {0};
         weft_open_calls_start(&earlier, statistics->zones.memory);
         weft_open_calls_add_frames(&earlier, (weft_frames){frames.snapshot, 0, frames.first});
-        weft_breakdown_add_beginnings(&statistics->zones, &earlier);
+        weft_breakdown_add_beginnings(&statistics->zones, &earlier,
+                                      weft_frames_range(frames).first_frame);
         weft_open_calls_release(&earlier);
     }
     return weft_statistics_finish(statistics);

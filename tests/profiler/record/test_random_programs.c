@@ -58,6 +58,15 @@ static uint64_t read_ticks(void *unused) {
     return model.ticks;
 }
 
+static bool is_reentered(const model_context *context, int depth) {
+    for (int outer = 0; outer < depth; outer++) {
+        if (context->stack[outer].name == context->stack[depth].name) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void pass_time(int64_t ns) {
     model.ticks += (uint64_t)ns;
     for (int i = 0; i < CONTEXTS; i++) {
@@ -65,7 +74,9 @@ static void pass_time(int64_t ns) {
         const bool is_thread = i < THREADS, paired = context->peer >= 0;
         for (int depth = 0; depth < context->depth; depth++) {
             model_zone *zone = &context->stack[depth];
-            *(is_thread || paired ? &zone->name->total : &zone->name->suspended) += ns;
+            if (!is_reentered(context, depth)) {
+                *(is_thread || paired ? &zone->name->total : &zone->name->suspended) += ns;
+            }
             zone->running += is_thread || paired ? ns : 0;
             zone->name->self += depth == context->depth - 1 && is_thread != paired ? ns : 0;
         }

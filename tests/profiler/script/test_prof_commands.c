@@ -53,7 +53,7 @@ static void results_are_printed_or_returned(void **state) {
     (void)state;
     run_lua("prof.stats() holds(OUTPUT, 'No zones have been collected yet')\n"
             "prof.zone('think', at, 2500000) at(4000000) frame()\n"
-            "prof.stats() holds(OUTPUT, 'lua/think    1.0  2.500')\n"
+            "prof.stats() holds(OUTPUT, 'lua/think          1.0  2.500')\n"
             "OUTPUT = '' prof.report('zones') holds(OUTPUT, 'lua      think      1  2.50 ms')\n"
             "same(prof.read('zones')[1].total_ns, 2500000) same(prof.status().zones_kept, 1)\n"
             "prof.reset_stats() OUTPUT = '' prof.stats(0) holds(OUTPUT, 'No zones')");

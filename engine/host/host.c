@@ -1,6 +1,7 @@
 // Starts the engine's parts in order, runs the game, and stops them in reverse.
 #include "engine/host/host.h"
 
+#include "base/file.h"
 #include "engine/core/thread.h"
 #include "engine/jobs/job.h"
 #include "engine/platform/folders.h"
@@ -12,7 +13,9 @@ enum { EXIT_FINE, EXIT_FAILED, EXIT_CANNOT_START };
 static void forward_log(void *context, log_severity severity, const char *text) {
     host *self = context;
     if (self->console)
-        console_log(self->console, severity, text);
+        weft_console_log(self->console, (weft_shell_severity)severity, text);
+    if (severity == LOG_INPUT)
+        return;
     CALL_HOOKS(self, log_line, HOOK_CONTEXT, severity, text)
 }
 
@@ -60,7 +63,7 @@ static bool start_modules(host *self, error_message *error) {
 
 static void start_game(host *self) {
     self->script = script_create(NULL);
-    self->console = console_create(self->script, self->user_dir.text);
+    host_create_console(self);
     host_add_commands(self);
     self->overlays[0].name = "overlay";
     self->overlays[1].name = "console";
@@ -75,18 +78,20 @@ static void start_game(host *self) {
 static void stop_game(host *self) {
     self->game->destroy(self->game_state);
     job_system_stop();
+    renderer_finish(self->renderer);
     CALL_HOOKS(self, renderer_closing, HOOK_CONTEXT)
     for (int i = 0; i < COUNT_OF(self->overlays); i++)
         render_commands_free(&self->overlays[i]);
-    script_destroy(self->script);
-    console_destroy(self->console);
+    weft_console_destroy(self->console);
     self->console = NULL;
+    script_destroy(self->script);
 }
 
 static void run_autoexec(host *self) {
     file_path path;
     error_message error;
-    if (!file_join(&path, self->user_dir.text, "autoexec.lua", &error) || !file_exists(path.text))
+    if (!file_join(&path, self->user_dir.text, "autoexec.lua", &error) ||
+        !weft_file_exists(path.text))
         return;
     if (!script_load_file(self->script, path.text, &error) ||
         !script_call(self->script, 0, 0, &error))

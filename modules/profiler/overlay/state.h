@@ -10,6 +10,7 @@ struct weft_overlay {
     weft_attachment attachment; // first, so that a pointer to it is a pointer to the overlay
     weft_session *session;      // NULL after weft_shutdown
     weft_memory *memory;        // the session's
+    unsigned owners;            // the host until it destroys it, and each Lua state
     weft_allocator host_allocator;
     weft_memory host_memory; // for the overlay itself and its settings, which outlast the session
     const weft_recording *recording; // the session's, or an opened capture's
@@ -78,6 +79,9 @@ void weft_choice_buttons(weft_overlay *overlay, weft_rect *row, weft_option opti
 // A field for a text setting, cut from the left of `row`.
 weft_edit weft_text_field(weft_overlay *overlay, weft_rect *row, weft_option option,
                           const char *hint);
+// As weft_session_hold, if the overlay is of the running session.
+bool weft_overlay_hold(const weft_overlay *overlay);
+
 // Shows a line of text for a few seconds.
 void weft_notify(weft_overlay *overlay, weft_color color, const char *text);
 

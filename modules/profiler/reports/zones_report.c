@@ -30,9 +30,8 @@ static const weft_field zones_fields[] = {
 
 static bool report_zones(const weft_report_run *run) {
     weft_statistics statistics = {0};
-    weft_statistics_start(
-        &statistics, run->memory,
-        (weft_breakdown_request){.catalog = run->recording->history->catalog, .calls = true});
+    weft_statistics_start(&statistics, run->memory,
+                          (weft_breakdown_request){.catalog = run->catalog, .calls = true});
     bool done = weft_statistics_of_range(&statistics, run->recording, run->range);
     if (done) {
         const weft_zone_listing listing = {.order = WEFT_ZONES_BY_CHANNEL};

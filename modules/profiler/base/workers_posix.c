@@ -14,7 +14,7 @@ void weft_condition_destroy(weft_condition *condition) {
 }
 
 void weft_condition_wait(weft_condition *condition, weft_mutex *mutex) {
-    pthread_cond_wait(condition, mutex);
+    pthread_cond_wait(condition, &mutex->lock);
 }
 
 void weft_condition_wake_one(weft_condition *condition) {

@@ -37,6 +37,7 @@ typedef struct weft_report {
 // clang-format off
 #define WEFT_REPORTS(X) \
     X(zones) \
+    X(frames) \
     X(hitches) \
     X(sections) \
     X(counters) \

@@ -33,30 +33,25 @@ static int print_output_if(lua_State *lua, bool written) {
     return weft_prof_print_output(lua, prof);
 }
 
-static void print_timer_table(weft_tally *tally, weft_buffer *out) {
-    out->failed |= !weft_tally_sort(tally);
-    if (tally->rows.count) {
-        weft_tally_print(tally, out);
+static void print_timer_table(weft_statistics *statistics, weft_buffer *out) {
+    if (statistics->zones.rows.count > 1) {
+        weft_timer_table_print(statistics, out);
     } else {
         weft_buffer_printf(out, "No zones have been collected yet.\n");
     }
 }
 
-static bool tally_frames(void *tally, weft_frames frames) {
-    weft_tally_add_frames(tally, frames);
-    return true;
-}
-
 static bool print_stats_of_part(const weft_recording *recording, const weft_part *part,
                                 weft_buffer *out) {
-    weft_tally tally;
-    weft_tally_init(&tally, out->memory, recording->history->catalog);
-    const bool walked = weft_recording_walk(recording, part->range, tally_frames, &tally);
+    weft_statistics statistics = {0};
+    weft_statistics_start(&statistics, out->memory,
+                          (weft_breakdown_request){.catalog = recording->history->catalog});
+    const bool walked = weft_statistics_of_range(&statistics, recording, part->range);
     if (walked) {
         weft_part_describe(recording, part, out);
-        print_timer_table(&tally, out);
+        print_timer_table(&statistics, out);
     }
-    weft_tally_release(&tally);
+    weft_statistics_release(&statistics);
     return walked;
 }
 
@@ -85,12 +80,12 @@ static bool print_stats_since_reset(weft_buffer *out) {
     if (!session) {
         return false;
     }
-    weft_tally tally;
-    weft_tally_init(&tally, out->memory, &session->recorder.catalog);
-    out->failed |= !weft_session_tally(session, WEFT_SINCE_RESET, &tally);
+    weft_statistics statistics = {0};
+    statistics.pace = weft_since_reset_read(&session->since_reset, out->memory, &statistics.zones);
+    out->failed |= !statistics.zones.rows.count;
     weft_buffer_printf(out, "Since reset.\n");
-    print_timer_table(&tally, out);
-    weft_tally_release(&tally);
+    print_timer_table(&statistics, out);
+    weft_statistics_release(&statistics);
     weft_session_let_go();
     return true;
 }

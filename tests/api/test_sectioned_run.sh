@@ -27,6 +27,8 @@ check "--section takes each of that name" \
     "$weft" report counters run.weft --section menu --csv
 check "the sections report has each one's own median" prints '[["menu",0,2,1],["caverns",20,30,0],["menu",40,3,0]]' \
     json_of '[.rows[] | [.name, .first_frame, .median_ns / 1e6, .hitches]]' report sections
+check "and the frames that info gives" prints "$(json_of '[.sections[] | [.name, .first_frame, .last_frame]]' info)" \
+    json_of '[.rows[] | [.name, .first_frame, .last_frame]]' report sections
 
 check "explain takes the frame furthest above its own section's median" prints '[10,"menu",2]' \
     json_of '[.frame, .section, .median_ns / 1e6]' explain

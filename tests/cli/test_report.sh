@@ -42,6 +42,8 @@ weft, run, form, from_lua = sys.argv[1:]
 def output(*words):
     return subprocess.run([weft, "report", *words], check=True, capture_output=True).stdout.decode()
 def plain(text):
+    if form == "csv":
+        text = {"true": "1", "false": "0"}.get(text, text)
     try:
         return text if text.lstrip("-").isdigit() else "%.17g" % float(text)
     except ValueError:

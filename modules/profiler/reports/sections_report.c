@@ -1,5 +1,5 @@
 // The "sections" report.
-#include "query/distribution.h"
+#include "query/pace.h"
 #include "reports/report.h"
 
 static const weft_field section_fields[] = {
@@ -16,22 +16,12 @@ static const weft_field section_fields[] = {
 
 typedef struct section_walk {
     weft_memory *memory;
-    int64_t duration_ns;
-    weft_distribution lengths; // of the regular frames
+    weft_pace_meter meter;
 } section_walk;
 
 static bool measure_section(void *context, weft_frames frames) {
     section_walk *walk = context;
-    for (size_t i = 0; i < frames.count; i++) {
-        const weft_frame_info *frame = &frames.snapshot->frames.items[frames.first + i];
-        const int64_t ns = frame->end - frame->begin;
-        walk->duration_ns += frame->open ? 0 : ns;
-        if (weft_frame_is_regular(frame) &&
-            !weft_distribution_add(&walk->lengths, walk->memory, ns)) {
-            return weft_report_lacks_memory();
-        }
-    }
-    return true;
+    return weft_pace_meter_add(&walk->meter, walk->memory, frames) || weft_report_lacks_memory();
 }
 
 static bool add_section_row(const weft_report_run *run, const weft_part *part,
@@ -43,17 +33,16 @@ static bool add_section_row(const weft_report_run *run, const weft_part *part,
     section_walk walk = {.memory = run->memory};
     bool added = weft_recording_walk_outline(run->recording, part->range, measure_section, &walk);
     if (added) {
-        const bool timed = walk.lengths.count > 0;
-        const weft_spread spread = weft_distribution_spread(&walk.lengths);
+        const weft_pace pace = weft_pace_meter_read(&walk.meter);
         added = WEFT_ADD_ROW(
             run->rows, weft_text_cell(part->section.name), weft_count_cell(part->range.first_frame),
             weft_count_cell(weft_last_frame_of(run->recording, part->range)),
-            weft_integer_cell(walk.duration_ns),
-            weft_cell_if(timed, weft_integer_cell(spread.p50_ns)),
-            weft_cell_if(timed, weft_integer_cell(spread.p99_ns)),
-            weft_cell_if(timed, weft_integer_cell(spread.max_ns)), weft_count_cell(hitch_count));
+            weft_integer_cell(pace.duration_ns),
+            weft_cell_if(pace.count, weft_integer_cell(pace.median_ns)),
+            weft_cell_if(pace.count, weft_integer_cell(pace.p99_ns)),
+            weft_cell_if(pace.count, weft_integer_cell(pace.max_ns)), weft_count_cell(hitch_count));
     }
-    weft_distribution_release(&walk.lengths, run->memory);
+    weft_pace_meter_release(&walk.meter, run->memory);
     return added;
 }
 
@@ -70,8 +59,7 @@ static bool report_sections(const weft_report_run *run) {
 
 const weft_report weft_report_sections = {
     .name = "sections",
-    .help =
-        "Each section's frames, their times without start-up and excused ones, and its hitches.",
+    .help = "Each section's frames, how long they took, and how many hitches it has.",
     .fields = section_fields,
     .run = report_sections,
     .scope = WEFT_ACROSS_SECTIONS,

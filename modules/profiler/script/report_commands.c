@@ -6,6 +6,8 @@
 #include "script/frame_choice.h"
 #include "script/lua_rows.h"
 
+#include <inttypes.h>
+
 enum { MAX_PRINTED_ROWS = 200 };
 
 // Fills in the request's recording and frames. If it succeeds, weft_session_let_go must follow.
@@ -75,6 +77,25 @@ static bool print_stats_of_choice(weft_prof *prof, const weft_frame_choice *choi
     return printed;
 }
 
+// These figures run on through a change of section, and their frames may have left the history.
+static void describe_since_reset(const weft_recording *recording, const weft_pace *pace,
+                                 weft_buffer *out) {
+    if (!pace->count) {
+        weft_buffer_printf(out, "Since reset.\n");
+        return;
+    }
+    size_t sections = 0;
+    for (uint64_t frame = pace->first_frame; frame <= pace->last_frame; sections++) {
+        frame = weft_sections_at(&recording->history->sections, frame).end_frame;
+    }
+    weft_buffer_printf(out, "Since reset, frames %" PRIu64 "-%" PRIu64, pace->first_frame,
+                       pace->last_frame);
+    if (sections > 1) {
+        weft_buffer_printf(out, ", which lie in %zu sections", sections);
+    }
+    weft_buffer_printf(out, ".\n");
+}
+
 static bool print_stats_since_reset(weft_buffer *out) {
     weft_session *session = weft_session_hold();
     if (!session) {
@@ -83,7 +104,7 @@ static bool print_stats_since_reset(weft_buffer *out) {
     weft_statistics statistics = {0};
     statistics.pace = weft_since_reset_read(&session->since_reset, out->memory, &statistics.zones);
     out->failed |= !statistics.zones.rows.count;
-    weft_buffer_printf(out, "Since reset.\n");
+    describe_since_reset(&session->recording, &statistics.pace, out);
     print_timer_table(&statistics, out);
     weft_statistics_release(&statistics);
     weft_session_let_go();

@@ -49,6 +49,14 @@ static void a_frame_that_has_not_ended_is_covered_only_by_choice_and_named_apart
         "holds(output(prof.report, 'zones', 0), 'frames 50-59 and one unfinished.')");
 }
 
+static void figures_since_reset_say_when_they_take_in_several_sections(void **state) {
+    (void)state;
+    run_lua(
+        "holds(output(prof.stats, 0), 'Since reset, frames 0-59, which lie in 3 sections.\\n')\n"
+        "prof.reset_stats() play(2, 5) holds(output(prof.stats, 0), 'Since reset, frames "
+        "60-61.\\n')");
+}
+
 static void a_section_that_has_just_begun_shows_nothing_of_the_last(void **state) {
     (void)state;
     weft_section("menu");
@@ -140,6 +148,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SECTIONS_TEST(the_default_is_the_current_sections_last_frames),
         SECTIONS_TEST(a_frame_that_has_not_ended_is_covered_only_by_choice_and_named_apart),
+        SECTIONS_TEST(figures_since_reset_say_when_they_take_in_several_sections),
         SECTIONS_TEST(a_section_that_has_just_begun_shows_nothing_of_the_last),
         SECTIONS_TEST(an_opened_capture_shows_its_last_section),
         SECTIONS_TEST(a_table_chooses_a_range_or_a_section_and_never_mixes_them),

@@ -92,8 +92,12 @@ static void unlock_and_close(int descriptor) {
 }
 
 weft_naming weft_new_file_create(weft_new_file *file) {
+    // One that replaces a private file is private from its first moment.
+    struct stat status;
+    const bool replaces = stat(file->path, &status) == 0;
+    const mode_t mode = replaces ? (status.st_mode & 0777) | S_IWUSR : 0666;
     // Over NFS, a shared lock needs a descriptor that can read.
-    const int descriptor = open(file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    const int descriptor = open(file->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0 && errno == EEXIST) {
         return WEFT_NAMING_TAKEN;
     }
@@ -101,9 +105,8 @@ weft_naming weft_new_file_create(weft_new_file *file) {
         fail_on("write", file->path);
         return WEFT_NAMING_FAILED;
     }
-    struct stat status;
-    if (stat(file->path, &status) == 0) {
-        fchmod(descriptor, (status.st_mode & 0777) | S_IWUSR);
+    if (replaces) {
+        fchmod(descriptor, mode); // whatever the umask
     }
     lock_descriptor(descriptor, LOCK_SH);
     file->handle = descriptor;

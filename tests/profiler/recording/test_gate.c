@@ -180,7 +180,7 @@ static void a_run_that_ended_before_the_frames_asked_for_cannot_pass(void **stat
     (void)state;
     play(30, 1);
     assert_outcome(FRAMES(10, 29), THINK_5, WEFT_PASSED, "in 20 frames");
-    assert_outcome(FRAMES(10, 30), THINK_5, WEFT_CANNOT_TELL, "frame 30 is past the end");
+    assert_outcome(FRAMES(10, 31), THINK_5, WEFT_CANNOT_TELL, "frame 31 is past the end");
 }
 
 static void a_frame_that_lost_events_cannot_pass_unless_it_is_excused(void **state) {

@@ -82,7 +82,7 @@ check "one thread id in two processes is two threads" text_imports_as \
     '[{"ph":"X","name":"a","pid":1,"tid":1,"ts":0,"dur":4},{"ph":"X","name":"a","pid":2,"tid":1,"ts":1,"dur":1}]' \
     '[["a",2,5000,5000]]'
 
-jq -nc '[range(3000) | {ph: "X", name: "deep", ts: ., dur: (6000 - 2 * .)}]' >"$WORK/deep"
+jq -nc '[range(3000) | {ph: "X", name: "deep \(.)", ts: ., dur: (6000 - 2 * .)}]' >"$WORK/deep"
 jq -nc '[range(3000) | {ph: "X", name: "wide", ts: ., dur: 5000}]' >"$WORK/wide"
 jq -nc '[range(5000) | {ph: "X", name: "a", cat: tostring, ts: ., dur: 1}]' >"$WORK/channels"
 keeps_all() {

@@ -5,15 +5,9 @@
 #include "query/call.h"
 #include "query/contents.h"
 #include "reports/pace_rows.h"
+#include "reports/report.h"
 
 #include <inttypes.h>
-
-// A frame that has not ended is in a section only if that has no other.
-typedef struct section_facts {
-    const char *name;
-    bool has_frames;
-    uint64_t first_frame, last_frame;
-} section_facts;
 
 typedef struct info {
     const input *input;
@@ -21,12 +15,12 @@ typedef struct info {
     weft_pace pace;
     weft_contents contents;
     weft_coverage coverage;
-    WEFT_ARRAY(section_facts) sections;
     weft_history_counts counts;
     weft_track_list tracks;
     uint64_t problems[WEFT_PROBLEM_KINDS];
 } info;
 
+// weft_part_fields, with headings.
 static const weft_field section_fields[] = {
     WEFT_FIELD("name", TEXT, .heading = "section"),
     WEFT_FIELD("first_frame", COUNT, .heading = "first frame"),
@@ -36,13 +30,13 @@ static const weft_field section_fields[] = {
 
 // A failure to grow stays with the rows' buffer.
 static void add_section_rows(const info *info, weft_rows rows) {
-    for (size_t i = 0; i < info->sections.count; i++) {
-        const section_facts *section = &info->sections.items[i];
-        WEFT_ADD_ROW(&rows, weft_text_cell(section->name),
-                     weft_cell_if(section->has_frames, weft_count_cell(section->first_frame)),
-                     weft_cell_if(section->has_frames, weft_count_cell(section->last_frame)));
+    const weft_report_request request = {.report = &weft_report_sections,
+                                         .recording = info->input->recording,
+                                         .memory = info->input->memory};
+    if (!weft_recording_extent(request.recording).end_frame) {
+        WEFT_ADD_ROW(&rows, weft_text_cell(""), weft_absent_cell(), weft_absent_cell());
     }
-    weft_rows_finish(&rows);
+    weft_report_add_parts(&request, &rows);
 }
 
 static void add_json_frames(weft_json_writer *json, const info *info) {
@@ -223,7 +217,8 @@ static void print_problems(weft_capture *capture, weft_buffer *out) {
 static bool print_info_tables(const info *info) {
     weft_buffer out = {.memory = info->input->memory};
     print_facts(info, &out);
-    if (info->sections.count > 1 || *info->sections.items[0].name) {
+    const weft_section_info last = weft_recording_current(info->input->recording).section;
+    if (last.first_frame || *last.name) {
         weft_buffer_append(&out, "\n", 1);
         add_section_rows(info, weft_rows_as_table(section_fields, &out));
     }
@@ -243,22 +238,6 @@ static bool add_frames_to_info(void *context, weft_frames frames) {
     return true;
 }
 
-static bool gather_sections(info *info) {
-    const input *input = info->input;
-    for (weft_part part = {0}; input_next_part(input, &part);) {
-        section_facts section = {part.section.name, true, part.range.first_frame,
-                                 part.range.end_frame - 1};
-        if (info->pace.count && section.first_frame <= info->pace.last_frame) {
-            section.last_frame = WEFT_MIN(section.last_frame, info->pace.last_frame);
-        }
-        if (!weft_array_append(input->memory, &info->sections, section)) {
-            return false;
-        }
-    }
-    return info->sections.count ||
-           weft_array_append(input->memory, &info->sections, (section_facts){.name = ""});
-}
-
 static bool gather_info(info *info) {
     const input *input = info->input;
     if (!weft_recording_walk(input->recording, (weft_range){0}, add_frames_to_info, info)) {
@@ -269,8 +248,7 @@ static bool gather_info(info *info) {
                                  &info->coverage)) {
         return false;
     }
-    if (!weft_tracks_sort(&info->tracks, input->memory, &input->capture->catalog) ||
-        !gather_sections(info)) {
+    if (!weft_tracks_sort(&info->tracks, input->memory, &input->capture->catalog)) {
         return input_lacks_memory(input);
     }
     weft_problems_by_kind(&input->capture->problems, info->problems);
@@ -285,7 +263,6 @@ static bool show_info(const input *input, const arguments *arguments) {
     }
     weft_pace_meter_release(&info.meter, input->memory);
     weft_coverage_release(&info.coverage);
-    weft_array_release(input->memory, &info.sections);
     weft_array_release(input->memory, &info.tracks);
     return shown;
 }

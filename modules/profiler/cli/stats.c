@@ -38,7 +38,7 @@ static const weft_field json_fields[] = {
 };
 
 static const weft_field table_fields[] = {
-    WEFT_FIELD("zone", TEXT),
+    WEFT_FIELD("label", TEXT, .heading = "zone"),
     WEFT_FIELD("count", COUNT),
     WEFT_FIELD("total_ns", DURATION),
     WEFT_FIELD("self_ns", DURATION, .heading = "total self"),

@@ -92,11 +92,15 @@ static bool list_zones(weft_breakdown *zones, const weft_zone_listing *listing, 
     return weft_array_sort(zones->memory, out, compare_listed_zones, (void *)listing);
 }
 
+static zone_label path_of_zone(const listed_zone *zone) {
+    zone_label path;
+    snprintf(path.text, sizeof path.text, "%s/%s", zone->source->channel, zone->source->name);
+    return path;
+}
+
 static zone_label label_zone(const listed_zone *zone, bool gpu, bool open) {
-    zone_label label;
-    const int length =
-        snprintf(label.text, sizeof label.text, "%s/%s", zone->source->channel, zone->source->name);
-    const char *cut = label.text, *end = label.text + length;
+    zone_label label = path_of_zone(zone);
+    const char *cut = label.text, *end = label.text + strlen(label.text);
     for (int i = 0; i < WIDEST_ZONE_NAME && cut < end; i++) {
         weft_text_next(&cut, end);
     }
@@ -149,11 +153,12 @@ static bool add_zone_row(zone_printing *printing, const listed_zone *zone) {
         cpu.ns[WEFT_RUN_ON_CPU] + cpu.ns[WEFT_RUN_PREEMPTED] + cpu.ns[WEFT_RUN_ASLEEP];
     const double calls_a_frame = weft_breakdown_measure(zones, zone->row, WEFT_MEASURE_CALLS);
     const weft_short_text calls_shown = weft_format_fixed(calls_a_frame, 1);
-    const zone_label label = label_zone(zone, stats.gpu, open);
+    const zone_label path = path_of_zone(zone), label = label_zone(zone, stats.gpu, open);
     const weft_section_info section =
         listing->part ? listing->part->section : (weft_section_info){.name = ""};
     const keyed_cell figures[] = {
-        {"zone", weft_text_cell(label.text)},
+        {"zone", weft_text_cell(path.text)},
+        {"label", weft_text_cell(label.text)},
         {"channel", weft_text_cell(stats.channel)},
         {"name", weft_text_cell(stats.name)},
         {"file", weft_text_cell(zone->source->file)},

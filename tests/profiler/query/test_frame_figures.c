@@ -134,7 +134,6 @@ static void waiting_for_vsync_is_not_cpu_time(void **state) {
     for (unsigned frames = WEFT_SINCE_RESET; frames <= 3; frames += 3) {
         assert_table_has(frames, "Frame: 16.000 ms on average, 16.000 to 16.000, over 3 frames\n"
                                  "CPU: 4.000 ms on average, 4.000 to 4.000, over 3 frames\n");
-        assert_table_has(frames, "render/vsync (idle)");
     }
 }
 

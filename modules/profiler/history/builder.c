@@ -93,6 +93,33 @@ uint32_t weft_builder_add_total(weft_builder *builder, uint32_t site) {
     return known->total = (uint32_t)builder->totals.count - 1;
 }
 
+static uint32_t skip_reentered_levels(const weft_open_level *levels, uint32_t depth) {
+    const uint32_t name = levels[depth].name;
+    return name & WEFT_NAME_REENTERED ? name & WEFT_NAME_MASK : depth;
+}
+
+// Only a name that is open on some track is searched for, at a step for each other name on this
+// track, however deep they recurse.
+void weft_builder_search_name(weft_builder *builder, const weft_open_track *track,
+                              weft_open_level *level, uint32_t site) {
+    weft_builder_site *sites = builder->sites.items;
+    const uint32_t state = sites[site].open;
+    const uint32_t name = state & WEFT_NAME_SHARED ? state & WEFT_NAME_MASK : site;
+    if (sites[name].open & WEFT_NAME_MASK) {
+        const weft_open_level *levels = track->levels.items;
+        const uint32_t outer = skip_reentered_levels(levels, (uint32_t)(level - levels) - 1);
+        for (uint32_t at = outer; at; at = skip_reentered_levels(levels, at - 1)) {
+            if ((levels[at].name & WEFT_NAME_MASK) == name) {
+                level->what |= WEFT_SPAN_REENTERED;
+                level->name = outer | WEFT_NAME_REENTERED | (state & WEFT_NAME_IDLE);
+                return;
+            }
+        }
+    }
+    sites[name].open++;
+    level->name = name | (state & WEFT_NAME_IDLE);
+}
+
 bool weft_builder_add_segment(weft_builder *builder, weft_open_level *level) {
     const size_t first = builder->spans.count;
     builder->failed =

@@ -111,6 +111,8 @@ bool weft_builder_seal(weft_builder *builder, int64_t end, uint64_t frame, uint3
 bool weft_builder_open_level(weft_builder *builder, weft_open_track *track, uint32_t depth);
 uint32_t weft_builder_add_total(weft_builder *builder, uint32_t site);
 bool weft_builder_add_segment(weft_builder *builder, weft_open_level *level);
+void weft_builder_search_name(weft_builder *builder, const weft_open_track *track,
+                              weft_open_level *level, uint32_t site);
 // Counts a fiber that is not running as suspended up to `now`.
 void weft_builder_settle(weft_open_track *track, int64_t now);
 void weft_builder_put_run(weft_builder *builder, weft_open_track *track, int64_t now,
@@ -174,37 +176,20 @@ WEFT_ALWAYS_INLINE int64_t weft_builder_charge(weft_builder *builder, weft_open_
     return running;
 }
 
-WEFT_ALWAYS_INLINE uint32_t weft_levels_skip_reentered(const weft_open_level *levels,
-                                                       uint32_t depth) {
-    const uint32_t name = levels[depth].name;
-    return name & WEFT_NAME_REENTERED ? name & WEFT_NAME_MASK : depth;
-}
-
-// Gives a level that is opening its `name`, and flags it if it is reentered. Only a name that is
-// open on some track is searched for, at a step for each other name, however deep they recurse.
+// Gives a level that is opening its `name`, and flags it if it is reentered. `known` is the site's.
 WEFT_ALWAYS_INLINE void weft_builder_open_name(weft_builder *builder, const weft_open_track *track,
-                                               weft_open_level *level, uint32_t site) {
-    weft_builder_site *sites = builder->sites.items;
-    const uint32_t state = sites[site].open;
-    if (WEFT_LIKELY(!state)) {
-        sites[site].open = 1;
+                                               weft_open_level *level, weft_builder_site *known,
+                                               uint32_t site) {
+    if (WEFT_LIKELY(!known->open)) {
+        known->open = 1;
         level->name = site;
-        return;
+    } else if (level[-1].name & WEFT_NAME_REENTERED &&
+               (level[-1].what & WEFT_SPAN_SITE_MASK) == site) {
+        level->what |= WEFT_SPAN_REENTERED;
+        level->name = level[-1].name;
+    } else {
+        weft_builder_search_name(builder, track, level, site);
     }
-    const uint32_t name = state & WEFT_NAME_SHARED ? state & WEFT_NAME_MASK : site;
-    if (sites[name].open & WEFT_NAME_MASK) {
-        const weft_open_level *levels = track->levels.items;
-        const uint32_t outer = weft_levels_skip_reentered(levels, (uint32_t)(level - levels) - 1);
-        for (uint32_t at = outer; at; at = weft_levels_skip_reentered(levels, at - 1)) {
-            if ((levels[at].name & WEFT_NAME_MASK) == name) {
-                level->what |= WEFT_SPAN_REENTERED;
-                level->name = outer | WEFT_NAME_REENTERED | (state & WEFT_NAME_IDLE);
-                return;
-            }
-        }
-    }
-    sites[name].open++;
-    level->name = name | (state & WEFT_NAME_IDLE);
 }
 
 WEFT_ALWAYS_INLINE void weft_builder_close_name(weft_builder *builder,
@@ -239,7 +224,8 @@ WEFT_ALWAYS_INLINE void weft_builder_begin(weft_builder *builder, weft_open_trac
     level->total = total;
     level->mark = now - track->paused;
     level->children = level->carried = 0;
-    weft_builder_open_name(builder, track, level, total ? site : 0);
+    site = total ? site : 0;
+    weft_builder_open_name(builder, track, level, &builder->sites.items[site], site);
 }
 
 // `flags` is 0 or WEFT_SPAN_BROKEN. With no zone open, this does nothing.

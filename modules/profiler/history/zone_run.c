@@ -80,7 +80,7 @@ static WEFT_NOINLINE weft_open_level *read_zones(weft_builder *builder, const ru
         if (WEFT_UNLIKELY(site >= builder->sites.capacity)) {
             break;
         }
-        const weft_builder_site *known = &builder->sites.items[site];
+        weft_builder_site *known = &builder->sites.items[site];
         const uint32_t total = known->total;
         if (WEFT_UNLIKELY(!total)) {
             break;
@@ -110,7 +110,7 @@ static WEFT_NOINLINE weft_open_level *read_zones(weft_builder *builder, const ru
             level->begin = (uint32_t)(now >> 32);
             level->total = total;
             level->children = 0;
-            weft_builder_open_name(builder, limits->track, level, site);
+            weft_builder_open_name(builder, limits->track, level, known, site);
             time = now;
             at++;
         }

@@ -177,37 +177,12 @@ uint32_t weft_breakdown_child_row(weft_breakdown *breakdown, uint32_t parent, ui
 
 // ---- Adding ----------------------------------------------------------------------------------
 
-static WEFT_NOINLINE void sample_open_frame(weft_breakdown *breakdown, uint32_t index) {
+void weft_breakdown_sample(weft_breakdown *breakdown, uint32_t index) {
     const weft_breakdown_row *row = &breakdown->rows.items[index];
     if (row->running && !weft_distribution_add(&breakdown->spreads.items[index].frames,
                                                breakdown->memory, row->open.time_ns)) {
         give_up_percentiles(breakdown);
     }
-}
-
-WEFT_ALWAYS_INLINE weft_breakdown_row *row_in_frame(weft_breakdown *breakdown, uint32_t index,
-                                                    uint64_t frame) {
-    weft_breakdown_row *row = &breakdown->rows.items[index];
-    if (row->frame < frame) {
-        if (breakdown->request.percentiles) {
-            sample_open_frame(breakdown, index);
-        }
-        weft_row_move_to_frame(row, frame);
-    }
-    return row;
-}
-
-WEFT_ALWAYS_INLINE void charge_row(weft_breakdown_row *row, const weft_total *total) {
-    row->running = true;
-    row->open.time_ns += total->total_ns;
-    row->open.self_ns += total->self_ns;
-    row->open.calls += total->calls;
-    row->suspended_ns += total->suspended_ns;
-    row->reentered_ns += total->reentered_ns;
-}
-
-void weft_breakdown_charge(weft_breakdown *breakdown, uint32_t row, const weft_total *total) {
-    charge_row(row_in_frame(breakdown, row, breakdown->frame), total);
 }
 
 void weft_breakdown_count(weft_breakdown *breakdown, uint32_t row, const weft_event *event) {
@@ -238,8 +213,8 @@ static void add_totals_to_rows(weft_breakdown *breakdown, const weft_block *bloc
         if (!index) {
             continue;
         }
-        weft_breakdown_row *row = row_in_frame(breakdown, index, frame);
-        charge_row(row, total);
+        weft_breakdown_row *row = weft_breakdown_row_in_frame(breakdown, index, frame);
+        weft_row_charge(row, total);
         row->min_call_ns = WEFT_MIN(row->min_call_ns, total->min_call_ns);
         row->max_call_ns = WEFT_MAX(row->max_call_ns, total->max_call_ns);
     }
@@ -331,8 +306,8 @@ static size_t add_next_block(weft_breakdown *breakdown) {
 
 // Returns the work done.
 static size_t finish_breakdown_row(weft_breakdown *breakdown, uint32_t index) {
-    row_in_frame(breakdown, index,
-                 weft_breakdown_open_frame(breakdown, &breakdown->rows.items[index]));
+    weft_breakdown_row_in_frame(
+        breakdown, index, weft_breakdown_open_frame(breakdown, &breakdown->rows.items[index]));
     if (!breakdown->request.percentiles) {
         return 2;
     }

@@ -100,15 +100,15 @@ static uint32_t next_sharing_row(const weft_breakdown *breakdown, uint32_t row) 
 }
 
 // Rows after the first `fresh_rows` take the call as reentered.
-static void charge_path(weft_breakdown *breakdown, uint32_t path, weft_total *total,
-                        uint32_t fresh_rows) {
+WEFT_ALWAYS_INLINE void charge_path(weft_breakdown *breakdown, uint32_t path, weft_total *total,
+                                    uint32_t fresh_rows) {
     for (uint32_t row = row_of_path(breakdown, path), count = 0; row;
          row = next_sharing_row(breakdown, row), count++) {
         if (count == fresh_rows) {
             total->reentered_ns = total->total_ns;
             total->total_ns = total->suspended_ns = 0;
         }
-        weft_breakdown_charge(breakdown, row, total);
+        weft_row_charge(weft_breakdown_row_in_frame(breakdown, row, breakdown->frame), total);
     }
 }
 
@@ -135,7 +135,9 @@ static int64_t add_span_to_path(const path_reading *reading, const weft_track *t
     if (!path) {
         return 0;
     }
-    const int64_t running = weft_track_running_ns(block, track, begin, end);
+    const int64_t running = track->kind == WEFT_TRACK_FIBER
+                                ? weft_track_running_ns(block, track, begin, end)
+                                : end - begin;
     // A call under way when a range begins has no earlier block to be counted in.
     const bool counted = span->what & WEFT_SPAN_CONTINUED ? begin == reading->begin
                                                           : !(span->what & WEFT_SPAN_UNCOUNTED);
@@ -150,12 +152,26 @@ static int64_t add_span_to_path(const path_reading *reading, const weft_track *t
     return running;
 }
 
+// The same by channel, for a whole call that is neither reentered nor on a fiber, as most are.
+static int64_t add_plain_span(const path_reading *reading, const weft_span *span) {
+    weft_breakdown *breakdown = reading->breakdown;
+    const uint32_t row = weft_breakdown_zone_row(breakdown, weft_span_site(span));
+    const int64_t ns = span->end - span->begin;
+    *path_slot(reading, span) = row;
+    weft_row_charge(weft_breakdown_row_in_frame(breakdown, row, breakdown->frame),
+                    &(weft_total){.calls = 1, .total_ns = ns, .self_ns = ns});
+    return ns;
+}
+
 // The column above has been added.
 static void add_column_to_paths(const path_reading *reading, const weft_track *track,
                                 uint32_t depth) {
     const weft_spans spans = weft_block_column(reading->block, track, depth);
     const weft_span *next_parent = weft_block_column(reading->block, track, depth - 1).items;
-    const bool needs_parent = depth > 1 && reading->breakdown->request.shape != WEFT_BY_CHANNEL;
+    const uint32_t unusual =
+        WEFT_SPAN_CONTINUED | WEFT_SPAN_CONTINUES | WEFT_SPAN_UNCOUNTED | WEFT_SPAN_REENTERED;
+    const bool by_channel = reading->breakdown->request.shape == WEFT_BY_CHANNEL;
+    const bool plain = by_channel && reading->end == INT64_MAX && track->kind != WEFT_TRACK_FIBER;
     uint32_t parent = 0;
     int64_t children_ns = 0;
     for (const weft_span *span = spans.items; span < spans.items + spans.count; span++) {
@@ -167,7 +183,9 @@ static void add_column_to_paths(const path_reading *reading, const weft_track *t
             parent = *path_slot(reading, next_parent++);
             children_ns = 0;
         }
-        if (needs_parent && !parent) {
+        if (plain && !(span->what & unusual)) {
+            children_ns += add_plain_span(reading, span);
+        } else if (depth > 1 && !by_channel && !parent) {
             *path_slot(reading, span) = 0;
         } else {
             children_ns += add_span_to_path(reading, track, span, parent);

@@ -3,10 +3,11 @@
 #include "base/text.h"
 #include "query/breakdown_rows.h"
 #include "query/call.h"
+#include "query/rank.h"
 
 #include <math.h>
 
-enum { WORK_FOR_A_ZONE = 3, SAMPLE_SHARE_OF_BUDGET = 10 };
+enum { WORK_FOR_A_ZONE = 3, SAMPLE_SHARE_OF_BUDGET = 10, SAMPLES_BEFORE_A_SPILL = 32 };
 
 static bool has_time_window(const weft_breakdown *breakdown) {
     return breakdown->request.end > breakdown->request.begin;
@@ -21,6 +22,7 @@ void weft_breakdown_release(weft_breakdown *breakdown) {
         }
         weft_array_release(memory, &breakdown->rows);
         weft_array_release(memory, &breakdown->spreads);
+        weft_array_release(memory, &breakdown->samples);
         weft_array_release(memory, &breakdown->counter_sums);
         weft_array_release(memory, &breakdown->row_of_site);
         weft_array_release(memory, &breakdown->paths);
@@ -56,7 +58,7 @@ static bool prepare_row_spreads(weft_breakdown *breakdown, size_t index) {
     }
     const size_t samples = WEFT_MIN(breakdown->request.frames.count, WEFT_EXACT_SAMPLES);
     if ((index + 1) * samples > memory->budget / SAMPLE_SHARE_OF_BUDGET / sizeof(int64_t) ||
-        !weft_array_reserve(memory, &spreads->frames.values, samples)) {
+        !weft_array_reserve(memory, &breakdown->samples, (index + 1) * breakdown->sample_room)) {
         give_up_percentiles(breakdown);
     }
     return true;
@@ -110,6 +112,9 @@ void weft_breakdown_start(weft_breakdown *breakdown, weft_memory *memory,
     breakdown->frame_count = breakdown->gpu_frame_count = 0;
     breakdown->end_frame = breakdown->gpu_end_frame = 0;
     breakdown->frame_is_open = breakdown->incomplete = false;
+    const size_t frames = request->frames.count;
+    breakdown->sample_room =
+        frames && frames <= WEFT_EXACT_SAMPLES ? frames : SAMPLES_BEFORE_A_SPILL;
     breakdown->done = false;
 }
 
@@ -177,12 +182,16 @@ uint32_t weft_breakdown_child_row(weft_breakdown *breakdown, uint32_t parent, ui
 
 // ---- Adding ----------------------------------------------------------------------------------
 
-void weft_breakdown_sample(weft_breakdown *breakdown, uint32_t index) {
-    const weft_breakdown_row *row = &breakdown->rows.items[index];
-    if (row->running && !weft_distribution_add(&breakdown->spreads.items[index].frames,
-                                               breakdown->memory, row->open.time_ns)) {
-        give_up_percentiles(breakdown);
+void weft_breakdown_spill_samples(weft_breakdown *breakdown, uint32_t index) {
+    weft_breakdown_row *row = &breakdown->rows.items[index];
+    const int64_t *samples = &breakdown->samples.items[index * breakdown->sample_room];
+    for (uint32_t i = 0; i < row->sample_count; i++) {
+        if (!weft_distribution_add(&breakdown->spreads.items[index].frames, breakdown->memory,
+                                   samples[i])) {
+            give_up_percentiles(breakdown);
+        }
     }
+    row->sample_count = 0;
 }
 
 void weft_breakdown_count(weft_breakdown *breakdown, uint32_t row, const weft_event *event) {
@@ -207,6 +216,7 @@ bool weft_breakdown_wants_track(const weft_breakdown *breakdown, const weft_trac
 
 static void add_totals_to_rows(weft_breakdown *breakdown, const weft_block *block) {
     const uint64_t frame = breakdown->frame;
+    const bool with_extreme_calls = !breakdown->request.frames.snapshot;
     for (const weft_total *total = block->totals; total < block->totals + block->total_count;
          total++) {
         const uint32_t index = weft_breakdown_zone_row(breakdown, total->site);
@@ -215,8 +225,10 @@ static void add_totals_to_rows(weft_breakdown *breakdown, const weft_block *bloc
         }
         weft_breakdown_row *row = weft_breakdown_row_in_frame(breakdown, index, frame);
         weft_row_charge(row, total);
-        row->min_call_ns = WEFT_MIN(row->min_call_ns, total->min_call_ns);
-        row->max_call_ns = WEFT_MAX(row->max_call_ns, total->max_call_ns);
+        if (with_extreme_calls) {
+            row->min_call_ns = WEFT_MIN(row->min_call_ns, total->min_call_ns);
+            row->max_call_ns = WEFT_MAX(row->max_call_ns, total->max_call_ns);
+        }
     }
     for (uint32_t i = 0; breakdown->request.counters && i < block->event_count; i++) {
         const weft_event *event = &block->events[i];
@@ -311,12 +323,23 @@ static size_t finish_breakdown_row(weft_breakdown *breakdown, uint32_t index) {
     if (!breakdown->request.percentiles) {
         return 2;
     }
+    static const double percents[] = {50, 95, 99};
     weft_row_spreads *spreads = &breakdown->spreads.items[index];
-    const weft_spread spread = weft_distribution_spread(&spreads->frames);
-    spreads->frame_percentiles[0] = spread.p50_ns;
-    spreads->frame_percentiles[1] = spread.p95_ns;
-    spreads->frame_percentiles[2] = spread.p99_ns;
-    return 2 + 3 * (size_t)WEFT_MIN(spreads->frames.count, WEFT_EXACT_SAMPLES);
+    int64_t *samples = &breakdown->samples.items[index * breakdown->sample_room];
+    const uint32_t count = breakdown->rows.items[index].sample_count;
+    const bool spilled = spreads->frames.count;
+    if (spilled) {
+        weft_breakdown_spill_samples(breakdown, index);
+    }
+    for (size_t i = 0; i < WEFT_COUNT_OF(percents); i++) {
+        int64_t *found = &spreads->frame_percentiles[i];
+        if (spilled) {
+            *found = weft_distribution_percentile(&spreads->frames, percents[i]);
+        } else {
+            *found = count ? weft_percentile(samples, count, percents[i]) : -1;
+        }
+    }
+    return 2 + 3 * (size_t)(spilled ? WEFT_EXACT_SAMPLES : count);
 }
 
 static void add_self_to_share(weft_frame_share *share, const weft_frame_share *zone) {

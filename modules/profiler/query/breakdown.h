@@ -70,19 +70,20 @@ typedef struct weft_breakdown_row {
     uint32_t site;   // canonical: a zone's or a channel's
     uint32_t parent; // an earlier row; row 0 is the root, and has no figures
     bool gpu, channel, idle;
-    bool running;   // it has a share of `frame`
-    uint64_t frame; // once done, the one after the last that has ended
+    bool running;          // it has a share of `frame`
+    uint32_t sample_count; // in its part of the breakdown's `samples`
+    uint64_t frame;        // once done, the one after the last that has ended
     // Its share of that frame, of the one just before, and of all before:
     weft_frame_share open, last, sum;
-    int64_t suspended_ns, reentered_ns;
-    int64_t min_call_ns, max_call_ns;                 // not known for trees, windows or tracks
     int64_t min_ns, max_ns, self_min_ns, self_max_ns; // of the frames in `sum`
+    int64_t suspended_ns, reentered_ns;
+    int64_t min_call_ns, max_call_ns; // only by channel, for every track, and without `frames`
 } weft_breakdown_row;
 
 // What a row has besides, if percentiles or calls were asked for.
 typedef struct weft_row_spreads {
-    weft_distribution frames;
-    int64_t frame_percentiles[3]; // once done
+    int64_t frame_percentiles[3]; // once done; -1 if it never ran
+    weft_distribution frames;     // only where they overflow the breakdown's `samples`
     weft_distribution calls;      // the running time of whole calls that ended in the frames
     uint64_t open_calls;          // once done, those that had not ended when the last frame did
 } weft_row_spreads;
@@ -111,6 +112,8 @@ typedef struct weft_breakdown {
     uint64_t frame;                    // of the block being added
     uint64_t end_frame, gpu_end_frame; // one more than the latest so far
     bool frame_is_open;
+    size_t sample_room;     // each row's, in `samples`
+    weft_time_list samples; // the rows' time in each frame, side by side for the cache's sake
     WEFT_ARRAY(double) counter_sums;
     WEFT_ARRAY(uint32_t) row_of_site; // used up to its capacity
     WEFT_ARRAY(weft_call_path) paths;

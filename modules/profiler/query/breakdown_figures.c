@@ -69,11 +69,12 @@ double weft_breakdown_measure(const weft_breakdown *breakdown, uint32_t index, u
                (double)WEFT_MAX(breakdown->frame_count, 1);
     }
     if (measure >= WEFT_MEASURE_P50 && measure <= WEFT_MEASURE_P99) {
-        if (!breakdown->request.percentiles || !breakdown->spreads.items[index].frames.count) {
+        if (!breakdown->request.percentiles) {
             return NAN;
         }
-        return (double)breakdown->spreads.items[index]
-            .frame_percentiles[measure - WEFT_MEASURE_P50];
+        const int64_t ns =
+            breakdown->spreads.items[index].frame_percentiles[measure - WEFT_MEASURE_P50];
+        return ns < 0 ? NAN : (double)ns;
     }
     const quotient found = measure_row(breakdown, &breakdown->rows.items[index], measure);
     return found.among ? (double)found.amount / (double)found.among : NAN;

@@ -35,18 +35,23 @@ static inline uint64_t weft_breakdown_open_frame(const weft_breakdown *breakdown
     return row->gpu ? breakdown->gpu_end_frame : breakdown->end_frame - breakdown->frame_is_open;
 }
 
-// Adds the row's share of its open frame to its percentiles.
-void weft_breakdown_sample(weft_breakdown *breakdown, uint32_t index);
+// Moves the row's samples to its distribution.
+void weft_breakdown_spill_samples(weft_breakdown *breakdown, uint32_t index);
 
 WEFT_ALWAYS_INLINE weft_breakdown_row *weft_breakdown_row_in_frame(weft_breakdown *breakdown,
                                                                    uint32_t index, uint64_t frame) {
     weft_breakdown_row *row = &breakdown->rows.items[index];
-    if (row->frame < frame) {
-        if (breakdown->request.percentiles) {
-            weft_breakdown_sample(breakdown, index);
-        }
-        weft_row_move_to_frame(row, frame);
+    if (row->frame >= frame) {
+        return row;
     }
+    if (breakdown->request.percentiles && row->running) {
+        if (WEFT_UNLIKELY(row->sample_count == breakdown->sample_room)) {
+            weft_breakdown_spill_samples(breakdown, index);
+        }
+        breakdown->samples.items[index * breakdown->sample_room + row->sample_count++] =
+            row->open.time_ns;
+    }
+    weft_row_move_to_frame(row, frame);
     return row;
 }
 
@@ -56,8 +61,10 @@ WEFT_ALWAYS_INLINE void weft_row_charge(weft_breakdown_row *row, const weft_tota
     row->open.time_ns += total->total_ns;
     row->open.self_ns += total->self_ns;
     row->open.calls += total->calls;
-    row->suspended_ns += total->suspended_ns;
-    row->reentered_ns += total->reentered_ns;
+    if (total->suspended_ns | total->reentered_ns) {
+        row->suspended_ns += total->suspended_ns;
+        row->reentered_ns += total->reentered_ns;
+    }
 }
 
 void weft_breakdown_count(weft_breakdown *breakdown, uint32_t row, const weft_event *event);

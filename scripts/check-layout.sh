@@ -30,7 +30,7 @@ only $profiler/capture "$core|session"
 only $profiler/formats "$core|session|capture"
 only $profiler/ui base
 only $profiler/overlay "$core|session|ui"
-only $profiler/remote "$core|session|overlay|capture|formats"
+only $profiler/remote "$core|session|capture|formats"
 only $profiler/script "$core|session|overlay|capture"
 only $profiler/cli "$core|session|capture|formats|script|remote"
 only $profiler/plugin "$core|session|overlay|capture|script|engine"

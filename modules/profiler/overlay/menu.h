@@ -1,7 +1,7 @@
 // The menu bar, and the lists that drop from it.
 #pragma once
 
-#include "overlay/ui.h"
+#include "ui/ui.h"
 
 typedef struct weft_preset_entry {
     char name[256];

@@ -1,4 +1,5 @@
 // What several views share: the list of tracks, and the zones and plots to follow.
+#include "history/thumbnail.h"
 #include "overlay/state.h"
 
 enum { RELIST_FRAMES = 256, LATE_GPU_FRAMES = 8, DEFAULT_PLOTS = 4, DEFAULT_ZONES = 6 };
@@ -169,4 +170,22 @@ weft_subjects weft_find_subjects(weft_overlay *overlay, size_t heaviest) {
     }
     subjects.plot_count = weft_chosen_plots(overlay, subjects.sites + subjects.zone_count);
     return subjects;
+}
+
+_Static_assert((int)WEFT_THUMBNAIL_SIDE <= (int)WEFT_PICTURE_SIDE,
+               "a frame's image fits a tooltip");
+
+static void read_image_row(const void *image, uint32_t y, weft_color *pixels) {
+    weft_thumbnail_read_row(image, y, pixels);
+}
+
+void weft_tip_add_image(weft_ui *ui, const weft_thumbnail *image, uint64_t frame) {
+    if (!image) {
+        return;
+    }
+    ui->tip.picture = (weft_picture){image->width, image->height, read_image_row, image};
+    if (image->frame != frame) {
+        weft_tip_add(ui, "image", weft_show("of frame %llu", (unsigned long long)image->frame).text,
+                     WEFT_INK_MUTED);
+    }
 }

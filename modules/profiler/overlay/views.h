@@ -5,7 +5,6 @@
 #include "overlay/feed.h"
 #include "overlay/options.h"
 #include "overlay/system_views.h"
-#include "overlay/ui.h"
 #include "query/detail.h"
 #include "query/gpu_link.h"
 #include "query/marks.h"
@@ -13,6 +12,7 @@
 #include "query/outline.h"
 #include "query/pools.h"
 #include "query/trend.h"
+#include "ui/ui.h"
 
 typedef struct weft_bars_state {
     weft_outline outline;
@@ -207,3 +207,6 @@ weft_subjects weft_find_subjects(weft_overlay *overlay, size_t heaviest);
 
 // Shows a stretch of time, with a margin, in the timeline.
 void weft_timeline_show(weft_overlay *overlay, int64_t begin, int64_t end);
+
+// Shows `image`, which may be NULL, and says so if it is not of this very frame.
+void weft_tip_add_image(weft_ui *ui, const struct weft_thumbnail *image, uint64_t frame);

@@ -1,8 +1,8 @@
 // capture/html.h: the page, followed by all the records that it would otherwise ask a server for.
 #include "capture/html.h"
 
+#include "base/show.h"
 #include "explain/explain.h"
-#include "overlay/theme.h"
 #include "remote/inlay.h"
 #include "remote/packet.h"
 

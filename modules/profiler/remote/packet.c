@@ -1,9 +1,10 @@
 // Every record but blocks: the results of queries, put into bytes.
 #include "remote/packet.h"
 
+#include "base/color.h"
+#include "base/show.h"
 #include "explain/explain.h"
 #include "history/thumbnail.h"
-#include "overlay/theme.h"
 #include "query/overview.h"
 #include "query/zone_summary.h"
 

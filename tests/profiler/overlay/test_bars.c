@@ -2,7 +2,7 @@
 #include "tests/profiler/support/captured.h"
 #include "tests/profiler/support/screen.h"
 
-#include "overlay/ui.h"
+#include "ui/ui.h"
 
 // Frames of 10 ms. In each, update takes 4 ms and calls think twice for 1 ms; draw takes 2 ms, and
 // 5 ms in the last.

@@ -4,7 +4,7 @@
 #include "tests/profiler/support/scripted_gpu.h"
 
 #include "overlay/options.h"
-#include "overlay/ui.h"
+#include "ui/ui.h"
 
 #include <weft/explain.h>
 

@@ -1,7 +1,7 @@
 // The timeline's zones and moves, driven by scripted input over a scripted history.
 #include "tests/profiler/support/screen.h"
 
-#include "overlay/ui.h"
+#include "ui/ui.h"
 
 #include <math.h>
 

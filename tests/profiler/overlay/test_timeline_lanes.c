@@ -2,7 +2,7 @@
 #include "tests/profiler/support/screen.h"
 #include "tests/profiler/support/scripted_gpu.h"
 
-#include "overlay/ui.h"
+#include "ui/ui.h"
 
 static weft_fiber fiber;
 static weft_zone zone;

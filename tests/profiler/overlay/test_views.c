@@ -1,7 +1,7 @@
 // The HUD, graphs, memory, messages and status, over scripted histories.
 #include "tests/profiler/support/screen.h"
 
-#include "overlay/ui.h"
+#include "ui/ui.h"
 
 // 200 frames of 10 ms, but for two of 50 ms. Physics takes 2 ms, or 42 ms in those two.
 static void play(void) {

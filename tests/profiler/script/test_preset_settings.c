@@ -1,8 +1,8 @@
 // Every view setting, those added later too, can be set from Lua and is kept by a preset.
 #include "tests/profiler/support/lua_host.h"
 
+#include "base/show.h"
 #include "overlay/settings.h"
-#include "overlay/theme.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "tests/profiler/support/screen.h"
 
 #include "base/text.h"
-#include "overlay/theme.h"
+#include "ui/theme.h"
 
 #include <stdio.h>
 #include <stdlib.h>

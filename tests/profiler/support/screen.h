@@ -3,8 +3,8 @@
 
 #include "tests/profiler/support/scripted.h"
 
-#include "overlay/canvas.h"
 #include "overlay/settings.h"
+#include "ui/canvas.h"
 
 #define MS INT64_C(1000000)
 #define US INT64_C(1000)

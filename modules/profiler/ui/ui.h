@@ -3,7 +3,7 @@
 // at once.
 #pragma once
 
-#include "overlay/theme.h"
+#include "ui/theme.h"
 
 // USB HID usages.
 enum {
@@ -36,12 +36,21 @@ typedef struct weft_tip_line {
     weft_color color;
 } weft_tip_line;
 
+enum { WEFT_PICTURE_SIDE = 160 };
+
+// It is drawn as solid quads, so the host needs no second texture.
+typedef struct weft_picture {
+    uint32_t width, height; // up to WEFT_PICTURE_SIDE; 0 for no picture
+    void (*read_row)(const void *source, uint32_t y, weft_color *pixels);
+    const void *source;
+} weft_picture;
+
 // A tooltip: a title, and lines of a label and a value. Lines past the limit are left out.
 typedef struct weft_tip {
     weft_tip_line title; // its colour is a swatch's, or 0
     weft_tip_line lines[WEFT_TIP_LINES];
     size_t count;
-    const struct weft_thumbnail *image; // under the lines, or NULL; it lasts until the tip is drawn
+    weft_picture picture; // under the lines; its source lasts until the tip is drawn
     bool shown;
 } weft_tip;
 
@@ -110,8 +119,6 @@ void weft_tip_begin(weft_ui *ui, weft_color swatch, const char *title, const cha
 void weft_tip_add(weft_ui *ui, const char *label, const char *value, weft_color color);
 // Breaks a long text into lines.
 void weft_tip_add_text(weft_ui *ui, const char *text, weft_color color);
-// Shows `image`, which may be NULL, and says so if it is not of this very frame.
-void weft_tip_add_image(weft_ui *ui, const struct weft_thumbnail *image, uint64_t frame);
 // Where the tip stands with its top left corner here, or as near as the screen allows.
 weft_rect weft_tip_at(const weft_ui *ui, const weft_tip *tip, int x, int y);
 // Where the tip stands for a pointer here: beside it, and on the screen.

@@ -1,5 +1,5 @@
 // Immediate-mode widgets.
-#include "overlay/ui.h"
+#include "ui/ui.h"
 
 #include <math.h>
 

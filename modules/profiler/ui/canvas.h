@@ -1,6 +1,7 @@
 // Rectangles and text, as a list of clipped quads.
 #pragma once
 
+#include "base/color.h"
 #include "base/compiler.h"
 #include "base/memory.h"
 
@@ -10,9 +11,6 @@
 typedef struct weft_rect {
     int x0, y0, x1, y1;
 } weft_rect;
-
-// As in weft_quad.
-typedef uint32_t weft_color;
 
 enum { WEFT_ASCII_GLYPHS = 128 };
 

@@ -1,6 +1,5 @@
 // Tooltips. A view fills one in as it draws, and it is drawn last.
-#include "overlay/picture.h"
-#include "overlay/ui.h"
+#include "ui/ui.h"
 
 enum { TIP_TEXT_BYTES = 64 };
 
@@ -14,7 +13,7 @@ static void fill_tip_line(weft_tip_line *line, const char *label, const char *va
 void weft_tip_begin(weft_ui *ui, weft_color swatch, const char *title, const char *aside) {
     fill_tip_line(&ui->tip.title, aside, title, swatch);
     ui->tip.count = 0;
-    ui->tip.image = NULL;
+    ui->tip.picture = (weft_picture){0};
     ui->tip.shown = true;
 }
 
@@ -36,16 +35,23 @@ void weft_tip_add_text(weft_ui *ui, const char *text, weft_color color) {
     }
 }
 
-void weft_tip_add_image(weft_ui *ui, const weft_thumbnail *image, uint64_t frame) {
-    ui->tip.image = image;
-    if (image && image->frame != frame) {
-        weft_tip_add(ui, "image", weft_show("of frame %llu", (unsigned long long)image->frame).text,
-                     WEFT_INK_MUTED);
+// With one quad for each run of a colour. Each of its pixels is `zoom` wide and high.
+static void draw_picture(weft_canvas *canvas, const weft_picture *picture, int x, int y, int zoom) {
+    weft_color pixels[WEFT_PICTURE_SIDE];
+    for (uint32_t row = 0; row < picture->height && !canvas->muted; row++, y += zoom) {
+        picture->read_row(picture->source, row, pixels);
+        for (int first = 0, end = 1; first < (int)picture->width; end++) {
+            if (end == (int)picture->width || pixels[end] != pixels[first]) {
+                weft_fill(canvas, (weft_rect){x + first * zoom, y, x + end * zoom, y + zoom},
+                          pixels[first]);
+                first = end;
+            }
+        }
     }
 }
 
-static int tip_image_zoom(const weft_ui *ui) {
-    const int room = WEFT_MIN(ui->screen.x1, ui->screen.y1) / (2 * WEFT_THUMBNAIL_SIDE);
+static int tip_picture_zoom(const weft_ui *ui) {
+    const int room = WEFT_MIN(ui->screen.x1, ui->screen.y1) / (2 * WEFT_PICTURE_SIDE);
     return WEFT_MAX(WEFT_MIN(weft_ui_pixels(ui, 2), room), 1);
 }
 
@@ -70,9 +76,9 @@ weft_rect weft_tip_at(const weft_ui *ui, const weft_tip *tip, int x, int y) {
         width = WEFT_MAX(width, needed);
     }
     int height = ui->row + (int)tip->count * canvas->cell_height + (tip->count ? 2 : 1) * ui->pad;
-    if (tip->image) {
-        width = WEFT_MAX(width, (int)tip->image->width * tip_image_zoom(ui));
-        height += (int)tip->image->height * tip_image_zoom(ui) + ui->pad;
+    if (tip->picture.width) {
+        width = WEFT_MAX(width, (int)tip->picture.width * tip_picture_zoom(ui));
+        height += (int)tip->picture.height * tip_picture_zoom(ui) + ui->pad;
     }
     width = WEFT_MIN(width + 2 * ui->pad, ui->screen.x1);
     x = WEFT_MAX(0, WEFT_MIN(x, ui->screen.x1 - width));
@@ -110,8 +116,8 @@ void weft_tip_draw(weft_ui *ui, const weft_tip *tip, weft_rect rect) {
                    line->label);
         weft_write(canvas, row, line->color, line->value);
     }
-    if (tip->image) {
-        weft_draw_picture(canvas, tip->image, rect.x0, rect.y0 + ui->pad * 3 / 4,
-                          tip_image_zoom(ui));
+    if (tip->picture.width) {
+        draw_picture(canvas, &tip->picture, rect.x0, rect.y0 + ui->pad * 3 / 4,
+                     tip_picture_zoom(ui));
     }
 }

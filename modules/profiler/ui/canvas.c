@@ -1,5 +1,5 @@
 // Rectangles and text, as a list of clipped quads.
-#include "overlay/canvas.h"
+#include "ui/canvas.h"
 
 #include "base/text.h"
 

@@ -38,6 +38,20 @@ only $profiler/examples examples
 only engine engine
 only game 'engine|plugin'
 
+# A view sees its context (overlay/view.h) and its own files: view_NAME.c, NAME_*.c and NAME.h.
+for file in "$profiler"/overlay/views/*; do
+    view=$(basename "$file" | sed -E 's/^view_//; s/[_.].*//')
+    if grep -HnE '^#include "overlay/' "$file" | grep -vE "\"overlay/(view|views/$view)\.h\""; then
+        echo "^ a view may include only overlay/view.h and its own header"
+        status=1
+    fi
+done
+if grep -rnE '^#include "overlay/views/' $profiler --exclude-dir=views ||
+    grep -nE '^#include "overlay/state\.h"' $profiler/overlay/*.h; then
+    echo "^ a view's header is its own, and no header may pass on the whole overlay"
+    status=1
+fi
+
 if grep -rnE '\b(TRACE|WEFT)_[A-Z]+|\bweft_[a-z]' game; then
     echo "^ the engine instruments the game, which has no marks of its own"
     status=1

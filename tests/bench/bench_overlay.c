@@ -3,6 +3,8 @@
 #include "tests/bench/support/measure.h"
 
 #include "overlay/state.h"
+#include "overlay/views/bars.h"
+#include "overlay/views/timeline.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -155,9 +157,9 @@ static void time_zoom(weft_overlay *overlay, int zoom, double costs[PARTS]) {
     for (int round = 0; round < ROUNDS; round++) {
         const double place = (double)(round * 17 % ROUNDS) / ROUNDS;
         for (int part = 0; part < PARTS; part++) {
-            weft_set_number(overlay, WEFT_OPTION_ZOOM_START_MS,
+            weft_set_number(&overlay->view, WEFT_OPTION_ZOOM_START_MS,
                             part * all_ms + place * (all_ms - span_ms) + place / 1e3);
-            weft_set_number(overlay, WEFT_OPTION_ZOOM_MS, span_ms - 1e-3 * (zoom == 0));
+            weft_set_number(&overlay->view, WEFT_OPTION_ZOOM_MS, span_ms - 1e-3 * (zoom == 0));
             samples[part][round] = time_draw(overlay, 0);
         }
     }
@@ -205,7 +207,7 @@ static void walk_row_plainly(const weft_window *window, uint32_t track_id, uint3
 
 static void require_same_pieces(weft_overlay *overlay, const weft_window *window,
                                 const weft_track *track, uint32_t depth, const plain_row *row) {
-    weft_timeline_state *state = &overlay->views.timeline;
+    weft_timeline_state *state = overlay->view_states[WEFT_VIEW_TIMELINE];
     weft_stretches_of(window, track, overlay->memory, &state->own);
     weft_pieces_of(window, &state->own, depth, overlay->memory, &state->pieces);
     bool same = state->pieces.count == row->count;
@@ -224,12 +226,12 @@ static double time_plain_walk(weft_overlay *overlay) {
     const int width = 1920 - weft_gutter_width(&overlay->ui) - overlay->ui.pad;
     const weft_window window = {&overlay->feed.snapshot, 0, all_ns,
                                 WEFT_GRAIN_PIXELS * all_ns / width};
-    const weft_lane_list *tracks = weft_known_tracks(overlay);
-    require(tracks->lanes.count == THREADS, "each thread has a lane");
+    const weft_track_list *tracks = weft_known_tracks(&overlay->feed);
+    require(tracks->count == THREADS, "each thread has a lane");
     double samples[7] = {0};
     for (size_t round = 0; round < WEFT_COUNT_OF(samples); round++) {
         for (uint32_t i = 0; i < THREADS * DEPTHS; i++) {
-            const weft_track *track = &tracks->lanes.items[i / DEPTHS].track;
+            const weft_track *track = &tracks->items[i / DEPTHS];
             const double before = thread_ns();
             walk_row_plainly(&window, track->id, 1 + i % DEPTHS, &row);
             samples[round] += thread_ns() - before;
@@ -297,7 +299,8 @@ static void measure_bars(const char *title, const char *columns) {
             peaks[frame / RATE] = WEFT_MAX(peaks[frame / RATE], ns);
         }
     }
-    require(overlay->views.bars.outline.lines.count > MANY_NAMES, "every name has a row");
+    const weft_bars_state *bars = overlay->view_states[WEFT_VIEW_BARS];
+    require(bars->outline.lines.count > MANY_NAMES, "every name has a row");
     require(!overlay->feed.breakdowns[overlay->feed.shown].incomplete, "no figure is left out");
     require(!allocated, "bars allocates nothing once it is warm");
     report(title, median(means, SECONDS) / 1e6, "ms", 0.5);

@@ -1,5 +1,8 @@
 // Pins the frames that the views need, and keeps their figures up to date.
-#include "overlay/state.h"
+#include "overlay/feed.h"
+
+#include "overlay/frame_times.h"
+#include "session/session.h"
 
 #define REFRESH_SECONDS 0.25
 
@@ -8,28 +11,28 @@ enum { ROUTINE_WORK = 10000, URGENT_WORK = 400000 };
 
 enum { LIVE_SHARE_OF_BUDGET = 4, PAUSED_SHARE_OF_BUDGET = 2, SPARE_LIVE_FRAMES = 16 };
 
-static size_t frames_to_average(const weft_overlay *overlay) {
-    const size_t frames = (size_t)weft_number(overlay, WEFT_OPTION_FRAMES);
+static size_t frames_to_average(const weft_feed *feed) {
+    const size_t frames = (size_t)weft_number(feed->options, WEFT_OPTION_FRAMES);
     return frames ? frames : WEFT_PERCENTILE_FRAMES;
 }
 
-static size_t live_frames_needed(const weft_overlay *overlay) {
-    size_t needed = WEFT_MAX(frames_to_average(overlay), weft_strip_capacity(overlay));
-    if (weft_choice(overlay, WEFT_OPTION_VIEW) == WEFT_VIEW_HUD) {
+static size_t live_frames_needed(const weft_feed *feed) {
+    size_t needed = WEFT_MAX(frames_to_average(feed), weft_strip_capacity(feed->ui));
+    if (weft_choice(feed->options, WEFT_OPTION_VIEW) == WEFT_VIEW_HUD) {
         return WEFT_MAX(needed, WEFT_HUD_FRAMES);
     }
-    const double span_ns = weft_number(overlay, WEFT_OPTION_TIMELINE_MS) * 1e6;
-    if (span_ns > 0 && weft_choice(overlay, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE) {
-        const weft_pace pace = weft_pace_extremes(weft_frames_all(&overlay->feed.snapshot));
+    const double span_ns = weft_number(feed->options, WEFT_OPTION_TIMELINE_MS) * 1e6;
+    if (span_ns > 0 && weft_choice(feed->options, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE) {
+        const weft_pace pace = weft_pace_extremes(weft_frames_all(&feed->snapshot));
         const double frame_ns = (double)WEFT_MAX(pace.average_ns, 100000);
         needed = WEFT_MAX(needed, (size_t)(1.25 * span_ns / frame_ns) + SPARE_LIVE_FRAMES);
     }
     return needed;
 }
 
-static weft_range live_range(const weft_overlay *overlay, size_t frames) {
+static weft_range live_range(const weft_feed *feed, size_t frames) {
     return (weft_range){.max_frames = frames,
-                        .max_bytes = overlay->memory->budget / LIVE_SHARE_OF_BUDGET};
+                        .max_bytes = feed->memory->budget / LIVE_SHARE_OF_BUDGET};
 }
 
 // A capture ends with the stub of a frame, which would thin out every average. A long one, such as
@@ -45,31 +48,30 @@ static weft_frames frames_of_capture(const weft_snapshot *snapshot) {
     return stub->end - stub->begin < average_ns / 2 ? ended : all;
 }
 
-static weft_scope find_scope(const weft_overlay *overlay) {
-    const weft_snapshot *snapshot = &overlay->feed.snapshot;
-    const int64_t begin = weft_nanoseconds(overlay, WEFT_OPTION_RANGE_START_MS);
-    const int64_t end = begin + weft_nanoseconds(overlay, WEFT_OPTION_RANGE_MS);
+static weft_scope find_scope(const weft_feed *feed) {
+    const weft_snapshot *snapshot = &feed->snapshot;
+    const int64_t begin = weft_nanoseconds(feed->options, WEFT_OPTION_RANGE_START_MS);
+    const int64_t end = begin + weft_nanoseconds(feed->options, WEFT_OPTION_RANGE_MS);
     if (end > begin) {
         return (weft_scope){WEFT_SCOPE_RANGE, weft_frames_between(snapshot, begin, end), begin,
                             end};
     }
-    if (weft_number(overlay, WEFT_OPTION_FRAME) >= 0) {
-        return (weft_scope){.kind = WEFT_SCOPE_SELECTION, .frames = weft_selected_frames(overlay)};
+    if (weft_number(feed->options, WEFT_OPTION_FRAME) >= 0) {
+        return (weft_scope){.kind = WEFT_SCOPE_SELECTION, .frames = weft_selected_frames(feed)};
     }
-    if (overlay->capture) {
+    if (weft_feed_is_fixed(feed)) {
         return (weft_scope){.kind = WEFT_SCOPE_CAPTURE, .frames = frames_of_capture(snapshot)};
     }
-    return (weft_scope){.kind = weft_number(overlay, WEFT_OPTION_FRAMES) > 0
+    return (weft_scope){.kind = weft_number(feed->options, WEFT_OPTION_FRAMES) > 0
                                     ? WEFT_SCOPE_LATEST
                                     : WEFT_SCOPE_SINCE_RESET,
-                        .frames = weft_frames_latest(snapshot, frames_to_average(overlay))};
+                        .frames = weft_frames_latest(snapshot, frames_to_average(feed))};
 }
 
-weft_frames weft_selected_frames(const weft_overlay *overlay) {
-    const double first = weft_number(overlay, WEFT_OPTION_FRAME);
-    const double count = first < 0 ? 0 : weft_number(overlay, WEFT_OPTION_FRAME_COUNT);
-    return weft_frames_numbered(&overlay->feed.snapshot, (uint64_t)WEFT_MAX(first, 0),
-                                (uint64_t)count);
+weft_frames weft_selected_frames(const weft_feed *feed) {
+    const double first = weft_number(feed->options, WEFT_OPTION_FRAME);
+    const double count = first < 0 ? 0 : weft_number(feed->options, WEFT_OPTION_FRAME_COUNT);
+    return weft_frames_numbered(&feed->snapshot, (uint64_t)WEFT_MAX(first, 0), (uint64_t)count);
 }
 
 static void stop_adding(weft_feed *feed) {
@@ -77,36 +79,41 @@ static void stop_adding(weft_feed *feed) {
     weft_snapshot_unpin(&feed->adding_from);
 }
 
-void weft_feed_update(weft_overlay *overlay, bool to_latest) {
-    if (!overlay->session) {
+void weft_feed_update(weft_feed *feed, bool to_latest) {
+    if (!feed->session) {
         return;
     }
-    weft_feed *feed = &overlay->feed;
-    const bool frozen = overlay->capture || weft_flag(overlay, WEFT_OPTION_PAUSED);
+    const bool frozen = !feed->recording->live || weft_flag(feed->options, WEFT_OPTION_PAUSED);
     if (frozen != feed->frozen) {
         stop_adding(feed);
         feed->epoch++;
     }
-    if (overlay->capture && !feed->frozen) {
-        weft_snapshot_pin(&feed->snapshot, overlay->capture, (weft_range){0});
-        feed->pin++;
-    } else if (frozen && !feed->frozen) {
-        const size_t max_bytes = overlay->memory->budget / PAUSED_SHARE_OF_BUDGET;
-        weft_snapshot_pin(&feed->snapshot, &overlay->session->history,
-                          (weft_range){.max_bytes = max_bytes});
-        weft_session_tally(overlay->session, WEFT_SINCE_RESET, &feed->since_reset);
+    if (frozen && !feed->frozen) {
+        const size_t max_bytes =
+            feed->recording->live ? feed->memory->budget / PAUSED_SHARE_OF_BUDGET : 0;
+        weft_recording_pin(feed->recording, &feed->snapshot, (weft_range){.max_bytes = max_bytes});
+        weft_session_tally(feed->session, WEFT_SINCE_RESET, &feed->since_reset);
         feed->pin++;
     } else if (!frozen && (to_latest || feed->frozen || !feed->snapshot.frames.count)) {
-        weft_snapshot_pin(&feed->snapshot, &overlay->session->history,
-                          live_range(overlay, live_frames_needed(overlay)));
+        weft_recording_pin(feed->recording, &feed->snapshot,
+                           live_range(feed, live_frames_needed(feed)));
         feed->pin++;
     }
     feed->frozen = frozen;
-    feed->scope = find_scope(overlay);
+    feed->scope = find_scope(feed);
 }
 
-void weft_feed_rest(weft_overlay *overlay) {
-    weft_feed *feed = &overlay->feed;
+void weft_feed_hold(weft_feed *feed, weft_snapshot *snapshot) {
+    stop_adding(feed);
+    weft_snapshot_release(&feed->snapshot);
+    feed->snapshot = *snapshot;
+    *snapshot = (weft_snapshot){0};
+    feed->frozen = true;
+    feed->epoch++;
+    feed->pin++;
+}
+
+void weft_feed_rest(weft_feed *feed) {
     if (!feed->frozen) {
         stop_adding(feed);
         weft_snapshot_unpin(&feed->snapshot);
@@ -114,105 +121,108 @@ void weft_feed_rest(weft_overlay *overlay) {
     }
 }
 
-void weft_feed_release(weft_overlay *overlay) {
-    weft_feed *feed = &overlay->feed;
+void weft_feed_release(weft_feed *feed) {
     weft_snapshot_release(&feed->snapshot);
     weft_snapshot_release(&feed->adding_from);
     weft_tally_release(&feed->since_reset);
-    weft_array_release(overlay->memory, &feed->scratch);
+    weft_array_release(feed->memory, &feed->scratch);
     weft_breakdown_release(&feed->breakdowns[0]);
     weft_breakdown_release(&feed->breakdowns[1]);
-    *feed = (weft_feed){.since_reset = feed->since_reset};
+    weft_array_release(feed->memory, &feed->tracks.known);
+    weft_array_release(feed->memory, &feed->tracks.listed);
+    weft_verdicts_release(&feed->verdicts, feed->memory);
+    memset(&feed->snapshot, 0, sizeof *feed - offsetof(weft_feed, snapshot));
 }
 
-static uint64_t key_with_scope(const weft_overlay *overlay, uint64_t key) {
-    const weft_feed *feed = &overlay->feed;
+static uint64_t key_with_scope(const weft_feed *feed, uint64_t key) {
     const uint64_t parts[] = {
         key,
         feed->epoch,
         feed->scope.kind,
         feed->frozen ? feed->scope.frames.first : 0,
-        feed->frozen ? feed->scope.frames.count : frames_to_average(overlay),
+        feed->frozen ? feed->scope.frames.count : frames_to_average(feed),
         (uint64_t)feed->scope.begin,
         (uint64_t)feed->scope.end,
     };
     return weft_text_hash((const char *)parts, sizeof parts) | 1;
 }
 
-weft_due weft_feed_due(const weft_overlay *overlay, weft_refresh *refresh, uint64_t key) {
-    const weft_feed *feed = &overlay->feed;
-    key = key_with_scope(overlay, key);
+weft_due weft_feed_due(const weft_feed *feed, weft_refresh *refresh, uint64_t key) {
+    key = key_with_scope(feed, key);
     // While the first frames come in, each changes the figures a good deal.
-    const bool stale = overlay->seconds - refresh->at_seconds >= REFRESH_SECONDS ||
+    const bool stale = feed->ui->seconds - refresh->at_seconds >= REFRESH_SECONDS ||
                        feed->scope.frames.count > refresh->frame_count + refresh->frame_count / 8;
     const weft_due due = key != refresh->key ? WEFT_DUE_NOW
-                         : stale && overlay->drawing && feed->pin != refresh->pin
+                         : stale && feed->ui->drawing && feed->pin != refresh->pin
                              ? WEFT_DUE_FOR_NEW_FRAMES
                              : WEFT_NOT_DUE;
     if (due) {
-        *refresh = (weft_refresh){key, feed->pin, feed->scope.frames.count, overlay->seconds};
+        *refresh = (weft_refresh){key, feed->pin, feed->scope.frames.count, feed->ui->seconds};
     }
     return due;
+}
+
+const weft_pace *weft_scope_pace(weft_feed *feed) {
+    if (weft_feed_due(feed, &feed->pace_refresh, 0)) {
+        feed->pace = weft_pace_of(feed->scope.frames, feed->memory, &feed->scratch);
+    }
+    return &feed->pace;
 }
 
 static bool takes_session_figures(const weft_feed *feed, const weft_breakdown_request *request) {
     return feed->scope.kind == WEFT_SCOPE_SINCE_RESET && request->shape == WEFT_BY_CHANNEL;
 }
 
-static void start_adding(weft_overlay *overlay, weft_breakdown_request request) {
-    weft_feed *feed = &overlay->feed;
+static void start_adding(weft_feed *feed, weft_breakdown_request request) {
     request.frames = feed->scope.frames;
     request.begin = feed->scope.begin;
     request.end = feed->scope.end;
     if (takes_session_figures(feed, &request) && !request.percentiles && !request.counters) {
         request.frames.count = 0;
     } else if (!feed->frozen) {
-        const size_t count = frames_to_average(overlay);
-        weft_snapshot_pin(&feed->adding_from, &overlay->session->history,
-                          live_range(overlay, count));
+        const size_t count = frames_to_average(feed);
+        weft_recording_pin(feed->recording, &feed->adding_from, live_range(feed, count));
         request.frames = weft_frames_latest(&feed->adding_from, count);
     }
-    weft_breakdown_start(&feed->breakdowns[!feed->shown], overlay->memory, &request);
+    weft_breakdown_start(&feed->breakdowns[!feed->shown], feed->memory, &request);
     feed->adding = true;
 }
 
-static void finish_adding(weft_overlay *overlay) {
-    weft_feed *feed = &overlay->feed;
+static void finish_adding(weft_feed *feed) {
     feed->shown = !feed->shown;
     feed->figures_version++;
     weft_breakdown *done = &feed->breakdowns[feed->shown];
     if (takes_session_figures(feed, &done->request)) {
         if (!feed->frozen) {
-            weft_session_tally(overlay->session, WEFT_SINCE_RESET, &feed->since_reset);
+            weft_session_tally(feed->session, WEFT_SINCE_RESET, &feed->since_reset);
         }
         weft_breakdown_adopt(done, &feed->since_reset);
     }
     stop_adding(feed);
 }
 
-const weft_breakdown *weft_feed_figures(weft_overlay *overlay, weft_breakdown_request request) {
-    weft_feed *feed = &overlay->feed;
+const weft_breakdown *weft_feed_figures(weft_feed *feed, weft_breakdown_request request) {
     const uint64_t key = (uint64_t)request.shape << 2 | request.percentiles << 1 | request.counters;
     weft_breakdown *next = &feed->breakdowns[!feed->shown];
     // Whoever reads new figures sorts them, so that and a long sum's last part get a draw each.
     const bool unfinished = feed->adding && !next->done;
-    if (overlay->drawing && (!feed->adding || key_with_scope(overlay, key) != feed->refresh.key)) {
-        const weft_due due = weft_feed_due(overlay, &feed->refresh, key);
+    if (feed->ui->drawing && (!feed->adding || key_with_scope(feed, key) != feed->refresh.key)) {
+        const weft_due due = weft_feed_due(feed, &feed->refresh, key);
         if (due) {
             feed->urgent = due == WEFT_DUE_NOW;
-            start_adding(overlay, request);
+            start_adding(feed, request);
         }
     }
-    if (overlay->drawing && feed->adding &&
+    if (feed->ui->drawing && feed->adding &&
         weft_breakdown_advance(next, feed->urgent ? URGENT_WORK : ROUTINE_WORK) &&
         (feed->urgent || !unfinished)) {
-        finish_adding(overlay);
+        finish_adding(feed);
     }
     return &feed->breakdowns[feed->shown];
 }
 
-weft_line_text weft_scope_title(const weft_overlay *overlay) {
-    const weft_scope *scope = &overlay->feed.scope;
+weft_line_text weft_scope_title(const weft_feed *feed) {
+    const weft_scope *scope = &feed->scope;
     const size_t count = scope->frames.count;
     if (scope->kind == WEFT_SCOPE_RANGE) {
         return weft_show("Range of %s", weft_show_time((double)(scope->end - scope->begin)).text);

@@ -1,11 +1,18 @@
-// What the views read: a snapshot of the latest frames, or a frozen one, and the figures of the
-// frames in scope.
+// What the views read: a snapshot of a recording's latest frames, or a frozen one, and what several
+// views need to know of the frames in scope.
 #pragma once
 
+#include "explain/explain.h"
+#include "overlay/options.h"
 #include "query/breakdown.h"
 #include "query/pace.h"
+#include "query/profile.h"
+#include "ui/ui.h"
 
-#include <weft/overlay.h>
+enum {
+    WEFT_HUD_FRAMES = 600, // that the 1% low is of
+    WEFT_SITE_LANES = 8,   // for locks, and as many for frame sets
+};
 
 typedef enum weft_scope_kind {
     WEFT_SCOPE_LATEST,
@@ -35,13 +42,64 @@ typedef enum weft_due {
     WEFT_DUE_NOW,            // the question is a different one
 } weft_due;
 
+// Canonical sites, in the order in which they were first seen.
+typedef struct weft_site_lanes {
+    uint32_t sites[WEFT_SITE_LANES];
+    size_t count;
+} weft_site_lanes;
+
+// What can have a lane in the timeline, and so a line in the Tracks menu.
+typedef struct weft_tracks_seen {
+    weft_track_list known; // every track of the snapshot
+    uint64_t version;      // changes whenever `known` does
+    weft_track_list listed;
+    uint64_t pin, epoch, listed_frame, checked_frame;
+    weft_site_lanes locks, frame_sets; // the timeline adds those that it comes across
+} weft_tracks_seen;
+
+// The zones and plots that stand in where the settings choose none.
+typedef struct weft_usual_subjects {
+    uint32_t heaviest[WEFT_MAX_GRAPHS];
+    size_t heaviest_count;
+    uint64_t figures_version;
+    uint32_t first_plots[WEFT_MAX_GRAPHS];
+    size_t first_plot_count;
+    uint32_t sites_seen;
+} weft_usual_subjects;
+
+typedef struct weft_verdicts {
+    weft_hitch_array hitches;
+    uint64_t hitches_version;
+
+    weft_limit_list limits;
+    weft_budget_check check;
+    weft_refresh check_refresh;
+
+    weft_findings findings;
+    uint64_t findings_frame, findings_epoch; // that it was last tried for; the epoch is 0 if never
+    uint64_t findings_version;
+    bool has_findings;
+    bool has_request; // from a widget, which cannot change the snapshot under a view
+    uint64_t requested_frame;
+} weft_verdicts;
+
 typedef struct weft_feed {
+    struct weft_session *session;    // NULL after weft_shutdown
+    const weft_recording *recording; // the session's, or an opened capture's
+    weft_memory *memory;
+    weft_options *options;
+    weft_ui *ui;
+    const weft_profile *baseline; // a script's, or NULL
+    uint64_t baseline_version;
+    weft_tally since_reset; // as of freezing, while frozen
+
+    // All from here on is dropped when another recording is shown.
     weft_snapshot snapshot;
     bool frozen;
     uint64_t pin;   // changes whenever the snapshot does
-    uint64_t epoch; // changes on freezing and on thawing
+    uint64_t epoch; // changes on freezing, on thawing, and on going to other frozen frames
     weft_scope scope;
-    weft_tally since_reset; // as of freezing, while frozen
+    int64_t focus_begin, focus_end; // what the timeline last showed
     weft_time_list scratch;
 
     // One breakdown is shown while the other is added up, over several draws if need be.
@@ -51,18 +109,75 @@ typedef struct weft_feed {
     int shown;
     bool adding, urgent;
     uint64_t figures_version;
+
+    weft_pace pace;
+    weft_refresh pace_refresh;
+    weft_tracks_seen tracks;
+    weft_usual_subjects subjects;
+    weft_verdicts verdicts;
 } weft_feed;
 
+// ---- feed.c ----------------------------------------------------------------------------------
+
 // Pins what the settings call for. A live snapshot moves on only if `to_latest`.
-void weft_feed_update(weft_overlay *overlay, bool to_latest);
+void weft_feed_update(weft_feed *feed, bool to_latest);
+// Takes over the snapshot, and shows it until the view is resumed.
+void weft_feed_hold(weft_feed *feed, weft_snapshot *snapshot);
 // Lets go of live frames, for when nothing is shown.
-void weft_feed_rest(weft_overlay *overlay);
-void weft_feed_release(weft_overlay *overlay);
+void weft_feed_rest(weft_feed *feed);
+void weft_feed_release(weft_feed *feed);
+
+static inline bool weft_feed_shows_kept_hitch(const weft_feed *feed) {
+    return feed->recording->live && feed->snapshot.excerpt;
+}
+
+// Whether its frames have no "latest": they are a capture's, or the copy of a hitch.
+static inline bool weft_feed_is_fixed(const weft_feed *feed) {
+    return !feed->recording->live || feed->snapshot.excerpt;
+}
+
+weft_frames weft_selected_frames(const weft_feed *feed);
+// "Last 60 frames", "Frame 1200", "Range of 3.20 ms".
+weft_line_text weft_scope_title(const weft_feed *feed);
 
 // Whether to work something out again; it then counts as done. `key` stands for what it depends on
 // besides the scope. Never due for new frames while an input event is being handled.
-weft_due weft_feed_due(const weft_overlay *overlay, weft_refresh *refresh, uint64_t key);
+weft_due weft_feed_due(const weft_feed *feed, weft_refresh *refresh, uint64_t key);
 
 // The figures of the scope. Those of an earlier scope may be returned while `urgent` is set.
 // The request's frames and times are ignored.
-const weft_breakdown *weft_feed_figures(weft_overlay *overlay, weft_breakdown_request request);
+const weft_breakdown *weft_feed_figures(weft_feed *feed, weft_breakdown_request request);
+// Renewed a few times a second.
+const weft_pace *weft_scope_pace(weft_feed *feed);
+
+// ---- subjects.c ------------------------------------------------------------------------------
+
+// In the order of weft_tracks_list.
+const weft_track_list *weft_known_tracks(weft_feed *feed);
+weft_line_text weft_name_track(const weft_feed *feed, const weft_track *track);
+weft_line_text weft_name_track_id(weft_feed *feed, uint32_t track);
+
+// The zones and plots that graphs and the HUD follow. A site is 0 if its name is not known yet.
+typedef struct weft_subjects {
+    uint32_t sites[2 * WEFT_MAX_GRAPHS]; // zones, then plots
+    size_t zone_count, plot_count;
+} weft_subjects;
+
+// The chosen plots, or else the first few. Returns how many sites it stored.
+size_t weft_chosen_plots(weft_feed *feed, uint32_t out[WEFT_MAX_GRAPHS]);
+// The chosen zones, or else at most `heaviest` of the heaviest; and the plots.
+weft_subjects weft_find_subjects(weft_feed *feed, size_t heaviest);
+
+// ---- verdicts.c ------------------------------------------------------------------------------
+
+const weft_hitch_array *weft_shown_hitches(weft_feed *feed);
+// The scope against `verdicts.limits`, renewed a few times a second.
+const weft_budget_check *weft_scope_budgets(weft_feed *feed);
+// A budget's limit, or what was measured against it, in the budget's unit.
+weft_short_text weft_show_budgeted(const weft_limit *limit, const weft_budget_result *result,
+                                   double value);
+// Of the selected frame, while the "explain" setting is on; otherwise NULL.
+const weft_findings *weft_feed_findings(weft_feed *feed);
+// Has the next build explain this frame, which may be WEFT_WORST_FRAME.
+void weft_request_explanation(weft_feed *feed, uint64_t frame);
+void weft_verdicts_release(weft_verdicts *verdicts, weft_memory *memory);

@@ -1,16 +1,28 @@
 // Frame times as columns, for the strip and the HUD: their scale, their places and their drawing.
-#include "overlay/state.h"
+#include "overlay/view.h"
 
 #include <math.h>
+
+enum { SLOT_PIXELS = 5, GUTTER_CELLS = 19 };
+
+int weft_gutter_width(const weft_ui *ui) {
+    return WEFT_MIN(weft_ui_cells(ui, GUTTER_CELLS), ui->screen.x1 / 4);
+}
+
+size_t weft_strip_capacity(const weft_ui *ui) {
+    const int width = ui->screen.x1 - weft_gutter_width(ui) - weft_ui_cells(ui, WEFT_SCALE_CELLS);
+    const int slots = width / weft_ui_pixels(ui, SLOT_PIXELS);
+    return (size_t)WEFT_MAX(slots, WEFT_FEWEST_SLOTS);
+}
 
 static double steady_top(double wanted, double previous) {
     return wanted <= previous && wanted > 0.6 * previous ? previous : weft_round_top(wanted);
 }
 
-double weft_frame_time_top(weft_overlay *overlay, weft_frames frames, double previous) {
-    const weft_pace pace = weft_pace_of(frames, overlay->memory, &overlay->feed.scratch);
+double weft_frame_time_top(weft_view *view, weft_frames frames, double previous) {
+    const weft_pace pace = weft_pace_of(frames, view->memory, &view->feed->scratch);
     const double median = (double)pace.median_ns;
-    const double reference = (double)weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
+    const double reference = (double)weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     double wanted = WEFT_MAX(1.3 * median, WEFT_MIN((double)pace.max_ns, 2.5 * median));
     wanted = reference < 6 * median || !pace.count ? WEFT_MAX(wanted, 1.15 * reference) : wanted;
     return steady_top(wanted, previous);
@@ -45,10 +57,10 @@ static bool lost_something(weft_frames frames, bool gpu) {
     return false;
 }
 
-void weft_draw_frame_times(weft_overlay *overlay, weft_frame_axis axis, weft_rect rect,
-                           double top_ns, bool gpu) {
-    weft_ui *ui = &overlay->ui;
-    const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
+void weft_draw_frame_times(weft_view *view, weft_frame_axis axis, weft_rect rect, double top_ns,
+                           bool gpu) {
+    weft_ui *ui = view->ui;
+    const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     const int height = weft_rect_height(rect);
     const int gap = (size_t)weft_rect_width(rect) >= 3 * axis.slots ? ui->line : 0;
     if ((double)reference < top_ns) {
@@ -77,9 +89,9 @@ void weft_draw_frame_times(weft_overlay *overlay, weft_frame_axis axis, weft_rec
     }
 }
 
-void weft_label_spikes(weft_overlay *overlay, weft_frame_axis axis, weft_rect rect, double top_ns) {
-    weft_ui *ui = &overlay->ui;
-    const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
+void weft_label_spikes(weft_view *view, weft_frame_axis axis, weft_rect rect, double top_ns) {
+    weft_ui *ui = view->ui;
+    const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     const double under_ns = top_ns * (1 - (double)ui->canvas.cell_height / weft_rect_height(rect));
     weft_short_text text = {""};
     weft_rect label = {0};

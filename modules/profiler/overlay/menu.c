@@ -7,10 +7,6 @@ typedef struct menu_bar {
     weft_rect rest; // of the row being filled
 } menu_bar;
 
-const char *const weft_view_titles[] = {"HUD",     "Bars",  "Timeline", "Graphs",
-                                        "Hitches", "Locks", "Memory",   "Messages",
-                                        "CPU",     "Flame", "Status"};
-
 void weft_menu_close(weft_overlay *overlay) {
     weft_menu_state *menu = &overlay->menu;
     menu->open = NULL;
@@ -103,17 +99,17 @@ static weft_rect take_bar_room(menu_bar *bar, const char *label) {
 
 static void build_view_tab(menu_bar *bar, int view) {
     weft_ui *ui = bar->ui;
-    weft_rect tab = take_bar_room(bar, weft_view_titles[view]);
-    const bool chosen = weft_choice(bar->overlay, WEFT_OPTION_VIEW) == view;
+    weft_rect tab = take_bar_room(bar, weft_view_kinds[view]->title);
+    const bool chosen = weft_choice(&bar->overlay->options, WEFT_OPTION_VIEW) == view;
     if (weft_ui_pressed(ui, tab, WEFT_MOUSE_LEFT)) {
         weft_menu_close(bar->overlay);
-        weft_set_choice(bar->overlay, WEFT_OPTION_VIEW, view);
+        weft_set_choice(&bar->overlay->view, WEFT_OPTION_VIEW, view);
     }
     if (chosen || weft_ui_hovers(ui, tab)) {
         weft_fill(&ui->canvas, tab, WEFT_INK_RAISED);
     }
     weft_write_centred(&ui->canvas, tab, chosen ? WEFT_INK_BRIGHT : WEFT_INK_TEXT,
-                       weft_view_titles[view]);
+                       weft_view_kinds[view]->title);
     weft_fill(&ui->canvas, weft_cut_bottom(&tab, chosen ? 2 * ui->line : 0), WEFT_INK_ACCENT);
 }
 
@@ -137,7 +133,7 @@ static void build_menu_title(menu_bar *bar, const weft_menu_kind *kind, const ch
 
 static bool is_menu_offered(const weft_overlay *overlay, const weft_menu_kind *kind) {
     return strcmp(kind->title, "Presets") == 0    ? overlay->presets.list != NULL
-           : strcmp(kind->title, "Channels") == 0 ? !overlay->capture
+           : strcmp(kind->title, "Channels") == 0 ? !weft_feed_is_fixed(&overlay->feed)
                                                   : true;
 }
 
@@ -145,7 +141,7 @@ static int width_with_tabs(const weft_overlay *overlay) {
     const weft_ui *ui = &overlay->ui;
     int width = ui->pad;
     for (int view = 0; view < WEFT_VIEW_COUNT; view++) {
-        width += weft_text_width(&ui->canvas, weft_view_titles[view]) + 3 * ui->pad / 2;
+        width += weft_text_width(&ui->canvas, weft_view_kinds[view]->title) + 3 * ui->pad / 2;
     }
     for (const weft_menu_kind *kind = weft_menu_kinds + 1; kind->title; kind++) {
         width += is_menu_offered(overlay, kind)
@@ -158,13 +154,15 @@ static int width_with_tabs(const weft_overlay *overlay) {
 static void build_pause_button(menu_bar *bar) {
     weft_overlay *overlay = bar->overlay;
     weft_ui *ui = bar->ui;
-    if (overlay->capture) {
-        const int width = WEFT_MIN(weft_ui_button_width(ui, overlay->title), ui->screen.x1 / 4);
+    if (weft_feed_is_fixed(&overlay->feed)) {
+        const char *title =
+            weft_feed_shows_kept_hitch(&overlay->feed) ? "A kept hitch" : overlay->title;
+        const int width = WEFT_MIN(weft_ui_button_width(ui, title), ui->screen.x1 / 4);
         weft_write(&ui->canvas, weft_rect_inset(weft_cut_right(&bar->rest, width), ui->pad, 0),
-                   WEFT_INK_ACCENT, overlay->title);
+                   WEFT_INK_ACCENT, title);
         return;
     }
-    const bool paused = weft_flag(overlay, WEFT_OPTION_PAUSED);
+    const bool paused = weft_flag(&overlay->options, WEFT_OPTION_PAUSED);
     const weft_rect room = weft_cut_right(&bar->rest, weft_ui_button_width(ui, "Resume") + ui->pad);
     const weft_rect button = weft_rect_inset(room, ui->pad / 2, ui->pad / 2);
     const weft_color color = paused                     ? WEFT_INK_ACCENT
@@ -174,7 +172,7 @@ static void build_pause_button(menu_bar *bar) {
     weft_write_centred(&ui->canvas, button, paused ? WEFT_INK_PANEL : WEFT_INK_TEXT,
                        paused ? "Resume" : "Pause");
     if (weft_ui_pressed(ui, room, WEFT_MOUSE_LEFT)) {
-        weft_set_flag(overlay, WEFT_OPTION_PAUSED, !paused);
+        weft_set_flag(&overlay->view, WEFT_OPTION_PAUSED, !paused);
     }
 }
 
@@ -195,7 +193,9 @@ int weft_menu_bar_build(weft_overlay *overlay) {
     } else {
         build_menu_title(
             &bar, weft_menu_kinds,
-            weft_show("%-8s ▾", weft_view_titles[weft_choice(overlay, WEFT_OPTION_VIEW)]).text);
+            weft_show("%-8s ▾",
+                      weft_view_kinds[weft_choice(&overlay->options, WEFT_OPTION_VIEW)]->title)
+                .text);
     }
     weft_rect divider =
         weft_rect_inset(weft_cut_left(&bar.rest, ui->pad), ui->pad / 2 - ui->line, ui->pad);

@@ -34,7 +34,6 @@ typedef struct weft_menu_kind {
 
 // The first stands in for the views' tabs on a narrow screen. They end with a NULL title.
 extern const weft_menu_kind weft_menu_kinds[];
-extern const char *const weft_view_titles[];
 
 // Takes room for a row that needs this width. It is empty while measuring, and when out of sight.
 weft_rect weft_menu_row(weft_menu *menu, int width);

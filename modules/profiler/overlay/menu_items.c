@@ -13,13 +13,13 @@ typedef struct number_item {
 } number_item;
 
 static void offer_numbers(weft_menu *menu, weft_option option, const number_item *items) {
-    const double current = weft_number(menu->overlay, option);
+    const double current = weft_number(&menu->overlay->options, option);
     bool listed = false;
     for (; items->label; items++) {
         const bool ticked = fabs(current - items->value) <= items->value / 200;
         listed |= ticked;
         if (weft_menu_item(menu, ticked, items->label, items->aside ? items->aside : "")) {
-            weft_set_number(menu->overlay, option, items->value);
+            weft_set_number(&menu->overlay->view, option, items->value);
         }
     }
     if (!listed) {
@@ -29,15 +29,20 @@ static void offer_numbers(weft_menu *menu, weft_option option, const number_item
 
 static void offer_choices(weft_menu *menu, weft_option option, const char *const *labels) {
     for (int i = 0; weft_setting_at(option)->choices[i]; i++) {
-        if (weft_menu_item(menu, weft_choice(menu->overlay, option) == i, labels[i], "")) {
-            weft_set_choice(menu->overlay, option, i);
+        if (weft_menu_item(menu, weft_choice(&menu->overlay->options, option) == i, labels[i],
+                           "")) {
+            weft_set_choice(&menu->overlay->view, option, i);
         }
     }
 }
 
 static void fill_view_menu(weft_menu *menu) {
     const bool had_event = menu->ui->event;
-    offer_choices(menu, WEFT_OPTION_VIEW, weft_view_titles);
+    const char *titles[WEFT_VIEW_COUNT];
+    for (size_t i = 0; i < WEFT_VIEW_COUNT; i++) {
+        titles[i] = weft_view_kinds[i]->title;
+    }
+    offer_choices(menu, WEFT_OPTION_VIEW, titles);
     if (had_event && !menu->ui->event) {
         weft_menu_close(menu->overlay);
     }
@@ -49,7 +54,7 @@ static int compare_channel_numbers(const void *a, const void *b, void *catalog) 
 }
 
 static void fill_channels_menu(weft_menu *menu) {
-    weft_recorder *recorder = &menu->overlay->session->recorder;
+    weft_recorder *recorder = &menu->overlay->feed.session->recorder;
     const bool all = weft_menu_item(menu, false, "All on", "");
     if (weft_menu_item(menu, false, "All off", "") || all) {
         weft_channel_enable("*", all);
@@ -73,9 +78,10 @@ static void fill_channels_menu(weft_menu *menu) {
 }
 
 static void offer_lane(weft_menu *menu, const char *name, const char *kind) {
-    if (weft_menu_item(menu, !weft_is_listed(menu->overlay, WEFT_OPTION_HIDDEN_TRACKS, name), name,
-                       kind)) {
-        weft_toggle_listed(menu->overlay, WEFT_OPTION_HIDDEN_TRACKS, name);
+    if (weft_menu_item(menu,
+                       !weft_is_listed(&menu->overlay->options, WEFT_OPTION_HIDDEN_TRACKS, name),
+                       name, kind)) {
+        weft_toggle_listed(&menu->overlay->view, WEFT_OPTION_HIDDEN_TRACKS, name);
     }
 }
 
@@ -92,43 +98,47 @@ static void offer_plots(weft_menu *menu) {
             weft_menu_heading(menu, "Plots to follow");
             first = false;
         }
-        if (weft_menu_item(menu, weft_is_listed(overlay, WEFT_OPTION_PLOTS, known->source.name),
+        if (weft_menu_item(menu,
+                           weft_is_listed(&overlay->options, WEFT_OPTION_PLOTS, known->source.name),
                            known->source.name, "")) {
-            weft_toggle_listed(overlay, WEFT_OPTION_PLOTS, known->source.name);
+            weft_toggle_listed(&overlay->view, WEFT_OPTION_PLOTS, known->source.name);
         }
     }
 }
 
 static void fill_tracks_menu(weft_menu *menu) {
     weft_overlay *overlay = menu->overlay;
-    const weft_timeline_state *timeline = &overlay->views.timeline;
-    const bool fiber_lanes = weft_choice(overlay, WEFT_OPTION_FIBERS) == WEFT_FIBERS_ON_LANES;
+    const weft_tracks_seen *seen = &overlay->feed.tracks;
+    const bool fiber_lanes =
+        weft_choice(&overlay->options, WEFT_OPTION_FIBERS) == WEFT_FIBERS_ON_LANES;
     if (weft_menu_item(menu, fiber_lanes, "Fibers on their own lanes", "")) {
-        weft_set_choice(overlay, WEFT_OPTION_FIBERS, !fiber_lanes);
+        weft_set_choice(&overlay->view, WEFT_OPTION_FIBERS, !fiber_lanes);
     }
-    if (weft_menu_item(menu, weft_flag(overlay, WEFT_OPTION_FLOWS), "Flow arrows", "")) {
-        weft_set_flag(overlay, WEFT_OPTION_FLOWS, !weft_flag(overlay, WEFT_OPTION_FLOWS));
+    if (weft_menu_item(menu, weft_flag(&overlay->options, WEFT_OPTION_FLOWS), "Flow arrows", "")) {
+        weft_set_flag(&overlay->view, WEFT_OPTION_FLOWS,
+                      !weft_flag(&overlay->options, WEFT_OPTION_FLOWS));
     }
     weft_menu_heading(menu, "Lanes");
-    const weft_lane_list *tracks = weft_known_tracks(overlay);
-    for (size_t i = 0; i < tracks->lanes.count; i++) {
-        const weft_track *track = &tracks->lanes.items[i].track;
+    const weft_track_list *tracks = weft_known_tracks(&overlay->feed);
+    for (size_t i = 0; i < tracks->count; i++) {
+        const weft_track *track = &tracks->items[i];
         weft_track_name fallback;
         if (track->kind != WEFT_TRACK_FIBER || fiber_lanes) {
             offer_lane(menu, weft_track_label(overlay->feed.snapshot.catalog, track, &fallback),
                        weft_track_kind_name((weft_track_kind)track->kind));
         }
     }
-    for (size_t i = 0; i < timeline->lock_lanes.count; i++) {
-        offer_lane(menu, weft_source_of(overlay, timeline->lock_lanes.sites[i])->name, "lock");
+    for (size_t i = 0; i < seen->locks.count; i++) {
+        offer_lane(menu, weft_source_of(&overlay->view, seen->locks.sites[i])->name, "lock");
     }
-    for (size_t i = 0; i < timeline->set_lanes.count; i++) {
-        offer_lane(menu, weft_source_of(overlay, timeline->set_lanes.sites[i])->name, "frame set");
+    for (size_t i = 0; i < seen->frame_sets.count; i++) {
+        offer_lane(menu, weft_source_of(&overlay->view, seen->frame_sets.sites[i])->name,
+                   "frame set");
     }
     uint32_t plots[WEFT_MAX_GRAPHS];
-    for (size_t i = 0, count = weft_chosen_plots(overlay, plots); i < count; i++) {
+    for (size_t i = 0, count = weft_chosen_plots(&overlay->feed, plots); i < count; i++) {
         if (plots[i]) {
-            offer_lane(menu, weft_source_of(overlay, plots[i])->name, "plot");
+            offer_lane(menu, weft_source_of(&overlay->view, plots[i])->name, "plot");
         }
     }
     offer_plots(menu);
@@ -176,9 +186,10 @@ static void fill_columns_menu(weft_menu *menu) {
     };
     const char *const *choices = weft_setting_at(WEFT_OPTION_COLUMNS)->choices;
     for (size_t i = 0; i < WEFT_COUNT_OF(meanings); i++) {
-        if (weft_menu_item(menu, weft_is_listed(menu->overlay, WEFT_OPTION_COLUMNS, choices[i]),
+        if (weft_menu_item(menu,
+                           weft_is_listed(&menu->overlay->options, WEFT_OPTION_COLUMNS, choices[i]),
                            weft_column_titles[i], meanings[i])) {
-            weft_toggle_listed(menu->overlay, WEFT_OPTION_COLUMNS, choices[i]);
+            weft_toggle_listed(&menu->overlay->view, WEFT_OPTION_COLUMNS, choices[i]);
         }
     }
 }
@@ -230,9 +241,10 @@ static void note_preset(void *list, const char *name, bool own) {
 static void act_on_preset(weft_overlay *overlay, bool (*action)(void *, const char *),
                           const char *done, const char *name) {
     if (action && action(overlay->presets.context, name)) {
-        weft_notify(overlay, WEFT_INK_TEXT, weft_show("%s the preset \"%s\"", done, name).text);
+        weft_notify(&overlay->ui, WEFT_INK_TEXT,
+                    weft_show("%s the preset \"%s\"", done, name).text);
     } else if (action) {
-        weft_notify(overlay, WEFT_INK_ERROR, weft_last_error());
+        weft_notify(&overlay->ui, WEFT_INK_ERROR, weft_last_error());
     }
     weft_menu_close(overlay);
 }

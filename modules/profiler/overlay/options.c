@@ -40,8 +40,8 @@ static bool copy_option_strings(weft_memory *memory, const char *const *strings,
     return true;
 }
 
-bool weft_options_store(weft_options *options, weft_option option,
-                        const weft_setting_value *value) {
+static bool store_option(weft_options *options, weft_option option,
+                         const weft_setting_value *value) {
     const weft_setting *setting = weft_setting_at(option);
     if (!weft_setting_check(setting, value)) {
         return false;
@@ -71,6 +71,52 @@ bool weft_options_store(weft_options *options, weft_option option,
     *stored = fresh;
     options->changes += !setting->transient;
     return true;
+}
+
+static void reset_option(weft_options *options, weft_option option) {
+    store_option(options, option, &weft_setting_at(option)->initial);
+}
+
+// Whatever picks out a moment needs the view to hold still, and the other way round.
+static void follow_option_change(weft_options *options, weft_option option) {
+    const double number = weft_number(options, option);
+    const bool selects = (option == WEFT_OPTION_FRAME || option == WEFT_OPTION_FRAME_COUNT) &&
+                         weft_number(options, WEFT_OPTION_FRAME) >= 0;
+    if (selects) {
+        reset_option(options, WEFT_OPTION_RANGE_MS);
+        reset_option(options, WEFT_OPTION_ZOOM_MS);
+    }
+    if (selects ||
+        ((option == WEFT_OPTION_ZOOM_MS || option == WEFT_OPTION_RANGE_MS) && number > 0)) {
+        options->stored[WEFT_OPTION_PAUSED].value.flag = true;
+    }
+    if (option == WEFT_OPTION_PAUSED && !weft_flag(options, option)) {
+        for (int moment = WEFT_OPTION_FRAME; moment <= WEFT_OPTION_RANGE_MS; moment++) {
+            reset_option(options, (weft_option)moment);
+        }
+    }
+}
+
+bool weft_options_set(weft_options *options, weft_option option, const weft_setting_value *value) {
+    if (!store_option(options, option, value)) {
+        return false;
+    }
+    follow_option_change(options, option);
+    return true;
+}
+
+int64_t weft_nanoseconds(const weft_options *options, weft_option option) {
+    return llround(weft_number(options, option) * 1e6);
+}
+
+bool weft_is_listed(const weft_options *options, weft_option option, const char *item) {
+    const weft_setting_value *list = weft_value(options, option);
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcmp(list->items[i], item) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 // Unlike strtod, it does not follow the locale. NaN if the text is not a decimal number.

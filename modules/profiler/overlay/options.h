@@ -2,6 +2,7 @@
 #pragma once
 
 #include "overlay/settings.h"
+#include "overlay/view_list.h"
 
 // In the order of the table in settings.c.
 typedef enum weft_option {
@@ -50,20 +51,6 @@ typedef enum weft_option {
 } weft_option;
 
 // The choices of some settings, in the table's order.
-enum {
-    WEFT_VIEW_HUD,
-    WEFT_VIEW_BARS,
-    WEFT_VIEW_TIMELINE,
-    WEFT_VIEW_GRAPHS,
-    WEFT_VIEW_HITCHES,
-    WEFT_VIEW_LOCKS,
-    WEFT_VIEW_MEMORY,
-    WEFT_VIEW_MESSAGES,
-    WEFT_VIEW_CPU,
-    WEFT_VIEW_FLAME,
-    WEFT_VIEW_STATUS,
-    WEFT_VIEW_COUNT
-};
 enum { WEFT_GROUP_CHANNEL, WEFT_GROUP_NONE, WEFT_GROUP_TOP_DOWN, WEFT_GROUP_BOTTOM_UP };
 enum { WEFT_FIBERS_ON_WORKERS, WEFT_FIBERS_ON_LANES };
 enum { WEFT_GRAPHS_APART, WEFT_GRAPHS_TOGETHER };
@@ -87,8 +74,30 @@ typedef struct weft_options {
 // Allocates nothing.
 void weft_options_init(weft_options *options, weft_memory *memory);
 void weft_options_release(weft_options *options);
-// Checks and copies the value. On failure it sets the error and changes nothing.
-bool weft_options_store(weft_options *options, weft_option option, const weft_setting_value *value);
+// Checks and copies the value, and changes the settings that follow from it. On failure it sets the
+// error and changes nothing.
+bool weft_options_set(weft_options *options, weft_option option, const weft_setting_value *value);
+
+static inline const weft_setting_value *weft_value(const weft_options *options,
+                                                   weft_option option) {
+    return &options->stored[option].value;
+}
+
+static inline bool weft_flag(const weft_options *options, weft_option option) {
+    return weft_value(options, option)->flag;
+}
+
+static inline double weft_number(const weft_options *options, weft_option option) {
+    return weft_value(options, option)->number;
+}
+
+static inline int weft_choice(const weft_options *options, weft_option option) {
+    return options->stored[option].choice;
+}
+
+// Of a setting in milliseconds.
+int64_t weft_nanoseconds(const weft_options *options, weft_option option);
+bool weft_is_listed(const weft_options *options, weft_option option, const char *item);
 
 // The index of `text` among the setting's choices, or -1.
 int weft_setting_choice(const weft_setting *setting, const char *text);

@@ -8,22 +8,20 @@
 
 enum { TEXT_PIXELS = 13, LARGEST_SCREEN = 1 << 15, LAST_BUTTON = 31, DRAG_THRESHOLD = 3 };
 
-static void forget_history(weft_overlay *overlay) {
-    if (overlay->session) {
-        weft_views_release(&overlay->views, overlay->memory);
-        weft_feed_release(overlay);
-        weft_diagnosis_release(overlay);
+static void forget_recording(weft_overlay *overlay) {
+    if (overlay->feed.session) {
+        weft_panel_forget(overlay);
+        weft_feed_release(&overlay->feed);
     }
 }
 
 // Gives back all that came from the session. The settings remain, and nothing more is drawn.
 static void leave_session(weft_attachment *attachment) {
     weft_overlay *overlay = (weft_overlay *)attachment;
-    forget_history(overlay);
+    forget_recording(overlay);
     weft_array_release(overlay->memory, &overlay->menu.presets);
     weft_array_release(overlay->memory, &overlay->ui.canvas.quads);
-    overlay->session = NULL;
-    overlay->capture = NULL;
+    overlay->feed.session = NULL;
     overlay->on_screen = false;
 }
 
@@ -37,8 +35,15 @@ weft_overlay *weft_overlay_create(void) {
     weft_overlay *overlay = weft_memory_allocate_zeroed(&host, sizeof *overlay);
     if (overlay) {
         overlay->attachment.close = leave_session;
-        overlay->session = session;
-        overlay->recording = &session->recording;
+        overlay->feed = (weft_feed){.session = session,
+                                    .recording = &session->recording,
+                                    .memory = &session->memory,
+                                    .options = &overlay->options,
+                                    .ui = &overlay->ui};
+        overlay->view = (weft_view){.ui = &overlay->ui,
+                                    .options = &overlay->options,
+                                    .feed = &overlay->feed,
+                                    .memory = &session->memory};
         overlay->memory = overlay->ui.canvas.memory = &session->memory;
         overlay->ui.x = overlay->ui.y = -1;
         overlay->ui.scale = 1;
@@ -59,8 +64,8 @@ void weft_overlay_destroy(weft_overlay *overlay) {
     if (!overlay) {
         return;
     }
-    if (overlay->session) {
-        weft_session_detach(overlay->session, &overlay->attachment);
+    if (overlay->feed.session) {
+        weft_session_detach(overlay->feed.session, &overlay->attachment);
         leave_session(&overlay->attachment);
     }
     weft_options_release(&overlay->options);
@@ -68,18 +73,15 @@ void weft_overlay_destroy(weft_overlay *overlay) {
     weft_muted_allocator(&host).release(&host, overlay, sizeof *overlay);
 }
 
-void weft_overlay_show_history(weft_overlay *overlay, weft_history *history, const char *title) {
-    weft_set_flag(overlay, WEFT_OPTION_PAUSED, false);
-    forget_history(overlay);
-    overlay->ui.drag_owner = NULL;
-    overlay->capture = history;
-    weft_text_copy(overlay->title, sizeof overlay->title, history && title ? title : "");
-}
-
 void weft_overlay_show_recording(weft_overlay *overlay, const weft_recording *recording,
                                  const char *title) {
-    weft_overlay_show_history(overlay, recording ? recording->history : NULL, title);
-    overlay->recording = recording || !overlay->session ? recording : &overlay->session->recording;
+    if (!overlay->feed.session) {
+        return;
+    }
+    weft_set_flag(&overlay->view, WEFT_OPTION_PAUSED, false);
+    forget_recording(overlay);
+    overlay->feed.recording = recording ? recording : &overlay->feed.session->recording;
+    weft_text_copy(overlay->title, sizeof overlay->title, recording && title ? title : "");
 }
 
 void weft_overlay_set_preset_menu(weft_overlay *overlay, const weft_preset_menu *menu) {
@@ -88,45 +90,47 @@ void weft_overlay_set_preset_menu(weft_overlay *overlay, const weft_preset_menu 
 
 void weft_overlay_toggle(weft_overlay *overlay) {
     if (overlay) {
-        weft_set_flag(overlay, WEFT_OPTION_VISIBLE, !weft_flag(overlay, WEFT_OPTION_VISIBLE));
+        weft_set_flag(&overlay->view, WEFT_OPTION_VISIBLE,
+                      !weft_flag(&overlay->options, WEFT_OPTION_VISIBLE));
     }
 }
 
 void weft_overlay_next_view(weft_overlay *overlay) {
     if (overlay) {
-        weft_set_flag(overlay, WEFT_OPTION_VISIBLE, true);
-        weft_set_choice(overlay, WEFT_OPTION_VIEW,
-                        (weft_choice(overlay, WEFT_OPTION_VIEW) + 1) % WEFT_VIEW_COUNT);
+        weft_set_flag(&overlay->view, WEFT_OPTION_VISIBLE, true);
+        weft_set_choice(&overlay->view, WEFT_OPTION_VIEW,
+                        (weft_choice(&overlay->options, WEFT_OPTION_VIEW) + 1) % WEFT_VIEW_COUNT);
     }
 }
 
 void weft_overlay_toggle_pause(weft_overlay *overlay) {
     if (overlay) {
-        weft_set_flag(overlay, WEFT_OPTION_VISIBLE, true);
-        weft_set_flag(overlay, WEFT_OPTION_PAUSED, !weft_flag(overlay, WEFT_OPTION_PAUSED));
+        weft_set_flag(&overlay->view, WEFT_OPTION_VISIBLE, true);
+        weft_set_flag(&overlay->view, WEFT_OPTION_PAUSED,
+                      !weft_flag(&overlay->options, WEFT_OPTION_PAUSED));
     }
 }
 
 static bool takes_input(const weft_overlay *overlay) {
-    return weft_flag(overlay, WEFT_OPTION_VISIBLE) &&
-           weft_choice(overlay, WEFT_OPTION_VIEW) != WEFT_VIEW_HUD;
+    return weft_flag(&overlay->options, WEFT_OPTION_VISIBLE) &&
+           weft_choice(&overlay->options, WEFT_OPTION_VIEW) != WEFT_VIEW_HUD;
 }
 
 // With no event, it draws.
 static void build_overlay(weft_overlay *overlay, const weft_input *event) {
     weft_ui *ui = &overlay->ui;
-    weft_diagnosis_update(overlay);
+    weft_explain_requested_frame(overlay);
     ui->event = event;
     ui->canvas.clip = ui->screen;
     ui->tip.shown = ui->focus_seen = ui->covered = false;
-    overlay->building = true;
-    overlay->drawing = !event;
-    weft_feed_update(overlay, overlay->drawing);
+    ui->building = true;
+    ui->drawing = !event;
+    weft_feed_update(&overlay->feed, ui->drawing);
     const void *focus = ui->focus;
     weft_panel_build(overlay);
     ui->focus = ui->focus_seen || ui->focus != focus ? ui->focus : NULL;
-    overlay->building = overlay->drawing = false;
-    weft_feed_update(overlay, false);
+    ui->building = ui->drawing = false;
+    weft_feed_update(&overlay->feed, false);
     ui->canvas.muted = true;
 }
 
@@ -198,7 +202,7 @@ bool weft_overlay_input_(weft_overlay *overlay, const weft_input *given, size_t 
 static void measure_screen(weft_overlay *overlay, const weft_screen *screen) {
     weft_ui *ui = &overlay->ui;
     const float display = screen->scale > 0 ? screen->scale : 1;
-    const float scale = display * (float)weft_number(overlay, WEFT_OPTION_SCALE);
+    const float scale = display * (float)weft_number(&overlay->options, WEFT_OPTION_SCALE);
     ui->scale = WEFT_MAX(0.5f, WEFT_MIN(scale, 8));
     ui->screen = (weft_rect){0, 0, WEFT_MIN(screen->width, LARGEST_SCREEN),
                              WEFT_MIN(screen->height, LARGEST_SCREEN)};
@@ -206,8 +210,8 @@ static void measure_screen(weft_overlay *overlay, const weft_screen *screen) {
     ui->line = WEFT_MAX((int)ui->scale, 1);
     ui->pad = weft_ui_pixels(ui, 8);
     ui->row = ui->canvas.cell_height + weft_ui_pixels(ui, 3);
-    overlay->elapsed = screen->seconds > 0 ? WEFT_MIN(screen->seconds, 60) : 0;
-    overlay->seconds += overlay->elapsed;
+    ui->elapsed = screen->seconds > 0 ? WEFT_MIN(screen->seconds, 60) : 0;
+    ui->seconds += ui->elapsed;
 }
 
 size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *given, const weft_quad **quads,
@@ -216,12 +220,12 @@ size_t weft_overlay_draw_(weft_overlay *overlay, const weft_screen *given, const
         return 0;
     }
     *quads = NULL;
-    if (!overlay || !overlay->session || !given) {
+    if (!overlay || !overlay->feed.session || !given) {
         return 0;
     }
     weft_screen screen;
     weft_copy_sized(&screen, sizeof screen, given, size);
-    const bool shown = weft_flag(overlay, WEFT_OPTION_VISIBLE) && screen.width > 0 &&
+    const bool shown = weft_flag(&overlay->options, WEFT_OPTION_VISIBLE) && screen.width > 0 &&
                        screen.height > 0 && screen.font && screen.font->cell && screen.font->glyph;
     overlay->on_screen = shown && takes_input(overlay);
     if (!overlay->on_screen) {

@@ -16,14 +16,15 @@
     "last", "average", "min", "max", "p50", "p95", "p99", "self_last", "self", "self_min", \
         "self_max", "calls", "call", "self_call", "suspended", "total", "counters"
 
+#define VIEW_NAME(CONSTANT, name) #name,
+
+static const char *const view_choices[] = {WEFT_VIEWS(VIEW_NAME) NULL};
 static const char *const column_choices[] = {MEASURE_NAMES, "bar", NULL};
 static const char *const initial_columns[] = {"last", "average", "min",  "max",
                                               "self", "calls",   "call", "bar"};
 
 static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
-    [WEFT_OPTION_VIEW] = {"view",
-                          CHOICES("hud", "bars", "timeline", "graphs", "hitches", "locks", "memory",
-                                  "messages", "cpu", "flame", "status"),
+    [WEFT_OPTION_VIEW] = {"view", WEFT_SETTING_CHOICE, .choices = view_choices,
                           .initial.text = "bars", .help = "The view that the overlay shows."},
     [WEFT_OPTION_VISIBLE] = {"visible", WEFT_SETTING_FLAG, .transient = true,
                              .help = "Whether the overlay is shown. Recording goes on either way."},
@@ -236,4 +237,5 @@ bool weft_setting_check(const weft_setting *setting, const weft_setting_value *v
 
 #undef LONGEST_MS
 #undef CHOICES
+#undef VIEW_NAME
 #undef MEASURE_NAMES

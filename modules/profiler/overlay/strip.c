@@ -1,52 +1,30 @@
 // The frame strip: a column for each frame's CPU and GPU time, and the way to select frames.
-#include "overlay/state.h"
+#include "overlay/strip.h"
 
 #include <math.h>
 
-enum { SLOT_PIXELS = 5, FEWEST_SLOTS = 20, GUTTER_CELLS = 19, SCALE_CELLS = 9 };
-
 typedef struct strip_layout {
-    weft_overlay *overlay;
+    weft_view *view;
     weft_frame_axis axis;
     weft_rect rect; // of both graphs
 } strip_layout;
 
-int weft_gutter_width(const weft_ui *ui) {
-    return WEFT_MIN(weft_ui_cells(ui, GUTTER_CELLS), ui->screen.x1 / 4);
-}
-
-size_t weft_strip_capacity(const weft_overlay *overlay) {
-    const weft_ui *ui = &overlay->ui;
-    const int width = ui->screen.x1 - weft_gutter_width(ui) - weft_ui_cells(ui, SCALE_CELLS);
-    const int slots = width / weft_ui_pixels(ui, SLOT_PIXELS);
-    return (size_t)WEFT_MAX(slots, FEWEST_SLOTS);
-}
-
-weft_frame_axis weft_strip_axis(weft_overlay *overlay) {
-    weft_strip_state *strip = &overlay->views.strip;
-    const weft_frames ended = weft_frames_latest(&overlay->feed.snapshot, SIZE_MAX);
-    const size_t capacity = weft_strip_capacity(overlay), most = WEFT_MAX(ended.count, capacity);
-    const size_t chosen = (size_t)weft_number(overlay, WEFT_OPTION_STRIP_FRAMES);
-    size_t slots = overlay->capture ? ended.count : capacity;
-    slots = chosen && overlay->feed.frozen ? WEFT_MIN(chosen, most) : slots;
-    slots = WEFT_MAX(slots, FEWEST_SLOTS);
+static weft_frame_axis find_strip_axis(weft_view *view) {
+    weft_strip_state *strip = view->state;
+    const weft_frames ended = weft_frames_latest(&view->feed->snapshot, SIZE_MAX);
+    const size_t capacity = weft_strip_capacity(view->ui), most = WEFT_MAX(ended.count, capacity);
+    const size_t chosen = (size_t)weft_number(view->options, WEFT_OPTION_STRIP_FRAMES);
+    size_t slots = weft_feed_is_fixed(view->feed) ? ended.count : capacity;
+    slots = chosen && view->feed->frozen ? WEFT_MIN(chosen, most) : slots;
+    slots = WEFT_MAX(slots, WEFT_FEWEST_SLOTS);
     const size_t count = WEFT_MIN(slots, ended.count);
-    if (strip->epoch != overlay->feed.epoch) {
-        strip->epoch = overlay->feed.epoch;
+    if (strip->epoch != view->feed->epoch) {
+        strip->epoch = view->feed->epoch;
         strip->behind = 0;
     }
     strip->behind = WEFT_MAX(0, WEFT_MIN(strip->behind, (double)(ended.count - count)));
     const size_t first = ended.count - count - (size_t)strip->behind;
     return (weft_frame_axis){{ended.snapshot, first, count}, slots};
-}
-
-const weft_pace *weft_scope_pace(weft_overlay *overlay) {
-    weft_strip_state *strip = &overlay->views.strip;
-    if (weft_feed_due(overlay, &strip->refresh, 0)) {
-        strip->pace =
-            weft_pace_of(overlay->feed.scope.frames, overlay->memory, &overlay->feed.scratch);
-    }
-    return &strip->pace;
 }
 
 // The slowest frame of the column nearest to `x`.
@@ -73,9 +51,9 @@ static weft_rect rect_of_frames(const strip_layout *layout, weft_frames frames) 
     return rect;
 }
 
-static void describe_frame(weft_overlay *overlay, const weft_frame_info *frame) {
-    weft_ui *ui = &overlay->ui;
-    const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
+static void describe_frame(weft_view *view, const weft_frame_info *frame) {
+    weft_ui *ui = view->ui;
+    const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     const int64_t ns = frame->end - frame->begin;
     weft_tip_begin(ui, 0, weft_show("Frame %llu", (unsigned long long)frame->number).text,
                    weft_show_clock(frame->begin).text);
@@ -87,7 +65,7 @@ static void describe_frame(weft_overlay *overlay, const weft_frame_info *frame) 
                  : frame->gpu_block_count               ? weft_show_time((double)frame->gpu_ns).text
                                                         : "",
                  weft_pace_color(frame->gpu_ns, reference, WEFT_INK_TEXT));
-    const weft_hitch *hitch = weft_hitches_find(weft_shown_hitches(overlay), frame->number);
+    const weft_hitch *hitch = weft_hitches_find(weft_shown_hitches(view->feed), frame->number);
     if (hitch || frame->excused) {
         weft_tip_add(ui, hitch ? "hitch" : "excused", hitch ? hitch->text : "meant to be slow",
                      hitch ? weft_hitch_color(hitch) : WEFT_INK_MUTED);
@@ -100,10 +78,10 @@ static void describe_frame(weft_overlay *overlay, const weft_frame_info *frame) 
 }
 
 static void select_by_pointer(const strip_layout *layout) {
-    weft_overlay *overlay = layout->overlay;
-    weft_ui *ui = &overlay->ui;
-    weft_strip_state *strip = &overlay->views.strip;
-    const weft_snapshot *snapshot = &overlay->feed.snapshot;
+    weft_view *view = layout->view;
+    weft_ui *ui = view->ui;
+    weft_strip_state *strip = view->state;
+    const weft_snapshot *snapshot = &view->feed->snapshot;
     const weft_drag drag = weft_ui_drag(ui, strip, layout->rect, WEFT_MOUSE_LEFT);
     if (drag != WEFT_DRAG_BEGAN && drag != WEFT_DRAG_MOVING) {
         return;
@@ -114,74 +92,61 @@ static void select_by_pointer(const strip_layout *layout) {
     const uint64_t from =
         snapshot->frames.items[WEFT_MIN(index, snapshot->frames.count - 1)].number;
     const uint64_t first = WEFT_MIN(from, here->number), last = WEFT_MAX(from, here->number);
-    weft_set_number(overlay, WEFT_OPTION_FRAME_COUNT, (double)(last - first + 1));
-    weft_set_number(overlay, WEFT_OPTION_FRAME, (double)first);
-}
-
-void weft_select_frame_near(weft_overlay *overlay, double index) {
-    const weft_frames ended = weft_frames_latest(&overlay->feed.snapshot, SIZE_MAX);
-    if (ended.count) {
-        index = WEFT_MAX(0, WEFT_MIN(index, (double)ended.count - 1));
-        weft_set_number(overlay, WEFT_OPTION_FRAME_COUNT, 1);
-        weft_set_number(overlay, WEFT_OPTION_FRAME,
-                        (double)ended.snapshot->frames.items[(size_t)index].number);
-    }
+    weft_select_frames(view, first, last - first + 1);
 }
 
 // The timeline steps from the frame in its middle instead.
-static void select_by_keys(weft_overlay *overlay) {
-    if (!overlay->feed.frozen || weft_choice(overlay, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE) {
+static void select_by_keys(weft_view *view) {
+    if (!view->feed->frozen || weft_choice(view->options, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE) {
         return;
     }
-    const weft_frames selected = weft_selected_frames(overlay);
-    const size_t first = selected.count ? selected.first : overlay->feed.snapshot.frames.count;
-    if (weft_ui_key(&overlay->ui, WEFT_KEY_PAGE_UP)) {
-        weft_select_frame_near(overlay, (double)first - 1);
-    } else if (weft_ui_key(&overlay->ui, WEFT_KEY_PAGE_DOWN)) {
-        weft_select_frame_near(overlay, (double)(first + selected.count));
+    const weft_frames selected = weft_selected_frames(view->feed);
+    const size_t first = selected.count ? selected.first : view->feed->snapshot.frames.count;
+    if (weft_ui_key(view->ui, WEFT_KEY_PAGE_UP)) {
+        weft_select_frame_near(view, (double)first - 1);
+    } else if (weft_ui_key(view->ui, WEFT_KEY_PAGE_DOWN)) {
+        weft_select_frame_near(view, (double)(first + selected.count));
     }
 }
 
 static void move_strip_by_pointer(const strip_layout *layout) {
-    weft_overlay *overlay = layout->overlay;
-    weft_ui *ui = &overlay->ui;
-    weft_strip_state *strip = &overlay->views.strip;
+    weft_view *view = layout->view;
+    weft_ui *ui = view->ui;
+    weft_strip_state *strip = view->state;
     const double slots = (double)layout->axis.slots,
                  width = WEFT_MAX(weft_rect_width(layout->rect), 1);
     const weft_drag drag = weft_ui_drag(ui, strip, layout->rect, WEFT_MOUSE_RIGHT);
     if (drag == WEFT_DRAG_BEGAN) {
         strip->drag_from = strip->behind;
-        weft_set_flag(overlay, WEFT_OPTION_PAUSED, true);
+        weft_set_flag(view, WEFT_OPTION_PAUSED, true);
     } else if (drag == WEFT_DRAG_MOVING) {
         strip->behind = strip->drag_from + (ui->x - ui->drag_x) * slots / width;
     }
     float across, away;
     if (weft_ui_wheel(ui, layout->rect, &across, &away)) {
-        const size_t most = WEFT_MAX(overlay->feed.snapshot.frames.count, 2 * layout->axis.slots);
+        const size_t most = WEFT_MAX(view->feed->snapshot.frames.count, 2 * layout->axis.slots);
         const double wanted =
-            round(WEFT_MAX(FEWEST_SLOTS, WEFT_MIN(slots * pow(0.8, away), (double)most)));
+            round(WEFT_MAX(WEFT_FEWEST_SLOTS, WEFT_MIN(slots * pow(0.8, away), (double)most)));
         strip->behind += (slots - wanted) * (layout->rect.x1 - ui->x) / width - across * slots / 10;
-        weft_set_flag(overlay, WEFT_OPTION_PAUSED, true);
-        weft_set_number(overlay, WEFT_OPTION_STRIP_FRAMES, wanted);
+        weft_set_flag(view, WEFT_OPTION_PAUSED, true);
+        weft_set_number(view, WEFT_OPTION_STRIP_FRAMES, wanted);
     }
 }
 
-static weft_frames frames_in_focus(weft_overlay *overlay) {
-    const weft_timeline_state *timeline = &overlay->views.timeline;
-    const weft_scope *scope = &overlay->feed.scope;
-    if (weft_choice(overlay, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE && overlay->feed.frozen) {
-        const double margin = timeline->span / 25;
-        return weft_frames_between(&overlay->feed.snapshot, (int64_t)(timeline->begin + margin),
-                                   (int64_t)(timeline->begin + timeline->span - margin));
+static weft_frames frames_in_focus(weft_view *view) {
+    const weft_scope *scope = &view->feed->scope;
+    if (weft_choice(view->options, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE && view->feed->frozen) {
+        return weft_frames_between(&view->feed->snapshot, view->feed->focus_begin,
+                                   view->feed->focus_end);
     }
     const bool chosen = scope->kind == WEFT_SCOPE_SELECTION || scope->kind == WEFT_SCOPE_RANGE;
-    return chosen ? scope->frames : (weft_frames){&overlay->feed.snapshot, 0, 0};
+    return chosen ? scope->frames : (weft_frames){&view->feed->snapshot, 0, 0};
 }
 
 // Scrolls the strip when the focus moves out of it, and otherwise leaves it where it was put.
-static void follow_focus(weft_overlay *overlay, weft_frames focus) {
-    weft_strip_state *strip = &overlay->views.strip;
-    const weft_frames shown = weft_strip_axis(overlay).frames;
+static void follow_focus(weft_view *view, weft_frames focus) {
+    weft_strip_state *strip = view->state;
+    const weft_frames shown = find_strip_axis(view).frames;
     const size_t middle = focus.first + focus.count / 2;
     if (!focus.count || strip->followed == focus.snapshot->frames.items[middle].end) {
         return;
@@ -192,15 +157,15 @@ static void follow_focus(weft_overlay *overlay, weft_frames focus) {
     }
 }
 
-static void label_strip_graph(weft_overlay *overlay, weft_rect *graph, const char *title,
+static void label_strip_graph(weft_view *view, weft_rect *graph, const char *title,
                               int64_t average_ns, double top_ns, weft_color color) {
-    weft_ui *ui = &overlay->ui;
+    weft_ui *ui = view->ui;
     weft_rect gutter = weft_cut_left(graph, weft_gutter_width(ui));
-    weft_rect scale = weft_cut_right(graph, weft_ui_cells(ui, SCALE_CELLS));
+    weft_rect scale = weft_cut_right(graph, weft_ui_cells(ui, WEFT_SCALE_CELLS));
     gutter = weft_rect_inset(weft_cut_top(&gutter, ui->row), ui->pad, 0);
     weft_ui_swatch(ui, &gutter, color);
     gutter.x0 = weft_write(&ui->canvas, gutter, WEFT_INK_MUTED, title);
-    const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
+    const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     weft_ui_figure(ui, gutter, weft_pace_color(average_ns, reference, WEFT_INK_BRIGHT),
                    average_ns ? weft_show_time((double)average_ns).text : "–");
     scale.x0 += ui->pad / 2;
@@ -217,8 +182,8 @@ static void label_strip_graph(weft_overlay *overlay, weft_rect *graph, const cha
 
 // Each has a small arrowhead under the graphs, which points at its column.
 static void mark_strip_hitches(const strip_layout *layout) {
-    weft_ui *ui = &layout->overlay->ui;
-    const weft_hitch_array *hitches = weft_shown_hitches(layout->overlay);
+    weft_ui *ui = layout->view->ui;
+    const weft_hitch_array *hitches = weft_shown_hitches(layout->view->feed);
     for (size_t i = 0; i < hitches->count; i++) {
         const weft_rect column = rect_of_frames(
             layout, weft_frames_numbered(layout->axis.frames.snapshot, hitches->items[i].frame, 1));
@@ -232,8 +197,8 @@ static void mark_strip_hitches(const strip_layout *layout) {
 }
 
 static void mark_strip_frames(const strip_layout *layout, weft_frames focus) {
-    weft_overlay *overlay = layout->overlay;
-    weft_ui *ui = &overlay->ui;
+    weft_view *view = layout->view;
+    weft_ui *ui = view->ui;
     const weft_rect chosen = rect_of_frames(layout, focus);
     if (chosen.x1 > chosen.x0) {
         weft_fill(&ui->canvas, chosen, weft_with_alpha(WEFT_INK_ACCENT, 70));
@@ -241,53 +206,53 @@ static void mark_strip_frames(const strip_layout *layout, weft_frames focus) {
                     WEFT_INK_ACCENT);
     }
     if (weft_ui_hovers(ui, layout->rect)) {
-        const weft_frames one = {&overlay->feed.snapshot, frame_under(layout, ui->x), 1};
+        const weft_frames one = {&view->feed->snapshot, frame_under(layout, ui->x), 1};
         weft_fill(&ui->canvas, rect_of_frames(layout, one), weft_with_alpha(WEFT_INK_BRIGHT, 90));
         const weft_frame_info *frame = &one.snapshot->frames.items[one.first];
-        describe_frame(overlay, frame);
+        describe_frame(view, frame);
         weft_tip_add_image(ui, weft_snapshot_image(one.snapshot, one.first), frame->number);
     }
 }
 
-int weft_strip_build(weft_overlay *overlay, weft_rect area) {
-    weft_ui *ui = &overlay->ui;
-    weft_strip_state *strip = &overlay->views.strip;
-    const weft_frames focus = frames_in_focus(overlay);
-    follow_focus(overlay, focus);
-    strip_layout layout = {.overlay = overlay, .axis = weft_strip_axis(overlay)};
-    const weft_pace *pace = weft_scope_pace(overlay);
+int weft_strip_build(weft_view *view, weft_rect area) {
+    weft_ui *ui = view->ui;
+    weft_strip_state *strip = view->state;
+    const weft_frames focus = frames_in_focus(view);
+    follow_focus(view, focus);
+    strip_layout layout = {.view = view, .axis = find_strip_axis(view)};
+    const weft_pace *pace = weft_scope_pace(view->feed);
     const bool roomy = weft_rect_height(area) > 28 * ui->row;
     weft_cut_top(&area, ui->pad / 2);
 
     weft_rect cpu = weft_cut_top(&area, roomy ? 5 * ui->row / 2 : 3 * ui->row / 2);
-    strip->top_ns = weft_frame_time_top(overlay, layout.axis.frames, strip->top_ns);
-    label_strip_graph(overlay, &cpu, "CPU", pace->average_ns, strip->top_ns, WEFT_INK_CPU);
+    strip->top_ns = weft_frame_time_top(view, layout.axis.frames, strip->top_ns);
+    label_strip_graph(view, &cpu, "CPU", pace->average_ns, strip->top_ns, WEFT_INK_CPU);
     if (roomy && pace->average_ns) {
         const double rate = 1e9 / (double)pace->average_ns;
         weft_ui_figure(ui, (weft_rect){0, cpu.y0 + ui->row, cpu.x0 - ui->pad, cpu.y0 + 2 * ui->row},
                        WEFT_INK_MUTED,
                        weft_show("%s fps", weft_format_fixed(rate, rate < 10).text).text);
     }
-    weft_draw_frame_times(overlay, layout.axis, cpu, strip->top_ns, false);
-    weft_label_spikes(overlay, layout.axis, cpu, strip->top_ns);
+    weft_draw_frame_times(view, layout.axis, cpu, strip->top_ns, false);
+    weft_label_spikes(view, layout.axis, cpu, strip->top_ns);
     layout.rect = cpu;
-    if (overlay->feed.snapshot.gpu_blocks.count) {
+    if (view->feed->snapshot.gpu_blocks.count) {
         weft_cut_top(&area, ui->pad / 2);
         weft_rect gpu = weft_cut_top(&area, ui->row);
         strip->gpu_top_ns = weft_gpu_time_top(layout.axis.frames, strip->gpu_top_ns);
-        label_strip_graph(overlay, &gpu, "GPU", pace->gpu_average_ns, strip->gpu_top_ns,
-                          WEFT_INK_GPU);
-        weft_draw_frame_times(overlay, layout.axis, gpu, strip->gpu_top_ns, true);
+        label_strip_graph(view, &gpu, "GPU", pace->gpu_average_ns, strip->gpu_top_ns, WEFT_INK_GPU);
+        weft_draw_frame_times(view, layout.axis, gpu, strip->gpu_top_ns, true);
         layout.rect.y1 = gpu.y1;
     }
     if (layout.axis.frames.count) {
         mark_strip_frames(&layout, focus);
         select_by_pointer(&layout);
-        select_by_keys(overlay);
+        select_by_keys(view);
         move_strip_by_pointer(&layout);
     }
     weft_cut_top(&area, ui->pad / 2);
     weft_fill(&ui->canvas, weft_cut_top(&area, ui->line), WEFT_INK_LINE);
     mark_strip_hitches(&layout);
+    view->axis = find_strip_axis(view);
     return area.y0;
 }

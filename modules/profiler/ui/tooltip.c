@@ -121,3 +121,31 @@ void weft_tip_draw(weft_ui *ui, const weft_tip *tip, weft_rect rect) {
                      tip_picture_zoom(ui));
     }
 }
+
+void weft_tip_pin(weft_ui *ui) {
+    ui->pinned = ui->tip;
+    ui->pinned_rect = weft_tip_place(ui, &ui->tip, ui->x, ui->y);
+}
+
+void weft_pinned_tip_handle(weft_ui *ui) {
+    weft_rect *rect = &ui->pinned_rect;
+    if (!ui->pinned.shown) {
+        return;
+    }
+    const weft_drag drag = weft_ui_drag(ui, rect, *rect, WEFT_MOUSE_LEFT);
+    if (drag == WEFT_DRAG_MOVING && weft_rect_has(ui->screen, ui->x, ui->y)) {
+        rect->x0 += ui->x - ui->drag_x;
+        rect->y0 += ui->y - ui->drag_y;
+        ui->drag_x = ui->x;
+        ui->drag_y = ui->y;
+    } else if (drag == WEFT_DRAG_CLICKED) {
+        ui->pinned.shown = false;
+        ui->pin_dismissed = true;
+    }
+    *rect = weft_tip_at(ui, &ui->pinned, rect->x0, rect->y0);
+}
+
+void weft_pinned_tip_draw(weft_ui *ui) {
+    weft_tip_draw(ui, &ui->pinned, ui->pinned_rect);
+    weft_stroke(&ui->canvas, ui->pinned_rect, ui->line, WEFT_INK_ACCENT);
+}

@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+enum { NOTICE_SECONDS = 5 };
+
 int weft_ui_pixels(const weft_ui *ui, float length) {
     const int pixels = (int)(length * ui->scale + 0.5f);
     return WEFT_MAX(pixels, 1);
@@ -201,4 +203,46 @@ void weft_ui_dashes(weft_ui *ui, int x0, int x1, int y, weft_color color) {
 void weft_ui_popup(weft_ui *ui, weft_rect rect) {
     weft_fill(&ui->canvas, rect, WEFT_INK_BAR);
     weft_stroke(&ui->canvas, rect, ui->line, WEFT_INK_BORDER);
+}
+
+void weft_write_legend_figure(weft_ui *ui, weft_rect *row, const char *label, const char *figure) {
+    const int cells = (int)weft_text_characters(figure) + 3;
+    const int width = weft_text_width(&ui->canvas, label) + weft_ui_cells(ui, WEFT_MAX(cells, 10));
+    if (weft_rect_width(*row) >= width + weft_ui_cells(ui, 14)) {
+        weft_rect box = weft_cut_right(row, width);
+        box.x1 -= weft_text_width(&ui->canvas, figure) + ui->pad;
+        weft_write_right(&ui->canvas, box, WEFT_INK_FAINT, label);
+        weft_ui_figure(ui, (weft_rect){box.x1, box.y0, row->x1 + width, box.y1}, WEFT_INK_TEXT,
+                       figure);
+    }
+}
+
+weft_rect weft_cut_toolbar(const weft_ui *ui, weft_rect *area) {
+    const weft_rect row = weft_cut_top(area, ui->row + ui->pad * 3 / 2);
+    return weft_rect_inset(row, ui->pad, ui->pad * 5 / 8);
+}
+
+int weft_say_empty(weft_ui *ui, weft_rect area, const char *text) {
+    const weft_rect box = weft_cut_top(&area, 3 * ui->row);
+    weft_write_centred(&ui->canvas, box, WEFT_INK_MUTED, text);
+    return box.y1;
+}
+
+void weft_notify(weft_ui *ui, weft_color color, const char *text) {
+    ui->notice = weft_show("%s", text);
+    ui->notice_color = color;
+    ui->notice_until = ui->seconds + NOTICE_SECONDS;
+}
+
+void weft_notice_draw(weft_ui *ui) {
+    if (ui->seconds >= ui->notice_until) {
+        return;
+    }
+    const int width =
+        WEFT_MIN(weft_ui_button_width(ui, ui->notice.text) + 2 * ui->pad, ui->screen.x1);
+    const int x = (ui->screen.x1 - width) / 2, y = ui->screen.y1 - 4 * ui->row;
+    const weft_rect rect = {x, y, x + width, y + ui->row + ui->pad};
+    weft_ui_popup(ui, rect);
+    weft_write_centred(&ui->canvas, weft_rect_inset(rect, ui->pad, 0), ui->notice_color,
+                       ui->notice.text);
 }

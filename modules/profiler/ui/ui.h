@@ -61,6 +61,10 @@ typedef struct weft_ui {
     float scale;
     int line, pad, row; // a hairline, the space around things, and a line of text with its room
 
+    bool building, drawing; // building without drawing is handling an input event
+    double seconds;         // of drawing so far
+    float elapsed;          // since the draw before
+
     const weft_input *event; // NULL while drawing, and once used
     int x, y;                // the pointer
     unsigned modifiers;
@@ -71,7 +75,15 @@ typedef struct weft_ui {
     bool drag_moved;
     const void *focus;
     bool focus_seen; // in this pass
+
     weft_tip tip;
+    weft_tip pinned; // a copy that stays on the screen
+    weft_rect pinned_rect;
+    bool pin_dismissed; // by a click on it; whoever pinned it clears this
+
+    weft_line_text notice;
+    weft_color notice_color;
+    double notice_until;
 } weft_ui;
 
 // A length at scale 1, in pixels; at least 1.
@@ -113,6 +125,15 @@ void weft_ui_figure(weft_ui *ui, weft_rect box, weft_color color, const char *te
 void weft_ui_swatch(weft_ui *ui, weft_rect *row, weft_color color);
 void weft_ui_dashes(weft_ui *ui, int x0, int x1, int y, weft_color color);
 void weft_ui_popup(weft_ui *ui, weft_rect rect);
+// A label and a figure, cut from the right of `row` if there is room.
+void weft_write_legend_figure(weft_ui *ui, weft_rect *row, const char *label, const char *figure);
+// Cuts a row for controls from the top of `area`.
+weft_rect weft_cut_toolbar(const weft_ui *ui, weft_rect *area);
+// Says why an area is empty, and returns the y at which that ends.
+int weft_say_empty(weft_ui *ui, weft_rect area, const char *text);
+// A notice is a line of text that shows for a few seconds.
+void weft_notify(weft_ui *ui, weft_color color, const char *text);
+void weft_notice_draw(weft_ui *ui);
 
 void weft_tip_begin(weft_ui *ui, weft_color swatch, const char *title, const char *aside);
 // With an empty label, the value takes the whole line.
@@ -124,3 +145,8 @@ weft_rect weft_tip_at(const weft_ui *ui, const weft_tip *tip, int x, int y);
 // Where the tip stands for a pointer here: beside it, and on the screen.
 weft_rect weft_tip_place(const weft_ui *ui, const weft_tip *tip, int x, int y);
 void weft_tip_draw(weft_ui *ui, const weft_tip *tip, weft_rect rect);
+// Copies the tip, to stay where it stands.
+void weft_tip_pin(weft_ui *ui);
+// The pinned tip can be dragged out of the way, and a click dismisses it.
+void weft_pinned_tip_handle(weft_ui *ui);
+void weft_pinned_tip_draw(weft_ui *ui);

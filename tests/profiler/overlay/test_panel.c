@@ -2,8 +2,7 @@
 #include "tests/profiler/support/screen.h"
 
 #include "base/error.h"
-#include "overlay/menu.h"
-#include "overlay/options.h"
+#include "overlay/state.h"
 
 #include <stdio.h>
 
@@ -138,10 +137,10 @@ static void open_view(int view) {
         const weft_rect item =
             text_in((weft_rect){0, button.y1, button.x1 / 2, screen.height}, "HUD");
         const weft_rect found = text_in((weft_rect){item.x0, item.y0, item.x0 + 1, screen.height},
-                                        weft_view_titles[view]);
+                                        weft_view_kinds[view]->title);
         click(found.x1 - 1, found.y1 - 1, WEFT_MOUSE_LEFT);
     } else {
-        click_text(weft_view_titles[view]);
+        click_text(weft_view_kinds[view]->title);
     }
 }
 

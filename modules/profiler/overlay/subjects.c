@@ -1,0 +1,125 @@
+// What several views share: the list of tracks, and the zones and plots to follow.
+#include "overlay/feed.h"
+#include "query/outline.h"
+
+enum { RELIST_FRAMES = 256, LATE_GPU_FRAMES = 8, DEFAULT_PLOTS = 4, DEFAULT_ZONES = 6 };
+
+// Both lists are in the same order, so one pass finds each listed track.
+static bool knows_listed_tracks(const weft_tracks_seen *list) {
+    size_t at = 0;
+    for (size_t i = 0; i < list->listed.count; i++) {
+        const weft_track *track = &list->listed.items[i];
+        for (; at < list->known.count && list->known.items[at].id != track->id; at++) {
+        }
+        if (at == list->known.count || list->known.items[at].name != track->name ||
+            list->known.items[at].column_count < track->column_count) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const weft_track_list *weft_known_tracks(weft_feed *feed) {
+    weft_tracks_seen *list = &feed->tracks;
+    const weft_snapshot *snapshot = &feed->snapshot;
+    if (list->pin == feed->pin || !snapshot->frames.count) {
+        return &list->known;
+    }
+    const uint64_t newest = snapshot->frames.items[snapshot->frames.count - 1].number;
+    const uint64_t from = list->checked_frame - WEFT_MIN(list->checked_frame, LATE_GPU_FRAMES);
+    if (list->epoch != feed->epoch || newest - list->listed_frame > RELIST_FRAMES ||
+        !weft_tracks_list(weft_frames_numbered(snapshot, from, newest + 1 - from), feed->memory,
+                          &list->listed) ||
+        !knows_listed_tracks(list)) {
+        weft_tracks_list(weft_frames_all(snapshot), feed->memory, &list->known);
+        list->version++;
+        list->listed_frame = newest;
+    }
+    list->pin = feed->pin;
+    list->epoch = feed->epoch;
+    list->checked_frame = newest;
+    return &list->known;
+}
+
+weft_line_text weft_name_track(const weft_feed *feed, const weft_track *track) {
+    weft_track_name fallback;
+    weft_line_text name;
+    weft_text_copy(name.text, sizeof name.text,
+                   weft_track_label(feed->snapshot.catalog, track, &fallback));
+    return name;
+}
+
+weft_line_text weft_name_track_id(weft_feed *feed, uint32_t track) {
+    const weft_track_list *known = weft_known_tracks(feed);
+    for (size_t i = 0; i < known->count; i++) {
+        if (known->items[i].id == track) {
+            return weft_name_track(feed, &known->items[i]);
+        }
+    }
+    return weft_show("Track %u", (unsigned)track);
+}
+
+size_t weft_chosen_plots(weft_feed *feed, uint32_t out[WEFT_MAX_GRAPHS]) {
+    const weft_catalog *catalog = feed->snapshot.catalog;
+    const weft_setting_value *chosen = weft_value(feed->options, WEFT_OPTION_PLOTS);
+    for (size_t i = 0; i < chosen->count; i++) {
+        out[i] = weft_catalog_find(catalog, WEFT_SITE_PLOT, "", chosen->items[i]);
+    }
+    if (chosen->count) {
+        return chosen->count;
+    }
+    weft_usual_subjects *usual = &feed->subjects;
+    for (const uint32_t count = weft_catalog_count(catalog);
+         usual->sites_seen < count && usual->first_plot_count < DEFAULT_PLOTS;
+         usual->sites_seen++) {
+        const weft_site *site = weft_catalog_site(catalog, usual->sites_seen);
+        if (site->kind == WEFT_SITE_PLOT && site->canonical == usual->sites_seen) {
+            usual->first_plots[usual->first_plot_count++] = usual->sites_seen;
+        }
+    }
+    memcpy(out, usual->first_plots, sizeof usual->first_plots);
+    return usual->first_plot_count;
+}
+
+static bool has_site(const uint32_t *sites, size_t count, uint32_t site) {
+    for (; count && sites[count - 1] != site; count--) {
+    }
+    return count != 0;
+}
+
+// Graphs that kept changing places could not be read, so the choice stands while it is fair.
+static void choose_heaviest(weft_feed *feed) {
+    weft_usual_subjects *usual = &feed->subjects;
+    const weft_breakdown *figures = weft_feed_figures(feed, (weft_breakdown_request){0});
+    if (usual->figures_version == feed->figures_version ||
+        figures->request.shape != WEFT_BY_CHANNEL) {
+        return;
+    }
+    usual->figures_version = feed->figures_version;
+    uint32_t best[2 * DEFAULT_ZONES];
+    const size_t found = weft_heaviest_zones(figures, best, WEFT_COUNT_OF(best));
+    const size_t wanted = WEFT_MIN(found, DEFAULT_ZONES);
+    bool fair = wanted == usual->heaviest_count;
+    for (size_t i = 0; fair && i < wanted; i++) {
+        fair = has_site(best, WEFT_MIN(found, 2 * i + 2), usual->heaviest[i]);
+    }
+    if (!fair) {
+        memcpy(usual->heaviest, best, wanted * sizeof *best);
+        usual->heaviest_count = wanted;
+    }
+}
+
+weft_subjects weft_find_subjects(weft_feed *feed, size_t heaviest) {
+    const weft_setting_value *chosen = weft_value(feed->options, WEFT_OPTION_GRAPHS);
+    weft_subjects subjects = {.zone_count = chosen->count};
+    for (size_t i = 0; i < chosen->count; i++) {
+        subjects.sites[i] = weft_catalog_find_zone(feed->snapshot.catalog, chosen->items[i]);
+    }
+    if (!chosen->count) {
+        choose_heaviest(feed);
+        subjects.zone_count = WEFT_MIN(feed->subjects.heaviest_count, heaviest);
+        memcpy(subjects.sites, feed->subjects.heaviest, subjects.zone_count * sizeof(uint32_t));
+    }
+    subjects.plot_count = weft_chosen_plots(feed, subjects.sites + subjects.zone_count);
+    return subjects;
+}

@@ -1,0 +1,145 @@
+// What views do through their context: change settings, select frames, and say what they cover.
+#include "overlay/view.h"
+
+#include "base/error.h"
+
+enum { FIELD_CELLS = 24 };
+
+bool weft_view_set(weft_view *view, weft_option option, const weft_setting_value *value) {
+    const bool was_paused = weft_flag(view->options, WEFT_OPTION_PAUSED);
+    if (!weft_options_set(view->options, option, value)) {
+        return false;
+    }
+    // A view that is being built is still reading the snapshot.
+    if (view->ui->building) {
+        return true;
+    }
+    if (was_paused != weft_flag(view->options, WEFT_OPTION_PAUSED)) {
+        weft_feed_update(view->feed, false);
+    }
+    if (!weft_flag(view->options, WEFT_OPTION_VISIBLE)) {
+        weft_feed_rest(view->feed);
+    }
+    return true;
+}
+
+static void set_or_notify(weft_view *view, weft_option option, weft_setting_value value) {
+    if (!weft_view_set(view, option, &value)) {
+        weft_notify(view->ui, WEFT_INK_ERROR, weft_last_error());
+    }
+}
+
+void weft_set_flag(weft_view *view, weft_option option, bool flag) {
+    set_or_notify(view, option, (weft_setting_value){.flag = flag});
+}
+
+void weft_set_number(weft_view *view, weft_option option, double number) {
+    const weft_setting *setting = weft_setting_at(option);
+    number = WEFT_MAX(setting->min, WEFT_MIN(number, setting->max));
+    set_or_notify(view, option, (weft_setting_value){.number = number});
+}
+
+void weft_set_text(weft_view *view, weft_option option, const char *text) {
+    set_or_notify(view, option, (weft_setting_value){.text = text});
+}
+
+void weft_set_choice(weft_view *view, weft_option option, int choice) {
+    weft_set_text(view, option, weft_setting_at(option)->choices[choice]);
+}
+
+void weft_toggle_listed(weft_view *view, weft_option option, const char *item) {
+    const weft_setting_value *list = weft_value(view->options, option);
+    const char *items[WEFT_MAX_LIST_ITEMS + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        items[count] = list->items[i];
+        count += strcmp(list->items[i], item) != 0;
+    }
+    if (count == list->count) {
+        items[count++] = item;
+    }
+    set_or_notify(view, option, (weft_setting_value){.items = items, .count = count});
+}
+
+void weft_choice_buttons(weft_view *view, weft_rect *row, weft_option option,
+                         const char *const *labels) {
+    for (int i = 0; weft_setting_at(option)->choices[i]; i++) {
+        if (weft_ui_button(view->ui, row, labels[i], weft_choice(view->options, option) == i)) {
+            weft_set_choice(view, option, i);
+        }
+    }
+    weft_cut_left(row, view->ui->pad);
+}
+
+weft_edit weft_text_field(weft_view *view, weft_rect *row, weft_option option, const char *hint) {
+    weft_ui *ui = view->ui;
+    const weft_rect rect = weft_cut_left(row, weft_ui_cells(ui, FIELD_CELLS));
+    weft_cut_left(row, ui->pad);
+    char text[128];
+    weft_text_copy(text, sizeof text, weft_value(view->options, option)->text);
+    const weft_edit edit =
+        weft_ui_field(ui, weft_value(view->options, option), rect, text, sizeof text, hint);
+    if (edit == WEFT_EDIT_CHANGED) {
+        weft_set_text(view, option, text);
+    }
+    return edit;
+}
+
+weft_zone_path weft_path_of(const weft_source *source) {
+    weft_zone_path path;
+    const size_t length = weft_text_copy(path.text, WEFT_MAX_TEXT + 1, source->channel);
+    path.text[length] = '/';
+    weft_text_copy(path.text + length + 1, WEFT_MAX_TEXT + 1, source->name);
+    return path;
+}
+
+void weft_select_frames(weft_view *view, uint64_t first, uint64_t count) {
+    weft_set_number(view, WEFT_OPTION_FRAME_COUNT, (double)count);
+    weft_set_number(view, WEFT_OPTION_FRAME, (double)first);
+}
+
+void weft_select_frame_near(weft_view *view, double index) {
+    const weft_frames ended = weft_frames_latest(&view->feed->snapshot, SIZE_MAX);
+    if (ended.count) {
+        index = WEFT_MAX(0, WEFT_MIN(index, (double)ended.count - 1));
+        weft_select_frames(view, ended.snapshot->frames.items[(size_t)index].number, 1);
+    }
+}
+
+weft_time_span weft_span_with_margin(int64_t begin, int64_t end) {
+    const double length = WEFT_MAX((double)(end - begin), WEFT_SHORTEST_SPAN_NS);
+    return (weft_time_span){(double)begin - WEFT_FIT_MARGIN * length,
+                            (1 + 2 * WEFT_FIT_MARGIN) * length};
+}
+
+void weft_zoom_to_span(weft_view *view, weft_time_span span) {
+    const weft_snapshot *snapshot = &view->feed->snapshot;
+    if (snapshot->frames.count && view->feed->frozen) {
+        const double first = (double)snapshot->frames.items[0].begin;
+        const double last = (double)snapshot->frames.items[snapshot->frames.count - 1].end;
+        span.begin =
+            WEFT_MAX(first - 0.9 * span.length, WEFT_MIN(span.begin, last - 0.1 * span.length));
+    }
+    weft_set_number(view, WEFT_OPTION_ZOOM_START_MS, span.begin / 1e6);
+    weft_set_number(view, WEFT_OPTION_ZOOM_MS, span.length / 1e6);
+}
+
+void weft_timeline_show(weft_view *view, int64_t begin, int64_t end) {
+    weft_zoom_to_span(view, weft_span_with_margin(begin, end));
+    if (weft_choice(view->options, WEFT_OPTION_VIEW) != WEFT_VIEW_TIMELINE) {
+        weft_set_choice(view, WEFT_OPTION_VIEW, WEFT_VIEW_TIMELINE);
+    }
+}
+
+weft_color weft_panel_color(const weft_view *view) {
+    return weft_with_alpha(WEFT_INK_PANEL,
+                           (unsigned)(255 * weft_number(view->options, WEFT_OPTION_OPACITY)));
+}
+
+void weft_scope_toolbar(weft_view *view, weft_rect *area, const char *hint) {
+    weft_ui *ui = view->ui;
+    weft_rect row = weft_cut_toolbar(ui, area);
+    row.x1 = weft_write_right(&ui->canvas, row, WEFT_INK_MUTED, weft_scope_title(view->feed).text) -
+             ui->pad;
+    weft_write(&ui->canvas, row, WEFT_INK_FAINT, hint);
+}

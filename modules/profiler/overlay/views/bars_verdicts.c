@@ -1,0 +1,96 @@
+// What bars says of a row beyond its figures: its budgets, and its change from the baseline.
+#include "overlay/views/bars.h"
+
+#include <math.h>
+
+enum { DELTA_CELLS = 20, DELTA_PERCENT_CELLS = 9 };
+
+void weft_bars_mark_budget(weft_view *view, uint32_t site, weft_rect row, weft_rect bar) {
+    weft_ui *ui = view->ui;
+    const weft_budget_check *check = weft_scope_budgets(view->feed);
+    const double reference = (double)weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
+    bool broken = false;
+    for (size_t i = 0; i < check->results.count; i++) {
+        const weft_budget_result *result = &check->results.items[i];
+        const double share = view->feed->verdicts.limits.items[i].limit / reference;
+        broken |= result->site == site && result->broken;
+        if (result->site == site && share <= 1 && bar.x1 > bar.x0) {
+            const int x = bar.x0 + (int)ceil(share * weft_rect_width(bar));
+            weft_fill(&ui->canvas, (weft_rect){x - 2 * ui->line, row.y0, x, row.y1},
+                      result->broken ? WEFT_INK_ERROR : WEFT_INK_MUTED);
+        }
+    }
+    if (broken) {
+        row = weft_rect_inset(row, -ui->pad, 0);
+        weft_fill(&ui->canvas, row, weft_with_alpha(WEFT_INK_ERROR, 40));
+        weft_fill(&ui->canvas, weft_cut_left(&row, 3 * ui->line), WEFT_INK_ERROR);
+        if (weft_rect_width(bar) > weft_ui_cells(ui, 14)) {
+            const weft_rect label = weft_cut_right(&bar, weft_ui_cells(ui, 12));
+            weft_fill(&ui->canvas, label, weft_mix(WEFT_INK_PANEL, WEFT_INK_ERROR, 16));
+            weft_write_right(&ui->canvas, label, WEFT_INK_ERROR, "over budget");
+        }
+    }
+}
+
+void weft_bars_tip_budgets(weft_view *view, uint32_t site) {
+    const weft_budget_check *check = weft_scope_budgets(view->feed);
+    for (size_t i = 0; i < check->results.count; i++) {
+        const weft_limit *limit = &view->feed->verdicts.limits.items[i];
+        const weft_budget_result *result = &check->results.items[i];
+        if (result->site == site && result->frames) {
+            weft_tip_add(view->ui, weft_show("%s budget", weft_limit_statistic(limit).text).text,
+                         weft_show("%s of %s", weft_show_time(result->value).text,
+                                   weft_show_time(limit->limit).text)
+                             .text,
+                         result->broken ? WEFT_INK_ERROR : WEFT_INK_TEXT);
+        }
+    }
+}
+
+int weft_bars_delta_width(weft_view *view) {
+    weft_bars_state *bars = view->state;
+    if (!view->feed->baseline) {
+        return 0;
+    }
+    if (weft_feed_due(view->feed, &bars->comparison_refresh, view->feed->baseline_version) &&
+        (!weft_profile_make(&bars->profile, view->memory, view->feed->scope.frames) ||
+         !weft_compare_profiles(&bars->comparison, view->memory, view->feed->baseline,
+                                &bars->profile, WEFT_USUAL_CHANGE_PERCENT))) {
+        bars->comparison.zones.count = 0;
+    }
+    return weft_ui_cells(view->ui, DELTA_CELLS);
+}
+
+static void describe_delta(weft_ui *ui, const weft_delta *delta) {
+    weft_tip_begin(ui, 0, delta->name, weft_shift_name(delta->shift));
+    weft_tip_add(ui, "baseline", weft_show_time(delta->ns[0]).text, WEFT_INK_TEXT);
+    weft_tip_add(ui, "now", weft_show_time(delta->ns[1]).text, WEFT_INK_TEXT);
+    weft_tip_add(ui, "noise", delta->noise_ns > 0 ? weft_show_time(delta->noise_ns).text : "",
+                 WEFT_INK_MUTED);
+}
+
+void weft_bars_delta_cell(weft_view *view, uint32_t site, weft_rect cell) {
+    weft_ui *ui = view->ui;
+    const weft_bars_state *bars = view->state;
+    const weft_comparison *comparison = &bars->comparison;
+    size_t at = 0;
+    for (; at < comparison->zones.count && comparison->zones.items[at].site != site; at++) {
+    }
+    if (at == comparison->zones.count) {
+        return;
+    }
+    const weft_delta *delta = &comparison->zones.items[at];
+    const weft_color color = delta->shift == WEFT_SHIFT_SLOWER   ? WEFT_INK_ERROR
+                             : delta->shift == WEFT_SHIFT_FASTER ? WEFT_INK_GPU
+                             : delta->shift == WEFT_SHIFT_NEW    ? WEFT_INK_WARNING
+                                                                 : WEFT_INK_FAINT;
+    const double change = delta->ns[1] - delta->ns[0];
+    if (weft_ui_hovers(ui, cell)) {
+        describe_delta(ui, delta);
+    }
+    weft_write_right(&ui->canvas, weft_cut_right(&cell, weft_ui_cells(ui, DELTA_PERCENT_CELLS)),
+                     color, weft_delta_percent(delta).text);
+    weft_write_right(
+        &ui->canvas, cell, color,
+        weft_show("%s%s", change < 0 ? "-" : "+", weft_show_time(fabs(change)).text).text);
+}

@@ -1,0 +1,183 @@
+// Hitches, each with its first cause, and the budgets.
+#include "history/thumbnail.h"
+#include "overlay/view.h"
+#include "ui/sheet.h"
+
+typedef struct hitch_summary {
+    uint64_t frame;
+    bool found; // a cause stands out
+    char text[160];
+    WEFT_ARRAY(uint64_t) image; // a copy of its weft_thumbnail, or empty
+} hitch_summary;
+
+typedef struct hitches_view_state {
+    WEFT_ARRAY(hitch_summary) summaries;
+    int scroll;
+} hitches_view_state;
+
+static void copy_hitch_image(weft_view *view, hitch_summary *summary, const weft_thumbnail *image) {
+    const size_t bytes =
+        image ? sizeof *image + weft_thumbnail_bytes(image->width, image->height) : 0;
+    const size_t words = bytes / sizeof *summary->image.items;
+    summary->image.count = weft_array_reserve(view->memory, &summary->image, words) ? words : 0;
+    if (image && summary->image.count) {
+        memcpy(summary->image.items, image, bytes);
+    }
+}
+
+static void summarise_hitch(weft_view *view, hitch_summary *summary) {
+    weft_snapshot snapshot = {0};
+    size_t index;
+    weft_findings *findings = weft_memory_allocate_zeroed(view->memory, sizeof *findings);
+    const bool present =
+        weft_recording_pin_frame(view->feed->recording, &snapshot, summary->frame, &index);
+    const bool made =
+        present && findings && weft_findings_make(findings, view->memory, &snapshot, index);
+    copy_hitch_image(view, summary, present ? weft_snapshot_image(&snapshot, index) : NULL);
+    summary->found = made && findings->verdict == WEFT_VERDICT_FOUND;
+    if (summary->found) {
+        const weft_cause *cause = findings->causes;
+        weft_text_copy(summary->text, sizeof summary->text,
+                       weft_show("+%s %s%s%s on %s", weft_show_time((double)cause->extra_ns).text,
+                                 cause->channel, *cause->channel ? "/" : "", cause->name,
+                                 cause->track)
+                           .text);
+    } else {
+        weft_text_copy(summary->text, sizeof summary->text,
+                       !present                                  ? "no longer in memory"
+                       : !made                                   ? "no memory to explain it"
+                       : findings->verdict == WEFT_VERDICT_USUAL ? "no slower than usual"
+                       : findings->verdict == WEFT_VERDICT_IDLE  ? "it idled longer"
+                                                                 : "none stands out");
+    }
+    if (findings) {
+        weft_findings_release(findings, view->memory);
+    }
+    weft_memory_release(view->memory, findings, sizeof *findings);
+    weft_snapshot_release(&snapshot);
+}
+
+// Makes at most one a draw, and none until the frame's GPU results have had time to come.
+static const hitch_summary *summary_of_hitch(weft_view *view, const weft_hitch *hitch,
+                                             bool *may_make) {
+    hitches_view_state *state = view->state;
+    hitch_summary *slot = NULL;
+    for (size_t i = 0; i < state->summaries.count; i++) {
+        hitch_summary *summary = &state->summaries.items[i];
+        if (summary->frame == hitch->frame) {
+            return summary;
+        }
+        slot = slot || weft_hitches_find(weft_shown_hitches(view->feed), summary->frame) ? slot
+                                                                                         : summary;
+    }
+    const weft_recording *recording = view->feed->recording;
+    const bool settled =
+        !recording->live || hitch->copied ||
+        weft_recording_extent(recording).end_frame > hitch->frame + WEFT_FRAMES_AWAITING_GPU;
+    if (!*may_make || !settled ||
+        !(slot = slot ? slot : weft_array_push(view->memory, &state->summaries))) {
+        return NULL;
+    }
+    *may_make = false;
+    slot->frame = hitch->frame;
+    summarise_hitch(view, slot);
+    return slot;
+}
+
+static void list_hitches(weft_view *view, weft_sheet *sheet, const weft_hitch_array *hitches) {
+    static const weft_sheet_column columns[] = {
+        {"Hitch", -12}, {"at", 9},      {"took", 9},          {"median", 9},
+        {"frames", 6},  {"cause", -44}, {"kept because", -1}, {NULL, 0},
+    };
+    bool may_summarise = view->ui->drawing;
+    weft_sheet_table(sheet, columns);
+    for (size_t i = hitches->count; i-- > 0;) {
+        const weft_hitch *hitch = &hitches->items[i];
+        if (!weft_sheet_row(sheet)) {
+            continue;
+        }
+        if (weft_sheet_clicked(sheet)) {
+            weft_request_explanation(view->feed, hitch->frame);
+        }
+        const hitch_summary *summary = summary_of_hitch(view, hitch, &may_summarise);
+        if (summary && summary->image.count && weft_ui_hovers(sheet->ui, sheet->row)) {
+            weft_tip_begin(sheet->ui, 0,
+                           weft_show("Frame %llu", (unsigned long long)hitch->frame).text, "");
+            weft_tip_add_image(sheet->ui, (const weft_thumbnail *)summary->image.items,
+                               hitch->frame);
+        }
+        weft_sheet_text(sheet, weft_hitch_color(hitch),
+                        weft_show("Frame %llu", (unsigned long long)hitch->frame).text);
+        weft_sheet_text(sheet, WEFT_INK_MUTED, weft_show_clock(hitch->begin_ns).text);
+        weft_sheet_time(sheet, (double)hitch->duration_ns);
+        weft_sheet_time(sheet, (double)hitch->median_ns);
+        weft_sheet_count(sheet, hitch->slow_frames);
+        weft_sheet_text(sheet, summary && summary->found ? WEFT_INK_TEXT : WEFT_INK_FAINT,
+                        summary ? summary->text : "…");
+        weft_sheet_text(sheet, WEFT_INK_MUTED, hitch->text);
+    }
+    if (!hitches->count) {
+        weft_sheet_remark(sheet, "There has been no hitch.");
+    }
+}
+
+static void list_budgets(weft_view *view, weft_sheet *sheet, const weft_budget_check *check) {
+    static const weft_sheet_column columns[] = {
+        {"Budget", -34}, {"of", -6},          {"measured", 10},     {"limit", 10},
+        {"result", -8},  {"frames over", 11}, {"of the limit", -1}, {NULL, 0},
+    };
+    weft_sheet_table(sheet, columns);
+    for (size_t i = 0; i < check->results.count; i++) {
+        const weft_limit *limit = &view->feed->verdicts.limits.items[i];
+        const weft_budget_result *result = &check->results.items[i];
+        const weft_color color = result->broken   ? WEFT_INK_ERROR
+                                 : result->frames ? WEFT_INK_TEXT
+                                                  : WEFT_INK_FAINT;
+        if (!weft_sheet_row(sheet)) {
+            continue;
+        }
+        if (result->frames && weft_sheet_clicked(sheet)) {
+            weft_request_explanation(view->feed, result->worst_frame);
+        }
+        weft_sheet_text(sheet, color, limit->name);
+        weft_sheet_text(sheet, WEFT_INK_MUTED, weft_limit_statistic(limit).text);
+        weft_sheet_text(sheet, color,
+                        result->frames ? weft_show_budgeted(limit, result, result->value).text
+                                       : "–");
+        weft_sheet_text(sheet, WEFT_INK_MUTED,
+                        weft_show_budgeted(limit, result, limit->limit).text);
+        weft_sheet_text(sheet, color,
+                        result->broken   ? "broken"
+                        : result->frames ? "ok"
+                                         : "no match");
+        weft_sheet_count(sheet, (double)result->frames_over);
+        weft_sheet_meter(sheet, result->broken ? 1 : result->value / limit->limit,
+                         result->broken ? WEFT_INK_ERROR : WEFT_INK_CPU);
+    }
+}
+
+static int build_hitches_view(weft_view *view, weft_rect area) {
+    hitches_view_state *state = view->state;
+    const weft_budget_check *check = weft_scope_budgets(view->feed);
+    weft_scope_toolbar(view, &area,
+                       check->results.count
+                           ? "Click a hitch to explain it, or a budget to explain its worst frame."
+                           : "Click a hitch to explain it.");
+    weft_sheet sheet = weft_sheet_begin(view->ui, area, &state->scroll);
+    if (check->results.count) {
+        list_budgets(view, &sheet, check);
+    }
+    list_hitches(view, &sheet, weft_shown_hitches(view->feed));
+    return weft_sheet_end(&sheet);
+}
+
+static void release_hitches_view(void *released, weft_memory *memory) {
+    hitches_view_state *state = released;
+    for (size_t i = 0; i < state->summaries.count; i++) {
+        weft_array_release(memory, &state->summaries.items[i].image);
+    }
+    weft_array_release(memory, &state->summaries);
+}
+
+const weft_view_kind weft_hitches_view = {"Hitches", sizeof(hitches_view_state), build_hitches_view,
+                                          release_hitches_view, .has_strip = true};

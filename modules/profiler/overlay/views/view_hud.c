@@ -1,0 +1,238 @@
+// The HUD: a small panel to play with. It takes no input.
+#include "overlay/view.h"
+#include "query/trend.h"
+
+#include <math.h>
+
+enum { HUD_CELLS = 36, HUD_FIGURE_CELLS = 9, HUD_SLOT_PIXELS = 2, HUD_HEAVIEST = 3 };
+enum { MOST_HUD_BUDGETS = 4, HUD_HITCH_SECONDS = 10, SPARK_COLUMNS = 30 };
+
+typedef struct hud_view_state {
+    double top_ns, gpu_top_ns;
+    weft_refresh low_refresh;
+    int64_t low_ns;
+
+    weft_refresh refresh;
+    weft_trend trend;
+    double values[2 * WEFT_MAX_GRAPHS];
+    float sparks[2 * WEFT_MAX_GRAPHS][SPARK_COLUMNS]; // shares of the highest
+} hud_view_state;
+
+static weft_line_text show_frame_rate(int64_t frame_ns) {
+    const double rate = 1e9 / (double)WEFT_MAX(frame_ns, 1);
+    return weft_show("%s fps", frame_ns ? weft_format_fixed(rate, rate < 10).text : "–");
+}
+
+// Cuts itself from the right of `row`, unless that would leave no room for a name.
+static void draw_spark(weft_ui *ui, weft_rect *row, const float *shares, weft_color color) {
+    const int slot = weft_ui_pixels(ui, HUD_SLOT_PIXELS), width = SPARK_COLUMNS * slot;
+    if (weft_rect_width(*row) < 2 * width) {
+        return;
+    }
+    weft_rect rect = weft_rect_inset(weft_cut_right(row, width), 0, ui->row / 5);
+    row->x1 -= ui->pad / 2;
+    for (size_t i = 0; i < SPARK_COLUMNS; i++) {
+        weft_rect bar = weft_cut_left(&rect, slot);
+        const int rise = (int)ceilf(shares[i] * (float)weft_rect_height(bar));
+        weft_fill(&ui->canvas, weft_cut_bottom(&bar, WEFT_MAX(rise, ui->line)),
+                  weft_mix(color, WEFT_INK_PANEL, rise ? 35 : 75));
+    }
+}
+
+static void write_hud_line(weft_ui *ui, weft_rect row, weft_color swatch, const char *name,
+                           weft_color color, const char *figure, const float *spark) {
+    const int cells = WEFT_MAX((int)weft_text_characters(figure) + 1, HUD_FIGURE_CELLS);
+    weft_ui_swatch(ui, &row, swatch);
+    weft_ui_figure(ui, weft_cut_right(&row, weft_ui_cells(ui, cells)), color, figure);
+    if (spark) {
+        draw_spark(ui, &row, spark, swatch);
+    }
+    weft_write(&ui->canvas, row, WEFT_INK_MUTED, name);
+}
+
+static void draw_hud_rate(weft_view *view, weft_rect row) {
+    weft_ui *ui = view->ui;
+    hud_view_state *hud = view->state;
+    const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
+    const int64_t average_ns = weft_scope_pace(view->feed)->average_ns;
+    if (weft_feed_due(view->feed, &hud->low_refresh, 0)) {
+        const weft_frames frames = weft_frames_latest(&view->feed->snapshot, WEFT_HUD_FRAMES);
+        hud->low_ns = weft_pace_of(frames, view->memory, &view->feed->scratch).low_ns;
+    }
+    row.x0 = weft_write(&ui->canvas, row, weft_pace_color(average_ns, reference, WEFT_INK_BRIGHT),
+                        show_frame_rate(average_ns).text);
+    if (view->feed->frozen) {
+        row.x0 = weft_write(&ui->canvas, row, WEFT_INK_ACCENT, " paused");
+    }
+    row.x1 =
+        weft_write_right(&ui->canvas, row, weft_pace_color(hud->low_ns, reference, WEFT_INK_TEXT),
+                         show_frame_rate(hud->low_ns).text);
+    weft_write_right(&ui->canvas, row, WEFT_INK_FAINT, "1% low ");
+}
+
+static void draw_hud_frames(weft_view *view, weft_rect *inside, bool has_gpu) {
+    weft_ui *ui = view->ui;
+    hud_view_state *hud = view->state;
+    const weft_pace *pace = weft_scope_pace(view->feed);
+    const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
+    const size_t slots =
+        (size_t)WEFT_MAX(weft_rect_width(*inside) / weft_ui_pixels(ui, HUD_SLOT_PIXELS), 1);
+    const weft_frame_axis axis = {weft_frames_latest(&view->feed->snapshot, slots), slots};
+    hud->top_ns = weft_frame_time_top(view, axis.frames, hud->top_ns);
+    hud->gpu_top_ns = weft_gpu_time_top(axis.frames, hud->gpu_top_ns);
+    for (int gpu = 0; gpu <= has_gpu; gpu++) {
+        const int64_t ns = gpu ? pace->gpu_average_ns : pace->average_ns;
+        const weft_rect graph = weft_cut_top(inside, gpu ? ui->row : 2 * ui->row);
+        weft_draw_frame_times(view, axis, graph, gpu ? hud->gpu_top_ns : hud->top_ns, gpu);
+        write_hud_line(ui, weft_cut_top(inside, ui->row), gpu ? WEFT_INK_GPU : WEFT_INK_CPU,
+                       gpu ? "GPU" : "CPU", weft_pace_color(ns, reference, WEFT_INK_TEXT),
+                       ns ? weft_show_time((double)ns).text : "–", NULL);
+    }
+}
+
+// Where frames share a column it shows the highest.
+static void measure_spark(hud_view_state *hud, weft_frames frames, size_t series, double max) {
+    const size_t columns = WEFT_MIN(frames.count, SPARK_COLUMNS);
+    memset(hud->sparks[series], 0, sizeof hud->sparks[series]);
+    for (size_t i = 0; i < columns && max > 0; i++) {
+        const size_t from = frames.count * i / columns, to = frames.count * (i + 1) / columns;
+        const weft_frames column = {frames.snapshot, frames.first + from, to - from};
+        const double share = weft_trend_summarise(&hud->trend, column, series).max / max;
+        hud->sparks[series][SPARK_COLUMNS - columns + i] = share > 0 ? (float)share : 0;
+    }
+}
+
+static void draw_hud_subjects(weft_view *view, weft_rect inside, const weft_subjects *subjects) {
+    weft_ui *ui = view->ui;
+    hud_view_state *hud = view->state;
+    const size_t count = subjects->zone_count + subjects->plot_count;
+    const weft_frames frames = view->feed->scope.frames;
+    if (weft_feed_due(view->feed, &hud->refresh,
+                      weft_text_hash((const char *)subjects->sites, count * sizeof(uint32_t)))) {
+        weft_trend_update(&hud->trend, view->memory, frames, subjects->sites, count);
+        for (size_t i = 0; i < count; i++) {
+            const weft_trend_summary summary = weft_trend_summarise(&hud->trend, frames, i);
+            hud->values[i] = i < subjects->zone_count ? summary.average : summary.last;
+            measure_spark(hud, frames, i, summary.max);
+        }
+    }
+    for (size_t i = 0; i < count && weft_rect_height(inside) >= ui->row; i++) {
+        const bool zone = i < subjects->zone_count;
+        const weft_source *source = weft_source_of(view, subjects->sites[i]);
+        const weft_setting_value *chosen =
+            weft_value(view->options, zone ? WEFT_OPTION_GRAPHS : WEFT_OPTION_PLOTS);
+        const double value = hud->values[i];
+        write_hud_line(ui, weft_cut_top(&inside, ui->row), weft_source_hue(source, 0),
+                       subjects->sites[i] ? source->name
+                                          : chosen->items[zone ? i : i - subjects->zone_count],
+                       WEFT_INK_TEXT,
+                       isnan(value) ? "–"
+                       : zone       ? weft_show_time(value).text
+                                    : weft_show_value(value, source->style).text,
+                       hud->sparks[i]);
+    }
+}
+
+static void write_hud_alert(weft_ui *ui, weft_rect row, const char *name, const char *figure,
+                            const char *limit) {
+    row.x1 = weft_write_right(&ui->canvas, row, WEFT_INK_FAINT, limit);
+    row.x1 = weft_write_right(&ui->canvas, row, WEFT_INK_ERROR, figure) - ui->pad;
+    weft_write(&ui->canvas, row, WEFT_INK_TEXT, name);
+}
+
+// The worst of the last few seconds of the frames being shown.
+static const weft_hitch *hitch_for_hud(weft_view *view, int64_t *age_ns) {
+    const weft_snapshot *snapshot = &view->feed->snapshot;
+    const weft_hitch *hitch = weft_hitches_worst_recent(weft_shown_hitches(view->feed));
+    if (!hitch || !snapshot->frames.count) {
+        return NULL;
+    }
+    *age_ns = snapshot->frames.items[snapshot->frames.count - 1].end - hitch->begin_ns;
+    return *age_ns >= 0 && *age_ns < HUD_HITCH_SECONDS * INT64_C(1000000000) ? hitch : NULL;
+}
+
+static void draw_hud_alerts(weft_view *view, weft_rect panel) {
+    weft_ui *ui = view->ui;
+    const weft_budget_check *check = weft_scope_budgets(view->feed);
+    int64_t age_ns = 0;
+    const weft_hitch *hitch = hitch_for_hud(view, &age_ns);
+    const size_t named = check->broken > MOST_HUD_BUDGETS ? MOST_HUD_BUDGETS - 1 : check->broken;
+    const int lines = (hitch != NULL) + (int)WEFT_MIN(check->broken, MOST_HUD_BUDGETS);
+    const int height = lines * ui->row + ui->pad;
+    const bool above = weft_choice(view->options, WEFT_OPTION_CORNER) & WEFT_CORNER_BOTTOM;
+    panel.y0 = above ? panel.y0 - ui->pad / 2 - height : panel.y1 + ui->pad / 2;
+    panel.y1 = panel.y0 + height;
+    if (!lines || panel.y0 < 0 || panel.y1 > ui->screen.y1) {
+        return;
+    }
+    weft_fill(&ui->canvas, panel, weft_panel_color(view));
+    weft_stroke(&ui->canvas, panel, ui->line, weft_mix(WEFT_INK_ERROR, WEFT_INK_PANEL, 45));
+    weft_rect inside = weft_rect_inset(panel, ui->pad, ui->pad / 2);
+    if (hitch) {
+        write_hud_alert(ui, weft_cut_top(&inside, ui->row),
+                        weft_show("Hitch %d s ago", (int)(age_ns / 1000000000)).text,
+                        weft_show_time((double)hitch->duration_ns).text, "");
+    }
+    for (size_t i = 0, shown = 0; shown < named; i++) {
+        const weft_limit *limit = &view->feed->verdicts.limits.items[i];
+        const weft_budget_result *result = &check->results.items[i];
+        if (result->broken) {
+            shown++;
+            write_hud_alert(
+                ui, weft_cut_top(&inside, ui->row),
+                weft_show("%s %s",
+                          result->site ? weft_source_of(view, result->site)->name : limit->name,
+                          weft_limit_statistic(limit).text)
+                    .text,
+                weft_show_budgeted(limit, result, result->value).text,
+                weft_show(" > %s", limit->kind == WEFT_BUDGET_PLOT
+                                       ? weft_show_value(limit->limit, result->style).text
+                                       : weft_show_round_time(limit->limit).text)
+                    .text);
+        }
+    }
+    if (named < check->broken) {
+        weft_write(&ui->canvas, inside, WEFT_INK_MUTED,
+                   weft_show("and %zu more over budget", check->broken - named).text);
+    }
+}
+
+static int build_hud_view(weft_view *view, weft_rect area) {
+    weft_ui *ui = view->ui;
+    weft_subjects subjects = weft_find_subjects(view->feed, HUD_HEAVIEST);
+    subjects.plot_count = weft_value(view->options, WEFT_OPTION_PLOTS)->count;
+    const int lines = (int)(subjects.zone_count + subjects.plot_count);
+    const bool has_gpu = view->feed->snapshot.gpu_blocks.count;
+    const int width = weft_ui_cells(ui, HUD_CELLS) + 2 * ui->pad;
+    const int height = (4 + 2 * has_gpu + lines) * ui->row + (lines ? 2 : 1) * ui->pad;
+    const int corner = weft_choice(view->options, WEFT_OPTION_CORNER);
+    weft_rect panel = weft_rect_inset(area, ui->pad, ui->pad);
+    panel =
+        corner & WEFT_CORNER_RIGHT ? weft_cut_right(&panel, width) : weft_cut_left(&panel, width);
+    panel = corner & WEFT_CORNER_BOTTOM ? weft_cut_bottom(&panel, height)
+                                        : weft_cut_top(&panel, height);
+    draw_hud_alerts(view, panel);
+    weft_canvas_clip(&ui->canvas, panel);
+    weft_fill(&ui->canvas, panel, weft_panel_color(view));
+    weft_stroke(&ui->canvas, panel, ui->line, WEFT_INK_LINE);
+    if (weft_rect_height(panel) < (5 + 2 * has_gpu) * ui->row && weft_rect_height(panel) < height) {
+        draw_hud_rate(view, weft_rect_inset(panel, ui->pad, 0));
+        return panel.y1;
+    }
+    weft_rect inside = weft_rect_inset(panel, ui->pad, ui->pad / 2);
+    draw_hud_rate(view, weft_cut_top(&inside, ui->row));
+    draw_hud_frames(view, &inside, has_gpu);
+    weft_rect gap = weft_cut_top(&inside, ui->pad);
+    weft_cut_top(&gap, ui->pad / 2);
+    weft_fill(&ui->canvas, weft_cut_top(&gap, lines ? ui->line : 0), WEFT_INK_LINE);
+    draw_hud_subjects(view, inside, &subjects);
+    return panel.y1;
+}
+
+static void release_hud_view(void *released, weft_memory *memory) {
+    hud_view_state *state = released;
+    weft_trend_release(&state->trend, memory);
+}
+
+const weft_view_kind weft_hud_view = {"HUD", sizeof(hud_view_state), build_hud_view,
+                                      release_hud_view, .has_strip = false};

@@ -1,0 +1,115 @@
+// Memory: each pool's live bytes and churn, by the zone that allocated, and the largest
+// allocations.
+#include "overlay/view.h"
+#include "query/pools.h"
+#include "ui/sheet.h"
+
+enum { LARGEST_ALLOCATIONS = 12 };
+
+typedef struct memory_view_state {
+    weft_refresh refresh;
+    weft_pool_list pools;
+    weft_allocation largest[LARGEST_ALLOCATIONS];
+    size_t largest_count, frame_count;
+    bool failed;
+    int scroll;
+} memory_view_state;
+
+static const char *name_allocating_zone(const weft_view *view, uint32_t zone) {
+    return zone ? weft_source_of(view, zone)->name : "outside any zone";
+}
+
+static void list_pools(weft_view *view, weft_sheet *sheet, const memory_view_state *state) {
+    static const weft_sheet_column columns[] = {
+        {"Pool, by zone", -30},      {"live", 10},      {"blocks", 9}, {"peak", 10},
+        {"allocations", 11},         {"allocated", 10}, {"frees", 8},  {"freed", 10},
+        {"share of live bytes", -1}, {NULL, 0},
+    };
+    const double frames = (double)WEFT_MAX(state->frame_count, 1);
+    double all_bytes = 0;
+    for (size_t i = 0; i < state->pools.count; i++) {
+        const weft_pool_account *account = &state->pools.items[i].account;
+        all_bytes += account->zone == WEFT_WHOLE_POOL ? (double)account->live_bytes : 0;
+    }
+    weft_sheet_table(sheet, columns);
+    for (size_t i = 0; i < state->pools.count; i++) {
+        const weft_pool_row *row = &state->pools.items[i];
+        const bool whole = row->account.zone == WEFT_WHOLE_POOL;
+        if (!(whole || row->account.live_count || row->allocations || row->frees) ||
+            !weft_sheet_row(sheet)) {
+            continue;
+        }
+        const weft_source *pool = weft_source_of(view, row->account.pool);
+        weft_sheet_text(
+            sheet, whole ? WEFT_INK_BRIGHT : WEFT_INK_MUTED,
+            whole ? pool->name
+                  : weft_show("  %s", name_allocating_zone(view, row->account.zone)).text);
+        weft_sheet_bytes(sheet, (double)row->account.live_bytes);
+        weft_sheet_count(sheet, (double)row->account.live_count);
+        weft_sheet_bytes(sheet, (double)row->account.peak_bytes);
+        weft_sheet_count(sheet, (double)row->allocations / frames);
+        weft_sheet_bytes(sheet, (double)row->allocated_bytes / frames);
+        weft_sheet_count(sheet, (double)row->frees / frames);
+        weft_sheet_bytes(sheet, (double)row->freed_bytes / frames);
+        weft_sheet_meter(sheet, (double)row->account.live_bytes / WEFT_MAX(all_bytes, 1),
+                         weft_mix(weft_source_hue(pool, 0), WEFT_INK_PANEL, whole ? 0 : 45));
+    }
+}
+
+static void list_largest_allocations(weft_view *view, weft_sheet *sheet,
+                                     const memory_view_state *state) {
+    static const weft_sheet_column columns[] = {
+        {"Largest live allocations", -30},
+        {"size", 10},
+        {"made at", 9},
+        {"address", 18},
+        {"in", -1},
+        {NULL, 0},
+    };
+    weft_sheet_table(sheet, columns);
+    for (size_t i = 0; i < state->largest_count; i++) {
+        const weft_allocation *allocation = &state->largest[i];
+        if (weft_sheet_row(sheet)) {
+            if (allocation->stack && weft_ui_hovers(sheet->ui, sheet->row)) {
+                weft_tip_begin(sheet->ui, 0, weft_format_bytes((double)allocation->bytes).text, "");
+                weft_tip_add_stack(view, allocation->stack);
+            }
+            weft_sheet_text(sheet, WEFT_INK_TEXT, weft_source_of(view, allocation->pool)->name);
+            weft_sheet_bytes(sheet, (double)allocation->bytes);
+            weft_sheet_text(sheet, WEFT_INK_MUTED, weft_show_clock(allocation->time).text);
+            weft_sheet_text(sheet, WEFT_INK_MUTED,
+                            weft_show("0x%llx", (unsigned long long)allocation->address).text);
+            weft_sheet_text(sheet, WEFT_INK_TEXT, name_allocating_zone(view, allocation->zone));
+        }
+    }
+}
+
+static int build_memory_view(weft_view *view, weft_rect area) {
+    memory_view_state *state = view->state;
+    if (weft_feed_due(view->feed, &state->refresh, 0)) {
+        const weft_frames frames = view->feed->scope.frames;
+        state->failed = !weft_pools_list(frames, view->memory, &state->pools);
+        state->largest_count =
+            weft_pools_largest(frames.snapshot->history, 0, state->largest, LARGEST_ALLOCATIONS);
+        state->frame_count = frames.count;
+    }
+    weft_scope_toolbar(view, &area,
+                       "Live figures are the latest; allocations and frees are a frame's worth.");
+    if (state->failed || !state->pools.count) {
+        return weft_say_empty(view->ui, area,
+                              state->failed ? "The memory budget has no room for this view."
+                                            : "No allocation has been marked with WEFT_ALLOC.");
+    }
+    weft_sheet sheet = weft_sheet_begin(view->ui, area, &state->scroll);
+    list_pools(view, &sheet, state);
+    list_largest_allocations(view, &sheet, state);
+    return weft_sheet_end(&sheet);
+}
+
+static void release_memory_view(void *released, weft_memory *memory) {
+    memory_view_state *state = released;
+    weft_array_release(memory, &state->pools);
+}
+
+const weft_view_kind weft_memory_view = {"Memory", sizeof(memory_view_state), build_memory_view,
+                                         release_memory_view, .has_strip = true};

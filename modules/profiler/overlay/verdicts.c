@@ -25,7 +25,7 @@ const weft_budget_check *weft_scope_budgets(weft_feed *feed) {
     if (!weft_feed_due(feed, &verdicts->check_refresh, atomic_load(&keeper->budget_changes))) {
         return &verdicts->check;
     }
-    const bool listed = weft_keeper_limits(keeper, feed->memory, &verdicts->limits);
+    const bool listed = weft_keeper_limits(keeper, UINT64_MAX, feed->memory, &verdicts->limits);
     if (listed && verdicts->limits.count) {
         weft_budgets_check(&verdicts->check, feed->memory, feed->scope.frames, &verdicts->limits);
     } else {

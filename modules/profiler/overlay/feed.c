@@ -1,13 +1,12 @@
-// Pins the frames that the views need, and keeps their figures up to date.
+// Pins the frames that the views need, and finds those that figures cover.
 #include "overlay/feed.h"
 
+#include "base/assert.h"
+#include "base/error.h"
 #include "overlay/frame_times.h"
 #include "session/session.h"
 
-#define REFRESH_SECONDS 0.25
-
-// In the units of weft_breakdown_advance, for one draw.
-enum { ROUTINE_WORK = 10000, URGENT_WORK = 400000 };
+#include <inttypes.h>
 
 enum { LIVE_SHARE_OF_BUDGET = 4, PAUSED_SHARE_OF_BUDGET = 2, SPARE_LIVE_FRAMES = 16 };
 
@@ -30,9 +29,11 @@ static size_t live_frames_needed(const weft_feed *feed) {
     return needed;
 }
 
-static weft_range live_range(const weft_feed *feed, size_t frames) {
-    return (weft_range){.max_frames = frames,
-                        .max_bytes = feed->memory->budget / LIVE_SHARE_OF_BUDGET};
+void weft_feed_pin_latest(const weft_feed *feed, weft_snapshot *snapshot, size_t frames) {
+    weft_range range = feed->shown;
+    range.max_frames = frames;
+    range.max_bytes = feed->memory->budget / LIVE_SHARE_OF_BUDGET;
+    weft_recording_pin(feed->recording, snapshot, range);
 }
 
 // A capture ends with the stub of a frame, which would thin out every average. A long one, such as
@@ -48,24 +49,65 @@ static weft_frames frames_of_capture(const weft_snapshot *snapshot) {
     return stub->end - stub->begin < average_ns / 2 ? ended : all;
 }
 
+// Frames since the reset. The session's sums are of no use if they take in an earlier section.
+static weft_scope scope_since_reset(const weft_feed *feed, weft_scope scope) {
+    const weft_frames since = weft_frames_numbered(&feed->snapshot, feed->reset_frame, INT64_MAX);
+    const bool in_section = feed->reset_frame >= scope.section.first_frame &&
+                            scope.section.end_frame >= feed->frozen_end;
+    scope.kind = in_section ? WEFT_SCOPE_SINCE_RESET : WEFT_SCOPE_LATEST;
+    if (feed->reset_frame < scope.section.end_frame) {
+        scope.frames = weft_frames_within(scope.frames, since);
+    }
+    return scope;
+}
+
+// A selection or a range is kept to the section that it starts in.
+static weft_scope scope_of_chosen(const weft_feed *feed, weft_scope scope) {
+    if (!scope.frames.count) {
+        return scope;
+    }
+    const weft_frame_info *frames = &feed->snapshot.frames.items[scope.frames.first];
+    const size_t count = scope.frames.count;
+    scope.section = weft_feed_section_at(feed, frames->number);
+    scope.frames = weft_frames_in_section(scope.frames, scope.section);
+    WEFT_ASSERT(scope.frames.count > 0);
+    if (scope.kind == WEFT_SCOPE_RANGE && scope.frames.count < count) {
+        scope.end = frames[scope.frames.count - 1].end;
+    }
+    return scope;
+}
+
 static weft_scope find_scope(const weft_feed *feed) {
     const weft_snapshot *snapshot = &feed->snapshot;
+    const bool at_home = weft_range_has(feed->shown, feed->home_frame);
+    weft_scope scope = {.section = weft_feed_section_at(feed, at_home ? feed->home_frame
+                                                                      : feed->shown.first_frame)};
     const int64_t begin = weft_nanoseconds(feed->options, WEFT_OPTION_RANGE_START_MS);
     const int64_t end = begin + weft_nanoseconds(feed->options, WEFT_OPTION_RANGE_MS);
     if (end > begin) {
-        return (weft_scope){WEFT_SCOPE_RANGE, weft_frames_between(snapshot, begin, end), begin,
-                            end};
+        scope.kind = WEFT_SCOPE_RANGE;
+        scope.frames = weft_frames_between(snapshot, begin, end);
+        scope.begin = begin;
+        scope.end = end;
+        return scope_of_chosen(feed, scope);
     }
     if (weft_number(feed->options, WEFT_OPTION_FRAME) >= 0) {
-        return (weft_scope){.kind = WEFT_SCOPE_SELECTION, .frames = weft_selected_frames(feed)};
+        scope.kind = WEFT_SCOPE_SELECTION;
+        scope.frames = weft_selected_frames(feed);
+        return scope_of_chosen(feed, scope);
     }
     if (weft_feed_is_fixed(feed)) {
-        return (weft_scope){.kind = WEFT_SCOPE_CAPTURE, .frames = frames_of_capture(snapshot)};
+        scope.kind = WEFT_SCOPE_CAPTURE;
+        scope.frames = weft_frames_in_section(frames_of_capture(snapshot), scope.section);
+        return scope;
     }
-    return (weft_scope){.kind = weft_number(feed->options, WEFT_OPTION_FRAMES) > 0
-                                    ? WEFT_SCOPE_LATEST
-                                    : WEFT_SCOPE_SINCE_RESET,
-                        .frames = weft_frames_latest(snapshot, frames_to_average(feed))};
+    const weft_frames ended =
+        weft_frames_in_section(weft_frames_latest(snapshot, SIZE_MAX), scope.section);
+    const size_t count = WEFT_MIN(ended.count, frames_to_average(feed));
+    scope.kind = WEFT_SCOPE_LATEST;
+    scope.frames = (weft_frames){snapshot, ended.first + ended.count - count, count};
+    return weft_number(feed->options, WEFT_OPTION_FRAMES) > 0 ? scope
+                                                              : scope_since_reset(feed, scope);
 }
 
 weft_frames weft_selected_frames(const weft_feed *feed) {
@@ -74,48 +116,160 @@ weft_frames weft_selected_frames(const weft_feed *feed) {
     return weft_frames_numbered(&feed->snapshot, (uint64_t)WEFT_MAX(first, 0), (uint64_t)count);
 }
 
-static void stop_adding(weft_feed *feed) {
-    feed->adding = feed->urgent = false;
-    weft_snapshot_unpin(&feed->adding_from);
+// Nothing that was worked out from other frames may show beside those that follow.
+static void start_era(weft_feed *feed) {
+    feed->era++;
+    feed->epoch++;
+    feed->figures_version++;
+    weft_feed_stop_adding(feed);
+    weft_breakdown_release(&feed->breakdowns[feed->shown_figures]);
+    feed->subjects = (weft_usual_subjects){0};
+    feed->tracks.locks.count = feed->tracks.frame_sets.count = 0;
+}
+
+static void show_section(weft_feed *feed, weft_range section) {
+    const bool same = section.first_frame == feed->shown.first_frame;
+    if (!same || weft_feed_shows_kept_hitch(feed)) {
+        start_era(feed);
+    }
+    feed->shown = section;
+}
+
+static uint64_t key_of_section_setting(const weft_feed *feed) {
+    const char *text = weft_value(feed->options, WEFT_OPTION_SECTION)->text;
+    return weft_text_hash(text, strlen(text)) | 1;
+}
+
+// Changes the setting, and keeps the selection.
+static void name_shown_section(weft_feed *feed, weft_section_info section) {
+    const bool home = weft_range_has(weft_section_range(section), feed->home_frame);
+    const weft_line_text name = weft_section_setting(feed, section);
+    weft_options_store(feed->options, WEFT_OPTION_SECTION,
+                       &(weft_setting_value){.text = home ? "" : name.text});
+    feed->section_key = key_of_section_setting(feed);
+}
+
+// A selected frame of another section outranks the setting. Returns whether `out` has changed.
+static bool choose_frozen_section(weft_feed *feed, weft_range *out) {
+    const bool asked = feed->section_key != key_of_section_setting(feed);
+    if (asked) {
+        feed->section_key = key_of_section_setting(feed);
+        const char *text = weft_value(feed->options, WEFT_OPTION_SECTION)->text;
+        if (!weft_feed_find_section(feed, text, out)) {
+            weft_notify(feed->ui, WEFT_INK_ERROR, weft_last_error());
+        }
+    }
+    const double selected = weft_number(feed->options, WEFT_OPTION_FRAME);
+    const uint64_t frame = (uint64_t)WEFT_MAX(selected, 0);
+    if (selected < 0 || weft_range_has(*out, frame) || frame >= feed->frozen_end) {
+        return asked;
+    }
+    if (!weft_range_has(weft_recording_extent(feed->recording), frame)) {
+        return asked;
+    }
+    const weft_section_info section = weft_feed_section_at(feed, frame);
+    name_shown_section(feed, section);
+    *out = weft_section_range(section);
+    return true;
+}
+
+static void pin_frozen_frames(weft_feed *feed, weft_range section) {
+    show_section(feed, section);
+    weft_feed_stop_adding(feed);
+    feed->epoch++;
+    feed->pin++;
+    if (feed->recording->live) {
+        section.max_bytes = feed->memory->budget / PAUSED_SHARE_OF_BUDGET;
+    }
+    if (section.first_frame < feed->frozen_end) {
+        section.end_frame = WEFT_MIN(section.end_frame, feed->frozen_end);
+    }
+    if (!weft_recording_pin_outline(feed->recording, &feed->snapshot, section, WEFT_NO_FRAMES)) {
+        weft_notify(feed->ui, WEFT_INK_ERROR, weft_last_error());
+    }
+    feed->loaded = weft_frames_all(&feed->snapshot);
+    feed->loaded.count = feed->recording->source ? 0 : feed->loaded.count;
+}
+
+static void freeze_feed(weft_feed *feed) {
+    const weft_recording *recording = feed->recording;
+    const weft_section_info current = weft_recording_current(recording).section;
+    feed->frozen = true;
+    feed->home_frame = recording->names_a_frame ? recording->named_frame : current.first_frame;
+    feed->frozen_end = weft_recording_extent(recording).end_frame;
+    feed->section_key = 0;
+    if (recording->live) {
+        weft_session_tally(feed->session, WEFT_SINCE_RESET, &feed->since_reset);
+        feed->reset_frame = weft_session_reset_frame(feed->session);
+    }
+}
+
+static void follow_latest_frames(weft_feed *feed) {
+    const weft_section_info current = weft_recording_current(feed->recording).section;
+    show_section(feed, weft_section_range(current));
+    if (feed->frozen) {
+        weft_feed_stop_adding(feed);
+        feed->epoch++;
+    }
+    feed->frozen = false;
+    feed->home_frame = current.first_frame;
+    feed->frozen_end = 0;
+    feed->reset_frame = weft_session_reset_frame(feed->session);
+    weft_feed_pin_latest(feed, &feed->snapshot, live_frames_needed(feed));
+    feed->loaded = weft_frames_all(&feed->snapshot);
+    feed->pin++;
 }
 
 void weft_feed_update(weft_feed *feed, bool to_latest) {
     if (!feed->session) {
         return;
     }
-    const bool frozen = !feed->recording->live || weft_flag(feed->options, WEFT_OPTION_PAUSED);
-    if (frozen != feed->frozen) {
-        stop_adding(feed);
-        feed->epoch++;
+    if (!feed->recording->live || weft_flag(feed->options, WEFT_OPTION_PAUSED)) {
+        weft_range section = feed->shown;
+        if (!feed->frozen) {
+            freeze_feed(feed);
+        }
+        if (choose_frozen_section(feed, &section)) {
+            pin_frozen_frames(feed, section);
+        }
+    } else if (to_latest || feed->frozen || !feed->snapshot.frames.count) {
+        follow_latest_frames(feed);
     }
-    if (frozen && !feed->frozen) {
-        const size_t max_bytes =
-            feed->recording->live ? feed->memory->budget / PAUSED_SHARE_OF_BUDGET : 0;
-        weft_recording_pin(feed->recording, &feed->snapshot, (weft_range){.max_bytes = max_bytes});
-        weft_session_tally(feed->session, WEFT_SINCE_RESET, &feed->since_reset);
-        feed->pin++;
-    } else if (!frozen && (to_latest || feed->frozen || !feed->snapshot.frames.count)) {
-        weft_recording_pin(feed->recording, &feed->snapshot,
-                           live_range(feed, live_frames_needed(feed)));
-        feed->pin++;
-    }
-    feed->frozen = frozen;
+    // A pin that failed may have left the snapshot without names.
+    feed->snapshot.history = feed->recording->history;
+    feed->snapshot.catalog = feed->recording->history->catalog;
+    feed->verdicts.hitches_are_fresh = false;
     feed->scope = find_scope(feed);
+    if (feed->recording->source && to_latest) {
+        weft_feed_move_window(feed);
+    }
+    feed->scope.frames = weft_frames_within(feed->scope.frames, weft_frames_all(&feed->snapshot));
+    feed->scope.loaded = weft_frames_within(feed->scope.frames, feed->loaded);
 }
 
-void weft_feed_hold(weft_feed *feed, weft_snapshot *snapshot) {
-    stop_adding(feed);
-    weft_snapshot_release(&feed->snapshot);
-    feed->snapshot = *snapshot;
-    *snapshot = (weft_snapshot){0};
-    feed->frozen = true;
-    feed->epoch++;
+bool weft_feed_hold(weft_feed *feed, const weft_snapshot *found, uint64_t frame) {
+    const weft_section_info section = weft_feed_section_at(feed, frame);
+    weft_history *history = found->excerpt ? &found->excerpt->history : found->history;
+    const weft_range range = {.first_frame = section.first_frame,
+                              .end_frame =
+                                  WEFT_MIN(section.end_frame, frame + 1 + WEFT_FRAMES_AWAITING_GPU),
+                              .max_bytes = feed->memory->budget / PAUSED_SHARE_OF_BUDGET};
+    WEFT_ASSERT(feed->frozen);
+    start_era(feed);
+    name_shown_section(feed, section);
+    feed->shown = weft_section_range(section);
     feed->pin++;
+    const bool pinned = weft_snapshot_pin(&feed->snapshot, history, range);
+    feed->loaded = weft_frames_all(&feed->snapshot);
+    if (pinned && !weft_snapshot_frame(&feed->snapshot, frame)) {
+        return weft_fail("frame %" PRIu64 " is too large for the overlay to show", frame);
+    }
+    return pinned;
 }
 
 void weft_feed_rest(weft_feed *feed) {
     if (!feed->frozen) {
-        stop_adding(feed);
+        weft_feed_stop_adding(feed);
         weft_snapshot_unpin(&feed->snapshot);
         feed->epoch++;
     }
@@ -133,114 +287,3 @@ void weft_feed_release(weft_feed *feed) {
     weft_verdicts_release(&feed->verdicts, feed->memory);
     memset(&feed->snapshot, 0, sizeof *feed - offsetof(weft_feed, snapshot));
 }
-
-static uint64_t key_with_scope(const weft_feed *feed, uint64_t key) {
-    const uint64_t parts[] = {
-        key,
-        feed->epoch,
-        feed->scope.kind,
-        feed->frozen ? feed->scope.frames.first : 0,
-        feed->frozen ? feed->scope.frames.count : frames_to_average(feed),
-        (uint64_t)feed->scope.begin,
-        (uint64_t)feed->scope.end,
-    };
-    return weft_text_hash((const char *)parts, sizeof parts) | 1;
-}
-
-weft_due weft_feed_due(const weft_feed *feed, weft_refresh *refresh, uint64_t key) {
-    key = key_with_scope(feed, key);
-    // While the first frames come in, each changes the figures a good deal.
-    const bool stale = feed->ui->seconds - refresh->at_seconds >= REFRESH_SECONDS ||
-                       feed->scope.frames.count > refresh->frame_count + refresh->frame_count / 8;
-    const weft_due due = key != refresh->key ? WEFT_DUE_NOW
-                         : stale && feed->ui->drawing && feed->pin != refresh->pin
-                             ? WEFT_DUE_FOR_NEW_FRAMES
-                             : WEFT_NOT_DUE;
-    if (due) {
-        *refresh = (weft_refresh){key, feed->pin, feed->scope.frames.count, feed->ui->seconds};
-    }
-    return due;
-}
-
-const weft_pace *weft_scope_pace(weft_feed *feed) {
-    if (weft_feed_due(feed, &feed->pace_refresh, 0)) {
-        feed->pace = weft_pace_of(feed->scope.frames, feed->memory, &feed->scratch);
-    }
-    return &feed->pace;
-}
-
-static bool takes_session_figures(const weft_feed *feed, const weft_breakdown_request *request) {
-    return feed->scope.kind == WEFT_SCOPE_SINCE_RESET && request->shape == WEFT_BY_CHANNEL;
-}
-
-static void start_adding(weft_feed *feed, weft_breakdown_request request) {
-    request.frames = feed->scope.frames;
-    request.begin = feed->scope.begin;
-    request.end = feed->scope.end;
-    if (takes_session_figures(feed, &request) && !request.percentiles && !request.counters) {
-        request.frames.count = 0;
-    } else if (!feed->frozen) {
-        const size_t count = frames_to_average(feed);
-        weft_recording_pin(feed->recording, &feed->adding_from, live_range(feed, count));
-        request.frames = weft_frames_latest(&feed->adding_from, count);
-    }
-    weft_breakdown_start(&feed->breakdowns[!feed->shown], feed->memory, &request);
-    feed->adding = true;
-}
-
-static void finish_adding(weft_feed *feed) {
-    feed->shown = !feed->shown;
-    feed->figures_version++;
-    weft_breakdown *done = &feed->breakdowns[feed->shown];
-    if (takes_session_figures(feed, &done->request)) {
-        if (!feed->frozen) {
-            weft_session_tally(feed->session, WEFT_SINCE_RESET, &feed->since_reset);
-        }
-        weft_breakdown_adopt(done, &feed->since_reset);
-    }
-    stop_adding(feed);
-}
-
-const weft_breakdown *weft_feed_figures(weft_feed *feed, weft_breakdown_request request) {
-    const uint64_t key = (uint64_t)request.shape << 2 | request.percentiles << 1 | request.counters;
-    weft_breakdown *next = &feed->breakdowns[!feed->shown];
-    // Whoever reads new figures sorts them, so that and a long sum's last part get a draw each.
-    const bool unfinished = feed->adding && !next->done;
-    if (feed->ui->drawing && (!feed->adding || key_with_scope(feed, key) != feed->refresh.key)) {
-        const weft_due due = weft_feed_due(feed, &feed->refresh, key);
-        if (due) {
-            feed->urgent = due == WEFT_DUE_NOW;
-            start_adding(feed, request);
-        }
-    }
-    if (feed->ui->drawing && feed->adding &&
-        weft_breakdown_advance(next, feed->urgent ? URGENT_WORK : ROUTINE_WORK) &&
-        (feed->urgent || !unfinished)) {
-        finish_adding(feed);
-    }
-    return &feed->breakdowns[feed->shown];
-}
-
-weft_line_text weft_scope_title(const weft_feed *feed) {
-    const weft_scope *scope = &feed->scope;
-    const size_t count = scope->frames.count;
-    if (scope->kind == WEFT_SCOPE_RANGE) {
-        return weft_show("Range of %s", weft_show_time((double)(scope->end - scope->begin)).text);
-    }
-    if (!count) {
-        return weft_show(scope->kind == WEFT_SCOPE_SELECTION ? "That frame is not in the history"
-                                                             : "No frame has ended yet");
-    }
-    const weft_frame_info *first = &scope->frames.snapshot->frames.items[scope->frames.first];
-    if (count == 1) {
-        return weft_show("Frame %llu", (unsigned long long)first->number);
-    }
-    if (scope->kind == WEFT_SCOPE_SELECTION) {
-        return weft_show("Frames %llu to %llu", (unsigned long long)first->number,
-                         (unsigned long long)first[count - 1].number);
-    }
-    return weft_show("%s %s frames", scope->kind == WEFT_SCOPE_CAPTURE ? "All" : "Last",
-                     weft_show_count(count).text);
-}
-
-#undef REFRESH_SECONDS

@@ -10,22 +10,25 @@
 #include "ui/ui.h"
 
 enum {
-    WEFT_HUD_FRAMES = 600, // that the 1% low is of
-    WEFT_SITE_LANES = 8,   // for locks, and as many for frame sets
+    WEFT_HUD_FRAMES = 600,        // that the 1% low is of
+    WEFT_WINDOW_BYTES = 16 << 20, // of a long capture's blocks that are loaded at once
+    WEFT_SITE_LANES = 8,          // for locks, and as many for frame sets
 };
 
 typedef enum weft_scope_kind {
     WEFT_SCOPE_LATEST,
-    WEFT_SCOPE_SINCE_RESET, // `frames` are the latest, for figures that the session does not keep
+    WEFT_SCOPE_SINCE_RESET, // `frames` are the latest of them; the session has sums of them all
     WEFT_SCOPE_CAPTURE,
     WEFT_SCOPE_SELECTION,
     WEFT_SCOPE_RANGE,
 } weft_scope_kind;
 
-// The frames that figures cover.
+// The frames that figures cover. They lie in one section.
 typedef struct weft_scope {
     weft_scope_kind kind;
+    weft_section_info section;
     weft_frames frames;
+    weft_frames loaded; // those of them whose zones are in the snapshot
     int64_t begin, end; // of a range; otherwise 0
 } weft_scope;
 
@@ -70,6 +73,7 @@ typedef struct weft_usual_subjects {
 typedef struct weft_verdicts {
     weft_hitch_array hitches;
     uint64_t hitches_version;
+    bool hitches_are_fresh; // since the feed was last updated
 
     weft_limit_list limits;
     weft_budget_check check;
@@ -91,13 +95,22 @@ typedef struct weft_feed {
     weft_ui *ui;
     const weft_profile *baseline; // a script's, or NULL
     uint64_t baseline_version;
+    size_t window_bytes;
+    uint64_t era; // changes on going to another section or a kept hitch: views then start afresh
     weft_tally since_reset; // as of freezing, while frozen
 
     // All from here on is dropped when another recording is shown.
     weft_snapshot snapshot;
     bool frozen;
-    uint64_t pin;   // changes whenever the snapshot does
-    uint64_t epoch; // changes on freezing, on thawing, and on going to other frozen frames
+    uint64_t pin;          // changes whenever the snapshot does
+    uint64_t epoch;        // changes on freezing, on thawing, and on going to other frozen frames
+    weft_range shown;      // the section that the snapshot is of, or all of them
+    weft_frames loaded;    // the snapshot's other frames are in outline
+    weft_range unreadable; // the latest window that could not be loaded
+    uint64_t home_frame;   // of the section that was current on freezing
+    uint64_t frozen_end;   // the first frame to come after freezing
+    uint64_t section_key;  // stands for the setting that `shown` follows
+    uint64_t reset_frame;  // the first since the statistics were reset
     weft_scope scope;
     int64_t focus_begin, focus_end; // what the timeline last showed
     weft_time_list scratch;
@@ -106,7 +119,7 @@ typedef struct weft_feed {
     weft_breakdown breakdowns[2];
     weft_snapshot adding_from; // keeps live frames still meanwhile
     weft_refresh refresh;
-    int shown;
+    int shown_figures;
     bool adding, urgent;
     uint64_t figures_version;
 
@@ -121,8 +134,10 @@ typedef struct weft_feed {
 
 // Pins what the settings call for. A live snapshot moves on only if `to_latest`.
 void weft_feed_update(weft_feed *feed, bool to_latest);
-// Takes over the snapshot, and shows it until the view is resumed.
-void weft_feed_hold(weft_feed *feed, weft_snapshot *snapshot);
+// Shows a frame that a paused view lacks, from the history or the kept hitch that `found` is of.
+bool weft_feed_hold(weft_feed *feed, const weft_snapshot *found, uint64_t frame);
+// Pins the latest frames of the current section.
+void weft_feed_pin_latest(const weft_feed *feed, weft_snapshot *snapshot, size_t frames);
 // Lets go of live frames, for when nothing is shown.
 void weft_feed_rest(weft_feed *feed);
 void weft_feed_release(weft_feed *feed);
@@ -136,9 +151,71 @@ static inline bool weft_feed_is_fixed(const weft_feed *feed) {
     return !feed->recording->live || feed->snapshot.excerpt;
 }
 
+static inline bool weft_feed_shows_all_sections(const weft_feed *feed) {
+    return strcmp(weft_value(feed->options, WEFT_OPTION_SECTION)->text, WEFT_ALL_SECTIONS) == 0;
+}
+
+// The frames that are in both, which are of one snapshot.
+static inline weft_frames weft_frames_within(weft_frames a, weft_frames b) {
+    const size_t first = WEFT_MAX(a.first, b.first),
+                 end = WEFT_MIN(a.first + a.count, b.first + b.count);
+    return first < end ? (weft_frames){a.snapshot, first, end - first}
+                       : (weft_frames){a.snapshot, 0, 0};
+}
+
+static inline weft_range weft_section_range(weft_section_info section) {
+    return (weft_range){.first_frame = section.first_frame, .end_frame = section.end_frame};
+}
+
+// They may be of several sections.
 weft_frames weft_selected_frames(const weft_feed *feed);
-// "Last 60 frames", "Frame 1200", "Range of 3.20 ms".
-weft_line_text weft_scope_title(const weft_feed *feed);
+
+// ---- feed_sections.c -------------------------------------------------------------------------
+
+// The frames that a value of the setting "section" stands for. These two set the error if false.
+bool weft_feed_find_section(const weft_feed *feed, const char *text, weft_range *out);
+bool weft_feed_has_section(const weft_feed *feed, const char *text);
+weft_section_info weft_feed_section_at(const weft_feed *feed, uint64_t frame);
+// The value of the setting that picks this section out.
+weft_line_text weft_section_setting(const weft_feed *feed, weft_section_info section);
+// Its name, cut short. A recording that is not divided has none.
+weft_line_text weft_section_label(weft_section_info section);
+// Those of the frames that are in the section.
+weft_frames weft_frames_in_section(weft_frames frames, weft_section_info section);
+// Drops the frames of the section that they start in. False if none are left.
+bool weft_frames_skip_section(weft_frames *frames);
+
+// Puts the scope's section in front: "caverns · 300 frames across".
+weft_line_text weft_title_in_section(const weft_feed *feed, const char *title);
+// For figures of `covered`, which is the scope's `frames` or its `loaded`: "Last 60 frames",
+// "caverns · Frame 1200", "Only frames 900 to 999, of 1,000".
+weft_line_text weft_scope_title(const weft_feed *feed, weft_frames covered);
+
+// ---- feed_window.c ---------------------------------------------------------------------------
+
+// Loads the zones of a long capture around what is being looked at, unless they are loaded.
+void weft_feed_move_window(weft_feed *feed);
+
+// Reads frames, loaded or not, a few with each draw. A zeroed one has ended.
+typedef struct weft_sweep {
+    weft_frames left; // of the feed's snapshot; start again if the feed's epoch changes
+    size_t count;
+    bool failed;
+} weft_sweep;
+
+static inline weft_sweep weft_sweep_of(weft_frames frames) {
+    return (weft_sweep){.left = frames, .count = frames.count};
+}
+
+// Visits the next frames, or all that are left if they are loaded. A failure becomes a notice.
+void weft_sweep_advance(weft_feed *feed, weft_sweep *sweep, weft_frames_visitor *visit,
+                        void *context);
+// "Adding up… 40%", for `doing` "Adding up".
+weft_line_text weft_sweep_progress(const weft_sweep *sweep, const char *doing);
+
+// ---- feed_figures.c --------------------------------------------------------------------------
+
+void weft_feed_stop_adding(weft_feed *feed);
 
 // Whether to work something out again; it then counts as done. `key` stands for what it depends on
 // besides the scope. Never due for new frames while an input event is being handled.
@@ -170,7 +247,10 @@ weft_subjects weft_find_subjects(weft_feed *feed, size_t heaviest);
 
 // ---- verdicts.c ------------------------------------------------------------------------------
 
-const weft_hitch_array *weft_shown_hitches(weft_feed *feed);
+// A part of the recording's list. It lasts until the next build, and must not be changed.
+weft_hitch_array weft_hitches_in(weft_feed *feed, weft_range range);
+// Those of the scope's section.
+weft_hitch_array weft_section_hitches(weft_feed *feed);
 // The scope against `verdicts.limits`, renewed a few times a second.
 const weft_budget_check *weft_scope_budgets(weft_feed *feed);
 // A budget's limit, or what was measured against it, in the budget's unit.

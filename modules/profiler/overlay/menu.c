@@ -132,9 +132,7 @@ static void build_menu_title(menu_bar *bar, const weft_menu_kind *kind, const ch
 }
 
 static bool is_menu_offered(const weft_overlay *overlay, const weft_menu_kind *kind) {
-    return strcmp(kind->title, "Presets") == 0    ? overlay->presets.list != NULL
-           : strcmp(kind->title, "Channels") == 0 ? !weft_feed_is_fixed(&overlay->feed)
-                                                  : true;
+    return !kind->is_offered || kind->is_offered(overlay);
 }
 
 static int width_with_tabs(const weft_overlay *overlay) {

@@ -30,6 +30,7 @@ typedef struct weft_menu {
 typedef struct weft_menu_kind {
     const char *title;
     void (*fill)(weft_menu *menu);
+    bool (*is_offered)(const weft_overlay *overlay); // NULL if it always is
 } weft_menu_kind;
 
 // The first stands in for the views' tabs on a narrow screen. They end with a NULL title.
@@ -41,6 +42,10 @@ weft_rect weft_menu_row(weft_menu *menu, int width);
 bool weft_menu_item(weft_menu *menu, bool ticked, const char *label, const char *aside);
 void weft_menu_heading(weft_menu *menu, const char *text);
 void weft_menu_close(weft_overlay *overlay);
+
+// menu_sections.c
+void weft_fill_sections_menu(weft_menu *menu);
+bool weft_offers_sections_menu(const weft_overlay *overlay);
 
 // Returns the y at which the bar ends.
 int weft_menu_bar_build(weft_overlay *overlay);

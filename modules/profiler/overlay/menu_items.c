@@ -53,25 +53,32 @@ static int compare_channel_numbers(const void *a, const void *b, void *catalog) 
                                  weft_catalog_channel_name(catalog, *(const uint16_t *)b));
 }
 
+// The switches of frames that were recorded earlier can be seen, but not changed.
 static void fill_channels_menu(weft_menu *menu) {
-    weft_recorder *recorder = &menu->overlay->feed.session->recorder;
-    const bool all = weft_menu_item(menu, false, "All on", "");
-    if (weft_menu_item(menu, false, "All off", "") || all) {
-        weft_channel_enable("*", all);
+    const weft_feed *feed = &menu->overlay->feed;
+    const bool fixed = weft_feed_is_fixed(feed);
+    const uint64_t frame = fixed ? weft_frames_range(feed->scope.frames).end_frame - 1 : UINT64_MAX;
+    if (!fixed) {
+        const bool all = weft_menu_item(menu, false, "All on", "");
+        if (weft_menu_item(menu, false, "All off", "") || all) {
+            weft_channel_enable("*", all);
+        }
     }
-    weft_menu_heading(menu, "Recorded");
+    weft_menu_heading(menu,
+                      frame == UINT64_MAX
+                          ? "Recorded"
+                          : weft_show("Recorded in frame %llu", (unsigned long long)frame).text);
+    weft_catalog *catalog = feed->recording->history->catalog;
     uint16_t order[2 * LISTED_CHANNELS];
-    const uint32_t count =
-        WEFT_MIN(weft_catalog_channel_count(&recorder->catalog), LISTED_CHANNELS);
+    const uint32_t count = WEFT_MIN(weft_catalog_channel_count(catalog), LISTED_CHANNELS);
     for (uint32_t i = 0; i < count; i++) {
         order[i] = (uint16_t)i;
     }
-    weft_sort(order, order + count, count, sizeof *order, compare_channel_numbers,
-              &recorder->catalog);
+    weft_sort(order, order + count, count, sizeof *order, compare_channel_numbers, catalog);
     for (uint32_t i = 0; i < count; i++) {
-        const char *name = weft_catalog_channel_name(&recorder->catalog, order[i]);
-        const bool on = weft_channels_is_on(&recorder->channels, order[i]);
-        if (*name && weft_menu_item(menu, on, name, "")) {
+        const char *name = weft_catalog_channel_name(catalog, order[i]);
+        const bool on = weft_recording_channel_is_on(feed->recording, frame, order[i]);
+        if (*name && weft_menu_item(menu, on, name, fixed && !on ? "off" : "") && !fixed) {
             weft_channel_enable(name, !on);
         }
     }
@@ -334,10 +341,20 @@ static void fill_help_menu(weft_menu *menu) {
     }
 }
 
+static bool offers_presets_menu(const weft_overlay *overlay) {
+    return overlay->presets.list != NULL;
+}
+
 const weft_menu_kind weft_menu_kinds[] = {
-    {"View", fill_view_menu},       {"Channels", fill_channels_menu},
-    {"Tracks", fill_tracks_menu},   {"Frames", fill_frames_menu},
-    {"Columns", fill_columns_menu}, {"Reference", fill_reference_menu},
-    {"Display", fill_display_menu}, {"Presets", fill_presets_menu},
-    {"Help", fill_help_menu},       {NULL, NULL},
+    {"View", fill_view_menu, NULL},
+    {"Sections", weft_fill_sections_menu, weft_offers_sections_menu},
+    {"Channels", fill_channels_menu, NULL},
+    {"Tracks", fill_tracks_menu, NULL},
+    {"Frames", fill_frames_menu, NULL},
+    {"Columns", fill_columns_menu, NULL},
+    {"Reference", fill_reference_menu, NULL},
+    {"Display", fill_display_menu, NULL},
+    {"Presets", fill_presets_menu, offers_presets_menu},
+    {"Help", fill_help_menu, NULL},
+    {NULL, NULL, NULL},
 };

@@ -40,8 +40,8 @@ static bool copy_option_strings(weft_memory *memory, const char *const *strings,
     return true;
 }
 
-static bool store_option(weft_options *options, weft_option option,
-                         const weft_setting_value *value) {
+bool weft_options_store(weft_options *options, weft_option option,
+                        const weft_setting_value *value) {
     const weft_setting *setting = weft_setting_at(option);
     if (!weft_setting_check(setting, value)) {
         return false;
@@ -74,7 +74,13 @@ static bool store_option(weft_options *options, weft_option option,
 }
 
 static void reset_option(weft_options *options, weft_option option) {
-    store_option(options, option, &weft_setting_at(option)->initial);
+    weft_options_store(options, option, &weft_setting_at(option)->initial);
+}
+
+static void reset_moment(weft_options *options) {
+    for (int option = WEFT_OPTION_FRAME; option <= WEFT_OPTION_RANGE_MS; option++) {
+        reset_option(options, (weft_option)option);
+    }
 }
 
 // Whatever picks out a moment needs the view to hold still, and the other way round.
@@ -91,14 +97,20 @@ static void follow_option_change(weft_options *options, weft_option option) {
         options->stored[WEFT_OPTION_PAUSED].value.flag = true;
     }
     if (option == WEFT_OPTION_PAUSED && !weft_flag(options, option)) {
-        for (int moment = WEFT_OPTION_FRAME; moment <= WEFT_OPTION_RANGE_MS; moment++) {
-            reset_option(options, (weft_option)moment);
+        reset_option(options, WEFT_OPTION_SECTION);
+        reset_moment(options);
+    }
+    if (option == WEFT_OPTION_SECTION) {
+        const char *section = weft_value(options, option)->text;
+        options->stored[WEFT_OPTION_PAUSED].value.flag |= *section != 0;
+        if (strcmp(section, WEFT_ALL_SECTIONS) != 0) {
+            reset_moment(options);
         }
     }
 }
 
 bool weft_options_set(weft_options *options, weft_option option, const weft_setting_value *value) {
-    if (!store_option(options, option, value)) {
+    if (!weft_options_store(options, option, value)) {
         return false;
     }
     follow_option_change(options, option);

@@ -39,6 +39,7 @@ typedef enum weft_option {
     WEFT_OPTION_FLAME_ZONE,
     WEFT_OPTION_FLAME_BY_ZONE,
     WEFT_OPTION_FLAME_INVERTED,
+    WEFT_OPTION_SECTION,
     WEFT_OPTION_FRAME,
     WEFT_OPTION_FRAME_COUNT,
     WEFT_OPTION_EXPLAIN,
@@ -55,6 +56,8 @@ enum { WEFT_GROUP_CHANNEL, WEFT_GROUP_NONE, WEFT_GROUP_TOP_DOWN, WEFT_GROUP_BOTT
 enum { WEFT_FIBERS_ON_WORKERS, WEFT_FIBERS_ON_LANES };
 enum { WEFT_GRAPHS_APART, WEFT_GRAPHS_TOGETHER };
 enum { WEFT_CORNER_RIGHT = 1, WEFT_CORNER_BOTTOM = 2 };
+
+#define WEFT_ALL_SECTIONS "*"
 
 enum { WEFT_MAX_GRAPHS = 16, WEFT_MAX_LIST_ITEMS = 256 };
 
@@ -74,8 +77,9 @@ typedef struct weft_options {
 // Allocates nothing.
 void weft_options_init(weft_options *options, weft_memory *memory);
 void weft_options_release(weft_options *options);
-// Checks and copies the value, and changes the settings that follow from it. On failure it sets the
-// error and changes nothing.
+// Checks and copies the value. On failure it sets the error and changes nothing.
+bool weft_options_store(weft_options *options, weft_option option, const weft_setting_value *value);
+// The same, and it changes the settings that follow from this one.
 bool weft_options_set(weft_options *options, weft_option option, const weft_setting_value *value);
 
 static inline const weft_setting_value *weft_value(const weft_options *options,

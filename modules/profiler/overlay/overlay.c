@@ -39,6 +39,7 @@ weft_overlay *weft_overlay_create(void) {
                                     .recording = &session->recording,
                                     .memory = &session->memory,
                                     .options = &overlay->options,
+                                    .window_bytes = WEFT_WINDOW_BYTES,
                                     .ui = &overlay->ui};
         overlay->view = (weft_view){.ui = &overlay->ui,
                                     .options = &overlay->options,

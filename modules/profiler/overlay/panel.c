@@ -90,6 +90,10 @@ static int build_panel_body(weft_overlay *overlay, weft_rect area) {
 // What is on top gets input first, and is drawn last.
 void weft_panel_build(weft_overlay *overlay) {
     weft_ui *ui = &overlay->ui;
+    if (overlay->era != overlay->feed.era) {
+        overlay->era = overlay->feed.era;
+        weft_panel_forget(overlay);
+    }
     if (weft_choice(&overlay->options, WEFT_OPTION_VIEW) == WEFT_VIEW_HUD) {
         build_shown_view(overlay, ui->screen);
         return;

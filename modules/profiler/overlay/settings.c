@@ -29,8 +29,9 @@ static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
     [WEFT_OPTION_VISIBLE] = {"visible", WEFT_SETTING_FLAG, .transient = true,
                              .help = "Whether the overlay is shown. Recording goes on either way."},
     [WEFT_OPTION_PAUSED] = {"paused", WEFT_SETTING_FLAG, .transient = true,
-                            .help = "Freezes the view while recording goes on. Resuming clears the "
-                                    "selected frames, the zoom and the measured range."},
+                            .help =
+                                "Freezes the view while recording goes on. Resuming clears the "
+                                "section, the selected frames, the zoom and the measured range."},
     [WEFT_OPTION_REFERENCE_MS] = {"reference_ms", WEFT_SETTING_NUMBER, .initial.number = 16.7,
                                   .min = 0.01, .max = 10000,
                                   .help = "The time that a frame should take, in milliseconds: the "
@@ -133,6 +134,11 @@ static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
         {"flame_inverted", WEFT_SETTING_FLAG,
          .help =
              "Whether the flame graph goes from the innermost functions down to their callers."},
+    [WEFT_OPTION_SECTION] =
+        {"section", WEFT_SETTING_TEXT, .initial.text = "", .transient = true,
+         .help = "The section that is shown: a name for the latest of that name, \"@120\" for the "
+                 "one that has frame 120, or \"*\" for all in the strip and the timeline. If "
+                 "empty, the current one. Anything else pauses."},
     [WEFT_OPTION_FRAME] = {"frame", WEFT_SETTING_INTEGER, .initial.number = -1, .min = -1,
                            .max = 1e15, .transient = true,
                            .help = "The number of the selected frame, or -1. Selecting one pauses, "

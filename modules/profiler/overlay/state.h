@@ -23,6 +23,7 @@ struct weft_overlay {
     weft_view view; // the context of the panels, which has no state
     weft_menu_state menu;
     weft_strip_state strip;
+    uint64_t era;                       // the feed's, that the states are of
     void *view_states[WEFT_VIEW_COUNT]; // NULL until the view is first shown
 };
 

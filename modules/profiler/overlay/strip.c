@@ -14,7 +14,9 @@ static weft_frame_axis find_strip_axis(weft_view *view) {
     const weft_frames ended = weft_frames_latest(&view->feed->snapshot, SIZE_MAX);
     const size_t capacity = weft_strip_capacity(view->ui), most = WEFT_MAX(ended.count, capacity);
     const size_t chosen = (size_t)weft_number(view->options, WEFT_OPTION_STRIP_FRAMES);
-    size_t slots = weft_feed_is_fixed(view->feed) ? ended.count : capacity;
+    size_t slots = weft_feed_shows_all_sections(view->feed) || weft_feed_is_fixed(view->feed)
+                       ? ended.count
+                       : capacity;
     slots = chosen && view->feed->frozen ? WEFT_MIN(chosen, most) : slots;
     slots = WEFT_MAX(slots, WEFT_FEWEST_SLOTS);
     const size_t count = WEFT_MIN(slots, ended.count);
@@ -65,7 +67,8 @@ static void describe_frame(weft_view *view, const weft_frame_info *frame) {
                  : frame->gpu_block_count               ? weft_show_time((double)frame->gpu_ns).text
                                                         : "",
                  weft_pace_color(frame->gpu_ns, reference, WEFT_INK_TEXT));
-    const weft_hitch *hitch = weft_hitches_find(weft_shown_hitches(view->feed), frame->number);
+    const weft_hitch_array hitches = weft_hitches_in(view->feed, view->feed->shown);
+    const weft_hitch *hitch = weft_hitches_find(&hitches, frame->number);
     if (hitch || frame->excused) {
         weft_tip_add(ui, hitch ? "hitch" : "excused", hitch ? hitch->text : "meant to be slow",
                      hitch ? weft_hitch_color(hitch) : WEFT_INK_MUTED);
@@ -183,16 +186,29 @@ static void label_strip_graph(weft_view *view, weft_rect *graph, const char *tit
 // Each has a small arrowhead under the graphs, which points at its column.
 static void mark_strip_hitches(const strip_layout *layout) {
     weft_ui *ui = layout->view->ui;
-    const weft_hitch_array *hitches = weft_shown_hitches(layout->view->feed);
-    for (size_t i = 0; i < hitches->count; i++) {
+    const weft_hitch_array hitches =
+        weft_hitches_in(layout->view->feed, weft_frames_range(layout->axis.frames));
+    for (size_t i = 0; i < hitches.count; i++) {
         const weft_rect column = rect_of_frames(
-            layout, weft_frames_numbered(layout->axis.frames.snapshot, hitches->items[i].frame, 1));
+            layout, weft_frames_numbered(layout->axis.frames.snapshot, hitches.items[i].frame, 1));
         const int x = (column.x0 + column.x1) / 2;
         for (int step = 1; column.x1 > column.x0 && step <= ui->pad / 2; step++) {
             weft_fill(&ui->canvas,
                       (weft_rect){x - step, column.y1 + step, x + step, column.y1 + step + 1},
-                      weft_hitch_color(&hitches->items[i]));
+                      weft_hitch_color(&hitches.items[i]));
         }
+    }
+}
+
+static void mark_strip_sections(const strip_layout *layout) {
+    weft_frames frames = layout->axis.frames, rest = frames;
+    if (!weft_frames_skip_section(&rest)) {
+        return;
+    }
+    for (; frames.count; weft_frames_skip_section(&rest)) {
+        frames.count -= rest.count;
+        weft_mark_section(layout->view, frames, rect_of_frames(layout, frames));
+        frames = rest;
     }
 }
 
@@ -214,6 +230,22 @@ static void mark_strip_frames(const strip_layout *layout, weft_frames focus) {
     }
 }
 
+// A long capture has too many frames to go through with every draw.
+static void find_strip_tops(weft_view *view, weft_frames frames) {
+    weft_strip_state *strip = view->state;
+    const uint64_t parts[] = {view->feed->pin, frames.first, frames.count,
+                              (uint64_t)weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS)};
+    const uint64_t key = weft_text_hash((const char *)parts, sizeof parts) | 1;
+    if (key == strip->tops_key) {
+        return;
+    }
+    strip->tops_key = key;
+    strip->top_ns = weft_frame_time_top(view, frames, strip->top_ns);
+    if (frames.snapshot->gpu_blocks.count) {
+        strip->gpu_top_ns = weft_gpu_time_top(frames, strip->gpu_top_ns);
+    }
+}
+
 int weft_strip_build(weft_view *view, weft_rect area) {
     weft_ui *ui = view->ui;
     weft_strip_state *strip = view->state;
@@ -225,7 +257,7 @@ int weft_strip_build(weft_view *view, weft_rect area) {
     weft_cut_top(&area, ui->pad / 2);
 
     weft_rect cpu = weft_cut_top(&area, roomy ? 5 * ui->row / 2 : 3 * ui->row / 2);
-    strip->top_ns = weft_frame_time_top(view, layout.axis.frames, strip->top_ns);
+    find_strip_tops(view, layout.axis.frames);
     label_strip_graph(view, &cpu, "CPU", pace->average_ns, strip->top_ns, WEFT_INK_CPU);
     if (roomy && pace->average_ns) {
         const double rate = 1e9 / (double)pace->average_ns;
@@ -239,12 +271,12 @@ int weft_strip_build(weft_view *view, weft_rect area) {
     if (view->feed->snapshot.gpu_blocks.count) {
         weft_cut_top(&area, ui->pad / 2);
         weft_rect gpu = weft_cut_top(&area, ui->row);
-        strip->gpu_top_ns = weft_gpu_time_top(layout.axis.frames, strip->gpu_top_ns);
         label_strip_graph(view, &gpu, "GPU", pace->gpu_average_ns, strip->gpu_top_ns, WEFT_INK_GPU);
         weft_draw_frame_times(view, layout.axis, gpu, strip->gpu_top_ns, true);
         layout.rect.y1 = gpu.y1;
     }
     if (layout.axis.frames.count) {
+        mark_strip_sections(&layout);
         mark_strip_frames(&layout, focus);
         select_by_pointer(&layout);
         select_by_keys(view);

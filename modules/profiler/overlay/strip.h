@@ -10,6 +10,7 @@ typedef struct weft_strip_state {
     uint64_t epoch;
     int64_t followed; // the time that it last scrolled to show
     double top_ns, gpu_top_ns;
+    uint64_t tops_key; // stands for what they were found from
 } weft_strip_state;
 
 // As a view's `build`, with a weft_strip_state. It sets the view's `axis`.

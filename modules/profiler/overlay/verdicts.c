@@ -1,5 +1,6 @@
 // The hitches, budgets and explanation of the frames that are shown, kept up to date.
 #include "base/error.h"
+#include "base/sort.h"
 #include "overlay/feed.h"
 
 void weft_verdicts_release(weft_verdicts *verdicts, weft_memory *memory) {
@@ -9,14 +10,24 @@ void weft_verdicts_release(weft_verdicts *verdicts, weft_memory *memory) {
     weft_budget_check_release(&verdicts->check, memory);
 }
 
-const weft_hitch_array *weft_shown_hitches(weft_feed *feed) {
+weft_hitch_array weft_hitches_in(weft_feed *feed, weft_range range) {
     weft_verdicts *verdicts = &feed->verdicts;
     const uint64_t version = atomic_load(&feed->recording->keeper->hitch_changes) + 1;
-    if (version != verdicts->hitches_version) {
+    // Another thread may add a hitch during a build, which would move the list under its readers.
+    if (!verdicts->hitches_are_fresh && version != verdicts->hitches_version) {
         verdicts->hitches_version = version;
         weft_recording_hitches(feed->recording, (weft_range){0}, feed->memory, &verdicts->hitches);
     }
-    return &verdicts->hitches;
+    verdicts->hitches_are_fresh = true;
+    weft_hitch *all = verdicts->hitches.items;
+    size_t first, end;
+    WEFT_SEARCH(first, verdicts->hitches.count, all[first].frame >= range.first_frame);
+    WEFT_SEARCH(end, verdicts->hitches.count, all[end].frame >= weft_range_end(range));
+    return first < end ? (weft_hitch_array){all + first, end - first, 0} : (weft_hitch_array){0};
+}
+
+weft_hitch_array weft_section_hitches(weft_feed *feed) {
+    return weft_hitches_in(feed, weft_section_range(feed->scope.section));
 }
 
 const weft_budget_check *weft_scope_budgets(weft_feed *feed) {
@@ -25,9 +36,10 @@ const weft_budget_check *weft_scope_budgets(weft_feed *feed) {
     if (!weft_feed_due(feed, &verdicts->check_refresh, atomic_load(&keeper->budget_changes))) {
         return &verdicts->check;
     }
-    const bool listed = weft_keeper_limits(keeper, UINT64_MAX, feed->memory, &verdicts->limits);
+    const bool listed = weft_recording_limits(feed->recording, feed->scope.section.first_frame,
+                                              feed->memory, &verdicts->limits);
     if (listed && verdicts->limits.count) {
-        weft_budgets_check(&verdicts->check, feed->memory, feed->scope.frames, &verdicts->limits);
+        weft_budgets_check(&verdicts->check, feed->memory, feed->scope.loaded, &verdicts->limits);
     } else {
         weft_budget_check_release(&verdicts->check, feed->memory);
     }
@@ -38,6 +50,22 @@ weft_short_text weft_show_budgeted(const weft_limit *limit, const weft_budget_re
                                    double value) {
     return limit->kind == WEFT_BUDGET_PLOT ? weft_show_value(value, result->style)
                                            : weft_show_time(value);
+}
+
+// The frames that it is compared with may lie outside a long capture's window.
+static bool make_findings(weft_feed *feed, size_t index) {
+    weft_findings *findings = &feed->verdicts.findings;
+    if (!feed->recording->source) {
+        return weft_findings_make(findings, feed->memory, &feed->snapshot, index);
+    }
+    weft_snapshot snapshot = {0};
+    bool made = weft_recording_pin_frame(feed->recording, &snapshot,
+                                         feed->snapshot.frames.items[index].number, &index);
+    if (made) {
+        made = weft_findings_make(findings, feed->memory, &snapshot, index);
+    }
+    weft_snapshot_release(&snapshot);
+    return made;
 }
 
 const weft_findings *weft_feed_findings(weft_feed *feed) {
@@ -52,8 +80,7 @@ const weft_findings *weft_feed_findings(weft_feed *feed) {
         verdicts->findings_epoch = feed->epoch;
         verdicts->findings_frame = frame;
         verdicts->findings_version++;
-        verdicts->has_findings =
-            weft_findings_make(&verdicts->findings, feed->memory, selected.snapshot, index);
+        verdicts->has_findings = make_findings(feed, index);
         if (!verdicts->has_findings) {
             weft_notify(feed->ui, WEFT_INK_ERROR, weft_last_error());
         }

@@ -13,7 +13,8 @@ typedef struct weft_view {
     void *state;
 } weft_view;
 
-// A view's state starts zeroed, holds no setting, and is dropped when another recording is shown.
+// A view's state starts zeroed, holds no setting, and is dropped when another recording, section or
+// kept hitch is shown.
 typedef struct weft_view_kind {
     const char *title;
     size_t state_size;
@@ -81,7 +82,12 @@ static inline weft_color weft_hitch_color(const weft_hitch *hitch) {
 
 weft_color weft_panel_color(const weft_view *view);
 // The toolbar of a view with no controls: a hint, and what the figures cover.
-void weft_scope_toolbar(weft_view *view, weft_rect *area, const char *hint);
+void weft_scope_toolbar(weft_view *view, weft_rect *area, const char *hint, weft_frames covered);
+// Says what figures cover at the right of `row`, in a warning's colour if that is not the whole
+// scope. Returns where it starts.
+int weft_write_scope_title(weft_view *view, weft_rect row, weft_frames covered);
+// Names the frames' section in `rect` if that fits, with a line down its left if it begins there.
+void weft_mark_section(weft_view *view, weft_frames frames, weft_rect rect);
 
 // Adds a call stack to the tooltip, innermost first, in as many lines as it can spare.
 void weft_tip_add_stack(weft_view *view, uint64_t stack);

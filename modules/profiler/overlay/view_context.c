@@ -7,6 +7,9 @@ enum { FIELD_CELLS = 24 };
 
 bool weft_view_set(weft_view *view, weft_option option, const weft_setting_value *value) {
     const bool was_paused = weft_flag(view->options, WEFT_OPTION_PAUSED);
+    if (option == WEFT_OPTION_SECTION && !weft_feed_has_section(view->feed, value->text)) {
+        return false;
+    }
     if (!weft_options_set(view->options, option, value)) {
         return false;
     }
@@ -14,7 +17,8 @@ bool weft_view_set(weft_view *view, weft_option option, const weft_setting_value
     if (view->ui->building) {
         return true;
     }
-    if (was_paused != weft_flag(view->options, WEFT_OPTION_PAUSED)) {
+    if (was_paused != weft_flag(view->options, WEFT_OPTION_PAUSED) ||
+        option == WEFT_OPTION_SECTION) {
         weft_feed_update(view->feed, false);
     }
     if (!weft_flag(view->options, WEFT_OPTION_VISIBLE)) {
@@ -136,10 +140,31 @@ weft_color weft_panel_color(const weft_view *view) {
                            (unsigned)(255 * weft_number(view->options, WEFT_OPTION_OPACITY)));
 }
 
-void weft_scope_toolbar(weft_view *view, weft_rect *area, const char *hint) {
+int weft_write_scope_title(weft_view *view, weft_rect row, weft_frames covered) {
+    const bool whole = covered.count == view->feed->scope.frames.count;
+    return weft_write_right(&view->ui->canvas, row, whole ? WEFT_INK_MUTED : WEFT_INK_WARNING,
+                            weft_scope_title(view->feed, covered).text);
+}
+
+void weft_scope_toolbar(weft_view *view, weft_rect *area, const char *hint, weft_frames covered) {
     weft_ui *ui = view->ui;
     weft_rect row = weft_cut_toolbar(ui, area);
-    row.x1 = weft_write_right(&ui->canvas, row, WEFT_INK_MUTED, weft_scope_title(view->feed).text) -
-             ui->pad;
+    row.x1 = weft_write_scope_title(view, row, covered) - ui->pad;
     weft_write(&ui->canvas, row, WEFT_INK_FAINT, hint);
+}
+
+void weft_mark_section(weft_view *view, weft_frames frames, weft_rect rect) {
+    weft_ui *ui = view->ui;
+    const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
+    if (first->number == first->section) {
+        weft_fill(&ui->canvas, weft_cut_left(&rect, ui->line), WEFT_INK_ACCENT);
+    }
+    if (weft_rect_width(rect) < weft_ui_cells(ui, 4)) {
+        return;
+    }
+    const weft_line_text name = weft_section_label(weft_feed_section_at(view->feed, first->number));
+    weft_rect label = weft_cut_left(&rect, weft_text_width(&ui->canvas, name.text) + ui->pad);
+    label = weft_cut_top(&label, ui->canvas.cell_height);
+    weft_fill(&ui->canvas, label, WEFT_INK_BAR);
+    weft_write_centred(&ui->canvas, label, WEFT_INK_ACCENT, name.text);
 }

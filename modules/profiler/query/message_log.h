@@ -26,6 +26,11 @@ typedef struct weft_message_log {
 void weft_message_log_update(weft_message_log *log, weft_memory *memory,
                              const weft_snapshot *snapshot);
 
+// Reads all these frames, for a caller that keeps its own place.
+void weft_message_log_add(weft_message_log *log, weft_memory *memory, weft_frames frames);
+// Empties it but keeps its memory.
+void weft_message_log_clear(weft_message_log *log);
+
 // From 0 for the oldest, up to `ring.count`.
 static inline const weft_logged_message *weft_message_log_at(const weft_message_log *log,
                                                              size_t index) {

@@ -66,6 +66,21 @@ static bool restart_trend(weft_trend *trend, weft_memory *memory, size_t slot_co
     return ready;
 }
 
+bool weft_trend_start(weft_trend *trend, weft_memory *memory, weft_range range,
+                      const uint32_t *sites, size_t count) {
+    trend->series_count = WEFT_MIN(count, WEFT_TREND_SERIES);
+    memcpy(trend->sites, sites, trend->series_count * sizeof *sites);
+    const uint64_t numbers = range.end_frame - range.first_frame;
+    trend->slot_count = 0;
+    if (numbers > UINT32_MAX || !restart_trend(trend, memory, (size_t)numbers)) {
+        return false;
+    }
+    for (size_t i = 0; i < trend->slot_count * trend->series_count; i++) {
+        trend->values.items[i] = NAN;
+    }
+    return true;
+}
+
 bool weft_trend_update(weft_trend *trend, weft_memory *memory, weft_frames frames,
                        const uint32_t *sites, size_t count) {
     count = WEFT_MIN(count, WEFT_TREND_SERIES);

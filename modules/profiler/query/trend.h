@@ -22,6 +22,10 @@ typedef struct weft_trend {
 // Out of memory, it is false and every value is NaN.
 bool weft_trend_update(weft_trend *trend, weft_memory *memory, weft_frames frames,
                        const uint32_t *sites, size_t count);
+// Makes room for a range that has both ends, so that updates with the same sites can fill it in a
+// few frames at a time. Its values are NaN until then. False when out of memory.
+bool weft_trend_start(weft_trend *trend, weft_memory *memory, weft_range range,
+                      const uint32_t *sites, size_t count);
 void weft_trend_release(weft_trend *trend, weft_memory *memory);
 
 // For a frame of the latest update: a zone's running time in nanoseconds, or a plot's last value.

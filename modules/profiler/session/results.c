@@ -40,6 +40,14 @@ static weft_stats stats_of_site(const weft_tally *tally, uint32_t site) {
 }
 
 // False if the zone may be one that there was no room to follow.
+uint64_t weft_session_reset_frame(weft_session *session) {
+    weft_mutex_lock(&session->since_reset_lock);
+    const weft_tally_frames frames = session->since_reset.cpu;
+    weft_mutex_unlock(&session->since_reset_lock);
+    return frames.count ? frames.last + 1 - frames.count
+                        : atomic_load(&session->collector.frames_marked);
+}
+
 static bool find_stats_since_reset(weft_session *session, uint32_t site, weft_stats *out) {
     weft_mutex_lock(&session->since_reset_lock);
     const weft_tally *tally = &session->since_reset;

@@ -52,6 +52,9 @@ void weft_session_start_recording(weft_session *session);
 // Sets the budgets of the current section and those after it, or the error.
 bool weft_session_set_limits(weft_session *session, const weft_limit_list *limits);
 
+// The first frame that the figures since reset cover, or will.
+uint64_t weft_session_reset_frame(weft_session *session);
+
 // Nanoseconds since weft_init.
 int64_t weft_session_now(weft_session *session);
 

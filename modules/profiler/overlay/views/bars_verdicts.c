@@ -53,7 +53,7 @@ int weft_bars_delta_width(weft_view *view) {
         return 0;
     }
     if (weft_feed_due(view->feed, &bars->comparison_refresh, view->feed->baseline_version) &&
-        (!weft_profile_make(&bars->profile, view->memory, view->feed->scope.frames) ||
+        (!weft_profile_make(&bars->profile, view->memory, view->feed->scope.loaded) ||
          !weft_compare_profiles(&bars->comparison, view->memory, view->feed->baseline,
                                 &bars->profile, WEFT_USUAL_CHANGE_PERCENT))) {
         bars->comparison.zones.count = 0;

@@ -6,6 +6,9 @@
 
 typedef struct weft_graphs_state {
     weft_trend trend;
+    weft_sweep sweep; // fills it in, for a long capture
+    weft_frames swept;
+    uint64_t sweep_key;
     double hovered; // a slot of the strip, or -1
     weft_refresh refresh;
     weft_histogram histogram;

@@ -46,7 +46,7 @@ void weft_histogram_card_build(weft_view *view, weft_rect card, uint32_t site) {
     const weft_histogram *histogram = &state->histogram;
     if (weft_feed_due(view->feed, &state->refresh, site)) {
         state->histogram =
-            weft_histogram_of(view->feed->scope.frames, site,
+            weft_histogram_of(view->feed->scope.loaded, site,
                               view->feed->frozen ? PAUSED_HISTOGRAM_ZONES : HISTOGRAM_ZONES,
                               view->memory, &view->feed->scratch);
     }

@@ -38,9 +38,13 @@ typedef struct weft_timeline_state {
     weft_name_filter search;
     weft_refresh search_refresh;
     uint64_t match_count;
+    weft_sweep search_sweep; // counts the matches
+    uint64_t search_key;
+    WEFT_ARRAY(bool) frames_with_match; // by index, for a long capture
     weft_search_cursor match;
-    int match_step;    // asked for, and taken once the view has frozen
-    bool reveal_match; // scroll to its lane
+    int match_step;     // asked for, and taken once the view has frozen
+    bool match_is_near; // the step has gone to its frame, and waits for that to be loaded
+    bool reveal_match;  // scroll to its lane
 
     weft_whole_call marked; // the pinned call, or the current match
     uint64_t pinned_job;    // the pinned call's, or 0
@@ -98,6 +102,11 @@ static inline weft_rect weft_timeline_rect(const weft_timeline *timeline, int64_
     return (weft_rect){WEFT_MAX(x0, timeline->x0), y, WEFT_MIN(wide_enough, timeline->x1),
                        y + timeline->zone_height - timeline->ui->line};
 }
+
+// timeline_search.c
+void weft_timeline_update_search(weft_timeline *timeline);
+// Takes the step to a match that was asked for, once it can. `span` is what is being shown.
+void weft_timeline_step_to_match(weft_view *view, weft_time_span span);
 
 // timeline_moves.c
 // Moves the window towards where the settings put it.

@@ -57,32 +57,6 @@ static weft_time_span wanted_span(weft_view *view) {
     return latest_span(view);
 }
 
-static void step_to_match(weft_view *view, bool forward) {
-    weft_timeline_state *state = view->state;
-    const weft_snapshot *snapshot = &view->feed->snapshot;
-    const weft_time_span span = wanted_span(view);
-    weft_search_cursor cursor = state->match;
-    if (!cursor.place.track || (double)cursor.begin < span.begin ||
-        (double)cursor.begin > span.begin + span.length) {
-        cursor = (weft_search_cursor){.begin = (int64_t)(span.begin + (forward ? 0 : span.length))};
-    }
-    if (!weft_search_step(snapshot, &state->search, forward, &cursor)) {
-        cursor = (weft_search_cursor){.begin = forward ? INT64_MIN : INT64_MAX};
-        if (!weft_search_step(snapshot, &state->search, forward, &cursor)) {
-            return;
-        }
-    }
-    state->match = cursor;
-    state->marked = weft_call_at(snapshot, cursor.place);
-    view->ui->pinned.shown = false;
-    state->reveal_match = true;
-    const double length =
-        WEFT_MAX((double)(state->marked.end - cursor.begin), WEFT_SHORTEST_SPAN_NS);
-    const bool legible = length > span.length / 100 && length < 0.9 * span.length;
-    const double shown = legible ? span.length : 5 * length;
-    weft_zoom_to_span(view, (weft_time_span){(double)cursor.begin + (length - shown) / 2, shown});
-}
-
 void weft_timeline_follow(weft_view *view) {
     weft_timeline_state *state = view->state;
     if (view->ui->pin_dismissed) {
@@ -95,10 +69,9 @@ void weft_timeline_follow(weft_view *view) {
         view->ui->pinned.shown &= view->feed->frozen;
         state->marked.site = view->feed->frozen ? state->marked.site : 0;
     }
-    if (state->match_step && view->feed->frozen) {
-        step_to_match(view, state->match_step > 0);
+    if (state->match_step) {
+        weft_timeline_step_to_match(view, wanted_span(view));
     }
-    state->match_step = 0;
     if (!view->ui->drawing && state->span > 0) {
         return;
     }

@@ -159,20 +159,37 @@ static void build_bars_heading(const weft_bars_table *table, weft_rect row) {
     }
 }
 
+// Returns where it starts.
+static int write_bars_title(const weft_bars_table *table, weft_rect row) {
+    weft_view *view = table->view;
+    const weft_scope *scope = &view->feed->scope;
+    const weft_breakdown *figures = table->figures;
+    if (view->feed->urgent) {
+        return weft_write_right(&view->ui->canvas, row, WEFT_INK_MUTED, "Adding up…");
+    }
+    if (scope->kind != WEFT_SCOPE_SINCE_RESET || figures->request.shape != WEFT_BY_CHANNEL) {
+        return weft_write_scope_title(view, row, scope->loaded);
+    }
+    weft_line_text title =
+        weft_show("%s frames since reset", weft_show_count(figures->frame_count).text);
+    const size_t sampled = figures->request.frames.count;
+    if (sampled && sampled < figures->frame_count) {
+        title = weft_show("%s; %s of the last %s", title.text,
+                          !figures->request.counters     ? "percentiles"
+                          : figures->request.percentiles ? "percentiles and counters"
+                                                         : "counters",
+                          weft_show_count(sampled).text);
+    }
+    return weft_write_right(&view->ui->canvas, row, WEFT_INK_MUTED,
+                            weft_title_in_section(view->feed, title.text).text);
+}
+
 static void build_bars_toolbar(const weft_bars_table *table, weft_rect row) {
     static const char *const groups[] = {"Channels", "Flat", "Top-down", "Bottom-up"};
     weft_view *view = table->view;
     weft_choice_buttons(view, &row, WEFT_OPTION_GROUP, groups);
     weft_text_field(view, &row, WEFT_OPTION_FILTER, "Filter");
-    weft_line_text title = weft_scope_title(view->feed);
-    if (view->feed->urgent) {
-        title = weft_show("Adding up…");
-    } else if (view->feed->scope.kind == WEFT_SCOPE_SINCE_RESET &&
-               table->figures->request.shape == WEFT_BY_CHANNEL) {
-        title =
-            weft_show("%s frames since reset", weft_show_count(table->figures->frame_count).text);
-    }
-    row.x1 = weft_write_right(&view->ui->canvas, row, WEFT_INK_MUTED, title.text);
+    row.x1 = write_bars_title(table, row);
     if (table->figures->incomplete) {
         weft_write(&view->ui->canvas, row, WEFT_INK_WARNING, "Some figures did not fit in memory");
     }

@@ -114,13 +114,14 @@ static void list_traced_zones(cpu_sheet *cpu) {
 static int build_cpu_view(weft_view *view, weft_rect area) {
     cpu_view_state *state = view->state;
     if (weft_feed_due(view->feed, &state->refresh, 1)) {
-        const weft_frames frames = view->feed->scope.frames;
+        const weft_frames frames = view->feed->scope.loaded;
         state->failed = !weft_cpu_report_make(frames, view->memory, &state->report);
         state->frame_count = frames.count;
     }
     weft_scope_toolbar(view, &area,
                        "Figures are a frame's worth, but for the longest wait for a core. Click a "
-                       "zone for its flame graph.");
+                       "zone for its flame graph.",
+                       view->feed->scope.loaded);
     if (state->failed || !state->report.threads.count) {
         return weft_say_empty(view->ui, area,
                               state->failed

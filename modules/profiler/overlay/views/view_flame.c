@@ -55,7 +55,7 @@ static weft_line_text describe_weight(const flame_page *page, uint64_t weight) {
 static void refresh_flame(flame_page *page) {
     weft_view *view = page->view;
     const weft_flame_request request = {
-        .frames = view->feed->scope.frames,
+        .frames = view->feed->scope.loaded,
         .begin = view->feed->scope.begin,
         .end = view->feed->scope.end,
         .source = (weft_flame_source)weft_choice(view->options, WEFT_OPTION_FLAME_SOURCE),
@@ -83,8 +83,7 @@ static void build_flame_toolbar(flame_page *page, weft_rect row) {
                    {WEFT_OPTION_FLAME_INVERTED, "Inverted"}};
     weft_view *view = page->view;
     weft_ui *ui = page->ui;
-    row.x1 = weft_write_right(&ui->canvas, row, WEFT_INK_MUTED, weft_scope_title(view->feed).text) -
-             ui->pad;
+    row.x1 = weft_write_scope_title(view, row, view->feed->scope.loaded) - ui->pad;
     weft_choice_buttons(view, &row, WEFT_OPTION_FLAME_SOURCE, sources);
     for (size_t i = 0; i < WEFT_COUNT_OF(toggles); i++) {
         const bool on = weft_flag(view->options, toggles[i].option);

@@ -4,13 +4,14 @@
 #include <math.h>
 
 enum { CARD_CELLS = 52, CARD_ROWS = 7, AXIS_CELLS = 10, MOST_CARD_COLUMNS = 3 };
+enum { MOST_GRAPHED_FRAMES = 40000 }; // of a long capture
 
 typedef struct graph_board {
     weft_view *view;
     weft_ui *ui;
     weft_graphs_state *state;
     weft_subjects subjects;
-    weft_frames frames;  // the strip's
+    weft_frames frames;  // the strip's, in the scope's section
     double next_hovered; // every graph marks the slot that was hovered in the draw before
     weft_rect area;
     int columns, card_height, next_card;
@@ -21,6 +22,10 @@ typedef struct graph_scale {
     weft_rect rect;
     double low, high;
 } graph_scale;
+
+static bool is_being_read(const graph_board *board) {
+    return board->state->sweep.left.count || board->state->sweep.failed;
+}
 
 static bool is_zone_series(const graph_board *board, size_t series) {
     return series < board->subjects.zone_count;
@@ -190,6 +195,9 @@ static void build_legend_line(const graph_board *board, weft_rect row, size_t se
     const weft_setting_value *chosen = weft_value(board->view->options, option);
     const size_t item = zone ? series : series - board->subjects.zone_count;
     const weft_source *source = source_of_series(board, series);
+    if (is_being_read(board)) {
+        summary = (weft_trend_summary){NAN, NAN, NAN, NAN};
+    }
     const weft_rect cross = weft_cut_right(&row, item < chosen->count ? weft_ui_cells(ui, 2) : 0);
     weft_write_right(&ui->canvas, cross,
                      weft_ui_hovers(ui, cross) ? WEFT_INK_BRIGHT : WEFT_INK_FAINT, "×");
@@ -286,9 +294,17 @@ static void build_graphs_toolbar(const graph_board *board, weft_rect row) {
     static const char *const layouts[] = {"Apart", "Together"};
     weft_view *view = board->view;
     weft_choice_buttons(view, &row, WEFT_OPTION_GRAPH_LAYOUT, layouts);
-    row.x1 = weft_write_right(
-        &board->ui->canvas, row, WEFT_INK_MUTED,
-        weft_show("  %s frames across", weft_show_count(board->frames.count).text).text);
+    const weft_range range = weft_frames_range(board->frames);
+    weft_line_text title = weft_show("Frames %llu to %llu", (unsigned long long)range.first_frame,
+                                     (unsigned long long)range.end_frame - 1);
+    if (is_being_read(board)) {
+        title = weft_sweep_progress(&board->state->sweep, "Reading");
+    } else if (!board->frames.count) {
+        title = weft_show("No frame has ended yet");
+    }
+    row.x1 = weft_write_right(&board->ui->canvas, row, WEFT_INK_MUTED,
+                              weft_title_in_section(view->feed, title.text).text) -
+             board->ui->pad;
     if (!weft_value(view->options, WEFT_OPTION_GRAPHS)->count) {
         weft_write(&board->ui->canvas, row, WEFT_INK_FAINT,
                    "The heaviest zones. Click zones in Bars to choose your own.");
@@ -310,6 +326,48 @@ static void build_histogram_card(graph_board *board) {
     }
 }
 
+static weft_frames frames_to_graph(const weft_view *view) {
+    weft_frames frames = weft_frames_in_section(view->axis.frames, view->feed->scope.section);
+    if (view->feed->recording->source && frames.count > MOST_GRAPHED_FRAMES) {
+        frames.first += frames.count - MOST_GRAPHED_FRAMES;
+        frames.count = MOST_GRAPHED_FRAMES;
+    }
+    return frames;
+}
+
+static bool add_frames_to_trend(void *context, weft_frames frames) {
+    const graph_board *board = context;
+    weft_trend_update(&board->state->trend, board->view->memory, frames, board->subjects.sites,
+                      board->subjects.zone_count + board->subjects.plot_count);
+    return true;
+}
+
+// A sweep starts again only for frames that it does not take in, so zooming in reads nothing.
+static void update_graphs_trend(graph_board *board, size_t count) {
+    weft_graphs_state *state = board->state;
+    weft_feed *feed = board->view->feed;
+    if (!feed->recording->source) {
+        add_frames_to_trend(board, board->frames);
+        return;
+    }
+    const uint64_t key =
+        weft_text_hash((const char *)board->subjects.sites, count * sizeof(uint32_t)) + feed->epoch;
+    if (key != state->sweep_key ||
+        weft_frames_within(board->frames, state->swept).count < board->frames.count) {
+        state->sweep_key = key;
+        state->swept = board->frames;
+        state->sweep = weft_sweep_of(board->frames);
+        if (!weft_trend_start(&state->trend, feed->memory, weft_frames_range(board->frames),
+                              board->subjects.sites, count)) {
+            weft_notify(
+                board->ui, WEFT_INK_ERROR,
+                "The memory budget has no room for graphs of so many frames. Zoom the strip in.");
+            state->sweep = (weft_sweep){.failed = true};
+        }
+    }
+    weft_sweep_advance(feed, &state->sweep, add_frames_to_trend, board);
+}
+
 static int build_graphs_view(weft_view *view, weft_rect area) {
     weft_ui *ui = view->ui;
     weft_graphs_state *state = view->state;
@@ -317,15 +375,17 @@ static int build_graphs_view(weft_view *view, weft_rect area) {
                          .ui = ui,
                          .state = state,
                          .subjects = weft_find_subjects(view->feed, WEFT_MAX_GRAPHS),
-                         .frames = view->axis.frames,
+                         .frames = frames_to_graph(view),
                          .next_hovered = -1};
 
     const size_t zones = board.subjects.zone_count, count = zones + board.subjects.plot_count;
+    if (count && board.frames.count) {
+        update_graphs_trend(&board, count);
+    }
     build_graphs_toolbar(&board, weft_cut_toolbar(ui, &area));
     if (!count || !board.frames.count) {
         return weft_say_empty(ui, area, "No zones or plots in these frames.");
     }
-    weft_trend_update(&state->trend, view->memory, board.frames, board.subjects.sites, count);
     board.area = area;
     board.area.x1 -= ui->pad / 2;
     board.columns = WEFT_MAX(

@@ -61,14 +61,14 @@ static void summarise_hitch(weft_view *view, hitch_summary *summary) {
 static const hitch_summary *summary_of_hitch(weft_view *view, const weft_hitch *hitch,
                                              bool *may_make) {
     hitches_view_state *state = view->state;
+    const weft_hitch_array listed = weft_hitches_in(view->feed, (weft_range){0});
     hitch_summary *slot = NULL;
     for (size_t i = 0; i < state->summaries.count; i++) {
         hitch_summary *summary = &state->summaries.items[i];
         if (summary->frame == hitch->frame) {
             return summary;
         }
-        slot = slot || weft_hitches_find(weft_shown_hitches(view->feed), summary->frame) ? slot
-                                                                                         : summary;
+        slot = slot || weft_hitches_find(&listed, summary->frame) ? slot : summary;
     }
     const weft_recording *recording = view->feed->recording;
     const bool settled =
@@ -116,8 +116,13 @@ static void list_hitches(weft_view *view, weft_sheet *sheet, const weft_hitch_ar
                         summary ? summary->text : "…");
         weft_sheet_text(sheet, WEFT_INK_MUTED, hitch->text);
     }
+    const size_t others = weft_hitches_in(view->feed, (weft_range){0}).count - hitches->count;
     if (!hitches->count) {
-        weft_sheet_remark(sheet, "There has been no hitch.");
+        weft_sheet_remark(sheet,
+                          others ? "This section has no hitch." : "There has been no hitch.");
+    }
+    if (others) {
+        weft_sheet_remark(sheet, weft_show("Other sections have %zu.", others).text);
     }
 }
 
@@ -162,12 +167,14 @@ static int build_hitches_view(weft_view *view, weft_rect area) {
     weft_scope_toolbar(view, &area,
                        check->results.count
                            ? "Click a hitch to explain it, or a budget to explain its worst frame."
-                           : "Click a hitch to explain it.");
+                           : "Click a hitch to explain it.",
+                       view->feed->scope.loaded);
     weft_sheet sheet = weft_sheet_begin(view->ui, area, &state->scroll);
     if (check->results.count) {
         list_budgets(view, &sheet, check);
     }
-    list_hitches(view, &sheet, weft_shown_hitches(view->feed));
+    const weft_hitch_array hitches = weft_section_hitches(view->feed);
+    list_hitches(view, &sheet, &hitches);
     return weft_sheet_end(&sheet);
 }
 

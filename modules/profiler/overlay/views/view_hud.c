@@ -9,7 +9,8 @@ enum { MOST_HUD_BUDGETS = 4, HUD_HITCH_SECONDS = 10, SPARK_COLUMNS = 30 };
 
 typedef struct hud_view_state {
     double top_ns, gpu_top_ns;
-    weft_refresh low_refresh;
+    weft_refresh pace_refresh, low_refresh;
+    weft_pace pace;
     int64_t low_ns;
 
     weft_refresh refresh;
@@ -50,13 +51,31 @@ static void write_hud_line(weft_ui *ui, weft_rect row, weft_color swatch, const 
     weft_write(&ui->canvas, row, WEFT_INK_MUTED, name);
 }
 
+static weft_frames latest_in_section(const weft_feed *feed, size_t most) {
+    const weft_frames ended =
+        weft_frames_in_section(weft_frames_latest(&feed->snapshot, SIZE_MAX), feed->scope.section);
+    const size_t count = WEFT_MIN(ended.count, most);
+    return (weft_frames){ended.snapshot, ended.first + ended.count - count, count};
+}
+
+// Of the frames whose zones the HUD lists, so that one caption holds for all its figures.
+static const weft_pace *pace_for_hud(weft_view *view) {
+    hud_view_state *hud = view->state;
+    if (weft_feed_due(view->feed, &hud->pace_refresh, 0)) {
+        hud->pace = weft_pace_of(view->feed->scope.loaded, view->memory, &view->feed->scratch);
+    }
+    return &hud->pace;
+}
+
 static void draw_hud_rate(weft_view *view, weft_rect row) {
     weft_ui *ui = view->ui;
     hud_view_state *hud = view->state;
     const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
-    const int64_t average_ns = weft_scope_pace(view->feed)->average_ns;
+    const int64_t average_ns = pace_for_hud(view)->average_ns;
     if (weft_feed_due(view->feed, &hud->low_refresh, 0)) {
-        const weft_frames frames = weft_frames_latest(&view->feed->snapshot, WEFT_HUD_FRAMES);
+        const weft_frames frames = view->feed->scope.kind == WEFT_SCOPE_LATEST
+                                       ? latest_in_section(view->feed, WEFT_HUD_FRAMES)
+                                       : view->feed->scope.loaded;
         hud->low_ns = weft_pace_of(frames, view->memory, &view->feed->scratch).low_ns;
     }
     row.x0 = weft_write(&ui->canvas, row, weft_pace_color(average_ns, reference, WEFT_INK_BRIGHT),
@@ -73,11 +92,11 @@ static void draw_hud_rate(weft_view *view, weft_rect row) {
 static void draw_hud_frames(weft_view *view, weft_rect *inside, bool has_gpu) {
     weft_ui *ui = view->ui;
     hud_view_state *hud = view->state;
-    const weft_pace *pace = weft_scope_pace(view->feed);
+    const weft_pace *pace = pace_for_hud(view);
     const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     const size_t slots =
         (size_t)WEFT_MAX(weft_rect_width(*inside) / weft_ui_pixels(ui, HUD_SLOT_PIXELS), 1);
-    const weft_frame_axis axis = {weft_frames_latest(&view->feed->snapshot, slots), slots};
+    const weft_frame_axis axis = {latest_in_section(view->feed, slots), slots};
     hud->top_ns = weft_frame_time_top(view, axis.frames, hud->top_ns);
     hud->gpu_top_ns = weft_gpu_time_top(axis.frames, hud->gpu_top_ns);
     for (int gpu = 0; gpu <= has_gpu; gpu++) {
@@ -106,7 +125,7 @@ static void draw_hud_subjects(weft_view *view, weft_rect inside, const weft_subj
     weft_ui *ui = view->ui;
     hud_view_state *hud = view->state;
     const size_t count = subjects->zone_count + subjects->plot_count;
-    const weft_frames frames = view->feed->scope.frames;
+    const weft_frames frames = view->feed->scope.loaded;
     if (weft_feed_due(view->feed, &hud->refresh,
                       weft_text_hash((const char *)subjects->sites, count * sizeof(uint32_t)))) {
         weft_trend_update(&hud->trend, view->memory, frames, subjects->sites, count);
@@ -143,7 +162,8 @@ static void write_hud_alert(weft_ui *ui, weft_rect row, const char *name, const 
 // The worst of the last few seconds of the frames being shown.
 static const weft_hitch *hitch_for_hud(weft_view *view, int64_t *age_ns) {
     const weft_snapshot *snapshot = &view->feed->snapshot;
-    const weft_hitch *hitch = weft_hitches_worst_recent(weft_shown_hitches(view->feed));
+    const weft_hitch_array hitches = weft_section_hitches(view->feed);
+    const weft_hitch *hitch = weft_hitches_worst_recent(&hitches);
     if (!hitch || !snapshot->frames.count) {
         return NULL;
     }
@@ -204,7 +224,11 @@ static int build_hud_view(weft_view *view, weft_rect area) {
     const int lines = (int)(subjects.zone_count + subjects.plot_count);
     const bool has_gpu = view->feed->snapshot.gpu_blocks.count;
     const int width = weft_ui_cells(ui, HUD_CELLS) + 2 * ui->pad;
-    const int height = (4 + 2 * has_gpu + lines) * ui->row + (lines ? 2 : 1) * ui->pad;
+    // The latest frames of a run that has no sections go without saying.
+    const weft_scope *scope = &view->feed->scope;
+    const bool captioned =
+        scope->kind != WEFT_SCOPE_LATEST || *weft_section_label(scope->section).text;
+    const int height = (4 + captioned + 2 * has_gpu + lines) * ui->row + (lines ? 2 : 1) * ui->pad;
     const int corner = weft_choice(view->options, WEFT_OPTION_CORNER);
     weft_rect panel = weft_rect_inset(area, ui->pad, ui->pad);
     panel =
@@ -215,12 +239,17 @@ static int build_hud_view(weft_view *view, weft_rect area) {
     weft_canvas_clip(&ui->canvas, panel);
     weft_fill(&ui->canvas, panel, weft_panel_color(view));
     weft_stroke(&ui->canvas, panel, ui->line, WEFT_INK_LINE);
-    if (weft_rect_height(panel) < (5 + 2 * has_gpu) * ui->row && weft_rect_height(panel) < height) {
+    if (weft_rect_height(panel) < (5 + captioned + 2 * has_gpu) * ui->row &&
+        weft_rect_height(panel) < height) {
         draw_hud_rate(view, weft_rect_inset(panel, ui->pad, 0));
         return panel.y1;
     }
     weft_rect inside = weft_rect_inset(panel, ui->pad, ui->pad / 2);
     draw_hud_rate(view, weft_cut_top(&inside, ui->row));
+    if (captioned) {
+        weft_write(&ui->canvas, weft_cut_top(&inside, ui->row), WEFT_INK_FAINT,
+                   weft_scope_title(view->feed, scope->loaded).text);
+    }
     draw_hud_frames(view, &inside, has_gpu);
     weft_rect gap = weft_cut_top(&inside, ui->pad);
     weft_cut_top(&gap, ui->pad / 2);

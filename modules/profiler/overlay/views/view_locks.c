@@ -88,12 +88,12 @@ static void list_longest_waits(weft_view *view, weft_sheet *sheet, const weft_lo
 static int build_locks_view(weft_view *view, weft_rect area) {
     locks_view_state *state = view->state;
     if (weft_feed_due(view->feed, &state->refresh, 0)) {
-        state->failed = !weft_locks_report(view->feed->scope.frames, view->memory, &state->locks);
-        state->frame_count = view->feed->scope.frames.count;
+        state->failed = !weft_locks_report(view->feed->scope.loaded, view->memory, &state->locks);
+        state->frame_count = view->feed->scope.loaded.count;
     }
     weft_scope_toolbar(
-        view, &area,
-        "Waited and held are a frame's worth. Click a wait to see it on the timeline.");
+        view, &area, "Waited and held are a frame's worth. Click a wait to see it on the timeline.",
+        view->feed->scope.loaded);
     if (state->failed || !state->locks.locks.count) {
         return weft_say_empty(view->ui, area,
                               state->failed ? "The memory budget has no room for this view."

@@ -87,14 +87,15 @@ static void list_largest_allocations(weft_view *view, weft_sheet *sheet,
 static int build_memory_view(weft_view *view, weft_rect area) {
     memory_view_state *state = view->state;
     if (weft_feed_due(view->feed, &state->refresh, 0)) {
-        const weft_frames frames = view->feed->scope.frames;
+        const weft_frames frames = view->feed->scope.loaded;
         state->failed = !weft_pools_list(frames, view->memory, &state->pools);
         state->largest_count =
             weft_pools_largest(frames.snapshot->history, 0, state->largest, LARGEST_ALLOCATIONS);
         state->frame_count = frames.count;
     }
     weft_scope_toolbar(view, &area,
-                       "Live figures are the latest; allocations and frees are a frame's worth.");
+                       "Live figures are the latest; allocations and frees are a frame's worth.",
+                       view->feed->scope.loaded);
     if (state->failed || !state->pools.count) {
         return weft_say_empty(view->ui, area,
                               state->failed ? "The memory budget has no room for this view."

@@ -7,28 +7,47 @@
 
 typedef struct messages_view_state {
     weft_message_log log;
-    uint64_t kept_epoch; // the feed's, if the log is of a kept hitch; otherwise 0
+    weft_memory *memory;
+    weft_sweep sweep; // over a long capture
+    uint64_t epoch;
     int scroll;
 } messages_view_state;
 
+static bool log_swept_messages(void *context, weft_frames frames) {
+    messages_view_state *state = context;
+    weft_message_log_add(&state->log, state->memory, frames);
+    return true;
+}
+
 // The live snapshot holds only the latest frames. What came while the view was closed is older.
-static void update_message_log(weft_view *view) {
-    messages_view_state *state = view->state;
-    weft_message_log *log = &state->log;
-    const uint64_t kept_epoch = weft_feed_shows_kept_hitch(view->feed) ? view->feed->epoch : 0;
-    if (kept_epoch != state->kept_epoch) {
-        state->kept_epoch = kept_epoch;
-        *log = (weft_message_log){.ring = {log->ring.items, 0, log->ring.capacity}};
-    }
+static void log_live_messages(weft_view *view, weft_message_log *log) {
     const weft_snapshot *snapshot = &view->feed->snapshot;
-    if (!view->feed->frozen && snapshot->frames.count &&
-        snapshot->frames.items[0].number > log->next_frame) {
+    const uint64_t next_frame = WEFT_MAX(log->next_frame, view->feed->shown.first_frame);
+    if (snapshot->frames.count && snapshot->frames.items[0].number > next_frame) {
         weft_snapshot missed = {0};
-        weft_snapshot_pin(&missed, snapshot->history, (weft_range){.first_frame = log->next_frame});
+        weft_recording_pin(view->feed->recording, &missed, (weft_range){.first_frame = next_frame});
         weft_message_log_update(log, view->memory, &missed);
         weft_snapshot_release(&missed);
     }
     weft_message_log_update(log, view->memory, snapshot);
+}
+
+static void update_message_log(weft_view *view) {
+    messages_view_state *state = view->state;
+    weft_feed *feed = view->feed;
+    const uint64_t epoch = feed->frozen ? feed->epoch : 0;
+    if (epoch != state->epoch) {
+        weft_message_log_clear(&state->log);
+        state->epoch = epoch;
+        state->memory = view->memory;
+        state->sweep =
+            feed->frozen ? weft_sweep_of(weft_frames_all(&feed->snapshot)) : (weft_sweep){0};
+    }
+    if (feed->frozen) {
+        weft_sweep_advance(feed, &state->sweep, log_swept_messages, state);
+    } else {
+        log_live_messages(view, &state->log);
+    }
 }
 
 // As an index among the choices of "severity".
@@ -75,10 +94,19 @@ static int build_messages_view(weft_view *view, weft_rect area) {
     weft_rect toolbar = weft_cut_toolbar(ui, &area);
     weft_choice_buttons(view, &toolbar, WEFT_OPTION_SEVERITY, severities);
     weft_text_field(view, &toolbar, WEFT_OPTION_MESSAGE_FILTER, "Filter");
-    weft_write_right(&ui->canvas, toolbar, WEFT_INK_FAINT,
-                     "Newest first. Click one to see its frame.");
+    const bool reading = state->sweep.left.count || state->sweep.failed;
+    const char *hint = "Newest first. Click one to see its frame.";
+    const weft_line_text title = weft_feed_shows_all_sections(view->feed)
+                                     ? weft_show("%s", hint)
+                                     : weft_title_in_section(view->feed, hint);
+    weft_write_right(&ui->canvas, toolbar, reading ? WEFT_INK_WARNING : WEFT_INK_FAINT,
+                     reading ? weft_sweep_progress(&state->sweep, "Reading").text : title.text);
     if (!log->ring.count) {
-        return weft_say_empty(ui, area, "No messages in the history.");
+        return weft_say_empty(ui, area,
+                              reading ? "No messages so far."
+                              : *weft_section_label(view->feed->scope.section).text
+                                  ? "No messages in this section."
+                                  : "No messages in the history.");
     }
     weft_sheet sheet = weft_sheet_begin(view->ui, area, &state->scroll);
     weft_sheet_table(&sheet, columns);

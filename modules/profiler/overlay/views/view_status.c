@@ -8,9 +8,10 @@ typedef struct status_view_state {
 } status_view_state;
 
 static void list_own_cost(weft_view *view, weft_sheet *sheet) {
-    static const weft_sheet_column columns[] = {
-        {"Weft's own time", -26}, {"average", 11}, {"max", 11},
-        {"of a frame", 11},       {"", -1},        {NULL, 0},
+    const weft_line_text title = weft_scope_title(view->feed, view->feed->scope.loaded);
+    const weft_sheet_column columns[] = {
+        {"Weft's own time", -26}, {"average", 11},  {"max", 11},
+        {"of a frame", 11},       {title.text, -1}, {NULL, 0},
     };
     const weft_breakdown *figures = weft_feed_figures(view->feed, (weft_breakdown_request){0});
     const double frame_ns = (double)WEFT_MAX(weft_scope_pace(view->feed)->average_ns, 1);

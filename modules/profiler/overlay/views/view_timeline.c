@@ -6,20 +6,6 @@
 
 enum { TICK_CELLS = 14, MOST_RELATIVE_FRAMES = 12, NARROWEST_FRAME = 24 };
 
-static void update_search(weft_timeline *timeline) {
-    weft_view *view = timeline->view;
-    weft_timeline_state *state = timeline->state;
-    const char *text = weft_value(view->options, WEFT_OPTION_SEARCH)->text;
-    timeline->searching = *text;
-    if (*text) {
-        weft_name_filter_update(&state->search, view->feed->snapshot.catalog, view->memory, text);
-        if (weft_feed_due(view->feed, &state->search_refresh, weft_text_hash(text, strlen(text)))) {
-            state->match_count =
-                weft_search_count(weft_frames_all(&view->feed->snapshot), &state->search);
-        }
-    }
-}
-
 static void build_timeline_toolbar(weft_timeline *timeline, weft_rect row) {
     static const char *const placements[] = {"Fibers on workers", "Own lanes"};
     weft_view *view = timeline->view;
@@ -32,11 +18,15 @@ static void build_timeline_toolbar(weft_timeline *timeline, weft_rect row) {
         step -= weft_ui_button(ui, &row, "◂", false);
         step += weft_ui_button(ui, &row, "▸", false);
         const uint64_t count = timeline->state->match_count;
+        const weft_sweep *sweep = &timeline->state->search_sweep;
+        const weft_line_text found =
+            sweep->left.count || sweep->failed
+                ? weft_sweep_progress(sweep, "Searching")
+                : weft_show("%s call%s", weft_show_count(count).text, count == 1 ? "" : "s");
         weft_write(&ui->canvas,
                    weft_rect_inset(weft_cut_left(&row, weft_ui_cells(ui, 17)), ui->pad / 2, 0),
-                   count ? WEFT_INK_MUTED : WEFT_INK_WARNING,
-                   weft_show("%s call%s", weft_show_count(count).text, count == 1 ? "" : "s").text);
-        timeline->state->match_step = step;
+                   count ? WEFT_INK_MUTED : WEFT_INK_WARNING, found.text);
+        timeline->state->match_step = step ? step : timeline->state->match_step;
     }
     if (step && timeline->searching) {
         weft_set_flag(view, WEFT_OPTION_PAUSED, true);
@@ -54,9 +44,12 @@ static void build_timeline_toolbar(weft_timeline *timeline, weft_rect row) {
         weft_ui_button(ui, &row, weft_show("Show %u hidden", (unsigned)hidden).text, false)) {
         weft_view_set(view, WEFT_OPTION_HIDDEN_TRACKS, &(weft_setting_value){0});
     }
-    row.x1 =
-        weft_write_right(&ui->canvas, row, WEFT_INK_MUTED,
-                         weft_show("%s across", weft_show_time(timeline->state->span).text).text);
+    const weft_line_text across =
+        weft_show("%s across", weft_show_time(timeline->state->span).text);
+    row.x1 = weft_write_right(&ui->canvas, row, WEFT_INK_MUTED,
+                              weft_feed_shows_all_sections(view->feed)
+                                  ? across.text
+                                  : weft_title_in_section(view->feed, across.text).text);
     const char *hint = view->feed->frozen
                            ? "Wheel zooms · drag pans · right-click fits · right-drag measures   "
                            : "Click or turn the wheel to pause and look closer   ";
@@ -199,6 +192,64 @@ static void draw_measured_range(const weft_timeline *timeline, weft_rect ruler) 
     weft_write_centred(&ui->canvas, label, WEFT_INK_BRIGHT, text.text);
 }
 
+static weft_rect rect_of_frames_in_lanes(const weft_timeline *timeline, weft_frames frames) {
+    const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
+    weft_rect rect =
+        weft_timeline_rect(timeline, first->begin, first[frames.count - 1].end, timeline->area.y0);
+    rect.y1 = timeline->area.y1;
+    return rect;
+}
+
+static void mark_timeline_sections(const weft_timeline *timeline, weft_frames frames, int y) {
+    weft_frames rest = frames;
+    if (!weft_feed_shows_all_sections(timeline->view->feed)) {
+        return;
+    }
+    while (frames.count) {
+        weft_frames_skip_section(&rest);
+        frames.count -= rest.count;
+        weft_rect rect = rect_of_frames_in_lanes(timeline, frames);
+        rect.y0 = y;
+        weft_mark_section(timeline->view, frames, rect);
+        frames = rest;
+    }
+}
+
+static void cover_unloaded_frames(weft_timeline *timeline, weft_frames frames) {
+    weft_ui *ui = timeline->ui;
+    if (!frames.count) {
+        return;
+    }
+    weft_rect rect = rect_of_frames_in_lanes(timeline, frames);
+    weft_fill(&ui->canvas, rect, WEFT_INK_BAR);
+    weft_stroke(&ui->canvas, rect, ui->line, WEFT_INK_LINE);
+    if (weft_ui_hovers(ui, rect)) {
+        weft_tip_begin(ui, 0, "Zones are not loaded here", "");
+        weft_tip_add(ui, "", "Zoom in, or click a frame in the strip", WEFT_INK_FAINT);
+    }
+    rect = weft_cut_top(&rect, 3 * ui->row);
+    if (weft_rect_width(rect) >= weft_ui_cells(ui, 6)) {
+        const bool wide = weft_rect_width(rect) >= weft_ui_cells(ui, 40);
+        weft_write_centred(&ui->canvas, rect, WEFT_INK_MUTED,
+                           wide ? "Zones are not loaded here. Zoom in." : "Not loaded");
+    }
+}
+
+// Nothing is read from the frames of a long capture that are outside its window.
+static void keep_to_loaded_frames(weft_timeline *timeline, weft_frames frames) {
+    const weft_frames loaded = weft_frames_within(frames, timeline->view->feed->loaded);
+    const weft_frame_info *all = frames.snapshot->frames.items;
+    if (loaded.count == frames.count) {
+        return;
+    }
+    if (!loaded.count) {
+        timeline->window.end = timeline->window.begin;
+        return;
+    }
+    timeline->window.begin = WEFT_MAX(timeline->window.begin, all[loaded.first].begin);
+    timeline->window.end = WEFT_MIN(timeline->window.end, all[loaded.first + loaded.count - 1].end);
+}
+
 static void reveal_match(weft_timeline *timeline) {
     weft_timeline_state *state = timeline->state;
     const int y = weft_timeline_row_y(timeline, state->match.place.track, state->match.place.depth,
@@ -223,13 +274,20 @@ static void build_lanes(weft_timeline *timeline, weft_frames frames) {
     weft_timeline_cores(timeline);
     weft_timeline_locks(timeline);
     weft_timeline_plots(timeline);
-    state->content_height = timeline->y - top;
+    const weft_frames loaded = weft_frames_within(frames, timeline->view->feed->loaded);
+    state->content_height =
+        WEFT_MAX(timeline->y - top, loaded.count < frames.count ? 3 * ui->row : 0);
     timeline->area.y1 = WEFT_MIN(timeline->area.y1, timeline->area.y0 + state->content_height);
     for (size_t i = first_boundary; i < boundary_end; i++) {
         ui->canvas.quads.items[i].y1 = (float)WEFT_MAX(timeline->area.y1, timeline->area.y0 + 1);
     }
     weft_timeline_path_overprint(timeline);
     weft_timeline_overprint(timeline);
+    const size_t before = loaded.count ? loaded.first - frames.first : 0;
+    const size_t after = frames.count - before - loaded.count;
+    cover_unloaded_frames(timeline, (weft_frames){frames.snapshot, frames.first, before});
+    cover_unloaded_frames(
+        timeline, (weft_frames){frames.snapshot, frames.first + frames.count - after, after});
     ui->canvas.clip = clip;
     if (state->reveal_match) {
         reveal_match(timeline);
@@ -243,7 +301,7 @@ static int build_timeline_view(weft_view *view, weft_rect area) {
     timeline.x1 = WEFT_MAX(area.x1 - ui->pad, timeline.x0 + 1);
     timeline.zone_height = ui->canvas.cell_height + ui->line;
     weft_timeline_list_lanes(&timeline);
-    update_search(&timeline);
+    weft_timeline_update_search(&timeline);
     weft_timeline_follow(view);
     timeline.pixels_per_ns = (timeline.x1 - timeline.x0) / state->span;
     timeline.window = (weft_window){
@@ -252,6 +310,7 @@ static int build_timeline_view(weft_view *view, weft_rect area) {
         (int64_t)WEFT_MIN(WEFT_GRAIN_PIXELS * ui->line / timeline.pixels_per_ns, 1e18)};
     const weft_frames frames =
         weft_frames_between(timeline.window.snapshot, timeline.window.begin, timeline.window.end);
+    keep_to_loaded_frames(&timeline, frames);
     build_timeline_toolbar(&timeline, weft_cut_toolbar(ui, &area));
     if (!view->feed->snapshot.frames.count) {
         return weft_say_empty(ui, area, "Nothing has been recorded yet.");
@@ -260,11 +319,16 @@ static int build_timeline_view(weft_view *view, weft_rect area) {
     weft_timeline_explanation(&timeline, &area);
     const weft_rect ruler = weft_cut_top(&area, ui->row);
     draw_ruler(&timeline, ruler, frames);
+    const int sections_y = area.y0;
+    if (weft_feed_shows_all_sections(view->feed)) {
+        weft_cut_top(&area, timeline.zone_height);
+    }
     draw_frame_row(&timeline, weft_cut_top(&area, timeline.zone_height), frames);
     weft_timeline_notes(&timeline, weft_cut_top(&area, ui->row));
     weft_timeline_path_lane(&timeline, &area);
     timeline.area = area;
     build_lanes(&timeline, frames);
+    mark_timeline_sections(&timeline, frames, sections_y);
     draw_measured_range(&timeline, ruler);
     const uint32_t hovered = timeline.hovered.site;
     state->hovered_site =
@@ -292,6 +356,7 @@ static void release_timeline_view(void *released, weft_memory *memory) {
     weft_array_release(memory, &state->search.matches);
     weft_array_release(memory, &state->run_pieces);
     weft_array_release(memory, &state->hosts);
+    weft_array_release(memory, &state->frames_with_match);
     weft_marks_release(&state->marks, memory);
 }
 

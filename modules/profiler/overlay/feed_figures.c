@@ -1,0 +1,106 @@
+// Keeps the figures of the frames in scope up to date, a little with each draw.
+#include "overlay/feed.h"
+#include "session/session.h"
+
+#define REFRESH_SECONDS 0.25
+
+// In the units of weft_breakdown_advance, for one draw.
+enum { ROUTINE_WORK = 10000, URGENT_WORK = 400000 };
+
+void weft_feed_stop_adding(weft_feed *feed) {
+    feed->adding = feed->urgent = false;
+    weft_snapshot_unpin(&feed->adding_from);
+}
+
+static uint64_t key_with_scope(const weft_feed *feed, uint64_t key) {
+    const uint64_t parts[] = {
+        key,
+        feed->epoch,
+        feed->scope.kind,
+        feed->frozen ? feed->scope.frames.first : 0,
+        feed->frozen ? feed->scope.frames.count
+                     : (uint64_t)weft_number(feed->options, WEFT_OPTION_FRAMES),
+        feed->frozen ? feed->scope.loaded.first : 0,
+        feed->frozen ? feed->scope.loaded.count : 0,
+        feed->scope.kind == WEFT_SCOPE_SINCE_RESET ? feed->reset_frame : 0,
+        (uint64_t)feed->scope.begin,
+        (uint64_t)feed->scope.end,
+    };
+    return weft_text_hash((const char *)parts, sizeof parts) | 1;
+}
+
+weft_due weft_feed_due(const weft_feed *feed, weft_refresh *refresh, uint64_t key) {
+    key = key_with_scope(feed, key);
+    // While the first frames come in, each changes the figures a good deal.
+    const bool stale = feed->ui->seconds - refresh->at_seconds >= REFRESH_SECONDS ||
+                       feed->scope.frames.count > refresh->frame_count + refresh->frame_count / 8;
+    const weft_due due = key != refresh->key ? WEFT_DUE_NOW
+                         : stale && feed->ui->drawing && feed->pin != refresh->pin
+                             ? WEFT_DUE_FOR_NEW_FRAMES
+                             : WEFT_NOT_DUE;
+    if (due) {
+        *refresh = (weft_refresh){key, feed->pin, feed->scope.frames.count, feed->ui->seconds};
+    }
+    return due;
+}
+
+const weft_pace *weft_scope_pace(weft_feed *feed) {
+    if (weft_feed_due(feed, &feed->pace_refresh, 0)) {
+        feed->pace = weft_pace_of(feed->scope.frames, feed->memory, &feed->scratch);
+    }
+    return &feed->pace;
+}
+
+static bool takes_session_figures(const weft_feed *feed, const weft_breakdown_request *request) {
+    return feed->scope.kind == WEFT_SCOPE_SINCE_RESET && request->shape == WEFT_BY_CHANNEL;
+}
+
+static void start_adding(weft_feed *feed, weft_breakdown_request request) {
+    request.frames = feed->scope.loaded;
+    request.begin = feed->scope.begin;
+    request.end = feed->scope.end;
+    if (takes_session_figures(feed, &request) && !request.percentiles && !request.counters) {
+        request.frames.count = 0;
+    } else if (!feed->frozen) {
+        const size_t count = feed->scope.frames.count;
+        weft_feed_pin_latest(feed, &feed->adding_from, WEFT_MAX(count, 1));
+        request.frames = weft_frames_latest(&feed->adding_from, count);
+    }
+    weft_breakdown_start(&feed->breakdowns[!feed->shown_figures], feed->memory, &request);
+    feed->adding = true;
+}
+
+static void finish_adding(weft_feed *feed) {
+    feed->shown_figures = !feed->shown_figures;
+    feed->figures_version++;
+    weft_breakdown *done = &feed->breakdowns[feed->shown_figures];
+    if (takes_session_figures(feed, &done->request)) {
+        if (!feed->frozen) {
+            weft_session_tally(feed->session, WEFT_SINCE_RESET, &feed->since_reset);
+        }
+        weft_breakdown_adopt(done, &feed->since_reset);
+    }
+    weft_feed_stop_adding(feed);
+}
+
+const weft_breakdown *weft_feed_figures(weft_feed *feed, weft_breakdown_request request) {
+    const uint64_t key = (uint64_t)request.shape << 2 | request.percentiles << 1 | request.counters;
+    weft_breakdown *next = &feed->breakdowns[!feed->shown_figures];
+    // Whoever reads new figures sorts them, so that and a long sum's last part get a draw each.
+    const bool unfinished = feed->adding && !next->done;
+    if (feed->ui->drawing && (!feed->adding || key_with_scope(feed, key) != feed->refresh.key)) {
+        const weft_due due = weft_feed_due(feed, &feed->refresh, key);
+        if (due) {
+            feed->urgent = due == WEFT_DUE_NOW;
+            start_adding(feed, request);
+        }
+    }
+    if (feed->ui->drawing && feed->adding &&
+        weft_breakdown_advance(next, feed->urgent ? URGENT_WORK : ROUTINE_WORK) &&
+        (feed->urgent || !unfinished)) {
+        finish_adding(feed);
+    }
+    return &feed->breakdowns[feed->shown_figures];
+}
+
+#undef REFRESH_SECONDS

@@ -188,7 +188,9 @@ bool weft_frames_skip_section(weft_frames *frames);
 // Puts the scope's section in front: "caverns · 300 frames across".
 weft_line_text weft_title_in_section(const weft_feed *feed, const char *title);
 // For figures of `covered`, which is the scope's `frames` or its `loaded`: "Last 60 frames",
-// "caverns · Frame 1200", "Only frames 900 to 999, of 1,000".
+// "Frame 1200", "Only frames 900 to 999, of 1,000".
+weft_line_text weft_name_covered_frames(const weft_feed *feed, weft_frames covered);
+// The same, with the section in front.
 weft_line_text weft_scope_title(const weft_feed *feed, weft_frames covered);
 
 // ---- feed_window.c ---------------------------------------------------------------------------

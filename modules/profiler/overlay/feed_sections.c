@@ -103,7 +103,7 @@ weft_line_text weft_title_in_section(const weft_feed *feed, const char *title) {
     return weft_show("%s%s%s", label.text, *label.text ? " · " : "", title);
 }
 
-static weft_line_text name_covered_frames(const weft_feed *feed, weft_frames covered) {
+weft_line_text weft_name_covered_frames(const weft_feed *feed, weft_frames covered) {
     const weft_scope *scope = &feed->scope;
     const weft_range range = weft_frames_range(covered);
     const weft_short_text count = weft_show_count(scope->frames.count);
@@ -133,5 +133,5 @@ static weft_line_text name_covered_frames(const weft_feed *feed, weft_frames cov
 }
 
 weft_line_text weft_scope_title(const weft_feed *feed, weft_frames covered) {
-    return weft_title_in_section(feed, name_covered_frames(feed, covered).text);
+    return weft_title_in_section(feed, weft_name_covered_frames(feed, covered).text);
 }

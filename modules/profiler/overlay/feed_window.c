@@ -4,7 +4,7 @@
 #include "overlay/feed.h"
 
 // A sweep reads this share of a window with each draw.
-enum { SWEEP_SHARE_OF_WINDOW = 8 };
+enum { SWEEP_SHARE_OF_WINDOW = 4 };
 // The timeline looks this far to each side for the ends of waits and flows.
 enum { WINDOW_MARGIN_FRAMES = 8 };
 

@@ -1,10 +1,13 @@
 // The menu bar, and how a menu is laid out and dismissed.
 #include "overlay/state.h"
 
+enum { LEAST_TITLE_CELLS = 12 };
+
 typedef struct menu_bar {
     weft_overlay *overlay;
     weft_ui *ui;
     weft_rect rest; // of the row being filled
+    int gap;        // between two titles
 } menu_bar;
 
 void weft_menu_close(weft_overlay *overlay) {
@@ -89,7 +92,7 @@ static int bar_height(const weft_ui *ui) {
 // What does not fit goes on another row.
 static weft_rect take_bar_room(menu_bar *bar, const char *label) {
     weft_ui *ui = bar->ui;
-    const int width = weft_text_width(&ui->canvas, label) + 3 * ui->pad / 2;
+    const int width = weft_text_width(&ui->canvas, label) + bar->gap;
     if (width > weft_rect_width(bar->rest)) {
         bar->rest = (weft_rect){0, bar->rest.y1, ui->screen.x1, bar->rest.y1 + bar_height(ui)};
         weft_fill(&ui->canvas, bar->rest, WEFT_INK_BAR);
@@ -135,31 +138,40 @@ static bool is_menu_offered(const weft_overlay *overlay, const weft_menu_kind *k
     return !kind->is_offered || kind->is_offered(overlay);
 }
 
-static int width_with_tabs(const weft_overlay *overlay) {
+static int width_with_tabs(const weft_overlay *overlay, int gap) {
     const weft_ui *ui = &overlay->ui;
     int width = ui->pad;
     for (int view = 0; view < WEFT_VIEW_COUNT; view++) {
-        width += weft_text_width(&ui->canvas, weft_view_kinds[view]->title) + 3 * ui->pad / 2;
+        width += weft_text_width(&ui->canvas, weft_view_kinds[view]->title) + gap;
     }
     for (const weft_menu_kind *kind = weft_menu_kinds + 1; kind->title; kind++) {
-        width += is_menu_offered(overlay, kind)
-                     ? weft_text_width(&ui->canvas, kind->title) + 3 * ui->pad / 2
-                     : 0;
+        width +=
+            is_menu_offered(overlay, kind) ? weft_text_width(&ui->canvas, kind->title) + gap : 0;
     }
     return width;
+}
+
+// It is cut short if that makes room for the tabs.
+static void write_recording_title(menu_bar *bar) {
+    const weft_overlay *overlay = bar->overlay;
+    weft_ui *ui = bar->ui;
+    const char *title =
+        weft_feed_shows_kept_hitch(&overlay->feed) ? "A kept hitch" : overlay->title;
+    const int beside_tabs = ui->screen.x1 - width_with_tabs(overlay, ui->pad);
+    const int room = beside_tabs >= weft_ui_cells(ui, LEAST_TITLE_CELLS) + 2 * ui->pad
+                         ? beside_tabs
+                         : ui->screen.x1;
+    const int width = WEFT_MIN(weft_ui_button_width(ui, title), WEFT_MIN(room, ui->screen.x1 / 4));
+    const weft_rect rect = weft_cut_right(&bar->rest, width);
+    weft_write(&ui->canvas, weft_rect_inset(rect, ui->pad, 0), WEFT_INK_ACCENT, title);
+    if (width < weft_ui_button_width(ui, title) && weft_ui_hovers(ui, rect)) {
+        weft_tip_begin(ui, 0, title, "");
+    }
 }
 
 static void build_pause_button(menu_bar *bar) {
     weft_overlay *overlay = bar->overlay;
     weft_ui *ui = bar->ui;
-    if (weft_feed_is_fixed(&overlay->feed)) {
-        const char *title =
-            weft_feed_shows_kept_hitch(&overlay->feed) ? "A kept hitch" : overlay->title;
-        const int width = WEFT_MIN(weft_ui_button_width(ui, title), ui->screen.x1 / 4);
-        weft_write(&ui->canvas, weft_rect_inset(weft_cut_right(&bar->rest, width), ui->pad, 0),
-                   WEFT_INK_ACCENT, title);
-        return;
-    }
     const bool paused = weft_flag(&overlay->options, WEFT_OPTION_PAUSED);
     const weft_rect room = weft_cut_right(&bar->rest, weft_ui_button_width(ui, "Resume") + ui->pad);
     const weft_rect button = weft_rect_inset(room, ui->pad / 2, ui->pad / 2);
@@ -176,10 +188,18 @@ static void build_pause_button(menu_bar *bar) {
 
 int weft_menu_bar_build(weft_overlay *overlay) {
     weft_ui *ui = &overlay->ui;
-    menu_bar bar = {overlay, ui, {0, 0, ui->screen.x1, bar_height(ui)}};
+    menu_bar bar = {overlay, ui, {0, 0, ui->screen.x1, bar_height(ui)}, 3 * ui->pad / 2};
     weft_fill(&ui->canvas, bar.rest, WEFT_INK_BAR);
-    build_pause_button(&bar);
-    const int spare = weft_rect_width(bar.rest) - width_with_tabs(overlay);
+    if (weft_feed_is_fixed(&overlay->feed)) {
+        write_recording_title(&bar);
+    } else {
+        build_pause_button(&bar);
+    }
+    const int room = weft_rect_width(bar.rest);
+    if (room < width_with_tabs(overlay, bar.gap) && room >= width_with_tabs(overlay, ui->pad)) {
+        bar.gap = ui->pad;
+    }
+    const int spare = room - width_with_tabs(overlay, bar.gap);
     if (spare >= weft_ui_button_width(ui, "weft")) {
         weft_write_centred(&ui->canvas, weft_cut_left(&bar.rest, weft_ui_button_width(ui, "weft")),
                            WEFT_INK_ACCENT, "weft");

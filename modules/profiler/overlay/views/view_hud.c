@@ -12,6 +12,7 @@ typedef struct hud_view_state {
     weft_refresh pace_refresh, low_refresh;
     weft_pace pace;
     int64_t low_ns;
+    size_t low_frames; // that it is of
 
     weft_refresh refresh;
     weft_trend trend;
@@ -76,6 +77,7 @@ static void draw_hud_rate(weft_view *view, weft_rect row) {
         const weft_frames frames = view->feed->scope.kind == WEFT_SCOPE_LATEST
                                        ? latest_in_section(view->feed, WEFT_HUD_FRAMES)
                                        : view->feed->scope.loaded;
+        hud->low_frames = frames.count;
         hud->low_ns = weft_pace_of(frames, view->memory, &view->feed->scratch).low_ns;
     }
     row.x0 = weft_write(&ui->canvas, row, weft_pace_color(average_ns, reference, WEFT_INK_BRIGHT),
@@ -87,6 +89,25 @@ static void draw_hud_rate(weft_view *view, weft_rect row) {
         weft_write_right(&ui->canvas, row, weft_pace_color(hud->low_ns, reference, WEFT_INK_TEXT),
                          show_frame_rate(hud->low_ns).text);
     weft_write_right(&ui->canvas, row, WEFT_INK_FAINT, "1% low ");
+}
+
+// What the figures cover and, under the 1% low, what that covers if it differs.
+static void write_hud_caption(weft_view *view, weft_rect row) {
+    weft_ui *ui = view->ui;
+    const hud_view_state *hud = view->state;
+    const weft_scope *scope = &view->feed->scope;
+    if (scope->kind == WEFT_SCOPE_LATEST && hud->low_frames > scope->frames.count) {
+        row.x1 = weft_write_right(&ui->canvas, row, WEFT_INK_FAINT,
+                                  weft_show(" of %zu", hud->low_frames).text);
+    }
+    const weft_line_text title = weft_scope_title(view->feed, scope->loaded);
+    const weft_line_text frames = weft_name_covered_frames(view->feed, scope->loaded);
+    const bool fits = weft_text_width(&ui->canvas, title.text) <= weft_rect_width(row);
+    if (!fits) {
+        row.x1 = weft_write_right(&ui->canvas, row, WEFT_INK_FAINT, frames.text) - ui->pad;
+    }
+    weft_write(&ui->canvas, row, WEFT_INK_FAINT,
+               fits ? title.text : weft_section_label(scope->section).text);
 }
 
 static void draw_hud_frames(weft_view *view, weft_rect *inside, bool has_gpu) {
@@ -247,8 +268,7 @@ static int build_hud_view(weft_view *view, weft_rect area) {
     weft_rect inside = weft_rect_inset(panel, ui->pad, ui->pad / 2);
     draw_hud_rate(view, weft_cut_top(&inside, ui->row));
     if (captioned) {
-        weft_write(&ui->canvas, weft_cut_top(&inside, ui->row), WEFT_INK_FAINT,
-                   weft_scope_title(view->feed, scope->loaded).text);
+        write_hud_caption(view, weft_cut_top(&inside, ui->row));
     }
     draw_hud_frames(view, &inside, has_gpu);
     weft_rect gap = weft_cut_top(&inside, ui->pad);

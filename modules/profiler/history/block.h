@@ -127,6 +127,8 @@ typedef struct weft_block {
     const weft_system_data *system; // NULL unless the system was being traced
     size_t size;                    // in memory; in outline, of the block that it stands for
     // The history's own:
+    uint64_t inherited_drops; // the part of `dropped` that was in blocks which it could not keep
+    bool has_own_gap;         // it would have WEFT_BLOCK_GAP without those
     uint64_t serial;
     const struct weft_block *previous;
     struct weft_slab *slab;

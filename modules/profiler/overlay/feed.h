@@ -5,6 +5,7 @@
 #include "explain/explain.h"
 #include "overlay/options.h"
 #include "query/breakdown.h"
+#include "query/budget_check.h"
 #include "query/pace.h"
 #include "query/profile.h"
 #include "ui/ui.h"

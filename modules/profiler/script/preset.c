@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "script/any_case.h"
 
 static const char preset_extension[] = ".lua";
 
@@ -70,7 +71,11 @@ static bool folder_of_place(const weft_presets *presets, weft_preset_place place
     const bool global = place >= WEFT_PRESET_USER_GLOBAL;
     snprintf(out, WEFT_PATH_SIZE, "%s/presets%s%s", root, global ? "" : "/",
              global ? "" : presets->level_folder);
-    return *root && (global || *presets->level_folder);
+    if (!*root || (!global && !*presets->level_folder)) {
+        return false;
+    }
+    weft_path_take_case(out, global ? 1 : 2); // a name that could be either of two stays as it is
+    return true;
 }
 
 static void set_preset_path(weft_presets *presets, const char *folder, const char *file) {
@@ -91,6 +96,9 @@ static weft_preset_place find_preset(weft_presets *presets, const char *file, bo
     for (char folder[WEFT_PATH_SIZE]; place < WEFT_PRESET_PLACES; place++) {
         if ((!only_own || weft_preset_is_own(place)) && folder_of_place(presets, place, folder)) {
             set_preset_path(presets, folder, file);
+            if (!only_own && strcmp(file, "default") == 0) { // it is found unasked, or not at all
+                weft_path_take_case(presets->path, 1);
+            }
             if (weft_file_exists(presets->path)) {
                 break;
             }
@@ -161,8 +169,17 @@ bool weft_presets_load(weft_presets *presets, const char *name) {
     return read_preset_file(presets, presets->overlay, &presets->unknown);
 }
 
+static void keep_preset_comments(const weft_data *data, void *out) {
+    weft_data_write_comments(data, WEFT_PRESET_HEADING, out);
+}
+
 static bool write_preset_file(weft_presets *presets, weft_buffer *unknown) {
     weft_buffer text = {.memory = presets->memory};
+    if (weft_file_exists(presets->path) &&
+        !weft_data_load(presets->memory, presets->path, keep_preset_comments, &text)) {
+        weft_buffer_release(&text);
+        return false;
+    }
     weft_preset_write(presets->overlay, weft_buffer_text(unknown), &text);
     const bool done = text.failed ? weft_fail("cannot write %s: out of memory", presets->path)
                       : text.bytes.count > WEFT_MAX_DATA_FILE

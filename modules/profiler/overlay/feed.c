@@ -224,6 +224,7 @@ void weft_feed_update(weft_feed *feed, bool to_latest) {
     if (!feed->session) {
         return;
     }
+    feed->draws += to_latest;
     if (!feed->recording->live || weft_flag(feed->options, WEFT_OPTION_PAUSED)) {
         weft_range section = feed->shown;
         if (!feed->frozen) {

@@ -46,6 +46,14 @@ typedef enum weft_due {
     WEFT_DUE_NOW,            // the question is a different one
 } weft_due;
 
+// Reads frames, loaded or not, a few with each draw. A zeroed one has ended.
+typedef struct weft_sweep {
+    weft_frames left; // of the feed's snapshot; start again if the feed's epoch changes
+    size_t count;
+    uint64_t draw; // in which it last moved
+    bool failed;
+} weft_sweep;
+
 // Canonical sites, in the order in which they were first seen.
 typedef struct weft_site_lanes {
     uint32_t sites[WEFT_SITE_LANES];
@@ -79,6 +87,8 @@ typedef struct weft_verdicts {
     weft_limit_list limits;
     weft_budget_check check;
     weft_refresh check_refresh;
+    weft_sweep check_sweep;
+    bool is_checking, has_check;
 
     weft_findings findings;
     uint64_t findings_frame, findings_epoch; // that it was last tried for; the epoch is 0 if never
@@ -97,6 +107,7 @@ typedef struct weft_feed {
     const weft_profile *baseline; // a script's, or NULL
     uint64_t baseline_version;
     size_t window_bytes;
+    uint64_t draws;
     uint64_t era; // changes on going to another section or a kept hitch: views then start afresh
     weft_tally since_reset; // as of freezing, while frozen
 
@@ -133,7 +144,8 @@ typedef struct weft_feed {
 
 // ---- feed.c ----------------------------------------------------------------------------------
 
-// Pins what the settings call for. A live snapshot moves on only if `to_latest`.
+// Pins what the settings call for. A live snapshot or a window moves on only if `to_latest`,
+// which is once a draw.
 void weft_feed_update(weft_feed *feed, bool to_latest);
 // Shows a frame that a paused view lacks, from the history or the kept hitch that `found` is of.
 bool weft_feed_hold(weft_feed *feed, const weft_snapshot *found, uint64_t frame);
@@ -199,18 +211,12 @@ weft_line_text weft_scope_title(const weft_feed *feed, weft_frames covered);
 // Loads the zones of a long capture around what is being looked at, unless they are loaded.
 void weft_feed_move_window(weft_feed *feed);
 
-// Reads frames, loaded or not, a few with each draw. A zeroed one has ended.
-typedef struct weft_sweep {
-    weft_frames left; // of the feed's snapshot; start again if the feed's epoch changes
-    size_t count;
-    bool failed;
-} weft_sweep;
-
 static inline weft_sweep weft_sweep_of(weft_frames frames) {
     return (weft_sweep){.left = frames, .count = frames.count};
 }
 
-// Visits the next frames, or all that are left if they are loaded. A failure becomes a notice.
+// Visits all the frames that are left if they are loaded, and otherwise a few, once a draw.
+// A failure becomes a notice.
 void weft_sweep_advance(weft_feed *feed, weft_sweep *sweep, weft_frames_visitor *visit,
                         void *context);
 // "Adding up… 40%", for `doing` "Adding up".
@@ -223,6 +229,9 @@ void weft_feed_stop_adding(weft_feed *feed);
 // Whether to work something out again; it then counts as done. `key` stands for what it depends on
 // besides the scope. Never due for new frames while an input event is being handled.
 weft_due weft_feed_due(const weft_feed *feed, weft_refresh *refresh, uint64_t key);
+
+// The same for what does not depend on which frames are loaded.
+weft_due weft_feed_sweep_due(const weft_feed *feed, weft_refresh *refresh, uint64_t key);
 
 // The figures of the scope. Those of an earlier scope may be returned while `urgent` is set.
 // The request's frames and times are ignored.
@@ -254,7 +263,8 @@ weft_subjects weft_find_subjects(weft_feed *feed, size_t heaviest);
 weft_hitch_array weft_hitches_in(weft_feed *feed, weft_range range);
 // Those of the scope's section.
 weft_hitch_array weft_section_hitches(weft_feed *feed);
-// The scope against `verdicts.limits`, renewed a few times a second.
+// The scope against `verdicts.limits`, renewed a few times a second. It has no results while
+// `check_sweep` has frames left.
 const weft_budget_check *weft_scope_budgets(weft_feed *feed);
 // A budget's limit, or what was measured against it, in the budget's unit.
 weft_short_text weft_show_budgeted(const weft_limit *limit, const weft_budget_result *result,

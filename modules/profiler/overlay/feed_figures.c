@@ -20,8 +20,6 @@ static uint64_t key_with_scope(const weft_feed *feed, uint64_t key) {
         feed->frozen ? feed->scope.frames.first : 0,
         feed->frozen ? feed->scope.frames.count
                      : (uint64_t)weft_number(feed->options, WEFT_OPTION_FRAMES),
-        feed->frozen ? feed->scope.loaded.first : 0,
-        feed->frozen ? feed->scope.loaded.count : 0,
         feed->scope.kind == WEFT_SCOPE_SINCE_RESET ? feed->reset_frame : 0,
         (uint64_t)feed->scope.begin,
         (uint64_t)feed->scope.end,
@@ -29,19 +27,31 @@ static uint64_t key_with_scope(const weft_feed *feed, uint64_t key) {
     return weft_text_hash((const char *)parts, sizeof parts) | 1;
 }
 
-weft_due weft_feed_due(const weft_feed *feed, weft_refresh *refresh, uint64_t key) {
+static weft_due refresh_is_due(const weft_feed *feed, weft_refresh *refresh, uint64_t key,
+                               uint64_t pin) {
     key = key_with_scope(feed, key);
     // While the first frames come in, each changes the figures a good deal.
     const bool stale = feed->ui->seconds - refresh->at_seconds >= REFRESH_SECONDS ||
                        feed->scope.frames.count > refresh->frame_count + refresh->frame_count / 8;
     const weft_due due = key != refresh->key ? WEFT_DUE_NOW
-                         : stale && feed->ui->drawing && feed->pin != refresh->pin
+                         : stale && feed->ui->drawing && pin != refresh->pin
                              ? WEFT_DUE_FOR_NEW_FRAMES
                              : WEFT_NOT_DUE;
     if (due) {
-        *refresh = (weft_refresh){key, feed->pin, feed->scope.frames.count, feed->ui->seconds};
+        *refresh = (weft_refresh){key, pin, feed->scope.frames.count, feed->ui->seconds};
     }
     return due;
+}
+
+weft_due weft_feed_due(const weft_feed *feed, weft_refresh *refresh, uint64_t key) {
+    const weft_frames loaded = feed->frozen ? feed->scope.loaded : (weft_frames){0};
+    const uint64_t parts[] = {key, loaded.first, loaded.count};
+    return refresh_is_due(feed, refresh, weft_text_hash((const char *)parts, sizeof parts),
+                          feed->pin);
+}
+
+weft_due weft_feed_sweep_due(const weft_feed *feed, weft_refresh *refresh, uint64_t key) {
+    return refresh_is_due(feed, refresh, key, feed->frozen ? 0 : feed->pin);
 }
 
 const weft_pace *weft_scope_pace(weft_feed *feed) {
@@ -84,12 +94,13 @@ static void finish_adding(weft_feed *feed) {
 }
 
 const weft_breakdown *weft_feed_figures(weft_feed *feed, weft_breakdown_request request) {
-    const uint64_t key = (uint64_t)request.shape << 2 | request.percentiles << 1 | request.counters;
+    const uint64_t key = (feed->frozen ? feed->pin << 4 : 0) | (uint64_t)request.shape << 2 |
+                         request.percentiles << 1 | request.counters;
     weft_breakdown *next = &feed->breakdowns[!feed->shown_figures];
     // Whoever reads new figures sorts them, so that and a long sum's last part get a draw each.
     const bool unfinished = feed->adding && !next->done;
     if (feed->ui->drawing && (!feed->adding || key_with_scope(feed, key) != feed->refresh.key)) {
-        const weft_due due = weft_feed_due(feed, &feed->refresh, key);
+        const weft_due due = weft_feed_sweep_due(feed, &feed->refresh, key);
         if (due) {
             feed->urgent = due == WEFT_DUE_NOW;
             start_adding(feed, request);

@@ -128,11 +128,13 @@ void weft_feed_move_window(weft_feed *feed) {
 void weft_sweep_advance(weft_feed *feed, weft_sweep *sweep, weft_frames_visitor *visit,
                         void *context) {
     weft_frames run = sweep->left;
-    if (!run.count || !feed->ui->drawing) {
+    const bool loaded = has_all_of(feed->loaded, run);
+    if (!run.count || (!loaded && (!feed->ui->drawing || sweep->draw == feed->draws))) {
         return;
     }
+    sweep->draw = feed->draws;
     bool read;
-    if (has_all_of(feed->loaded, run)) {
+    if (loaded) {
         read = visit(context, run);
     } else {
         run = frames_that_fit(run, feed->window_bytes / SWEEP_SHARE_OF_WINDOW, false);

@@ -30,20 +30,45 @@ weft_hitch_array weft_section_hitches(weft_feed *feed) {
     return weft_hitches_in(feed, weft_section_range(feed->scope.section));
 }
 
-const weft_budget_check *weft_scope_budgets(weft_feed *feed) {
+static bool add_frames_to_check(void *check, weft_frames frames) {
+    return weft_budget_check_add(check, frames);
+}
+
+// False if there is nothing to check, or no memory to do it.
+static bool start_scope_check(weft_feed *feed) {
     weft_verdicts *verdicts = &feed->verdicts;
-    weft_keeper *keeper = feed->recording->keeper;
-    if (!weft_feed_due(feed, &verdicts->check_refresh, atomic_load(&keeper->budget_changes))) {
-        return &verdicts->check;
+    const uint64_t frame = feed->scope.section.first_frame;
+    if (!weft_recording_limits(feed->recording, frame, feed->memory, &verdicts->limits)) {
+        return false;
     }
-    const bool listed = weft_recording_limits(feed->recording, feed->scope.section.first_frame,
-                                              feed->memory, &verdicts->limits);
-    if (listed && verdicts->limits.count) {
-        weft_budgets_check(&verdicts->check, feed->memory, feed->scope.loaded, &verdicts->limits);
-    } else {
-        weft_budget_check_release(&verdicts->check, feed->memory);
+    if (!verdicts->limits.count) {
+        return false;
     }
-    return &verdicts->check;
+    if (!weft_budget_check_start(&verdicts->check, feed->memory, &verdicts->limits)) {
+        return false;
+    }
+    verdicts->check.still_running = feed->recording->live;
+    return true;
+}
+
+const weft_budget_check *weft_scope_budgets(weft_feed *feed) {
+    static const weft_budget_check none;
+    weft_verdicts *verdicts = &feed->verdicts;
+    weft_sweep *sweep = &verdicts->check_sweep;
+    const uint64_t changes = atomic_load(&feed->recording->keeper->budget_changes);
+    if (weft_feed_sweep_due(feed, &verdicts->check_refresh, changes)) {
+        verdicts->has_check = false;
+        verdicts->is_checking = start_scope_check(feed);
+        *sweep = verdicts->is_checking ? weft_sweep_of(feed->scope.frames) : (weft_sweep){0};
+    }
+    if (verdicts->is_checking) {
+        weft_sweep_advance(feed, sweep, add_frames_to_check, &verdicts->check);
+    }
+    if (verdicts->is_checking && !sweep->left.count) {
+        verdicts->is_checking = false;
+        verdicts->has_check = !sweep->failed && weft_budget_check_finish(&verdicts->check);
+    }
+    return verdicts->has_check ? &verdicts->check : &none;
 }
 
 weft_short_text weft_show_budgeted(const weft_limit *limit, const weft_budget_result *result,

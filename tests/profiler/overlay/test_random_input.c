@@ -1,9 +1,10 @@
 // Seeded random input and settings at odd window sizes, over a history that keeps growing. Nothing
 // may crash, leak, be drawn off the screen, or be written over other text.
+#include "tests/profiler/support/captured.h"
 #include "tests/profiler/support/screen.h"
 #include "tests/profiler/support/scripted_gpu.h"
 
-#include "overlay/options.h"
+#include "overlay/state.h"
 #include "ui/ui.h"
 
 #include <weft/explain.h>
@@ -104,6 +105,9 @@ static void record_frame(void) {
         weft_zone_end(game.long_zone);
         game.long_zone = pick(2) ? begin_at(later(), "game/level") : (weft_zone){0};
     }
+    if (!pick(60)) {
+        weft_section(PICK(names));
+    }
     later();
     pick(8) ? weft_frame() : weft_collect();
     weft_gpu_poll(game.gpu);
@@ -199,7 +203,10 @@ static void take_step(bool check_text) {
         weft_overlay_next_view(screen.overlay);
     } else if (choice < 95) {
         weft_overlay_explain(screen.overlay, pick(2) ? WEFT_WORST_FRAME : (uint64_t)pick(400));
-    } else if (choice < 97) {
+    } else if (choice < 96) {
+        static const char *const sections[] = {"", "*", "*", "@0", "@100", "ai/think"};
+        weft_overlay_set(screen.overlay, "section", PICK(sections));
+    } else if (choice < 98) {
         weft_overlay_set(screen.overlay, "view", "timeline");
     } else {
         weft_overlay_toggle_pause(screen.overlay);
@@ -214,7 +221,15 @@ static void take_step(bool check_text) {
     }
 }
 
-static void run_seed(int number, size_t memory_budget, bool failing) {
+// The game goes on behind it.
+static weft_capture *show_through_a_window(void) {
+    weft_capture *capture = save_and_open_indexed(scratch("random.weft"));
+    screen.overlay->feed.window_bytes = (size_t)1 << (10 + pick(8));
+    weft_overlay_show_recording(screen.overlay, &capture->recording, "random.weft");
+    return capture;
+}
+
+static void run_seed(int number, size_t memory_budget, bool failing, bool windowed) {
     seed = (uint64_t)number;
     scripted_start((weft_config){.memory_budget = memory_budget});
     screen_open();
@@ -225,6 +240,7 @@ static void run_seed(int number, size_t memory_budget, bool failing) {
     for (int frames = number % 3 * 150; frames; frames--) {
         record_frame();
     }
+    weft_capture *capture = windowed ? show_through_a_window() : NULL;
     for (int step = 0; step < STEPS; step++) {
         if (failing && step % 20 == 0) {
             heap.fail_from = heap.allocations + 1 + (size_t)pick(3);
@@ -232,6 +248,8 @@ static void run_seed(int number, size_t memory_budget, bool failing) {
         }
         take_step(step % 4 == 0);
     }
+    weft_overlay_show_recording(screen.overlay, NULL, NULL);
+    weft_capture_close(capture);
     weft_gpu_destroy(game.gpu);
     assert_int_equal(screen_teardown(NULL), 0);
 }
@@ -242,27 +260,32 @@ static int clean_up(void **state) {
 }
 
 // WEFT_SEEDS asks for a longer run.
-static void run_seeds(int first, size_t memory_budget, bool failing) {
+static void run_seeds(int first, size_t memory_budget, bool failing, bool windowed) {
     const char *wanted = getenv("WEFT_SEEDS");
     const int count = wanted ? (int)strtol(wanted, NULL, 10) : SEEDS;
     for (int number = first; number < first + count; number++) {
-        run_seed(number, memory_budget, failing);
+        run_seed(number, memory_budget, failing, windowed);
     }
 }
 
 static void with_memory_to_spare(void **state) {
     (void)state;
-    run_seeds(0, 0, false);
+    run_seeds(0, 0, false, false);
 }
 
 static void with_a_history_that_keeps_ageing_out(void **state) {
     (void)state;
-    run_seeds(100000, 1 << 20, false);
+    run_seeds(100000, 1 << 20, false, false);
 }
 
 static void with_allocations_that_fail(void **state) {
     (void)state;
-    run_seeds(200000, 0, true);
+    run_seeds(200000, 0, true, false);
+}
+
+static void with_a_capture_that_is_read_through_a_window(void **state) {
+    (void)state;
+    run_seeds(300000, 0, false, true);
 }
 
 int main(void) {
@@ -270,6 +293,7 @@ int main(void) {
         cmocka_unit_test_teardown(with_memory_to_spare, clean_up),
         cmocka_unit_test_teardown(with_a_history_that_keeps_ageing_out, clean_up),
         cmocka_unit_test_teardown(with_allocations_that_fail, clean_up),
+        cmocka_unit_test_teardown(with_a_capture_that_is_read_through_a_window, clean_up),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, scratch_setup, scratch_teardown);
 }

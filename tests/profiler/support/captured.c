@@ -59,6 +59,20 @@ weft_capture *save_and_open(void) {
     return open_capture(scratch("saved.weft"));
 }
 
+weft_capture *save_and_open_indexed(const char *path) {
+    weft_saver *saver = weft_saver_create(live_history(), path, 0, UINT64_MAX);
+    assert_non_null(saver);
+    saver->writer.keeper = live_recording()->keeper;
+    saver->writer.compresses = false;
+    saver->writer.chunk_bytes = 4096;
+    assert_true(weft_saver_pin(saver));
+    assert_true(weft_saver_finish(saver));
+    weft_saver_destroy(saver);
+    weft_capture *capture = weft_capture_open(path, (weft_capture_options){.most_loaded = 1});
+    assert_non_null(capture);
+    return capture;
+}
+
 void assert_last_error_has(const char *text) {
     if (!strstr(weft_last_error(), text)) {
         fail_msg("\"%s\" does not say \"%s\"", weft_last_error(), text);

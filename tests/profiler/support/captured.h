@@ -17,6 +17,8 @@ size_t scratch_file_count(void);
 // Fails the test if it does not open.
 weft_capture *open_capture(const char *path);
 weft_capture *save_and_open(void);
+// In small chunks, which are then read only as they are needed.
+weft_capture *save_and_open_indexed(const char *path);
 // Fails the test unless it is refused with a message that holds `cause`.
 void assert_refused(const char *path, const char *cause);
 void assert_last_error_has(const char *text);

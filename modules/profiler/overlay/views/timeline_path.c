@@ -12,15 +12,21 @@ static weft_color color_of_state(int state) {
     return colors[state];
 }
 
+// Its block is of the snapshot that the frame was explained in, which may not be the one shown.
+static weft_line_text name_stretch_track(const weft_timeline *timeline,
+                                         const weft_path_stretch *stretch) {
+    return stretch->track ? weft_name_track_id(timeline->view->feed, stretch->track)
+                          : (weft_line_text){""};
+}
+
 static void describe_stretch(weft_timeline *timeline, const weft_path_stretch *stretch) {
     static const char *const meanings[] = {
         "The frame's end depended on this work", "Work was ready, and had no worker",
         "Waiting, with nobody known to be working towards its end", "No zone was open"};
     weft_ui *ui = timeline->ui;
-    weft_track_name room;
     weft_tip_begin(ui, color_of_state(stretch->state),
                    weft_stretch_state_name((weft_stretch_state)stretch->state),
-                   weft_stretch_track_label(timeline->window.snapshot, stretch, &room));
+                   name_stretch_track(timeline, stretch).text);
     weft_tip_add(ui, "time", weft_show_time((double)(stretch->end - stretch->begin)).text,
                  WEFT_INK_TEXT);
     weft_tip_add(ui, stretch->delay == WEFT_DELAY_IDLE ? "idle in" : "for",
@@ -68,9 +74,8 @@ void weft_timeline_path_lane(weft_timeline *timeline, weft_rect *area) {
         const weft_color color = color_of_state(stretch->state);
         weft_fill(&ui->canvas, rect, color);
         if (weft_rect_width(rect) > weft_ui_cells(ui, 5)) {
-            weft_track_name room;
             weft_write(&ui->canvas, weft_rect_inset(rect, 3 * ui->line, 0), weft_ink_on(color),
-                       weft_stretch_track_label(timeline->window.snapshot, stretch, &room));
+                       name_stretch_track(timeline, stretch).text);
         }
     }
     write_path_legend(ui, &findings->path, weft_cut_bottom(&lane, ui->row));

@@ -152,9 +152,10 @@ static void list_budgets(weft_view *view, weft_sheet *sheet, const weft_budget_c
         weft_sheet_text(sheet, WEFT_INK_MUTED,
                         weft_show_budgeted(limit, result, limit->limit).text);
         weft_sheet_text(sheet, color,
-                        result->broken   ? "broken"
-                        : result->frames ? "ok"
-                                         : "no match");
+                        result->broken    ? "broken"
+                        : result->off.end ? "was off"
+                        : result->frames  ? "ok"
+                                          : "no match");
         weft_sheet_count(sheet, (double)result->frames_over);
         weft_sheet_meter(sheet, result->broken ? 1 : result->value / limit->limit,
                          result->broken ? WEFT_INK_ERROR : WEFT_INK_CPU);
@@ -164,11 +165,15 @@ static void list_budgets(weft_view *view, weft_sheet *sheet, const weft_budget_c
 static int build_hitches_view(weft_view *view, weft_rect area) {
     hitches_view_state *state = view->state;
     const weft_budget_check *check = weft_scope_budgets(view->feed);
-    weft_scope_toolbar(view, &area,
-                       check->results.count
+    const weft_sweep *sweep = &view->feed->verdicts.check_sweep;
+    const char *hint = check->results.count
                            ? "Click a hitch to explain it, or a budget to explain its worst frame."
-                           : "Click a hitch to explain it.",
-                       view->feed->scope.loaded);
+                           : "Click a hitch to explain it.";
+    weft_scope_toolbar(view, &area,
+                       sweep->left.count || sweep->failed
+                           ? weft_sweep_progress(sweep, "Checking the budgets").text
+                           : hint,
+                       view->feed->scope.frames);
     weft_sheet sheet = weft_sheet_begin(view->ui, area, &state->scroll);
     if (check->results.count) {
         list_budgets(view, &sheet, check);

@@ -202,9 +202,6 @@ static weft_rect rect_of_frames_in_lanes(const weft_timeline *timeline, weft_fra
 
 static void mark_timeline_sections(const weft_timeline *timeline, weft_frames frames, int y) {
     weft_frames rest = frames;
-    if (!weft_feed_shows_all_sections(timeline->view->feed)) {
-        return;
-    }
     while (frames.count) {
         weft_frames_skip_section(&rest);
         frames.count -= rest.count;
@@ -320,15 +317,17 @@ static int build_timeline_view(weft_view *view, weft_rect area) {
     const weft_rect ruler = weft_cut_top(&area, ui->row);
     draw_ruler(&timeline, ruler, frames);
     const int sections_y = area.y0;
-    if (weft_feed_shows_all_sections(view->feed)) {
-        weft_cut_top(&area, timeline.zone_height);
-    }
+    const bool has_sections_row =
+        weft_feed_shows_all_sections(view->feed) && weft_rect_height(area) >= 3 * ui->row;
+    weft_cut_top(&area, has_sections_row ? timeline.zone_height : 0);
     draw_frame_row(&timeline, weft_cut_top(&area, timeline.zone_height), frames);
     weft_timeline_notes(&timeline, weft_cut_top(&area, ui->row));
     weft_timeline_path_lane(&timeline, &area);
     timeline.area = area;
     build_lanes(&timeline, frames);
-    mark_timeline_sections(&timeline, frames, sections_y);
+    if (has_sections_row) {
+        mark_timeline_sections(&timeline, frames, sections_y);
+    }
     draw_measured_range(&timeline, ruler);
     const uint32_t hovered = timeline.hovered.site;
     state->hovered_site =

@@ -25,7 +25,7 @@ suite() {
 
 # How often explain is right does not depend on the build, so a sixth of those runs will do.
 asan() {
-    WEFT_RUNS=10 suite "$(tests_in tests/profiler tests/engine/jobs)" linux asan
+    WEFT_RUNS=10 suite "$(tests_in tests/profiler tests/console tests/engine/jobs)" linux asan
 }
 
 # The overlay, Lua and the queries run on one thread. gcc 12's TSan needs a fixed address space.
@@ -48,13 +48,13 @@ unpack_arm64_libraries() (
         find . -xtype l -delete && mv "$1.new" "$1"
 )
 
-# This one is also the build without zstd, zlib or civetweb.
+# This one is also the build without zstd, zlib or libmicrohttpd.
 aarch64() {
     local root=$WEFT_CACHE/arm64-1 triple=aarch64-linux-gnu
     [[ -d $root ]] || unpack_arm64_libraries "$root" || return
     WEFT_RUNNER="qemu-aarch64 -L /usr/$triple -E LD_LIBRARY_PATH=$root/usr/lib/$triple" suite \
         "$(tests_in tests/profiler/{base,record,session,gpu,capture,script} tests/engine/jobs)" \
-        aarch64 release OPTIONS="--no-zstd --no-zlib --no-civetweb" CC="$triple-gcc" AR="$triple-ar" \
+        aarch64 release OPTIONS="--no-zstd --no-zlib --no-microhttpd" CC="$triple-gcc" AR="$triple-ar" \
         CPPFLAGS="-I$root/usr/include/$triple" LDFLAGS="-L$root/usr/lib/$triple"
 }
 

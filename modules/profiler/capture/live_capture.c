@@ -67,6 +67,9 @@ static bool join_capture_task(capture_task *task) {
 }
 
 static bool finish_capture_task(capture_task *task) {
+    if (weft_session_is_forked()) {
+        return false;
+    }
     weft_mutex_lock(&task->lock);
     const bool succeeded = join_capture_task(task);
     weft_mutex_unlock(&task->lock);
@@ -89,6 +92,7 @@ static weft_session *hold_for_capture(void) {
     if (session && !live_capture.attached) {
         live_capture.attached = true;
         live_capture.attachment.close = close_live_capture;
+        live_capture.attachment.duty = WEFT_ENDS_FILES;
         weft_session_attach(session, &live_capture.attachment);
         weft_details_describe_machine(&live_capture.details);
         live_capture.details_version++;
@@ -322,7 +326,7 @@ bool weft_capture_task_start(weft_capture_task which, weft_capture_order order,
 }
 
 bool weft_capture_task_is_running(weft_capture_task which) {
-    return atomic_load(&find_capture_task(which)->running);
+    return atomic_load(&find_capture_task(which)->running) && !weft_session_is_forked();
 }
 
 bool weft_capture_task_finish(weft_capture_task which) {

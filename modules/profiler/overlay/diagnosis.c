@@ -90,11 +90,16 @@ static int explain_in_overlay(weft_overlay *overlay, uint64_t frame) {
 }
 
 int weft_overlay_explain(weft_overlay *overlay, uint64_t frame) {
-    if (!overlay || !overlay->feed.session) {
+    if (weft_session_is_forked()) {
+        return -1;
+    }
+    if (!overlay || !weft_overlay_hold(overlay)) {
         weft_fail("weft_overlay_explain needs an overlay of the running session");
         return -1;
     }
-    return explain_in_overlay(overlay, frame);
+    const int status = explain_in_overlay(overlay, frame);
+    weft_session_let_go();
+    return status;
 }
 
 void weft_explain_requested_frame(weft_overlay *overlay) {

@@ -221,7 +221,7 @@ static void follow_latest_frames(weft_feed *feed) {
 }
 
 void weft_feed_update(weft_feed *feed, bool to_latest) {
-    if (!feed->session) {
+    if (!feed->session || weft_session_is_forked()) {
         return;
     }
     feed->draws += to_latest;

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/sort.h"
 #include "overlay/feed.h"
+#include "session/session.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -57,7 +58,10 @@ bool weft_feed_find_section(const weft_feed *feed, const char *text, weft_range 
 
 bool weft_feed_has_section(const weft_feed *feed, const char *text) {
     weft_range range;
-    return !feed->session || !text || weft_feed_find_section(feed, text, &range);
+    if (!feed->session || weft_session_is_forked() || !text) {
+        return true;
+    }
+    return weft_feed_find_section(feed, text, &range);
 }
 
 weft_line_text weft_section_setting(const weft_feed *feed, weft_section_info section) {

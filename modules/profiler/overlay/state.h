@@ -10,6 +10,7 @@ struct weft_overlay {
     weft_memory *memory;        // the session's
     weft_allocator host_allocator;
     weft_memory host_memory; // for the overlay, its settings and its views' states
+    unsigned owners;         // the host until it destroys it, and each Lua state
     char title[128];         // an opened capture's
     weft_options options;
     weft_preset_menu presets;
@@ -28,6 +29,9 @@ struct weft_overlay {
 };
 
 extern const weft_view_kind *const weft_view_kinds[WEFT_VIEW_COUNT];
+
+// As weft_session_hold, if the overlay is of the running session.
+bool weft_overlay_hold(const weft_overlay *overlay);
 
 // Whether pointer input here is the overlay's, as of the latest draw.
 bool weft_panel_has_point(const weft_overlay *overlay, int x, int y);

@@ -78,12 +78,17 @@ void weft_thread_refused_zone(weft_site_ *site, const weft_source *source);
 // Between these two, this thread's marks are ignored.
 weft_thread *weft_thread_mute(void);
 void weft_thread_unmute(weft_thread *muted);
+// As weft_thread_mute, and the thread can take no hold either: whoever allocates may have any lock.
+weft_thread *weft_thread_mute_for_allocator(void);
+bool weft_thread_is_in_allocator(void);
 
 // A number for a job or flow that no other has lately had. It holds the site, which 0 stands in
 // for when the number is from another session.
 uint64_t weft_thread_new_id(weft_thread *thread, uint32_t site);
 uint32_t weft_id_site(uint64_t id, const weft_recorder *recorder, weft_site_kind kind);
 
-void weft_threads_stop(void);
+bool weft_thread_is_in_call(void);
+bool weft_threads_stop(uint64_t deadline);
+void weft_threads_forget_others(void);
 void weft_threads_release(weft_recorder *recorder);
 uint64_t weft_threads_latest_tick(const weft_recorder *recorder);

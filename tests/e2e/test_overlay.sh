@@ -11,6 +11,13 @@ reports() {
     wait_for '^report	' && [[ $MATCH == "report	$2" ]]
 }
 
+# run STATEMENTS: through the same key.
+run() {
+    echo "$1 print('ran')" >"$WORK/report.lua"
+    press F6
+    wait_for '^ran$'
+}
+
 # point X Y: in pixels at scale 1.
 point() {
     xdotool mousemove --window "$WINDOW" $(($1 * percent / 100)) $(($2 * percent / 100))
@@ -60,4 +67,18 @@ for percent in 100 150 200; do
     xdotool keyup d
     stop_game
 done
+
+start_game --size 480x300 --level fireworks \
+    --exec "bind('F6', function() dofile('$WORK/report.lua') end)"
+poll reports 'game.frame() > 20' true
+run "game.level('caverns') changed = game.frame()"
+poll reports 'game.frame() > changed + 10' true
+press F4
+check "after a level change, F4 explains a frame of this level" \
+    reports "prof.get('frame') > 20 and prof.get('section') == ''" true
+run 'prof.explain(5)'
+check "a frame of the level before is shown in its section" reports "prof.get('section')" fireworks
+press F3
+check "F3 comes back to the current one" reports "prof.get('section')" ''
+stop_game
 finish

@@ -86,7 +86,7 @@ static void measure_adding_up(weft_overlay *overlay) {
     require(weft_overlay_set(overlay, "view", "bars") == 0, "bars opens");
     double sum = time_draw(overlay);
     int draws = 1;
-    for (; feed->adding; draws++) {
+    for (; !feed->figures_are_whole; draws++) {
         sum += time_draw(overlay);
     }
     require(feed->breakdowns[feed->shown_figures].frame_count == FRAMES, "every frame is added up");

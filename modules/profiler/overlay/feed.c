@@ -123,6 +123,7 @@ static void start_era(weft_feed *feed) {
     feed->figures_version++;
     weft_feed_stop_adding(feed);
     weft_breakdown_release(&feed->breakdowns[feed->shown_figures]);
+    feed->figures_are_since_reset = false;
     feed->subjects = (weft_usual_subjects){0};
     feed->tracks.locks.count = feed->tracks.frame_sets.count = 0;
 }
@@ -199,8 +200,8 @@ static void freeze_feed(weft_feed *feed) {
     feed->frozen_end = weft_recording_extent(recording).end_frame;
     feed->section_key = 0;
     if (recording->live) {
-        weft_session_tally(feed->session, WEFT_SINCE_RESET, &feed->since_reset);
-        feed->reset_frame = weft_session_reset_frame(feed->session);
+        weft_since_reset_read(&feed->session->since_reset, feed->memory, &feed->since_reset);
+        feed->reset_frame = atomic_load(&feed->session->since_reset.first_frame);
     }
 }
 
@@ -214,7 +215,7 @@ static void follow_latest_frames(weft_feed *feed) {
     feed->frozen = false;
     feed->home_frame = current.first_frame;
     feed->frozen_end = 0;
-    feed->reset_frame = weft_session_reset_frame(feed->session);
+    feed->reset_frame = atomic_load(&feed->session->since_reset.first_frame);
     weft_feed_pin_latest(feed, &feed->snapshot, live_frames_needed(feed));
     feed->loaded = weft_frames_all(&feed->snapshot);
     feed->pin++;
@@ -279,7 +280,7 @@ void weft_feed_rest(weft_feed *feed) {
 void weft_feed_release(weft_feed *feed) {
     weft_snapshot_release(&feed->snapshot);
     weft_snapshot_release(&feed->adding_from);
-    weft_tally_release(&feed->since_reset);
+    weft_breakdown_release(&feed->since_reset);
     weft_array_release(feed->memory, &feed->scratch);
     weft_breakdown_release(&feed->breakdowns[0]);
     weft_breakdown_release(&feed->breakdowns[1]);

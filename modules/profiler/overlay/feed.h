@@ -109,7 +109,6 @@ typedef struct weft_feed {
     size_t window_bytes;
     uint64_t draws;
     uint64_t era; // changes on going to another section or a kept hitch: views then start afresh
-    weft_tally since_reset; // as of freezing, while frozen
 
     // All from here on is dropped when another recording is shown.
     weft_snapshot snapshot;
@@ -125,6 +124,7 @@ typedef struct weft_feed {
     uint64_t reset_frame;  // the first since the statistics were reset
     weft_scope scope;
     int64_t focus_begin, focus_end; // what the timeline last showed
+    weft_breakdown since_reset;     // as of freezing, while frozen
     weft_time_list scratch;
 
     // One breakdown is shown while the other is added up, over several draws if need be.
@@ -133,6 +133,8 @@ typedef struct weft_feed {
     weft_refresh refresh;
     int shown_figures;
     bool adding, urgent;
+    bool figures_are_whole, figures_are_since_reset;
+    weft_sweep figures_sweep;
     uint64_t figures_version;
 
     weft_pace pace;
@@ -205,6 +207,8 @@ weft_line_text weft_title_in_section(const weft_feed *feed, const char *title);
 weft_line_text weft_name_covered_frames(const weft_feed *feed, weft_frames covered);
 // The same, with the section in front.
 weft_line_text weft_scope_title(const weft_feed *feed, weft_frames covered);
+// For what weft_feed_figures last gave.
+weft_line_text weft_figures_title(const weft_feed *feed);
 
 // ---- feed_window.c ---------------------------------------------------------------------------
 
@@ -233,9 +237,12 @@ weft_due weft_feed_due(const weft_feed *feed, weft_refresh *refresh, uint64_t ke
 // The same for what does not depend on which frames are loaded.
 weft_due weft_feed_sweep_due(const weft_feed *feed, weft_refresh *refresh, uint64_t key);
 
-// The figures of the scope. Those of an earlier scope may be returned while `urgent` is set.
+// The figures of the scope's loaded frames, or of all of them if `figures_are_whole`.
+// Those of an earlier scope may be returned while `urgent` is set.
 // The request's frames and times are ignored.
 const weft_breakdown *weft_feed_figures(weft_feed *feed, weft_breakdown_request request);
+// The same, but it goes on to add up all the frames, over several draws.
+const weft_breakdown *weft_feed_whole_figures(weft_feed *feed, weft_breakdown_request request);
 // Renewed a few times a second.
 const weft_pace *weft_scope_pace(weft_feed *feed);
 

@@ -55,21 +55,22 @@ weft_due weft_feed_sweep_due(const weft_feed *feed, weft_refresh *refresh, uint6
 }
 
 const weft_pace *weft_scope_pace(weft_feed *feed) {
-    if (weft_feed_due(feed, &feed->pace_refresh, 0)) {
+    if (weft_feed_sweep_due(feed, &feed->pace_refresh, 0)) {
         feed->pace = weft_pace_of(feed->scope.frames, feed->memory, &feed->scratch);
     }
     return &feed->pace;
 }
 
 static bool takes_session_figures(const weft_feed *feed, const weft_breakdown_request *request) {
-    return feed->scope.kind == WEFT_SCOPE_SINCE_RESET && request->shape == WEFT_BY_CHANNEL;
+    return feed->scope.kind == WEFT_SCOPE_SINCE_RESET && request->shape == WEFT_BY_CHANNEL &&
+           !request->percentiles && !request->counters;
 }
 
 static void start_adding(weft_feed *feed, weft_breakdown_request request) {
     request.frames = feed->scope.loaded;
     request.begin = feed->scope.begin;
     request.end = feed->scope.end;
-    if (takes_session_figures(feed, &request) && !request.percentiles && !request.counters) {
+    if (takes_session_figures(feed, &request)) {
         request.frames.count = 0;
     } else if (!feed->frozen) {
         const size_t count = feed->scope.frames.count;
@@ -77,41 +78,80 @@ static void start_adding(weft_feed *feed, weft_breakdown_request request) {
         request.frames = weft_frames_latest(&feed->adding_from, count);
     }
     weft_breakdown_start(&feed->breakdowns[!feed->shown_figures], feed->memory, &request);
+    feed->figures_sweep = (weft_sweep){0};
     feed->adding = true;
 }
 
-static void finish_adding(weft_feed *feed) {
+static void show_next_figures(weft_feed *feed) {
     feed->shown_figures = !feed->shown_figures;
     feed->figures_version++;
-    weft_breakdown *done = &feed->breakdowns[feed->shown_figures];
-    if (takes_session_figures(feed, &done->request)) {
-        if (!feed->frozen) {
-            weft_session_tally(feed->session, WEFT_SINCE_RESET, &feed->since_reset);
-        }
-        weft_breakdown_adopt(done, &feed->since_reset);
-    }
     weft_feed_stop_adding(feed);
 }
 
+static void finish_adding(weft_feed *feed) {
+    weft_breakdown *done = &feed->breakdowns[!feed->shown_figures];
+    feed->figures_are_since_reset = takes_session_figures(feed, &done->request);
+    feed->figures_are_whole = feed->scope.loaded.count == feed->scope.frames.count;
+    if (feed->figures_are_since_reset && feed->frozen) {
+        weft_breakdown_copy(done, feed->memory, &feed->since_reset);
+        weft_breakdown_finish(done);
+    } else if (feed->figures_are_since_reset) {
+        weft_since_reset_read(&feed->session->since_reset, feed->memory, done);
+    }
+    show_next_figures(feed);
+}
+
 const weft_breakdown *weft_feed_figures(weft_feed *feed, weft_breakdown_request request) {
-    const uint64_t key = (feed->frozen ? feed->pin << 4 : 0) | (uint64_t)request.shape << 2 |
-                         request.percentiles << 1 | request.counters;
+    const uint64_t key = (uint64_t)request.shape << 2 | request.percentiles << 1 | request.counters;
     weft_breakdown *next = &feed->breakdowns[!feed->shown_figures];
     // Whoever reads new figures sorts them, so that and a long sum's last part get a draw each.
     const bool unfinished = feed->adding && !next->done;
-    if (feed->ui->drawing && (!feed->adding || key_with_scope(feed, key) != feed->refresh.key)) {
+    if (!feed->ui->drawing) {
+        return &feed->breakdowns[feed->shown_figures];
+    }
+    if (!feed->adding || key_with_scope(feed, key) != feed->refresh.key) {
         const weft_due due = weft_feed_sweep_due(feed, &feed->refresh, key);
         if (due) {
             feed->urgent = due == WEFT_DUE_NOW;
             start_adding(feed, request);
         }
     }
-    if (feed->ui->drawing && feed->adding &&
-        weft_breakdown_advance(next, feed->urgent ? URGENT_WORK : ROUTINE_WORK) &&
-        (feed->urgent || !unfinished)) {
+    const bool done =
+        feed->adding && weft_breakdown_advance(next, feed->urgent ? URGENT_WORK : ROUTINE_WORK);
+    if (done && (feed->urgent || !unfinished)) {
         finish_adding(feed);
     }
     return &feed->breakdowns[feed->shown_figures];
+}
+
+static bool add_frames_to_figures(void *breakdown, weft_frames frames) {
+    weft_breakdown_add_frames(breakdown, frames);
+    return true;
+}
+
+const weft_breakdown *weft_feed_whole_figures(weft_feed *feed, weft_breakdown_request request) {
+    const weft_breakdown *figures = weft_feed_figures(feed, request);
+    weft_breakdown *next = &feed->breakdowns[!feed->shown_figures];
+    weft_sweep *sweep = &feed->figures_sweep;
+    if (!feed->ui->drawing || feed->adding || feed->figures_are_whole || sweep->failed) {
+        return figures;
+    }
+    if (!sweep->left.count) {
+        request = figures->request;
+        request.frames = (weft_frames){0};
+        request.catalog = feed->snapshot.catalog;
+        weft_breakdown_start(next, feed->memory, &request);
+        *sweep = weft_sweep_of(feed->scope.frames);
+    }
+    weft_sweep_advance(feed, sweep, add_frames_to_figures, next);
+    if (sweep->left.count || sweep->failed) {
+        return figures;
+    }
+    // Unlike finishing, this counts a last frame that has not ended, as loaded figures do.
+    weft_breakdown_advance(next, SIZE_MAX);
+    feed->figures_are_whole = true;
+    show_next_figures(feed);
+    return next;
 }
 
 #undef REFRESH_SECONDS

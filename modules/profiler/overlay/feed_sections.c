@@ -139,3 +139,13 @@ weft_line_text weft_name_covered_frames(const weft_feed *feed, weft_frames cover
 weft_line_text weft_scope_title(const weft_feed *feed, weft_frames covered) {
     return weft_title_in_section(feed, weft_name_covered_frames(feed, covered).text);
 }
+
+weft_line_text weft_figures_title(const weft_feed *feed) {
+    if (!feed->figures_are_since_reset) {
+        return weft_scope_title(feed,
+                                feed->figures_are_whole ? feed->scope.frames : feed->scope.loaded);
+    }
+    const uint64_t count = feed->breakdowns[feed->shown_figures].frame_count;
+    return weft_title_in_section(
+        feed, weft_show("%s frames since reset", weft_show_count(count).text).text);
+}

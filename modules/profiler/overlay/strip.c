@@ -1,4 +1,4 @@
-// The frame strip: a column for each frame's CPU and GPU time, and the way to select frames.
+// The frame strip: a column for each frame's length and GPU time, and the way to select frames.
 #include "overlay/strip.h"
 
 #include <math.h>
@@ -53,14 +53,20 @@ static weft_rect rect_of_frames(const strip_layout *layout, weft_frames frames) 
     return rect;
 }
 
-static void describe_frame(weft_view *view, const weft_frame_info *frame) {
+static void describe_frame(weft_view *view, size_t index) {
+    const weft_frame_info *frame = &view->feed->snapshot.frames.items[index];
     weft_ui *ui = view->ui;
     const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     const int64_t ns = frame->end - frame->begin;
     weft_tip_begin(ui, 0, weft_show("Frame %llu", (unsigned long long)frame->number).text,
                    weft_show_clock(frame->begin).text);
-    weft_tip_add(ui, "CPU", weft_show_time((double)ns).text,
+    weft_tip_add(ui, "took", weft_show_time((double)ns).text,
                  weft_pace_color(ns, reference, WEFT_INK_TEXT));
+    if (!frame->outline) {
+        const int64_t cpu_ns = weft_frame_cpu_ns(&view->feed->snapshot, index);
+        weft_tip_add(ui, "CPU", weft_show_time((double)cpu_ns).text,
+                     weft_pace_color(cpu_ns, reference, WEFT_INK_TEXT));
+    }
     weft_tip_add(ui, "GPU",
                  frame->gpu_state == WEFT_GPU_LOST      ? "results lost"
                  : frame->gpu_state == WEFT_GPU_PENDING ? "pending"
@@ -225,7 +231,7 @@ static void mark_strip_frames(const strip_layout *layout, weft_frames focus) {
         const weft_frames one = {&view->feed->snapshot, frame_under(layout, ui->x), 1};
         weft_fill(&ui->canvas, rect_of_frames(layout, one), weft_with_alpha(WEFT_INK_BRIGHT, 90));
         const weft_frame_info *frame = &one.snapshot->frames.items[one.first];
-        describe_frame(view, frame);
+        describe_frame(view, one.first);
         weft_tip_add_image(ui, weft_snapshot_image(one.snapshot, one.first), frame->number);
     }
 }
@@ -258,7 +264,7 @@ int weft_strip_build(weft_view *view, weft_rect area) {
 
     weft_rect cpu = weft_cut_top(&area, roomy ? 5 * ui->row / 2 : 3 * ui->row / 2);
     find_strip_tops(view, layout.axis.frames);
-    label_strip_graph(view, &cpu, "CPU", pace->average_ns, strip->top_ns, WEFT_INK_CPU);
+    label_strip_graph(view, &cpu, "Frame", pace->average_ns, strip->top_ns, WEFT_INK_CPU);
     if (roomy && pace->average_ns) {
         const double rate = 1e9 / (double)pace->average_ns;
         weft_ui_figure(ui, (weft_rect){0, cpu.y0 + ui->row, cpu.x0 - ui->pad, cpu.y0 + 2 * ui->row},

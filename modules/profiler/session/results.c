@@ -2,7 +2,6 @@
 #include <weft/results.h>
 
 #include "base/error.h"
-#include "base/sized.h"
 #include "base/text.h"
 #include "query/call.h"
 #include "reports/timer_table.h"
@@ -10,51 +9,35 @@
 
 #include <string.h>
 
-// The last `frames`, or with 0 all that are kept.
-static bool tally_history(weft_session *session, unsigned frames, weft_tally *out) {
-    weft_snapshot snapshot = {0};
-    const bool pinned =
-        weft_snapshot_pin(&snapshot, &session->history, (weft_range){.max_frames = frames});
-    weft_tally_clear(out);
-    weft_tally_add_frames(out, frames ? weft_frames_latest(&snapshot, frames)
-                                      : weft_frames_all(&snapshot));
-    weft_snapshot_release(&snapshot);
+// The last `count` frames that have ended in the current section.
+static bool pin_latest_frames(weft_session *session, size_t count, weft_snapshot *snapshot,
+                              weft_frames *frames) {
+    weft_range range = weft_recording_current(&session->recording).range;
+    range.max_frames = count;
+    const bool pinned = weft_recording_pin(&session->recording, snapshot, range);
+    *frames = weft_frames_latest(snapshot, count);
     return pinned;
 }
 
-bool weft_session_tally(weft_session *session, unsigned frames, weft_tally *out) {
-    if (frames != WEFT_SINCE_RESET) {
-        return tally_history(session, frames, out);
+// The last `count` frames, or with WEFT_SINCE_RESET all that the history has kept since then.
+// `only_site` is as for a breakdown.
+static bool add_up_history(weft_session *session, unsigned count, uint32_t only_site,
+                           weft_statistics *out) {
+    weft_statistics_start(
+        out, &session->memory,
+        (weft_breakdown_request){.catalog = &session->recorder.catalog, .only_site = only_site});
+    if (count == WEFT_SINCE_RESET) {
+        const weft_range range = {.first_frame = atomic_load(&session->since_reset.first_frame)};
+        return weft_statistics_of_range(out, &session->recording, range);
     }
-    weft_mutex_lock(&session->since_reset_lock);
-    const bool copied = weft_tally_copy(out, &session->since_reset);
-    weft_mutex_unlock(&session->since_reset_lock);
-    return copied || weft_fail("cannot copy the statistics: out of memory");
-}
-
-// A zone that is known but did not run in these frames has figures of zero.
-static weft_stats stats_of_site(const weft_tally *tally, uint32_t site) {
-    const weft_tally_row *row = weft_tally_find(tally, site);
-    const bool gpu = weft_catalog_site(tally->catalog, site)->kind == WEFT_SITE_GPU_ZONE;
-    return weft_tally_stats(tally, row ? row : &(weft_tally_row){.site = site, .gpu = gpu});
-}
-
-// False if the zone may be one that there was no room to follow.
-uint64_t weft_session_reset_frame(weft_session *session) {
-    weft_mutex_lock(&session->since_reset_lock);
-    const weft_tally_frames frames = session->since_reset.cpu;
-    weft_mutex_unlock(&session->since_reset_lock);
-    return frames.count ? frames.last + 1 - frames.count
-                        : atomic_load(&session->collector.frames_marked);
-}
-
-static bool find_stats_since_reset(weft_session *session, uint32_t site, weft_stats *out) {
-    weft_mutex_lock(&session->since_reset_lock);
-    const weft_tally *tally = &session->since_reset;
-    const bool known = !tally->incomplete || weft_tally_find(tally, site);
-    *out = stats_of_site(tally, site);
-    weft_mutex_unlock(&session->since_reset_lock);
-    return known;
+    weft_snapshot snapshot = {0};
+    weft_frames frames;
+    bool added = pin_latest_frames(session, count, &snapshot, &frames);
+    if (added) {
+        added = weft_statistics_of_frames(out, frames);
+    }
+    weft_snapshot_release(&snapshot);
+    return added;
 }
 
 static bool find_stats(weft_session *session, const char *zone, unsigned frames, weft_stats *out) {
@@ -63,36 +46,34 @@ static bool find_stats(weft_session *session, const char *zone, unsigned frames,
         return weft_fail("no zone is named \"%s\"%s", zone,
                          zone && strchr(zone, '/') ? " so far" : "; the form is \"channel/name\"");
     }
-    if (frames == WEFT_SINCE_RESET && find_stats_since_reset(session, site, out)) {
+    if (frames == WEFT_SINCE_RESET && weft_since_reset_stats(&session->since_reset, site, out)) {
         return true;
     }
-    weft_tally tally;
-    weft_tally_init(&tally, &session->memory, &session->recorder.catalog);
-    tally.only_site = site;
-    const bool done = tally_history(session, frames, &tally) &&
-                      (!tally.incomplete || weft_fail("cannot add up the frames: out of memory"));
-    *out = stats_of_site(&tally, site);
-    weft_tally_release(&tally);
-    return done;
+    weft_statistics statistics = {0};
+    const bool added = add_up_history(session, frames, site, &statistics);
+    *out = weft_breakdown_stats(&statistics.zones, site);
+    weft_statistics_release(&statistics);
+    return added;
 }
 
-int weft_stats_get_(const char *zone, unsigned frames, weft_stats *out, size_t size) {
+int weft_stats_get(const char *zone, unsigned frames, weft_stats *out) {
     weft_stats stats = {0};
     weft_session *session = weft_session_hold();
     const bool found = session && find_stats(session, zone ? zone : "", frames, &stats);
     if (session) {
         weft_session_let_go();
     }
-    weft_copy_sized(out, size, &stats, sizeof stats);
+    if (out) {
+        *out = stats;
+    }
     return found ? 0 : -1;
 }
 
 void weft_stats_reset(void) {
     weft_session *session = weft_session_hold();
     if (session) {
-        weft_mutex_lock(&session->since_reset_lock);
-        weft_tally_clear(&session->since_reset);
-        weft_mutex_unlock(&session->since_reset_lock);
+        weft_since_reset_restart(&session->since_reset,
+                                 atomic_load(&session->collector.frames_marked));
         weft_session_let_go();
     }
 }
@@ -106,11 +87,18 @@ size_t weft_stats_text(unsigned frames, char *out, size_t size) {
     if (!session) {
         return 0;
     }
-    weft_tally tally;
-    weft_tally_init(&tally, &session->memory, &session->recorder.catalog);
+    weft_statistics statistics = {0};
     weft_buffer text = {.memory = &session->memory};
-    text.failed = !weft_session_tally(session, frames, &tally) || !weft_tally_sort(&tally);
-    weft_tally_print(&tally, &text);
+    if (frames == WEFT_SINCE_RESET) {
+        statistics.pace =
+            weft_since_reset_read(&session->since_reset, &session->memory, &statistics.zones);
+        text.failed = statistics.zones.rows.count == 0;
+    } else {
+        text.failed = !add_up_history(session, frames, 0, &statistics);
+    }
+    if (!text.failed) {
+        weft_timer_table_print(&statistics, &text);
+    }
     const size_t length = text.failed ? 0 : text.bytes.count;
     if (text.failed) {
         weft_fail("cannot make the table: out of memory");
@@ -118,7 +106,7 @@ size_t weft_stats_text(unsigned frames, char *out, size_t size) {
         weft_text_copy(out, size, weft_buffer_text(&text));
     }
     weft_buffer_release(&text);
-    weft_tally_release(&tally);
+    weft_statistics_release(&statistics);
     weft_session_let_go();
     return length;
 }
@@ -152,7 +140,7 @@ static void add_problem_count(void *total, const char *kind, const weft_source *
     *(uint64_t *)total += count;
 }
 
-int weft_status_get_(weft_status *out, size_t size) {
+int weft_status_get(weft_status *out) {
     weft_status status = {0};
     weft_session *session = weft_session_hold();
     if (session) {
@@ -169,7 +157,9 @@ int weft_status_get_(weft_status *out, size_t size) {
         weft_problems_walk(add_problem_count, &status.problems);
         weft_session_let_go();
     }
-    weft_copy_sized(out, size, &status, sizeof status);
+    if (out) {
+        *out = status;
+    }
     return session ? 0 : -1;
 }
 

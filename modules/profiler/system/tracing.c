@@ -2,7 +2,6 @@
 #include <weft/system.h>
 
 #include "base/error.h"
-#include "base/sized.h"
 #include "base/text.h"
 #include "query/cpu_time.h"
 #include "record/thread.h"
@@ -205,13 +204,12 @@ void weft_system_stop(void) {
     }
 }
 
-int weft_system_start_(const weft_system_config *given, size_t size) {
-    weft_system_config config;
-    weft_copy_sized(&config, sizeof config, given, size);
+int weft_system_start(const weft_system_config *given) {
+    weft_system_config config = given ? *given : (weft_system_config){0};
     return weft_system_start_with(weft_tracer_open, config) ? 0 : -1;
 }
 
-int weft_system_status_get_(weft_system_status *out, size_t size) {
+int weft_system_status_get(weft_system_status *out) {
     if (!weft_session_hold()) {
         return -1;
     }
@@ -229,7 +227,9 @@ int weft_system_status_get_(weft_system_status *out, size_t size) {
     weft_text_copy(status.refusal, sizeof status.refusal, tracing.refusal);
     weft_mutex_unlock(&tracing.lock);
     weft_session_let_go();
-    weft_copy_sized(out, size, &status, sizeof status);
+    if (out) {
+        *out = status;
+    }
     return 0;
 }
 
@@ -237,12 +237,14 @@ static bool sum_cpu_time(weft_session *session, uint32_t site, unsigned frames,
                          weft_cpu_time *out) {
     weft_snapshot snapshot = {0};
     weft_cpu_report report = {0};
-    const bool summed =
-        weft_snapshot_pin(&snapshot, &session->history, (weft_range){.max_frames = frames}) &&
-        (weft_cpu_report_make(frames ? weft_frames_latest(&snapshot, frames)
-                                     : weft_frames_all(&snapshot),
-                              &session->memory, &report) ||
-         weft_fail("cannot read the history: out of memory"));
+    const uint64_t first =
+        frames ? weft_recording_current(&session->recording).range.first_frame : 0;
+    const weft_range range = {.first_frame = first, .max_frames = frames};
+    const bool summed = weft_snapshot_pin(&snapshot, &session->history, range) &&
+                        (weft_cpu_report_make(frames ? weft_frames_latest(&snapshot, frames)
+                                                     : weft_frames_all(&snapshot),
+                                              &session->memory, &report) ||
+                         weft_fail("cannot read the history: out of memory"));
     const weft_run_times times = weft_cpu_report_zone(&report, site);
     *out = (weft_cpu_time){times.ns[WEFT_RUN_ON_CPU], times.ns[WEFT_RUN_PREEMPTED],
                            times.ns[WEFT_RUN_ASLEEP], times.ns[WEFT_RUN_UNKNOWN]};
@@ -251,7 +253,7 @@ static bool sum_cpu_time(weft_session *session, uint32_t site, unsigned frames,
     return summed;
 }
 
-int weft_cpu_time_get_(const char *zone, unsigned frames, weft_cpu_time *out, size_t size) {
+int weft_cpu_time_get(const char *zone, unsigned frames, weft_cpu_time *out) {
     weft_session *session = weft_session_hold();
     if (!session) {
         return -1;
@@ -262,7 +264,9 @@ int weft_cpu_time_get_(const char *zone, unsigned frames, weft_cpu_time *out, si
                             : (weft_fail("no zone is named \"%s\"", zone ? zone : ""), false);
     weft_session_let_go();
     if (found) {
-        weft_copy_sized(out, size, &time, sizeof time);
+        if (out) {
+            *out = time;
+        }
     }
     return found ? 0 : -1;
 }

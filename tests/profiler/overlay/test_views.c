@@ -34,6 +34,25 @@ static void the_hud_has_the_rate_its_low_and_what_was_chosen(void **state) {
     assert_string_equal(line_of("later"), "later 100 µs");
 }
 
+static void cpu_time_leaves_out_a_wait_for_vsync(void **state) {
+    (void)state;
+    for (int64_t start = 0; start < 1600 * MS; frame_at(start += 16 * MS)) {
+        zone_between(start, start + 4 * MS, "game/step");
+        const weft_zone wait = weft_zone_begin(
+            &(weft_source){.channel = "render", .name = "vsync", .style = WEFT_IDLE});
+        end_at(start + 16 * MS, wait);
+    }
+    set("view", "locks");
+    draw();
+    point(1205, 60);
+    assert_non_null(strstr(line_of("took"), "took 16.0 ms"));
+    assert_non_null(strstr(line_of("4.00 ms"), "CPU 4.00 ms"));
+    set("view", "hud");
+    draw();
+    assert_string_equal(line_of("Frame"), "Frame 16.0 ms");
+    assert_string_equal(line_of("CPU"), "CPU 4.00 ms");
+}
+
 static void the_hud_keeps_to_its_corner_and_takes_no_input(void **state) {
     (void)state;
     play();
@@ -42,7 +61,7 @@ static void the_hud_keeps_to_its_corner_and_takes_no_input(void **state) {
     set("paused", "true");
     draw();
     for (size_t i = 0; i < screen.count; i++) {
-        assert_true(screen.quads[i].x1 < 320 && screen.quads[i].y0 > 540);
+        assert_true(screen.quads[i].x1 < 320 && screen.quads[i].y0 > 520);
     }
     const weft_rect rate = text_at("fps");
     assert_false(point(rate.x0, rate.y0));
@@ -157,6 +176,7 @@ static void status_names_a_problem_with_its_site_and_wefts_own_cost(void **state
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(the_hud_has_the_rate_its_low_and_what_was_chosen),
+        SCREEN_TEST(cpu_time_leaves_out_a_wait_for_vsync),
         SCREEN_TEST(the_hud_keeps_to_its_corner_and_takes_no_input),
         SCREEN_TEST(a_graph_has_a_legend_a_reference_and_values_under_the_pointer),
         SCREEN_TEST(a_histogram_counts_one_zones_calls),

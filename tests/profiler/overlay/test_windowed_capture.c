@@ -120,6 +120,31 @@ static void budgets_are_of_every_frame_and_give_no_verdict_before_that(void **st
     assert_string_equal(line_of("ai/think"), "ai/think p95 4.00 ms 3.00 ms broken 99");
 }
 
+static void bars_says_which_frames_it_has_until_it_has_added_up_all(void **state) {
+    (void)state;
+    set("columns", "average\nmax\np95\ntotal");
+    draw();
+    assert_true(shows("Only frames 9") && shows(" to 999, of 1,000"));
+    assert_non_null(strstr(line_of("think"), "think 2.00 ms 2.00 ms 2.00 ms"));
+    assert_true(draw_while("Adding up all…") > 20);
+    assert_true(shows("All 1,000 frames"));
+    assert_string_equal(line_of("think"), "think 2.20 ms 4.00 ms 4.00 ms 2.20 s");
+    assert_string_equal(line_of("load"), "load 80.0 µs 40.0 ms 40.0 ms 80.0 ms");
+
+    set("group", "top_down");
+    set("frame_count", "200");
+    set("frame", "0");
+    draw_while("Adding up all…");
+    assert_true(shows("Frames 0 to 199"));
+    assert_string_equal(line_of("think"), "think ai 3.00 ms 4.00 ms 4.00 ms 600 ms");
+    // From half way through frame 50's call to half way through frame 150's.
+    set("range_start_ms", "502");
+    set("range_ms", "999");
+    draw_while("Adding up all…");
+    assert_true(shows("Range of 999 ms"));
+    assert_string_equal(line_of("think"), "think ai 299 ms 299 ms 299 ms 299 ms");
+}
+
 static void graphs_and_messages_are_of_every_frame(void **state) {
     (void)state;
     set("graphs", "ai/think");
@@ -196,6 +221,7 @@ int main(void) {
         LONG_TEST(the_timeline_loads_what_it_shows_and_says_where_it_has_not),
         LONG_TEST(a_hitch_outside_the_window_is_listed_and_explained),
         LONG_TEST(budgets_are_of_every_frame_and_give_no_verdict_before_that),
+        LONG_TEST(bars_says_which_frames_it_has_until_it_has_added_up_all),
         LONG_TEST(graphs_and_messages_are_of_every_frame),
         LONG_TEST(the_search_counts_and_steps_beyond_the_window),
         LONG_TEST(views_that_read_only_the_window_say_which_frames_that_is),

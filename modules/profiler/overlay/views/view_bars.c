@@ -28,7 +28,7 @@ static const weft_breakdown *figures_for_bars(weft_view *view) {
     for (int measure = WEFT_MEASURE_P50; measure <= WEFT_MEASURE_P99; measure++) {
         request.percentiles |= sort == measure || shows_column(view, measure);
     }
-    return weft_feed_figures(view->feed, request);
+    return weft_feed_whole_figures(view->feed, request);
 }
 
 static unsigned measure_to_sort_by(const weft_bars_table *table) {
@@ -162,26 +162,17 @@ static void build_bars_heading(const weft_bars_table *table, weft_rect row) {
 // Returns where it starts.
 static int write_bars_title(const weft_bars_table *table, weft_rect row) {
     weft_view *view = table->view;
-    const weft_scope *scope = &view->feed->scope;
-    const weft_breakdown *figures = table->figures;
-    if (view->feed->urgent) {
-        return weft_write_right(&view->ui->canvas, row, WEFT_INK_MUTED, "Adding up…");
+    const weft_feed *feed = view->feed;
+    weft_canvas *canvas = &view->ui->canvas;
+    if (feed->urgent) {
+        return weft_write_right(canvas, row, WEFT_INK_MUTED, "Adding up…");
     }
-    if (scope->kind != WEFT_SCOPE_SINCE_RESET || figures->request.shape != WEFT_BY_CHANNEL) {
-        return weft_write_scope_title(view, row, scope->loaded);
+    if (feed->figures_are_whole) {
+        return weft_write_right(canvas, row, WEFT_INK_MUTED, weft_figures_title(feed).text);
     }
-    weft_line_text title =
-        weft_show("%s frames since reset", weft_show_count(figures->frame_count).text);
-    const size_t sampled = figures->request.frames.count;
-    if (sampled && sampled < figures->frame_count) {
-        title = weft_show("%s; %s of the last %s", title.text,
-                          !figures->request.counters     ? "percentiles"
-                          : figures->request.percentiles ? "percentiles and counters"
-                                                         : "counters",
-                          weft_show_count(sampled).text);
-    }
-    return weft_write_right(&view->ui->canvas, row, WEFT_INK_MUTED,
-                            weft_title_in_section(view->feed, title.text).text);
+    row.x1 = weft_write_scope_title(view, row, feed->scope.loaded) - 2 * view->ui->pad;
+    return weft_write_right(canvas, row, WEFT_INK_MUTED,
+                            weft_sweep_progress(&feed->figures_sweep, "Adding up all").text);
 }
 
 static void build_bars_toolbar(const weft_bars_table *table, weft_rect row) {
@@ -193,6 +184,14 @@ static void build_bars_toolbar(const weft_bars_table *table, weft_rect row) {
     if (table->figures->incomplete) {
         weft_write(&view->ui->canvas, row, WEFT_INK_WARNING, "Some figures did not fit in memory");
     }
+}
+
+static weft_line_text name_delta_column(const weft_view *view) {
+    const weft_scope *scope = &view->feed->scope;
+    if (scope->loaded.count == scope->frames.count) {
+        return weft_show("against baseline");
+    }
+    return weft_show("last %s v. base", weft_show_count(scope->loaded.count).text);
 }
 
 static int build_bars_view(weft_view *view, weft_rect area) {
@@ -217,7 +216,7 @@ static int build_bars_view(weft_view *view, weft_rect area) {
     weft_rect columns = inside, delta = weft_cut_right(&columns, table.delta_width);
     place_bars_columns(&table, columns);
     weft_write_right(&ui->canvas, weft_cut_top(&delta, ui->row), WEFT_INK_MUTED,
-                     "against baseline");
+                     name_delta_column(view).text);
     build_bars_heading(&table, weft_cut_top(&inside, ui->row));
     const int height = count * ui->row + ui->pad / 2;
     area.y0 = inside.y0;

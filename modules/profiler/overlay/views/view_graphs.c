@@ -307,7 +307,9 @@ static void build_graphs_toolbar(const graph_board *board, weft_rect row) {
              board->ui->pad;
     if (!weft_value(view->options, WEFT_OPTION_GRAPHS)->count) {
         weft_write(&board->ui->canvas, row, WEFT_INK_FAINT,
-                   "The heaviest zones. Click zones in Bars to choose your own.");
+                   weft_show("The heaviest zones%s. Click zones in Bars to choose your own.",
+                             view->feed->figures_are_whole ? "" : " of the last frames")
+                       .text);
     }
 }
 

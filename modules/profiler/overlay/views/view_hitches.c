@@ -86,7 +86,7 @@ static const hitch_summary *summary_of_hitch(weft_view *view, const weft_hitch *
 
 static void list_hitches(weft_view *view, weft_sheet *sheet, const weft_hitch_array *hitches) {
     static const weft_sheet_column columns[] = {
-        {"Hitch", -12}, {"at", 9},      {"took", 9},          {"median", 9},
+        {"Hitch", -12}, {"at", 9},      {"took", 9},          {"running median", 15},
         {"frames", 6},  {"cause", -44}, {"kept because", -1}, {NULL, 0},
     };
     bool may_summarise = view->ui->drawing;

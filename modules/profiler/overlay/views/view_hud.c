@@ -110,23 +110,30 @@ static void write_hud_caption(weft_view *view, weft_rect row) {
                fits ? title.text : weft_section_label(scope->section).text);
 }
 
+static void write_hud_time(weft_view *view, weft_rect *inside, weft_color swatch, const char *name,
+                           int64_t ns) {
+    const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
+    write_hud_line(view->ui, weft_cut_top(inside, view->ui->row), swatch, name,
+                   weft_pace_color(ns, reference, WEFT_INK_TEXT),
+                   ns ? weft_show_time((double)ns).text : "–", NULL);
+}
+
 static void draw_hud_frames(weft_view *view, weft_rect *inside, bool has_gpu) {
     weft_ui *ui = view->ui;
     hud_view_state *hud = view->state;
     const weft_pace *pace = pace_for_hud(view);
-    const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     const size_t slots =
         (size_t)WEFT_MAX(weft_rect_width(*inside) / weft_ui_pixels(ui, HUD_SLOT_PIXELS), 1);
     const weft_frame_axis axis = {latest_in_section(view->feed, slots), slots};
     hud->top_ns = weft_frame_time_top(view, axis.frames, hud->top_ns);
     hud->gpu_top_ns = weft_gpu_time_top(axis.frames, hud->gpu_top_ns);
-    for (int gpu = 0; gpu <= has_gpu; gpu++) {
-        const int64_t ns = gpu ? pace->gpu_average_ns : pace->average_ns;
-        const weft_rect graph = weft_cut_top(inside, gpu ? ui->row : 2 * ui->row);
-        weft_draw_frame_times(view, axis, graph, gpu ? hud->gpu_top_ns : hud->top_ns, gpu);
-        write_hud_line(ui, weft_cut_top(inside, ui->row), gpu ? WEFT_INK_GPU : WEFT_INK_CPU,
-                       gpu ? "GPU" : "CPU", weft_pace_color(ns, reference, WEFT_INK_TEXT),
-                       ns ? weft_show_time((double)ns).text : "–", NULL);
+    weft_draw_frame_times(view, axis, weft_cut_top(inside, 2 * ui->row), hud->top_ns, false);
+    write_hud_time(view, inside, WEFT_INK_CPU, "Frame", pace->average_ns);
+    write_hud_time(view, inside, weft_mix(WEFT_INK_CPU, WEFT_INK_PANEL, 50), "CPU",
+                   pace->cpu_average_ns);
+    if (has_gpu) {
+        weft_draw_frame_times(view, axis, weft_cut_top(inside, ui->row), hud->gpu_top_ns, true);
+        write_hud_time(view, inside, WEFT_INK_GPU, "GPU", pace->gpu_average_ns);
     }
 }
 
@@ -249,7 +256,7 @@ static int build_hud_view(weft_view *view, weft_rect area) {
     const weft_scope *scope = &view->feed->scope;
     const bool captioned =
         scope->kind != WEFT_SCOPE_LATEST || *weft_section_label(scope->section).text;
-    const int height = (4 + captioned + 2 * has_gpu + lines) * ui->row + (lines ? 2 : 1) * ui->pad;
+    const int height = (5 + captioned + 2 * has_gpu + lines) * ui->row + (lines ? 2 : 1) * ui->pad;
     const int corner = weft_choice(view->options, WEFT_OPTION_CORNER);
     weft_rect panel = weft_rect_inset(area, ui->pad, ui->pad);
     panel =
@@ -260,7 +267,7 @@ static int build_hud_view(weft_view *view, weft_rect area) {
     weft_canvas_clip(&ui->canvas, panel);
     weft_fill(&ui->canvas, panel, weft_panel_color(view));
     weft_stroke(&ui->canvas, panel, ui->line, WEFT_INK_LINE);
-    if (weft_rect_height(panel) < (5 + captioned + 2 * has_gpu) * ui->row &&
+    if (weft_rect_height(panel) < (6 + captioned + 2 * has_gpu) * ui->row &&
         weft_rect_height(panel) < height) {
         draw_hud_rate(view, weft_rect_inset(panel, ui->pad, 0));
         return panel.y1;

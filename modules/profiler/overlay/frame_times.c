@@ -1,5 +1,6 @@
 // Frame times as columns, for the strip and the HUD: their scale, their places and their drawing.
 #include "overlay/view.h"
+#include "query/rank.h"
 
 #include <math.h>
 
@@ -19,12 +20,35 @@ static double steady_top(double wanted, double previous) {
     return wanted <= previous && wanted > 0.6 * previous ? previous : weft_round_top(wanted);
 }
 
+// Of frames that have ended. A draw asks this of every column, so it works out nothing else.
+static int64_t longest_in_column(weft_frames frames, bool gpu) {
+    int64_t longest = 0;
+    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
+        const weft_frame_info *frame = &frames.snapshot->frames.items[i];
+        longest = WEFT_MAX(longest, gpu ? frame->gpu_ns : frame->end - frame->begin);
+    }
+    return longest;
+}
+
+// Without memory, the longest frame stands in for it.
+static int64_t median_for_scale(weft_view *view, weft_frames frames) {
+    weft_time_list *lengths = &view->feed->scratch;
+    if (!weft_array_reserve(view->memory, lengths, frames.count)) {
+        return longest_in_column(frames, false);
+    }
+    for (size_t i = 0; i < frames.count; i++) {
+        const weft_frame_info *frame = &frames.snapshot->frames.items[frames.first + i];
+        lengths->items[i] = frame->end - frame->begin;
+    }
+    return weft_percentile(lengths->items, frames.count, 50);
+}
+
 double weft_frame_time_top(weft_view *view, weft_frames frames, double previous) {
-    const weft_pace pace = weft_pace_of(frames, view->memory, &view->feed->scratch);
-    const double median = (double)pace.median_ns;
+    const double median = (double)median_for_scale(view, frames);
     const double reference = (double)weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
-    double wanted = WEFT_MAX(1.3 * median, WEFT_MIN((double)pace.max_ns, 2.5 * median));
-    wanted = reference < 6 * median || !pace.count ? WEFT_MAX(wanted, 1.15 * reference) : wanted;
+    double wanted =
+        WEFT_MAX(1.3 * median, WEFT_MIN((double)longest_in_column(frames, false), 2.5 * median));
+    wanted = reference < 6 * median || !frames.count ? WEFT_MAX(wanted, 1.15 * reference) : wanted;
     return steady_top(wanted, previous);
 }
 
@@ -69,8 +93,7 @@ void weft_draw_frame_times(weft_view *view, weft_frame_axis axis, weft_rect rect
     }
     for (size_t i = axis.frames.first; i < axis.frames.first + axis.frames.count;) {
         const weft_frames column = weft_column_of_frames(axis, rect, i);
-        const weft_pace pace = weft_pace_extremes(column);
-        const int64_t ns = gpu ? pace.gpu_max_ns : pace.max_ns;
+        const int64_t ns = longest_in_column(column, gpu);
         const int rise = (int)ceil(WEFT_MIN((double)ns / top_ns, 1) * height);
         weft_rect bar = {weft_x_of_frame(axis, rect, i), rect.y1 - rise,
                          weft_x_of_frame(axis, rect, i + column.count) - gap, rect.y1};
@@ -98,7 +121,7 @@ void weft_label_spikes(weft_view *view, weft_frame_axis axis, weft_rect rect, do
     int64_t spike_ns = 0; // the slowest of those that stand together
     for (size_t i = axis.frames.first; i < axis.frames.first + axis.frames.count;) {
         const weft_frames column = weft_column_of_frames(axis, rect, i);
-        const int64_t ns = weft_pace_extremes(column).max_ns;
+        const int64_t ns = longest_in_column(column, false);
         const int x = weft_x_of_frame(axis, rect, i += column.count);
         if ((double)ns > top_ns) {
             spike_ns = WEFT_MAX(spike_ns, ns);

@@ -196,8 +196,10 @@ int weft_menu_bar_build(weft_overlay *overlay) {
         build_pause_button(&bar);
     }
     const int room = weft_rect_width(bar.rest);
-    if (room < width_with_tabs(overlay, bar.gap) && room >= width_with_tabs(overlay, ui->pad)) {
-        bar.gap = ui->pad;
+    if (room >= width_with_tabs(overlay, ui->pad)) {
+        while (room < width_with_tabs(overlay, bar.gap)) {
+            bar.gap--;
+        }
     }
     const int spare = room - width_with_tabs(overlay, bar.gap);
     if (spare >= weft_ui_button_width(ui, "weft")) {

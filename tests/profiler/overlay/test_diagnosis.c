@@ -1,4 +1,5 @@
 // Explanations, hitches, budgets and the baseline, as the overlay shows them.
+#include "base/show.h"
 #include "overlay/diagnosis.h"
 #include "session/session.h"
 #include "tests/profiler/support/screen.h"
@@ -131,6 +132,44 @@ static void a_hitch_that_has_left_the_history_is_shown_from_its_copy(void **stat
     assert_int_equal(weft_overlay_explain(screen.overlay, WEFT_WORST_FRAME), -1);
 }
 
+static void a_kept_hitch_shows_only_its_own_section(void **state) {
+    (void)state;
+    start(8 << 20);
+    filler_zones = 500;
+    weft_section("menu");
+    play(20, 2 * MS);
+    weft_section("town");
+    play(5, 2 * MS);
+    weft_hitch_keep("a door stuck");
+    play(3, 2 * MS);
+    weft_section("cave");
+    play(1500, 2 * MS);
+    assert_int_equal(weft_overlay_explain(screen.overlay, 25), 0);
+    set("frame", "-1");
+    set("view", "bars");
+    draw();
+    assert_true(shows("A kept hitch") && shows("town · All 8 frames"));
+    weft_overlay_toggle_pause(screen.overlay);
+    draw();
+    assert_true(shows("cave · Last 60 frames"));
+}
+
+static void a_frame_older_than_a_paused_view_holds_is_explained(void **state) {
+    (void)state;
+    start(8 << 20);
+    filler_zones = 500;
+    play(1500, 2 * MS);
+    const weft_session *session = weft_session_hold();
+    weft_session_let_go();
+    const uint64_t frame = weft_recording_extent(&session->recording).first_frame + 30;
+    set("frame", weft_show("%d", (int)frame).text);
+    draw();
+    assert_true(shows("That frame is not in the history"));
+    assert_int_equal(weft_overlay_explain(screen.overlay, frame), 0);
+    draw();
+    assert_true(shows(weft_show("Frame %d took 10.0 ms", (int)frame).text) && shows("Resume"));
+}
+
 static void a_hitch_after_the_pause_is_found(void **state) {
     (void)state;
     start(0);
@@ -219,6 +258,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         DIAGNOSIS_TEST(explaining_names_the_cause_fits_the_frame_and_dims_the_rest),
         DIAGNOSIS_TEST(a_hitch_that_has_left_the_history_is_shown_from_its_copy),
+        DIAGNOSIS_TEST(a_kept_hitch_shows_only_its_own_section),
+        DIAGNOSIS_TEST(a_frame_older_than_a_paused_view_holds_is_explained),
         DIAGNOSIS_TEST(a_hitch_after_the_pause_is_found),
         DIAGNOSIS_TEST(the_strip_and_the_hud_point_a_hitch_out),
         DIAGNOSIS_TEST(broken_budgets_show_in_the_hud_and_bars_until_they_are_kept),

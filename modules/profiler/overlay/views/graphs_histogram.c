@@ -69,10 +69,12 @@ void weft_histogram_card_build(weft_view *view, weft_rect card, uint32_t site) {
                                    weft_show_time((double)histogram->max_ns).text) -
                   ui->pad;
     }
-    weft_write_centred(&ui->canvas, axis, WEFT_INK_FAINT,
-                       weft_show("%s call%s in %s frame%s", weft_show_count(histogram->calls).text,
-                                 histogram->calls == 1 ? "" : "s",
-                                 weft_show_count(histogram->frame_count).text,
-                                 histogram->frame_count == 1 ? "" : "s")
-                           .text);
+    weft_write_centred(
+        &ui->canvas, axis, WEFT_INK_FAINT,
+        weft_show("%s call%s in %s%s frame%s", weft_show_count(histogram->calls).text,
+                  histogram->calls == 1 ? "" : "s",
+                  histogram->frame_count < view->feed->scope.frames.count ? "the last " : "",
+                  weft_show_count(histogram->frame_count).text,
+                  histogram->frame_count == 1 ? "" : "s")
+            .text);
 }

@@ -30,7 +30,7 @@ only $profiler/capture "$core|session"
 only $profiler/formats "$core|session|capture"
 only $profiler/ui base
 only $profiler/overlay "$core|session|ui"
-only $profiler/remote "$core|session|overlay|capture|formats"
+only $profiler/remote "$core|session|capture|formats"
 only $profiler/script "$core|session|overlay|capture"
 only $profiler/cli "$core|session|capture|formats|script|remote"
 only $profiler/plugin "$core|session|overlay|capture|script|engine"
@@ -38,6 +38,20 @@ only $profiler/examples examples
 only modules/console base
 only engine 'base|console'
 only game 'base|engine|plugin'
+
+# A view sees its context (overlay/view.h) and its own files: view_NAME.c, NAME_*.c and NAME.h.
+for file in "$profiler"/overlay/views/*; do
+    view=$(basename "$file" | sed -E 's/^view_//; s/[_.].*//')
+    if grep -HnE '^#include "overlay/' "$file" | grep -vE "\"overlay/(view|views/$view)\.h\""; then
+        echo "^ a view may include only overlay/view.h and its own header"
+        status=1
+    fi
+done
+if grep -rnE '^#include "overlay/views/' $profiler --exclude-dir=views ||
+    grep -nE '^#include "overlay/state\.h"' $profiler/overlay/*.h; then
+    echo "^ a view's header is its own, and no header may pass on the whole overlay"
+    status=1
+fi
 
 if grep -rnP '\b(TRACE|WEFT)_[A-Z]+|\bweft_(?!text_|spelling)[a-z]' game; then
     echo "^ the engine instruments the game, which has no marks of its own"

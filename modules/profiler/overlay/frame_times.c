@@ -1,18 +1,54 @@
 // Frame times as columns, for the strip and the HUD: their scale, their places and their drawing.
-#include "overlay/state.h"
+#include "overlay/view.h"
+#include "query/rank.h"
 
 #include <math.h>
+
+enum { SLOT_PIXELS = 5, GUTTER_CELLS = 19 };
+
+int weft_gutter_width(const weft_ui *ui) {
+    return WEFT_MIN(weft_ui_cells(ui, GUTTER_CELLS), ui->screen.x1 / 4);
+}
+
+size_t weft_strip_capacity(const weft_ui *ui) {
+    const int width = ui->screen.x1 - weft_gutter_width(ui) - weft_ui_cells(ui, WEFT_SCALE_CELLS);
+    const int slots = width / weft_ui_pixels(ui, SLOT_PIXELS);
+    return (size_t)WEFT_MAX(slots, WEFT_FEWEST_SLOTS);
+}
 
 static double steady_top(double wanted, double previous) {
     return wanted <= previous && wanted > 0.6 * previous ? previous : weft_round_top(wanted);
 }
 
-double weft_frame_time_top(weft_overlay *overlay, weft_frames frames, double previous) {
-    const weft_pace pace = weft_pace_of(frames, overlay->memory, &overlay->feed.scratch);
-    const double median = (double)pace.median_ns;
-    const double reference = (double)weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
-    double wanted = WEFT_MAX(1.3 * median, WEFT_MIN((double)pace.max_ns, 2.5 * median));
-    wanted = reference < 6 * median || !pace.count ? WEFT_MAX(wanted, 1.15 * reference) : wanted;
+// Of frames that have ended. A draw asks this of every column, so it works out nothing else.
+static int64_t longest_in_column(weft_frames frames, bool gpu) {
+    int64_t longest = 0;
+    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
+        const weft_frame_info *frame = &frames.snapshot->frames.items[i];
+        longest = WEFT_MAX(longest, gpu ? frame->gpu_ns : frame->end - frame->begin);
+    }
+    return longest;
+}
+
+// Without memory, the longest frame stands in for it.
+static int64_t median_for_scale(weft_view *view, weft_frames frames) {
+    weft_time_list *lengths = &view->feed->scratch;
+    if (!weft_array_reserve(view->memory, lengths, frames.count)) {
+        return longest_in_column(frames, false);
+    }
+    for (size_t i = 0; i < frames.count; i++) {
+        const weft_frame_info *frame = &frames.snapshot->frames.items[frames.first + i];
+        lengths->items[i] = frame->end - frame->begin;
+    }
+    return weft_percentile(lengths->items, frames.count, 50);
+}
+
+double weft_frame_time_top(weft_view *view, weft_frames frames, double previous) {
+    const double median = (double)median_for_scale(view, frames);
+    const double reference = (double)weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
+    double wanted =
+        WEFT_MAX(1.3 * median, WEFT_MIN((double)longest_in_column(frames, false), 2.5 * median));
+    wanted = reference < 6 * median || !frames.count ? WEFT_MAX(wanted, 1.15 * reference) : wanted;
     return steady_top(wanted, previous);
 }
 
@@ -45,10 +81,10 @@ static bool lost_something(weft_frames frames, bool gpu) {
     return false;
 }
 
-void weft_draw_frame_times(weft_overlay *overlay, weft_frame_axis axis, weft_rect rect,
-                           double top_ns, bool gpu) {
-    weft_ui *ui = &overlay->ui;
-    const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
+void weft_draw_frame_times(weft_view *view, weft_frame_axis axis, weft_rect rect, double top_ns,
+                           bool gpu) {
+    weft_ui *ui = view->ui;
+    const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     const int height = weft_rect_height(rect);
     const int gap = (size_t)weft_rect_width(rect) >= 3 * axis.slots ? ui->line : 0;
     if ((double)reference < top_ns) {
@@ -57,8 +93,7 @@ void weft_draw_frame_times(weft_overlay *overlay, weft_frame_axis axis, weft_rec
     }
     for (size_t i = axis.frames.first; i < axis.frames.first + axis.frames.count;) {
         const weft_frames column = weft_column_of_frames(axis, rect, i);
-        const weft_pace pace = weft_pace_extremes(column);
-        const int64_t ns = gpu ? pace.gpu_max_ns : pace.max_ns;
+        const int64_t ns = longest_in_column(column, gpu);
         const int rise = (int)ceil(WEFT_MIN((double)ns / top_ns, 1) * height);
         weft_rect bar = {weft_x_of_frame(axis, rect, i), rect.y1 - rise,
                          weft_x_of_frame(axis, rect, i + column.count) - gap, rect.y1};
@@ -77,16 +112,16 @@ void weft_draw_frame_times(weft_overlay *overlay, weft_frame_axis axis, weft_rec
     }
 }
 
-void weft_label_spikes(weft_overlay *overlay, weft_frame_axis axis, weft_rect rect, double top_ns) {
-    weft_ui *ui = &overlay->ui;
-    const int64_t reference = weft_nanoseconds(overlay, WEFT_OPTION_REFERENCE_MS);
+void weft_label_spikes(weft_view *view, weft_frame_axis axis, weft_rect rect, double top_ns) {
+    weft_ui *ui = view->ui;
+    const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     const double under_ns = top_ns * (1 - (double)ui->canvas.cell_height / weft_rect_height(rect));
     weft_short_text text = {""};
     weft_rect label = {0};
     int64_t spike_ns = 0; // the slowest of those that stand together
     for (size_t i = axis.frames.first; i < axis.frames.first + axis.frames.count;) {
         const weft_frames column = weft_column_of_frames(axis, rect, i);
-        const int64_t ns = weft_pace_extremes(column).max_ns;
+        const int64_t ns = longest_in_column(column, false);
         const int x = weft_x_of_frame(axis, rect, i += column.count);
         if ((double)ns > top_ns) {
             spike_ns = WEFT_MAX(spike_ns, ns);

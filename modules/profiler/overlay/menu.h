@@ -1,7 +1,7 @@
 // The menu bar, and the lists that drop from it.
 #pragma once
 
-#include "overlay/ui.h"
+#include "ui/ui.h"
 
 typedef struct weft_preset_entry {
     char name[256];
@@ -30,11 +30,11 @@ typedef struct weft_menu {
 typedef struct weft_menu_kind {
     const char *title;
     void (*fill)(weft_menu *menu);
+    bool (*is_offered)(const weft_overlay *overlay); // NULL if it always is
 } weft_menu_kind;
 
 // The first stands in for the views' tabs on a narrow screen. They end with a NULL title.
 extern const weft_menu_kind weft_menu_kinds[];
-extern const char *const weft_view_titles[];
 
 // Takes room for a row that needs this width. It is empty while measuring, and when out of sight.
 weft_rect weft_menu_row(weft_menu *menu, int width);
@@ -42,6 +42,10 @@ weft_rect weft_menu_row(weft_menu *menu, int width);
 bool weft_menu_item(weft_menu *menu, bool ticked, const char *label, const char *aside);
 void weft_menu_heading(weft_menu *menu, const char *text);
 void weft_menu_close(weft_overlay *overlay);
+
+// menu_sections.c
+void weft_fill_sections_menu(weft_menu *menu);
+bool weft_offers_sections_menu(const weft_overlay *overlay);
 
 // Returns the y at which the bar ends.
 int weft_menu_bar_build(weft_overlay *overlay);

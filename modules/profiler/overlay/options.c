@@ -73,6 +73,64 @@ bool weft_options_store(weft_options *options, weft_option option,
     return true;
 }
 
+static void reset_option(weft_options *options, weft_option option) {
+    weft_options_store(options, option, &weft_setting_at(option)->initial);
+}
+
+static void reset_moment(weft_options *options) {
+    for (int option = WEFT_OPTION_FRAME; option <= WEFT_OPTION_RANGE_MS; option++) {
+        reset_option(options, (weft_option)option);
+    }
+}
+
+// Whatever picks out a moment needs the view to hold still, and the other way round.
+static void follow_option_change(weft_options *options, weft_option option) {
+    const double number = weft_number(options, option);
+    const bool selects = (option == WEFT_OPTION_FRAME || option == WEFT_OPTION_FRAME_COUNT) &&
+                         weft_number(options, WEFT_OPTION_FRAME) >= 0;
+    if (selects) {
+        reset_option(options, WEFT_OPTION_RANGE_MS);
+        reset_option(options, WEFT_OPTION_ZOOM_MS);
+    }
+    if (selects ||
+        ((option == WEFT_OPTION_ZOOM_MS || option == WEFT_OPTION_RANGE_MS) && number > 0)) {
+        options->stored[WEFT_OPTION_PAUSED].value.flag = true;
+    }
+    if (option == WEFT_OPTION_PAUSED && !weft_flag(options, option)) {
+        reset_option(options, WEFT_OPTION_SECTION);
+        reset_moment(options);
+    }
+    if (option == WEFT_OPTION_SECTION) {
+        const char *section = weft_value(options, option)->text;
+        options->stored[WEFT_OPTION_PAUSED].value.flag |= *section != 0;
+        if (strcmp(section, WEFT_ALL_SECTIONS) != 0) {
+            reset_moment(options);
+        }
+    }
+}
+
+bool weft_options_set(weft_options *options, weft_option option, const weft_setting_value *value) {
+    if (!weft_options_store(options, option, value)) {
+        return false;
+    }
+    follow_option_change(options, option);
+    return true;
+}
+
+int64_t weft_nanoseconds(const weft_options *options, weft_option option) {
+    return llround(weft_number(options, option) * 1e6);
+}
+
+bool weft_is_listed(const weft_options *options, weft_option option, const char *item) {
+    const weft_setting_value *list = weft_value(options, option);
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcmp(list->items[i], item) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // Unlike strtod, it does not follow the locale. NaN if the text is not a decimal number.
 static double parse_decimal(const char *text) {
     const double sign = *text == '-' ? -1 : 1;

@@ -16,20 +16,22 @@
     "last", "average", "min", "max", "p50", "p95", "p99", "self_last", "self", "self_min", \
         "self_max", "calls", "call", "self_call", "suspended", "total", "counters"
 
+#define VIEW_NAME(CONSTANT, name) #name,
+
+static const char *const view_choices[] = {WEFT_VIEWS(VIEW_NAME) NULL};
 static const char *const column_choices[] = {MEASURE_NAMES, "bar", NULL};
 static const char *const initial_columns[] = {"last", "average", "min",  "max",
                                               "self", "calls",   "call", "bar"};
 
 static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
-    [WEFT_OPTION_VIEW] = {"view",
-                          CHOICES("hud", "bars", "timeline", "graphs", "hitches", "locks", "memory",
-                                  "messages", "cpu", "flame", "status"),
+    [WEFT_OPTION_VIEW] = {"view", WEFT_SETTING_CHOICE, .choices = view_choices,
                           .initial.text = "bars", .help = "The view that the overlay shows."},
     [WEFT_OPTION_VISIBLE] = {"visible", WEFT_SETTING_FLAG, .transient = true,
                              .help = "Whether the overlay is shown. Recording goes on either way."},
     [WEFT_OPTION_PAUSED] = {"paused", WEFT_SETTING_FLAG, .transient = true,
-                            .help = "Freezes the view while recording goes on. Resuming clears the "
-                                    "selected frames, the zoom and the measured range."},
+                            .help =
+                                "Freezes the view while recording goes on. Resuming clears the "
+                                "section, the selected frames, the zoom and the measured range."},
     [WEFT_OPTION_REFERENCE_MS] = {"reference_ms", WEFT_SETTING_NUMBER, .initial.number = 16.7,
                                   .min = 0.01, .max = 10000,
                                   .help = "The time that a frame should take, in milliseconds: the "
@@ -132,6 +134,11 @@ static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
         {"flame_inverted", WEFT_SETTING_FLAG,
          .help =
              "Whether the flame graph goes from the innermost functions down to their callers."},
+    [WEFT_OPTION_SECTION] =
+        {"section", WEFT_SETTING_TEXT, .initial.text = "", .transient = true,
+         .help = "The section that is shown: a name for the latest of that name, \"@120\" for the "
+                 "one that has frame 120, or \"*\" for all in the strip and the timeline. If "
+                 "empty, the current one. Anything else pauses."},
     [WEFT_OPTION_FRAME] = {"frame", WEFT_SETTING_INTEGER, .initial.number = -1, .min = -1,
                            .max = 1e15, .transient = true,
                            .help = "The number of the selected frame, or -1. Selecting one pauses, "
@@ -236,4 +243,5 @@ bool weft_setting_check(const weft_setting *setting, const weft_setting_value *v
 
 #undef LONGEST_MS
 #undef CHOICES
+#undef VIEW_NAME
 #undef MEASURE_NAMES

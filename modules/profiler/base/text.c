@@ -155,6 +155,21 @@ static weft_short_text format_scaled(bool negative, uint64_t scaled, int decimal
     return out;
 }
 
+// "1.25e20" or "3.00e-9", for a finite value other than 0.
+static weft_short_text with_exponent(double value) {
+    double scaled = fabs(value);
+    int exponent = 0;
+    for (; scaled >= 9.995; exponent++) {
+        scaled /= 10;
+    }
+    for (; scaled < 0.9995; exponent--) {
+        scaled *= 10;
+    }
+    char suffix[16];
+    snprintf(suffix, sizeof suffix, "e%d", exponent);
+    return with_suffix(format_scaled(value < 0, (uint64_t)(scaled * 100 + 0.5), 2), suffix);
+}
+
 weft_short_text weft_format_fixed(double value, int decimals) {
     if (!isfinite(value)) {
         return with_suffix((weft_short_text){{0}}, isnan(value) ? "nan"
@@ -166,16 +181,8 @@ weft_short_text weft_format_fixed(double value, int decimals) {
     for (int i = 0; i < decimals; i++) {
         scaled *= 10;
     }
-    if (scaled < 1e18) {
-        return format_scaled(value < 0, (uint64_t)(scaled + 0.5), decimals);
-    }
-    int exponent = 0;
-    for (scaled = fabs(value); scaled >= 9.995; exponent++) {
-        scaled /= 10;
-    }
-    char suffix[16];
-    snprintf(suffix, sizeof suffix, "e%d", exponent);
-    return with_suffix(format_scaled(value < 0, (uint64_t)(scaled * 100 + 0.5), 2), suffix);
+    return scaled < 1e18 ? format_scaled(value < 0, (uint64_t)(scaled + 0.5), decimals)
+                         : with_exponent(value);
 }
 
 weft_short_text weft_format_exact(double value) {
@@ -218,13 +225,41 @@ weft_short_text weft_format_bytes(double bytes) {
     return in_fitting_unit(bytes, 1024, units, WEFT_COUNT_OF(units));
 }
 
+// Three significant digits of a value between -1 and 1, with no last zero after two decimals.
+static weft_short_text small_fraction(double value) {
+    enum { MOST_DECIMALS = 9 };
+    double scaled = fabs(value) * 100;
+    int decimals = 2;
+    for (; scaled < 99.95 && decimals <= MOST_DECIMALS; decimals++) {
+        scaled *= 10;
+    }
+    if (decimals > MOST_DECIMALS) {
+        return with_exponent(value);
+    }
+    uint64_t digits = (uint64_t)(scaled + 0.5);
+    for (; decimals > 2 && digits % 10 == 0; decimals--) {
+        digits /= 10;
+    }
+    return format_scaled(value < 0, digits, decimals);
+}
+
+static weft_short_text plain_value(double value) {
+    // Past 2^53 a double's last digits are rounding, and are not shown as if they were known.
+    if (isfinite(value) && fabs(value) > 0x1p53) {
+        return with_exponent(value);
+    }
+    if (value == floor(value)) {
+        return weft_format_fixed(value, 0);
+    }
+    return fabs(value) < 1 ? small_fraction(value) : three_digits(value);
+}
+
 weft_short_text weft_format_value(double value, uint32_t style) {
     const uint32_t unit = style & WEFT_WATTS;
     if (unit == WEFT_BYTES) {
         return weft_format_bytes(value);
     }
-    weft_short_text number = value == floor(value) ? weft_format_fixed(value, 0)
-                             : fabs(value) < 0.1   ? weft_format_fixed(value, 4)
-                                                   : three_digits(value);
-    return with_suffix(number, unit == WEFT_PERCENT ? "%" : unit == WEFT_WATTS ? " W" : "");
+    return with_suffix(plain_value(value), unit == WEFT_PERCENT ? "%"
+                                           : unit == WEFT_WATTS ? " W"
+                                                                : "");
 }

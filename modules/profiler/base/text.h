@@ -42,5 +42,6 @@ weft_short_text weft_format_exact(double value);
 // Three significant digits in the unit that fits: "850 ns", "12.3 us", "1.25 ms", "2.00 s".
 weft_short_text weft_format_duration(int64_t ns);
 weft_short_text weft_format_bytes(double bytes);
-// In the unit of a plot's style. Whole numbers have no decimals.
+// In the unit of a plot's style. Whole numbers up to 2^53 have all their digits, and others at
+// least three significant ones: "1234", "12.5", "0.50", "0.0000123", "1.23e-9", "7.19e17".
 weft_short_text weft_format_value(double value, uint32_t style);

@@ -115,6 +115,33 @@ static void numbers_take_the_unit_that_fits(void **state) {
     assert_string_equal(weft_format_value(3, 0).text, "3");
 }
 
+static void a_value_of_any_size_shows_three_significant_digits(void **state) {
+    (void)state;
+    const struct {
+        double value;
+        const char *text;
+    } cases[] = {
+        {0, "0"},
+        {0.00001, "0.00001"},
+        {3 * 1e-5, "0.00003"},
+        {-0.00001234, "-0.0000123"},
+        {0.000099996, "0.0001"},
+        {1.234e-7, "0.000000123"},
+        {1.234e-8, "1.23e-8"},
+        {-9.999e-300, "-1.00e-299"},
+        {0.1234, "0.123"},
+        {0.5, "0.50"},
+        {0.9999, "1.00"},
+        {12.34, "12.3"},
+        {0x1p53, "9007199254740992"},
+        {7.19e17, "7.19e17"},
+    };
+    for (size_t i = 0; i < WEFT_COUNT_OF(cases); i++) {
+        assert_string_equal(weft_format_value(cases[i].value, 0).text, cases[i].text);
+    }
+    assert_string_equal(weft_format_value(0.00125, WEFT_PERCENT).text, "0.00125%");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_map_agrees_with_an_array),
@@ -123,6 +150,7 @@ int main(void) {
         cmocka_unit_test(text_is_cut_between_characters),
         cmocka_unit_test(patterns_match_whole_texts),
         cmocka_unit_test(numbers_take_the_unit_that_fits),
+        cmocka_unit_test(a_value_of_any_size_shows_three_significant_digits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -120,9 +120,15 @@ local function use_weft()
 end
 
 if not windows then
+  -- Apart from the library, which needs neither json-c nor the formats that it never writes.
+  project "weft-formats"
+    kind "StaticLib"
+    sources(profiler, { "formats" })
+
   project "weft"
     kind "ConsoleApp"
     sources(profiler, { "cli" })
+    links "weft-formats"
     use_weft()
     links { "json-c", "z", lua_library }
 end
@@ -253,7 +259,12 @@ if not msvc then
     (file:find("/jobs/") and use_jobs or use_engine)()
   end)
   programs("tests/game", "test_", use_game)
-  programs("tests/profiler", "test_", function() use_weft(); use_utf8(); links(lua_library) end)
+  programs("tests/profiler", "test_", function(file)
+    links(file:find("/formats/") and { "weft-formats" } or {})
+    use_weft()
+    use_utf8()
+    links(lua_library)
+  end)
   programs("tests/gpu", "test_", function()
     links "profiler-support"
     use_engine()

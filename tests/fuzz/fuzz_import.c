@@ -1,6 +1,6 @@
 // libFuzzer target: imports any bytes as a trace. Every slice must become one zone, in a capture
 // that opens.
-#include "cli/trace.h"
+#include "formats/import.h"
 #include "tests/fuzz/resave.h"
 
 #include <sys/mman.h>
@@ -11,16 +11,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (descriptor < 0 || pwrite(descriptor, data, size, 0) != (ssize_t)size) {
         abort();
     }
-    trace trace = {.name = "input",
-                   .frame_mark = size % 2 ? "frame" : NULL,
-                   .capture = weft_capture_create(FUZZ_MEMORY_LIMIT)};
-    if (trace_import(&trace, descriptor)) {
-        if (trace.capture->history.counts.kept != trace.slices.count) {
+    const weft_import_options options = {
+        .descriptor = descriptor, .name = "input", .frame_mark = size % 2 ? "frame" : NULL};
+    weft_capture *capture = weft_capture_create(FUZZ_MEMORY_LIMIT);
+    weft_import_report report;
+    if (weft_import_trace(capture, &options, &report)) {
+        if (capture->history.counts.kept != report.zones) {
             abort();
         }
-        check_resave(trace.capture);
+        check_resave(capture);
     }
-    trace_release(&trace);
-    weft_capture_close(trace.capture);
+    weft_capture_close(capture);
     return 0;
 }

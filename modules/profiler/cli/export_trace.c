@@ -2,7 +2,7 @@
 // was suspended, since the format has no other way to keep them nested.
 #include "cli/export.h"
 #include "cli/terminal.h"
-#include "cli/trace_names.h"
+#include "formats/trace_names.h"
 #include "query/events.h"
 #include "query/segments.h"
 #include "reports/json_writer.h"

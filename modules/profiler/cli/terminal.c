@@ -30,6 +30,14 @@ void progress_show(void *activity, uint64_t done, uint64_t total) {
             total ? "%" : "");
 }
 
+static void show_format_progress(void *unused, const char *activity, uint64_t done,
+                                 uint64_t total) {
+    (void)unused;
+    progress_show((void *)activity, done, total);
+}
+
+const weft_progress terminal_progress = {.show = show_format_progress};
+
 void progress_clear(void) {
     if (progress_is_shown) {
         fputs("\r\033[K", stderr);

@@ -1,8 +1,7 @@
 // zlib reads plain and gzipped files alike, and iconv turns UTF-16 into UTF-8.
-#include "cli/trace_source.h"
+#include "formats/trace_source.h"
 
 #include "base/error.h"
-#include "cli/terminal.h"
 
 #include <errno.h>
 #include <string.h>
@@ -44,7 +43,7 @@ static bool read_raw(trace_source *source) {
                    : weft_fail("%s is corrupt: its gzip data does not decompress", source->name);
     }
     source->raw_count += (size_t)count;
-    progress_show("Reading", (uint64_t)gzoffset(source->file), source->size);
+    weft_progress_show(source->progress, "Reading", (uint64_t)gzoffset(source->file), source->size);
     return count > 0;
 }
 

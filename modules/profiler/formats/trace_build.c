@@ -2,8 +2,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "capture/format.h"
-#include "cli/terminal.h"
-#include "cli/trace.h"
+#include "formats/trace.h"
 #include "history/builder.h"
 
 typedef struct trace_builder {
@@ -122,7 +121,7 @@ static bool check_extent(const trace *trace, int64_t first, int64_t last) {
            weft_fail(
                "%s cannot be imported: its events are %s apart, and its slices add up to more "
                "than 36 years; \"ts\" and \"dur\" are in microseconds, all on one clock",
-               trace->name, weft_format_duration(last - first).text);
+               trace->options.name, weft_format_duration(last - first).text);
 }
 
 static bool has_several_processes(const trace *trace) {
@@ -154,7 +153,7 @@ bool trace_build(trace *trace) {
     for (size_t i = 0; built && i < trace->actions.count; i++) {
         built = play_action(&build, &actions[i], actions[i].time - first);
         if (i % 65536 == 0) {
-            progress_show("Building", i, trace->actions.count);
+            weft_progress_show(trace->options.progress, "Building", i, trace->actions.count);
         }
     }
     built = built && seal_imported_block(&build, last - first, !build.frame);

@@ -1,8 +1,8 @@
 // Reads one parsed event into the trace's records, according to its phase.
 #include "base/error.h"
 #include "base/text.h"
-#include "cli/trace.h"
-#include "cli/trace_names.h"
+#include "formats/trace.h"
+#include "formats/trace_names.h"
 
 #include <json-c/json.h>
 #include <math.h>
@@ -173,8 +173,8 @@ static void end_frame(event *event) {
 }
 
 static void check_frame_mark(event *event) {
-    if (event->trace->frame_mark && event->name &&
-        strcmp(event->name, event->trace->frame_mark) == 0) {
+    if (event->trace->options.frame_mark && event->name &&
+        strcmp(event->name, event->trace->options.frame_mark) == 0) {
         end_frame(event);
     }
 }
@@ -193,7 +193,7 @@ static bool read_end(const event *event, int64_t *end) {
 static void read_slice(event *event, trace_edge edge, bool async) {
     trace_slice slice = {.begin = event->time, .end = TRACE_NEVER, .edge = (uint8_t)edge};
     if (edge == EDGE_WHOLE && !read_end(event, &slice.end)) {
-        event->trace->notes[NOTE_BAD_TIME]++;
+        event->trace->report.notes[NOTE_BAD_TIME]++;
         return;
     }
     slice.owner = owner_of(event, async);
@@ -224,7 +224,7 @@ static uint32_t style_of_severity(const char *severity) {
 
 static void read_instant(event *event) {
     if (strcmp(channel_of(event), TRACE_FRAME_CATEGORY) == 0) {
-        if (!event->trace->frame_mark) {
+        if (!event->trace->options.frame_mark) {
             end_frame(event);
         }
     } else if (strcmp(channel_of(event), TRACE_MESSAGE_CATEGORY) == 0) {
@@ -266,7 +266,7 @@ static uint32_t plot_of(event *event, const char *series) {
 }
 
 static void read_counter(event *event) {
-    uint64_t *skipped = &event->trace->notes[NOTE_COUNTER_WITHOUT_NUMBER];
+    uint64_t *skipped = &event->trace->report.notes[NOTE_COUNTER_WITHOUT_NUMBER];
     *skipped += !event->arguments || !json_object_object_length(event->arguments);
     if (event->arguments) {
         json_object_object_foreach(event->arguments, series, value) {
@@ -311,7 +311,7 @@ static void read_metadata(event *event) {
                 json_object_get_int(field_of(event->arguments, "sort_index"));
         }
     } else {
-        trace->notes[NOTE_OTHER_METADATA]++;
+        trace->report.notes[NOTE_OTHER_METADATA]++;
     }
 }
 
@@ -333,7 +333,7 @@ static void read_timed_event(event *event) {
     }
 }
 
-static trace_note note_for_phase(char phase) {
+static weft_import_note note_for_phase(char phase) {
     return !phase                 ? NOTE_NOT_AN_EVENT
            : phase == 'P'         ? NOTE_SAMPLE
            : strchr("NOD", phase) ? NOTE_OBJECT
@@ -358,17 +358,17 @@ bool trace_read_event(trace *trace, json_object *fields) {
     if (event.phase == 'M') {
         read_metadata(&event);
     } else if (!event.phase || !strchr("XBEbSeFCstfiIRnTp", event.phase)) {
-        trace->notes[note_for_phase(event.phase)]++;
+        trace->report.notes[note_for_phase(event.phase)]++;
     } else if (read_number(field_of(fields, "ts"), &event.microseconds) &&
                to_nanoseconds(event.microseconds, &event.time)) {
         read_timed_event(&event);
     } else {
-        trace->notes[NOTE_BAD_TIME]++;
+        trace->report.notes[NOTE_BAD_TIME]++;
     }
     if (trace->owners.count > TRACE_MAX_LANES ||
         trace->slices.count + trace->points.count > INT32_MAX) {
-        return weft_fail("%s is too large: the limits are %d threads and %d events", trace->name,
-                         TRACE_MAX_LANES, INT32_MAX);
+        return weft_fail("%s is too large: the limits are %d threads and %d events",
+                         trace->options.name, TRACE_MAX_LANES, INT32_MAX);
     }
     return !event.failed || trace_lacks_memory(trace);
 }

@@ -2,8 +2,8 @@
 // Only one is in memory at a time, and what surrounds the events is skipped without being kept.
 #include "base/error.h"
 #include "capture/format.h"
-#include "cli/trace.h"
-#include "cli/trace_source.h"
+#include "formats/trace.h"
+#include "formats/trace_source.h"
 
 #include <inttypes.h>
 #include <json-c/json.h>
@@ -28,8 +28,8 @@ typedef struct value_scan {
 
 // A failure to read is the real cause of whatever then seems wrong with the text.
 static bool reject_text(const splitter *splitter, uint64_t line, const char *cause) {
-    return !splitter->source.failed &&
-           weft_fail("%s:%" PRIu64 ": not valid JSON: %s", splitter->trace->name, line, cause);
+    return !splitter->source.failed && weft_fail("%s:%" PRIu64 ": not valid JSON: %s",
+                                                 splitter->trace->options.name, line, cause);
 }
 
 static bool is_blank(int byte) {
@@ -128,7 +128,7 @@ static bool split_events(splitter *splitter) {
         const int next = peek_token(splitter);
         if (next < 0 || next == ']' || next == ',') {
             splitter->source.at += next >= 0;
-            trace->unclosed = next < 0;
+            trace->report.unclosed = next < 0;
             after_event = false;
             if (next != ',') {
                 return true;
@@ -139,16 +139,16 @@ static bool split_events(splitter *splitter) {
             return reject_text(splitter, splitter->line, "expected a comma between two events");
         }
         after_event = true;
-        trace->event_count++;
+        trace->report.events++;
         if (!scan_value(splitter, TRACE_MAX_EVENT_SIZE)) {
             // A lost bracket or quote also runs on to the end, and takes good events with it.
             if (splitter->too_large || !is_start_of_value(splitter)) {
                 return reject_text(splitter, splitter->value_line,
                                    "an event that starts here never ends");
             }
-            trace->notes[NOTE_CUT_OFF]++;
+            trace->report.notes[NOTE_CUT_OFF]++;
         } else if (splitter->too_large) {
-            trace->notes[NOTE_OVERSIZED]++;
+            trace->report.notes[NOTE_OVERSIZED]++;
         } else if (!parse_event(splitter)) {
             return false;
         }
@@ -170,7 +170,7 @@ static bool split_object(splitter *splitter) {
             return reject_text(splitter, splitter->line, "expected a key in quotes");
         }
         if (next < 0 || !scan_value(splitter, 64) || peek_token(splitter) < 0) {
-            splitter->trace->unclosed = true;
+            splitter->trace->report.unclosed = true;
             return true;
         }
         const bool has_events = !splitter->too_large &&
@@ -191,7 +191,7 @@ static bool split_object(splitter *splitter) {
 
 static bool reject_other_file(const splitter *splitter, int first) {
     const trace_source *source = &splitter->source;
-    const char *name = splitter->trace->name;
+    const char *name = splitter->trace->options.name;
     if (source->failed) {
         return false;
     }
@@ -215,22 +215,24 @@ static bool split_document(splitter *splitter) {
         return false;
     }
     const bool has_more = peek_token(splitter) >= 0;
-    splitter->trace->unclosed |= splitter->source.cut;
+    splitter->trace->report.unclosed |= splitter->source.cut;
     if (splitter->source.failed) {
         return false;
     }
     if (!splitter->found_events) {
         return weft_fail("%s is not a Chrome JSON trace: it has no \"traceEvents\" list",
-                         splitter->trace->name);
+                         splitter->trace->options.name);
     }
     return !has_more || reject_text(splitter, splitter->line, "more follows the end of the trace");
 }
 
-bool trace_split(trace *trace, int descriptor) {
+bool trace_split(trace *trace) {
     splitter splitter = {.trace = trace, .value.memory = trace->memory, .line = 1};
+    splitter.source.progress = trace->options.progress;
     splitter.parser = json_tokener_new_ex(MAX_JSON_DEPTH);
-    const bool split = trace_source_open(&splitter.source, descriptor, trace->name) &&
-                       (splitter.parser || trace_lacks_memory(trace)) && split_document(&splitter);
+    const bool split =
+        trace_source_open(&splitter.source, trace->options.descriptor, trace->options.name) &&
+        (splitter.parser || trace_lacks_memory(trace)) && split_document(&splitter);
     trace_source_close(&splitter.source);
     if (splitter.parser) {
         json_tokener_free(splitter.parser);

@@ -2,6 +2,8 @@
 // if it starts with a byte order mark. Functions that fail set the error.
 #pragma once
 
+#include "formats/progress.h"
+
 #include <iconv.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -12,6 +14,7 @@ enum { TRACE_PIECE_SIZE = 64 << 10 };
 
 typedef struct trace_source {
     const char *name;
+    weft_progress progress; // may be set before it is opened
     gzFile file;
     uint64_t size; // on disk; 0 if that is not known
     const char *at, *end;

@@ -2,7 +2,7 @@
 // lane of its owner, so that no time is cut off. The result is a list of actions in order of time.
 #include "base/error.h"
 #include "base/sort.h"
-#include "cli/trace.h"
+#include "formats/trace.h"
 
 #define NO_SLICE UINT32_MAX
 
@@ -60,7 +60,7 @@ static bool add_lane(placer *placer, uint32_t owner, uint32_t number) {
     if (trace->lanes.count == TRACE_MAX_LANES) {
         return weft_fail(
             "%s is too large: its threads and overlapping slices need more than %d lanes",
-            trace->name, TRACE_MAX_LANES);
+            trace->options.name, TRACE_MAX_LANES);
     }
     return (weft_array_append(trace->memory, &trace->lanes, ((trace_lane){owner, number})) &&
             weft_array_append(trace->memory, &placer->lanes, ((lane_state){NO_SLICE, 0}))) ||
@@ -126,7 +126,7 @@ static bool choose_lane(placer *placer, const trace_slice *slice, uint32_t *lane
         *lane = home;
     } else if (take_free_lane(placer, slice, lane)) {
         *last = *lane + 1;
-        trace->notes[NOTE_OVERLAPPING] += !async;
+        trace->report.notes[NOTE_OVERLAPPING] += !async;
     } else {
         return false;
     }

@@ -5,29 +5,8 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
-#include "capture/capture.h"
+#include "formats/import.h"
 #include "record/event.h"
-
-// What import counts besides slices. Those from NOTE_FIRST_SKIP on are events that were left out.
-typedef enum trace_note {
-    NOTE_NEVER_ENDED,
-    NOTE_OVERLAPPING,
-    NOTE_NAME_CUT,
-    NOTE_NAME_MERGED,
-    NOTE_END_WITHOUT_BEGIN,
-    NOTE_FIRST_SKIP = NOTE_END_WITHOUT_BEGIN,
-    NOTE_NOT_AN_EVENT,
-    NOTE_BAD_TIME,
-    NOTE_COUNTER_WITHOUT_NUMBER,
-    NOTE_OTHER_METADATA,
-    NOTE_SAMPLE,
-    NOTE_OBJECT,
-    NOTE_MEMORY_DUMP,
-    NOTE_OTHER_PHASE,
-    NOTE_OVERSIZED,
-    NOTE_CUT_OFF,
-    NOTE_KINDS
-} trace_note;
 
 #define TRACE_NEVER INT64_MAX // as the end of a slice
 
@@ -92,13 +71,10 @@ typedef struct trace_action {
 } trace_action;
 
 typedef struct trace {
-    const char *name;       // of the file
-    const char *frame_mark; // or NULL
+    weft_import_options options;
+    weft_import_report report;
     weft_capture *capture;
     weft_memory *memory;
-    uint64_t event_count;
-    uint64_t notes[NOTE_KINDS];
-    bool unclosed; // the text stops before its closing bracket
     weft_buffer texts, scratch;
     weft_map known; // owners, process names and counters, by hash
     WEFT_ARRAY(trace_owner) owners;
@@ -109,12 +85,8 @@ typedef struct trace {
     WEFT_ARRAY(trace_action) actions; // in order of time, once placed
 } trace;
 
-// Reads the descriptor to its end, closes it, and fills the capture. Release `trace` either way.
-bool trace_import(trace *trace, int descriptor);
-void trace_release(trace *trace);
-
 struct json_object;
-bool trace_split(trace *trace, int descriptor);
+bool trace_split(trace *trace);
 bool trace_read_event(trace *trace, struct json_object *event);
 bool trace_pair(trace *trace);
 bool trace_place(trace *trace);
@@ -132,5 +104,5 @@ static inline const char *trace_text(const trace *trace, uint32_t offset) {
 
 // Returns false.
 static inline bool trace_lacks_memory(const trace *trace) {
-    return weft_capture_fail_for_memory(trace->capture, trace->name);
+    return weft_capture_fail_for_memory(trace->capture, trace->options.name);
 }

@@ -1,7 +1,7 @@
 // Pairs beginnings with ends, in order of time whatever their order in the file: of slices, and
 // of flows.
 #include "base/sort.h"
-#include "cli/trace.h"
+#include "formats/trace.h"
 
 // How far down the open slices a named end looks for its beginning.
 enum { PAIR_SEARCH_DEPTH = 1024 };
@@ -68,7 +68,7 @@ static bool pair_moment(trace *trace, index_list *open, uint32_t *edges, size_t 
         if (place < open->count) {
             close_slice(trace, open, place, end);
         } else {
-            trace->notes[NOTE_END_WITHOUT_BEGIN]++;
+            trace->report.notes[NOTE_END_WITHOUT_BEGIN]++;
         }
     }
     return true;
@@ -97,7 +97,7 @@ static bool pair_slices(trace *trace) {
     size_t kept = 0;
     for (size_t i = 0; i < trace->slices.count; i++) {
         if (slices[i].edge != EDGE_END) {
-            trace->notes[NOTE_NEVER_ENDED] += slices[i].end == TRACE_NEVER;
+            trace->report.notes[NOTE_NEVER_ENDED] += slices[i].end == TRACE_NEVER;
             slices[kept++] = slices[i];
         }
     }

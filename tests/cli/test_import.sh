@@ -62,6 +62,116 @@ for form in bare reversed unclosed cut windows utf-16 gzip; do
 done
 check "a cut event is counted" gives '[.complete, .skipped_by_cause.cut_off]' '[false,1]' import "$WORK/cut" -o "$OUT"
 
+jq -c '.traceEvents[]' "$TRACE" >"$WORK/one a line"
+tail -n +2 "$WORK/unclosed" >"$WORK/with no brackets"
+sed 's/^/,/' "$WORK/one a line" >"$WORK/with commas in front"
+{ echo '{"version":3}'; cat "$WORK/one a line"; } >"$WORK/under a heading"
+{ cat "$WORK/unclosed"; head -c 5000 /dev/zero; } >"$WORK/padded with zeros"
+{ cat "$WORK/cut"; head -c 20000000 /dev/zero; } >"$WORK/cut and padded"
+for form in "one a line" "with no brackets" "with commas in front" "under a heading" "padded with zeros" \
+    "cut and padded"; do
+    check "the same trace, $form" imports_as "$WORK/$form" "$every_zone"
+done
+check "JSON Lines are complete, and their first event is read as the others are" \
+    gives '[.events, .complete, .skipped, .left_out]' '[31,true,7,[]]' import "$WORK/one a line" -o "$OUT"
+check "one event alone is a trace" text_imports_as '{"name":"a","ts":1,"dur":2,"ph":"X"}' '[["a",1,2000,2000]]'
+
+# slice NAME TS DUR [TID]
+slice() {
+    printf '{"ph":"X","name":"%s","pid":1,"tid":%s,"ts":%s,"dur":%s}\n' "$1" "${4:-1}" "$2" "$3"
+}
+# import_text TEXT OPTION...
+import_text() {
+    printf '%s' "$1" | "$WEFT" import - -o "$OUT" "${@:2}" >/dev/null
+}
+
+check "a child that ends 1 us after its parent is nested" text_imports_as \
+    "$(slice parent 0 100; slice child 10 91)" '[["child",1,90000,90000],["parent",1,100000,10000]]'
+check "and is counted" gives '[.rounded, .overlapping]' '[1,0]' import "$WORK/in.json" -o "$OUT"
+check "so is its own child, 1 us later still" text_imports_as \
+    "$(slice a 0 100; slice b 10 91; slice c 20 82)" \
+    '[["a",1,100000,10000],["b",1,90000,10000],["c",1,80000,80000]]'
+check "and a call of the same function" text_imports_as "$(slice a 0 100; slice a 10 91; slice b 20 5)" \
+    '[["a",2,190000,95000],["b",1,5000,5000]]'
+check "a slice that begins 1 us before the last one ends follows it" text_imports_as \
+    "$(slice frame 0 100; slice a 0 51; slice inner 40 11; slice b 50 50)" \
+    '[["a",1,50000,40000],["b",1,50000,50000],["frame",1,100000,0],["inner",1,10000,10000]]'
+check "a slice that ends 2 us late keeps its length" text_imports_as \
+    "$(slice a 0 100; slice b 10 92)" '[["a",1,100000,100000],["b",1,92000,92000]]'
+
+# blames ZONE THREAD TEXT OPTION...
+blames() {
+    import_text "${@:3}" && gives '.causes[0] | [.name, .track]' "[\"$1\",\"$2\"]" explain "$OUT"
+}
+check "a trace with no frames is explained on its busiest thread" blames solve "Thread 7" \
+    "$(slice listen 0 5 3; slice solve 50 40000 7; slice listen 40100 5 3)"
+# Thread 1 ticks, and its fifth tick is slow. Thread 2 is busier, and ends a slice later in each frame.
+ticks=$(for frame in {0..9}; do
+    begin=$((frame * 10000 + (frame > 4) * 30000)) length=$((frame == 4 ? 39000 : 9000))
+    slice mix $((begin + 1)) $((length + 900)) 2
+    slice tick $begin $length 1
+done)
+check "marked frames are explained on the thread that marks them" blames tick "Thread 1" "$ticks" --frame-mark tick
+vsyncs=$(for frame in {0..9}; do
+    begin=$((frame * 10000 + (frame > 4) * 30000)) length=$((frame == 4 ? 39000 : 9000))
+    echo "{\"ph\":\"i\",\"name\":\"vsync\",\"pid\":1,\"tid\":9,\"ts\":$begin}"
+    slice listen $((begin + length + 100)) 5 2
+    slice tick $begin $length 1
+done)
+check "or on the busiest, if that thread has no slices" blames tick "Thread 1" "$vsyncs" --frame-mark vsync
+
+# flow PHASE TS
+flow() {
+    printf '{"ph":"%s","name":"wake","id":4,"pid":1,"tid":1,"ts":%s,"bp":"e"}\n' "$@"
+}
+# has_flows ROWS TEXT
+has_flows() {
+    import_text "$2" && "$GAME" --headless --user-dir "$USER_DIR" --size 64x64 --frames 1 \
+        --exec "prof.open('$OUT') prof.report('flows', 0)" >"$GAME_LOG" 2>&1 &&
+        same "$(grep -c wake "$GAME_LOG")" "$1"
+}
+check "a flow that ends on a step is one flow" has_flows 1 "$(slice a 0 90; flow s 10; flow t 20)"
+check "so is one that starts on a step" has_flows 1 "$(slice a 0 90; flow t 10; flow f 20)"
+check "a step does not lead to the next use of its id" has_flows 2 \
+    "$(slice a 0 90; flow s 10; flow t 20; flow s 30; flow f 40)"
+
+# folds_as EXPECTED TEXT
+folds_as() {
+    import_text "$2" && "$WEFT" export "$OUT" -o "$WORK/out.folded" 2>/dev/null &&
+        same "$(sort "$WORK/out.folded")" "$1"
+}
+frames='"stackFrames":{"5":{"name":"sort","parent":2},"2":{"name":"main","category":"game"},
+    "7":{"name":"loop","parent":"7"}}'
+samples='"samples":[{"tid":8,"ts":30,"sf":5},{"tid":8,"ts":10,"sf":"5"},{"tid":8,"ts":70,"sf":2},
+    {"tid":3,"ts":20,"sf":7},{"tid":8,"ts":40,"sf":99}]'
+events="\"traceEvents\":[$(slice step 0 50 8),{\"ph\":\"P\",\"pid\":1,\"tid\":8,\"ts\":45,\"sf\":5}]"
+stacks=$'Thread 3;loop 1\nThread 8;main 1\nThread 8;trace/step;main;sort 3'
+check "samples get their stacks, threads and zones" folds_as "$stacks" "{$events,$frames,$samples}"
+check "in whatever order the lists come" folds_as "$stacks" "{$samples,$frames,$events}"
+check "samples alone are a trace" folds_as $'Thread 3;loop 1\nThread 8;main 1\nThread 8;main;sort 2' "{$frames,$samples}"
+echo "{$events,$frames,$samples,\"systemTraceEvents\":\"# tracer: nop\",\"powerTraceAsString\":\"\",
+    \"displayTimeUnit\":\"ms\"}" >"$WORK/rich"
+check "what is left out is named" gives '[.samples, .skipped_by_cause, .left_out]' \
+    '[5,{"sample":1},["systemTraceEvents"]]' import "$WORK/rich" -o "$OUT"
+check "to people too" prints 'left out: "systemTraceEvents"' import "$WORK/rich" -o "$OUT"
+check "and in the capture" gives '.details["left out"]' '"systemTraceEvents"' info "$OUT"
+
+two_clocks() {
+    import_text "$(echo '{"ph":"i","name":"start","ts":0}'; slice a 1700000000000000 40)" &&
+        gives '[.duration_ns, .zones, .events]' '[40000,1,1]' info "$OUT"
+}
+check "an instant at 0 joins slices that are timed from 1970" two_clocks
+
+# Each of 3,000 frames restates 300 open slices, which is 70 MB of blocks.
+overlapping_async_slices() {
+    jq -nc 'range(3000) | {cat: "io", name: "load", id: .} as $load | (. * 10) as $ts
+        | $load + {ph: "b", $ts}, $load + {ph: "e", ts: ($ts + 3000)}, {ph: "i", name: "mark", $ts}' |
+        "$WEFT" import - -o "$OUT" --frame-mark mark --memory 32M >/dev/null &&
+        gives '[.frames, .dropped, .aged_out, .frames_with_gaps]' '[2999,0,0,0]' info "$OUT" &&
+        gives "$ZONES" '[["load",3000,9000000000,9000000000]]' stats "$OUT"
+}
+check "slices that are open across many frames take no memory for each" overlapping_async_slices
+
 check "nanoseconds since 1970 are exact" text_imports_as \
     '[{"ph":"B","name":"a","ts":1700000000000000.001},{"ph":"E","ts":1700000000000000.008}]' '[["a",1,7,7]]'
 check "an hour-long slice is one call" text_imports_as \
@@ -129,7 +239,32 @@ check "a trace with no events is refused" refuses_text 'no slices, instants or c
 check "broken JSON is refused with its line" refuses_text 'in.json:3: not valid JSON' '[\n{"ph":"i","ts":1},\n{"ph" "i"}]'
 check "a lost brace is not taken for a cut" refuses_text 'in.json:1:' '[{"ph":"i","ts":1,\n{"ph":"i","ts":2},\n'
 check "a second trace in the file is not ignored" refuses_text 'more follows' '[{"ph":"i","ts":1}][]'
-check "times on two clocks are refused" refuses_text 'one clock' '[{"ph":"i","ts":0},{"ph":"i","ts":1.7e15}]'
+check "a slice that begins on one clock and ends on another is refused" \
+    refuses_text 'one clock' '[{"ph":"B","ts":0},{"ph":"E","ts":1.7e15}]'
+check "a trace with no usable time says so" refuses_text '"ts" or "dur" is missing' '[{"ph":"X","time":3}]'
+{ printf '{"ph":"X","ts":0,"dur":1,"name":"'; head -c 17000000 /dev/zero | tr '\0' a; printf '"}'; } >"$WORK/huge"
+{ echo '['; cat "$WORK/huge"; echo ']'; } >"$WORK/huge in a list"
+for form in huge "huge in a list"; do
+    check "an event over the limit names it: $form" refuses 'limit of 16 MiB' import "$WORK/$form" -o "$WORK/refused.weft"
+done
+
+# is_named WHAT TEXT
+is_named() {
+    refuses_text "is $1; Weft imports Chrome Trace Event JSON" "$2"
+}
+check "Perfetto's protobuf is named" is_named 'a Perfetto protobuf trace' '\n\x04\x40\x01\x50\x02\n\x02\x40\x05'
+check "even if its first length is a brace" is_named 'a Perfetto protobuf trace' \
+    "\n{\x40\x01$(printf '%0121d' 0)\n\x02\x40\x05"
+check "speedscope's JSON is named" is_named 'a speedscope profile' '{"shared":{"frames":[]},"profiles":[{}]}'
+(cd "$WORK" && node --cpu-prof --cpu-prof-name node.cpuprofile -e 0)
+check "node's cpuprofile is named" refuses 'is a V8 cpuprofile' import "$WORK/node.cpuprofile" -o "$WORK/refused.weft"
+check "perf's text is named" is_named 'the output of `perf script`' \
+    'game 4021 [003]  5120.250113:     250000 cycles:\n\t  55d0c0de main+0x1e (/bin/game)\n'
+check "PresentMon's table is named" is_named 'a PresentMon CSV table' \
+    '\xef\xbb\xbfApplication,ProcessID,SwapChainAddress,Runtime\r\ngame.exe,4,0x1,DXGI\r\n'
+python3 -m zipfile -c "$WORK/trace.zip" "$TRACE"
+check "a zip file is named" refuses 'is a zip archive' import "$WORK/trace.zip" -o "$WORK/refused.weft"
+check "zstd is named" is_named 'compressed with zstd' '\x28\xb5\x2f\xfd\x04\x58\x11\x00\x00[]'
 { head -c 100 "$WORK/gzip"; printf 'damage'; tail -c +107 "$WORK/gzip"; } >"$WORK/damaged.gz"
 check "damaged gzip is refused" refuses 'gzip data' import "$WORK/damaged.gz" -o "$WORK/refused.weft"
 check "a capture is refused" refuses 'a Weft capture already' import "$SCENE" -o "$WORK/refused.weft"

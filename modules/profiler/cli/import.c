@@ -20,6 +20,7 @@ static bool report_as_json(const weft_import_report *report, weft_memory *memory
     weft_json_count(&json, "events", report->events);
     weft_json_count(&json, "zones", report->zones);
     weft_json_count(&json, "marks", report->marks);
+    weft_json_count(&json, "samples", report->samples);
     weft_json_flag(&json, "complete", !report->unclosed);
     for (int note = 0; note < NOTE_FIRST_SKIP; note++) {
         weft_json_count(&json, weft_import_notes[note].key, report->notes[note]);
@@ -32,6 +33,11 @@ static bool report_as_json(const weft_import_report *report, weft_memory *memory
         }
     }
     weft_json_close(&json, '}');
+    weft_json_open(&json, "left_out", '[');
+    for (size_t i = 0; i < report->left_out_count; i++) {
+        weft_json_text(&json, NULL, report->left_out[i]);
+    }
+    weft_json_close(&json, ']');
     return figures_json_print(&json);
 }
 
@@ -49,11 +55,18 @@ static bool report_as_table(const weft_import_report *report, weft_memory *memor
                    report->unclosed ? ", from a trace that was never closed" : "");
     add_report_row(&table, report->zones, "zones written to ", output);
     add_report_row(&table, report->marks, "", "instants, counter values and flow points");
+    if (report->samples) {
+        add_report_row(&table, report->samples, "", "stack samples");
+    }
     for (int note = 0; note < NOTE_KINDS; note++) {
         if (report->notes[note]) {
             add_report_row(&table, report->notes[note], note < NOTE_FIRST_SKIP ? "" : "skipped: ",
                            weft_import_notes[note].meaning);
         }
+    }
+    for (size_t i = 0; i < report->left_out_count; i++) {
+        weft_table_text(&table, "");
+        weft_table_cell(&table, "left out: \"%s\"", report->left_out[i]);
     }
     weft_table_finish(&table, &out);
     return terminal_print(&out);
@@ -107,7 +120,7 @@ const command import_command = {
     .description =
         "Reads Chrome Trace Event JSON, plain or gzipped, from a file or from - for standard "
         "input.\n"
-        "Slices become zones, with their category as the channel. Whatever is skipped is counted.",
+        "Slices become zones, with their category as the channel. Whatever is left out is named.",
     .file_count = 1,
     .options = 1 << OPTION_OUTPUT | 1 << OPTION_FRAME_MARK,
     .run = run_import,

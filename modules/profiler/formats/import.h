@@ -9,6 +9,9 @@
 typedef enum weft_import_note {
     NOTE_NEVER_ENDED,
     NOTE_OVERLAPPING,
+    NOTE_ROUNDED,
+    NOTE_CLOCK_GAP,
+    NOTE_SAMPLE_WEIGHT,
     NOTE_NAME_CUT,
     NOTE_NAME_MERGED,
     NOTE_END_WITHOUT_BEGIN,
@@ -35,16 +38,24 @@ typedef struct weft_import_options {
     int descriptor;         // is read to its end, and closed
     const char *name;       // of the file
     const char *frame_mark; // a frame begins at each slice or instant of this name; or NULL
-    weft_saver *saver;      // of the capture's history; it is finished here. Or NULL
+    // Of the capture's history, or NULL. It is finished here, and the history lets go of the frames
+    // that have been saved.
+    weft_saver *saver;
     weft_progress progress;
 } weft_import_options;
 
+enum { WEFT_MAX_LEFT_OUT = 16 };
+
 // What became of the trace's events.
 typedef struct weft_import_report {
-    uint64_t events, zones, marks;
+    uint64_t events, zones, marks, samples;
     uint64_t skipped; // the sum of the notes from NOTE_FIRST_SKIP on
     uint64_t notes[NOTE_KINDS];
     bool unclosed; // the text stops before its closing bracket
+    // The keys beside "traceEvents" that held something and were not read. If there are more than
+    // fit, the last is "...".
+    char left_out[WEFT_MAX_LEFT_OUT][64];
+    size_t left_out_count;
 } weft_import_report;
 
 // `capture` is newly created. Sets the error on failure.

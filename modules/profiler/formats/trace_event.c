@@ -2,16 +2,12 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formats/trace.h"
+#include "formats/trace_fields.h"
 #include "formats/trace_names.h"
 
-#include <json-c/json.h>
-#include <math.h>
-#include <stdlib.h>
-
 #define DEFAULT_CHANNEL "trace"
-#define LARGEST_MICROSECONDS 4e15L // in the year 2096, as a time since 1970
 
-enum { KNOWN_THREAD = 1, KNOWN_ASYNC, KNOWN_PROCESS_NAME, KNOWN_COUNTER };
+enum { KNOWN_THREAD = 1, KNOWN_TID, KNOWN_ASYNC, KNOWN_PROCESS_NAME, KNOWN_COUNTER };
 
 typedef struct event {
     trace *trace;
@@ -24,69 +20,6 @@ typedef struct event {
     bool failed; // out of memory
     char name_text[2 * WEFT_MAX_TEXT], category_text[2 * WEFT_MAX_TEXT];
 } event;
-
-static json_object *field_of(json_object *object, const char *key) {
-    json_object *value = NULL;
-    json_object_object_get_ex(object, key, &value);
-    return value;
-}
-
-static const char *text_or(json_object *value, const char *otherwise) {
-    return value ? json_object_get_string(value) : otherwise;
-}
-
-// A name cannot hold a zero byte, so each becomes U+FFFD, in `room`.
-static const char *name_from(json_object *value, char *room, size_t size) {
-    const char *text = text_or(value, NULL);
-    const size_t length = (size_t)json_object_get_string_len(value);
-    if (!text || strlen(text) >= length) {
-        return text;
-    }
-    char *out = room;
-    for (size_t i = 0; i < length && out + 4 < room + size; i++) {
-        out = text[i] ? (*out = text[i], out + 1) : stpcpy(out, "\xef\xbf\xbd");
-    }
-    *out = 0;
-    return room;
-}
-
-// From the digits as written: a double cannot hold nanoseconds since 1970.
-static bool read_number(json_object *value, long double *number) {
-    if (json_object_is_type(value, json_type_int)) {
-        const int64_t whole = json_object_get_int64(value);
-        *number = whole < INT64_MAX ? whole : (long double)json_object_get_uint64(value);
-        return true;
-    }
-    if (!json_object_is_type(value, json_type_double) &&
-        !json_object_is_type(value, json_type_string)) {
-        return false;
-    }
-    const char *text = json_object_get_string(value);
-    char *end;
-    *number = strtold(text, &end);
-    return end != text && !*end && isfinite(*number);
-}
-
-static bool to_nanoseconds(long double microseconds, int64_t *ns) {
-    const bool fits = fabsl(microseconds) <= LARGEST_MICROSECONDS;
-    *ns = fits ? llroundl(microseconds * 1000) : 0;
-    return fits;
-}
-
-static uint64_t mix_hash(uint64_t hash, const char *text) {
-    const uint64_t both[] = {hash, weft_text_hash(text, strlen(text))};
-    return weft_text_hash((const char *)both, sizeof both);
-}
-
-// 26, "26" and "0x1A" are one id.
-static uint64_t mix_id(uint64_t hash, json_object *id) {
-    const char *text = text_or(id, "0");
-    const bool hexadecimal = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
-    char *end;
-    const uint64_t both[] = {hash, strtoull(text, &end, hexadecimal ? 16 : 10)};
-    const bool whole = end != text && !*end && both[1] != UINT64_MAX;
-    return whole ? weft_text_hash((const char *)both, sizeof both) : mix_hash(hash, text);
-}
 
 // Async slices and flows are matched by category, scope and id; a local id only in its process.
 static uint64_t group_of(const event *event) {
@@ -109,6 +42,15 @@ static const char *channel_of(const event *event) {
     return event->category ? event->category : DEFAULT_CHANNEL;
 }
 
+// Threads are first known by their tid alone too, for the samples that give no pid.
+static void note_tid(event *event, uint64_t tid) {
+    uint64_t *known = weft_map_insert(&event->trace->known, (weft_map_key){tid, KNOWN_TID});
+    event->failed |= !known;
+    if (known && !*known) {
+        *known = event->trace->owners.count;
+    }
+}
+
 static uint32_t owner_of(event *event, bool async) {
     trace *trace = event->trace;
     json_object *tid = field_of(event->fields, "tid");
@@ -116,17 +58,38 @@ static uint32_t owner_of(event *event, bool async) {
                                     : mix_id(event->process, tid),
                               async ? KNOWN_ASYNC : KNOWN_THREAD};
     uint64_t *known = weft_map_insert(&trace->known, key);
-    if (known && !*known) {
-        const trace_owner owner = {
-            .process = event->process,
-            .pid = keep_text(event, text_or(field_of(event->fields, "pid"), "0")),
-            .id = keep_text(event, async ? channel_of(event) : text_or(tid, "0")),
-            .async = async,
-        };
-        *known = weft_array_append(trace->memory, &trace->owners, owner) ? trace->owners.count : 0;
+    if (known && *known) {
+        return (uint32_t)*known - 1;
     }
-    event->failed |= !known || !*known;
-    return event->failed ? 0 : (uint32_t)*known - 1;
+    json_object *pid = field_of(event->fields, "pid");
+    const trace_owner owner = {
+        .process = event->process,
+        .tid = mix_id(0, tid),
+        .pid = keep_text(event, text_or(pid, "0")),
+        .id = keep_text(event, async ? channel_of(event) : text_or(tid, "0")),
+        .has_pid = pid != NULL,
+        .async = async,
+    };
+    if (!known || !weft_array_append(trace->memory, &trace->owners, owner)) {
+        event->failed = true;
+        return 0;
+    }
+    *known = trace->owners.count;
+    if (pid && !async) {
+        note_tid(event, owner.tid);
+    }
+    return (uint32_t)trace->owners.count - 1;
+}
+
+uint32_t trace_find_thread(const trace *trace, uint64_t thread) {
+    const uint64_t *known = weft_map_find(&trace->known, (weft_map_key){thread, KNOWN_THREAD});
+    return known ? (uint32_t)*known : 0;
+}
+
+uint32_t trace_owner_in_any_process(const trace *trace, uint32_t owner) {
+    const weft_map_key key = {trace->owners.items[owner].tid, KNOWN_TID};
+    const uint64_t *known = weft_map_find(&trace->known, key);
+    return known ? (uint32_t)*known - 1 : owner;
 }
 
 static uint32_t site_of(event *event, weft_site_kind kind, const char *name, uint32_t style) {
@@ -167,15 +130,16 @@ static void add_flow(event *event, uint64_t id, unsigned role) {
                                    .flow_role = (uint8_t)role});
 }
 
-static void end_frame(event *event) {
-    event->failed |=
-        !weft_array_append(event->trace->memory, &event->trace->frame_ends, event->time);
+static void end_frame(event *event, bool excused) {
+    const trace_frame_end end = {event->time,
+                                 mix_id(event->process, field_of(event->fields, "tid")), excused};
+    event->failed |= !weft_array_append(event->trace->memory, &event->trace->frame_ends, end);
 }
 
 static void check_frame_mark(event *event) {
     if (event->trace->options.frame_mark && event->name &&
         strcmp(event->name, event->trace->options.frame_mark) == 0) {
-        end_frame(event);
+        end_frame(event, false);
     }
 }
 
@@ -191,6 +155,9 @@ static bool read_end(const event *event, int64_t *end) {
 }
 
 static void read_slice(event *event, trace_edge edge, bool async) {
+    if (strcmp(channel_of(event), TRACE_ANCHOR_CATEGORY) == 0) {
+        return;
+    }
     trace_slice slice = {.begin = event->time, .end = TRACE_NEVER, .edge = (uint8_t)edge};
     if (edge == EDGE_WHOLE && !read_end(event, &slice.end)) {
         event->trace->report.notes[NOTE_BAD_TIME]++;
@@ -225,8 +192,12 @@ static uint32_t style_of_severity(const char *severity) {
 static void read_instant(event *event) {
     if (strcmp(channel_of(event), TRACE_FRAME_CATEGORY) == 0) {
         if (!event->trace->options.frame_mark) {
-            end_frame(event);
+            end_frame(event, json_object_get_boolean(field_of(event->arguments, "excused")));
         }
+    } else if (strcmp(channel_of(event), TRACE_SECTION_CATEGORY) == 0) {
+        const trace_section section = {event->time,
+                                       site_of(event, WEFT_SITE_SECTION, event->name, 0)};
+        event->failed |= !weft_array_append(event->trace->memory, &event->trace->sections, section);
     } else if (strcmp(channel_of(event), TRACE_MESSAGE_CATEGORY) == 0) {
         add_point(event, (trace_point){.value = style_of_severity(
                                            text_or(field_of(event->arguments, "severity"), "")),
@@ -315,12 +286,48 @@ static void read_metadata(event *event) {
     }
 }
 
+static void read_sample(event *event) {
+    trace *trace = event->trace;
+    json_object *frame = field_of(event->fields, "sf"), *given = field_of(event->fields, "weight");
+    if (!frame) {
+        trace->report.notes[NOTE_SAMPLE]++;
+        return;
+    }
+    const double weight = given ? json_object_get_double(given) : 1;
+    trace->sample_weight = trace->samples.count ? trace->sample_weight : weight;
+    trace->report.notes[NOTE_SAMPLE_WEIGHT] += weight != trace->sample_weight;
+    const trace_sample sample = {.time = event->time,
+                                 .stack = mix_id(0, frame),
+                                 .owner = owner_of(event, false)};
+    event->failed |= !weft_array_append(trace->memory, &trace->samples, sample);
+}
+
+bool trace_read_stack_frame(trace *trace, json_object *id, json_object *fields) {
+    char room[2 * WEFT_MAX_TEXT];
+    const char *name = name_from(field_of(fields, "name"), room, sizeof room);
+    const weft_source source = {.name = name ? name : "(unnamed)",
+                                .function = text_or(field_of(fields, "category"), "")};
+    json_object *caller = field_of(fields, "parent");
+    const trace_stack_frame frame = {.caller = mix_id(0, caller),
+                                     .site = trace_site(trace, WEFT_SITE_CODE, source),
+                                     .has_caller = caller != NULL};
+    trace_stack_frame *kept =
+        weft_map_insert(&trace->stack_frames, (weft_map_key){mix_id(0, id), 1});
+    if (!kept || !frame.site) {
+        return trace_lacks_memory(trace);
+    }
+    *kept = frame;
+    return true;
+}
+
 static void read_timed_event(event *event) {
     const char phase = event->phase;
     if (strchr("XBE", phase)) {
         read_slice(event, phase == 'X' ? EDGE_WHOLE : phase == 'B' ? EDGE_BEGIN : EDGE_END, false);
     } else if (strchr("bSeF", phase)) {
         read_slice(event, phase == 'b' || phase == 'S' ? EDGE_BEGIN : EDGE_END, true);
+    } else if (phase == 'P') {
+        read_sample(event);
     } else if (phase == 'C') {
         read_counter(event);
     } else if (phase == 's' || phase == 't') {
@@ -335,18 +342,16 @@ static void read_timed_event(event *event) {
 
 static weft_import_note note_for_phase(char phase) {
     return !phase                 ? NOTE_NOT_AN_EVENT
-           : phase == 'P'         ? NOTE_SAMPLE
            : strchr("NOD", phase) ? NOTE_OBJECT
            : strchr("Vv", phase)  ? NOTE_MEMORY_DUMP
                                   : NOTE_OTHER_PHASE;
 }
 
-bool trace_read_event(trace *trace, json_object *fields) {
+static bool read_fields(trace *trace, json_object *fields, const char *phase) {
     event event;
     event.trace = trace;
     event.fields = fields;
     event.failed = false;
-    const char *phase = text_or(field_of(fields, "ph"), "");
     event.phase = *phase && phase[1] ? '?' : *phase;
     event.name = name_from(field_of(fields, "name"), event.name_text, sizeof event.name_text);
     event.category =
@@ -357,7 +362,7 @@ bool trace_read_event(trace *trace, json_object *fields) {
     event.process = mix_id(0, field_of(fields, "pid"));
     if (event.phase == 'M') {
         read_metadata(&event);
-    } else if (!event.phase || !strchr("XBEbSeFCstfiIRnTp", event.phase)) {
+    } else if (!event.phase || !strchr("XBEbSeFCstfiIRnTpP", event.phase)) {
         trace->report.notes[note_for_phase(event.phase)]++;
     } else if (read_number(field_of(fields, "ts"), &event.microseconds) &&
                to_nanoseconds(event.microseconds, &event.time)) {
@@ -366,9 +371,17 @@ bool trace_read_event(trace *trace, json_object *fields) {
         trace->report.notes[NOTE_BAD_TIME]++;
     }
     if (trace->owners.count > TRACE_MAX_LANES ||
-        trace->slices.count + trace->points.count > INT32_MAX) {
+        trace->slices.count + trace->points.count + trace->samples.count > INT32_MAX) {
         return weft_fail("%s is too large: the limits are %d threads and %d events",
                          trace->options.name, TRACE_MAX_LANES, INT32_MAX);
     }
     return !event.failed || trace_lacks_memory(trace);
+}
+
+bool trace_read_event(trace *trace, json_object *event) {
+    return read_fields(trace, event, text_or(field_of(event, "ph"), ""));
+}
+
+bool trace_read_sample(trace *trace, json_object *sample) {
+    return read_fields(trace, sample, "P");
 }

@@ -130,12 +130,19 @@ static bool number_flows(trace *trace) {
         if (!point.flow_role) {
             continue;
         }
-        const bool ends = point.flow_role & FLOW_ENDS;
-        number += !ends || !number || point.value != id;
+        const bool is_first = !number || point.value != id;
+        const trace_point *next = &trace->points.items[i + 1];
+        const bool is_last =
+            i + 1 == count || next->value != point.value || !(next->flow_role & FLOW_ENDS);
+        // A step with nothing before it only starts a flow, and one with nothing after only ends
+        // it.
+        const bool starts = point.flow_role & FLOW_STARTS;
+        const bool ends = (point.flow_role & FLOW_ENDS) && !(starts && is_first);
+        number += !ends || is_first;
         id = point.value;
         trace->points.items[i].value = number;
         trace->points.items[i].kind = ends ? WEFT_EVENT_FLOW_END : WEFT_EVENT_FLOW_BEGIN;
-        if (ends && (point.flow_role & FLOW_STARTS)) {
+        if (ends && starts && !is_last) {
             point.value = ++number;
             if (!weft_array_append(trace->memory, &trace->points, point)) {
                 return false;
@@ -146,5 +153,11 @@ static bool number_flows(trace *trace) {
 }
 
 bool trace_pair(trace *trace) {
-    return (pair_slices(trace) && number_flows(trace)) || trace_lacks_memory(trace);
+    if (!pair_slices(trace)) {
+        return trace_lacks_memory(trace);
+    }
+    if (!number_flows(trace)) {
+        return trace_lacks_memory(trace);
+    }
+    return true;
 }

@@ -6,6 +6,9 @@
 
 #define NO_SLICE UINT32_MAX
 
+// Writers round "ts" and "dur" apart, to whole microseconds, so an end may be off by this much.
+enum { ROUNDING_NS = 1000 };
+
 typedef struct lane_state {
     uint32_t top; // the innermost open slice
     uint32_t depth;
@@ -103,7 +106,50 @@ static bool take_free_lane(placer *placer, const trace_slice *slice, uint32_t *l
     return true;
 }
 
-static bool choose_lane(placer *placer, const trace_slice *slice, uint32_t *lane) {
+static void trim_slice(trace *trace, trace_slice *slice, int64_t end) {
+    trace->report.notes[NOTE_ROUNDED] += !slice->trimmed;
+    slice->trimmed = (uint16_t)WEFT_MIN(slice->trimmed + slice->end - end, 16 * ROUNDING_NS);
+    slice->end = end;
+}
+
+// Whether only rounding can have made the slice end after `outer`. One of the same name and length
+// is another call beside it, and a beginning and an end that were written apart are exact.
+static bool overshoots_by_rounding(const trace_slice *slice, const trace_slice *outer) {
+    const int64_t outer_end = outer->end + outer->trimmed;
+    const bool is_twin =
+        slice->site == outer->site && slice->end - slice->begin >= outer_end - outer->begin;
+    return slice->end != TRACE_NEVER && slice->end - outer_end <= ROUNDING_NS && !is_twin &&
+           (slice->edge == EDGE_WHOLE || outer->edge == EDGE_WHOLE);
+}
+
+// Makes the slice nest on its thread's drained lane, if rounding is all that stands in the way. It
+// may end just after its parent, and begin just before the slices ahead of it end.
+static void mend_rounding(placer *placer, trace_slice *slice) {
+    trace *trace = placer->trace;
+    const lane_state *lane = &placer->lanes.items[slice->owner];
+    uint32_t at = lane->top, ahead = 0;
+    for (; ahead < lane->depth; ahead++, at = placer->parents.items[at]) {
+        const trace_slice *open = &trace->slices.items[at];
+        if (open->end >= slice->end) {
+            break;
+        }
+        const int64_t overlap = open->end - slice->begin;
+        const bool may_follow = overlap <= ROUNDING_NS && open->edge == EDGE_WHOLE;
+        if (overshoots_by_rounding(slice, open) &&
+            (!may_follow || slice->end - open->end <= overlap)) {
+            trim_slice(trace, slice, open->end);
+            break;
+        }
+        if (!may_follow) {
+            return;
+        }
+    }
+    for (at = lane->top; ahead; ahead--, at = placer->parents.items[at]) {
+        trim_slice(trace, &trace->slices.items[at], slice->begin);
+    }
+}
+
+static bool choose_lane(placer *placer, trace_slice *slice, uint32_t *lane) {
     trace *trace = placer->trace;
     const uint32_t home = slice->owner;
     const bool async = trace->owners.items[home].async;
@@ -115,6 +161,12 @@ static bool choose_lane(placer *placer, const trace_slice *slice, uint32_t *lane
     const uint32_t other = *last ? *last - 1 : home;
     if (!drain_lane(placer, home, slice->begin) || !drain_lane(placer, other, slice->begin)) {
         return false;
+    }
+    if (!async && !nests_in(placer, other, slice)) {
+        mend_rounding(placer, slice);
+        if (!drain_lane(placer, home, slice->begin)) {
+            return false;
+        }
     }
     const lane_state *at_home = &placer->lanes.items[home];
     const bool fits_home = !async && (!at_home->depth || nests_in(placer, home, slice));
@@ -136,7 +188,7 @@ static bool choose_lane(placer *placer, const trace_slice *slice, uint32_t *lane
 static bool place_slices(placer *placer) {
     trace *trace = placer->trace;
     for (uint32_t i = 0; i < trace->slices.count; i++) {
-        const trace_slice *slice = &trace->slices.items[i];
+        trace_slice *slice = &trace->slices.items[i];
         if (!i || slice->owner != slice[-1].owner) {
             placer->heap.count = 0;
             placer->lane_count = 1;
@@ -171,14 +223,21 @@ static int64_t next_slice_time(const trace *trace, const trace_point *point) {
 }
 
 static bool place_points(trace *trace) {
-    bool placed = true;
-    for (size_t i = 0; placed && i < trace->points.count; i++) {
+    for (size_t i = 0; i < trace->points.count; i++) {
         const trace_point *point = &trace->points.items[i];
         const int64_t time =
             point->flow_role & FLOW_BINDS_TO_NEXT ? next_slice_time(trace, point) : point->time;
-        placed = add_action(trace, time, ACTION_POINT, point->owner, i);
+        if (!add_action(trace, time, ACTION_POINT, point->owner, i)) {
+            return false;
+        }
     }
-    return placed;
+    for (size_t i = 0; i < trace->samples.count; i++) {
+        const trace_sample *sample = &trace->samples.items[i];
+        if (!add_action(trace, sample->time, ACTION_SAMPLE, sample->owner, i)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static int compare_slices(const void *left, const void *right, void *context) {
@@ -195,26 +254,52 @@ static int compare_actions(const void *a, const void *b, void *context) {
 }
 
 static bool place_frames(trace *trace) {
-    bool placed = true;
-    for (size_t i = 0; placed && i < trace->frame_ends.count; i++) {
-        placed = add_action(trace, trace->frame_ends.items[i], ACTION_END_FRAME, 0, 0);
+    for (size_t i = 0; i < trace->frame_ends.count; i++) {
+        if (!add_action(trace, trace->frame_ends.items[i].time, ACTION_END_FRAME, 0, i)) {
+            return false;
+        }
     }
-    return placed;
+    for (size_t i = 0; i < trace->sections.count; i++) {
+        if (!add_action(trace, trace->sections.items[i].time, ACTION_SECTION, 0, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool place_everything(placer *placer) {
+    trace *trace = placer->trace;
+    if (!weft_array_sort(trace->memory, &trace->slices, compare_slices, NULL)) {
+        return trace_lacks_memory(trace);
+    }
+    if (!weft_array_reserve(trace->memory, &placer->parents, trace->slices.count)) {
+        return trace_lacks_memory(trace);
+    }
+    for (uint32_t owner = 0; owner < trace->owners.count; owner++) {
+        if (!add_lane(placer, owner, 1)) {
+            return false;
+        }
+    }
+    // The sort is stable, so at one time a frame ends first and points come last.
+    if (!place_frames(trace)) {
+        return false;
+    }
+    if (!place_slices(placer)) {
+        return false;
+    }
+    if (!place_points(trace)) {
+        return false;
+    }
+    if (!weft_array_sort(trace->memory, &trace->actions, compare_actions, NULL)) {
+        return trace_lacks_memory(trace);
+    }
+    return true;
 }
 
 bool trace_place(trace *trace) {
     placer placer = {.trace = trace};
     weft_map_init(&placer.lane_of_group, trace->memory, sizeof(uint32_t), SIZE_MAX);
-    bool placed = (weft_array_sort(trace->memory, &trace->slices, compare_slices, NULL) &&
-                   weft_array_reserve(trace->memory, &placer.parents, trace->slices.count)) ||
-                  trace_lacks_memory(trace);
-    for (uint32_t owner = 0; placed && owner < trace->owners.count; owner++) {
-        placed = add_lane(&placer, owner, 1);
-    }
-    // The sort is stable, so at one time a frame ends first and points come last.
-    placed = placed && place_frames(trace) && place_slices(&placer) && place_points(trace) &&
-             (weft_array_sort(trace->memory, &trace->actions, compare_actions, NULL) ||
-              trace_lacks_memory(trace));
+    const bool placed = place_everything(&placer);
     weft_array_release(trace->memory, &placer.parents);
     weft_array_release(trace->memory, &placer.lanes);
     weft_array_release(trace->memory, &placer.heap);

@@ -23,11 +23,11 @@ check "GPU zones have a lane" events 'map(select(.name == "shadows") | [.lane, .
 check "labels, values and counts are arguments" events 'map(select(.name == "update"))[0].args' \
     '{"label":"rock.dds","value":2.5,"counts":{"draw calls":3}}'
 check "plots and counts are counters" events 'map(select(.ph == "C") | [.name, .args.value])' \
-    '[["entities",100],["entities",0.1],["draw calls",3]]'
+    '[["entities",100],["entities",0.1],["draw calls",3],["draw calls",0]]'
 check "messages, instants and frames are instants" events 'map(select(.ph == "i").name)' \
     '["level \"2\" is\tlate","checkpoint","simulation","end of frame","end of frame"]'
 check "flows and jobs are arrows" events 'map(select(.id) | [.ph, .name, .lane, .ts])' \
-    '[["s","load","Main",1.5],["f","load","Worker",6.5],["s","animate","Main",1.5],["f","animate","Worker",6]]'
+    '[["s","animate","Main",1.5],["f","animate","Worker",6],["s","load","Main",1.5],["f","load","Worker",6.5]]'
 
 NAMES='["say \"hi\", \\ back","line\nbreak\ttab\u0001\u001b[31m","物理 физика 🎮","bad � byte",'
 NAMES+="\"=SUM(A1)\",\"+1\",\"-1\",\"@cell\",\"'=quoted\",\"'plain\"]"
@@ -58,7 +58,7 @@ devtools() {
     same "$(node "$HERE/read_with_devtools.js" "$1" | jq -c "$2")" "$3"
 }
 check "DevTools nests the segments" devtools "$WORK/scene.json" '.threads | [.Main[0], .Worker, .Graphics]' \
-    '[["update",[["think",["path"]]]],[["think",["path"]],"animate"],["shadows"]]'
+    '[["update",["submit","flow begins",["think",["path"]]]],[["think",["path"]],["animate",["flow ends"]]],["shadows"]]'
 
 # Opens a trace in speedscope, and leaves the page in page.html and its warnings in warnings.
 open_in_speedscope() {
@@ -92,12 +92,50 @@ check "speedscope opens the game's trace with no warning" speedscope_accepts "$W
 check "DevTools finds a place for each of its slices" \
     devtools "$WORK/game.json" .slices "$(grep -c '"ph":"X"' "$WORK/game.json")"
 
+arrows_bind() {
+    same "$(node "$HERE/bind_arrows.js" "$1" | jq -c '[.arrows > 100, .wrong]')" '[true,0]'
+}
+check "by Perfetto's rules, each arrow binds to a slice that is running" arrows_bind "$WORK/game.json"
+
 comes_back() {
     local times='[.frames, ([.zones[] | [.channel, .name, .total_ns, .self_ns]] | sort)]'
     gives '[.skipped, .overlapping]' '[0,0]' import "$WORK/game.json" -o "$WORK/back.weft" &&
         gives "$times" "$("$WEFT" stats "$WORK/game.weft" --json | jq -c "$times")" stats "$WORK/back.weft"
 }
 check "imported again, it has the same frames and times" comes_back
+
+"$GAME" --headless --user-dir "$USER_DIR" --size 64x64 --level fireworks --frames 4 --capture "$WORK/level.weft" \
+    >"$GAME_LOG" 2>&1 || bail_out "the game saves a level"
+keeps_its_level() {
+    "$WEFT" export "$WORK/level.weft" -o "$WORK/level.json" --section fireworks 2>/dev/null &&
+        same "$(jq -c '[.traceEvents[] | select(.cat == "weft.section").name]' "$WORK/level.json")" '["fireworks"]'
+}
+check "a trace shows the game's level" keeps_its_level
+
+# Frames of 10 us: two of a menu, three of a level, one more of the menu, and one in no section.
+jq -nc '({"0": "menu", "20": "level", "50": "menu", "60": ""} | to_entries[]
+        | {ph: "i", cat: "weft.section", name: .value, ts: (.key | tonumber)}),
+    (range(7) | {ph: "X", name: "tick", ts: (. * 10), dur: 5}, {ph: "i", cat: "weft.frame", ts: (. * 10 + 10)})' |
+    "$WEFT" import - -o "$WORK/sections.weft" >/dev/null || bail_out "a trace with sections imports"
+# sections_come_back EXPECTED OPTION...: the sections' names and first frames, after a round trip.
+sections_come_back() {
+    "$WEFT" export "$WORK/sections.weft" -o "$WORK/sections.json" "${@:2}" 2>/dev/null &&
+        "$WEFT" import "$WORK/sections.json" -o "$WORK/back.weft" >/dev/null &&
+        "$WEFT" export "$WORK/back.weft" -o "$WORK/back.json" 2>/dev/null &&
+        same "$(jq -c '[.traceEvents[] | select(.cat == "weft.section") | [.name, .args.frame]]' "$WORK/back.json")" "$1"
+}
+check "sections come back from a trace" sections_come_back '[["menu",0],["level",2],["menu",5],["",6]]'
+check "so does one that was chosen" sections_come_back '[["level",0]]' --section level
+check "with its frames alone" gives '[.frames, .zones]' '[3,3]' info "$WORK/back.weft"
+check "the time between two of one name is a frame in neither" \
+    sections_come_back '[["menu",0],["",2],["menu",3]]' --section menu
+
+# The ten with awkward names, both stretches of "path", and the wait for jobs.
+check "short zones can be left out" gives .too_short 13 export "$SCENE" -o "$WORK/scene.json" --min-duration 0.001ms
+check "which leaves the others" events 'map(select(.ph == "X" and .cat != "weft.anchor").name) | unique' \
+    '["animate","shadows","streaming","think","update"]'
+check "a length needs its unit" refuses 'such as 50us' export "$SCENE" -o "$WORK/out.json" --min-duration 50
+check "and is only for a trace" refuses 'only for a Chrome trace' export "$SCENE" -o "$WORK/out.csv" --min-duration 1s
 
 check "an unknown format is refused" refuses 'cannot tell the format' export "$SCENE" -o "$WORK/out.txt"
 check "a filter that would be ignored is refused" refuses 'only for a CSV' export "$SCENE" -o "$WORK/out.json" --channel ai

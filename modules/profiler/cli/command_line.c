@@ -26,6 +26,8 @@ static const struct {
     [OPTION_ZONE] = {"zone", 0, "NAME", "only stacks inside this channel/name"},
     [OPTION_STACKS] = {"stacks", 0, "KIND",
                        "samples (the default), allocations, live, zones or messages"},
+    [OPTION_MIN_DURATION] = {"min-duration", 0, "TIME",
+                             "leave out shorter zones, such as 50us or 0.5ms"},
     [OPTION_SORT] = {"sort", 0, "KEY",
                      "total (the default), self, count, average, p50, p95, p99, max or name"},
     [OPTION_TOP] = {"top", 0, "N", "only the first N zones"},
@@ -121,6 +123,23 @@ static bool read_memory_size(const char *text, size_t *size) {
            reject_value(OPTION_MEMORY, text, "a size such as 512M or 8G");
 }
 
+static bool read_min_duration(const char *text, int64_t *ns) {
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"ns", 1}, {"us", 1e3}, {"\xc2\xb5s", 1e3}, {"ms", 1e6}, {"s", 1e9}};
+    char *unit;
+    const double number = strtod(text, &unit);
+    for (size_t i = 0; unit != text && i < WEFT_COUNT_OF(units); i++) {
+        const double length = number * units[i].ns;
+        if (strcmp(unit + (*unit == ' '), units[i].name) == 0 && length >= 0 && length < 1e18) {
+            *ns = (int64_t)(length + 0.5);
+            return true;
+        }
+    }
+    return reject_value(OPTION_MIN_DURATION, text, "a time with its unit, such as 50us or 0.5ms");
+}
+
 static bool read_top(const char *text, size_t *top) {
     uint64_t number;
     const char *rest = read_digits(text, &number);
@@ -192,6 +211,10 @@ bool arguments_parse(const command *command, int count, char **words, arguments 
     }
     for (int i = 0; i < command->file_count; i++) {
         out->files[i] = words[optind + i];
+    }
+    if (given[OPTION_MIN_DURATION] &&
+        !read_min_duration(given[OPTION_MIN_DURATION], &out->min_duration_ns)) {
+        return false;
     }
     return (!given[OPTION_FRAMES] || read_frame_range(given[OPTION_FRAMES], out)) &&
            (!given[OPTION_PORT] || read_port(given[OPTION_PORT], &out->port)) &&

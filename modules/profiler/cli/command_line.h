@@ -15,6 +15,7 @@ typedef enum option_id {
     OPTION_TRACK,
     OPTION_ZONE,
     OPTION_STACKS,
+    OPTION_MIN_DURATION,
     OPTION_SORT,
     OPTION_TOP,
     OPTION_FRAME_MARK,
@@ -40,6 +41,7 @@ typedef struct arguments {
     uint64_t first_frame, last_frame;
     uint64_t frame, min_change;
     uint32_t port;
+    int64_t min_duration_ns;
     size_t top;          // SIZE_MAX for all
     size_t memory_limit; // 0 for the default
 } arguments;

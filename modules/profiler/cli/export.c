@@ -3,129 +3,224 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "capture/html.h"
 #include "cli/figures.h"
 #include "cli/terminal.h"
 
 #include <inttypes.h>
 #include <strings.h>
 
-enum { EXPORT_PIECE_SIZE = 64 << 10 };
-
 typedef struct export_format {
+    const char *name;    // for --format; with a dot in front, it is the extension
+    const char *table;   // for --table, or NULL; the first row of a name is its default
     const char *records; // what it counts
     unsigned options;    // those that mean something for it
-    bool (*write)(export_job *job);
+    // One of these:
+    bool (*write)(weft_export *job);
+    bool (*write_input)(weft_export *job, const input *input, const arguments *arguments);
 } export_format;
 
 #define ZONE_OPTIONS (1 << OPTION_CHANNEL | 1 << OPTION_TRACK | 1 << OPTION_SORT | 1 << OPTION_TOP)
 #define STACK_OPTIONS (1 << OPTION_ZONE | 1 << OPTION_STACKS)
+#define FORMAT_OPTIONS (1 << OPTION_TABLE | 1 << OPTION_MIN_DURATION | ZONE_OPTIONS | STACK_OPTIONS)
 
-static const export_format trace_format = {"events", 0, export_trace};
-static const export_format folded_format = {"stacks", 1 << OPTION_TRACK | STACK_OPTIONS,
-                                            export_folded};
-static const export_format html_format = {"zones", 0, export_html};
-static const export_format csv_formats[] = {
-    {"zones", 1 << OPTION_TABLE | ZONE_OPTIONS, export_zones_csv},
-    {"frames", 1 << OPTION_TABLE, export_frames_csv},
+static const export_format formats[] = {
+    {"html", NULL, "zones", 0, .write_input = export_html},
+    {"json", NULL, "events", 1 << OPTION_MIN_DURATION, .write = weft_export_trace},
+    {"csv", "zones", "zones", 1 << OPTION_TABLE | ZONE_OPTIONS, .write_input = export_zones_csv},
+    {"csv", "frames", "frames", 1 << OPTION_TABLE, .write_input = export_frames_csv},
+    {"folded", NULL, "stacks", 1 << OPTION_TRACK | STACK_OPTIONS, .write = weft_export_folded},
 };
+#define FORMATS_END (formats + WEFT_COUNT_OF(formats))
 
-bool export_write(export_job *job, weft_buffer *text, bool last) {
-    if (text->failed) {
-        return input_lacks_memory(job->input);
-    }
-    const size_t size = text->bytes.count;
-    if (size < EXPORT_PIECE_SIZE && !last) {
-        return true;
-    }
-    job->bytes += size;
-    text->bytes.count = 0;
-    return weft_new_file_write(&job->file, text->bytes.items, size);
-}
+static const char *const misplaced_option[OPTION_COUNT] = {
+    [OPTION_TABLE] = "--table is only for CSV files",
+    [OPTION_MIN_DURATION] = "--min-duration is only for a Chrome trace",
+    [OPTION_TRACK] = "--track is only for a CSV file of zones, or folded stacks",
+    [OPTION_ZONE] = "--zone is only for folded stacks",
+    [OPTION_STACKS] = "--stacks is only for folded stacks",
+    [OPTION_CHANNEL] = "--channel is only for a CSV file of zones",
+    [OPTION_SORT] = "--sort is only for a CSV file of zones",
+    [OPTION_TOP] = "--top is only for a CSV file of zones",
+};
 
 // An option that the format would ignore is a slip.
 static bool check_export_options(const arguments *arguments, const export_format *format) {
     for (int id = 0; id < OPTION_COUNT; id++) {
-        if (arguments->given[id] &&
-            ((1 << OPTION_TABLE | ZONE_OPTIONS | STACK_OPTIONS) & ~format->options) >> id & 1) {
-            return weft_fail("%s",
-                             id == OPTION_TABLE ? "--table is only for CSV files"
-                             : id == OPTION_TRACK
-                                 ? "--track is only for a CSV file of zones, or folded stacks"
-                             : STACK_OPTIONS >> id & 1
-                                 ? "--zone and --stacks are only for folded stacks"
-                                 : "--channel, --sort and --top are only for a CSV file of zones");
+        if (arguments->given[id] && (FORMAT_OPTIONS & ~format->options) >> id & 1) {
+            return weft_fail("%s", misplaced_option[id]);
         }
     }
     return true;
 }
 
-// NULL on failure.
-static const export_format *choose_format(const arguments *arguments) {
-    static const char *const extensions[] = {".json", ".csv", ".folded", ".html"};
-    const char *path = arguments->given[OPTION_OUTPUT], *extension = strrchr(path, '.');
-    size_t kind = 0, table;
-    while (kind < WEFT_COUNT_OF(extensions) &&
-           (!extension || strcasecmp(extension, extensions[kind]) != 0)) {
-        kind++;
-    }
-    if (arguments->given[OPTION_FORMAT]) {
-        if (!option_choice(OPTION_FORMAT, arguments->given[OPTION_FORMAT], "json|csv|folded|html",
-                           &kind)) {
-            return NULL;
-        }
-    } else if (kind == WEFT_COUNT_OF(extensions)) {
-        weft_fail("cannot tell the format of %s: end it in .html, .json, .csv or .folded, or give "
-                  "--format",
-                  path);
-        return NULL;
-    }
-    if (!option_choice(OPTION_TABLE, arguments->given[OPTION_TABLE], "zones|frames", &table)) {
-        return NULL;
-    }
-    const export_format *formats[] = {&trace_format, &csv_formats[table], &folded_format,
-                                      &html_format};
-    return check_export_options(arguments, formats[kind]) ? formats[kind] : NULL;
+typedef struct choice_list {
+    char text[128];
+} choice_list;
+
+static void add_choice(choice_list *list, const char *separator, const char *choice) {
+    const size_t length = strlen(list->text);
+    snprintf(list->text + length, sizeof list->text - length, "%s%s", length ? separator : "",
+             choice);
 }
 
-static bool report_export(const export_job *job, const export_format *format) {
-    const char *path = job->arguments->given[OPTION_OUTPUT];
-    if (!job->arguments->given[OPTION_JSON]) {
+static choice_list format_names(const char *separator) {
+    choice_list names = {0};
+    for (const export_format *format = formats; format < FORMATS_END; format++) {
+        if (format == formats || strcmp(format->name, format[-1].name) != 0) {
+            add_choice(&names, separator, format->name);
+        }
+    }
+    return names;
+}
+
+static bool has_extension(const char *path, const export_format *format) {
+    if (format->write_input == export_html) {
+        return weft_path_is_html(path);
+    }
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot + 1, format->name) == 0;
+}
+
+// The first row of the format that was asked for, or NULL.
+static const export_format *find_format(const arguments *arguments) {
+    const char *path = arguments->given[OPTION_OUTPUT], *name = arguments->given[OPTION_FORMAT];
+    if (!option_choice(OPTION_FORMAT, name, format_names("|").text, &(size_t){0})) {
+        return NULL;
+    }
+    for (const export_format *format = formats; format < FORMATS_END; format++) {
+        if (name ? strcmp(name, format->name) == 0 : has_extension(path, format)) {
+            return format;
+        }
+    }
+    weft_fail("cannot tell the format of %s: give --format, or end it in one of .%s", path,
+              format_names(", .").text);
+    return NULL;
+}
+
+// NULL on failure.
+static const export_format *choose_format(const arguments *arguments) {
+    const export_format *format = find_format(arguments);
+    if (!format) {
+        return NULL;
+    }
+    choice_list tables = {0};
+    for (const export_format *row = format;
+         row < FORMATS_END && row->table && strcmp(row->name, format->name) == 0; row++) {
+        add_choice(&tables, "|", row->table);
+    }
+    size_t table = 0;
+    if (format->table &&
+        !option_choice(OPTION_TABLE, arguments->given[OPTION_TABLE], tables.text, &table)) {
+        return NULL;
+    }
+    return check_export_options(arguments, format + table) ? format + table : NULL;
+}
+
+static bool read_export_options(const input *input, const arguments *arguments,
+                                weft_export_options *out) {
+    const char *const *given = arguments->given;
+    size_t stacks;
+    if (!option_choice(OPTION_STACKS, given[OPTION_STACKS], WEFT_FLAME_SOURCES, &stacks)) {
+        return false;
+    }
+    if (stacks == WEFT_FLAME_LIVE &&
+        (given[OPTION_TRACK] || given[OPTION_FRAMES] || input->section)) {
+        return weft_fail(
+            "--stacks live is of the whole recording, and takes no --track or --frames, "
+            "and no --section");
+    }
+    *out = (weft_export_options){
+        .range = input->range,
+        .section = input->section,
+        .progress = terminal_progress,
+        .details = &input->capture->details,
+        .min_duration_ns = arguments->min_duration_ns,
+        .stacks = (weft_flame_source)stacks,
+        .zone = given[OPTION_ZONE],
+        .track = given[OPTION_TRACK],
+    };
+    return true;
+}
+
+static bool report_export(const weft_export *job, const export_format *format,
+                          const arguments *arguments) {
+    const char *path = arguments->given[OPTION_OUTPUT];
+    if (!arguments->given[OPTION_JSON]) {
         terminal_say("wrote %" PRIu64 " %s to %s (%s)", job->records, format->records, path,
                      weft_format_bytes((double)job->bytes).text);
+        if (job->too_short) {
+            terminal_say("left out %" PRIu64 " zones shorter than %s", job->too_short,
+                         arguments->given[OPTION_MIN_DURATION]);
+        }
         return true;
     }
-    weft_json_writer json = {.text.memory = job->input->memory};
+    weft_json_writer json = {.text.memory = job->memory};
     weft_json_open(&json, NULL, '{');
     weft_json_text(&json, "output", path);
     weft_json_count(&json, "bytes", job->bytes);
     weft_json_count(&json, "records", job->records);
+    if (arguments->given[OPTION_MIN_DURATION]) {
+        weft_json_count(&json, "too_short", job->too_short);
+    }
     return figures_json_print(&json);
+}
+
+static bool run_format(weft_export *job, const export_format *format, const input *input,
+                       const arguments *arguments) {
+    if (format->write ? format->write(job) : format->write_input(job, input, arguments)) {
+        return true;
+    }
+    if (job->lacked_memory) {
+        return input_lacks_memory(input);
+    }
+    if (job->options.track) {
+        figures_check_track(input, job->options.track); // if there is none, that is the cause
+    }
+    return false;
+}
+
+static bool write_new_file(weft_export *job, const export_format *format, const input *input,
+                           const arguments *arguments) {
+    if (format->write_input == export_html) {
+        return export_html(job, input, arguments);
+    }
+    if (!weft_new_file_open(job->file, arguments->given[OPTION_OUTPUT])) {
+        return false;
+    }
+    output_guard(job->file);
+    bool written = run_format(job, format, input, arguments);
+    if (written) {
+        written = weft_new_file_commit(job->file);
+    } else {
+        weft_new_file_discard(job->file);
+    }
+    output_guard(NULL);
+    return written;
 }
 
 static bool write_export(const input *input, const arguments *arguments) {
     const export_format *format = choose_format(arguments);
-    export_job job = {.input = input, .arguments = arguments};
-    input_warn(input);
-    if (format == &html_format) {
-        return export_html(&job) && report_export(&job, format);
-    }
-    if (!format || !weft_new_file_open(&job.file, arguments->given[OPTION_OUTPUT])) {
+    weft_new_file file;
+    weft_export job = {.recording = input->recording, .memory = input->memory, .file = &file};
+    if (!format || !read_export_options(input, arguments, &job.options)) {
         return false;
     }
-    output_guard(&job.file);
-    bool written = format->write(&job);
-    if (written) {
-        written = weft_new_file_commit(&job.file);
-    } else {
-        weft_new_file_discard(&job.file);
+    input_warn(input);
+    if (!write_new_file(&job, format, input, arguments)) {
+        return false;
     }
-    output_guard(NULL);
-    return written && report_export(&job, format);
+    return report_export(&job, format, arguments);
 }
 
 static int run_export(const arguments *arguments) {
-    return choose_format(arguments) && output_check(arguments) ? input_use(arguments, write_export)
-                                                               : STATUS_BAD_INPUT;
+    if (!choose_format(arguments)) {
+        return STATUS_BAD_INPUT;
+    }
+    if (!output_check(arguments)) {
+        return STATUS_BAD_INPUT;
+    }
+    return input_use(arguments, write_export);
 }
 
 const command export_command = {
@@ -135,10 +230,9 @@ const command export_command = {
     .description =
         "Writes the web viewer as one HTML file; Chrome Trace Event JSON, which Perfetto,\n"
         "DevTools and speedscope open; a CSV table of zones or of frames; or folded stacks, for\n"
-        "flame graphs. --channel, --track, --sort and --top are for zones in CSV, and --track,\n"
-        "--zone and --stacks for folded stacks.",
+        "flame graphs. --channel, --track, --sort and --top are for zones in CSV, --track,\n"
+        "--zone and --stacks for folded stacks, and --min-duration for a trace.",
     .file_count = 1,
-    .options = 1 << OPTION_OUTPUT | 1 << OPTION_FORMAT | 1 << OPTION_TABLE | 1 << OPTION_FRAMES |
-               ZONE_OPTIONS | STACK_OPTIONS,
+    .options = 1 << OPTION_OUTPUT | 1 << OPTION_FORMAT | 1 << OPTION_FRAMES | FORMAT_OPTIONS,
     .run = run_export,
 };

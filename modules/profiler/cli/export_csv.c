@@ -25,25 +25,24 @@ static void append_text_cell(weft_buffer *out, const char *text) {
     weft_buffer_printf(out, "\",");
 }
 
-static bool end_row_with_numbers(export_job *job, weft_buffer *out, const int64_t *numbers,
+static bool end_row_with_numbers(weft_export *job, weft_buffer *out, const int64_t *numbers,
                                  size_t count) {
     for (size_t i = 0; i < count; i++) {
         weft_buffer_printf(out, "%" PRId64 "%s", numbers[i], i + 1 < count ? "," : "\r\n");
     }
     job->records++;
-    return export_write(job, out, false);
+    return weft_export_write(job, out, false);
 }
 
-bool export_zones_csv(export_job *job) {
+bool export_zones_csv(weft_export *job, const input *input, const arguments *arguments) {
     weft_zone_summary_list zones = {0};
-    weft_buffer out = {.memory = job->input->memory};
+    weft_buffer out = {.memory = input->memory};
     weft_buffer_printf(&out, "channel,name,count,total_ns,self_ns,suspended_ns,min_ns,average_ns,"
                              "p50_ns,p95_ns,p99_ns,max_ns,open,gpu\r\n");
-    bool written = figures_zones(job->input, job->arguments, &zones);
+    bool written = figures_zones(input, arguments, &zones);
     for (size_t i = 0; written && i < zones.count; i++) {
         const weft_zone_summary *zone = &zones.items[i];
-        const weft_source *source =
-            &weft_catalog_site(job->input->snapshot.catalog, zone->site)->source;
+        const weft_source *source = &weft_catalog_site(input->snapshot.catalog, zone->site)->source;
         const int64_t numbers[] = {
             (int64_t)zone->count, zone->total_ns,        zone->self_ns,       zone->suspended_ns,
             zone->call.min_ns,    zone->call.average_ns, zone->call.p50_ns,   zone->call.p95_ns,
@@ -53,15 +52,16 @@ bool export_zones_csv(export_job *job) {
         append_text_cell(&out, source->name);
         written = end_row_with_numbers(job, &out, numbers, WEFT_COUNT_OF(numbers));
     }
-    written = written && export_write(job, &out, true);
+    written = written && weft_export_write(job, &out, true);
     weft_buffer_release(&out);
-    weft_array_release(job->input->memory, &zones);
+    weft_array_release(input->memory, &zones);
     return written;
 }
 
-bool export_frames_csv(export_job *job) {
-    const weft_frames frames = job->input->frames;
-    weft_buffer out = {.memory = job->input->memory};
+bool export_frames_csv(weft_export *job, const input *input, const arguments *arguments) {
+    (void)arguments;
+    const weft_frames frames = input->frames;
+    weft_buffer out = {.memory = input->memory};
     weft_buffer_printf(&out, "frame,begin_ns,duration_ns,gpu_ns,zones,dropped,gap,open\r\n");
     bool written = true;
     for (size_t i = frames.first; written && i < frames.first + frames.count; i++) {
@@ -78,7 +78,7 @@ bool export_frames_csv(export_job *job) {
         };
         written = end_row_with_numbers(job, &out, numbers, WEFT_COUNT_OF(numbers));
     }
-    written = written && export_write(job, &out, true);
+    written = written && weft_export_write(job, &out, true);
     weft_buffer_release(&out);
     return written;
 }

@@ -4,10 +4,9 @@
 #include "history/excerpt.h"
 #include "query/overview.h"
 
-bool export_html(export_job *job) {
-    const input *input = job->input;
+bool export_html(weft_export *job, const input *input, const arguments *arguments) {
     const weft_frames frames = input->frames;
-    const char *path = job->arguments->given[OPTION_OUTPUT];
+    const char *path = arguments->given[OPTION_OUTPUT];
     if (!frames.count) {
         return weft_fail("%s has no frames", input->path);
     }

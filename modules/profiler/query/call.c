@@ -42,7 +42,7 @@ static int compare_naturally(const char *a, const char *b) {
 
 static int compare_tracks(const void *left, const void *right, void *context) {
     const weft_track *a = left, *b = right;
-    const weft_catalog *catalog = ((const weft_frames *)context)->snapshot->catalog;
+    const weft_catalog *catalog = context;
     int order = WEFT_ORDER(a->kind, b->kind);
     order = order ? order : WEFT_ORDER(a->group, b->group);
     order = order ? order : WEFT_ORDER(!a->name, !b->name);
@@ -67,20 +67,37 @@ static bool gather_track(const weft_track *track, weft_memory *memory, weft_trac
     return true;
 }
 
-bool weft_tracks_list(weft_frames frames, weft_memory *memory, weft_track_list *out) {
-    out->count = 0;
+static bool gather_tracks(weft_frames frames, bool with_fibers, weft_memory *memory,
+                          weft_track_list *out) {
     const weft_blocks both[] = {weft_frames_blocks(frames), weft_frames_gpu_blocks(frames)};
     for (size_t kind = 0; kind < WEFT_COUNT_OF(both); kind++) {
         for (size_t i = 0; i < both[kind].count; i++) {
             const weft_block *block = both[kind].items[i];
             for (uint32_t track = 0; track < block->track_count; track++) {
-                if (!gather_track(&block->tracks[track], memory, out)) {
+                const bool wanted = with_fibers || block->tracks[track].kind != WEFT_TRACK_FIBER;
+                if (wanted && !gather_track(&block->tracks[track], memory, out)) {
                     return false;
                 }
             }
         }
     }
-    return weft_array_sort(memory, out, compare_tracks, &frames);
+    return true;
+}
+
+bool weft_lanes_gather(weft_frames frames, weft_memory *memory, weft_track_list *out) {
+    return gather_tracks(frames, false, memory, out);
+}
+
+bool weft_tracks_sort(const weft_catalog *catalog, weft_memory *memory, weft_track_list *tracks) {
+    return weft_array_sort(memory, tracks, compare_tracks, (void *)catalog);
+}
+
+bool weft_tracks_list(weft_frames frames, weft_memory *memory, weft_track_list *out) {
+    out->count = 0;
+    if (!gather_tracks(frames, true, memory, out)) {
+        return false;
+    }
+    return weft_tracks_sort(frames.snapshot->catalog, memory, out);
 }
 
 uint32_t weft_spans_find(const weft_block *block, weft_spans spans, int64_t time) {

@@ -21,6 +21,9 @@ const weft_track *weft_block_track(const weft_block *block, uint32_t id);
 // threads, fibers, GPU queues; then by group; then by name, with numbers in order of value.
 typedef WEFT_ARRAY(weft_track) weft_track_list;
 bool weft_tracks_list(weft_frames frames, weft_memory *memory, weft_track_list *out);
+// For a walk: adds the threads and GPU queues to `out`, which is in order of id until it is sorted.
+bool weft_lanes_gather(weft_frames frames, weft_memory *memory, weft_track_list *out);
+bool weft_tracks_sort(const weft_catalog *catalog, weft_memory *memory, weft_track_list *tracks);
 
 // The index of the first span that ends after `time`, or their count.
 uint32_t weft_spans_find(const weft_block *block, weft_spans spans, int64_t time);

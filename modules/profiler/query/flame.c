@@ -17,7 +17,6 @@ typedef struct flame_making {
     const weft_stacks *stacks;
     weft_memory *memory;
     weft_flame *flame;
-    double sampled_ns, samples;
     bool failed;
 } flame_making;
 
@@ -166,23 +165,26 @@ static bool place_flame_entry(const flame_making *making, flame_entry *entry,
     return true;
 }
 
-static void add_block_samples(flame_making *making, const weft_block *block,
-                              const weft_track_list *tracks) {
+// A sample's thread may be in other blocks only, or in none.
+static weft_track sampled_thread(const weft_flame *flame, uint32_t id) {
+    const weft_track_list *tracks = &flame->tracks;
+    size_t at;
+    WEFT_SEARCH(at, tracks->count, tracks->items[at].id >= id);
+    return at < tracks->count && tracks->items[at].id == id ? tracks->items[at]
+                                                            : (weft_track){.id = id};
+}
+
+static void add_block_samples(flame_making *making, const weft_block *block) {
     flame_entry entry = {.weight = 1};
-    weft_track thread = {0};
     for (uint32_t i = 0; block->system && i < block->system->sample_count; i++) {
         const weft_sample *sample = &weft_system_samples(block->system)[i];
-        if (thread.id != sample->track) { // it may be in other blocks only, or in none
-            thread = (weft_track){.id = sample->track};
-            for (size_t at = 0; at < tracks->count; at++) {
-                thread = tracks->items[at].id == sample->track ? tracks->items[at] : thread;
-            }
-        }
+        const weft_track thread = sampled_thread(making->flame, sample->track);
         entry.stack = sample->stack;
         if (place_flame_entry(making, &entry, block, &thread,
                               weft_running_track(block, thread.id, sample->time), sample->time)) {
-            making->sampled_ns += block->system->sample_period_ns;
-            making->samples++;
+            entry.thread_name = 0; // it may change yet, so it is filled in at the end
+            making->flame->sampled_ns += block->system->sample_period_ns;
+            making->flame->samples++;
             add_flame_entry(making, &entry);
         }
     }
@@ -296,13 +298,13 @@ static bool link_flame_nodes(weft_flame *flame, weft_memory *memory) {
     return true;
 }
 
-bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_request *request) {
-    const weft_snapshot *snapshot = request->frames.snapshot;
-    flame_making making = {.request = request,
-                           .catalog = snapshot->catalog,
-                           .stacks = &snapshot->catalog->stacks,
-                           .memory = memory,
-                           .flame = flame};
+static flame_making making_of(weft_flame *flame, weft_memory *memory, const weft_catalog *catalog,
+                              const weft_flame_request *request) {
+    return (flame_making){request, catalog, &catalog->stacks, memory, flame, false};
+}
+
+bool weft_flame_start(weft_flame *flame, weft_memory *memory, weft_history *history,
+                      const weft_flame_request *request) {
     weft_map *const maps[] = {&flame->children, &flame->leaves, &flame->weights};
     for (size_t i = 0; i < WEFT_COUNT_OF(maps); i++) {
         if (!maps[i]->memory) {
@@ -310,25 +312,66 @@ bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_re
         }
         weft_map_clear(maps[i]);
     }
-    flame->nodes.count = flame->functions.count = flame->zones.count = 0;
+    flame->nodes.count = flame->functions.count = flame->zones.count = flame->tracks.count = 0;
     flame->pending = flame->depth = 0;
-    flame->tracks.count = 0;
-    making.failed = !weft_array_append(memory, &flame->nodes, (weft_flame_node){0}) ||
-                    ((request->by_thread || request->track) &&
-                     !weft_tracks_list(request->frames, memory, &flame->tracks));
-    if (!making.failed && request->source == WEFT_FLAME_LIVE) {
-        weft_ledger_allocations(&snapshot->history->ledger, add_live_allocation, &making);
+    flame->ns_per_sample = flame->sampled_ns = flame->samples = 0;
+    if (!weft_array_append(memory, &flame->nodes, (weft_flame_node){0})) {
+        return false;
     }
+    if (request->source != WEFT_FLAME_LIVE) {
+        return true;
+    }
+    flame_making making = making_of(flame, memory, history->catalog, request);
+    weft_ledger_allocations(&history->ledger, add_live_allocation, &making);
+    return !making.failed;
+}
+
+bool weft_flame_add(weft_flame *flame, weft_memory *memory, const weft_flame_request *request) {
+    flame_making making = making_of(flame, memory, request->frames.snapshot->catalog, request);
     const weft_blocks blocks = weft_frames_blocks(request->frames);
     for (size_t i = 0; !making.failed && i < blocks.count; i++) {
         if (request->source == WEFT_FLAME_SAMPLES) {
-            add_block_samples(&making, blocks.items[i], &flame->tracks);
+            add_block_samples(&making, blocks.items[i]);
         } else if (request->source != WEFT_FLAME_LIVE) {
             add_block_marks(&making, blocks.items[i]);
         }
     }
-    flame->ns_per_sample = making.samples ? making.sampled_ns / making.samples : 0;
-    const bool made = !making.failed && list_flame_rows(&making) && link_flame_nodes(flame, memory);
+    return !making.failed;
+}
+
+bool weft_flame_finish(weft_flame *flame, weft_memory *memory, const weft_catalog *catalog) {
+    for (size_t i = 0; flame->samples && i < flame->nodes.count; i++) {
+        weft_flame_node *node = &flame->nodes.items[i];
+        if (node->thread) {
+            node->site = weft_catalog_canonical(catalog, sampled_thread(flame, node->thread).name);
+        }
+    }
+    flame->ns_per_sample = flame->samples ? flame->sampled_ns / flame->samples : 0;
+    flame_making making = making_of(flame, memory, catalog, NULL);
+    if (!list_flame_rows(&making)) {
+        return false;
+    }
+    return link_flame_nodes(flame, memory);
+}
+
+static bool make_flame_at_once(weft_flame *flame, weft_memory *memory,
+                               const weft_flame_request *request) {
+    const weft_snapshot *snapshot = request->frames.snapshot;
+    if (!weft_flame_start(flame, memory, snapshot->history, request)) {
+        return false;
+    }
+    const bool needs_names = request->by_thread || request->track;
+    if (needs_names && !weft_lanes_gather(request->frames, memory, &flame->tracks)) {
+        return false;
+    }
+    if (!weft_flame_add(flame, memory, request)) {
+        return false;
+    }
+    return weft_flame_finish(flame, memory, snapshot->catalog);
+}
+
+bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_request *request) {
+    const bool made = make_flame_at_once(flame, memory, request);
     flame->nodes.count = made ? flame->nodes.count : 0;
     return made;
 }

@@ -54,12 +54,19 @@ typedef struct weft_flame {
     weft_map children; // nodes, by parent and name
     weft_map leaves;   // nodes, by the node above the functions and a stack's innermost frame
     weft_map weights;  // by site and kind of row
-    weft_track_list tracks;
+    weft_track_list tracks; // in order of id; they name the threads of samples
+    double sampled_ns, samples;
     WEFT_ARRAY(uint32_t) order;
 } weft_flame;
 
 // Replaces the contents. False when out of memory.
 bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_request *request);
+// The same in steps, for a walk. The request's frames are for weft_flame_add alone. The caller fills
+// `tracks` with weft_lanes_gather before it finishes, or with a `track` pattern before it adds.
+bool weft_flame_start(weft_flame *flame, weft_memory *memory, weft_history *history,
+                      const weft_flame_request *request);
+bool weft_flame_add(weft_flame *flame, weft_memory *memory, const weft_flame_request *request);
+bool weft_flame_finish(weft_flame *flame, weft_memory *memory, const weft_catalog *catalog);
 void weft_flame_release(weft_flame *flame, weft_memory *memory);
 
 // Appends a node's own weight as a line of folded stacks: "Main;physics/step;main;solve 12\n".

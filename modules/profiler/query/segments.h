@@ -4,23 +4,22 @@
 
 #include "query/call.h"
 
+// The part of such a stretch that lies in one block.
 typedef struct weft_segment {
     uint32_t site;
     uint32_t lane;           // the id of the thread or GPU queue
-    const weft_track *fiber; // or NULL
+    const weft_track *track; // whose zone it is, which may be a fiber
+    uint32_t depth, index;   // of its span
     int64_t begin, end;
-    bool resumed; // a fiber's call that had been suspended; the others are each call's first
-    bool open;    // it goes on past the frames
+    bool resumed;   // a fiber's call that began before this run or this block
+    bool continued; // it was running when the block began
+    bool open;      // and when the block ended
     bool broken;
-    weft_span_place place; // of its first span
 } weft_segment;
 
-// Visits the segments that begin in one block, the `index`th of `frames`' CPU or GPU blocks.
 // Parents come before their children. False when out of memory.
-bool weft_segments_walk(weft_frames frames, bool gpu, size_t index, weft_memory *memory,
+bool weft_segments_walk(const weft_block *block, weft_memory *memory,
                         void (*visit)(void *context, const weft_segment *segment), void *context);
 
 // The id of the thread that a fiber was on at `time`; for other tracks, their own.
 uint32_t weft_track_lane(const weft_block *block, const weft_track *track, int64_t time);
-// The same for a track's id, in whichever block has that time.
-uint32_t weft_snapshot_lane(const weft_snapshot *snapshot, uint32_t track, int64_t time);

@@ -184,7 +184,7 @@ static void assert_queries_agree(weft_history *history) {
         total += summary.total_ns;
     }
     for (size_t i = 0; i < snapshot.blocks.count; i++) {
-        assert_true(weft_segments_walk(weft_frames_all(&snapshot), false, i, history->memory,
+        assert_true(weft_segments_walk(snapshot.blocks.items[i], history->memory,
                                        add_segment, &in_segments));
     }
     assert_int_equal(in_segments, total);

@@ -21,8 +21,8 @@ static void assert_survives_a_capture(const char *zone, uint64_t count, int64_t 
 }
 
 static void count_segment(void *count, const weft_segment *segment) {
-    assert_false(segment->open);
-    ++*(int *)count;
+    ((int *)count)[0] += !segment->continued;
+    ((int *)count)[1] += !segment->open;
 }
 
 static void a_zone_of_a_minute_is_one_call(void **state) {
@@ -35,12 +35,13 @@ static void a_zone_of_a_minute_is_one_call(void **state) {
     weft_frame();
     weft_gpu_poll(gpu);
     assert_true(weft_snapshot_pin(&snapshot, live_history(), (weft_range){0}));
-    int segments = 0;
+    int segments[2] = {0}; // that begin, and that end
     for (size_t i = 0; i < snapshot.gpu_blocks.count; i++) {
-        weft_segments_walk(weft_frames_all(&snapshot), true, i, live_history()->memory,
-                           count_segment, &segments);
+        weft_segments_walk(snapshot.gpu_blocks.items[i], live_history()->memory,
+                           count_segment, segments);
     }
-    assert_int_equal(segments, 2);
+    assert_int_equal(segments[0], 2);
+    assert_int_equal(segments[1], 2);
     weft_snapshot_release(&snapshot);
     assert_survives_a_capture("gpu/bake", 1, 60 * SECOND);
     assert_survives_a_capture("gpu/step", 1, 10 * SECOND);

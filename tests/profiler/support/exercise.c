@@ -35,7 +35,7 @@ static size_t run_queries(weft_frames frames, weft_memory *memory) {
         const weft_blocks blocks =
             gpu ? weft_frames_gpu_blocks(frames) : weft_frames_blocks(frames);
         for (size_t i = 0; i < blocks.count; i++) {
-            weft_segments_walk(frames, gpu, i, memory, count_segment, &count);
+            weft_segments_walk(blocks.items[i], memory, count_segment, &count);
         }
     }
     weft_overview overview;

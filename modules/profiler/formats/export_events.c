@@ -2,14 +2,6 @@
 #include "base/assert.h"
 #include "formats/export_trace.h"
 
-bool trace_check_memory(trace_writer *writer, bool enough) {
-    if (!enough && !writer->failed) {
-        weft_export_lacks_memory(writer->job);
-        writer->failed = true;
-    }
-    return enough;
-}
-
 // Readers add and subtract `ts` and `dur` as doubles. With decimal fractions the last bit then goes
 // astray, and slices that end together seem to overlap. So times go on a binary grid, where sums
 // are exact. It is fine enough that each still rounds to its nanosecond.

@@ -23,7 +23,14 @@ typedef struct trace_spot {
 } trace_spot;
 
 // Returns `enough`.
-bool trace_check_memory(trace_writer *writer, bool enough);
+static inline bool trace_check_memory(trace_writer *writer, bool enough) {
+    if (!enough && !writer->failed) {
+        weft_export_lacks_memory(writer->job);
+        writer->failed = true;
+    }
+    return enough;
+}
+
 // An event is opened, gets more fields, has its arguments opened and added, and is closed.
 void trace_open_event(trace_writer *writer, const char *phase, const char *category,
                       const char *name, trace_spot spot);

@@ -63,6 +63,7 @@ void weft_capture_close(weft_capture *capture) {
         weft_capture_index_destroy(capture->index);
         weft_capture_drop_reader(capture);
         weft_keeper_release(&capture->keeper);
+        weft_file_hold_release(&capture->hold);
         weft_history_release(&capture->history);
         weft_problems_release(&capture->problems);
         weft_catalog_release(&capture->catalog);

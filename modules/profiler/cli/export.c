@@ -127,8 +127,7 @@ static bool read_export_options(const input *input, const arguments *arguments,
     if (stacks == WEFT_FLAME_LIVE &&
         (given[OPTION_TRACK] || given[OPTION_FRAMES] || input->section)) {
         return weft_fail(
-            "--stacks live is of the whole recording, and takes no --track or --frames, "
-            "and no --section");
+            "--stacks live is of the whole recording, and takes no --section, --track or --frames");
     }
     *out = (weft_export_options){
         .range = input->range,
@@ -217,7 +216,7 @@ static int run_export(const arguments *arguments) {
     if (!choose_format(arguments)) {
         return STATUS_BAD_INPUT;
     }
-    if (!output_check(arguments)) {
+    if (!output_check(arguments, WEFT_FILE_OTHER)) {
         return STATUS_BAD_INPUT;
     }
     return input_use(arguments, write_export);

@@ -1,7 +1,6 @@
 // Names the files that people take for a Chrome trace, so that the refusal says what they have.
 #include "base/error.h"
 #include "base/file.h"
-#include "capture/format.h"
 #include "capture/wire.h"
 #include "formats/trace.h"
 

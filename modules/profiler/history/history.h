@@ -45,6 +45,7 @@ typedef struct weft_history {
     uint64_t first_serial, next_serial;
     weft_history_extent extent;
     uint64_t unreported_drops; // to be written into the next CPU block
+    uint64_t evicted_drops;    // the same, for those of blocks that were evicted too young
     weft_history_counts counts;
 } weft_history;
 
@@ -73,6 +74,8 @@ void weft_history_forget_before(weft_history *history, uint64_t frame);
 
 weft_history_counts weft_history_count(weft_history *history);
 weft_history_extent weft_history_frames(weft_history *history);
+// Whether the blocks from `serial` on take more than half of the room that it has for blocks.
+bool weft_history_half_fills_from(weft_history *history, uint64_t serial);
 
 // A pin keeps a block's slab from being reused. Pinning needs the lock; unpinning takes it.
 void weft_slab_pin(struct weft_slab *slab);

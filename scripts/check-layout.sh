@@ -35,15 +35,21 @@ only $profiler/script "$core|session|overlay|capture"
 only $profiler/cli "$core|session|capture|formats|script|remote"
 only $profiler/plugin "$core|session|overlay|capture|script|engine"
 only $profiler/examples examples
-only engine engine
-only game 'engine|plugin'
+only modules/console base
+only engine 'base|console'
+only game 'base|engine|plugin'
 
-if grep -rnE '\b(TRACE|WEFT)_[A-Z]+|\bweft_[a-z]' game; then
+if grep -rnP '\b(TRACE|WEFT)_[A-Z]+|\bweft_(?!text_|spelling)[a-z]' game; then
     echo "^ the engine instruments the game, which has no marks of its own"
     status=1
 fi
 
-for project in $profiler engine game; do
+if grep -rnE '^#include <(SDL|glad/|vulkan/|weft/|engine/|game/)' modules/console; then
+    echo "^ the console knows no window, renderer or profiler"
+    status=1
+fi
+
+for project in $profiler modules/console engine game; do
     if find "$project" -name '*.c' -printf '%f\n' | sort | uniq -d | grep .; then
         echo "^ $project has more than one source with this name"
         status=1

@@ -2,9 +2,9 @@
 // if it starts with a byte order mark. Functions that fail set the error.
 #pragma once
 
+#include "base/encoding.h"
 #include "formats/progress.h"
 
-#include <iconv.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -20,10 +20,11 @@ typedef struct trace_source {
     const char *at, *end;
     bool started, failed;
     bool cut; // the gzip stream stops before its end
-    bool converts;
-    iconv_t converter;
+    weft_encoding encoding;
+    weft_memory memory;
+    weft_buffer converted;
     size_t raw_count; // bytes in `raw` that are still to be converted
-    char raw[TRACE_PIECE_SIZE], converted[2 * TRACE_PIECE_SIZE];
+    char raw[TRACE_PIECE_SIZE];
 } trace_source;
 
 // Takes over the descriptor. Close the source even if this fails.

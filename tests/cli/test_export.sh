@@ -43,7 +43,7 @@ csv() {
     shift 2
     "$WEFT" export "$SCENE" -o "$WORK/table.csv" "$@" 2>/dev/null &&
         same "$(python3 -c 'import csv, json, sys
-print(json.dumps(list(csv.DictReader(open(sys.argv[1], encoding="utf-8", newline=""), strict=True))))' \
+print(json.dumps(list(csv.DictReader(open(sys.argv[1], encoding="utf-8-sig", newline=""), strict=True))))' \
             "$WORK/table.csv" | jq -c "$filter")" "$expected"
 }
 check "CSV has each zone's figures" csv 'map([.name, .count, .total_ns, .self_ns, .suspended_ns])' \
@@ -53,6 +53,19 @@ check "CSV has each frame's figures" csv 'map([.frame, .duration_ns, .gpu_ns, .z
 check "no cell is a formula" csv '[.[][] | select(test("^[-=+@\t\r]"))] | length' 0
 check "names survive in CSV, less the apostrophe that guards them" \
     csv "map(.name | sub(\"^'(?='*[-=+@])\"; \"\")) | sort" "$(jq -c sort <<<"$NAMES")" --channel '=names'
+
+# starts_with HEX CAPTURE OPTION...: the first three bytes of a table.
+starts_with() {
+    "$WEFT" export "$2" -o "$WORK/table.csv" "${@:3}" 2>/dev/null && same "$(od -An -tx1 -N3 "$WORK/table.csv" | xargs)" "$1"
+}
+check "a CSV file with other than ASCII has a byte-order mark" starts_with 'ef bb bf' "$SCENE"
+check "one with only ASCII has none" starts_with '63 68 61' "$SCENE" --channel ai
+jq -nc '(range(3000) | {ph: "X", name: "zone \(.)", ts: (. * 10), dur: 5}), {ph: "X", name: "é", ts: 40000, dur: 1}' |
+    "$WEFT" import - -o "$WORK/late.weft" >/dev/null
+check "the last of many rows can call for it" starts_with 'ef bb bf' "$WORK/late.weft"
+echo '{"ph":"i","cat":"weft.section","name":"château","ts":0} {"ph":"X","name":"a","ts":0,"dur":1}' |
+    "$WEFT" import - -o "$WORK/castle.weft" >/dev/null
+check "so can a section's name" starts_with 'ef bb bf' "$WORK/castle.weft" --table frames
 
 devtools() {
     same "$(node "$HERE/read_with_devtools.js" "$1" | jq -c "$2")" "$3"

@@ -1,9 +1,8 @@
 // weft export: chooses the format, and sees that the file appears whole or not at all.
-#include "cli/export.h"
-
 #include "base/error.h"
 #include "base/text.h"
 #include "capture/html.h"
+#include "cli/export_html.h"
 #include "cli/figures.h"
 #include "cli/terminal.h"
 
@@ -11,13 +10,11 @@
 #include <strings.h>
 
 typedef struct export_format {
-    const char *name;    // for --format; with a dot in front, it is the extension
-    const char *table;   // for --table, or NULL; the first row of a name is its default
-    const char *records; // what it counts
-    unsigned options;    // those that mean something for it
-    // One of these:
-    bool (*write)(weft_export *job);
-    bool (*write_input)(weft_export *job, const input *input, const arguments *arguments);
+    const char *name;                // for --format; with a dot in front, it is the extension
+    const char *table;               // for --table, or NULL; the first row of a name is its default
+    const char *records;             // what it counts
+    unsigned options;                // those that mean something for it
+    bool (*write)(weft_export *job); // NULL for HTML
 } export_format;
 
 #define ZONE_OPTIONS (1 << OPTION_CHANNEL | 1 << OPTION_TRACK | 1 << OPTION_SORT | 1 << OPTION_TOP)
@@ -25,11 +22,11 @@ typedef struct export_format {
 #define FORMAT_OPTIONS (1 << OPTION_TABLE | 1 << OPTION_MIN_DURATION | ZONE_OPTIONS | STACK_OPTIONS)
 
 static const export_format formats[] = {
-    {"html", NULL, "zones", 0, .write_input = export_html},
-    {"json", NULL, "events", 1 << OPTION_MIN_DURATION, .write = weft_export_trace},
-    {"csv", "zones", "zones", 1 << OPTION_TABLE | ZONE_OPTIONS, .write_input = export_zones_csv},
-    {"csv", "frames", "frames", 1 << OPTION_TABLE, .write_input = export_frames_csv},
-    {"folded", NULL, "stacks", 1 << OPTION_TRACK | STACK_OPTIONS, .write = weft_export_folded},
+    {"html", NULL, "zones", 0, NULL},
+    {"json", NULL, "events", 1 << OPTION_MIN_DURATION, weft_export_trace},
+    {"csv", "zones", "zones", 1 << OPTION_TABLE | ZONE_OPTIONS, weft_export_zones_csv},
+    {"csv", "frames", "frames", 1 << OPTION_TABLE, weft_export_frames_csv},
+    {"folded", NULL, "stacks", 1 << OPTION_TRACK | STACK_OPTIONS, weft_export_folded},
 };
 #define FORMATS_END (formats + WEFT_COUNT_OF(formats))
 
@@ -75,7 +72,7 @@ static choice_list format_names(const char *separator) {
 }
 
 static bool has_extension(const char *path, const export_format *format) {
-    if (format->write_input == export_html) {
+    if (!format->write) {
         return weft_path_is_html(path);
     }
     const char *dot = strrchr(path, '.');
@@ -129,6 +126,10 @@ static bool read_export_options(const input *input, const arguments *arguments,
         return weft_fail(
             "--stacks live is of the whole recording, and takes no --section, --track or --frames");
     }
+    weft_zone_listing zones;
+    if (!figures_choose_zones(input, arguments, &zones)) {
+        return false;
+    }
     *out = (weft_export_options){
         .range = input->range,
         .section = input->section,
@@ -138,6 +139,9 @@ static bool read_export_options(const input *input, const arguments *arguments,
         .stacks = (weft_flame_source)stacks,
         .zone = given[OPTION_ZONE],
         .track = given[OPTION_TRACK],
+        .channel = zones.channel,
+        .order = zones.order,
+        .top = zones.top,
     };
     return true;
 }
@@ -165,30 +169,16 @@ static bool report_export(const weft_export *job, const export_format *format,
     return figures_json_print(&json);
 }
 
-static bool run_format(weft_export *job, const export_format *format, const input *input,
-                       const arguments *arguments) {
-    if (format->write ? format->write(job) : format->write_input(job, input, arguments)) {
-        return true;
-    }
-    if (job->lacked_memory) {
-        return input_lacks_memory(input);
-    }
-    if (job->options.track) {
-        figures_check_track(input, job->options.track); // if there is none, that is the cause
-    }
-    return false;
-}
-
 static bool write_new_file(weft_export *job, const export_format *format, const input *input,
                            const arguments *arguments) {
-    if (format->write_input == export_html) {
-        return export_html(job, input, arguments);
+    if (!format->write) {
+        return export_html(job, input, arguments->given[OPTION_OUTPUT]);
     }
     if (!weft_new_file_open(job->file, arguments->given[OPTION_OUTPUT])) {
         return false;
     }
     output_guard(job->file);
-    bool written = run_format(job, format, input, arguments);
+    bool written = format->write(job);
     if (written) {
         written = weft_new_file_commit(job->file);
     } else {
@@ -207,7 +197,7 @@ static bool write_export(const input *input, const arguments *arguments) {
     }
     input_warn(input);
     if (!write_new_file(&job, format, input, arguments)) {
-        return false;
+        return figures_name_memory_limit(input);
     }
     return report_export(&job, format, arguments);
 }

@@ -1,12 +1,11 @@
 // weft export to one HTML file, which the library writes.
+#include "cli/export_html.h"
 #include "capture/html.h"
-#include "cli/export.h"
 #include "history/excerpt.h"
-#include "query/overview.h"
+#include "query/contents.h"
 
-bool export_html(weft_export *job, const input *input, const arguments *arguments) {
+bool export_html(weft_export *job, const input *input, const char *path) {
     const weft_frames frames = input->frames;
-    const char *path = arguments->given[OPTION_OUTPUT];
     if (!frames.count) {
         return weft_fail("%s has no frames", input->path);
     }
@@ -26,6 +25,6 @@ bool export_html(weft_export *job, const input *input, const arguments *argument
     const bool written = weft_html_saver_finish(saver, &job->bytes);
     output_guard(NULL);
     weft_html_saver_destroy(saver);
-    job->records = weft_overview_count(frames).zones;
+    job->records = weft_contents_of(frames).zones;
     return written;
 }

@@ -12,7 +12,7 @@ typedef struct folded_export {
 
 static bool gather_flame_threads(void *context, weft_frames frames) {
     folded_export *folded = context;
-    if (!weft_lanes_gather(frames, folded->job->memory, &folded->flame.tracks)) {
+    if (!weft_lanes_add(&folded->flame.tracks, folded->job->memory, frames)) {
         return weft_export_lacks_memory(folded->job);
     }
     return true;
@@ -88,11 +88,15 @@ bool weft_export_folded(weft_export *job) {
     const weft_export_options *options = &job->options;
     folded_export folded = {
         .job = job,
-        .request = {.source = options->stacks, .track = options->track, .by_thread = true, .by_zone = true},
+        .request = {.source = options->stacks,
+                    .track = options->track,
+                    .by_thread = true,
+                    .by_zone = true},
         .out.memory = job->memory,
     };
     if (options->zone) {
-        folded.request.zone = weft_catalog_find_zone(job->recording->history->catalog, options->zone);
+        folded.request.zone =
+            weft_catalog_find_zone(job->recording->history->catalog, options->zone);
         if (!folded.request.zone) {
             return weft_fail("%s has no zone \"%s\"; `weft stats` lists them", job->recording->name,
                              options->zone);

@@ -24,20 +24,20 @@ static bool visit_each_frame(void *context, weft_frames frames) {
     return true;
 }
 
-static bool next_export_part(const weft_export *job, weft_part *part) {
+bool weft_export_next_part(const weft_export *job, weft_part *part) {
     return weft_recording_next_part(job->recording, job->options.range, job->options.section, part);
 }
 
 bool weft_export_walk(weft_export *job, const char *activity, weft_frames_visitor *visit,
                       void *context) {
     export_walk walk = {job->options.progress, activity, .visit = visit, .context = context};
-    for (weft_part part = {0}; next_export_part(job, &part);) {
+    for (weft_part part = {0}; weft_export_next_part(job, &part);) {
         walk.total += part.range.end_frame - part.range.first_frame;
     }
     if (!job->options.section) {
         return weft_recording_walk(job->recording, job->options.range, visit_each_frame, &walk);
     }
-    for (weft_part part = {0}; next_export_part(job, &part);) {
+    for (weft_part part = {0}; weft_export_next_part(job, &part);) {
         if (!weft_recording_walk(job->recording, part.range, visit_each_frame, &walk)) {
             return false;
         }
@@ -58,7 +58,6 @@ bool weft_export_write(weft_export *job, weft_buffer *text, bool last) {
     return weft_new_file_write(job->file, text->bytes.items, size);
 }
 
-bool weft_export_lacks_memory(weft_export *job) {
-    job->lacked_memory = true;
+bool weft_export_lacks_memory(const weft_export *job) {
     return weft_fail("cannot export %s: out of memory", job->recording->name);
 }

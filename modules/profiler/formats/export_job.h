@@ -8,6 +8,7 @@
 #include "formats/progress.h"
 #include "query/flame.h"
 #include "recording/recording.h"
+#include "reports/zone_rows.h"
 
 // Zeroes mean the defaults. A format ignores what is not for it.
 typedef struct weft_export_options {
@@ -20,7 +21,11 @@ typedef struct weft_export_options {
     // For folded stacks:
     weft_flame_source stacks;
     const char *zone;  // "channel/name"
-    const char *track; // a pattern
+    const char *track; // a pattern; for a table of zones too
+    // For a table of zones:
+    const char *channel; // a pattern
+    weft_zone_order order;
+    size_t top;
 } weft_export_options;
 
 typedef struct weft_export {
@@ -31,14 +36,17 @@ typedef struct weft_export {
     // The results:
     uint64_t bytes, records;
     uint64_t too_short; // zones that `min_duration_ns` left out
-    bool lacked_memory; // that is why it failed
 } weft_export;
 
 bool weft_export_trace(weft_export *job);
 bool weft_export_folded(weft_export *job);
+bool weft_export_zones_csv(weft_export *job);
+bool weft_export_frames_csv(weft_export *job);
 
 // ---- For the formats -------------------------------------------------------------------------
 
+// Steps through the sections that were asked for, as weft_recording_next_part does.
+bool weft_export_next_part(const weft_export *job, weft_part *part);
 // Visits the frames that were asked for one at a time, so that the output cannot depend on how the
 // recording is divided into runs. `activity` is for the progress.
 bool weft_export_walk(weft_export *job, const char *activity, weft_frames_visitor *visit,
@@ -46,4 +54,4 @@ bool weft_export_walk(weft_export *job, const char *activity, weft_frames_visito
 // Writes and empties `text` once it is large, or in any case if it is the `last` of the file.
 bool weft_export_write(weft_export *job, weft_buffer *text, bool last);
 // Returns false.
-bool weft_export_lacks_memory(weft_export *job);
+bool weft_export_lacks_memory(const weft_export *job);

@@ -35,13 +35,15 @@ static void write_name(trace_writer *writer, const char *kind, uint32_t lane, co
 
 static void write_lane_names(trace_export *trace) {
     trace_writer *writer = &trace->writer;
-    trace_check_memory(writer, weft_tracks_sort(writer->catalog, writer->job->memory, &trace->lanes));
+    trace_check_memory(writer,
+                       weft_tracks_sort(&trace->lanes, writer->job->memory, writer->catalog));
     for (size_t i = 0; i < trace->lanes.count; i++) {
         const weft_track *track = &trace->lanes.items[i];
         weft_track_name fallback;
         write_name(writer, "thread_name", track->id,
                    weft_track_label(writer->catalog, track, &fallback));
-        trace_open_event(writer, "M", "__metadata", "thread_sort_index", (trace_spot){0, track->id});
+        trace_open_event(writer, "M", "__metadata", "thread_sort_index",
+                         (trace_spot){0, track->id});
         trace_open_arguments(writer);
         weft_json_count(&writer->json, "sort_index", i);
         trace_close_event(writer);
@@ -174,7 +176,8 @@ static void write_section(trace_export *trace, const weft_frame_info *frame) {
     weft_history *history = trace->writer.job->recording->history;
     const char *name = weft_sections_at(&history->sections, frame->number).name;
     if (trace->started || *name) {
-        open_instant(&trace->writer, TRACE_SECTION_CATEGORY, name, (trace_spot){frame->begin, 0}, "g");
+        open_instant(&trace->writer, TRACE_SECTION_CATEGORY, name, (trace_spot){frame->begin, 0},
+                     "g");
         weft_json_count(&trace->writer.json, "frame", frame->number);
         trace_close_event(&trace->writer);
     }
@@ -190,7 +193,7 @@ static bool write_frame(void *context, weft_frames one) {
     trace->begin = trace->started ? trace->begin : frame->begin;
     trace->section = frame->section;
     trace->started = true;
-    trace_check_memory(writer, weft_lanes_gather(one, writer->job->memory, &trace->lanes));
+    trace_check_memory(writer, weft_lanes_add(&trace->lanes, writer->job->memory, one));
     write_blocks(trace, &trace->cpu, weft_frames_blocks(one));
     write_blocks(trace, &trace->gpu, weft_frames_gpu_blocks(one));
     write_counters(trace, one, frame);
@@ -240,7 +243,9 @@ static bool write_trace(trace_export *trace) {
 bool weft_export_trace(weft_export *job) {
     weft_memory *memory = job->memory;
     trace_export trace = {
-        .writer = {.job = job, .catalog = job->recording->history->catalog, .json.text.memory = memory},
+        .writer = {.job = job,
+                   .catalog = job->recording->history->catalog,
+                   .json.text.memory = memory},
         .name.memory = memory,
     };
     trace_arrows_init(&trace.arrows, &trace.writer);

@@ -67,15 +67,15 @@ static bool gather_track(const weft_track *track, weft_memory *memory, weft_trac
     return true;
 }
 
-static bool gather_tracks(weft_frames frames, bool with_fibers, weft_memory *memory,
-                          weft_track_list *out) {
+static bool add_tracks(weft_track_list *tracks, weft_memory *memory, weft_frames frames,
+                       bool with_fibers) {
     const weft_blocks both[] = {weft_frames_blocks(frames), weft_frames_gpu_blocks(frames)};
     for (size_t kind = 0; kind < WEFT_COUNT_OF(both); kind++) {
         for (size_t i = 0; i < both[kind].count; i++) {
             const weft_block *block = both[kind].items[i];
             for (uint32_t track = 0; track < block->track_count; track++) {
                 const bool wanted = with_fibers || block->tracks[track].kind != WEFT_TRACK_FIBER;
-                if (wanted && !gather_track(&block->tracks[track], memory, out)) {
+                if (wanted && !gather_track(&block->tracks[track], memory, tracks)) {
                     return false;
                 }
             }
@@ -84,20 +84,24 @@ static bool gather_tracks(weft_frames frames, bool with_fibers, weft_memory *mem
     return true;
 }
 
-bool weft_lanes_gather(weft_frames frames, weft_memory *memory, weft_track_list *out) {
-    return gather_tracks(frames, false, memory, out);
+bool weft_tracks_add(weft_track_list *tracks, weft_memory *memory, weft_frames frames) {
+    return add_tracks(tracks, memory, frames, true);
 }
 
-bool weft_tracks_sort(const weft_catalog *catalog, weft_memory *memory, weft_track_list *tracks) {
+bool weft_lanes_add(weft_track_list *tracks, weft_memory *memory, weft_frames frames) {
+    return add_tracks(tracks, memory, frames, false);
+}
+
+bool weft_tracks_sort(weft_track_list *tracks, weft_memory *memory, const weft_catalog *catalog) {
     return weft_array_sort(memory, tracks, compare_tracks, (void *)catalog);
 }
 
 bool weft_tracks_list(weft_frames frames, weft_memory *memory, weft_track_list *out) {
     out->count = 0;
-    if (!gather_tracks(frames, true, memory, out)) {
+    if (!weft_tracks_add(out, memory, frames)) {
         return false;
     }
-    return weft_tracks_sort(frames.snapshot->catalog, memory, out);
+    return weft_tracks_sort(out, memory, frames.snapshot->catalog);
 }
 
 uint32_t weft_spans_find(const weft_block *block, weft_spans spans, int64_t time) {

@@ -361,7 +361,7 @@ static bool make_flame_at_once(weft_flame *flame, weft_memory *memory,
         return false;
     }
     const bool needs_names = request->by_thread || request->track;
-    if (needs_names && !weft_lanes_gather(request->frames, memory, &flame->tracks)) {
+    if (needs_names && !weft_lanes_add(&flame->tracks, memory, request->frames)) {
         return false;
     }
     if (!weft_flame_add(flame, memory, request)) {

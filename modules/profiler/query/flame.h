@@ -51,9 +51,9 @@ typedef struct weft_flame {
     uint64_t pending;      // the weight left out because its functions are still being named
     double ns_per_sample;
     // While it is being made:
-    weft_map children; // nodes, by parent and name
-    weft_map leaves;   // nodes, by the node above the functions and a stack's innermost frame
-    weft_map weights;  // by site and kind of row
+    weft_map children;      // nodes, by parent and name
+    weft_map leaves;        // nodes, by the node above the functions and a stack's innermost frame
+    weft_map weights;       // by site and kind of row
     weft_track_list tracks; // in order of id; they name the threads of samples
     double sampled_ns, samples;
     WEFT_ARRAY(uint32_t) order;
@@ -61,8 +61,8 @@ typedef struct weft_flame {
 
 // Replaces the contents. False when out of memory.
 bool weft_flame_make(weft_flame *flame, weft_memory *memory, const weft_flame_request *request);
-// The same in steps, for a walk. The request's frames are for weft_flame_add alone. The caller fills
-// `tracks` with weft_lanes_gather before it finishes, or with a `track` pattern before it adds.
+// The same in steps, for a walk. The request's frames are for weft_flame_add alone. The caller
+// fills `tracks` with weft_lanes_add before it finishes, or with a `track` pattern before it adds.
 bool weft_flame_start(weft_flame *flame, weft_memory *memory, weft_history *history,
                       const weft_flame_request *request);
 bool weft_flame_add(weft_flame *flame, weft_memory *memory, const weft_flame_request *request);

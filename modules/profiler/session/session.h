@@ -3,9 +3,9 @@
 #pragma once
 
 #include "history/collector.h"
-#include "query/tally.h"
 #include "recording/recording.h"
 #include "session/host.h"
+#include "session/since_reset.h"
 
 // What closing an attachment is for, which decides whether the process's exit closes it.
 typedef enum weft_attachment_duty {
@@ -35,8 +35,7 @@ typedef struct weft_session {
     atomic_bool stopping;
     atomic_uint image_interval;
 
-    weft_mutex since_reset_lock;
-    weft_tally since_reset;
+    weft_since_reset since_reset;
     weft_keeper keeper;
     weft_recording recording; // all of the above, as readers take it
 
@@ -69,7 +68,3 @@ bool weft_session_set_limits(weft_session *session, const weft_limit_list *limit
 
 // Nanoseconds since weft_init.
 int64_t weft_session_now(weft_session *session);
-
-// Replaces the tally's contents with the last `frames` frames, or WEFT_SINCE_RESET.
-// Sets the error on failure.
-bool weft_session_tally(weft_session *session, unsigned frames, weft_tally *out);

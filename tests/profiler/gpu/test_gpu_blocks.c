@@ -13,7 +13,7 @@ static weft_snapshot snapshot;
 static void assert_survives_a_capture(const char *zone, uint64_t count, int64_t total_ns) {
     weft_capture *capture = save_and_open();
     assert_same_blocks(live_history(), &capture->history, true);
-    const weft_zone_summary summary = summary_of(&capture->history, zone, (weft_zone_filter){0});
+    const zone_summary summary = summary_of(&capture->history, zone, NULL);
     assert_int_equal(summary.count, count);
     assert_int_equal(summary.total_ns, total_ns);
     assert_true(exercise_recording(&capture->recording) > 0);
@@ -37,8 +37,8 @@ static void a_zone_of_a_minute_is_one_call(void **state) {
     assert_true(weft_snapshot_pin(&snapshot, live_history(), (weft_range){0}));
     int segments[2] = {0}; // that begin, and that end
     for (size_t i = 0; i < snapshot.gpu_blocks.count; i++) {
-        weft_segments_walk(snapshot.gpu_blocks.items[i], live_history()->memory,
-                           count_segment, segments);
+        weft_segments_walk(snapshot.gpu_blocks.items[i], live_history()->memory, count_segment,
+                           segments);
     }
     assert_int_equal(segments[0], 2);
     assert_int_equal(segments[1], 2);

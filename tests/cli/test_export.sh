@@ -23,11 +23,11 @@ check "GPU zones have a lane" events 'map(select(.name == "shadows") | [.lane, .
 check "labels, values and counts are arguments" events 'map(select(.name == "update"))[0].args' \
     '{"label":"rock.dds","value":2.5,"counts":{"draw calls":3}}'
 check "plots and counts are counters" events 'map(select(.ph == "C") | [.name, .args.value])' \
-    '[["entities",100],["entities",0.1],["draw calls",3]]'
+    '[["entities",100],["entities",0.1],["draw calls",3],["draw calls",0]]'
 check "messages, instants and frames are instants" events 'map(select(.ph == "i").name)' \
     '["level \"2\" is\tlate","checkpoint","simulation","end of frame","end of frame"]'
 check "flows and jobs are arrows" events 'map(select(.id) | [.ph, .name, .lane, .ts])' \
-    '[["s","load","Main",1.5],["f","load","Worker",6.5],["s","animate","Main",1.5],["f","animate","Worker",6]]'
+    '[["s","animate","Main",1.5],["f","animate","Worker",6],["s","load","Main",1.5],["f","load","Worker",6.5]]'
 
 NAMES='["say \"hi\", \\ back","line\nbreak\ttab\u0001\u001b[31m","物理 физика 🎮","bad � byte",'
 NAMES+="\"=SUM(A1)\",\"+1\",\"-1\",\"@cell\",\"'=quoted\",\"'plain\"]"
@@ -43,7 +43,7 @@ csv() {
     shift 2
     "$WEFT" export "$SCENE" -o "$WORK/table.csv" "$@" 2>/dev/null &&
         same "$(python3 -c 'import csv, json, sys
-print(json.dumps(list(csv.DictReader(open(sys.argv[1], encoding="utf-8", newline=""), strict=True))))' \
+print(json.dumps(list(csv.DictReader(open(sys.argv[1], encoding="utf-8-sig", newline=""), strict=True))))' \
             "$WORK/table.csv" | jq -c "$filter")" "$expected"
 }
 check "CSV has each zone's figures" csv 'map([.name, .count, .total_ns, .self_ns, .suspended_ns])' \
@@ -54,11 +54,24 @@ check "no cell is a formula" csv '[.[][] | select(test("^[-=+@\t\r]"))] | length
 check "names survive in CSV, less the apostrophe that guards them" \
     csv "map(.name | sub(\"^'(?='*[-=+@])\"; \"\")) | sort" "$(jq -c sort <<<"$NAMES")" --channel '=names'
 
+# starts_with HEX CAPTURE OPTION...: the first three bytes of a table.
+starts_with() {
+    "$WEFT" export "$2" -o "$WORK/table.csv" "${@:3}" 2>/dev/null && same "$(od -An -tx1 -N3 "$WORK/table.csv" | xargs)" "$1"
+}
+check "a CSV file with other than ASCII has a byte-order mark" starts_with 'ef bb bf' "$SCENE"
+check "one with only ASCII has none" starts_with '63 68 61' "$SCENE" --channel ai
+jq -nc '(range(3000) | {ph: "X", name: "zone \(.)", ts: (. * 10), dur: 5}), {ph: "X", name: "é", ts: 40000, dur: 1}' |
+    "$WEFT" import - -o "$WORK/late.weft" >/dev/null
+check "the last of many rows can call for it" starts_with 'ef bb bf' "$WORK/late.weft"
+echo '{"ph":"i","cat":"weft.section","name":"château","ts":0} {"ph":"X","name":"a","ts":0,"dur":1}' |
+    "$WEFT" import - -o "$WORK/castle.weft" >/dev/null
+check "so can a section's name" starts_with 'ef bb bf' "$WORK/castle.weft" --table frames
+
 devtools() {
     same "$(node "$HERE/read_with_devtools.js" "$1" | jq -c "$2")" "$3"
 }
 check "DevTools nests the segments" devtools "$WORK/scene.json" '.threads | [.Main[0], .Worker, .Graphics]' \
-    '[["update",[["think",["path"]]]],[["think",["path"]],"animate"],["shadows"]]'
+    '[["update",["submit","flow begins",["think",["path"]]]],[["think",["path"]],["animate",["flow ends"]]],["shadows"]]'
 
 # Opens a trace in speedscope, and leaves the page in page.html and its warnings in warnings.
 open_in_speedscope() {
@@ -92,12 +105,50 @@ check "speedscope opens the game's trace with no warning" speedscope_accepts "$W
 check "DevTools finds a place for each of its slices" \
     devtools "$WORK/game.json" .slices "$(grep -c '"ph":"X"' "$WORK/game.json")"
 
+arrows_bind() {
+    same "$(node "$HERE/bind_arrows.js" "$1" | jq -c '[.arrows > 100, .wrong]')" '[true,0]'
+}
+check "by Perfetto's rules, each arrow binds to a slice that is running" arrows_bind "$WORK/game.json"
+
 comes_back() {
     local times='[.frames, ([.zones[] | [.channel, .name, .total_ns, .self_ns]] | sort)]'
     gives '[.skipped, .overlapping]' '[0,0]' import "$WORK/game.json" -o "$WORK/back.weft" &&
         gives "$times" "$("$WEFT" stats "$WORK/game.weft" --json | jq -c "$times")" stats "$WORK/back.weft"
 }
 check "imported again, it has the same frames and times" comes_back
+
+"$GAME" --headless --user-dir "$USER_DIR" --size 64x64 --level fireworks --frames 4 --capture "$WORK/level.weft" \
+    >"$GAME_LOG" 2>&1 || bail_out "the game saves a level"
+keeps_its_level() {
+    "$WEFT" export "$WORK/level.weft" -o "$WORK/level.json" --section fireworks 2>/dev/null &&
+        same "$(jq -c '[.traceEvents[] | select(.cat == "weft.section").name]' "$WORK/level.json")" '["fireworks"]'
+}
+check "a trace shows the game's level" keeps_its_level
+
+# Frames of 10 us: two of a menu, three of a level, one more of the menu, and one in no section.
+jq -nc '({"0": "menu", "20": "level", "50": "menu", "60": ""} | to_entries[]
+        | {ph: "i", cat: "weft.section", name: .value, ts: (.key | tonumber)}),
+    (range(7) | {ph: "X", name: "tick", ts: (. * 10), dur: 5}, {ph: "i", cat: "weft.frame", ts: (. * 10 + 10)})' |
+    "$WEFT" import - -o "$WORK/sections.weft" >/dev/null || bail_out "a trace with sections imports"
+# sections_come_back EXPECTED OPTION...: the sections' names and first frames, after a round trip.
+sections_come_back() {
+    "$WEFT" export "$WORK/sections.weft" -o "$WORK/sections.json" "${@:2}" 2>/dev/null &&
+        "$WEFT" import "$WORK/sections.json" -o "$WORK/back.weft" >/dev/null &&
+        "$WEFT" export "$WORK/back.weft" -o "$WORK/back.json" 2>/dev/null &&
+        same "$(jq -c '[.traceEvents[] | select(.cat == "weft.section") | [.name, .args.frame]]' "$WORK/back.json")" "$1"
+}
+check "sections come back from a trace" sections_come_back '[["menu",0],["level",2],["menu",5],["",6]]'
+check "so does one that was chosen" sections_come_back '[["level",0]]' --section level
+check "with its frames alone" gives '[.frames, .zones]' '[3,3]' info "$WORK/back.weft"
+check "the time between two of one name is a frame in neither" \
+    sections_come_back '[["menu",0],["",2],["menu",3]]' --section menu
+
+# The ten with awkward names, both stretches of "path", and the wait for jobs.
+check "short zones can be left out" gives .too_short 13 export "$SCENE" -o "$WORK/scene.json" --min-duration 0.001ms
+check "which leaves the others" events 'map(select(.ph == "X" and .cat != "weft.anchor").name) | unique' \
+    '["animate","shadows","streaming","think","update"]'
+check "a length needs its unit" refuses 'such as 50us' export "$SCENE" -o "$WORK/out.json" --min-duration 50
+check "and is only for a trace" refuses 'only for a Chrome trace' export "$SCENE" -o "$WORK/out.csv" --min-duration 1s
 
 check "an unknown format is refused" refuses 'cannot tell the format' export "$SCENE" -o "$WORK/out.txt"
 check "a filter that would be ignored is refused" refuses 'only for a CSV' export "$SCENE" -o "$WORK/out.json" --channel ai

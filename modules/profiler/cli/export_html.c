@@ -1,13 +1,11 @@
 // weft export to one HTML file, which the library writes.
+#include "cli/export_html.h"
 #include "capture/html.h"
-#include "cli/export.h"
 #include "history/excerpt.h"
 #include "query/contents.h"
 
-bool export_html(export_job *job) {
-    const input *input = job->input;
+bool export_html(weft_export *job, const input *input, const char *path) {
     const weft_frames frames = input->frames;
-    const char *path = job->arguments->given[OPTION_OUTPUT];
     if (!frames.count) {
         return weft_fail("%s has no frames", input->path);
     }

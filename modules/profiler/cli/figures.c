@@ -54,20 +54,20 @@ bool figures_check_track(const input *input, const char *pattern) {
     return search.found;
 }
 
-static bool choose_zones(section_figures *figures, const arguments *arguments) {
+bool figures_choose_zones(const input *input, const arguments *arguments, weft_zone_listing *out) {
     const char *channel = arguments->given[OPTION_CHANNEL], *track = arguments->given[OPTION_TRACK];
     size_t order = 0;
     if (!option_choice(OPTION_SORT, arguments->given[OPTION_SORT], WEFT_ZONE_ORDERS, &order)) {
         return false;
     }
-    figures->listing = (weft_zone_listing){.order = (weft_zone_order)order,
-                                           .channel = channel,
-                                           .top = arguments->top,
-                                           .average_is_of_calls = true};
-    if (channel && !check_channel(figures->input, channel)) {
+    *out = (weft_zone_listing){.order = (weft_zone_order)order,
+                               .channel = channel,
+                               .top = arguments->top,
+                               .average_is_of_calls = true};
+    if (channel && !check_channel(input, channel)) {
         return false;
     }
-    return track ? figures_check_track(figures->input, track) : true;
+    return track ? figures_check_track(input, track) : true;
 }
 
 static size_t count_parts(const input *input) {
@@ -91,7 +91,7 @@ static bool gather_section(section_figures *figures, weft_breakdown_request requ
 bool figures_of_sections(section_figures *figures, const input *input, const arguments *arguments,
                          bool with_all, bool (*show)(section_figures *, void *), void *context) {
     figures->input = input;
-    if (!choose_zones(figures, arguments)) {
+    if (!figures_choose_zones(input, arguments, &figures->listing)) {
         return false;
     }
     const weft_breakdown_request request = {.catalog = &input->capture->catalog,

@@ -22,6 +22,8 @@ bool figures_of_sections(section_figures *figures, const input *input, const arg
 weft_statistics *figures_of_all(section_figures *figures);
 void figures_release(section_figures *figures);
 
+// Reads --channel, --sort and --top, and refuses a --channel or --track that matches none.
+bool figures_choose_zones(const input *input, const arguments *arguments, weft_zone_listing *out);
 // Refuses a --track that matches none.
 bool figures_check_track(const input *input, const char *pattern);
 

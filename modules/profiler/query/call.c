@@ -67,19 +67,29 @@ static bool gather_track(const weft_track *track, weft_memory *memory, weft_trac
     return true;
 }
 
-bool weft_tracks_add(weft_track_list *tracks, weft_memory *memory, weft_frames frames) {
+static bool add_tracks(weft_track_list *tracks, weft_memory *memory, weft_frames frames,
+                       bool with_fibers) {
     const weft_blocks both[] = {weft_frames_blocks(frames), weft_frames_gpu_blocks(frames)};
     for (size_t kind = 0; kind < WEFT_COUNT_OF(both); kind++) {
         for (size_t i = 0; i < both[kind].count; i++) {
             const weft_block *block = both[kind].items[i];
             for (uint32_t track = 0; track < block->track_count; track++) {
-                if (!gather_track(&block->tracks[track], memory, tracks)) {
+                const bool wanted = with_fibers || block->tracks[track].kind != WEFT_TRACK_FIBER;
+                if (wanted && !gather_track(&block->tracks[track], memory, tracks)) {
                     return false;
                 }
             }
         }
     }
     return true;
+}
+
+bool weft_tracks_add(weft_track_list *tracks, weft_memory *memory, weft_frames frames) {
+    return add_tracks(tracks, memory, frames, true);
+}
+
+bool weft_lanes_add(weft_track_list *tracks, weft_memory *memory, weft_frames frames) {
+    return add_tracks(tracks, memory, frames, false);
 }
 
 bool weft_tracks_sort(weft_track_list *tracks, weft_memory *memory, const weft_catalog *catalog) {

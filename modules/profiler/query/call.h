@@ -23,6 +23,8 @@ typedef WEFT_ARRAY(weft_track) weft_track_list;
 bool weft_tracks_list(weft_frames frames, weft_memory *memory, weft_track_list *out);
 // The same for several runs: add each in order, and then sort. All are false when out of memory.
 bool weft_tracks_add(weft_track_list *tracks, weft_memory *memory, weft_frames frames);
+// Leaves out fibers, of which a run may have any number. Until it is sorted, the order is by id.
+bool weft_lanes_add(weft_track_list *tracks, weft_memory *memory, weft_frames frames);
 bool weft_tracks_sort(weft_track_list *tracks, weft_memory *memory, const weft_catalog *catalog);
 
 // The index of the first span that ends after `time`, or their count.

@@ -140,7 +140,7 @@ static bool sum_samples(void *context, weft_frames frames) {
 
 static bool add_function_rows(const weft_report_run *run, sample_walk *walk) {
     weft_flame *flame = &walk->flame;
-    if (!weft_flame_start(flame, run->memory)) {
+    if (!weft_flame_start(flame, run->memory, run->recording->history, &(weft_flame_request){0})) {
         return weft_report_lacks_memory();
     }
     if (!weft_recording_walk(run->recording, run->range, sum_samples, walk)) {

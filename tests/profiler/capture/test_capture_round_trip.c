@@ -189,8 +189,8 @@ static void assert_queries_agree(weft_history *history) {
         total += summary.total_ns + zones.rows.items[i].reentered_ns;
     }
     for (size_t i = 0; i < snapshot.blocks.count; i++) {
-        assert_true(weft_segments_walk(weft_frames_all(&snapshot), false, i, history->memory,
-                                       add_segment, &in_segments));
+        assert_true(weft_segments_walk(snapshot.blocks.items[i], history->memory, add_segment,
+                                       &in_segments));
     }
     assert_int_equal(in_segments, total);
     weft_breakdown_release(&zones);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/encoding.h"
+#include "formats/progress.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,6 +14,7 @@ enum { TRACE_PIECE_SIZE = 64 << 10 };
 
 typedef struct trace_source {
     const char *name;
+    weft_progress progress; // may be set before it is opened
     gzFile file;
     uint64_t size; // on disk; 0 if that is not known
     const char *at, *end;

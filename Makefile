@@ -114,7 +114,7 @@ $(SPIRV): $(SHADERS) shaders scripts/spirv.sh scripts/embed.sh
 	@scripts/spirv.sh build/gen/spirv $(filter-out %.hlsl,$(SHADERS)) >$@.tmp
 	@mv $@.tmp $@
 
-PAGE := modules/profiler/remote/page
+PAGE := modules/profiler/formats/html/page
 build/gen/viewer_embedded.c: $(PAGE) $(wildcard $(PAGE)/*) scripts/bundle-page.sh scripts/embed.sh
 	@mkdir -p $(@D)
 	@scripts/bundle-page.sh >build/gen/viewer.html

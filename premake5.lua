@@ -95,7 +95,7 @@ project "weft-static"
   targetname "weft"
   visibility "Hidden"
   sources(profiler, library)
-  sources(profiler, { "remote" })
+  sources(profiler, weft.viewer)
   files "build/gen/viewer_embedded.c"
   sources(profiler, { "script" })
 
@@ -106,7 +106,7 @@ project "weft-shared"
   visibility "Hidden"
   defines "WEFT_BUILD_SHARED"
   sources(profiler, library)
-  sources(profiler, { "remote" })
+  sources(profiler, weft.viewer)
   files "build/gen/viewer_embedded.c"
   links(library_needs)
   if not windows then
@@ -124,6 +124,7 @@ if not windows then
   project "weft-formats"
     kind "StaticLib"
     sources(profiler, { "formats" })
+    removefiles(profiler .. "formats/html/**")
 
   project "weft"
     kind "ConsoleApp"

@@ -3,7 +3,7 @@
 # The modules become one, so no two may declare the same name, and only main.js may run anything
 # that needs another module as it loads.
 set -eu
-cd "$(dirname "$0")/../modules/profiler/remote/page"
+cd "$(dirname "$0")/../modules/profiler/formats/html/page"
 export LC_ALL=C
 
 while IFS= read -r line; do

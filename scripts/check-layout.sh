@@ -28,12 +28,13 @@ only $profiler/gpu "$core|session"
 only $profiler/system "$core|session"
 only $profiler/capture "$core|session"
 only $profiler/formats "$core|session|capture"
+only $profiler/saving "$core|session|capture|formats"
 only $profiler/ui base
 only $profiler/overlay "$core|session|ui"
-only $profiler/remote "$core|session|capture|formats"
-only $profiler/script "$core|session|overlay|capture"
-only $profiler/cli "$core|session|capture|formats|script|remote"
-only $profiler/plugin "$core|session|overlay|capture|script|engine"
+only $profiler/remote "$core|session|capture|formats|saving"
+only $profiler/script "$core|session|overlay|capture|saving"
+only $profiler/cli "$core|session|capture|formats|saving|script|remote"
+only $profiler/plugin "$core|session|overlay|capture|saving|script|engine"
 only $profiler/examples examples
 only modules/console base
 only engine 'base|console'

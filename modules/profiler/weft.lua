@@ -13,7 +13,9 @@ weft = {}
 -- The folders that need only the C library and threads.
 weft.core =
   { "base", "record", "history", "query", "explain", "recording", "reports", "session", "gpu",
-    "system", "capture", "ui", "overlay" }
+    "system", "capture", "saving", "ui", "overlay" }
+-- Those of the web viewer, which also needs its generated page.
+weft.viewer = { "formats/html", "remote" }
 
 --- A file that ends in _win32.c is for Windows alone, and one in _posix.c or _linux.c is not.
 ---@param file string
@@ -53,7 +55,7 @@ function weft.project(options)
     weft.sources(here, weft.core)
     weft.sources(here, options.lua and { "script" } or {})
     if options.viewer then
-      weft.sources(here, { "remote" })
+      weft.sources(here, weft.viewer)
       files(options.viewer)
       defines "WEFT_WITH_VIEWER"
     end

@@ -2,7 +2,7 @@
 #include "tests/bench/support/measure.h"
 
 #include "capture/capture.h"
-#include "remote/packet.h"
+#include "formats/html/packet.h"
 
 #include <weft/viewer.h>
 

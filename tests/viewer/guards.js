@@ -4,8 +4,8 @@ import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, readdirSync, readlinkSync } from 'node:fs';
 import { createServer, request } from 'node:http';
-import { Recording } from '../../modules/profiler/remote/page/recording.js';
-import { readPacket } from '../../modules/profiler/remote/page/records.js';
+import { Recording } from '../../modules/profiler/formats/html/page/recording.js';
+import { readPacket } from '../../modules/profiler/formats/html/page/records.js';
 import {
     GAME,
     Puppet,

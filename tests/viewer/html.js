@@ -4,11 +4,11 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { inflateSync } from 'node:zlib';
-import { bytesOfInlay } from '../../modules/profiler/remote/page/link.js';
-import { Recording } from '../../modules/profiler/remote/page/recording.js';
-import { readPacket } from '../../modules/profiler/remote/page/records.js';
-import { Row, SPAN, Series } from '../../modules/profiler/remote/page/rows.js';
-import { Search } from '../../modules/profiler/remote/page/search.js';
+import { bytesOfInlay } from '../../modules/profiler/formats/html/page/link.js';
+import { Recording } from '../../modules/profiler/formats/html/page/recording.js';
+import { readPacket } from '../../modules/profiler/formats/html/page/records.js';
+import { Row, SPAN, Series } from '../../modules/profiler/formats/html/page/rows.js';
+import { Search } from '../../modules/profiler/formats/html/page/search.js';
 import {
     GAME,
     MARKUP,

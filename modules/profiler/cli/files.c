@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 #include "capture/format.h"
-#include "capture/whole_run.h"
 #include "cli/terminal.h"
 #include "query/pace.h"
+#include "saving/whole_run.h"
 
 #include <inttypes.h>
 #include <signal.h>

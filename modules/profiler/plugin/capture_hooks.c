@@ -1,8 +1,8 @@
 // Captures for the engine: --capture, a file on the command line, and news of background saves.
 #include "plugin/plugin.h"
 
-#include "capture/hitch_saver.h"
-#include "capture/whole_run.h"
+#include "saving/hitch_saver.h"
+#include "saving/whole_run.h"
 
 #include <weft/capture.h>
 

@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "base/privacy.h"
-#include "capture/live_details.h"
 #include "remote/web_server.h"
+#include "saving/live_details.h"
 
 static struct {
     weft_mutex lock; // for starting and stopping

@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "base/sort.h"
-#include "capture/live_details.h"
 #include "query/pace.h"
+#include "saving/live_details.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "capture/capture.h"
-#include "remote/packet.h"
+#include "formats/html/packet.h"
 #include "session/session.h"
 
 typedef struct weft_subject {

@@ -1,7 +1,7 @@
 // The commands for captures: prof.save, prof.stream, prof.open and those that end them.
 #include "base/error.h"
 #include "capture/capture.h"
-#include "capture/live_capture.h"
+#include "saving/live_capture.h"
 #include "script/prof.h"
 
 #include <weft/capture.h>

@@ -1,9 +1,9 @@
 // prof.explain and prof.hitch.*.
 #include "base/error.h"
-#include "capture/hitch_saver.h"
 #include "overlay/diagnosis.h"
 #include "reports/explanation_rows.h"
 #include "reports/report.h"
+#include "saving/hitch_saver.h"
 #include "script/lua_rows.h"
 #include "script/prof.h"
 

@@ -1,7 +1,7 @@
 // Keeping a folder of saved hitches under its cap, alone and beside another game.
 #include "tests/profiler/support/captured.h"
 
-#include "capture/hitch_folder.h"
+#include "saving/hitch_folder.h"
 
 #include <weft/explain.h>
 

@@ -2,7 +2,7 @@
 #include "tests/profiler/support/captured.h"
 
 #include "capture/saver.h"
-#include "capture/whole_run.h"
+#include "saving/whole_run.h"
 
 #include <weft/capture.h>
 

@@ -1,6 +1,6 @@
 // Saving the viewer from C, and how that fails. tests/viewer opens such files in a browser.
 #include "capture/html.h"
-#include "remote/packet.h"
+#include "formats/html/packet.h"
 #include "tests/profiler/support/captured.h"
 
 #include <weft/capture.h>

@@ -1,11 +1,11 @@
 // whole_run.h: a stream, and what turns it into the file that was asked for.
-#include "capture/whole_run.h"
+#include "saving/whole_run.h"
 
 #include "base/text.h"
 #include "capture/capture.h"
 #include "capture/html.h"
-#include "capture/live_details.h"
 #include "capture/saver.h"
+#include "saving/live_details.h"
 
 enum { WHOLE_RUN_POLL_US = 200 };
 

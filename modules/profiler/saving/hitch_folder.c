@@ -1,6 +1,6 @@
 // hitch_folder.h: a list that follows this program's own saves, and is checked against the disk
 // now and then for those of others.
-#include "capture/hitch_folder.h"
+#include "saving/hitch_folder.h"
 
 #include "base/compiler.h"
 #include "base/error.h"

@@ -1,7 +1,7 @@
 // Blocks for the page: each track's begins and ends in order, then what tooltips say of its zones,
 // then the block's plots and instants. page/blocks.js reads them. Like goes with like, in sections,
 // which is what lets a file compress.
-#include "remote/packet.h"
+#include "formats/html/packet.h"
 
 #include "base/compiler.h"
 #include "base/sort.h"

@@ -1,5 +1,5 @@
 // inlay.h with zlib and without.
-#include "remote/inlay.h"
+#include "formats/html/inlay.h"
 
 #include "base/compiler.h"
 #include "base/error.h"

@@ -4,9 +4,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "capture/html.h"
-#include "capture/live_capture.h"
-#include "capture/live_details.h"
 #include "capture/saver.h"
+#include "saving/live_capture.h"
+#include "saving/live_details.h"
 #include "session/session.h"
 
 #include <inttypes.h>

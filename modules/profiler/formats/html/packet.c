@@ -1,5 +1,5 @@
 // Every record but blocks: the results of queries, put into bytes.
-#include "remote/packet.h"
+#include "formats/html/packet.h"
 
 #include "base/color.h"
 #include "base/show.h"

@@ -3,8 +3,8 @@
 
 #include "base/show.h"
 #include "explain/explain.h"
-#include "remote/inlay.h"
-#include "remote/packet.h"
+#include "formats/html/inlay.h"
+#include "formats/html/packet.h"
 
 #include <inttypes.h>
 

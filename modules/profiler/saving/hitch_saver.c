@@ -1,12 +1,12 @@
 // Saves the copies of hitches as captures, on a thread of its own and under a cap on disk use.
-#include "capture/hitch_saver.h"
+#include "saving/hitch_saver.h"
 
 #include "base/error.h"
-#include "capture/hitch_folder.h"
 #include "capture/html.h"
-#include "capture/live_capture.h"
-#include "capture/live_details.h"
 #include "capture/saver.h"
+#include "saving/hitch_folder.h"
+#include "saving/live_capture.h"
+#include "saving/live_details.h"
 #include "session/session.h"
 
 #include <inttypes.h>

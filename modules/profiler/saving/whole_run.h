@@ -2,7 +2,7 @@
 // crash leaves, and replaces its target at the end. One thread uses it. Failures set the error.
 #pragma once
 
-#include "capture/live_capture.h"
+#include "saving/live_capture.h"
 
 #define WEFT_UNFINISHED_TAG ".unfinished"
 

@@ -6,9 +6,10 @@
 
 static void pack_for_viewer(weft_capture *capture) {
     weft_subject subject;
-    if (weft_subject_open_capture(&subject, capture, "input") && subject.whole.frames.count) {
+    const weft_page_scope scope = {.recording = &capture->recording};
+    if (weft_subject_open(&subject, &scope, &capture->details)) {
         weft_buffer packet = {.memory = &subject.memory};
-        weft_question question = {.frame = subject.whole.frames.items[0].number};
+        weft_question question = {.frame = weft_recording_extent(scope.recording).first_frame};
         question.last_frame = question.frame;
         for (question.kind = WEFT_ASK_STATISTICS; question.kind <= WEFT_ASK_ZONES;
              question.kind++) {

@@ -190,7 +190,10 @@ await check('each hitch gets a file, which opens on it and explains it', async (
     const viewer = await open('hitches/hitch-000001-frame40-70ms.html');
     await viewer.find('Frame 40');
     await viewer.page.keyboard.press('F4');
-    assert.match(await viewer.text('#hitch-list'), /^Frame 40 \| 70.0 ms \| 7.0 times the running median/);
+    assert.match(
+        await viewer.text('#hitch-list'),
+        /^Frame 40 \| 70.0 ms \| 7.0 times the running median/,
+    );
     assert.match(
         await viewer.text('#explanation'),
         /^Frame 40 took 70.0 ms \(median 10.0 ms\).*\+60.0 ms \| io\/load/,

@@ -1,20 +1,19 @@
 // weft export: chooses the format, and sees that the file appears whole or not at all.
 #include "base/error.h"
 #include "base/text.h"
-#include "capture/html.h"
-#include "cli/export_html.h"
 #include "cli/figures.h"
 #include "cli/terminal.h"
+#include "formats/export_job.h"
 
 #include <inttypes.h>
 #include <strings.h>
 
 typedef struct export_format {
-    const char *name;                // for --format; with a dot in front, it is the extension
-    const char *table;               // for --table, or NULL; the first row of a name is its default
-    const char *records;             // what it counts
-    unsigned options;                // those that mean something for it
-    bool (*write)(weft_export *job); // NULL for HTML
+    const char *name;    // for --format; with a dot in front, it is the extension
+    const char *table;   // for --table, or NULL; the first row of a name is its default
+    const char *records; // what it counts
+    unsigned options;    // those that mean something for it
+    bool (*write)(weft_export *job);
 } export_format;
 
 #define ZONE_OPTIONS (1 << OPTION_CHANNEL | 1 << OPTION_TRACK | 1 << OPTION_SORT | 1 << OPTION_TOP)
@@ -22,7 +21,7 @@ typedef struct export_format {
 #define FORMAT_OPTIONS (1 << OPTION_TABLE | 1 << OPTION_MIN_DURATION | ZONE_OPTIONS | STACK_OPTIONS)
 
 static const export_format formats[] = {
-    {"html", NULL, "zones", 0, NULL},
+    {"html", NULL, "zones", 0, weft_export_html},
     {"json", NULL, "events", 1 << OPTION_MIN_DURATION, weft_export_trace},
     {"csv", "zones", "zones", 1 << OPTION_TABLE | ZONE_OPTIONS, weft_export_zones_csv},
     {"csv", "frames", "frames", 1 << OPTION_TABLE, weft_export_frames_csv},
@@ -72,7 +71,7 @@ static choice_list format_names(const char *separator) {
 }
 
 static bool has_extension(const char *path, const export_format *format) {
-    if (!format->write) {
+    if (format->write == weft_export_html) {
         return weft_path_is_html(path);
     }
     const char *dot = strrchr(path, '.');
@@ -169,11 +168,8 @@ static bool report_export(const weft_export *job, const export_format *format,
     return figures_json_print(&json);
 }
 
-static bool write_new_file(weft_export *job, const export_format *format, const input *input,
+static bool write_new_file(weft_export *job, const export_format *format,
                            const arguments *arguments) {
-    if (!format->write) {
-        return export_html(job, input, arguments->given[OPTION_OUTPUT]);
-    }
     if (!weft_new_file_open(job->file, arguments->given[OPTION_OUTPUT])) {
         return false;
     }
@@ -196,7 +192,7 @@ static bool write_export(const input *input, const arguments *arguments) {
         return false;
     }
     input_warn(input);
-    if (!write_new_file(&job, format, input, arguments)) {
+    if (!write_new_file(&job, format, arguments)) {
         return figures_name_memory_limit(input);
     }
     return report_export(&job, format, arguments);

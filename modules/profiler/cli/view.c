@@ -43,13 +43,18 @@ static bool serve_subject(const input *input, const arguments *arguments, weft_s
 }
 
 static bool serve_capture(const input *input, const arguments *arguments) {
+    const weft_page_scope scope = {.recording = input->recording,
+                                   .range = input->range,
+                                   .section = input->section,
+                                   .progress = terminal_progress};
     weft_subject subject;
     input_warn(input);
-    if (!input->frames.count) {
-        return weft_fail("%s has no frames", input->path);
+    bool served = weft_subject_open(&subject, &scope, &input->capture->details);
+    if (served) {
+        served = serve_subject(input, arguments, &subject);
+    } else {
+        figures_name_memory_limit(input);
     }
-    const bool served = weft_subject_open_capture(&subject, input->capture, input->path) &&
-                        serve_subject(input, arguments, &subject);
     weft_subject_close(&subject);
     return served;
 }
@@ -65,6 +70,6 @@ const command view_command = {
     .description = "Serves the web viewer, and prints its address. The address holds a token that "
                    "lets\nwhoever has it read the capture. It runs until it is interrupted.",
     .file_count = 1,
-    .options = 1 << OPTION_HOST | 1 << OPTION_PORT,
+    .options = 1 << OPTION_FRAMES | 1 << OPTION_HOST | 1 << OPTION_PORT,
     .run = run_view,
 };

@@ -179,20 +179,6 @@ bool weft_hitches_add(weft_hitch_array *list, weft_memory *memory, const weft_hi
     return true;
 }
 
-bool weft_hitches_of(weft_frames frames, weft_hitch_config config, weft_memory *memory,
-                     weft_hitch_array *out) {
-    weft_hitch_watch watch = {.config = config};
-    out->count = 0;
-    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
-        weft_hitch hitch;
-        if (weft_hitch_watch_frame(&watch, &frames.snapshot->frames.items[i], &hitch) &&
-            !weft_hitches_add(out, memory, &hitch)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 const char *weft_hitch_reason_name(weft_hitch_reason reason) {
     static const char *const names[] = {"median", "threshold", "budget", "requested"};
     return names[reason];

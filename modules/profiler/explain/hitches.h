@@ -39,10 +39,5 @@ bool weft_hitches_add(weft_hitch_array *list, weft_memory *memory, const weft_hi
 const weft_hitch *weft_hitches_worst_recent(const weft_hitch_array *list);
 const weft_hitch *weft_hitches_find(const weft_hitch_array *list, uint64_t frame);
 
-// Replaces `out` with the hitches of recorded frames, by the threshold and the median. A zeroed
-// config means the defaults. False when out of memory.
-bool weft_hitches_of(weft_frames frames, weft_hitch_config config, weft_memory *memory,
-                     weft_hitch_array *out);
-
 // "median", "threshold", "budget" or "requested".
 const char *weft_hitch_reason_name(weft_hitch_reason reason);

@@ -15,8 +15,10 @@ typedef struct weft_export_options {
     weft_range range;
     const char *section; // only the sections of this name
     weft_progress progress;
+    const weft_details *details; // for a web page or a trace
+    // For a web page:
+    bool keeps_newest; // past its limit on zones, leave out the oldest frames rather than fail
     // For a trace:
-    const weft_details *details;
     int64_t min_duration_ns; // shorter zones are left out
     // For folded stacks:
     weft_flame_source stacks;
@@ -38,6 +40,12 @@ typedef struct weft_export {
     uint64_t too_short; // zones that `min_duration_ns` left out
 } weft_export;
 
+static inline bool weft_path_is_html(const char *path) {
+    return weft_path_ends_in(path, ".html") || weft_path_ends_in(path, ".htm");
+}
+
+// This one is in the library, in a build that defines WEFT_WITH_VIEWER. The others are not.
+bool weft_export_html(weft_export *job);
 bool weft_export_trace(weft_export *job);
 bool weft_export_folded(weft_export *job);
 bool weft_export_zones_csv(weft_export *job);

@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-// How long an image stands in for the frames after it that have none.
-enum { SNAPSHOT_IMAGE_FRAMES = 60 };
 enum { SNAPSHOT_GPU_QUEUES = 64 };
 
 typedef struct snapshot_sizes {
@@ -235,24 +233,38 @@ bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_rang
     return true;
 }
 
-static void unpin_slabs_before(weft_snapshot *snapshot, const struct weft_slab *kept) {
-    size_t count = 0;
-    for (; count < snapshot->slabs.count && snapshot->slabs.items[count] != kept; count++) {
-        weft_slab_unpin(history_with_blocks(snapshot), snapshot->slabs.items[count]);
+bool weft_snapshot_borrow(weft_snapshot *snapshot, weft_frames frames) {
+    const weft_blocks cpu = weft_frames_blocks(frames), gpu = weft_frames_gpu_blocks(frames);
+    weft_memory *memory = frames.snapshot->history->memory;
+    weft_snapshot_release(snapshot);
+    snapshot->history = frames.snapshot->history;
+    snapshot->catalog = frames.snapshot->catalog;
+    bool copied = true;
+    for (size_t i = 0; copied && i < cpu.count; i++) {
+        copied = weft_array_append(memory, &snapshot->blocks, cpu.items[i]);
     }
-    if (count) {
-        snapshot->slabs.count -= count;
-        memmove(snapshot->slabs.items, snapshot->slabs.items + count,
-                snapshot->slabs.count * sizeof *snapshot->slabs.items);
+    for (size_t i = 0; copied && i < gpu.count; i++) {
+        copied = weft_array_append(memory, &snapshot->gpu_blocks, gpu.items[i]);
     }
-}
-
-void weft_snapshot_unpin_before(weft_snapshot *snapshot, const weft_block *block) {
-    unpin_slabs_before(snapshot, block->slab);
+    for (size_t i = 0; copied && i < frames.count; i++) {
+        const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
+        weft_frame_info frame = first[i];
+        frame.first_block -= first->first_block;
+        frame.first_gpu_block -= first->first_gpu_block;
+        copied = weft_array_append(memory, &snapshot->frames, frame);
+    }
+    if (!copied) {
+        weft_snapshot_unpin(snapshot);
+        return weft_fail("cannot read the history: out of memory");
+    }
+    return true;
 }
 
 void weft_snapshot_unpin(weft_snapshot *snapshot) {
-    unpin_slabs_before(snapshot, NULL);
+    for (size_t i = 0; i < snapshot->slabs.count; i++) {
+        weft_slab_unpin(history_with_blocks(snapshot), snapshot->slabs.items[i]);
+    }
+    snapshot->slabs.count = 0;
     weft_excerpt_release(snapshot->excerpt);
     snapshot->excerpt = NULL;
     snapshot->blocks.count = snapshot->gpu_blocks.count = snapshot->frames.count = 0;
@@ -332,7 +344,7 @@ const weft_frame_info *weft_snapshot_frame(const weft_snapshot *snapshot, uint64
 const weft_thumbnail *weft_snapshot_image(const weft_snapshot *snapshot, size_t index) {
     const weft_frame_info *frames = snapshot->frames.items;
     for (size_t i = index + 1;
-         i-- > 0 && frames[index].number - frames[i].number < SNAPSHOT_IMAGE_FRAMES;) {
+         i-- > 0 && frames[index].number - frames[i].number < WEFT_IMAGE_STANDS_FOR_FRAMES;) {
         if (frames[i].image) {
             return frames[i].image;
         }

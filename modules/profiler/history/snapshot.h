@@ -68,9 +68,6 @@ typedef struct weft_snapshot {
 bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_range range);
 // Empties it but keeps its arrays.
 void weft_snapshot_unpin(weft_snapshot *snapshot);
-// For a reader that works from oldest to newest: lets go of the slabs older than `block`'s. Neither
-// CPU nor GPU blocks with a lower serial number than `block` may be read afterwards.
-void weft_snapshot_unpin_before(weft_snapshot *snapshot, const weft_block *block);
 void weft_snapshot_release(weft_snapshot *snapshot);
 
 // Part of a snapshot, by index into its `frames`. Most queries take one.
@@ -78,6 +75,10 @@ typedef struct weft_frames {
     const weft_snapshot *snapshot;
     size_t first, count;
 } weft_frames;
+
+// Replaces the snapshot's contents with frames of another, which stays pinned for as long as this
+// one is read. It fails as weft_snapshot_pin does.
+bool weft_snapshot_borrow(weft_snapshot *snapshot, weft_frames frames);
 
 weft_frames weft_frames_all(const weft_snapshot *snapshot);
 // The last `count` frames that have ended, or as many as there are.
@@ -98,5 +99,6 @@ size_t weft_snapshot_frame_at(const weft_snapshot *snapshot, int64_t time);
 size_t weft_snapshot_block_at(const weft_snapshot *snapshot, int64_t time);
 // The frame with this number, or NULL.
 const weft_frame_info *weft_snapshot_frame(const weft_snapshot *snapshot, uint64_t number);
+enum { WEFT_IMAGE_STANDS_FOR_FRAMES = 60 }; // its own, and those after it that have none
 // The image of the frame at `index`, or else of the nearest that came shortly before it, or NULL.
 const struct weft_thumbnail *weft_snapshot_image(const weft_snapshot *snapshot, size_t index);

@@ -97,6 +97,9 @@ bool weft_recording_walk_outline(const weft_recording *recording, weft_range ran
 }
 
 weft_range weft_recording_extent(const weft_recording *recording) {
+    if (recording->held.end_frame) {
+        return recording->held;
+    }
     const weft_history_extent extent = weft_history_frames(recording->history);
     return (weft_range){.first_frame = extent.first, .end_frame = extent.end};
 }

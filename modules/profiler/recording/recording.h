@@ -8,7 +8,7 @@
 // Gets one run of frames, which lasts only for the call. To stop, it sets the error and is false.
 typedef bool weft_frames_visitor(void *context, weft_frames frames);
 
-// Reads the blocks of a capture that is too long to hold in memory.
+// Reads the blocks of a capture that is too long to load, or those that are held (held.h).
 typedef struct weft_block_source weft_block_source;
 struct weft_block_source {
     // Frames of `range` that lie outside `detailed` come in outline.
@@ -22,6 +22,7 @@ typedef struct weft_recording {
     weft_history *history;      // names, problems, pools, sections and counts
     weft_block_source *source;  // NULL where the history has the blocks too
     weft_keeper *keeper;        // hitches and budgets
+    weft_range held;            // the only frames that it has, if it is a weft_held_recording's
     bool live;                  // it is still growing
     const char *name;           // for messages: a path, or "the history"
     uint64_t first_frame_asked; // its author left out the frames before this one on purpose

@@ -5,6 +5,7 @@
 #include "base/privacy.h"
 #include "remote/web_server.h"
 #include "saving/live_details.h"
+#include "session/session.h"
 
 static struct {
     weft_mutex lock; // for starting and stopping
@@ -30,7 +31,10 @@ static bool start_live_viewer(weft_session *session, const weft_viewer_config *c
         live_viewer.attachment.close = close_live_viewer;
         weft_session_attach(session, &live_viewer.attachment);
     }
-    weft_subject_open_session(&live_viewer.subject, session, config->commands);
+    // Opening a growing recording reads nothing, and so cannot fail.
+    weft_subject_open(&live_viewer.subject, &(weft_page_scope){.recording = &session->recording},
+                      NULL);
+    live_viewer.subject.commands = config->commands;
     live_viewer.serving = weft_server_start(&live_viewer.server, &live_viewer.subject, config);
     const char *token = live_viewer.server.guard.token;
     weft_secret_add(token, strlen(token), WEFT_SECRET_CERTAIN);

@@ -112,6 +112,10 @@ static bool send_statistics(const request *request) {
     return send_answer(request, (weft_question){.kind = WEFT_ASK_STATISTICS});
 }
 
+static bool send_worst(const request *request) {
+    return send_answer(request, (weft_question){.kind = WEFT_ASK_WORST});
+}
+
 static bool send_explanation(const request *request) {
     return send_answer(request, (weft_question){.kind = WEFT_ASK_EXPLANATION});
 }
@@ -183,8 +187,9 @@ static bool send_saved(const request *request, const char *name) {
         return send_text(request, 429, "Another download is running.");
     }
     uint64_t size;
-    server->download = server->subject->session ? save_privately(name, &size)
-                                                : weft_file_open(server->subject->path, &size);
+    const weft_recording *recording = server->subject->scope.recording;
+    server->download =
+        recording->live ? save_privately(name, &size) : weft_file_open(recording->name, &size);
     if (!server->download) {
         end_download(server);
         return send_text(request, 500, weft_last_error());
@@ -202,7 +207,7 @@ static bool send_capture(const request *request) {
 }
 
 static bool send_html(const request *request) {
-    return request->server->subject->session
+    return request->server->subject->scope.recording->live
                ? send_saved(request, "capture.html")
                : send_text(request, 404, "Use `weft export` to make HTML of a capture.");
 }
@@ -265,6 +270,7 @@ static const struct {
     {"GET", "/live", open_socket},
     {"GET", "/ping", send_pong},
     {"GET", "/statistics", send_statistics},
+    {"GET", "/worst", send_worst},
     {"GET", "/explanation", send_explanation},
     {"GET", "/image", send_image},
     {"GET", "/zones", send_zones},

@@ -1,28 +1,26 @@
-// What a server shows, the running session or an opened capture, as packets for the page.
-// Any thread may call these once it is open. Those that fail set the error.
+// The recording that a server shows, as packets for the page. Any thread may call these once it is
+// open. Those that fail set the error.
 #pragma once
 
-#include "capture/capture.h"
 #include "formats/html/packet.h"
-#include "session/session.h"
 
 typedef struct weft_subject {
     weft_memory memory; // the history's allocator, outside its budget
-    weft_history *history;
+    weft_page_scope scope;
     bool commands;
-    weft_mutex answer_lock; // one answer at a time, so that pages pin little of a live history
-    weft_session *session;  // NULL for a capture
-    // For a capture:
-    const weft_capture *capture;
-    const char *path;
-    weft_snapshot whole;
-    weft_buffer overview; // the first packet for every page
+    weft_mutex answer_lock; // pages pin frames one at a time, so that together they pin little
+    weft_buffer overview;   // of a recording that is not growing, the one packet for every page
 } weft_subject;
 
-// The session, or the capture and its path, must outlive the subject. Close it even on failure.
-void weft_subject_open_session(weft_subject *subject, weft_session *session, bool commands);
-bool weft_subject_open_capture(weft_subject *subject, weft_capture *capture, const char *path);
+// The recording, and the name of the scope's section, must outlive the subject. A growing one has
+// its details read as they change, and takes NULL. Close the subject even on failure.
+bool weft_subject_open(weft_subject *subject, const weft_page_scope *scope,
+                       const weft_details *details);
 void weft_subject_close(weft_subject *subject);
+// Pinned blocks cannot make way for new ones, so a server takes only a share of the budget.
+size_t weft_subject_bytes_to_pin(const weft_subject *subject);
+
+// ---- subject_news.c: what a page is sent unasked ---------------------------------------------
 
 // How far one page has been told. A zeroed one has been told nothing.
 typedef struct weft_page_cursor {
@@ -36,12 +34,21 @@ typedef struct weft_page_cursor {
     weft_snapshot snapshot; // for its arrays; nothing stays pinned
 } weft_page_cursor;
 
+bool weft_subject_make_overview(weft_subject *subject, const weft_details *details);
 // Appends what is new, which may be nothing. A page that is too far behind is moved on, and told.
 void weft_subject_pack_news(weft_subject *subject, weft_page_cursor *cursor, weft_buffer *out);
 void weft_page_cursor_release(weft_page_cursor *cursor);
 
+// ---- subject.c: what it asks for -------------------------------------------------------------
+
 typedef struct weft_question {
-    enum { WEFT_ASK_STATISTICS, WEFT_ASK_EXPLANATION, WEFT_ASK_IMAGE, WEFT_ASK_ZONES } kind;
+    enum {
+        WEFT_ASK_STATISTICS, // they end where the first frame's section does, at the latest
+        WEFT_ASK_WORST,      // of the frame's section
+        WEFT_ASK_EXPLANATION,
+        WEFT_ASK_IMAGE,
+        WEFT_ASK_ZONES
+    } kind;
     uint64_t frame;
     uint64_t last_frame; // for statistics
     int64_t time;        // zones are wanted around it

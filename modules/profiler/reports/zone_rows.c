@@ -163,6 +163,8 @@ static bool add_zone_row(zone_printing *printing, const listed_zone *zone) {
         {"name", weft_text_cell(stats.name)},
         {"file", weft_text_cell(zone->source->file)},
         {"line", weft_count_cell(zone->source->line)},
+        {"site", weft_count_cell(site)},
+        {"own", weft_flag_cell(zone->own)},
         {"gpu", weft_flag_cell(stats.gpu)},
         {"idle", weft_flag_cell(zone->idle)},
         {"section", weft_text_cell(section.name)},

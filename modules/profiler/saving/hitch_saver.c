@@ -2,11 +2,11 @@
 #include "saving/hitch_saver.h"
 
 #include "base/error.h"
-#include "capture/html.h"
 #include "capture/saver.h"
 #include "saving/hitch_folder.h"
 #include "saving/live_capture.h"
 #include "saving/live_details.h"
+#include "saving/page_saver.h"
 #include "session/session.h"
 
 #include <inttypes.h>
@@ -71,13 +71,15 @@ static bool admit_hitch_file(weft_hitch_folder *folder, const char *path, uint64
 }
 
 // `path` is the capture's, and becomes the page's.
-static bool save_hitch_page(weft_excerpt *excerpt, char *path) {
+static bool save_hitch_page(weft_excerpt *excerpt, const weft_hitch *hitch, char *path) {
+    weft_recording recording = hitch_saver.session->recording;
+    recording.names_a_frame = true;
+    recording.named_frame = hitch->frame;
     memcpy(strrchr(path, '.'), ".html", sizeof ".html");
-    weft_html_saver *saver = weft_html_saver_create(&(weft_html_request){
-        .path = path, .history = &excerpt->history, .details = &hitch_saver.details});
-    const bool saved = saver && weft_html_saver_finish(saver, NULL);
-    weft_html_saver_destroy(saver);
-    return saved;
+    return weft_page_save(&(weft_page_order){.path = path,
+                                             .recording = &recording,
+                                             .details = &hitch_saver.details,
+                                             .blocks = &excerpt->history});
 }
 
 // Takes the first number from `number` on whose name no other game has taken.
@@ -131,7 +133,10 @@ static bool save_one_hitch(weft_hitch_folder *folder, weft_excerpt *excerpt,
     if (bytes > folder->disk_budget || !weft_keeper_config(&hitch_saver.session->keeper).html) {
         return true;
     }
-    return save_hitch_page(excerpt, path) && admit_hitch_file(folder, path, &bytes);
+    if (!save_hitch_page(excerpt, hitch, path)) {
+        return false;
+    }
+    return admit_hitch_file(folder, path, &bytes);
 }
 
 static bool save_hitches_until_stopped(weft_keeper *keeper, weft_hitch_folder *folder) {

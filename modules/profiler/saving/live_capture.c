@@ -3,10 +3,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "capture/html.h"
 #include "capture/saver.h"
+#include "formats/export_job.h"
 #include "saving/live_capture.h"
 #include "saving/live_details.h"
+#include "saving/page_saver.h"
 #include "session/session.h"
 
 #include <inttypes.h>
@@ -20,7 +21,7 @@ typedef struct capture_task {
     atomic_bool running, stopping;
     weft_session *session;
     weft_saver *saver;
-    weft_html_saver *page;     // one of the two is NULL
+    weft_page_saver *page;     // one of the two is NULL
     _Atomic uint64_t progress; // see weft_saver
     weft_os_thread thread;
     char error[400]; // empty unless it failed
@@ -146,24 +147,19 @@ static uint64_t end_of_frames(uint64_t first_frame, uint64_t frame_count) {
 
 // A page's figures need all its frames at once, so the oldest are left free to make way for new
 // ones.
-static weft_html_saver *begin_page(weft_session *session, const char *path, uint64_t first_frame,
+static weft_page_saver *begin_page(weft_session *session, const char *path, uint64_t first_frame,
                                    uint64_t frame_count) {
-    weft_hitch_array hitches = {0};
     weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
-    const bool listed =
-        weft_keeper_hitches(&session->keeper, (weft_range){0}, &session->memory, &hitches);
     weft_mutex_lock(&live_capture.lock);
-    weft_html_saver *page = weft_html_saver_create(&(weft_html_request){
+    weft_page_saver *page = weft_page_saver_create(&(weft_page_order){
         .path = path,
-        .history = &session->history,
+        .recording = &session->recording,
+        .details = &live_capture.details,
+        .blocks = &session->history,
         .range = {first_frame, end_of_frames(first_frame, frame_count), 0,
                   session->memory.budget / 4 * 3},
-        .details = &live_capture.details,
-        .hitches = listed ? &hitches : NULL,
-        .trims = true,
     });
     weft_mutex_unlock(&live_capture.lock);
-    weft_array_release(&session->memory, &hitches);
     return page;
 }
 
@@ -192,14 +188,13 @@ int weft_save(const char *path) {
         return -1;
     }
     const bool html = path && weft_path_is_html(path);
-    weft_html_saver *page = html ? begin_page(session, path, 0, 0) : NULL;
+    weft_page_saver *page = html ? begin_page(session, path, 0, 0) : NULL;
     weft_saver *saver =
         html
             ? NULL
             : begin_capture(session, (weft_capture_order){.path = path, .kind = WEFT_FILE_CAPTURE});
-    const bool saved =
-        page ? weft_html_saver_finish(page, NULL) : saver && weft_saver_finish(saver);
-    weft_html_saver_destroy(page);
+    const bool saved = page ? weft_page_saver_finish(page) : saver && weft_saver_finish(saver);
+    weft_page_saver_destroy(page);
     if (saver) {
         weft_saver_destroy(saver);
     }
@@ -209,7 +204,7 @@ int weft_save(const char *path) {
 
 static void end_capture_task(capture_task *task, bool succeeded) {
     weft_text_copy(task->error, sizeof task->error, succeeded ? "" : weft_last_error());
-    weft_html_saver_destroy(task->page);
+    weft_page_saver_destroy(task->page);
     if (task->saver) {
         weft_saver_destroy(task->saver);
     }
@@ -225,7 +220,7 @@ static void end_capture_thread(capture_task *task, bool succeeded) {
 
 static void run_background_save(void *argument) {
     capture_task *task = argument;
-    end_capture_thread(task, task->page ? weft_html_saver_finish(task->page, NULL)
+    end_capture_thread(task, task->page ? weft_page_saver_finish(task->page)
                                         : weft_saver_finish(task->saver));
 }
 
@@ -286,7 +281,7 @@ static bool launch_capture_task(capture_task *task, weft_session *session, weft_
             "cannot stream to %s: a stream is a .weft file, which `weft export` turns into HTML",
             order.path);
     }
-    weft_html_saver *page =
+    weft_page_saver *page =
         html ? begin_page(session, order.path, order.first_frame, order.frame_count) : NULL;
     weft_saver *saver = html ? NULL : begin_capture(session, order);
     if (!page && !saver) {

@@ -1,11 +1,13 @@
 // whole_run.h: a stream, and what turns it into the file that was asked for.
 #include "saving/whole_run.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "capture/capture.h"
-#include "capture/html.h"
 #include "capture/saver.h"
+#include "formats/export_job.h"
 #include "saving/live_details.h"
+#include "saving/page_saver.h"
 
 enum { WHOLE_RUN_POLL_US = 200 };
 
@@ -19,33 +21,15 @@ static struct {
     weft_file_hold hold; // keeps other programs off the stream's file after the stream has ended
 } whole_run;
 
-static bool write_whole_run_page(weft_capture *capture) {
-    weft_session *session = whole_run.session;
-    weft_hitch_array hitches = {0};
-    const bool listed =
-        weft_keeper_hitches(&session->keeper, (weft_range){0}, &session->memory, &hitches);
-    weft_html_saver *page = weft_html_saver_create(&(weft_html_request){
-        .path = whole_run.target,
-        .history = &capture->history,
-        .details = &capture->details,
-        .hitches = listed ? &hitches : NULL,
-        .trims = true,
-    });
-    weft_array_release(&session->memory, &hitches);
-    const bool written = page && weft_html_saver_finish(page, NULL);
-    weft_html_saver_destroy(page);
-    return written;
-}
-
 static bool turn_whole_run_into_page(void) {
-    weft_capture *capture =
-        weft_capture_open(whole_run.stream.path, (weft_capture_options){.most_loaded = UINT64_MAX});
+    weft_capture *capture = weft_capture_open(whole_run.stream.path, (weft_capture_options){0});
     if (!capture) {
         return false;
     }
-    const bool written = write_whole_run_page(capture);
+    const bool written = weft_page_save(&(weft_page_order){
+        .path = whole_run.target, .recording = &capture->recording, .details = &capture->details});
     weft_capture_close(capture);
-    return written && weft_file_remove(whole_run.stream.path);
+    return written ? weft_file_remove(whole_run.stream.path) : false;
 }
 
 static bool complete_whole_run(void) {

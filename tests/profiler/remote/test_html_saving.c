@@ -1,5 +1,5 @@
 // Saving the viewer from C, and how that fails. tests/viewer opens such files in a browser.
-#include "capture/html.h"
+#include "formats/export_job.h"
 #include "formats/html/packet.h"
 #include "tests/profiler/support/captured.h"
 

@@ -1,11 +1,14 @@
 // What the page is told: records of a tag, a 32-bit size and fields, written as in capture/wire.h.
 // page/records.js reads them. The page and its data always come from one build, so this may change.
-// A function that runs out of memory leaves that in `out->failed`.
+// A function that runs out of memory leaves that in `out->failed`. One that returns false has
+// set the error.
 #pragma once
 
+#include "base/color.h"
 #include "capture/details.h"
 #include "capture/wire.h"
-#include "explain/hitches.h"
+#include "formats/html/scope.h"
+#include "history/thumbnail.h"
 
 typedef enum weft_record_tag {
     WEFT_RECORD_ABOUT = 1,
@@ -15,6 +18,7 @@ typedef enum weft_record_tag {
     WEFT_RECORD_BLOCKS,
     WEFT_RECORD_LOG,
     WEFT_RECORD_HITCHES,
+    WEFT_RECORD_WORST,
     WEFT_RECORD_STATISTICS,
     WEFT_RECORD_EXPLANATION,
     WEFT_RECORD_IMAGE,
@@ -41,6 +45,7 @@ static inline void weft_put_signed(weft_buffer *out, int64_t number) {
 }
 
 void weft_put_double(weft_buffer *out, double number);
+void weft_put_color(weft_buffer *out, weft_color color);
 
 typedef struct weft_page_about {
     weft_page_use use;
@@ -59,16 +64,25 @@ void weft_pack_tracks(weft_buffer *out, weft_frames frames);
 void weft_pack_frames(weft_buffer *out, weft_frames frames);
 // CPU or GPU blocks, in order. Their tracks have been packed.
 void weft_pack_blocks(weft_buffer *out, const weft_catalog *catalog, weft_blocks blocks);
-// The last `limit` messages, and how many came before them.
-void weft_pack_log(weft_buffer *out, const weft_catalog *catalog, weft_blocks blocks, size_t limit);
-void weft_pack_hitches(weft_buffer *out, const weft_hitch_array *hitches);
-void weft_pack_statistics(weft_buffer *out, weft_frames frames);
-// In these, `frame` indexes the snapshot's frames. Its image, if it has one, stands for the frames
-// up to the one numbered `last`. An explanation comes with the image.
-void weft_pack_image(weft_buffer *out, const weft_snapshot *snapshot, size_t frame, uint64_t last);
-void weft_pack_explanation(weft_buffer *out, const weft_snapshot *snapshot, size_t frame);
+// It stands for the frames from its own to the one numbered `last`. NULL is ignored.
+void weft_pack_image(weft_buffer *out, const weft_thumbnail *image, uint64_t last);
 
-// The hitches of recorded frames, with the one that the capture was saved for, if its details name
-// one. False when out of memory.
-bool weft_page_hitches(weft_frames frames, const weft_details *details, weft_memory *memory,
-                       weft_hitch_array *out);
+// Start one as {.entries.memory = memory, .limit = limit}.
+typedef struct weft_page_log {
+    weft_buffer entries;
+    size_t limit;              // it keeps the latest so many, or as many of them as fit in 16 MiB
+    WEFT_ARRAY(size_t) starts; // of the messages in `entries`
+    uint64_t left_out;
+} weft_page_log;
+
+void weft_page_log_add(weft_page_log *log, const weft_catalog *catalog, weft_blocks blocks);
+void weft_pack_and_release_log(weft_buffer *out, weft_page_log *log);
+
+bool weft_pack_hitches(weft_buffer *out, const weft_page_scope *scope);
+// The frame that F4 explains in its section, and whether the page opens on it.
+void weft_pack_worst(weft_buffer *out, const weft_recording *recording, uint64_t frame, bool opens);
+// The frames are of one section. `range` has both ends, and with no frames appends nothing.
+bool weft_pack_statistics(weft_buffer *out, const weft_recording *recording, weft_range range);
+bool weft_pack_statistics_of_frames(weft_buffer *out, weft_frames frames);
+// `frame` indexes the snapshot's frames, as weft_recording_pin_frame gives it. Its image comes too.
+bool weft_pack_explanation(weft_buffer *out, const weft_snapshot *snapshot, size_t frame);

@@ -1,6 +1,6 @@
 // The menu bar, the banner and the toolbar.
-import { byId, setText } from './dom.js';
-import { showCount, showCounted, showTime } from './format.js';
+import { Watch, byId, setText } from './dom.js';
+import { showCount, showCounted, showSection, showTime } from './format.js';
 import { causeOf } from './link.js';
 import { TRACK } from './recording.js';
 /** @import {State} from './state.js' */
@@ -13,6 +13,8 @@ function part(id) {
 export class Bars {
     tabs = [...document.querySelectorAll('button')].filter((tab) => tab.dataset.view);
     search = byId('search', HTMLInputElement);
+    #section = byId('section', HTMLSelectElement);
+    #listed = new Watch();
 
     /** @param {State} state */
     constructor(state) {
@@ -24,6 +26,13 @@ export class Bars {
         reference.onchange = () => {
             state.reference = 1e9 / Number(reference.value);
             state.changed();
+        };
+        this.#section.onchange = () => {
+            const start = Number(this.#section.value);
+            const chosen = state.recording.sections().find((section) => section.start === start);
+            if (chosen) {
+                state.chooseSection(chosen);
+            }
         };
         this.search.oninput = () => state.setSearch(this.search.value);
         this.search.onkeydown = ({ key, shiftKey }) => {
@@ -88,7 +97,8 @@ export class Bars {
             tab.ariaSelected = String(tab.dataset.view === state.view);
         }
         const source = details.get('program') ?? details.get('imported from');
-        const title = [recording.name, source, details.get('level')].filter(Boolean).join(' · ');
+        const level = state.section()?.name || details.get('level');
+        const title = [recording.name, source, level].filter(Boolean).join(' · ');
         document.title = title ? `${title} – Weft` : 'Weft';
         setText(part('title'), title);
         setText(part('hitch-count'), hitches.length ? ` ${hitches.length}` : '');
@@ -102,6 +112,25 @@ export class Bars {
         part('pause').hidden = !state.isLive();
         part('pause').classList.toggle('paused', state.paused);
         setText(part('pause'), state.paused ? 'Resume' : 'Pause');
+    }
+
+    #drawSections() {
+        const { recording } = this.state;
+        const sections = recording.sections();
+        const [oldest, latest] = [sections.at(0), sections.at(-1)];
+        if (this.#listed.changed(recording, oldest?.start, latest?.start, latest?.name)) {
+            this.#section.replaceChildren(
+                ...sections.map(
+                    ({ name, start }) =>
+                        new Option(`${showSection(name)}, from frame ${start}`, String(start)),
+                ),
+            );
+        }
+        const chosen = String(this.state.section()?.start);
+        if (this.#section.value !== chosen) {
+            this.#section.value = chosen;
+        }
+        this.#section.hidden = !recording.hasSections();
     }
 
     #drawBanner() {
@@ -120,6 +149,7 @@ export class Bars {
         const { recording, selection, view, search } = state;
         this.#drawMenu();
         this.#drawBanner();
+        this.#drawSections();
         if (this.search.value !== search.text) {
             this.search.value = search.text;
         }
@@ -130,7 +160,8 @@ export class Bars {
         part('fibers-apart').ariaPressed = String(state.fibersApart);
         const frame = selection && selection.first === selection.last ? selection.first : -1;
         const explainable = recording.explanations.has(frame) || (frame >= 0 && state.canAsk());
-        part('explain').hidden = !explainable || (view === 'hitches' && frame === state.explained);
+        const shown = view === 'hitches' && frame === state.frameToExplain();
+        part('explain').hidden = !explainable || shown;
         setText(part('explain'), `Explain frame ${frame}`);
         part('unselect').hidden = !selection || view !== 'statistics';
     }

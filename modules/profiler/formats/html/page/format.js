@@ -1,12 +1,78 @@
-// Figures as text, as the overlay writes them, and the same in every locale.
+// Figures as text, the same in every locale. Each step is that of base/text.c and base/show.c, so
+// that even a half rounds alike.
 
 // The top byte of a style in <weft/base.h>.
 export const STYLE = { idle: 1, unit: 12, bytes: 4, percent: 8, watts: 12, step: 16, fill: 32 };
 
+const MOST_DECIMALS = 9;
+
+/**
+ * @param {number} signed gives the sign
+ * @param {number} scaled the size, times ten for each decimal
+ * @param {number} decimals
+ */
+function withDecimals(signed, scaled, decimals) {
+    const rounded = Math.floor(scaled + 0.5);
+    const digits = String(BigInt(rounded)).padStart(decimals + 1, '0');
+    const point = digits.length - decimals;
+    const fraction = decimals ? `.${digits.slice(point)}` : '';
+    return `${signed < 0 && rounded ? '-' : ''}${digits.slice(0, point)}${fraction}`;
+}
+
+/** @param {number} value finite, and not 0 */
+function withExponent(value) {
+    let [scaled, exponent] = [Math.abs(value), 0];
+    for (; scaled >= 9.995; exponent++) {
+        scaled /= 10;
+    }
+    for (; scaled < 0.9995; exponent--) {
+        scaled *= 10;
+    }
+    return `${withDecimals(value, scaled * 100, 2)}e${exponent}`;
+}
+
+/**
+ * @param {number} value
+ * @param {number} decimals
+ */
+function fixed(value, decimals) {
+    if (!Number.isFinite(value)) {
+        return Number.isNaN(value) ? 'nan' : value < 0 ? '-inf' : 'inf';
+    }
+    let scaled = Math.abs(value);
+    for (let done = 0; done < decimals; done++) {
+        scaled *= 10;
+    }
+    return scaled < 1e18 ? withDecimals(value, scaled, decimals) : withExponent(value);
+}
+
 /** @param {number} value */
 function threeDigits(value) {
     const size = Math.abs(value);
-    return value.toFixed(size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2);
+    return fixed(value, size < 9.995 ? 2 : size < 99.95 ? 1 : 0);
+}
+
+/** @param {number} value between -1 and 1, and not 0 */
+function smallFraction(value) {
+    let [scaled, decimals] = [Math.abs(value) * 100, 2];
+    for (; scaled < 99.95 && decimals <= MOST_DECIMALS; decimals++) {
+        scaled *= 10;
+    }
+    if (decimals > MOST_DECIMALS) {
+        return withExponent(value);
+    }
+    return withDecimals(value, scaled, decimals).replace(/(\.\d\d\d*?)0+$/, '$1');
+}
+
+/** @param {number} value */
+function plainValue(value) {
+    if (Number.isFinite(value) && Math.abs(value) > 2 ** 53) {
+        return withExponent(value);
+    }
+    if (value === Math.floor(value)) {
+        return fixed(value, 0);
+    }
+    return Math.abs(value) < 1 ? smallFraction(value) : threeDigits(value);
 }
 
 /**
@@ -16,15 +82,15 @@ function threeDigits(value) {
  */
 function inFittingUnit(value, base, units) {
     let unit = 0;
-    for (; unit < units.length - 1 && Math.abs(value) >= 999.5; unit++) {
+    for (; unit < units.length - 1 && Math.abs(value) >= base - 0.5; unit++) {
         value /= base;
     }
-    return `${unit ? threeDigits(value) : value.toFixed(0)} ${units[unit]}`;
+    return `${unit ? threeDigits(value) : fixed(value, 0)} ${units[unit]}`;
 }
 
 /** @param {number} ns */
 export function showTime(ns) {
-    return inFittingUnit(ns, 1000, ['ns', 'µs', 'ms', 's']);
+    return inFittingUnit(Math.sign(ns) * Math.round(Math.abs(ns)), 1000, ['ns', 'µs', 'ms', 's']);
 }
 
 /**
@@ -44,7 +110,7 @@ export function showBytes(bytes) {
 
 /** @param {number} count */
 export function showCount(count) {
-    return count.toFixed(0).replace(/\B(?=(\d{3})+$)/g, ',');
+    return fixed(count, 0).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 /**
@@ -64,10 +130,13 @@ export function showValue(value, style = 0) {
     if (unit === STYLE.bytes) {
         return showBytes(value);
     }
-    const size = Math.abs(value);
-    const whole = size >= 1000 || Number.isInteger(value);
-    const number = whole ? showCount(value) : size < 0.1 ? value.toFixed(4) : threeDigits(value);
+    const number = !unit && value >= 1000 && value < 1e15 ? showCount(value) : plainValue(value);
     return number + (unit === STYLE.percent ? '%' : unit === STYLE.watts ? ' W' : '');
+}
+
+/** @param {string} name empty for the frames before the first weft_section */
+export function showSection(name) {
+    return name || '(no section)';
 }
 
 /**

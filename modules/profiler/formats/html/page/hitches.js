@@ -1,6 +1,6 @@
 // The list of hitches, and why one frame was slow.
 import { Watch, barred, button, byId, colored, element } from './dom.js';
-import { showClock, showTime } from './format.js';
+import { showClock, showSection, showTime } from './format.js';
 import { imageCanvas } from './images.js';
 import { causeOf } from './link.js';
 import { INK, paceColor } from './theme.js';
@@ -12,6 +12,7 @@ export class HitchesView {
     #revealed = new Watch();
     #explained = new Watch();
     #asked = new Watch();
+    #askedForWorst = new Watch();
     #trouble = '';
 
     /** @param {State} state */
@@ -20,7 +21,7 @@ export class HitchesView {
     }
 
     /** @param {Hitch} hitch */
-    #buildHitch({ frame, begin, duration, text }) {
+    #buildHitch({ frame, begin_ns: begin, duration_ns: duration, median_ns: median, text }) {
         const { state } = this;
         const choose = () => {
             state.explained = frame;
@@ -39,9 +40,29 @@ export class HitchesView {
             element('span', '', element('span', 'grow cut', `Frame ${frame}`), time),
             element('span', 'muted', element('span', 'grow cut', text), showClock(begin)),
         );
-        made.title = text;
-        made.ariaPressed = String(frame === state.explained);
+        made.title = median ? `${text}\nThe running median was ${showTime(median)}` : text;
+        made.ariaPressed = String(frame === state.frameToExplain());
         return made;
+    }
+
+    /** Each section's come under its name. */
+    #buildList() {
+        const { recording, search } = this.state;
+        const hitches = recording.hitches.filter(({ frame, text, section }) =>
+            search.hasText(`Frame ${frame} ${text} ${section}`),
+        );
+        if (!hitches.length) {
+            const why = recording.hitches.length ? 'No hitch matches the search.' : 'No hitches.';
+            return [element('p', 'empty', why)];
+        }
+        return hitches.flatMap((hitch, index) => {
+            const start = hitch.section_first_frame;
+            const headed =
+                (recording.hasSections() || start > 0) &&
+                start !== hitches[index - 1]?.section_first_frame;
+            const heading = `${showSection(hitch.section)}, from frame ${start}`;
+            return [...(headed ? [element('h3', 'cut', heading)] : []), this.#buildHitch(hitch)];
+        });
     }
 
     /**
@@ -57,8 +78,8 @@ export class HitchesView {
         );
         const made = button(
             'cause',
-            () => this.state.goTo(frame, cause),
-            barred(`+${showTime(cause.extra)}`, cause.extra / causes[0].extra),
+            () => this.state.goTo(frame, cause.place),
+            barred(`+${showTime(cause.extra_ns)}`, cause.extra_ns / causes[0].extra_ns),
             title,
             element('span', '', cause.text),
             element('span', 'muted', cause.detail),
@@ -70,7 +91,7 @@ export class HitchesView {
     /** @param {Explanation} explanation */
     #buildExplanation(explanation) {
         const { state } = this;
-        const { frame, begin, headline, causes, lines, caveats } = explanation;
+        const { frame, begin_ns: begin, headline, causes, lines, caveats } = explanation;
         const showFigures = async () => {
             await state.goTo(frame, { begin });
             state.show('statistics');
@@ -102,31 +123,43 @@ export class HitchesView {
         this.state.changed();
     }
 
+    /** A running game's worst frame changes, and the view follows it until it is a hitch. */
+    #chooseFrame() {
+        const { state } = this;
+        const { recording } = state;
+        if (
+            state.explained === null &&
+            state.canAsk() &&
+            this.#askedForWorst.changed(recording.worst, state.section()?.start)
+        ) {
+            state.askForWorst();
+        }
+        const frame = state.frameToExplain();
+        if (recording.hitches.some((hitch) => hitch.frame === frame)) {
+            state.explained = frame;
+        }
+        return frame;
+    }
+
+    /** @param {number | null} frame that has no explanation */
+    #excuse(frame) {
+        if (!this.state.link) {
+            return 'This file has no explanation here. Open the capture with `weft view`.';
+        }
+        return frame === null ? 'Select a frame in the strip to explain it.' : 'Explaining…';
+    }
+
     /** @returns what the toolbar says */
     draw() {
         const { state } = this;
         const { recording, search } = state;
-        const longest = () =>
-            [...recording.explanations.values()]
-                .sort((a, b) => b.end - b.begin - (a.end - a.begin))
-                .at(0);
-        const frame = (state.explained ??= state.worstHitch()?.frame ?? longest()?.frame ?? null);
+        const frame = this.#chooseFrame();
         if (frame !== null && state.canAsk() && this.#asked.changed(recording, frame)) {
             this.#ask(frame);
         }
-        if (this.#listed.changed(recording.hitches, frame, state.reference, search)) {
-            const list = byId('hitch-list', HTMLElement);
-            const hitches = recording.hitches.filter((hitch) =>
-                search.hasText(`Frame ${hitch.frame} ${hitch.text}`),
-            );
-            const none = element(
-                'p',
-                'empty',
-                recording.hitches.length ? 'No hitch matches the search.' : 'No hitches.',
-            );
-            list.replaceChildren(
-                ...(hitches.length ? hitches.map((hitch) => this.#buildHitch(hitch)) : [none]),
-            );
+        const divided = recording.hasSections();
+        if (this.#listed.changed(recording.hitches, frame, state.reference, search, divided)) {
+            byId('hitch-list', HTMLElement).replaceChildren(...this.#buildList());
         }
         if (this.#revealed.changed(frame)) {
             state.changed(); // the toolbar depends on it, and has been drawn
@@ -136,11 +169,9 @@ export class HitchesView {
         }
         const explanation = recording.explanations.get(frame ?? -1);
         if (this.#explained.changed(explanation, this.#trouble, frame)) {
-            const advice =
-                frame === null ? 'Select a frame in the strip to explain it.' : 'Explaining…';
             const parts = explanation
                 ? this.#buildExplanation(explanation)
-                : [element('p', 'empty', this.#trouble || advice)];
+                : [element('p', 'empty', this.#trouble || this.#excuse(frame))];
             byId('explanation', HTMLElement).replaceChildren(...parts);
         }
         return {

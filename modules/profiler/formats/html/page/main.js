@@ -83,8 +83,7 @@ class Page {
         } else if (key === 'F3' || (key === ' ' && target === document.body && state.isLive())) {
             state.setPaused(!state.paused);
         } else if (key === 'F4') {
-            state.explained = null;
-            state.show('hitches');
+            state.explainWorst();
         } else if (target instanceof HTMLInputElement || target instanceof HTMLSelectElement) {
             if (key === 'Escape') {
                 target.blur();

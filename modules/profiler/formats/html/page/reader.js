@@ -2,6 +2,8 @@
 
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
+const CELL = { absent: 0, text: 1, flag: 2 }; // weft_cell_kind; the others are numbers
+
 export class Reader {
     /** @param {Uint8Array} bytes */
     constructor(bytes) {
@@ -52,6 +54,27 @@ export class Reader {
     /** Bytes that are not UTF-8 become U+FFFD. */
     string() {
         return utf8.decode(this.take(this.number()));
+    }
+
+    #cell() {
+        const kind = this.number();
+        if (kind === CELL.absent) {
+            return null;
+        }
+        if (kind === CELL.text) {
+            return this.string();
+        }
+        return kind === CELL.flag ? Boolean(this.number()) : this.double();
+    }
+
+    /** @returns {any[]} a report's rows, with the keys that they have in the command's JSON */
+    rows() {
+        const keys = Array.from({ length: this.number() }, () => this.string());
+        const rows = [];
+        while (this.number()) {
+            rows.push(Object.fromEntries(keys.map((key) => [key, this.#cell()])));
+        }
+        return rows;
     }
 
     /**

@@ -4,21 +4,25 @@ import { Row, Series, firstIndex } from './rows.js';
 /**
  * @typedef {{channel: string, name: string, place: string, color: number, style: number,
  *     canonical: number}} Site
- * @typedef {{number: number, begin: number, end: number, gpu: number, gpuState: number,
- *     open: boolean, gap: boolean, dropped: number}} Frame
+ * @typedef {{start: number, name: string}} SectionName no two sections have the same `start`
+ * @typedef {SectionName & {first: number, last: number}} Section with the frames that the page has
+ * @typedef {{number: number, section: SectionName, begin: number, end: number, gpu: number,
+ *     gpuState: number, open: boolean, gap: boolean, dropped: number}} Frame
  * @typedef {{time: number, frame: number, color: number, track: string, text: string}} Message
- * @typedef {{frame: number, begin: number, duration: number, excess: number, text: string}} Hitch
- * @typedef {{min: number, average: number, p50: number, p95: number, p99: number,
- *     max: number}} Spread
- * @typedef {{site: number, gpu: boolean, count: number, total: number, self: number,
- *     suspended: number} & Spread} ZoneFigures
- * @typedef {{first: number, last: number, frames: number, gaps: number, zones: number,
- *     frameTime: Spread, rows: ZoneFigures[]}} Statistics
+ * @typedef {{frame: number, begin_ns: number, duration_ns: number, median_ns: number, text: string,
+ *     section: string, section_first_frame: number}} Hitch
+ * @typedef {'count' | 'total_ns' | 'self_ns' | 'suspended_ns' | 'min_ns' | 'average_ns' | 'p50_ns' |
+ *     'p95_ns' | 'p99_ns' | 'max_ns' | 'frame_average_ns' | 'self_average_ns' |
+ *     'frame_max_ns'} Figure
+ * @typedef {{site: number, gpu: boolean, idle: boolean, own: boolean} &
+ *     Record<Figure, number>} ZoneFigures
+ * @typedef {{first: number, last: number, frames: number, gaps: number, median: number, p99: number,
+ *     max: number, rows: ZoneFigures[]}} Statistics of frames in one section
  * @typedef {{frame: number, last: number, width: number, height: number,
  *     tiles: Uint8Array}} FrameImage it stands for the frames up to `last`
- * @typedef {{extra: number, channel: string, name: string, text: string, detail: string,
- *     track: number, depth: number, begin: number, end: number}} Cause
- * @typedef {{frame: number, begin: number, end: number, headline: string, causes: Cause[],
+ * @typedef {{extra_ns: number, channel: string, name: string, text: string, detail: string,
+ *     place: {track: number, depth: number, begin: number, end: number}}} Cause
+ * @typedef {{frame: number, begin_ns: number, median_ns: number, headline: string, causes: Cause[],
  *     lines: string[], caveats: string[]}} Explanation
  */
 
@@ -77,7 +81,11 @@ export class Recording {
     messagesLeftOut = 0;
     /** @type {Hitch[]} */
     hitches = [];
-    /** @type {Statistics[]} for a file or a capture, the first is of every frame */
+    /** @type {Map<number, number>} by a section's start, the frame that F4 explains */
+    worst = new Map();
+    /** @type {number | null} the frame to open on */
+    opening = null;
+    /** @type {Statistics[]} */
     statistics = [];
     /** @type {Map<number, Explanation>} by frame */
     explanations = new Map();
@@ -89,6 +97,8 @@ export class Recording {
     complete = false;
     /** @type {Track[] | null} */
     #ordered = null;
+    /** @type {Section[] | null} */
+    #sections = null;
 
     /** @param {number} index */
     site(index) {
@@ -140,6 +150,36 @@ export class Recording {
         return firstIndex(0, this.frames.length - 1, (index) => this.frames[index].end > time);
     }
 
+    /** In order. */
+    sections() {
+        const { frames } = this;
+        if (!this.#sections) {
+            this.#sections = [];
+            for (let first = 0, end; first < frames.length; first = end) {
+                const { start } = frames[first].section;
+                end = firstIndex(first, frames.length, (at) => frames[at].section.start !== start);
+                const { section, number: last } = frames[end - 1];
+                this.#sections.push({ ...section, first: frames[first].number, last });
+            }
+        }
+        return this.#sections;
+    }
+
+    /**
+     * The section that has this frame, or else the nearest.
+     * @param {number} number
+     */
+    sectionOf(number) {
+        const sections = this.sections();
+        return sections.at(firstIndex(0, sections.length - 1, (at) => sections[at].last >= number));
+    }
+
+    /** Whether the program divided it into sections. */
+    hasSections() {
+        const sections = this.sections();
+        return sections.length > 1 || Boolean(sections[0]?.name);
+    }
+
     /**
      * The nearest image that stands for a frame.
      * @param {number} number
@@ -161,6 +201,7 @@ export class Recording {
     setFrames(frames) {
         const kept = frames.length ? this.frameIndex(frames[0].number) : this.frames.length;
         this.frames.length = kept;
+        this.#sections = null;
         this.cpuTimes.truncate(kept);
         this.gpuTimes.truncate(kept);
         const last = this.frames.at(-1)?.number ?? -1;
@@ -168,8 +209,11 @@ export class Recording {
             numbers.length = firstIndex(0, numbers.length, (index) => numbers[index] > last);
         }
         for (const frame of frames) {
-            const follows = (this.frames.at(-1)?.number ?? frame.number - 1) === frame.number - 1;
-            if (frame.gap || !follows) {
+            const before = this.frames.at(-1);
+            // Between sections, frames may have been left out on purpose.
+            const skips =
+                before?.section.start === frame.section.start && before.number < frame.number - 1;
+            if (frame.gap || skips) {
                 this.#losses[0].push(frame.number);
             }
             if (frame.gpuState === GPU_STATE.lost) {
@@ -209,6 +253,7 @@ export class Recording {
     forgetFrames() {
         this.forgetZones();
         this.frames = [];
+        this.#sections = null;
         this.cpuTimes = new Series();
         this.gpuTimes = new Series();
     }
@@ -232,6 +277,7 @@ export class Recording {
         const first = Math.floor(frames.length / 3);
         const time = first ? frames[first].begin : (2 * frames[0].begin + frames[0].end) / 3;
         frames.splice(0, first);
+        this.#sections = null;
         this.cpuTimes.dropFirst(first);
         this.gpuTimes.dropFirst(first);
         this.items = 0;

@@ -1,10 +1,11 @@
-// Reads the records that packet.c writes into a recording.
+// Reads the records of packet.h into a recording.
 import { readBlocks } from './blocks.js';
 import { Reader } from './reader.js';
 import { USE } from './recording.js';
-/** @import {Recording, Spread} from './recording.js' */
+/** @import {Recording} from './recording.js' */
 
 const MOST_IMAGES = 500;
+const MOST_SERVED_STATISTICS = 16;
 
 /** @typedef {(recording: Recording, record: Reader) => void} RecordReader */
 
@@ -47,22 +48,18 @@ function readTracks(recording, record) {
 /** @type {RecordReader} */
 function readFrames(recording, record) {
     let [number, end] = [0, 0];
+    let section = { start: 0, name: '' };
     const frames = record.rest(() => {
         number += record.number();
         const begin = end + record.signed();
         const [flags, dropped] = [record.number(), record.number()];
         const [open, gap] = [Boolean(flags & 4), Boolean(flags & 8)];
         end = begin + record.number();
-        return {
-            number,
-            begin,
-            end,
-            gpu: record.number(),
-            gpuState: flags & 3,
-            open,
-            gap,
-            dropped,
-        };
+        const gpu = record.number();
+        if (flags & 16) {
+            section = { start: record.number(), name: record.string() };
+        }
+        return { number, section, begin, end, gpu, gpuState: flags & 3, open, gap, dropped };
     });
     recording.setFrames(frames);
 }
@@ -70,8 +67,8 @@ function readFrames(recording, record) {
 /** @type {RecordReader} */
 function readLog(recording, record) {
     recording.messagesLeftOut += record.number();
-    for (let time = 0; record.hasMore(); ) {
-        time += record.signed();
+    while (record.hasMore()) {
+        const time = record.signed();
         const [frame, color] = [record.number(), record.number()];
         recording.messages.push({
             time,
@@ -85,68 +82,55 @@ function readLog(recording, record) {
 
 /** @type {RecordReader} */
 function readHitches(recording, record) {
-    recording.hitches = record.rest(() => ({
-        frame: record.number(),
-        begin: record.signed(),
-        duration: record.signed(),
-        excess: record.signed(),
-        text: record.string(),
-    }));
+    recording.hitches = record.rows();
+    if (recording.use === USE.live) {
+        recording.worst = new Map();
+    }
 }
 
-/**
- * @param {Reader} record
- * @returns {Spread}
- */
-function readSpread(record) {
-    const [min, average, p50, p95, p99, max] = Array.from({ length: 6 }, () => record.signed());
-    return { min, average, p50, p95, p99, max };
+/** @type {RecordReader} */
+function readWorst(recording, record) {
+    const [section, frame] = [record.number(), record.number()];
+    recording.worst.set(section, frame);
+    if (record.number()) {
+        recording.opening = frame;
+    }
 }
 
 /** @type {RecordReader} */
 function readStatistics(recording, record) {
-    // A server's answer takes the place of the one before.
-    if (recording.use !== USE.file) {
-        recording.statistics.splice(recording.use === USE.capture ? 1 : 0);
-    }
-    recording.statistics.push({
+    const { statistics, use } = recording;
+    statistics.push({
         first: record.number(),
         last: record.number(),
         frames: record.number(),
         gaps: record.number(),
-        zones: record.number(),
-        frameTime: readSpread(record),
-        rows: record.rest(() => ({
-            site: record.number(),
-            gpu: Boolean(record.number()),
-            count: record.number(),
-            total: record.signed(),
-            self: record.signed(),
-            suspended: record.signed(),
-            ...readSpread(record),
-        })),
+        median: record.signed(),
+        p99: record.signed(),
+        max: record.signed(),
+        rows: record.rows(),
     });
+    if (use !== USE.file) {
+        statistics.splice(0, statistics.length - (use === USE.live ? 1 : MOST_SERVED_STATISTICS));
+    }
 }
 
 /** @type {RecordReader} */
 function readExplanation(recording, record) {
-    const frame = record.number();
-    recording.explanations.set(frame, {
-        frame,
-        begin: record.signed(),
-        end: record.signed(),
-        headline: record.string(),
-        causes: Array.from({ length: record.number() }, () => ({
-            extra: record.signed(),
-            channel: record.string(),
-            name: record.string(),
-            text: record.string(),
+    const [findings] = record.rows();
+    recording.explanations.set(findings.frame, {
+        ...findings,
+        causes: record.rows().map((cause) => ({
+            ...cause,
             detail: record.string(),
-            track: record.number(),
-            depth: record.number(),
-            begin: record.signed(),
-            end: record.signed(),
+            place: {
+                track: record.number(),
+                depth: record.number(),
+                begin: record.signed(),
+                end: record.signed(),
+            },
         })),
+        headline: record.string(),
         lines: [record.string(), record.string()].filter(Boolean),
         caveats: record.rest(() => record.string()),
     });
@@ -193,6 +177,7 @@ const RECORD_READERS = [
     readBlocks,
     readLog,
     readHitches,
+    readWorst,
     readStatistics,
     readExplanation,
     readImage,

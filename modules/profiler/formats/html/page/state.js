@@ -1,9 +1,11 @@
 // What the user has chosen, and the actions that more than one view offers.
 import { Camera } from './camera.js';
+import { clamp } from './format.js';
 import { causeOf } from './link.js';
 import { Recording, USE } from './recording.js';
 import { Search, callAt } from './search.js';
 /** @import {Link} from './link.js' */
+/** @import {Section} from './recording.js' */
 /** @import {Call} from './search.js' */
 
 const NOTICE_MS = 8000;
@@ -16,8 +18,10 @@ export class State {
     paused = false;
     reference = 1e9 / 60;
     camera = new Camera();
-    /** @type {{first: number, last: number} | null} frames, by number */
+    /** @type {{first: number, last: number} | null} frames of one section, by number */
     selection = null;
+    /** @type {number | null} a frame of the chosen section; null for the latest */
+    #home = null;
     /** @type {Call | null} */
     marked = null;
     revealsMarked = false;
@@ -53,7 +57,7 @@ export class State {
             this.#waiting = recording;
         } else if (recording !== this.recording) {
             this.recording = recording;
-            this.selection = this.marked = this.explained = null;
+            this.selection = this.marked = this.explained = this.#home = null;
             this.setSearch(this.search.text);
             this.#lookAtStart();
         }
@@ -63,27 +67,69 @@ export class State {
         this.changed();
     }
 
-    /** The frame that a capture was saved for, or else its worst hitch, or else its last frames. */
     #lookAtStart() {
         const { recording } = this;
-        const saved = Number(recording.details.get('hitch_frame') ?? this.worstHitch()?.frame);
-        const frame = this.isLive() ? undefined : recording.frame(saved);
+        const frame = recording.frame(recording.opening ?? -1);
         this.camera.follow(recording);
         if (frame) {
+            this.#home = frame.number;
+            this.camera.fit(frame.begin, frame.end);
+        }
+        if (frame && recording.hitches.some((hitch) => hitch.frame === frame.number)) {
             this.select(frame.number, frame.number);
-        } else if (!this.isLive() && recording.frames.length) {
-            const { begin, span } = this.camera;
-            const last = recording.frames[recording.frames.length - 1];
-            this.camera.fit(
-                Math.max(begin, recording.frames[0].begin),
-                Math.min(begin + span, last.end),
-            );
         }
         this.camera.arrive();
     }
 
-    worstHitch() {
-        return [...this.recording.hitches].sort((a, b) => b.excess - a.excess).at(0);
+    /** The one that statistics and F4 are about. There is none without frames. */
+    section() {
+        return this.recording.sectionOf(this.#home ?? Infinity);
+    }
+
+    /**
+     * Goes to its worst frame.
+     * @param {Section} section
+     */
+    async chooseSection({ start, first }) {
+        const { recording } = this;
+        this.setPaused(true);
+        this.selection = this.marked = this.explained = null;
+        this.#home = first;
+        this.changed();
+        await this.askForWorst();
+        const frame = recording.frame(recording.worst.get(start) ?? -1) ?? recording.frame(first);
+        if (frame && recording === this.recording && this.#home === first && !this.selection) {
+            this.camera.fit(frame.begin, frame.end);
+            this.changed();
+        }
+    }
+
+    /** Has the server say which frame of the section F4 explains, unless that is settled. */
+    async askForWorst() {
+        const section = this.section();
+        const settled = section && !this.isLive() && this.recording.worst.has(section.start);
+        if (!section || settled || !this.canAsk()) {
+            return;
+        }
+        try {
+            await this.link?.ask('/worst', { frame: section.last });
+        } catch (error) {
+            this.tell(`The worst frame cannot be found: ${causeOf(error)}`);
+        }
+        this.changed();
+    }
+
+    /** The one that the user asked about, or else the section's worst if that is known. */
+    frameToExplain() {
+        return this.explained ?? this.recording.worst.get(this.section()?.start ?? -1) ?? null;
+    }
+
+    explainWorst() {
+        this.explained = null;
+        if (this.isLive()) {
+            this.recording.worst = new Map();
+        }
+        this.show('hitches');
     }
 
     /** @param {boolean} paused */
@@ -93,7 +139,7 @@ export class State {
         }
         this.paused = paused;
         if (!paused) {
-            this.selection = this.marked = null;
+            this.selection = this.marked = this.#home = null;
             this.recording.forgetFrames();
             this.take(this.#waiting ?? this.recording);
             this.#waiting = null;
@@ -129,14 +175,22 @@ export class State {
     }
 
     /**
-     * @param {number} first the number of a frame that the page has
-     * @param {number} last
+     * Selects from one frame towards another, as far as the first one's section goes.
+     * @param {number} anchor the number of a frame that the page has
+     * @param {number} other
      */
-    select(first, last) {
+    select(anchor, other) {
+        const section = this.recording.sectionOf(anchor);
+        const reach = section ? clamp(other, section.first, section.last) : other;
+        const [first, last] = [Math.min(anchor, reach), Math.max(anchor, reach)];
         const [from, to] = [this.recording.frame(first), this.recording.frame(last)];
         if (from && to) {
             this.setPaused(true);
+            if (section !== this.section() && this.explained !== anchor) {
+                this.explained = null;
+            }
             this.selection = { first, last };
+            this.#home = anchor;
             this.camera.fit(from.begin, to.end);
             this.changed();
         }

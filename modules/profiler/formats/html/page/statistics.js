@@ -1,46 +1,59 @@
-// The table of zones. The figures come whole from C; this sorts and filters them.
+// The table of zones. The rows come from C, in the order of `weft stats`, until a heading is clicked.
 import { List, Watch, barred, button, byId, element, swatch } from './dom.js';
-import { showCount, showCounted, showTime } from './format.js';
+import { showCount, showCounted, showSection, showTime } from './format.js';
 import { causeOf } from './link.js';
-import { USE, byName } from './recording.js';
-/** @import {Statistics, ZoneFigures} from './recording.js' */
+import { byName } from './recording.js';
+/** @import {Figure, Statistics, ZoneFigures} from './recording.js' */
 /** @import {State} from './state.js' */
 
-const FIGURES = /** @type {const} */ ([
-    'count',
-    'total',
-    'self',
-    'suspended',
-    'min',
-    'average',
-    'p50',
-    'p95',
-    'p99',
-    'max',
-]);
+/** @typedef {Figure | 'zone'} Column */
+/** @typedef {{first: number, last: number}} Range */
+
+/** @type {[Column, string, string][]} the key, and the two lines of the heading */
+const COLUMNS = [
+    ['zone', '', 'zone'],
+    ['count', 'calls', 'in all'],
+    ['total_ns', 'time', 'in all'],
+    ['self_ns', 'self', 'in all'],
+    ['suspended_ns', 'suspended', 'in all'],
+    ['min_ns', 'min', '/call'],
+    ['average_ns', 'average', '/call'],
+    ['p50_ns', 'p50', '/call'],
+    ['p95_ns', 'p95', '/call'],
+    ['p99_ns', 'p99', '/call'],
+    ['max_ns', 'max', '/call'],
+    ['frame_average_ns', 'average', '/frame'],
+    ['self_average_ns', 'self', '/frame'],
+    ['frame_max_ns', 'max', '/frame'],
+];
 const LIVE_FRAMES = 120;
 const REFRESH_MS = 500;
-const OWN_CHANNEL = 'weft';
-
-/** @typedef {(typeof FIGURES)[number] | 'zone'} Column */
 
 /** @param {Column} column */
 function classOfColumn(column) {
-    const wide = column === 'count' || column === 'suspended' ? ' wide' : '';
-    const bar = column === 'total' || column === 'self' ? ' barred' : '';
+    const wide = column === 'count' || column === 'suspended_ns' ? ' wide' : '';
+    const bar = column === 'total_ns' || column === 'self_ns' ? ' barred' : '';
     return column === 'zone' ? 'grow' : `figure${wide}${bar}`;
 }
 
-/** @param {{first: number, last: number}} range */
+/** @param {Range} range */
 function showRange({ first, last }) {
     return first === last ? `Frame ${first}` : `Frames ${first}–${last}`;
 }
 
+/**
+ * @param {Range} a
+ * @param {Range} b
+ */
+function isSameRange(a, b) {
+    return a.first === b.first && a.last === b.last;
+}
+
 export class StatisticsView {
     /** @type {Column} */
-    #column = 'self';
+    #column = 'total_ns';
     #reversed = false;
-    #longest = { total: 0, self: 0 };
+    #longest = { total_ns: 0, self_ns: 0 };
     #built = new Watch();
     #headed = new Watch();
     #asked = new Watch();
@@ -61,7 +74,7 @@ export class StatisticsView {
     #buildRow(row) {
         const { state } = this;
         const { channel, name, color, place } = state.recording.site(row.site);
-        const aside = element('span', 'faint', row.gpu ? ' GPU' : '');
+        const aside = element('span', 'faint', (row.gpu ? ' GPU' : '') + (row.idle ? ' idle' : ''));
         const title = element(
             'span',
             'grow cut',
@@ -71,14 +84,17 @@ export class StatisticsView {
             aside,
         );
         title.title = `${channel}/${name}\n${place}`;
-        const cells = FIGURES.map((column) => {
+        const cells = COLUMNS.flatMap(([column]) => {
+            if (column === 'zone') {
+                return [];
+            }
             const text =
                 column === 'count'
                     ? showCount(row.count)
                     : row[column]
                       ? showTime(row[column])
                       : '–';
-            return column === 'total' || column === 'self'
+            return column === 'total_ns' || column === 'self_ns'
                 ? barred(text, row[column] / this.#longest[column])
                 : element('span', classOfColumn(column) + (row[column] ? '' : ' faint'), text);
         });
@@ -93,7 +109,7 @@ export class StatisticsView {
     }
 
     #buildHead() {
-        const headings = /** @type {Column[]} */ (['zone', ...FIGURES]).map((column) => {
+        const headings = COLUMNS.map(([column, name, unit]) => {
             const chosen = column === this.#column;
             const rising = (column === 'zone') !== this.#reversed;
             const sort = () => {
@@ -104,7 +120,7 @@ export class StatisticsView {
             const heading = button(
                 classOfColumn(column),
                 sort,
-                column + (chosen ? (rising ? ' ↑' : ' ↓') : ''),
+                `${name}\n${chosen ? (rising ? '↑' : '↓') : ''}${unit}`,
             );
             heading.role = 'columnheader';
             heading.ariaSort = chosen ? (rising ? 'ascending' : 'descending') : null;
@@ -113,45 +129,54 @@ export class StatisticsView {
         byId('statistics-head', HTMLElement).replaceChildren(...headings);
     }
 
-    /** @param {ZoneFigures[]} all */
-    #buildRows(all) {
+    /**
+     * @param {ZoneFigures[]} all
+     * @param {string} excuse for having none
+     */
+    #buildRows(all, excuse) {
         const { recording, search } = this.state;
         const column = this.#column;
         const path = (/** @type {ZoneFigures} */ { site }) =>
             `${recording.site(site).channel}/${recording.site(site).name}`;
-        const isOwn = (/** @type {ZoneFigures} */ row) =>
-            Number(recording.site(row.site).channel === OWN_CHANNEL);
         const rows = all.filter((row) => search.hasSite(row.site));
-        rows.sort(
-            (a, b) =>
-                isOwn(a) - isOwn(b) ||
-                (this.#reversed ? -1 : 1) *
-                    (column === 'zone' ? byName(path(a), path(b)) : b[column] - a[column]),
-        );
+        if (column !== 'total_ns' || this.#reversed) {
+            const sign = this.#reversed ? -1 : 1;
+            rows.sort(
+                (a, b) =>
+                    Number(a.idle) - Number(b.idle) ||
+                    Number(a.own) - Number(b.own) ||
+                    sign * (column === 'zone' ? byName(path(a), path(b)) : b[column] - a[column]),
+            );
+        }
         this.#longest = {
-            total: rows.reduce((most, row) => Math.max(most, row.total), 0),
-            self: rows.reduce((most, row) => Math.max(most, row.self), 0),
+            total_ns: rows.reduce((most, row) => Math.max(most, row.total_ns), 0),
+            self_ns: rows.reduce((most, row) => Math.max(most, row.self_ns), 0),
         };
-        this.list.set(
-            rows,
-            this.#trouble || (all.length ? 'No zone matches the search.' : 'No zones.'),
-        );
+        this.list.set(rows, all.length ? 'No zone matches the search.' : excuse);
     }
 
-    /** The selection, or live the latest frames; null for every frame. */
+    /**
+     * The selection, or else the section, or live its latest frames.
+     * @returns {Range | undefined}
+     */
     #wantedRange() {
         const { recording, selection } = this.state;
-        const ended = recording.ended();
-        if (selection || !this.state.isLive() || !ended) {
-            return selection;
+        const section = this.state.section();
+        if (selection || !section || !this.state.isLive()) {
+            return selection ?? section;
+        }
+        const first = recording.frameIndex(section.first);
+        const end = Math.min(recording.frameIndex(section.last) + 1, recording.ended());
+        if (end <= first) {
+            return section;
         }
         return {
-            first: recording.frames[Math.max(ended - LIVE_FRAMES, 0)].number,
-            last: recording.frames[ended - 1].number,
+            first: recording.frames[Math.max(end - LIVE_FRAMES, first)].number,
+            last: recording.frames[end - 1].number,
         };
     }
 
-    /** @param {{first: number, last: number}} range */
+    /** @param {Range} range */
     async #ask({ first, last }) {
         this.#asking = true;
         try {
@@ -170,54 +195,67 @@ export class StatisticsView {
         );
     }
 
-    /** @returns {Statistics | undefined} */
-    #choose() {
-        const { recording } = this.state;
-        const range = this.#wantedRange();
-        if (recording.use === USE.file || !range) {
-            const exact = recording.statistics.find(
-                ({ first, last }) => first === range?.first && last === range.last,
-            );
+    /**
+     * @param {Range} range
+     * @returns {Statistics | undefined}
+     */
+    #choose(range) {
+        const { state } = this;
+        const { statistics } = state.recording;
+        const section = state.section() ?? range;
+        const exact = statistics.find((each) => isSameRange(each, range));
+        if (!state.link || (exact && !state.isLive())) {
             this.#trouble = '';
             this.#asked.changed(null);
-            return exact ?? recording.statistics.at(0);
+            return exact ?? statistics.find((each) => isSameRange(each, section));
         }
         if (
-            this.state.canAsk() &&
+            state.canAsk() &&
             !this.#asking &&
-            this.#asked.changed(recording, range.first, range.last)
+            this.#asked.changed(state.recording, range.first, range.last)
         ) {
             this.#ask(range);
         }
-        return this.#trouble ? undefined : recording.statistics.at(-1);
+        // A running game's answer is a little behind, or lacks frames that have left its history.
+        const latest = state.isLive() && !this.#trouble ? statistics.at(-1) : undefined;
+        const from = state.isFollowing() ? (state.section()?.start ?? 0) : range.first;
+        return latest && latest.first >= from && latest.last <= range.last ? latest : undefined;
+    }
+
+    /** @param {Statistics} shown */
+    #describe({ first, last, frames, gaps, median, p99, max, rows }) {
+        const { recording } = this.state;
+        const name = recording.sectionOf(first)?.name ?? '';
+        const section = recording.hasSections() ? ` of ${showSection(name)}` : '';
+        const zones = rows.reduce((sum, row) => sum + (row.own ? 0 : row.count), 0);
+        const pace =
+            frames > 1
+                ? `; median frame ${showTime(median)}, p99 ${showTime(p99)}, max ${showTime(max)}`
+                : '';
+        const lost = gaps ? `; ${showCounted(gaps, 'frame')} lost events` : '';
+        return `${showRange({ first, last })}${section}: ${showCounted(zones, 'zone')}${pace}${lost}`;
     }
 
     /** @returns what the toolbar says */
     draw() {
-        const { recording, search, selection } = this.state;
-        const shown = this.#choose();
+        const { state } = this;
+        const range = this.#wantedRange();
+        const shown = range && this.#choose(range);
+        const awaited = state.canAsk() ? 'Adding up the frames…' : 'There are no figures.';
+        const excuse = shown || !range ? 'No zones.' : this.#trouble || awaited;
         if (this.#headed.changed(this.#column, this.#reversed)) {
             this.#buildHead();
         }
-        if (this.#built.changed(shown, search, this.#column, this.#reversed, this.#trouble)) {
-            this.#buildRows(shown?.rows ?? []);
+        if (this.#built.changed(shown, state.search, this.#column, this.#reversed, excuse)) {
+            this.#buildRows(shown?.rows ?? [], excuse);
         }
         this.list.draw();
         if (!shown) {
             return { summary: '', hint: '' };
         }
-        const { p50, p99, max } = shown.frameTime;
-        const pace =
-            shown.frames > 1
-                ? `; median ${showTime(p50)}, p99 ${showTime(p99)}, max ${showTime(max)}`
-                : '';
-        const gaps = shown.gaps ? `; ${showCounted(shown.gaps, 'frame')} lost events` : '';
-        const lacks =
-            recording.use === USE.file &&
-            selection &&
-            (selection.first !== shown.first || selection.last !== shown.last);
+        const lacks = !state.link && !isSameRange(shown, range);
         return {
-            summary: `${showRange(shown)}: ${showCounted(shown.zones, 'zone')}${pace}${gaps}`,
+            summary: this.#describe(shown),
             hint: lacks
                 ? 'This file has no figures for the selection alone'
                 : 'Click a zone to find it',

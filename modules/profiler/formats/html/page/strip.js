@@ -1,4 +1,4 @@
-// The frame strip: a column for each frame's CPU and GPU time, and the way to select frames.
+// The frame strip: a column for each frame's length and GPU time, and the way to select frames.
 import { Watch, byId } from './dom.js';
 import { clamp, roundUp, showRoundTime, showTime } from './format.js';
 import { GPU_STATE } from './recording.js';
@@ -57,8 +57,7 @@ export class Strip {
             this.#behind =
                 this.#dragFrom + ((this.surface.x - fromX) * this.#slots) / this.#width();
         } else {
-            const here = this.#frameUnder().number;
-            this.state.select(Math.min(here, this.#dragFrom), Math.max(here, this.#dragFrom));
+            this.state.select(this.#dragFrom, this.#frameUnder().number);
         }
     }
 
@@ -167,7 +166,7 @@ export class Strip {
     }
 
     /**
-     * @param {number} graph 0 for the CPU, 1 for the GPU
+     * @param {number} graph 0 for the frames' lengths, 1 for the GPU
      * @param {number} y0
      * @param {number} y1
      */
@@ -178,7 +177,7 @@ export class Strip {
         const top = this.#chooseTop(times, graph);
         const lineY = y1 - (reference / top) * (y1 - y0);
         surface.fill(PAD, y0 + 5, PAD + 8, y0 + 13, ink);
-        surface.write(graph ? 'GPU' : 'CPU', 3 * PAD, y0, surface.gutter, INK.muted);
+        surface.write(graph ? 'GPU' : 'Frame', 3 * PAD, y0, surface.gutter, INK.muted);
         surface.write(showRoundTime(top), this.#x1 + 4, y0 - 3, surface.width, INK.faint);
         if (reference < top) {
             surface.fill(surface.gutter, lineY, this.#x1, lineY + 1, INK.faint);
@@ -248,6 +247,28 @@ export class Strip {
             : null;
     }
 
+    /** @param {number} bottom */
+    #drawSections(bottom) {
+        const { surface, state } = this;
+        const { recording } = state;
+        for (const section of recording.hasSections() ? recording.sections() : []) {
+            const first = recording.frameIndex(section.first);
+            const [x0, x1] = this.#extentOf(first, recording.frameIndex(section.last)) ?? [0, 0];
+            if (x1 - x0 < PAD) {
+                continue;
+            }
+            if (first > this.#first) {
+                surface.fill(x0 - 1, 0, x0, bottom, INK.text);
+            }
+            const end = Math.min(x0 + (section.name.length + 1) * surface.cell, x1);
+            if (section.name && end - x0 > 2 * surface.cell) {
+                const ink = section === state.section() ? INK.accent : INK.muted;
+                surface.fill(x0, 0, end, LINE_HEIGHT, INK.panel, 0.8);
+                surface.write(section.name, x0 + 3, 0, x1, ink);
+            }
+        }
+    }
+
     /** @returns the tooltip, if the pointer is on a frame */
     draw() {
         const { surface, state } = this;
@@ -265,6 +286,7 @@ export class Strip {
             focus ? focus[0] : recording.frameAt(state.camera.begin + state.camera.span / 45),
             bottom - 21,
         );
+        this.#drawSections(bottom);
         const chosen = focus && this.#extentOf(...focus);
         if (chosen) {
             surface.fill(chosen[0], 5, chosen[1], bottom, INK.accent, 0.27);

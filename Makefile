@@ -27,7 +27,7 @@ export WEFT_BIN := $(BIN)
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all run generate test test-slow test-windows test-gpu bench fuzz lint screenshots \
-    docs soak install dist clean
+    bench-compare docs soak install dist clean
 
 all:
 	@scripts/packages.sh build
@@ -66,6 +66,11 @@ bench:
 	@$(MAKE) all TARGETS="$(PRODUCTS) $(BENCHMARKS) shared_bench_zones"
 	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS) shared/shared_bench_zones) \
 	    tests/bench/bench_overhead.sh
+
+bench-compare:
+	@scripts/packages.sh build run test
+	@$(MAKE) all TARGETS="weft weft-game slowed-game"
+	@tests/bench/bench_compare.sh $(ARGS)
 
 soak:
 	@scripts/packages.sh build run test

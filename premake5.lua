@@ -272,6 +272,13 @@ if not windows then
     use_weft()
     links(lua_library)
 
+  project "slowed-game"
+    kind "ConsoleApp"
+    files { "game/main.c", "tests/bench/slowed_game.c" }
+    sources(profiler, { "plugin" })
+    linkoptions "-Wl,--wrap=job_parallel_for"
+    use_game()
+
   project "soak-game"
     kind "ConsoleApp"
     files "tests/soak/soak_game.c"

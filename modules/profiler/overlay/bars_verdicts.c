@@ -55,19 +55,26 @@ int weft_bars_delta_width(weft_overlay *overlay) {
     }
     if (weft_feed_due(overlay, &diagnosis->comparison_refresh, 0) &&
         (!weft_profile_make(&diagnosis->profile, overlay->memory, overlay->feed.scope.frames) ||
-         !weft_compare_profiles(&diagnosis->comparison, overlay->memory, overlay->baseline,
-                                &diagnosis->profile, WEFT_USUAL_CHANGE_PERCENT))) {
+         !weft_compare_runs(&diagnosis->comparison, overlay->memory,
+                            (weft_runs){overlay->baseline, 1}, (weft_runs){&diagnosis->profile, 1},
+                            WEFT_USUAL_CHANGE_PERCENT))) {
         diagnosis->comparison.zones.count = 0;
     }
     return weft_ui_cells(&overlay->ui, DELTA_CELLS);
 }
 
 static void describe_delta(weft_ui *ui, const weft_delta *delta) {
-    weft_tip_begin(ui, 0, delta->name, weft_shift_name(delta->shift));
-    weft_tip_add(ui, "baseline", weft_show_time(delta->ns[0]).text, WEFT_INK_TEXT);
-    weft_tip_add(ui, "now", weft_show_time(delta->ns[1]).text, WEFT_INK_TEXT);
-    weft_tip_add(ui, "noise", delta->noise_ns > 0 ? weft_show_time(delta->noise_ns).text : "",
-                 WEFT_INK_MUTED);
+    const double *ns = weft_delta_shown_ns(delta), noise_ns = weft_delta_shown_noise_ns(delta);
+    weft_tip_begin(ui, 0, delta->name,
+                   weft_show("%s%s", weft_shift_name(delta->shift),
+                             delta->decided_by == WEFT_READING_BEST ? " in its best frames" : "")
+                       .text);
+    weft_tip_add(ui, "baseline", weft_show_time(ns[0]).text, WEFT_INK_TEXT);
+    weft_tip_add(ui, "now", weft_show_time(ns[1]).text, WEFT_INK_TEXT);
+    weft_tip_add(ui, "noise", noise_ns > 0 ? weft_show_time(noise_ns).text : "", WEFT_INK_MUTED);
+    if (delta->calls_shift == WEFT_SHIFT_SLOWER || delta->calls_shift == WEFT_SHIFT_FASTER) {
+        weft_tip_add(ui, "calls", weft_delta_calls(delta).text, WEFT_INK_TEXT);
+    }
 }
 
 void weft_bars_delta_cell(weft_overlay *overlay, uint32_t site, weft_rect cell) {
@@ -84,12 +91,13 @@ void weft_bars_delta_cell(weft_overlay *overlay, uint32_t site, weft_rect cell) 
                              : delta->shift == WEFT_SHIFT_FASTER ? WEFT_INK_GPU
                              : delta->shift == WEFT_SHIFT_NEW    ? WEFT_INK_WARNING
                                                                  : WEFT_INK_FAINT;
-    const double change = delta->ns[1] - delta->ns[0];
+    const double change = weft_delta_shown_ns(delta)[1] - weft_delta_shown_ns(delta)[0];
     if (weft_ui_hovers(ui, cell)) {
         describe_delta(ui, delta);
     }
+    const char *doubt = delta->shift == WEFT_SHIFT_UNDECIDED ? "?" : "";
     weft_write_right(&ui->canvas, weft_cut_right(&cell, weft_ui_cells(ui, DELTA_PERCENT_CELLS)),
-                     color, weft_delta_percent(delta).text);
+                     color, weft_show("%s%s", weft_delta_percent(delta).text, doubt).text);
     weft_write_right(
         &ui->canvas, cell, color,
         weft_show("%s%s", change < 0 ? "-" : "+", weft_show_time(fabs(change)).text).text);

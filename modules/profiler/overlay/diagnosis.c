@@ -16,7 +16,7 @@ void weft_diagnosis_release(weft_overlay *overlay) {
     weft_array_release(overlay->memory, &diagnosis->limits);
     weft_budget_check_release(&diagnosis->check, overlay->memory);
     weft_profile_release(&diagnosis->profile);
-    weft_array_release(overlay->memory, &diagnosis->comparison.zones);
+    weft_comparison_release(&diagnosis->comparison);
     weft_excerpt_release(diagnosis->excerpt);
     memset(diagnosis, 0, sizeof *diagnosis);
 }

@@ -1,4 +1,4 @@
-// Yuen's test on batch means, with Bonferroni's correction for the number of zones.
+// Gives each row its verdict, from its time, its best frames and its calls.
 #include "query/compare.h"
 
 #include "base/error.h"
@@ -6,132 +6,233 @@
 
 #include <math.h>
 
-// The chance that any zone at all is flagged when nothing has changed.
-static const double false_alarm_chance = 0.01;
+// The chance that one measure flags any row at all, either way, when nothing has changed.
+static const double false_alarm_chance = 0.02;
+// The bounds that "same" rests on are each wrong with half of this chance.
+static const double bound_chance = 0.1;
 // A smaller change in a frame's worth is never flagged: the clock's own cost varies as much.
 static const double least_change_ns = 1000;
-static const double quarter_turn = 1.57079632679489661923;
+// Rows that take this share of the frame are few and matter most, so they get half of the chance.
+static const double large_share = 0.1;
 
-enum { TRIMMED_BATCHES_DIVISOR = 10 };
+enum { MOST_DEGREES = 60 };
+typedef enum test_level { SMALL_ROW, LARGE_ROW, BOUND, TEST_LEVELS } test_level;
 
-// The chance that |t| is below sqrt(degrees) * tan(angle). For whole degrees it is a finite series.
-static double student_within(unsigned degrees, double angle) {
-    const double cosine = cos(angle);
-    double sum = 0, term = degrees % 2 ? cosine : 1;
-    for (unsigned power = degrees % 2; power + 2 <= degrees; power += 2) {
-        sum += term;
-        term *= cosine * cosine * (power + 1) / (power + 2);
+typedef struct row_judge {
+    const weft_course *course;
+    weft_unrest unrest;
+    double least_share;
+    double chances[TEST_LEVELS];
+    double critical[TEST_LEVELS][MOST_DEGREES + 1]; // 0 until needed
+} row_judge;
+
+static double critical_of(row_judge *judge, test_level level, unsigned degrees) {
+    degrees = WEFT_MIN(degrees, MOST_DEGREES);
+    double *critical = &judge->critical[level][degrees];
+    if (*critical == 0) {
+        *critical = weft_student_critical(degrees, judge->chances[level]);
     }
-    return degrees % 2 ? (angle + sin(angle) * sum) / quarter_turn : sin(angle) * sum;
+    return *critical;
 }
 
-double weft_student_critical(unsigned degrees, double probability) {
-    double low = 0, high = quarter_turn;
-    for (int step = 0; step < 48; step++) {
-        const double middle = (low + high) / 2;
-        *(1 - student_within(degrees, middle) > probability ? &low : &high) = middle;
+static double margin_of(row_judge *judge, const weft_evidence *evidence, test_level level) {
+    const double margin = critical_of(judge, level, evidence->degrees) * evidence->error;
+    if (!evidence->turn_degrees) {
+        return margin;
     }
-    return sqrt(degrees) * tan(low);
+    return WEFT_MIN(margin,
+                    critical_of(judge, level, evidence->turn_degrees) * evidence->turn_error);
 }
 
-typedef struct batch_estimate {
-    double ns;
-    double variance; // of `ns` itself
-    double degrees;
-} batch_estimate;
-
-static int compare_batch_times(const void *a, const void *b, void *context) {
-    (void)context;
-    return WEFT_ORDER(*(const double *)a, *(const double *)b);
+static double change_in(const weft_evidence *evidence) {
+    return evidence->levels[1] - evidence->levels[0];
 }
 
-// The trimmed mean. Its variance comes from the batches with each trimmed one replaced by the
-// nearest that is left.
-static batch_estimate estimate_from_batches(const double *batches, size_t count, bool trims) {
-    double sorted[WEFT_PROFILE_BATCHES], scratch[WEFT_PROFILE_BATCHES];
-    memcpy(sorted, batches, sizeof sorted);
-    weft_sort(sorted, scratch, count, sizeof *sorted, compare_batch_times, NULL);
-    const size_t cut = trims ? count / TRIMMED_BATCHES_DIVISOR : 0;
-    const double left = (double)(count - 2 * cut);
-    double sum = 0, clamped_sum = 0, squares = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += i >= cut && i < count - cut ? sorted[i] : 0;
-        clamped_sum += sorted[i] =
-            WEFT_MAX(sorted[cut], WEFT_MIN(sorted[i], sorted[count - 1 - cut]));
-    }
-    for (size_t i = 0; i < count; i++) {
-        const double distance = sorted[i] - clamped_sum / (double)count;
-        squares += distance * distance;
-    }
-    return (batch_estimate){count ? sum / left : 0, left > 1 ? squares / (left * (left - 1)) : 0,
-                            left - 1};
+// The machine's drift can explain only a change in its own direction.
+static double noise_in(row_judge *judge, const weft_evidence *evidence, test_level level) {
+    const bool drifted = evidence->drift * change_in(evidence) > 0;
+    return margin_of(judge, evidence, level) + (drifted ? fabs(evidence->drift) : 0);
 }
 
-typedef struct profile_pair {
-    const weft_profile *runs[2];
-    double least_share, chance;
-    double critical[2 * WEFT_PROFILE_BATCHES]; // by degrees of freedom; 0 until needed
-} profile_pair;
-
-static double noise_between(profile_pair *pair, batch_estimate a, batch_estimate b) {
-    const double variance = a.variance + b.variance;
-    if (variance <= 0) {
-        return 0;
-    }
-    const double welch =
-        variance * variance /
-        (a.variance * a.variance / a.degrees + b.variance * b.variance / b.degrees);
-    const unsigned degrees = (unsigned)WEFT_MAX(1, WEFT_MIN(welch + 1e-9, a.degrees + b.degrees));
-    if (pair->critical[degrees] == 0) {
-        pair->critical[degrees] = weft_student_critical(degrees, pair->chance);
-    }
-    return pair->critical[degrees] * sqrt(variance);
+// The largest change that the evidence leaves possible, up for a `sign` of 1 and down for -1.
+static double bound_of(row_judge *judge, const weft_evidence *evidence, double sign) {
+    return sign * change_in(evidence) + margin_of(judge, evidence, BOUND) +
+           WEFT_MAX(-sign * evidence->drift, 0);
 }
 
-// Trimming would erase a zone that runs only now and then.
-static bool runs_in_every_batch(const weft_profile *profile, const weft_profile_row *row) {
-    for (size_t i = 0; row && i < profile->batches[row->gpu]; i++) {
-        if (row->batch_ns[i] <= 0) {
+static weft_shift shift_in(row_judge *judge, const weft_evidence *evidence, test_level level,
+                           double least) {
+    const double change = change_in(evidence);
+    least = WEFT_MAX(least, judge->least_share * evidence->levels[0]);
+    if (fabs(change) > noise_in(judge, evidence, level) && fabs(change) >= least) {
+        return change > 0 ? WEFT_SHIFT_SLOWER : WEFT_SHIFT_FASTER;
+    }
+    const double reach = WEFT_MAX(bound_of(judge, evidence, 1), bound_of(judge, evidence, -1));
+    return reach <= least ? WEFT_SHIFT_SAME : WEFT_SHIFT_UNDECIDED;
+}
+
+static test_level level_of_row(const weft_profile *owner, const weft_profile_row *row) {
+    const double frame_ns = owner->rows.items[WEFT_PROFILE_FRAME_ROW].total_ns;
+    return row->total_ns >= large_share * frame_ns ? LARGE_ROW : SMALL_ROW;
+}
+
+static bool is_flagged(weft_shift shift) {
+    return shift == WEFT_SHIFT_SLOWER || shift == WEFT_SHIFT_FASTER;
+}
+
+// Other programs only ever add time, so the best frame of each batch shows a change that they would
+// hide. Work that is only spread more evenly changes it too, so the mean has to agree.
+static void consult_best_frames(row_judge *judge, const weft_profile *owner,
+                                const weft_profile_row *row, weft_delta *delta) {
+    const weft_evidence best =
+        weft_evidence_gather(judge->course, &judge->unrest, owner, row, WEFT_READING_BEST, true);
+    const weft_evidence every_best =
+        weft_evidence_gather(judge->course, &judge->unrest, owner, row, WEFT_READING_BEST, false);
+    const weft_evidence mean =
+        weft_evidence_gather(judge->course, &judge->unrest, owner, row, WEFT_READING_TIME, false);
+    if (every_best.levels[0] > mean.levels[0] * 1.001 ||
+        every_best.levels[1] > mean.levels[1] * 1.001) {
+        return; // it does not run in every frame
+    }
+    const test_level level = level_of_row(owner, row);
+    const double least = WEFT_MAX(least_change_ns, judge->least_share * delta->ns[0]);
+    const double sign = change_in(&best) > 0 ? 1 : -1;
+    const weft_shift shift = shift_in(judge, &best, level, least_change_ns);
+    // A slow stretch can be short enough to be trimmed away. Unlike a hitch, it has no good frame.
+    const double stretch_ns = WEFT_MIN(change_in(&every_best), change_in(&mean));
+    delta->worst_ns = WEFT_MAX(delta->worst_ns, stretch_ns);
+    if (stretch_ns > least) {
+        delta->shift = WEFT_SHIFT_UNDECIDED;
+    }
+    if (delta->shift == WEFT_SHIFT_UNDECIDED && is_flagged(shift) &&
+        bound_of(judge, &mean, sign) >= least) {
+        delta->shift = shift;
+        delta->decided_by = WEFT_READING_BEST;
+        memcpy(delta->best_ns, best.levels, sizeof best.levels);
+        delta->best_noise_ns = noise_in(judge, &best, level);
+    }
+}
+
+// More calls make a zone slower unless its time says otherwise: they may only be smaller ones.
+static void consult_calls(weft_delta *delta) {
+    const double sign = delta->calls_shift == WEFT_SHIFT_SLOWER ? 1 : -1;
+    if (delta->shift == WEFT_SHIFT_UNDECIDED && is_flagged(delta->calls_shift) &&
+        sign * (delta->ns[1] - delta->ns[0]) >= least_change_ns) {
+        delta->shift = delta->calls_shift;
+        delta->decided_by = WEFT_READING_CALLS;
+    }
+}
+
+static bool has_enough_frames(const weft_course *course, bool gpu) {
+    for (size_t i = 0; i < course->runs.count; i++) {
+        const weft_batched_run *run = &course->runs.items[i];
+        if (run->frames[gpu] < WEFT_FEWEST_COMPARED_FRAMES || run->batches[gpu] < 2) {
             return false;
         }
     }
-    return row != NULL;
+    return true;
 }
 
-// One of the rows may be NULL.
-static weft_delta delta_of_rows(profile_pair *pair, const weft_profile_row *before,
-                                const weft_profile_row *after) {
-    const weft_profile_row *rows[] = {before, after}, *named = after ? after : before;
-    const weft_profile *names = pair->runs[after != NULL];
-    weft_delta delta = {.channel = weft_profile_text(names, named->channel),
-                        .name = weft_profile_text(names, named->name),
-                        .site = after ? after->site : 0,
-                        .gpu = named->gpu,
-                        .shift = !before ? WEFT_SHIFT_NEW : WEFT_SHIFT_VANISHED};
-    const bool trims =
-        runs_in_every_batch(pair->runs[0], before) && runs_in_every_batch(pair->runs[1], after);
-    batch_estimate estimates[2] = {{0}};
-    bool enough = true;
-    for (int run = 0; run < 2; run++) {
-        enough &= pair->runs[run]->frames[delta.gpu] >= WEFT_FEWEST_COMPARED_FRAMES;
-        if (rows[run]) {
-            const size_t batches = pair->runs[run]->batches[delta.gpu];
-            estimates[run] = estimate_from_batches(rows[run]->batch_ns, batches, trims);
-            delta.ns[run] = estimates[run].ns;
-            delta.self_ns[run] = estimate_from_batches(rows[run]->batch_self_ns, batches, trims).ns;
-            delta.calls[run] = rows[run]->calls;
-        }
+static weft_delta delta_of_row(row_judge *judge, const weft_profile *owner,
+                               const weft_profile_row *row) {
+    const weft_course *course = judge->course;
+    const weft_unrest *unrest = &judge->unrest;
+    const weft_evidence time =
+        weft_evidence_gather(course, unrest, owner, row, WEFT_READING_TIME, true);
+    const weft_evidence self =
+        weft_evidence_gather(course, unrest, owner, row, WEFT_READING_SELF, true);
+    const weft_evidence calls =
+        weft_evidence_gather(course, unrest, owner, row, WEFT_READING_CALLS, false);
+    weft_delta delta = {.channel = weft_profile_text(owner, row->channel),
+                        .name = weft_profile_text(owner, row->name),
+                        .site = owner == weft_course_side(course, 1)->profile ? row->site : 0,
+                        .zone = row - owner->rows.items >= WEFT_PROFILE_FIRST_ZONE,
+                        .gpu = row->gpu,
+                        .idle = row->idle,
+                        .shift = WEFT_SHIFT_UNJUDGED,
+                        .calls_shift = WEFT_SHIFT_UNJUDGED,
+                        .ns = {time.levels[0], time.levels[1]},
+                        .self_ns = {self.levels[0], self.levels[1]},
+                        .calls = {calls.levels[0], calls.levels[1]}};
+    const bool ran[] = {delta.ns[0] + delta.calls[0] > 0, delta.ns[1] + delta.calls[1] > 0};
+    if (delta.zone && ran[0] != ran[1]) {
+        delta.shift = ran[1] ? WEFT_SHIFT_NEW : WEFT_SHIFT_VANISHED;
+        return delta;
     }
-    if (before && after && enough && !named->idle) {
-        const double change = delta.ns[1] - delta.ns[0];
-        delta.noise_ns = noise_between(pair, estimates[0], estimates[1]);
-        const bool clear = fabs(change) > delta.noise_ns && fabs(change) >= least_change_ns &&
-                           fabs(change) >= pair->least_share * delta.ns[0];
-        delta.shift = !clear ? WEFT_SHIFT_SAME : change > 0 ? WEFT_SHIFT_SLOWER : WEFT_SHIFT_FASTER;
-    } else if (before && after) {
-        delta.shift = WEFT_SHIFT_UNJUDGED;
+    if (row->idle || (delta.zone && !ran[0]) || !has_enough_frames(course, row->gpu)) {
+        return delta;
+    }
+    const test_level level = level_of_row(owner, row);
+    delta.shift = shift_in(judge, &time, level, least_change_ns);
+    delta.noise_ns = noise_in(judge, &time, level);
+    // A side that looks faster only by chance earns no credit for it.
+    const double least_worst_ns =
+        delta.shift == WEFT_SHIFT_UNDECIDED ? margin_of(judge, &time, BOUND) : 0;
+    delta.worst_ns = WEFT_MAX(bound_of(judge, &time, 1), least_worst_ns);
+    delta.run_spread_ns = time.run_spread;
+    if (course->paired && !is_flagged(delta.shift)) {
+        consult_best_frames(judge, owner, row, &delta);
+    }
+    if (delta.zone) {
+        delta.calls_shift = shift_in(judge, &calls, level, 1e-9 * calls.levels[0]);
+        consult_calls(&delta);
     }
     return delta;
+}
+
+// The runs after come first, so that a zone has its site in the newest catalog.
+static const weft_profile *profile_in_turn(const weft_course *course, size_t turn) {
+    return course->runs.items[(turn + course->counts[0]) % course->runs.count].profile;
+}
+
+static bool is_in_earlier_turn(const weft_course *course, size_t turn,
+                               const weft_profile_row *row) {
+    for (size_t i = 0; i < turn; i++) {
+        if (weft_profile_match(profile_in_turn(course, i), profile_in_turn(course, turn), row)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool judge_zones(row_judge *judge, weft_comparison *out, weft_memory *memory) {
+    for (size_t turn = 0; turn < judge->course->runs.count; turn++) {
+        const weft_profile *owner = profile_in_turn(judge->course, turn);
+        for (size_t i = WEFT_PROFILE_FIRST_ZONE; i < owner->rows.count; i++) {
+            if (is_in_earlier_turn(judge->course, turn, &owner->rows.items[i])) {
+                continue;
+            }
+            const weft_delta delta = delta_of_row(judge, owner, &owner->rows.items[i]);
+            if (!weft_array_append(memory, &out->zones, delta)) {
+                return false;
+            }
+            out->counts[delta.shift]++;
+        }
+    }
+    return true;
+}
+
+static void share_out_chances(row_judge *judge, const weft_profile *profile) {
+    size_t counts[TEST_LEVELS] = {0};
+    for (size_t i = 0; i < profile->rows.count; i++) {
+        counts[level_of_row(profile, &profile->rows.items[i])]++;
+    }
+    for (int level = SMALL_ROW; level <= LARGE_ROW; level++) {
+        judge->chances[level] = false_alarm_chance / 2 / (double)WEFT_MAX(counts[level], 1);
+    }
+    judge->chances[BOUND] = bound_chance;
+}
+
+static void count_frames(weft_comparison *out) {
+    for (int side = 0; side < 2; side++) {
+        out->runs[side] = out->course.counts[side];
+        for (size_t i = 0; i < out->runs[side]; i++) {
+            const weft_batched_run *run = &weft_course_side(&out->course, side)[i];
+            out->frames[side] += run->profile->frames[0];
+            out->compared_frames[side] += run->frames[0];
+        }
+    }
+    out->paired = out->course.paired;
 }
 
 static int compare_deltas(const void *left, const void *right, void *context) {
@@ -141,40 +242,46 @@ static int compare_deltas(const void *left, const void *right, void *context) {
                                 : WEFT_ORDER(fabs(b->ns[1] - b->ns[0]), fabs(a->ns[1] - a->ns[0]));
 }
 
-bool weft_compare_profiles(weft_comparison *out, weft_memory *memory, const weft_profile *before,
-                           const weft_profile *after, double least_percent) {
-    const size_t tests = WEFT_MIN(before->rows.count, after->rows.count);
-    profile_pair pair = {
-        {before, after}, least_percent / 100, false_alarm_chance / (double)tests, {0}};
-    out->zones.count = 0;
-    memset(out->counts, 0, sizeof out->counts);
-    if (!weft_array_reserve(memory, &out->zones, 2 * (before->rows.count + after->rows.count))) {
-        return weft_fail("cannot compare: out of memory");
+static bool judge_runs(weft_comparison *out, weft_memory *memory, weft_runs before, weft_runs after,
+                       double least_percent) {
+    row_judge judge = {.course = &out->course, .least_share = least_percent / 100};
+    if (!weft_course_plan(&out->course, memory, before, after)) {
+        return false;
     }
-    out->frames[0] = before->frames[0];
-    out->frames[1] = after->frames[0];
-    out->frame = delta_of_rows(&pair, &before->rows.items[WEFT_PROFILE_FRAME_ROW],
-                               &after->rows.items[WEFT_PROFILE_FRAME_ROW]);
-    out->gpu = delta_of_rows(&pair, &before->rows.items[WEFT_PROFILE_GPU_ROW],
-                             &after->rows.items[WEFT_PROFILE_GPU_ROW]);
-    for (size_t i = WEFT_PROFILE_FIRST_ZONE; i < after->rows.count; i++) {
-        const weft_profile_row *row = &after->rows.items[i];
-        out->zones.items[out->zones.count++] =
-            delta_of_rows(&pair, weft_profile_match(before, after, row), row);
+    if (!weft_unrest_measure(&judge.unrest, memory, &out->course)) {
+        return false;
     }
-    for (size_t i = WEFT_PROFILE_FIRST_ZONE; i < before->rows.count; i++) {
-        if (!weft_profile_match(after, before, &before->rows.items[i])) {
-            out->zones.items[out->zones.count++] =
-                delta_of_rows(&pair, &before->rows.items[i], NULL);
-        }
+    share_out_chances(&judge, after.items);
+    count_frames(out);
+    out->frame =
+        delta_of_row(&judge, after.items, &after.items->rows.items[WEFT_PROFILE_FRAME_ROW]);
+    out->gpu = delta_of_row(&judge, after.items, &after.items->rows.items[WEFT_PROFILE_GPU_ROW]);
+    if (!judge_zones(&judge, out, memory)) {
+        return false;
     }
-    for (size_t i = 0; i < out->zones.count; i++) {
-        out->counts[out->zones.items[i].shift]++;
+    if (!weft_array_sort(memory, &out->zones, compare_deltas, NULL)) {
+        return false;
     }
-    return weft_array_sort(memory, &out->zones, compare_deltas, NULL);
+    weft_comparison_conclude(out, least_percent);
+    return !out->reasons.failed;
 }
 
-size_t weft_comparison_slower(const weft_comparison *comparison) {
-    return comparison->counts[WEFT_SHIFT_SLOWER] + (comparison->frame.shift == WEFT_SHIFT_SLOWER) +
-           (comparison->gpu.shift == WEFT_SHIFT_SLOWER);
+bool weft_compare_runs(weft_comparison *out, weft_memory *memory, weft_runs before, weft_runs after,
+                       double least_percent) {
+    *out = (weft_comparison){.zones = out->zones,
+                             .reasons = {.memory = memory, .bytes = out->reasons.bytes},
+                             .course = out->course};
+    out->zones.count = out->reasons.bytes.count = 0;
+    return judge_runs(out, memory, before, after, least_percent) ||
+           weft_fail("cannot compare: out of memory");
+}
+
+void weft_comparison_release(weft_comparison *comparison) {
+    weft_memory *memory = comparison->reasons.memory;
+    if (memory) {
+        weft_array_release(memory, &comparison->zones);
+        weft_array_release(memory, &comparison->course.runs);
+        weft_buffer_release(&comparison->reasons);
+    }
+    *comparison = (weft_comparison){0};
 }

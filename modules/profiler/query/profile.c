@@ -1,4 +1,4 @@
-// Adds frames up into batches, from the totals that blocks carry. The cost is in names, not zones.
+// Adds frames up into bins, from the totals that blocks carry. The cost is in names, not zones.
 #include "query/profile.h"
 
 #include "base/error.h"
@@ -24,6 +24,9 @@ static weft_map_key key_of_profile_row(const weft_profile *profile, const weft_p
 
 const weft_profile_row *weft_profile_match(const weft_profile *profile, const weft_profile *other,
                                            const weft_profile_row *row) {
+    if (row - other->rows.items < WEFT_PROFILE_FIRST_ZONE) {
+        return &profile->rows.items[row - other->rows.items];
+    }
     const uint32_t *index = weft_map_find(&profile->by_name, key_of_profile_row(other, row));
     return index ? &profile->rows.items[*index] : NULL;
 }
@@ -63,59 +66,104 @@ static weft_profile_row *profile_row_for(weft_profile *profile, const weft_catal
     return &profile->rows.items[profile->row_of_site.items[site]];
 }
 
-static bool frame_is_profiled(const weft_frame_info *frame, bool gpu) {
-    return weft_frame_is_regular(frame) && !frame->gap &&
-           (!gpu || frame->gpu_state == WEFT_GPU_COMPLETE);
+// A damaged file can hold times whose sum would overflow.
+static int64_t add_times(int64_t a, int64_t b) {
+    return b > INT64_MAX - a ? INT64_MAX : a + WEFT_MAX(b, 0);
 }
 
-static bool add_frame_to_batch(weft_profile *profile, weft_frames one, bool gpu, size_t batch) {
+void weft_profile_bin_add(weft_profile_bin *sum, weft_profile_bin part) {
+    sum->ns = add_times(sum->ns, part.ns);
+    sum->self_ns = add_times(sum->self_ns, part.self_ns);
+    sum->calls += WEFT_MIN(part.calls, UINT32_MAX - sum->calls);
+    if (part.best_ns > 0 && (sum->best_ns == 0 || part.best_ns < sum->best_ns)) {
+        sum->best_ns = part.best_ns;
+    }
+}
+
+static void double_bin_width(weft_profile *profile) {
+    const size_t odd = profile->first_bin % 2;
+    for (size_t from = 1; from < profile->bin_count; from++) {
+        const size_t to = (from + odd) / 2;
+        if (to == from) {
+            continue;
+        }
+        for (size_t i = 0; i < profile->rows.count; i++) {
+            weft_profile_bin *bins = profile->rows.items[i].bins;
+            weft_profile_bin_add(&bins[to], bins[from]);
+            bins[from] = (weft_profile_bin){0};
+        }
+        for (int gpu = 0; gpu < 2; gpu++) {
+            profile->bin_frames[gpu][to] += profile->bin_frames[gpu][from];
+            profile->bin_frames[gpu][from] = 0;
+        }
+    }
+    profile->bin_count = (profile->bin_count + odd + 1) / 2;
+    profile->first_bin /= 2;
+    profile->bin_shift++;
+}
+
+static size_t make_bin_for_frame(weft_profile *profile, uint64_t number) {
+    if (!profile->bin_count) {
+        profile->first_bin = number;
+    }
+    while ((number >> profile->bin_shift) - profile->first_bin >= WEFT_PROFILE_BINS) {
+        double_bin_width(profile);
+    }
+    const size_t bin = (size_t)((number >> profile->bin_shift) - profile->first_bin);
+    profile->bin_count = bin + 1;
+    return bin;
+}
+
+static void end_frame_of_row(weft_profile_row *row, size_t bin) {
+    weft_profile_bin_add(&row->bins[bin],
+                         (weft_profile_bin){.ns = row->frame_ns, .best_ns = (float)row->frame_ns});
+    row->total_ns += (double)row->frame_ns;
+    row->frame_ns = 0;
+}
+
+static bool add_frame_to_bin(weft_profile *profile, weft_frames one, bool gpu, size_t bin) {
     const weft_frame_info *frame = &one.snapshot->frames.items[one.first];
+    const weft_catalog *catalog = one.snapshot->catalog;
     const weft_blocks blocks = gpu ? weft_frames_gpu_blocks(one) : weft_frames_blocks(one);
-    profile->rows.items[gpu].batch_ns[batch] +=
-        (double)(gpu ? frame->gpu_ns : frame->end - frame->begin);
+    profile->frames[gpu]++;
+    profile->bin_frames[gpu][bin]++;
+    profile->rows.items[gpu].frame_ns = gpu ? frame->gpu_ns : frame->end - frame->begin;
+    end_frame_of_row(&profile->rows.items[gpu], bin);
     for (size_t i = 0; i < blocks.count; i++) {
         for (uint32_t at = 0; at < blocks.items[i]->total_count; at++) {
             const weft_total *total = &blocks.items[i]->totals[at];
-            weft_profile_row *row =
-                profile_row_for(profile, one.snapshot->catalog, total->site, gpu);
+            weft_profile_row *row = profile_row_for(profile, catalog, total->site, gpu);
             if (!row) {
                 return false;
             }
-            row->batch_ns[batch] += (double)total->total_ns;
-            row->batch_self_ns[batch] += (double)total->self_ns;
-            row->calls += total->calls;
+            row->frame_ns = add_times(row->frame_ns, total->total_ns);
+            weft_profile_bin_add(&row->bins[bin], (weft_profile_bin){.self_ns = total->self_ns,
+                                                                     .calls = total->calls});
+        }
+    }
+    // A zone's time in the frame is known only after the last of its blocks.
+    for (size_t i = 0; i < blocks.count; i++) {
+        for (uint32_t at = 0; at < blocks.items[i]->total_count; at++) {
+            const uint32_t site = weft_catalog_canonical(catalog, blocks.items[i]->totals[at].site);
+            end_frame_of_row(&profile->rows.items[profile->row_of_site.items[site]], bin);
         }
     }
     return true;
 }
 
-static bool profile_cpu_or_gpu(weft_profile *profile, weft_frames frames, bool gpu) {
-    const weft_frame_info *all = frames.snapshot->frames.items;
-    size_t count = 0, sizes[WEFT_PROFILE_BATCHES] = {0};
+static bool add_frames_to_profile(weft_profile *profile, weft_frames frames) {
     for (size_t i = frames.first; i < frames.first + frames.count; i++) {
-        count += frame_is_profiled(&all[i], gpu);
-    }
-    // With two frames or more to a batch, work that alternates between frames is not noise.
-    const size_t batches = WEFT_MIN(WEFT_MAX(count / 2, count > 0), WEFT_PROFILE_BATCHES);
-    profile->frames[gpu] = count;
-    profile->batches[gpu] = batches;
-    for (size_t i = frames.first, seen = 0; seen < count; i++) {
-        if (frame_is_profiled(&all[i], gpu)) {
-            const size_t batch = seen++ * batches / count;
-            sizes[batch]++;
-            if (!add_frame_to_batch(profile, (weft_frames){frames.snapshot, i, 1}, gpu, batch)) {
-                return false;
-            }
+        const weft_frame_info *frame = &frames.snapshot->frames.items[i];
+        if (!weft_frame_is_regular(frame) || frame->gap) {
+            continue;
         }
-    }
-    for (size_t i = 0; count && i < profile->rows.count; i++) {
-        weft_profile_row *row = &profile->rows.items[i];
-        if (row->gpu == gpu) {
-            row->calls /= (double)count;
-            for (size_t batch = 0; batch < batches; batch++) {
-                row->batch_ns[batch] /= (double)sizes[batch];
-                row->batch_self_ns[batch] /= (double)sizes[batch];
-            }
+        const weft_frames one = {frames.snapshot, i, 1};
+        const size_t bin = make_bin_for_frame(profile, frame->number);
+        if (!add_frame_to_bin(profile, one, false, bin)) {
+            return false;
+        }
+        if (frame->gpu_state == WEFT_GPU_COMPLETE && !add_frame_to_bin(profile, one, true, bin)) {
+            return false;
         }
     }
     return true;
@@ -132,10 +180,12 @@ bool weft_profile_make(weft_profile *profile, weft_memory *memory, weft_frames f
     weft_map_clear(&profile->by_name);
     profile->rows.count = profile->names.bytes.count = 0;
     profile->names.failed = false;
+    profile->frames[0] = profile->frames[1] = profile->bin_count = profile->bin_shift = 0;
+    memset(profile->bin_frames, 0, sizeof profile->bin_frames);
     const bool made =
         add_profile_row(profile, &(weft_source){.channel = "", .name = "frame"}, 0, false) &&
         add_profile_row(profile, &(weft_source){.channel = "", .name = "GPU"}, 0, true) &&
-        profile_cpu_or_gpu(profile, frames, false) && profile_cpu_or_gpu(profile, frames, true);
+        add_frames_to_profile(profile, frames);
     if (!made) {
         weft_profile_release(profile);
     }

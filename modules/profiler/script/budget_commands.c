@@ -1,6 +1,8 @@
 // prof.budget.* and prof.compare, and the budgets that load with a level.
 #include "base/error.h"
 #include "capture/capture.h"
+#include "capture/compared_details.h"
+#include "capture/live_details.h"
 #include "overlay/diagnosis.h"
 #include "script/budget_file.h"
 #include "script/prof.h"
@@ -109,19 +111,29 @@ static int check_budgets(lua_State *lua) {
     return 1;
 }
 
+typedef struct weft_baseline {
+    weft_profile profile;
+    weft_side_details details[2]; // its own, and those of what it was last compared with
+} weft_baseline;
+
+static void release_baseline(weft_prof *prof, weft_baseline *baseline) {
+    weft_profile_release(&baseline->profile);
+    weft_memory_release(&prof->memory, baseline, sizeof *baseline);
+}
+
 void weft_prof_drop_baseline(weft_prof *prof) {
     if (prof->baseline) {
         if (prof->overlay) {
             weft_overlay_set_baseline(prof->overlay, NULL);
         }
-        weft_profile_release(prof->baseline);
-        weft_memory_release(&prof->memory, prof->baseline, sizeof *prof->baseline);
+        release_baseline(prof, prof->baseline);
         prof->baseline = NULL;
     }
 }
 
-static bool profile_capture_file(weft_profile *profile, weft_memory *memory, const char *path) {
+static bool read_baseline(weft_baseline *baseline, weft_memory *memory, const char *path) {
     weft_capture *capture = weft_capture_open(path, (weft_capture_options){0});
+    weft_profile *profile = &baseline->profile;
     weft_snapshot snapshot = {0};
     const bool made =
         capture && weft_snapshot_pin(&snapshot, &capture->history, (weft_range){0}) &&
@@ -129,6 +141,9 @@ static bool profile_capture_file(weft_profile *profile, weft_memory *memory, con
         (profile->frames[0] >= WEFT_FEWEST_COMPARED_FRAMES ||
          weft_fail("%s has %zu frames to compare, and %d are needed to tell a change from noise",
                    path, profile->frames[0], WEFT_FEWEST_COMPARED_FRAMES));
+    if (made) {
+        baseline->details[0].first = capture->details;
+    }
     weft_snapshot_release(&snapshot);
     weft_capture_close(capture);
     return made;
@@ -136,49 +151,70 @@ static bool profile_capture_file(weft_profile *profile, weft_memory *memory, con
 
 // A file that cannot be used leaves the baseline as it was.
 static bool load_baseline(weft_prof *prof, const char *path) {
-    weft_profile *profile = weft_memory_allocate_zeroed(&prof->memory, sizeof *profile);
-    if (!profile) {
+    weft_baseline *baseline = weft_memory_allocate_zeroed(&prof->memory, sizeof *baseline);
+    if (!baseline) {
         return weft_fail("cannot load %s: out of memory", path);
     }
-    if (weft_capture_save_wait() != 0 || !profile_capture_file(profile, &prof->memory, path)) {
-        weft_profile_release(profile);
-        weft_memory_release(&prof->memory, profile, sizeof *profile);
+    if (weft_capture_save_wait() != 0 || !read_baseline(baseline, &prof->memory, path)) {
+        release_baseline(prof, baseline);
         return false;
     }
     weft_prof_drop_baseline(prof);
-    prof->baseline = profile;
+    prof->baseline = baseline;
     if (prof->overlay) {
-        weft_overlay_set_baseline(prof->overlay, profile);
+        weft_overlay_set_baseline(prof->overlay, &baseline->profile);
     }
     return true;
 }
 
-static bool compare_with_baseline(weft_prof *prof, size_t *slower) {
-    weft_session *session = weft_session_hold();
+static bool profile_shown_frames(weft_prof *prof, weft_profile *out, weft_details *details) {
+    weft_session *session = weft_live_details_hold();
     if (!session) {
         return false;
     }
+    if (prof->capture) {
+        *details = prof->capture->details;
+    } else {
+        weft_live_details_copy(details);
+    }
     weft_snapshot snapshot = {0};
-    weft_profile now = {0};
-    weft_comparison comparison = {0};
     weft_frames frames;
-    const bool compared = pin_frames_to_judge(prof, session, &snapshot, &frames) &&
-                          weft_profile_make(&now, &prof->memory, frames) &&
-                          weft_compare_profiles(&comparison, &prof->memory, prof->baseline, &now,
-                                                WEFT_USUAL_CHANGE_PERCENT);
-    *slower = weft_comparison_slower(&comparison);
-    if (compared && now.frames[0] < WEFT_FEWEST_COMPARED_FRAMES) {
+    const bool made = pin_frames_to_judge(prof, session, &snapshot, &frames) &&
+                      weft_profile_make(out, &prof->memory, frames);
+    weft_snapshot_release(&snapshot);
+    weft_session_let_go();
+    return made;
+}
+
+static bool print_comparison_with_baseline(weft_prof *prof, const weft_profile *now,
+                                           weft_comparison_outcome *outcome) {
+    if (now->frames[0] < WEFT_FEWEST_COMPARED_FRAMES) {
         weft_buffer_printf(&prof->output,
                            "The baseline is loaded. Call prof.compare() once there are %d frames.",
                            WEFT_FEWEST_COMPARED_FRAMES);
-        *slower = SIZE_MAX;
-    } else if (compared) {
-        weft_comparison_print(&comparison, false, MOST_COMPARED_ROWS, &prof->output);
+        *outcome = WEFT_COMPARISON_CANNOT_TELL;
+        return true;
     }
-    weft_array_release(&prof->memory, &comparison.zones);
+    const weft_side_details *details = prof->baseline->details;
+    weft_comparison comparison = {0};
+    const bool compared =
+        weft_compare_runs(&comparison, &prof->memory, (weft_runs){&prof->baseline->profile, 1},
+                          (weft_runs){now, 1}, WEFT_USUAL_CHANGE_PERCENT);
+    if (compared) {
+        weft_comparison_check_details(&comparison, details);
+        weft_details_print_differences(details, &prof->output);
+        weft_comparison_print(&comparison, false, MOST_COMPARED_ROWS, &prof->output);
+        *outcome = weft_comparison_outcome_of(&comparison);
+    }
+    weft_comparison_release(&comparison);
+    return compared;
+}
+
+static bool compare_with_baseline(weft_prof *prof, weft_comparison_outcome *outcome) {
+    weft_profile now = {0};
+    const bool compared = profile_shown_frames(prof, &now, &prof->baseline->details[1].first) &&
+                          print_comparison_with_baseline(prof, &now, outcome);
     weft_profile_release(&now);
-    weft_snapshot_release(&snapshot);
-    weft_session_let_go();
     return compared;
 }
 
@@ -192,14 +228,14 @@ static int compare_command(lua_State *lua) {
         return luaL_error(lua, "there is no baseline yet; name a capture, as in "
                                "prof.compare(\"before.weft\")");
     }
-    size_t slower;
+    weft_comparison_outcome outcome = WEFT_COMPARISON_CANNOT_TELL;
     if ((!lua_isnoneornil(lua, 1) && !load_baseline(prof, weft_prof_check_text(lua, 1))) ||
-        !compare_with_baseline(prof, &slower)) {
+        !compare_with_baseline(prof, &outcome)) {
         return weft_prof_raise_last_error(lua);
     }
     weft_prof_print_output(lua, prof);
-    lua_pushboolean(lua, !slower);
-    return slower != SIZE_MAX;
+    lua_pushboolean(lua, outcome == WEFT_COMPARISON_PASSED);
+    return outcome != WEFT_COMPARISON_CANNOT_TELL;
 }
 
 const weft_command weft_budget_commands[] = {
@@ -221,8 +257,8 @@ const weft_command weft_budget_commands[] = {
      NULL},
     {{"prof.compare", "([path | false])",
       "Compares the frames since the level loaded with a capture.\nThat stays the baseline, for "
-      "prof.compare() and a column in bars, until false is given. It returns true if nothing is "
-      "slower.",
+      "prof.compare() and a column in bars, until false is given. It returns true if they pass, "
+      "false if something is slower, and nil if it cannot tell.",
       "prof.compare(\"run.weft\")"},
      compare_command,
      NULL},

@@ -19,10 +19,10 @@ typedef struct weft_prof {
     weft_overlay *overlay;
     weft_presets presets;
     weft_history *opened; // a capture that commands read in place of the live history, or NULL
-    struct weft_capture *capture;  // which owns `opened`
-    struct weft_profile *baseline; // for prof.compare, or NULL
-    bool has_budget_file;          // the budgets are from a file, and so go with the level
-    weft_buffer output;            // for a command's text, which an error must not leak
+    struct weft_capture *capture;   // which owns `opened`
+    struct weft_baseline *baseline; // for prof.compare, or NULL
+    bool has_budget_file;           // the budgets are from a file, and so go with the level
+    weft_buffer output;             // for a command's text, which an error must not leak
     weft_fiber spare_fibers[WEFT_SPARE_COROUTINE_FIBERS];
     size_t spare_fiber_count;
 } weft_prof;

@@ -207,6 +207,14 @@ static void a_baseline_gives_bars_a_delta_column(void **state) {
     assert_non_null(strstr(line_of("paint"), "+0.0%"));
     assert_non_null(strstr(line_of("sprite"), "new"));
     assert_no_text_overlaps();
+    // These frames are as fast as the baseline's on the whole, but too uneven to show it.
+    for (int i = 0; i < 600; i++) {
+        play(1, (1 + i * i * 37 % 41) * MS / 10);
+    }
+    draw();
+    assert_non_null(strstr(line_of("think"), "%?"));
+    assert_null(strstr(line_of("paint"), "%?"));
+    assert_no_text_overlaps();
     weft_overlay_set_baseline(screen.overlay, NULL);
     draw();
     assert_false(shows("against baseline"));

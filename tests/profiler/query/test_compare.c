@@ -1,55 +1,11 @@
-// Comparing runs: figures worked out by hand, and how often made-up pairs are judged rightly.
-// WEFT_RUNS sets the number of games of each kind, and WEFT_SEED the first seed.
-#include "query/compare.h"
-#include "session/session.h"
+// Comparing runs: verdicts and figures that are worked out by hand.
+#include "capture/compared_details.h"
+#include "tests/profiler/support/compared.h"
 #include "tests/profiler/support/scripted.h"
 
+#include <weft/explain.h>
+
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#define MS INT64_C(1000000)
-
-static weft_memory memory;
-static weft_profile before, after;
-static weft_comparison comparison;
-static int64_t now;
-
-static void start_run(void) {
-    scripted_start((weft_config){.memory_budget = 8 << 20});
-    now = 0;
-    weft_frame();
-}
-
-static void finish_run(weft_profile *out) {
-    weft_snapshot snapshot = {0};
-    assert_true(weft_snapshot_pin(&snapshot, &weft_session_hold()->history, (weft_range){0}));
-    weft_session_let_go();
-    assert_true(weft_profile_make(out, &memory, weft_frames_all(&snapshot)));
-    weft_snapshot_release(&snapshot);
-    assert_int_equal(scripted_teardown(NULL), 0);
-}
-
-static void run_zone(const char *name, double ns, uint32_t style) {
-    const weft_zone zone =
-        weft_zone_begin(&(weft_source){.channel = "game", .name = name, .style = style});
-    at(now += (int64_t)ns);
-    weft_zone_end(zone);
-}
-
-static void compare(double least_percent) {
-    assert_true(weft_compare_profiles(&comparison, &memory, &before, &after, least_percent));
-}
-
-static const weft_delta *delta_of(const char *name) {
-    for (size_t i = 0; i < comparison.zones.count; i++) {
-        if (strcmp(comparison.zones.items[i].name, name) == 0) {
-            return &comparison.zones.items[i];
-        }
-    }
-    fail_msg("%s is not listed", name);
-    abort();
-}
 
 static void critical_values_match_the_printed_tables(void **state) {
     (void)state;
@@ -81,18 +37,18 @@ static void record_steady_run(weft_profile *out, bool second, int frames) {
     run_zone("load", 900 * MS, 0);
     weft_hitch_excuse();
     weft_frame();
-    finish_run(out);
+    finish_run(out, 0);
 }
 
 static void zones_match_by_name_and_each_gets_its_verdict(void **state) {
     (void)state;
-    record_steady_run(&before, false, 40);
-    record_steady_run(&after, true, 80);
-    compare(5);
+    record_steady_run(runs_before, false, 40);
+    record_steady_run(runs_after, true, 80);
+    compare_runs(1, 1, 5);
     static const char *const verdicts[][2] = {
-        {"slower", "slower"}, {"faster", "faster"},  {"added", "new"}, {"removed", "vanished"},
-        {"same", "same"},     {"slight", "same"},    {"tiny", "same"}, {"hitched", "same"},
-        {"rare", "same"},     {"vsync", "unjudged"},
+        {"slower", "slower"},    {"faster", "faster"},  {"added", "new"}, {"removed", "vanished"},
+        {"same", "same"},        {"slight", "same"},    {"tiny", "same"}, {"hitched", "same"},
+        {"rare", "cannot tell"}, {"vsync", "unjudged"},
     };
     assert_int_equal(comparison.zones.count, WEFT_COUNT_OF(verdicts));
     for (size_t i = 0; i < WEFT_COUNT_OF(verdicts); i++) {
@@ -104,145 +60,329 @@ static void zones_match_by_name_and_each_gets_its_verdict(void **state) {
     assert_int_equal((int64_t)delta_of("rare")->ns[0], 1 * MS);
     assert_int_equal(comparison.frame.shift, WEFT_SHIFT_SLOWER);
     assert_int_equal(comparison.gpu.shift, WEFT_SHIFT_UNJUDGED);
-    compare(3);
+    compare_runs(1, 1, 3);
     assert_int_equal(delta_of("slight")->shift, WEFT_SHIFT_SLOWER);
-    record_steady_run(&after, true, 9);
-    compare(5);
+    record_steady_run(runs_after, true, 9);
+    compare_runs(1, 1, 5);
     assert_int_equal(delta_of("slower")->shift, WEFT_SHIFT_UNJUDGED);
-    assert_int_equal(weft_comparison_slower(&comparison), 0);
+    assert_int_equal(weft_comparison_outcome_of(&comparison), WEFT_COMPARISON_CANNOT_TELL);
 }
 
-// Batches of 1 to 20 ms, clamped to 3 to 18, have squares that sum to 565. Each run's variance is
-// then 565 / (16 * 15), with 30 degrees of freedom between them, and there are 3 rows.
-static void the_noise_is_that_of_yuens_test(void **state) {
+// Frame `at` of a scene that is five times as heavy from frame 150 on.
+static double step_ns(int at) {
+    return at < 150 ? 2e6 : 10e6;
+}
+
+// Plays the scene's frames from `first` up to `end`.
+static void record_step(weft_profile *out, int first, int end, double factor) {
+    start_run();
+    for (int at = first; at < end; at++) {
+        run_zone("solve", factor * step_ns(at), 0);
+        weft_frame();
+    }
+    finish_run(out, 0);
+}
+
+static void assert_reason(const char *part) {
+    const char *reason = weft_comparison_next_reason(&comparison, NULL);
+    assert_non_null(reason);
+    if (!strstr(reason, part)) {
+        fail_msg("\"%s\" lacks \"%s\"", reason, part);
+    }
+}
+
+static void a_replay_that_is_twice_as_slow_fails(void **state) {
+    (void)state;
+    record_step(runs_before, 0, 300, 1);
+    record_step(runs_after, 0, 300, 2);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_FAILED);
+    assert_string_equal(verdict_on("solve"), "slower");
+    assert_string_equal(weft_delta_percent(delta_of("solve")).text, "+100%");
+    assert_reason("frame is slower (+100%)");
+    record_step(runs_after, 0, 300, 1);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_PASSED);
+    assert_string_equal(verdict_on("solve"), "same");
+    assert_null(weft_comparison_next_reason(&comparison, NULL));
+}
+
+static void replays_pair_whatever_their_lengths_and_first_frames(void **state) {
+    (void)state;
+    static const int spans[][2] = {{0, 200}, {0, 120}, {0, 700}, {61, 300}, {-45, 300}, {90, 420}};
+    record_step(runs_before, 0, 300, 1);
+    for (size_t i = 0; i < WEFT_COUNT_OF(spans); i++) {
+        record_step(runs_after, spans[i][0], spans[i][1], 1);
+        assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_PASSED);
+        record_step(runs_after, spans[i][0], spans[i][1], 1.1);
+        assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_FAILED);
+        assert_string_equal(weft_delta_percent(delta_of("solve")).text, "+10.0%");
+    }
+}
+
+// Moved along, this ramp is itself times a constant, so only the numbers can line it up.
+static void a_run_that_lost_its_first_frames_pairs_by_number(void **state) {
     (void)state;
     for (int run = 0; run < 2; run++) {
         start_run();
-        for (int frame = 0; frame < 40; frame++) {
-            const int batch = frame / 2;
-            run_zone("ramp", (batch + 1 + 6 * run) * 1e6, 0);
+        for (int frame = 1; frame <= 300; frame++) {
+            run_zone("grow", 1e6 * pow(10, frame / 300.0), 0);
             weft_frame();
         }
-        finish_run(run ? &after : &before);
+        finish_run(run ? runs_after : runs_before, run ? 100 : 0);
     }
-    compare(5);
-    assert_float_equal(delta_of("ramp")->ns[0] / 1e6, 10.5, 1e-6);
-    assert_float_equal(delta_of("ramp")->noise_ns / 1e6,
-                       weft_student_critical(30, 0.01 / 3) * sqrt(2 * 565.0 / 240), 1e-4);
-    assert_int_equal(delta_of("ramp")->shift, WEFT_SHIFT_SAME);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_PASSED);
+    assert_int_equal(comparison.compared_frames[0], 201);
+    assert_string_equal(weft_delta_percent(delta_of("grow")).text, "+0.0%");
 }
 
-// ---- Made-up games ----
-
-enum { ZONES = 30, FRAMES = 300 };
-
-typedef struct noise_kind {
-    const char *name;
-    double drift;        // the deviation of a load that all zones share, and that changes slowly
-    double spike_chance; // for each call
-} noise_kind;
-
-static double draw_unit(uint64_t *state) {
-    uint64_t value = *state += 0x9e3779b97f4a7c15u;
-    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9u;
-    value = (value ^ value >> 27) * 0x94d049bb133111ebu;
-    return (double)((value ^ value >> 31) >> 11) / (double)((uint64_t)1 << 53);
+static void a_run_that_covers_little_of_the_other_cannot_pass(void **state) {
+    (void)state;
+    record_step(runs_before, 0, 300, 1);
+    record_step(runs_after, 0, 63, 1);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_CANNOT_TELL);
+    assert_reason("only 63 of the 300 frames before");
+    record_step(runs_after, 0, 63, 2);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_FAILED);
 }
 
-// About normal, with a deviation of 1.
-static double draw_wobble(uint64_t *state) {
-    double sum = -1.5;
-    for (int i = 0; i < 3; i++) {
-        sum += draw_unit(state);
-    }
-    return 2 * sum;
-}
-
-// Zones take from 20 us to 2 ms, with 3% to 15% of jitter. Every sixth runs in a random tenth of
-// the frames. A spike takes 2 to 6 times as long. Zone 0 takes `factor` times its usual.
-static void record_made_up_run(weft_profile *out, noise_kind kind, uint64_t game, uint64_t run,
-                               double factor) {
-    char names[ZONES][16];
-    double usual_ns[ZONES], jitter[ZONES];
-    uint64_t random = game << 32;
-    for (int zone = 0; zone < ZONES; zone++) {
-        snprintf(names[zone], sizeof names[zone], "z%d", zone);
-        usual_ns[zone] = 20000 * pow(100, draw_unit(&random)) * (zone ? 1 : factor);
-        jitter[zone] = 0.03 + 0.12 * draw_unit(&random);
-    }
-    random = game << 32 | run;
-    double load = draw_wobble(&random);
+// Frames 1 to 5000 need bins of 64. Frame n takes n us, and 1 + ... + 63 is 2016.
+static void a_long_run_fits_the_same_bins(void **state) {
+    (void)state;
     start_run();
-    for (int frame = 0; frame < FRAMES; frame++) {
-        load = 0.8 * load + 0.6 * draw_wobble(&random);
-        for (int zone = 0; zone < ZONES; zone++) {
-            double ns = usual_ns[zone] * (1 + kind.drift * load);
-            ns *= 1 + jitter[zone] * draw_wobble(&random);
-            ns *= draw_unit(&random) < kind.spike_chance ? 2 + 4 * draw_unit(&random) : 1;
-            if (zone % 6 != 5 || draw_unit(&random) < 0.1) {
-                run_zone(names[zone], ns, 0);
-            }
+    for (int frame = 1; frame <= 5000; frame++) {
+        run_zone("grow", frame * 400.0, 0);
+        run_zone("grow", frame * 600.0, 0);
+        weft_frame();
+    }
+    finish_run(runs_before, 0);
+    assert_int_equal(runs_before->frames[0], 5000);
+    assert_int_equal(runs_before->bin_count, 79);
+    const weft_profile_bin *bins = runs_before->rows.items[WEFT_PROFILE_FIRST_ZONE].bins;
+    assert_int_equal(bins[0].ns, 2016000);
+    assert_int_equal(bins[1].self_ns, 2016000 + 64 * 64000);
+    assert_int_equal(bins[1].calls, 128);
+    assert_int_equal((int64_t)bins[1].best_ns, 64000);
+    assert_int_equal(runs_before->bin_frames[0][78], 5001 - 78 * 64);
+}
+
+// Batches of 1 to 20 ms, clamped to 3 to 18, have squares that sum to 565. Each run's variance is
+// then 565 / (16 * 15), with 30 degrees of freedom between them.
+static void the_unpaired_error_is_that_of_yuens_test(void **state) {
+    (void)state;
+    weft_series sides[2] = {{.count = 20}, {.count = 20}};
+    for (int i = 0; i < 20; i++) {
+        sides[0].values[i] = i + 1;
+        sides[1].values[i] = 26 - i;
+        sides[0].weights[i] = sides[1].weights[i] = 2;
+    }
+    const weft_estimate estimate = weft_estimate_unpaired(sides, true);
+    assert_float_equal(estimate.levels[0], 10.5, 1e-5);
+    assert_float_equal(estimate.levels[1], 16.5, 1e-5);
+    assert_float_equal(estimate.error, sqrt(2 * 565.0 / 240), 1e-5);
+    assert_float_equal(estimate.degrees, 30, 1e-5);
+}
+
+static void runs_of_unlike_length_with_no_course_are_compared_whole(void **state) {
+    (void)state;
+    uint64_t random = 1;
+    for (int run = 0; run < 2; run++) {
+        start_run();
+        for (int frame = 0; frame < (run ? 900 : 200); frame++) {
+            run_zone("work", (run ? 1.2e6 : 1e6) * (1 + 0.1 * draw_wobble(&random)), 0);
+            weft_frame();
+        }
+        finish_run(run ? runs_after : runs_before, 0);
+    }
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_FAILED);
+    assert_false(comparison.paired);
+    assert_int_equal(comparison.compared_frames[1], 900);
+}
+
+// 60 frames of 10 ms of "steady", and of "noisy", whose calls take from 0 to twice `call_ns`.
+static void record_noisy(weft_profile *out, uint64_t seed, int calls, double call_ns) {
+    start_run();
+    for (int frame = 0; frame < 60; frame++) {
+        const double ns = 2 * call_ns * draw_unit(&seed);
+        run_zone("steady", 10 * MS, 0);
+        for (int call = 0; call < calls; call++) {
+            run_zone("noisy", ns, 0);
         }
         weft_frame();
     }
-    finish_run(out);
+    finish_run(out, 0);
 }
 
-static int setting(const char *name, int otherwise) {
-    const char *value = getenv(name);
-    return value ? (int)strtol(value, NULL, 10) : otherwise;
-}
-
-static void false_alarms_are_rare_and_a_tenth_slower_is_found(void **state) {
+static void an_undecided_zone_stops_a_pass_only_if_it_matters_to_the_frame(void **state) {
     (void)state;
-    static const noise_kind kinds[] = {
-        {"jitter", 0, 0}, {"jitter, spikes", 0, 0.003}, {"jitter, spikes, drift", 0.02, 0.003}};
-    const int games = setting("WEFT_RUNS", 150), first_seed = setting("WEFT_SEED", 1);
-    int all_alarms = 0, all_found = 0;
-    printf("noise                  pairs  false alarms  with no least change  10%% found\n");
-    for (size_t kind = 0; kind < WEFT_COUNT_OF(kinds); kind++) {
-        int alarms[2] = {0}, found = 0;
-        for (int game = first_seed; game < first_seed + games; game++) {
-            record_made_up_run(&before, kinds[kind], (uint64_t)game, 1, 1);
-            record_made_up_run(&after, kinds[kind], (uint64_t)game, 2, 1);
-            for (int strict = 0; strict < 2; strict++) {
-                compare(strict ? 0 : WEFT_USUAL_CHANGE_PERCENT);
-                alarms[strict] += comparison.counts[WEFT_SHIFT_SAME] != ZONES ||
-                                  comparison.frame.shift != WEFT_SHIFT_SAME;
-            }
-            record_made_up_run(&after, kinds[kind], (uint64_t)game, 3, 1.1);
-            compare(WEFT_USUAL_CHANGE_PERCENT);
-            found += delta_of("z0")->shift == WEFT_SHIFT_SLOWER;
-        }
-        printf("%-22s %5d %13d %21d %10d\n", kinds[kind].name, games, alarms[0], alarms[1], found);
-        assert_true(100 * alarms[0] <= 5 * games && 100 * alarms[1] <= 5 * games);
-        all_alarms += alarms[0];
-        all_found += found;
+    record_noisy(runs_before, 1, 1, 1e5);
+    record_noisy(runs_after, 2, 1, 1e5);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_PASSED);
+    assert_string_equal(verdict_on("noisy"), "cannot tell");
+    record_noisy(runs_before, 1, 1, 2e7);
+    record_noisy(runs_after, 2, 1, 2e7);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_CANNOT_TELL);
+    assert_true(delta_of("noisy")->stops_pass);
+    assert_string_equal(verdict_on("steady"), "same");
+    assert_reason("could be slower by as much as");
+}
+
+static void more_calls_decide_what_noisy_times_cannot(void **state) {
+    (void)state;
+    record_noisy(runs_before, 1, 10, 1e4);
+    record_noisy(runs_after, 2, 12, 1e4);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_FAILED);
+    assert_int_equal(delta_of("noisy")->decided_by, WEFT_READING_CALLS);
+    assert_reason("game/noisy is slower, with more calls");
+}
+
+static void the_same_work_in_more_calls_is_no_slower(void **state) {
+    (void)state;
+    record_noisy(runs_before, 1, 10, 1e4);
+    record_noisy(runs_after, 1, 20, 5e3);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_PASSED);
+    assert_string_equal(verdict_on("noisy"), "same");
+    assert_int_equal(delta_of("noisy")->calls_shift, WEFT_SHIFT_SLOWER);
+}
+
+// 200 frames of one zone, which takes `usual_ns` but for `other_ns` in every `every`th frame from
+// `first` up to `end`.
+static void record_uneven(weft_profile *out, double usual_ns, double other_ns, int first, int end,
+                          int every) {
+    start_run();
+    for (int frame = 0; frame < 200; frame++) {
+        const bool other = frame >= first && frame < end && frame % every == 0;
+        run_zone("work", other ? other_ns : usual_ns, 0);
+        weft_frame();
     }
-    printf("%-22s %5d %13d %21s %10d\n", "all", 3 * games, all_alarms, "", all_found);
-    assert_true(100 * all_found >= 95 * 3 * games);
+    finish_run(out, 0);
 }
 
-static int setup(void **state) {
+static void a_slowdown_in_some_of_the_frames_never_passes(void **state) {
     (void)state;
-    weft_memory_init(&memory, NULL, SIZE_MAX);
-    return 0;
+    record_uneven(runs_before, 1e6, 1e6, 0, 0, 1);
+    record_uneven(runs_after, 1e6, 3e6, 0, 200, 4);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_FAILED);
+    record_uneven(runs_after, 1e6, 2e6, 100, 200, 1);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_FAILED);
+    record_uneven(runs_after, 1e6, 5e6, 181, 200, 1);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_CANNOT_TELL);
 }
 
-static int teardown(void **state) {
+static void work_that_is_only_spread_more_evenly_is_the_same(void **state) {
     (void)state;
-    weft_profile_release(&before);
-    weft_profile_release(&after);
-    weft_array_release(&memory, &comparison.zones);
-    return atomic_load(&memory.used) ? -1 : 0;
+    record_uneven(runs_before, 1e6, 3e6, 0, 200, 2);
+    record_uneven(runs_after, 2e6, 2e6, 0, 0, 1);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_PASSED);
+    assert_string_equal(verdict_on("work"), "same");
+}
+
+static void record_levels(weft_profile *runs, const double ms[MOST_RUNS]) {
+    for (size_t i = 0; i < MOST_RUNS; i++) {
+        record_uneven(&runs[i], ms[i] * 1e6, 0, 0, 0, 1);
+    }
+}
+
+// Each side's runs have a variance of 0.5, so the error of the difference is sqrt(0.2). The frame
+// and the zone share a chance of 1%.
+static void several_runs_give_the_noise_between_runs(void **state) {
+    (void)state;
+    record_levels(runs_before, (const double[]){9, 10, 11, 10, 10});
+    record_levels(runs_after, (const double[]){11, 10, 9, 10, 10});
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_FAILED);
+    assert_int_equal(compare_runs(5, 5, 5), WEFT_COMPARISON_PASSED);
+    assert_string_equal(verdict_on("work"), "cannot tell");
+    assert_float_equal(delta_of("work")->noise_ns / 1e6, 3.833 * sqrt(0.2), 1e-3);
+    assert_float_equal(delta_of("work")->worst_ns / 1e6, 1.860 * sqrt(0.2), 1e-3);
+    record_levels(runs_after, (const double[]){14, 13, 12, 13, 13});
+    assert_int_equal(compare_runs(5, 5, 5), WEFT_COMPARISON_FAILED);
+    record_levels(runs_after, (const double[]){20, 10, 3, 12, 5});
+    assert_int_equal(compare_runs(5, 5, 5), WEFT_COMPARISON_CANNOT_TELL);
+}
+
+static void runs_in_turns_cancel_a_machine_that_slows_down(void **state) {
+    (void)state;
+    record_levels(runs_before, (const double[]){10, 14, 18, 24, 30});
+    record_levels(runs_after, (const double[]){11, 15.5, 19.7, 26.4, 33.1});
+    assert_int_equal(compare_runs(5, 5, 5), WEFT_COMPARISON_FAILED);
+    record_levels(runs_after, (const double[]){10.1, 13.9, 18, 24.2, 29.9});
+    assert_int_equal(compare_runs(5, 5, 5), WEFT_COMPARISON_PASSED);
+    assert_string_equal(verdict_on("work"), "same");
+}
+
+// 1 ms of "common", and 9 ms of the other, which may have a child that takes 8 of them.
+static void record_program(weft_profile *out, const char *other, const char *child) {
+    start_run();
+    for (int frame = 0; frame < 20; frame++) {
+        run_zone("common", 1 * MS, 0);
+        run_zone(other, 1 * MS, 0);
+        if (child) {
+            const weft_zone parent = open_zone(other);
+            run_zone(child, 8 * MS, 0);
+            weft_zone_end(parent);
+        } else {
+            run_zone(other, 8 * MS, 0);
+        }
+        weft_frame();
+    }
+    finish_run(out, 0);
+}
+
+static void different_programs_cannot_be_told_apart_by_speed(void **state) {
+    (void)state;
+    record_program(runs_before, "chess", NULL);
+    record_program(runs_after, "golf", NULL);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_CANNOT_TELL);
+    assert_reason("90% of the time before is in zones that vanished, and 90% after");
+}
+
+static void a_new_zone_inside_an_old_one_is_the_same_program(void **state) {
+    (void)state;
+    record_program(runs_before, "chess", NULL);
+    record_program(runs_after, "chess", "search");
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_PASSED);
+    assert_string_equal(verdict_on("search"), "new");
+}
+
+// Before and after, 2 of 12 ms are in a zone that the other side lacks.
+static void another_program_matters_only_if_its_zones_differ_too(void **state) {
+    (void)state;
+    static weft_side_details sides[2];
+    for (int side = 0; side < 2; side++) {
+        weft_details_set(&sides[side].first, "program", side ? "editor" : "game");
+        start_run();
+        for (int frame = 0; frame < 20; frame++) {
+            run_zone("engine", 10 * MS, 0);
+            run_zone(side ? "gizmos" : "enemies", 2 * MS, 0);
+            weft_frame();
+        }
+        finish_run(side ? runs_after : runs_before, 0);
+    }
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_COMPARISON_PASSED);
+    weft_comparison_check_details(&comparison, sides);
+    assert_int_equal(weft_comparison_outcome_of(&comparison), WEFT_COMPARISON_CANNOT_TELL);
+    assert_reason("not of one program: \"game\" before, \"editor\" after");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(critical_values_match_the_printed_tables),
         cmocka_unit_test(zones_match_by_name_and_each_gets_its_verdict),
-        cmocka_unit_test(the_noise_is_that_of_yuens_test),
-        cmocka_unit_test(false_alarms_are_rare_and_a_tenth_slower_is_found),
+        cmocka_unit_test(a_replay_that_is_twice_as_slow_fails),
+        cmocka_unit_test(replays_pair_whatever_their_lengths_and_first_frames),
+        cmocka_unit_test(a_run_that_lost_its_first_frames_pairs_by_number),
+        cmocka_unit_test(a_run_that_covers_little_of_the_other_cannot_pass),
+        cmocka_unit_test(a_long_run_fits_the_same_bins),
+        cmocka_unit_test(the_unpaired_error_is_that_of_yuens_test),
+        cmocka_unit_test(runs_of_unlike_length_with_no_course_are_compared_whole),
+        cmocka_unit_test(an_undecided_zone_stops_a_pass_only_if_it_matters_to_the_frame),
+        cmocka_unit_test(more_calls_decide_what_noisy_times_cannot),
+        cmocka_unit_test(the_same_work_in_more_calls_is_no_slower),
+        cmocka_unit_test(a_slowdown_in_some_of_the_frames_never_passes),
+        cmocka_unit_test(work_that_is_only_spread_more_evenly_is_the_same),
+        cmocka_unit_test(several_runs_give_the_noise_between_runs),
+        cmocka_unit_test(runs_in_turns_cancel_a_machine_that_slows_down),
+        cmocka_unit_test(different_programs_cannot_be_told_apart_by_speed),
+        cmocka_unit_test(a_new_zone_inside_an_old_one_is_the_same_program),
+        cmocka_unit_test(another_program_matters_only_if_its_zones_differ_too),
     };
-    return cmocka_run_group_tests(tests, setup, teardown);
+    return cmocka_run_group_tests(tests, compared_setup, compared_teardown);
 }

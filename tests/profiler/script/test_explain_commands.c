@@ -1,6 +1,7 @@
 // prof.explain, prof.hitch, prof.budget and prof.compare.
 #include "tests/profiler/support/lua_host.h"
 
+#include <weft/capture.h>
 #include <weft/explain.h>
 
 #include <string.h>
@@ -100,10 +101,14 @@ static void the_live_game_is_compared_with_a_saved_baseline(void **state) {
             "same(prof.compare(USER .. '/base.weft'), true)\n"
             "prof.hitch.excuse() play(3, 3) same(prof.compare(), nil) play(30, 3)");
     run_lua_failing("prof.compare(USER .. '/junk')", "junk");
+    assert_int_equal(weft_capture_set_detail("level", "other"), 0);
+    run_lua("same(prof.compare(), false) holds(OUTPUT, 'level    -       other')");
     run_lua("same(prof.compare(), false) holds(OUTPUT, 'slower  lua/think  2.00 ms  3.00 ms')\n"
             "prof.compare(false)");
     run_lua_failing("prof.compare()", "no baseline yet");
-    run_lua("prof.compare(USER .. '/base.weft')");
+    run_lua("prof.save(USER .. '/other.weft') prof.compare(USER .. '/other.weft')");
+    assert_int_equal(weft_capture_set_detail("level", "third"), 0);
+    run_lua("same(prof.compare(), nil) holds(OUTPUT, 'not of one level')");
 }
 
 #define PLAYING_TEST(test) cmocka_unit_test_setup_teardown(test, setup, lua_host_teardown)

@@ -74,11 +74,12 @@ static size_t explain_and_compare(weft_frames frames, weft_memory *memory) {
     weft_profile profile = {0};
     weft_comparison comparison = {0};
     if (weft_profile_make(&profile, memory, frames) &&
-        weft_compare_profiles(&comparison, memory, &profile, &profile, 0)) {
+        weft_compare_runs(&comparison, memory, (weft_runs){&profile, 1}, (weft_runs){&profile, 1},
+                          0)) {
         weft_comparison_print(&comparison, true, SIZE_MAX, &text);
     }
     const size_t count = text.bytes.count;
-    weft_array_release(memory, &comparison.zones);
+    weft_comparison_release(&comparison);
     weft_profile_release(&profile);
     weft_findings_release(&findings, memory);
     weft_buffer_release(&text);

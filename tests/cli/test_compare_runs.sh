@@ -1,0 +1,87 @@
+#!/usr/bin/env bash
+# weft compare as a gate: its three outcomes, folders of runs, and the details that differ.
+# shellcheck disable=SC2317 # functions are called through check
+# shellcheck source=tests/cli/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+# record FILE ZONE JQ: 60 frames of one zone, whose microseconds in frame $n the expression gives.
+record() {
+    jq -n --arg name "$2" "def us(\$n): $3;"'
+        [foreach range(62) as $n (0; . + us($n); {$n, ts: (. - us($n))}) |
+         {ph: "i", pid: 1, tid: 1, name: "frame", ts},
+         if .n == 61 then empty else {ph: "X", pid: 1, tid: 1, cat: "game", $name, ts, dur: us(.n)} end]' \
+        >"$WORK/trace.json"
+    "$WEFT" import "$WORK/trace.json" --frame-mark frame -o "$WORK/$1" >/dev/null ||
+        bail_out "$1 is imported"
+}
+
+# ends STATUS OUTCOME LINE BEFORE AFTER: the status, the JSON and the text agree.
+ends() {
+    local text reason sides=("$WORK/$4" "$WORK/$5")
+    text=$("$WEFT" compare "${sides[@]}" --check 2>/dev/null)
+    same "$?" "$1" || return
+    grep -qE -- "$3" <<<"$text" || same "$text" "$3" || return
+    "$WEFT" compare "${sides[@]}" --check --json >"$WORK/result.json" 2>/dev/null
+    same "$?" "$1" || return
+    same "$(jq -r '"\(.outcome) \(.reasons == [])"' "$WORK/result.json")" \
+        "$2 $([[ $1 == 0 ]] && echo true || echo false)" || return
+    while read -r reason; do
+        grep -qF -- "$reason" <<<"$text" || same "$text" "$reason" || return
+    done < <(jq -r '.reasons[]' "$WORK/result.json")
+}
+
+# shellcheck disable=SC2016 # the dollars are jq's
+{
+    record replay.weft solve 'if $n < 30 then 2000 else 10000 end'
+    record doubled.weft solve 'if $n < 30 then 4000 else 20000 end'
+    record other.weft paint 'if $n < 30 then 4000 else 20000 end'
+    record noisy.weft solve '1000 + $n * $n * 7919 % 9000'
+    record noisy_again.weft solve '1000 + $n * $n * $n * 613 % 9000'
+}
+check "a replay passes against itself" ends 0 passed '^Passed' replay.weft replay.weft
+check "and fails when twice as slow" ends 1 failed '^slower +game/solve .*\+100%' replay.weft doubled.weft
+check "noise that could hide a slowdown cannot tell" \
+    ends 2 cannot_tell '^cannot tell +game/solve' noisy.weft noisy_again.weft
+check "nor can two programs, though one is slower" \
+    ends 2 cannot_tell 'zones that vanished' replay.weft other.weft
+check "which is no error without --check" \
+    prints '^Cannot tell' compare "$WORK/replay.weft" "$WORK/other.weft"
+
+mkdir "$WORK"/{before,again,slower,empty,damaged}
+for run in 1 2 3; do
+    record "before/$run.weft" solve $((9900 + 100 * run))
+    record "again/run $run.WEFT" solve $((10300 - 100 * run))
+    record "slower/$run.Weft" solve $((13300 - 100 * run))
+done
+touch "$WORK"/{before/notes.txt,before/._1.weft,empty/weft,empty/run.weft.txt}
+cp "$WORK/before/1.weft" "$WORK/damaged" && echo junk >"$WORK/damaged/2.weft"
+check "folders of runs pass" ends 0 passed '^180 frames before, 180 after, in 3 and 3 runs' before again/
+check "and fail" ends 1 failed '^slower +game/solve +10.1 ms +13.1 ms' before slower
+check "a capture is compared with a folder" \
+    gives '[.before_runs, .after_runs, .outcome]' '[1,3,"failed"]' compare "$WORK/before/1.weft" "$WORK/slower"
+check "--frames applies to each run" \
+    gives '[.before_frames, .after_frames]' '[60,60]' compare "$WORK/before" "$WORK/again" --frames 1-20
+check "a folder with no runs is refused" refuses "empty has no runs" compare "$WORK/before" "$WORK/empty"
+check "so is one with a damaged run" refuses "damaged/2.weft" compare "$WORK/damaged" "$WORK/again"
+check "and one that is missing" refuses "nowhere" compare "$WORK/nowhere" "$WORK/again"
+
+# play PROGRAM LEVEL FILE
+play() {
+    WEFT_ASSETS=$PWD/assets "$1" --headless --level "$2" --size 64x64 --frames 14 \
+        --user-dir "$USER_DIR" --capture "$WORK/$3" >"$GAME_LOG" 2>&1 || bail_out "$2 plays"
+}
+
+mkdir "$WORK/mixed" && cp "$GAME" "$WORK/renamed"
+play "$GAME" swarm mixed/1.weft
+play "$GAME" fireworks mixed/2.weft
+play "$WORK/renamed" swarm renamed.weft
+check "two levels cannot tell, and are named" \
+    ends 2 cannot_tell '^level +swarm +fireworks' mixed/1.weft mixed/2.weft
+check "as they are within one folder" \
+    gives '[.outcome, .differing_details.level.before]' '["cannot_tell","swarm | fireworks"]' \
+    compare "$WORK/mixed" "$WORK/mixed/1.weft"
+check "a renamed program is compared, and the date is no difference" \
+    gives '[.differing_details, (.reasons | map(select(test("not of one"))))]' \
+    '[{"program":{"before":"weft-game","after":"renamed"}},[]]' \
+    compare "$WORK/mixed/1.weft" "$WORK/renamed.weft"
+finish

@@ -19,8 +19,8 @@ typedef struct merged_runs {
     double relative_variance; // between the runs of one side, as a share of its level
 } merged_runs;
 
-static merged_runs merge_runs(const weft_course *course, const weft_profile *owner,
-                              const weft_profile_row *row, weft_reading reading, bool trims) {
+static merged_runs merge_side_runs(const weft_course *course, const weft_profile *owner,
+                                   const weft_profile_row *row, weft_reading reading, bool trims) {
     merged_runs merged = {.trims = trims};
     double sums[2][2] = {{0}}, squares[2][2] = {{0}}; // by trimming, and then by side
     for (int side = 0; side < 2; side++) {
@@ -95,7 +95,7 @@ static double logarithmic_mean(const double levels[2]) {
 weft_evidence weft_evidence_gather(const weft_course *course, const weft_unrest *unrest,
                                    const weft_profile *owner, const weft_profile_row *row,
                                    weft_reading reading, bool trims) {
-    const merged_runs merged = merge_runs(course, owner, row, reading, trims);
+    const merged_runs merged = merge_side_runs(course, owner, row, reading, trims);
     const double run_deviation = sqrt(merged.relative_variance);
     const double scale = hypot(merged.levels[0] / sqrt((double)course->counts[0]),
                                merged.levels[1] / sqrt((double)course->counts[1]));
@@ -139,7 +139,7 @@ static size_t hear_witnesses(const weft_course *course, double *columns[WITNESS_
     size_t count = 0;
     for (size_t i = WEFT_PROFILE_FIRST_ZONE; i < first->rows.count; i++) {
         const weft_profile_row *row = &first->rows.items[i];
-        const merged_runs merged = merge_runs(course, first, row, WEFT_READING_SELF, true);
+        const merged_runs merged = merge_side_runs(course, first, row, WEFT_READING_SELF, true);
         if (row->idle || !merged.trims ||
             WEFT_MIN(merged.levels[0], merged.levels[1]) < LEAST_WITNESS_NS) {
             continue;

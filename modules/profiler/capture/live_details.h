@@ -1,7 +1,7 @@
 // The details that captures of the running session carry. live_capture.c keeps them.
 #pragma once
 
-#include "capture/details.h"
+#include "recording/details.h"
 #include "session/session.h"
 
 // As weft_session_hold, and the details then last until weft_shutdown has closed whatever is

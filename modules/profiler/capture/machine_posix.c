@@ -1,6 +1,6 @@
 // What a capture says about the machine, on POSIX systems. Host and user names are left out,
 // since captures get passed around.
-#include "capture/details.h"
+#include "capture/machine.h"
 
 #include "base/compiler.h"
 

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-void weft_overlay_set_baseline(weft_overlay *overlay, const weft_profile *baseline) {
+void weft_overlay_set_baseline(weft_overlay *overlay, const weft_run_profile *baseline) {
     overlay->feed.baseline = baseline;
     overlay->feed.baseline_version++;
 }

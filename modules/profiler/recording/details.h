@@ -20,8 +20,3 @@ typedef struct weft_details {
 bool weft_details_set(weft_details *details, const char *key, const char *value);
 // NULL if there is no such key.
 const char *weft_details_get(const weft_details *details, const char *key);
-
-// Adds "program", "date", "system", "cpu", "cores" and "compiler", as far as they are known.
-void weft_details_describe_machine(weft_details *details);
-// The system's physical memory, or 0 if that is not known.
-size_t weft_machine_memory(void);

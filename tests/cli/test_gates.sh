@@ -4,15 +4,13 @@
 # shellcheck source=tests/cli/lib.sh
 source "$(dirname "$0")/lib.sh"
 
-cc -std=c11 -D_GNU_SOURCE -O1 -Imodules/profiler/include tests/cli/programs/unlucky_run.c \
-    "-L$WEFT_BIN/shared" "-Wl,-rpath,$(realpath "$WEFT_BIN/shared")" -lweft -o "$WORK/run" ||
-    bail_out "the program builds"
+build_program unlucky_run
 cd "$WORK" || exit
 echo 'return { version = 1, zone_ms = { ["ai/think"] = 5 } }' >b.lua
 
-./run whole.weft whole >/dev/null || bail_out "the whole run is recorded"
+./unlucky_run whole.weft whole >/dev/null || bail_out "the whole run is recorded"
 
-./run killed.weft killed &
+./unlucky_run killed.weft killed &
 game_pid=$!
 poll gives .last_frame 600 info killed.weft >/dev/null || bail_out "the stream reaches the disk"
 kill -KILL "$game_pid"
@@ -20,7 +18,7 @@ wait "$game_pid" 2>/dev/null
 
 mkfifo pipe
 (exec <pipe && poll grep -qs played said && cat >stalled.weft) &
-./run pipe stalled >said || bail_out "the stalled run is recorded"
+./unlucky_run pipe stalled >said || bail_out "the stalled run is recorded"
 wait
 
 # gate STATUS OUTCOME ARGUMENT...: the text, the JSON and the XML all have this outcome.

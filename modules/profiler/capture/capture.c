@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "capture/capture_index.h"
+#include "capture/machine.h"
 
 #include <stdlib.h>
 

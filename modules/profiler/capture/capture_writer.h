@@ -8,9 +8,9 @@
 #include "capture/block_outline.h"
 #include "capture/checksum.h"
 #include "capture/codec.h"
-#include "capture/details.h"
 #include "capture/system_records.h"
 #include "history/history.h"
+#include "recording/details.h"
 
 typedef struct weft_capture_writer {
     weft_history *history; // for its names, problems and ledger

@@ -7,7 +7,7 @@
 #include "query/breakdown.h"
 #include "query/budget_check.h"
 #include "query/pace.h"
-#include "query/profile.h"
+#include "recording/run_profile.h"
 #include "ui/ui.h"
 
 enum {
@@ -104,7 +104,7 @@ typedef struct weft_feed {
     weft_memory *memory;
     weft_options *options;
     weft_ui *ui;
-    const weft_profile *baseline; // a script's, or NULL
+    const weft_run_profile *baseline; // a script's, or NULL
     uint64_t baseline_version;
     size_t window_bytes;
     uint64_t draws;

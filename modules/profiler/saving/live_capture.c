@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "capture/machine.h"
 #include "capture/saver.h"
 #include "formats/export_job.h"
 #include "saving/live_capture.h"

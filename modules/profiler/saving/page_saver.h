@@ -2,7 +2,7 @@
 // making a saver fails. Functions that fail set the error.
 #pragma once
 
-#include "capture/details.h"
+#include "recording/details.h"
 #include "recording/recording.h"
 
 typedef struct weft_page_order {

@@ -18,10 +18,10 @@ typedef struct weft_prof {
     weft_memory memory; // from Lua's allocator, so it does not depend on a session
     weft_overlay *overlay;
     weft_presets presets;
-    struct weft_capture *capture;  // that commands read in place of the running program, or NULL
-    struct weft_profile *baseline; // for prof.compare, or NULL
-    bool has_budget_file;          // the budgets are from a file, and so go with the level
-    weft_buffer output;            // for a command's text, which an error must not leak
+    struct weft_capture *capture; // that commands read in place of the running program, or NULL
+    struct weft_run_profile *baseline; // for prof.compare, or NULL
+    bool has_budget_file;              // the budgets are from a file, and so go with the level
+    weft_buffer output;                // for a command's text, which an error must not leak
     weft_fiber spare_fibers[WEFT_SPARE_COROUTINE_FIBERS];
     size_t spare_fiber_count;
 } weft_prof;
@@ -48,6 +48,7 @@ extern const weft_command weft_system_commands[];
 extern const weft_command weft_image_commands[];
 extern const weft_command weft_explain_commands[];
 extern const weft_command weft_budget_commands[];
+extern const weft_command weft_compare_commands[];
 
 static inline weft_prof *weft_prof_of(lua_State *lua) {
     return lua_touserdata(lua, lua_upvalueindex(1));

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/win32.h"
+#include "capture/machine.h"
 
 #include <weft/capture.h>
 

@@ -233,11 +233,9 @@ static void a_baseline_gives_bars_a_delta_column(void **state) {
     play(30, 2 * MS);
     weft_session *session = weft_session_hold();
     weft_session_let_go();
-    weft_snapshot snapshot = {0};
-    weft_profile baseline = {0};
-    assert_true(weft_snapshot_pin(&snapshot, &session->history, (weft_range){0}));
-    assert_true(weft_profile_make(&baseline, &session->memory, weft_frames_all(&snapshot)));
-    weft_snapshot_release(&snapshot);
+    static weft_run_profile baseline;
+    assert_true(weft_run_profile_read(&baseline, &session->memory, &session->recording,
+                                      (weft_range){0}, NULL));
     weft_overlay_set_baseline(screen.overlay, &baseline);
     filler_zones = 1;
     play(60, 3 * MS);
@@ -246,10 +244,18 @@ static void a_baseline_gives_bars_a_delta_column(void **state) {
     assert_non_null(strstr(line_of("paint"), "+0.0%"));
     assert_non_null(strstr(line_of("sprite"), "new"));
     assert_no_text_overlaps();
+    // These frames are as fast as the baseline's on the whole, but too uneven to show it.
+    for (int i = 0; i < 600; i++) {
+        play(1, (1 + i * i * 37 % 41) * MS / 10);
+    }
+    draw();
+    assert_non_null(strstr(line_of("think"), "%?"));
+    assert_null(strstr(line_of("paint"), "%?"));
+    assert_no_text_overlaps();
     weft_overlay_set_baseline(screen.overlay, NULL);
     draw();
     assert_false(shows("against baseline"));
-    weft_profile_release(&baseline);
+    weft_run_profile_release(&baseline);
 }
 
 #define DIAGNOSIS_TEST(test) cmocka_unit_test_teardown(test, screen_teardown)

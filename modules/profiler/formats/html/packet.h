@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/color.h"
-#include "capture/details.h"
+#include "recording/details.h"
 #include "capture/wire.h"
 #include "formats/html/scope.h"
 #include "history/thumbnail.h"

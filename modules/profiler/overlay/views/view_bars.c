@@ -242,7 +242,7 @@ static void release_bars_view(void *released, weft_memory *memory) {
     weft_outline_release(&state->outline, memory);
     weft_array_release(memory, &state->filter.matches);
     weft_profile_release(&state->profile);
-    weft_array_release(memory, &state->comparison.zones);
+    weft_comparison_release(&state->comparison);
 }
 
 const weft_view_kind weft_bars_view = {"Bars", sizeof(weft_bars_state), build_bars_view,

@@ -1,0 +1,9 @@
+// What the system says of the machine. There is a file for each platform.
+#pragma once
+
+#include "recording/details.h"
+
+// Adds "program", "date", "system", "cpu", "cores" and "compiler", as far as they are known.
+void weft_details_describe_machine(weft_details *details);
+// The system's physical memory, or 0 if that is not known.
+size_t weft_machine_memory(void);

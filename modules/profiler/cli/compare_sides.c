@@ -1,0 +1,102 @@
+// Finds a side's captures, and keeps of each only what a comparison needs.
+#include "cli/compare_sides.h"
+
+#include "base/error.h"
+#include "base/sort.h"
+#include "cli/files.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_run(weft_run_profile *run, weft_memory *memory, const arguments *arguments,
+                     input *input) {
+    if (arguments->given[OPTION_CHECK] && !input_is_latest_run(input->path)) {
+        return false;
+    }
+    if (!input_open(input, arguments, input->path)) {
+        return false;
+    }
+    if (!weft_run_profile_read(run, memory, input->recording, input->range, input->section)) {
+        return false;
+    }
+    run->details = input->capture->details;
+    input_warn(input);
+    return weft_run_profile_is_long_enough(run);
+}
+
+static bool load_run(compared_side *side, weft_memory *memory, const arguments *arguments,
+                     const char *path) {
+    if (!weft_array_append(memory, side, (weft_run_profile){0})) {
+        return weft_fail("cannot load %s: out of memory", path);
+    }
+    input input = {.path = path};
+    const bool loaded = read_run(&side->items[side->count - 1], memory, arguments, &input);
+    input_close(&input);
+    return loaded;
+}
+
+typedef struct run_listing {
+    const char *folder;
+    weft_buffer paths; // each followed by a zero
+    WEFT_ARRAY(size_t) offsets;
+} run_listing;
+
+// Hidden files are left out, as a shell does: macOS puts a "._NAME" beside each file it copies.
+static bool is_capture_name(const char *name) {
+    return name[0] != '.' && weft_path_ends_in(name, ".weft");
+}
+
+static void list_run(void *context, const char *name) {
+    run_listing *listing = context;
+    if (!is_capture_name(name)) {
+        return;
+    }
+    if (!weft_array_append(listing->paths.memory, &listing->offsets, listing->paths.bytes.count)) {
+        listing->paths.failed = true;
+    }
+    const bool has_slash = listing->folder[strlen(listing->folder) - 1] == '/';
+    weft_buffer_printf(&listing->paths, "%s%s", listing->folder, has_slash ? "" : "/");
+    weft_buffer_append(&listing->paths, name, strlen(name) + 1);
+}
+
+static int compare_run_paths(const void *a, const void *b, void *paths) {
+    return strcmp((char *)paths + *(const size_t *)a, (char *)paths + *(const size_t *)b);
+}
+
+static bool list_runs(run_listing *listing) {
+    if (access(listing->folder, R_OK | X_OK) != 0) {
+        return weft_fail("cannot read the folder %s: %s", listing->folder, strerror(errno));
+    }
+    weft_folder_list(listing->folder, list_run, listing);
+    if (listing->paths.failed || !weft_array_sort(listing->paths.memory, &listing->offsets,
+                                                  compare_run_paths, listing->paths.bytes.items)) {
+        return weft_fail("cannot list %s: out of memory", listing->folder);
+    }
+    return listing->offsets.count ||
+           weft_fail("the folder %s has no runs: no file in it ends in .weft", listing->folder);
+}
+
+bool compared_side_load(compared_side *side, weft_memory *memory, const arguments *arguments,
+                        const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        return load_run(side, memory, arguments, path);
+    }
+    run_listing listing = {.folder = path, .paths.memory = memory};
+    bool loaded = list_runs(&listing);
+    for (size_t i = 0; loaded && i < listing.offsets.count; i++) {
+        const char *run = listing.paths.bytes.items + listing.offsets.items[i];
+        loaded = load_run(side, memory, arguments, run);
+    }
+    weft_array_release(memory, &listing.offsets);
+    weft_buffer_release(&listing.paths);
+    return loaded;
+}
+
+void compared_side_release(compared_side *side, weft_memory *memory) {
+    for (size_t i = 0; i < side->count; i++) {
+        weft_run_profile_release(&side->items[i]);
+    }
+    weft_array_release(memory, side);
+}

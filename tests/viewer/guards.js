@@ -31,6 +31,7 @@ const ROUTES = [
     '/live',
     '/ping',
     '/statistics',
+    '/worst',
     '/explanation',
     '/image',
     '/zones',

@@ -3,10 +3,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { inflateSync } from 'node:zlib';
-import { bytesOfInlay } from '../../modules/profiler/formats/html/page/link.js';
 import { Recording } from '../../modules/profiler/formats/html/page/recording.js';
-import { readPacket } from '../../modules/profiler/formats/html/page/records.js';
 import { Row, SPAN, Series } from '../../modules/profiler/formats/html/page/rows.js';
 import { Search } from '../../modules/profiler/formats/html/page/search.js';
 import {
@@ -17,8 +14,10 @@ import {
     assertImagesShow,
     assertMarkupIsText,
     check,
+    decode,
     finish,
     gameOptions,
+    randomBelow,
     scratch,
     visit,
     weft,
@@ -32,19 +31,6 @@ async function open(name, options) {
     const viewer = await visit(pathToFileURL(scratch(name)).href, { offline: true, ...options });
     await viewer.find('Frames');
     return viewer;
-}
-
-/** @param {string} name */
-function decode(name) {
-    const [, data] = /data-codec="deflate">([^<]*)/.exec(readFileSync(scratch(name), 'utf8')) ?? [];
-    const recording = new Recording();
-    readPacket(recording, inflateSync(bytesOfInlay(data)));
-    return recording;
-}
-
-/** @param {number} seed */
-function randomBelow(seed) {
-    return (/** @type {number} */ limit) => (seed = (seed * 48271) % 2147483647) % limit;
 }
 
 weft('export', SCENE, '-o', scratch('scene.html'));
@@ -100,9 +86,9 @@ await check('statistics sort, filter and follow the selection', async () => {
         (await names()).includes('=names/物理 физика 🎮') &&
             (await names()).includes('=names/bad � byte'),
     );
-    await viewer.page.getByRole('columnheader', { name: 'count' }).click();
+    await viewer.page.getByRole('columnheader', { name: 'calls' }).click();
     assert.equal((await names())[0], 'game/update');
-    await viewer.page.getByRole('columnheader', { name: 'count' }).click();
+    await viewer.page.getByRole('columnheader', { name: 'calls' }).click();
     assert.equal((await names()).at(-1), 'game/update');
     await viewer.page.getByLabel('Search').fill('UPD');
     assert.deepEqual(
@@ -211,7 +197,7 @@ await check('frame images show on the strip and with a hitch', async () => {
         `save ${scratch('images.html')}`,
     );
     await assertImagesShow(await open('images.html'));
-    assert.equal(decode('images.html').images.length, 51 + 1); // one in 4 of 201, and the hitch's
+    assert.equal(decode('images.html').images.length, 50 + 1); // one in 4 of 200, and the hitch's
 });
 
 await check('names and messages stay text in a file saved from C', async () => {
@@ -256,10 +242,12 @@ await check("the zones that the page reads from the game's file add up to C's st
         }
     }
     const { rows } = recording.statistics[0];
-    assert.ok(rows.some((row) => row.suspended) && rows.some((row) => row.gpu));
+    assert.ok(rows.some((row) => row.suspended_ns) && rows.some((row) => row.gpu));
     assert.deepEqual(
         sums,
-        new Map(rows.map((row) => [row.site, [row.count, row.total, row.self, row.suspended]])),
+        new Map(
+            rows.map((row) => [row.site, [row.count, row.total_ns, row.self_ns, row.suspended_ns]]),
+        ),
     );
 });
 
@@ -329,7 +317,17 @@ await check('a live page lets old frames go, and its search follows', () => {
     for (let number = 0; number < 30000; number++) {
         const [begin, end] = [10 * number, 10 * number + 10];
         recording.setFrames([
-            { number, begin, end, gpu: 0, gpuState: 0, open: false, gap: false, dropped: 0 },
+            {
+                number,
+                section: { start: 0, name: '' },
+                begin,
+                end,
+                gpu: 0,
+                gpuState: 0,
+                open: false,
+                gap: false,
+                dropped: 0,
+            },
         ]);
         row.push(begin + 1, end - 1, number % 2);
         recording.trim(false);
@@ -358,7 +356,7 @@ await check('too many zones are refused by the command, and trimmed by the game'
     );
     assert.throws(
         () => weft('export', scratch('many.weft'), '-o', scratch('many.html')),
-        /5100000 zones.*weft view/,
+        /5,100,000 zones.*5,000,000.*--frames or --section.*weft view/,
     );
     assert.ok(!existsSync(scratch('many.html')));
     const { frames, warning } = decode('trimmed.html');

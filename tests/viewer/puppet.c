@@ -63,6 +63,15 @@ static void play_named_frame(const char *text) {
     weft_frame();
 }
 
+static void play_talking_frames(long frames, long messages) {
+    for (long frame = 0; frame < frames; frame++) {
+        for (long i = 0; i < messages; i++) {
+            WEFT_MESSAGE("%ld %ld", frame, i);
+        }
+        play_frame(0, 0);
+    }
+}
+
 static void print_command(void *context, const char *line) {
     (void)context;
     printf("[%s%s]", is_game_thread ? "" : "on another thread: ", line);
@@ -106,6 +115,12 @@ static int obey(char *line) {
         for (long frame = 0; frame < numbers[0]; frame++) {
             play_frame(numbers[1], numbers[2]);
         }
+    } else if (strcmp(line, "talk") == 0) {
+        play_talking_frames(numbers[0], numbers[1]);
+    } else if (strcmp(line, "section") == 0) {
+        weft_section(text);
+    } else if (strcmp(line, "note") == 0) {
+        weft_hitch_keep(text);
     } else if (strcmp(line, "images") == 0) {
         weft_image_set_interval(1);
     } else if (strcmp(line, "name") == 0) {

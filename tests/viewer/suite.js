@@ -2,10 +2,15 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
+import { inflateSync } from 'node:zlib';
+import { bytesOfInlay } from '../../modules/profiler/formats/html/page/link.js';
+import { Recording } from '../../modules/profiler/formats/html/page/recording.js';
+import { readPacket } from '../../modules/profiler/formats/html/page/records.js';
 import { PATIENCE_MS, Viewer, launch } from './browser.js';
 
 export const WEFT = resolve(process.env.WEFT_BIN ?? '', 'weft');
@@ -83,6 +88,19 @@ export function weft(...words) {
     return JSON.parse(
         execFileSync(WEFT, [...words, '--json'], { encoding: 'utf8', stdio: 'pipe' }),
     );
+}
+
+/** @param {string} name of an HTML file in the scratch folder */
+export function decode(name) {
+    const [, data] = /data-codec="deflate">([^<]*)/.exec(readFileSync(scratch(name), 'utf8')) ?? [];
+    const recording = new Recording();
+    readPacket(recording, inflateSync(bytesOfInlay(data)));
+    return recording;
+}
+
+/** @param {number} seed */
+export function randomBelow(seed) {
+    return (/** @type {number} */ limit) => (seed = (seed * 48271) % 2147483647) % limit;
 }
 
 /** The check fails unless it exits with status 0 when it is stopped. */

@@ -1,9 +1,9 @@
 // prof.compare, and the baseline that it keeps.
 #include "base/error.h"
 #include "capture/capture.h"
-#include "capture/live_details.h"
 #include "overlay/diagnosis.h"
 #include "reports/comparison_report.h"
+#include "saving/live_details.h"
 #include "script/prof.h"
 
 #include <weft/capture.h>

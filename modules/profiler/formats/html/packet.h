@@ -5,10 +5,10 @@
 #pragma once
 
 #include "base/color.h"
-#include "recording/details.h"
 #include "capture/wire.h"
 #include "formats/html/scope.h"
 #include "history/thumbnail.h"
+#include "recording/details.h"
 
 typedef enum weft_record_tag {
     WEFT_RECORD_ABOUT = 1,

@@ -107,6 +107,8 @@ await check('the page downloads a capture, and a page', async () => {
     const { frames, zones } = weft('info', await download(viewer, 'Download capture'));
     assert.deepEqual([frames, zones], [12, 60]);
     const saved = await visit(pathToFileURL(await download(viewer, 'Download HTML')).href);
+    await saved.find('Frame 1');
+    await saved.page.keyboard.press('End');
     await saved.find('Frame 11');
 });
 

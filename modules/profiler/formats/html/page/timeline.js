@@ -260,6 +260,7 @@ export class Timeline {
     }
 
     hide() {
+        this.surface.canvas.ariaBusy = 'false';
         this.#pinned.changed(null);
         showTip(this.#pin, null);
     }

@@ -292,6 +292,12 @@ end
 
 if not windows then
   programs("tests/bench", "bench_", use_weft)
+  programs("tests/cli", "test_", function()
+    links "profiler-support"
+    use_weft()
+    use_utf8()
+    links(lua_library)
+  end)
 
   project "shared_bench_zones"
     kind "ConsoleApp"

@@ -1,6 +1,7 @@
 // The map and the sort against naive models, and text against values worked out by hand.
 #include "tests/profiler/support/scripted.h"
 
+#include "base/compiler.h"
 #include "base/map.h"
 #include "base/sort.h"
 #include "base/text.h"

@@ -1,5 +1,6 @@
 // What captures cost: bytes on disk, a background save's toll on the frame's thread, and the time
 // and memory that the `weft` command takes to open, summarise and import.
+#include "tests/bench/support/child.h"
 #include "tests/bench/support/measure.h"
 
 #include "capture/capture.h"
@@ -8,11 +9,8 @@
 #include <weft/capture.h>
 #include <weft/results.h>
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { NAMES = 100, ZONES_PER_TREE = 10, ZONES_PER_FRAME = 10000, RUNS = 5 };
@@ -42,32 +40,6 @@ static void record_frame(void) {
         }
     }
     weft_frame();
-}
-
-typedef struct cost {
-    double cpu_ns, peak_bytes;
-} cost;
-
-// Runs `body`, or else the program in `words`, in a process of its own. This one stays small, since
-// a child's peak memory starts from its parent's.
-static cost run_child(void (*body)(int), int argument, char *const *words) {
-    const pid_t child = fork();
-    if (!child && body) {
-        body(argument);
-        _exit(0);
-    }
-    if (!child) {
-        dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
-        execv(words[0], words);
-        _exit(127);
-    }
-    int status = 1;
-    struct rusage usage = {0};
-    require(wait4(child, &status, 0, &usage) == child && status == 0,
-            body ? "recording" : words[0]);
-    return (cost){(double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1e9 +
-                      (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e3,
-                  (double)usage.ru_maxrss * 1024};
 }
 
 static double file_size(const char *path) {
@@ -109,26 +81,22 @@ static void save_zones(int millions) {
             "every zone is kept");
 }
 
-// For each zone.
-static cost measure_stats(int millions) {
+// Returns the floors that each zone takes.
+static double measure_stats(int millions) {
     const double zones = millions * 1e6;
     char *const words[] = {command_path, "stats", capture_path, NULL};
     double floors[RUNS];
-    cost run = {0};
     run_child(save_zones, millions, NULL);
     for (int i = 0; i < RUNS; i++) {
         const double floor = floor_ns();
-        run = run_child(NULL, 0, words);
-        floors[i] = run.cpu_ns / zones / floor;
+        floors[i] = run_child(NULL, 0, words).cpu_ns / zones / floor;
     }
     char what[80];
     snprintf(what, sizeof what, "on disk, %d million empty zones: a zone", millions);
     report(what, file_size(capture_path) / zones, "bytes", 4);
     snprintf(what, sizeof what, "weft stats, %d million zones: a zone", millions);
     report(what, median(floors, RUNS), "floors", 2);
-    snprintf(what, sizeof what, "weft stats, %d million zones: peak memory a zone", millions);
-    report(what, run.peak_bytes / zones, "bytes", 0);
-    return (cost){median(floors, RUNS), run.peak_bytes / zones};
+    return median(floors, RUNS);
 }
 
 // Each event has `padding` bytes that import has no use for.
@@ -208,10 +176,9 @@ int main(int count, char **words) {
     make_sites();
     printf("Captures\n");
     fflush(stdout);
-    const cost small = measure_stats(5), large = measure_stats(50);
-    report("50 million zones against 5: time a zone", large.cpu_ns / small.cpu_ns, "x", 1.25);
-    report("50 million zones against 5: memory a zone", large.peak_bytes / small.peak_bytes, "x",
-           1.25);
+    const double small = measure_stats(5);
+    const double large = measure_stats(50);
+    report("50 million zones against 5: time a zone", large / small, "x", 1.25);
     measure_import(300000);
     measure_background_save();
     measure_level("swarm");

@@ -1,5 +1,6 @@
 // What the overlay costs on a capture of 50 million zones, at 1920x1080: opening it, going to a far
 // frame, and adding up all of it.
+#include "tests/bench/support/long_run.h"
 #include "tests/bench/support/measure.h"
 
 #include "capture/capture.h"
@@ -11,14 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { FRAMES = 36000, TREES = 200, LEAVES = 6, JUMPS = 15, STILL_DRAWS = 31 };
-
-static _Atomic uint64_t clock_ns;
-
-static uint64_t read_clock(void *context) {
-    (void)context;
-    return clock_ns;
-}
+enum { FRAMES = FRAMES_OF_50_MILLION_ZONES, JUMPS = 15, STILL_DRAWS = 31 };
 
 static void measure_cell(void *context, int pixel_size, int *width, int *height) {
     (void)context;
@@ -29,26 +23,6 @@ static void measure_cell(void *context, int pixel_size, int *width, int *height)
 static weft_quad make_glyph(void *context, uint32_t character, int pixel_size) {
     (void)context;
     return (weft_quad){.x1 = character == ' ' ? 0 : (float)pixel_size / 2, .y1 = (float)pixel_size};
-}
-
-static void record_long_run(const char *path) {
-    uint32_t seed = 1;
-    require(weft_capture_stream_start(path) == 0, "the stream starts");
-    for (int frame = 0; frame < FRAMES; frame++) {
-        for (int tree = 0; tree < TREES; tree++) {
-            WEFT_ZONE("ai", "think");
-            for (int leaf = 0; leaf < LEAVES; leaf++) {
-                WEFT_ZONE("ai", "step");
-                clock_ns += 13000 + ((seed = seed * 1664525 + 1013904223) >> 22);
-            }
-        }
-        weft_frame();
-        // The stream's thread must keep up, or frames would be left out.
-        if (frame % 100 == 0) {
-            usleep(10000);
-        }
-    }
-    require(weft_capture_stream_stop() == 0, "the stream ends");
 }
 
 static double time_draw(weft_overlay *overlay) {
@@ -97,8 +71,7 @@ static void measure_adding_up(weft_overlay *overlay) {
 int main(void) {
     char path[64];
     snprintf(path, sizeof path, "/tmp/weft-bench-%d.weft", (int)getpid());
-    require(weft_init(&(weft_config){.clock = {.read = read_clock}}) == 0, "Weft starts");
-    record_long_run(path);
+    record_long_run(path, FRAMES);
     weft_overlay *overlay = weft_overlay_create();
     require(overlay && weft_overlay_set(overlay, "view", "timeline") == 0, "the overlay opens");
     weft_overlay_toggle(overlay);

@@ -38,6 +38,8 @@ static bool serve_subject(const input *input, const arguments *arguments, weft_s
     if (announced) {
         sigwait(&endings, &ending);
     }
+    // Stopping waits for the answer in hand, which a second Ctrl+C need not.
+    pthread_sigmask(SIG_UNBLOCK, &endings, NULL);
     weft_server_stop(&server);
     return announced;
 }

@@ -1,7 +1,7 @@
 // Records a capture that is far longer than the history.
 #include "tests/bench/support/long_run.h"
 
-#include "capture/whole_run.h"
+#include "saving/whole_run.h"
 #include "tests/bench/support/measure.h"
 
 enum { LEAVES = 6 };

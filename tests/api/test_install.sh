@@ -17,6 +17,20 @@ through_pkg_config() {
 check "pkg-config gives the shared library, by a versioned soname" through_pkg_config weft libweft.so.2
 check "pkg-config gives the static library" through_pkg_config weft-static ""
 
+cat >saves.c <<'END'
+#include <weft/weft.h>
+int main(void) {
+    weft_init(NULL);
+    weft_frame();
+    return weft_save("run.weft") || weft_save("run.html");
+}
+END
+saves_without_server() {
+    build_with weft-static saves.c && ./program && grep -q '^<!doctype html>' run.html &&
+        nm program >symbols && ! grep -E 'weft_(server|subject|http)' symbols >"$GAME_LOG"
+}
+check "a program that saves captures and pages does not link the web server" saves_without_server
+
 mkdir app
 cp "$examples/example_minimal.c" app
 cat >app/CMakeLists.txt <<'END'

@@ -1,9 +1,11 @@
 // Saving the viewer from C, and how that fails. tests/viewer opens such files in a browser.
 #include "formats/export_job.h"
 #include "formats/html/packet.h"
+#include "saving/page_saver.h"
 #include "tests/profiler/support/captured.h"
 
 #include <weft/capture.h>
+#include <weft/explain.h>
 
 static void assert_is_whole_page(const char *path) {
     static const char ending[] = "</script>\n";
@@ -67,12 +69,54 @@ static void any_failed_allocation_leaves_a_whole_page_or_none(void **state) {
     assert_true(failures > 20);
 }
 
+static void record_busy_frames(int64_t *now, int count) {
+    for (int frame = 0; frame < count; frame++) {
+        for (int i = 0; i < 500; i++) {
+            WEFT_ZONE("game", "step");
+            at(*now += frame == 20 ? 100000 : 10000);
+        }
+        weft_frame();
+    }
+}
+
+static void a_page_is_of_the_frames_and_hitches_that_there_were_when_it_began(void **state) {
+    (void)state;
+    scripted_start((weft_config){.memory_budget = 8 << 20});
+    int64_t now = 0;
+    record_busy_frames(&now, 50);
+    static const weft_details details;
+    weft_page_order order = {.path = scratch("early.html"),
+                             .recording = live_recording(),
+                             .details = &details,
+                             .blocks = live_history()};
+    assert_true(weft_page_save(&order));
+    order.path = scratch("late.html");
+    weft_page_saver *saver = weft_page_saver_create(&order);
+    assert_non_null(saver);
+    weft_hitch_clear();
+    record_busy_frames(&now, 3000);
+    assert_true(weft_recording_extent(live_recording()).first_frame > 50);
+    assert_true(weft_page_saver_finish(saver));
+    weft_page_saver_destroy(saver);
+
+    weft_memory memory;
+    weft_memory_init(&memory, NULL, SIZE_MAX);
+    weft_buffer early = {.memory = &memory}, late = {.memory = &memory};
+    assert_true(weft_file_read(scratch("early.html"), SIZE_MAX / 2, &early));
+    assert_true(weft_file_read(scratch("late.html"), SIZE_MAX / 2, &late));
+    assert_int_equal(late.bytes.count, early.bytes.count);
+    assert_memory_equal(late.bytes.items, early.bytes.items, early.bytes.count);
+    weft_buffer_release(&early);
+    weft_buffer_release(&late);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_extension_picks_the_format),
         SCRIPTED_TEST(a_page_is_saved_now_or_in_the_background),
         SCRIPTED_TEST(what_cannot_be_saved_is_refused_with_no_file),
         SCRIPTED_TEST(any_failed_allocation_leaves_a_whole_page_or_none),
+        SCRIPTED_TEST_OWN_START(a_page_is_of_the_frames_and_hitches_that_there_were_when_it_began),
     };
     return cmocka_run_group_tests(tests, scratch_setup, scratch_teardown);
 }

@@ -95,7 +95,7 @@ export class StatisticsView {
                       ? showTime(row[column])
                       : '–';
             return column === 'total_ns' || column === 'self_ns'
-                ? barred(text, row[column] / this.#longest[column])
+                ? barred(text, row.idle ? 0 : row[column] / this.#longest[column])
                 : element('span', classOfColumn(column) + (row[column] ? '' : ' faint'), text);
         });
         const made = element('div', 'row', title, ...cells);
@@ -148,9 +148,10 @@ export class StatisticsView {
                     sign * (column === 'zone' ? byName(path(a), path(b)) : b[column] - a[column]),
             );
         }
+        const busy = rows.filter((row) => !row.idle);
         this.#longest = {
-            total_ns: rows.reduce((most, row) => Math.max(most, row.total_ns), 0),
-            self_ns: rows.reduce((most, row) => Math.max(most, row.self_ns), 0),
+            total_ns: busy.reduce((most, row) => Math.max(most, row.total_ns), 0),
+            self_ns: busy.reduce((most, row) => Math.max(most, row.self_ns), 0),
         };
         this.list.set(rows, all.length ? 'No zone matches the search.' : excuse);
     }

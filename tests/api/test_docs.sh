@@ -50,6 +50,7 @@ check "the C reference lists each exported function" each_export_is_listed
 names_exist() {
     grep -ohwE '(weft|WEFT)_[A-Za-z0-9_]+' "${pages[@]}" | sort -u >named
     (cd "$checkout" && grep -rohwE '(weft|WEFT)_[A-Za-z0-9_]+' modules engine scripts tests Makefile) | sort -u >known
+    blocks c "$docs/developing.md" | grep -o 'weft_report_blocks' | sort -u -o known - known # it is defined there
     grep -qx weft_frame named && ! comm -23 named known | grep . >"$GAME_LOG"
 }
 check "each name in the docs is in the source" names_exist

@@ -15,7 +15,8 @@ end
 local function weft_json(arguments, filter)
   local as_lua = [[def lua: if type == "object" then "{\([to_entries[] |
       "[\(.key | tojson)]=\(.value | lua)"] | join(","))}"
-    elif type == "array" then "{\(map(lua) | join(","))}" elif . == null then "nil" else tojson end;]]
+    elif type == "array" then "{\(map(lua) | join(","))}" elif . == null then "nil"
+    else tojson end;]]
   local text = weft(("%s --json | jq -r '%s %s | lua'"):format(arguments, as_lua, filter))
   return assert(load("return " .. text))()
 end
@@ -58,7 +59,8 @@ function agreement.check_zones(rows, model, where)
         found = row.section == section.name and row.name == name and row or found
       end
       for key, value in pairs(expected) do
-        assert_alike(tonumber(found[key]), value, table.concat({ where, section.name, name, key }, "."))
+        local place = table.concat({ where, section.name, name, key }, ".")
+        assert_alike(tonumber(found[key]), value, place)
       end
     end
   end
@@ -106,11 +108,13 @@ end
 
 function agreement.check_command(all, model, path)
   for name, rows in pairs(all.reports) do
-    assert_alike(weft_json(("report %s %s"):format(name, path), ".rows"), rows, "weft report " .. name)
+    local said = weft_json(("report %s %s"):format(name, path), ".rows")
+    assert_alike(said, rows, "weft report " .. name)
   end
   local flattened = "[.sections[] | .name as $section | .zones[] | .section = $section]"
   agreement.check_zones(weft_json("stats " .. path, flattened), model, "weft stats")
-  agreement.check_zones(csv_rows(weft("export " .. path .. " --format csv -o /dev/stdout")), model, "CSV")
+  local csv = weft("export " .. path .. " --format csv -o /dev/stdout 2>/dev/null")
+  agreement.check_zones(csv_rows(csv), model, "CSV")
   for i, hitch in ipairs(all.hitches) do
     local said = weft_json(("explain %s --frame %d"):format(path, hitch.frame), ".")
     assert_alike(said.hitches, all.hitches, "weft explain's hitches")

@@ -69,6 +69,9 @@ check "a wrong value prints its cause" wait_for '^error: .*reference_ms takes a 
 enter 'prof.show("graphs") prof.set("reference_ms", 33.3) prof.channel("render", false)'
 enter 'prof.preset.save("ai") prof.preset.save("default")'
 check "commands change the view" answers "$STATE" 'graphs 33.3 false'
+# From its second section on, a run has a Sections menu, as it will in the pictures to come.
+enter 'game.level("swarm")'
+check "a reload keeps it" answers "$STATE" 'graphs 33.3 false'
 toggle_console
 check "a preset is a file of its level" test -s "$USER_DIR/presets/swarm/ai.lua"
 settled() {

@@ -67,19 +67,6 @@ static bool check_choice(const input *input, const char *frames) {
     return input_next_part(input, &(weft_part){0}) || refuse_section(input);
 }
 
-static bool pin_chosen_frames(input *input) {
-    if (!weft_recording_pin(input->recording, &input->snapshot, (weft_range){0})) {
-        return input_lacks_memory(input);
-    }
-    weft_range range = input->range;
-    for (weft_part part = {0}; input->section && input_next_part(input, &part);) {
-        range = part.range;
-    }
-    input->frames = weft_frames_numbered(&input->snapshot, range.first_frame,
-                                         weft_range_end(range) - range.first_frame);
-    return true;
-}
-
 static bool was_changed_after(const struct stat *a, const struct stat *b) {
     return a->st_mtim.tv_sec != b->st_mtim.tv_sec ? a->st_mtim.tv_sec > b->st_mtim.tv_sec
                                                   : a->st_mtim.tv_nsec > b->st_mtim.tv_nsec;
@@ -120,11 +107,10 @@ bool input_open(input *input, const arguments *arguments, const char *path) {
     input->range.first_frame = arguments->first_frame;
     input->range.end_frame = arguments->last_frame + 1; // which wraps to 0, for no end
     input->section = arguments->given[OPTION_SECTION];
-    return check_choice(input, arguments->given[OPTION_FRAMES]) && pin_chosen_frames(input);
+    return check_choice(input, arguments->given[OPTION_FRAMES]);
 }
 
 void input_close(input *input) {
-    weft_snapshot_release(&input->snapshot);
     weft_capture_close(input->capture);
 }
 

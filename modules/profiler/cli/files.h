@@ -13,8 +13,6 @@ typedef struct input {
     const weft_recording *recording;
     weft_range range;    // that --frames asks for; zeroed without it
     const char *section; // that --section asks for, or NULL
-    weft_snapshot snapshot;
-    weft_frames frames;
 } input;
 
 // Fails for a file that a later run with --capture did not get to replace. No gate may pass on it.

@@ -46,9 +46,11 @@ static bool check_options(host *self, error_message *error) {
         return error_set(error, "--serve: no module in this build serves a viewer");
     if (!options->level)
         options->level = self->game->default_level;
-    return folders_find_assets(&self->assets_dir, error) &&
-           host_check_level(self, options->level, error) &&
-           folders_find_user(&self->user_dir, options->user_dir, error);
+    if (!folders_find_assets(&self->assets_dir, error))
+        return false;
+    if (!host_check_level(self, options->level, error))
+        return false;
+    return folders_find_user(&self->user_dir, options->user_dir, error);
 }
 
 static bool start_modules(host *self, error_message *error) {
@@ -179,8 +181,9 @@ int engine_main(int argument_count, char **arguments, const engine_game *game,
         fputs(options_usage, stdout);
         return EXIT_FINE;
     }
-    started = started && check_options(&self, &error) && start_modules(&self, &error) &&
-              run(&self, &error);
+    started = started && check_options(&self, &error);
+    started = started && start_modules(&self, &error);
+    started = started && run(&self, &error);
     while (self.module_count > 0) {
         const engine_module *module = modules[--self.module_count];
         if (module->stop)

@@ -89,22 +89,28 @@ static bool create_states(ID3D11Device *device, d3d11_pipelines *out, error_mess
     D3D11_RASTERIZER_DESC both_sides = {D3D11_FILL_SOLID, D3D11_CULL_NONE, .DepthClipEnable = TRUE};
     D3D11_BUFFER_DESC constants = {sizeof(d3d11_constants), D3D11_USAGE_DEFAULT,
                                    .BindFlags = D3D11_BIND_CONSTANT_BUFFER};
-    return create_blend(device, D3D11_BLEND_INV_SRC_ALPHA, &out->blends[RENDER_BLEND_ALPHA],
-                        error) &&
-           create_blend(device, D3D11_BLEND_ONE, &out->blends[RENDER_BLEND_ADD], error) &&
-           create_sampler(device, D3D11_FILTER_MIN_MAG_MIP_POINT, &out->samplers[0], error) &&
-           create_sampler(device, D3D11_FILTER_MIN_MAG_LINEAR_MIP_POINT, &out->samplers[1],
-                          error) &&
-           created(ID3D11Device_CreateRasterizerState(device, &both_sides, &out->rasterizer),
-                   "a rasterizer state", error) &&
-           created(ID3D11Device_CreateBuffer(device, &constants, NULL, &out->constants),
+    if (!create_blend(device, D3D11_BLEND_INV_SRC_ALPHA, &out->blends[RENDER_BLEND_ALPHA], error))
+        return false;
+    if (!create_blend(device, D3D11_BLEND_ONE, &out->blends[RENDER_BLEND_ADD], error))
+        return false;
+    if (!create_sampler(device, D3D11_FILTER_MIN_MAG_MIP_POINT, &out->samplers[0], error))
+        return false;
+    if (!create_sampler(device, D3D11_FILTER_MIN_MAG_LINEAR_MIP_POINT, &out->samplers[1], error))
+        return false;
+    if (!created(ID3D11Device_CreateRasterizerState(device, &both_sides, &out->rasterizer),
+                 "a rasterizer state", error))
+        return false;
+    return created(ID3D11Device_CreateBuffer(device, &constants, NULL, &out->constants),
                    "a constant buffer", error);
 }
 
 bool d3d11_pipelines_create(d3d11_state *d3d, error_message *error) {
     d3d11_pipelines *made = &d3d->pipelines;
-    if (!create_vertex_stage(d3d->device, made, error) ||
-        !create_pixel_shaders(d3d->device, made, error) || !create_states(d3d->device, made, error))
+    if (!create_vertex_stage(d3d->device, made, error))
+        return false;
+    if (!create_pixel_shaders(d3d->device, made, error))
+        return false;
+    if (!create_states(d3d->device, made, error))
         return false;
     ID3D11DeviceContext *context = d3d->context;
     ID3D11DeviceContext_IASetPrimitiveTopology(context, D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST);

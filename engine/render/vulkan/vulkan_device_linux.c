@@ -178,8 +178,13 @@ bool vulkan_device_open(vulkan_state *vk, renderer_info *info, error_message *er
     if (!get_proc)
         return error_set(error, "%s", SDL_GetError());
     memcpy((void *)&info->vulkan.get_proc, (void *)&get_proc, sizeof get_proc);
-    if (!create_instance(vk, &info->vulkan, error) || !create_surface(vk, error) ||
-        !choose_device(vk, error) || !create_device(vk, &info->vulkan, error))
+    if (!create_instance(vk, &info->vulkan, error))
+        return false;
+    if (!create_surface(vk, error))
+        return false;
+    if (!choose_device(vk, error))
+        return false;
+    if (!create_device(vk, &info->vulkan, error))
         return false;
     info->device = vk->properties.deviceName;
     info->software = vk->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;

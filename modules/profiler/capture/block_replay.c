@@ -268,10 +268,13 @@ bool weft_block_replay_chunk(weft_block_replay *replay, weft_cursor chunk) {
     while (weft_cursor_has_more(&replay->parts[WEFT_PART_HEADS])) {
         replayed_head head;
         replay->block_count++;
-        if (!read_block_head(replay, &head) ||
-            !read_track_heads(replay, head.flags & WEFT_BLOCK_GPU) ||
-            !restore_builder(replay, &head) || !weft_block_replay_steps(replay) ||
-            !read_system_data(replay, &head) || !seal_replayed_block(replay, &head)) {
+        bool read = read_block_head(replay, &head);
+        read = read && read_track_heads(replay, head.flags & WEFT_BLOCK_GPU);
+        read = read && restore_builder(replay, &head);
+        read = read && weft_block_replay_steps(replay);
+        read = read && read_system_data(replay, &head);
+        read = read && seal_replayed_block(replay, &head);
+        if (!read) {
             return false;
         }
     }

@@ -361,10 +361,11 @@ static bool write_ledger(weft_capture_writer *writer) {
     weft_ledger_allocations(&writer->history->ledger, copy_allocation, &copy);
     const bool copied = !copy.failed && weft_array_sort(copy.memory, &copy.allocations,
                                                         compare_allocation_addresses, NULL);
-    const bool written = copied ? write_new_stacks(writer) && write_accounts(writer, &copy) &&
-                                      write_allocations(writer, &copy) &&
-                                      write_allocation_stacks(writer, &copy)
-                                : writer_lacks_memory(writer);
+    bool written = copied || writer_lacks_memory(writer);
+    written = written && write_new_stacks(writer);
+    written = written && write_accounts(writer, &copy);
+    written = written && write_allocations(writer, &copy);
+    written = written && write_allocation_stacks(writer, &copy);
     weft_array_release(copy.memory, &copy.accounts);
     weft_array_release(copy.memory, &copy.allocations);
     return written;

@@ -220,10 +220,20 @@ bool arguments_parse(const command *command, int count, char **words, arguments 
         !read_min_duration(given[OPTION_MIN_DURATION], &out->min_duration_ns)) {
         return false;
     }
-    return (!given[OPTION_FRAMES] || read_frame_range(given[OPTION_FRAMES], out)) &&
-           (!given[OPTION_PORT] || read_port(given[OPTION_PORT], &out->port)) &&
-           (!given[OPTION_MEMORY] || read_memory_size(given[OPTION_MEMORY], &out->memory_limit)) &&
-           read_whole_number(out, OPTION_FRAME, &out->frame) &&
-           read_whole_number(out, OPTION_MIN_CHANGE, &out->min_change) &&
-           (!given[OPTION_TOP] || read_top(given[OPTION_TOP], &out->top));
+    if (given[OPTION_FRAMES] && !read_frame_range(given[OPTION_FRAMES], out)) {
+        return false;
+    }
+    if (given[OPTION_PORT] && !read_port(given[OPTION_PORT], &out->port)) {
+        return false;
+    }
+    if (given[OPTION_MEMORY] && !read_memory_size(given[OPTION_MEMORY], &out->memory_limit)) {
+        return false;
+    }
+    if (!read_whole_number(out, OPTION_FRAME, &out->frame)) {
+        return false;
+    }
+    if (!read_whole_number(out, OPTION_MIN_CHANGE, &out->min_change)) {
+        return false;
+    }
+    return !given[OPTION_TOP] || read_top(given[OPTION_TOP], &out->top);
 }

@@ -269,6 +269,27 @@ static bool list_causes(const weft_inquiry *inquiry, weft_findings *findings) {
     return true;
 }
 
+static bool make_inquiry(weft_inquiry *inquiry, weft_findings *findings, weft_path_hints hints,
+                         int64_t usual_gpu_ns) {
+    if (!weft_path_costs_init(&inquiry->costs, inquiry->memory, inquiry->snapshot)) {
+        return false;
+    }
+    if (!inquire(inquiry, &findings->path, hints)) {
+        return false;
+    }
+    if (!inquire_into_gpu(inquiry, &findings->path, hints, usual_gpu_ns)) {
+        return false;
+    }
+    if (!list_causes(inquiry, findings)) {
+        return false;
+    }
+    const size_t usual_frame = inquiry->sample_count > 1 ? inquiry->frames[1] : SIZE_MAX;
+    if (!weft_findings_add_system(findings, inquiry->memory, inquiry->snapshot, usual_frame)) {
+        return false;
+    }
+    return weft_worker_use_of(&findings->path, inquiry->memory, &findings->workers);
+}
+
 bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft_snapshot *snapshot,
                         size_t frame) {
     const weft_frame_info *info = &snapshot->frames.items[frame];
@@ -290,14 +311,7 @@ bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft
     findings->baseline_frames = usual.count ? findings->baseline_frames : 0;
     const weft_path_hints hints = {.track = weft_frame_thread(snapshot, frame),
                                    .usual_ns = usual.median_ns};
-    const bool made =
-        weft_path_costs_init(&inquiry.costs, memory, snapshot) &&
-        inquire(&inquiry, &findings->path, hints) &&
-        inquire_into_gpu(&inquiry, &findings->path, hints, usual.median_gpu_ns) &&
-        list_causes(&inquiry, findings) &&
-        weft_findings_add_system(findings, memory, snapshot,
-                                 inquiry.sample_count > 1 ? inquiry.frames[1] : SIZE_MAX) &&
-        weft_worker_use_of(&findings->path, memory, &findings->workers);
+    const bool made = make_inquiry(&inquiry, findings, hints, usual.median_gpu_ns);
     if (made) {
         findings->verdict = verdict_of(&inquiry, findings);
         findings->caveats = caveats_of(findings, info);

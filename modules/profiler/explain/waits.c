@@ -239,8 +239,13 @@ bool weft_wait_index_make(weft_wait_index *index, weft_memory *memory,
             made = index_unmarked_time(index, memory, block, &block->tracks[track]);
         }
     }
-    return made && sort_waits(&index->waits, memory) && sort_waits(&index->lulls, memory) &&
-           weft_array_sort(memory, &index->signals, compare_signals, NULL);
+    if (!made || !sort_waits(&index->waits, memory)) {
+        return false;
+    }
+    if (!sort_waits(&index->lulls, memory)) {
+        return false;
+    }
+    return weft_array_sort(memory, &index->signals, compare_signals, NULL);
 }
 
 weft_wait_sighting weft_waits_at(weft_wait_list *list, uint32_t track, int64_t time) {

@@ -277,14 +277,15 @@ static uint64_t prepare_d3d12(weft_d3d12 *self, const weft_d3d12_config *config)
     UINT64 rate = 0;
     const HRESULT result =
         ID3D12CommandQueue_GetDevice(self->queue, &weft_d3d12_ids.device, (void **)&self->device);
-    const bool ready =
-        weft_d3d_succeeded(result, "GetDevice") && check_d3d12_queue_type(self) &&
-        create_d3d12_storage(self, config->query_count, queue.NodeMask) &&
-        create_d3d12_commands(self, queue.NodeMask) &&
-        (!config->stable_power || stabilise_d3d12_power(self)) &&
-        weft_d3d_succeeded(ID3D12CommandQueue_GetTimestampFrequency(self->queue, &rate),
-                           "GetTimestampFrequency") &&
-        (rate || weft_fail("cannot time the GPU: the queue's clock has no rate"));
+    bool ready = weft_d3d_succeeded(result, "GetDevice");
+    ready = ready && check_d3d12_queue_type(self);
+    ready = ready && create_d3d12_storage(self, config->query_count, queue.NodeMask);
+    ready = ready && create_d3d12_commands(self, queue.NodeMask);
+    ready = ready && (!config->stable_power || stabilise_d3d12_power(self));
+    ready =
+        ready && weft_d3d_succeeded(ID3D12CommandQueue_GetTimestampFrequency(self->queue, &rate),
+                                    "GetTimestampFrequency");
+    ready = ready && (rate || weft_fail("cannot time the GPU: the queue's clock has no rate"));
     return ready ? rate : 0;
 }
 

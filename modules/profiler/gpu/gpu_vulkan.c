@@ -356,8 +356,10 @@ weft_gpu weft_vulkan_create(const weft_vulkan_config *given) {
         .destroy = destroy_vulkan,
         .wait = wait_for_vulkan,
     };
-    if (!load_vulkan_functions(self) || !inspect_vulkan_queue(self, &queue) ||
-        !create_vulkan_pools(self)) {
+    bool ready = load_vulkan_functions(self);
+    ready = ready && inspect_vulkan_queue(self, &queue);
+    ready = ready && create_vulkan_pools(self);
+    if (!ready) {
         destroy_vulkan(self);
         return (weft_gpu){0};
     }

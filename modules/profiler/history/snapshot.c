@@ -87,9 +87,12 @@ static bool pin_blocks(weft_snapshot *snapshot, weft_range range) {
             reverse_pointers(snapshot->slabs.items, snapshot->slabs.count = sizes.slabs);
             return true;
         }
-        if (!weft_array_reserve(history->memory, &snapshot->blocks, sizes.blocks + 8) ||
-            !weft_array_reserve(history->memory, &snapshot->gpu_blocks, sizes.gpu_blocks + 8) ||
-            !weft_array_reserve(history->memory, &snapshot->slabs, sizes.slabs + 1)) {
+        bool reserved = weft_array_reserve(history->memory, &snapshot->blocks, sizes.blocks + 8);
+        reserved = reserved &&
+                   weft_array_reserve(history->memory, &snapshot->gpu_blocks, sizes.gpu_blocks + 8);
+        reserved =
+            reserved && weft_array_reserve(history->memory, &snapshot->slabs, sizes.slabs + 1);
+        if (!reserved) {
             return false;
         }
     }

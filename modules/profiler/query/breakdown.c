@@ -67,10 +67,12 @@ static bool prepare_row_spreads(weft_breakdown *breakdown, size_t index) {
 static uint32_t add_breakdown_row(weft_breakdown *breakdown, uint32_t parent, uint32_t site) {
     const size_t index = breakdown->rows.count;
     const size_t sum_count = breakdown->request.counters ? WEFT_BREAKDOWN_COUNTERS : 0;
-    if (index >= breakdown->request.max_rows ||
-        !weft_array_reserve(breakdown->memory, &breakdown->counter_sums, (index + 1) * sum_count) ||
-        !weft_array_reserve(breakdown->memory, &breakdown->rows, index + 1) ||
-        !prepare_row_spreads(breakdown, index)) {
+    bool reserved = index < breakdown->request.max_rows;
+    reserved = reserved && weft_array_reserve(breakdown->memory, &breakdown->counter_sums,
+                                              (index + 1) * sum_count);
+    reserved = reserved && weft_array_reserve(breakdown->memory, &breakdown->rows, index + 1);
+    reserved = reserved && prepare_row_spreads(breakdown, index);
+    if (!reserved) {
         breakdown->incomplete = true;
         return 0;
     }
@@ -129,8 +131,10 @@ void weft_breakdown_copy(weft_breakdown *to, weft_memory *memory, const weft_bre
     WEFT_ASSERT(from->request.shape == WEFT_BY_CHANNEL);
     const weft_breakdown_request request = {.catalog = from->catalog, .max_rows = SIZE_MAX};
     weft_breakdown_start(to, memory, &request);
-    if (!has_root_row(to) || !weft_array_reserve(memory, &to->rows, from->rows.count) ||
-        !weft_array_reserve(memory, &to->row_of_site, from->row_of_site.capacity)) {
+    bool reserved = has_root_row(to);
+    reserved = reserved && weft_array_reserve(memory, &to->rows, from->rows.count);
+    reserved = reserved && weft_array_reserve(memory, &to->row_of_site, from->row_of_site.capacity);
+    if (!reserved) {
         to->rows.count = 0;
         to->incomplete = to->done = true;
         return;

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/sort.h"
 #include "query/call.h"
+#include "query/rank.h"
 
 #include <math.h>
 
@@ -220,23 +221,18 @@ static int compare_measures(const void *a, const void *b, void *context) {
     return WEFT_ORDER(*(const double *)a, *(const double *)b);
 }
 
-// From 1: the place of the smallest value that this percentage of them do not exceed.
-static size_t rank_of_percentile(size_t count, double percentile) {
-    return (size_t)WEFT_MAX(ceil((double)count * percentile / 100 - 1e-9), 1);
-}
-
 static bool settle_result(weft_budget_check *check, size_t index) {
     const weft_limit *limit = &check->limits->items[index];
     weft_budget_result *result = &check->results.items[index];
     weft_budget_progress *progress = &check->progress.items[index];
     const size_t within = result->frames - result->frames_over;
-    result->broken = rank_of_percentile(result->frames, limit->percentile) > within;
+    result->broken = weft_percentile_rank(result->frames, limit->percentile) > within;
     result->value = result->worst;
     if (progress->samples.count) {
         if (!weft_array_sort(check->memory, &progress->samples, compare_measures, NULL)) {
             return check_lacks_memory();
         }
-        const size_t rank = rank_of_percentile(progress->samples.count, limit->percentile);
+        const size_t rank = weft_percentile_rank(progress->samples.count, limit->percentile);
         const double sampled = progress->samples.items[rank - 1];
         result->value = result->broken ? WEFT_MAX(sampled, progress->lowest_over)
                                        : WEFT_MIN(sampled, progress->highest_within);

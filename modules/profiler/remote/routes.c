@@ -91,8 +91,9 @@ static bool send_answer(const request *request, weft_question question) {
     uint64_t time = 0, sites = 0;
     bool valid = read_count(request, "frame", &question.frame);
     question.last_frame = question.frame;
-    valid = valid && read_count(request, "last", &question.last_frame) &&
-            read_count(request, "time", &time) && read_count(request, "sites", &sites);
+    valid = valid && read_count(request, "last", &question.last_frame);
+    valid = valid && read_count(request, "time", &time);
+    valid = valid && read_count(request, "sites", &sites);
     if (!valid || question.last_frame < question.frame) {
         return send_text(request, 400, "A parameter is not a whole number in its range.");
     }

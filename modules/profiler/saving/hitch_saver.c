@@ -111,8 +111,9 @@ static bool save_hitch_capture(weft_excerpt *excerpt, const weft_hitch *hitch, u
     }
     saver->writer.keeper = &hitch_saver.session->keeper;
     saver->ending.first_frame_asked = excerpt->first_frame;
-    const bool saved = weft_capture_write_details(&saver->writer, &hitch_saver.details) &&
-                       weft_saver_pin(saver) && weft_saver_finish(saver);
+    bool saved = weft_capture_write_details(&saver->writer, &hitch_saver.details);
+    saved = saved && weft_saver_pin(saver);
+    saved = saved && weft_saver_finish(saver);
     weft_saver_destroy(saver);
     return saved;
 }

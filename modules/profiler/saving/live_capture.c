@@ -175,8 +175,10 @@ static weft_saver *begin_capture(weft_session *session, weft_capture_order order
     saver->writer.keeper = &session->keeper;
     weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
     uint64_t version = 0;
-    if (!weft_saver_pin(saver) || !check_frames_pinned(saver, session) ||
-        !write_changed_details(saver, &version)) {
+    bool pinned = weft_saver_pin(saver);
+    pinned = pinned && check_frames_pinned(saver, session);
+    pinned = pinned && write_changed_details(saver, &version);
+    if (!pinned) {
         weft_saver_destroy(saver);
         return NULL;
     }
@@ -251,8 +253,10 @@ static void run_stream(void *argument) {
                     weft_capture_writer_publish(&saver->writer);
         }
     }
-    end_capture_thread(task, going && write_changed_details(saver, &version) &&
-                                 weft_saver_pin(saver) && weft_saver_finish(saver));
+    going = going && write_changed_details(saver, &version);
+    going = going && weft_saver_pin(saver);
+    going = going && weft_saver_finish(saver);
+    end_capture_thread(task, going);
 }
 
 // A stream takes its name here, and so may fail.

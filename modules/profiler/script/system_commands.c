@@ -104,9 +104,9 @@ static void complete_flame_zone(weft_prof *prof, int argument, const weft_offers
 static int show_flame(lua_State *lua) {
     weft_overlay *overlay = weft_prof_check_overlay(lua);
     const char *zone = lua_isnoneornil(lua, 1) ? "" : weft_prof_check_text(lua, 1);
-    const bool shown = weft_overlay_set(overlay, "flame_zone", zone) == 0 &&
-                       weft_overlay_set(overlay, "view", "flame") == 0 &&
-                       weft_overlay_set(overlay, "visible", "true") == 0;
+    bool shown = weft_overlay_set(overlay, "flame_zone", zone) == 0;
+    shown = shown && weft_overlay_set(overlay, "view", "flame") == 0;
+    shown = shown && weft_overlay_set(overlay, "visible", "true") == 0;
     return shown ? 0 : weft_prof_raise_last_error(lua);
 }
 

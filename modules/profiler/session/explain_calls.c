@@ -36,10 +36,10 @@ int weft_explain(uint64_t frame, weft_explanation *out, weft_cause *causes, size
     if (!findings) {
         weft_fail("cannot explain the frame: out of memory");
     }
-    const bool done = findings &&
-                      weft_recording_pin_frame(&session->recording, &snapshot, frame, &index) &&
-                      weft_findings_make(findings, memory, &snapshot, index) &&
-                      summarise_findings(findings, memory, &summary);
+    bool done = findings != NULL;
+    done = done && weft_recording_pin_frame(&session->recording, &snapshot, frame, &index);
+    done = done && weft_findings_make(findings, memory, &snapshot, index);
+    done = done && summarise_findings(findings, memory, &summary);
     if (done && out) {
         *out = summary;
     }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints the web viewer as one HTML file: index.html, with its style sheet and its modules inside.
+# Prints the web viewer as one HTML file: index.html, with its style sheets and its modules inside.
 # The modules become one, so no two may declare the same name, and only main.js may run anything
 # that needs another module as it loads.
 set -eu
@@ -8,8 +8,9 @@ export LC_ALL=C
 
 while IFS= read -r line; do
     case $line in
-    *'href="style.css"'*)
-        echo '<style>' && cat style.css && echo '</style>'
+    *'rel="stylesheet"'*)
+        sheet=${line#*href=\"}
+        echo '<style>' && cat "${sheet%%\"*}" && echo '</style>'
         ;;
     *'src="main.js"'*)
         echo '<script type="module">'

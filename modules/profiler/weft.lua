@@ -43,7 +43,8 @@ end
 --- Declares the static library "weft". `zstd` compresses captures. `lua` is the folder of
 --- Lua 5.4's headers, and adds the `prof` table. `libdw` needs its headers, and lets call stacks
 --- name more than the exported functions. `viewer` is the path of viewer_embedded.c, from
---- `make generate`, and adds the web viewer: `zlib` compresses its files, and `microhttpd` serves it.
+--- `make generate`, and adds the web viewer: `zlib` compresses its files, and `microhttpd`
+--- serves it.
 ---@param options? { zstd: boolean?, lua: string?, libdw: boolean?,
 ---  viewer: string?, zlib: boolean?, microhttpd: boolean? }
 function weft.project(options)

@@ -14,7 +14,7 @@ const GESTURES = [
     ['Home, End', 'every frame, the last'],
     ['/, then Enter or N', 'search, and go to the next match; with Shift, the previous'],
     ['in the strip', 'click or drag selects frames; the wheel zooms; right-drag pans'],
-    ['F2, F3, F4', 'next view; pause; explain the section's worst hitch'],
+    ['F2, F3, F4', "next view; pause; explain the section's worst hitch"],
 ];
 
 /** @param {[string, string][]} pairs */

@@ -1,4 +1,4 @@
-// Sections, channel switches, budgets and hitches as bytes.
+// Sections, channel switches, budgets, hitches and held plots as bytes.
 #include "capture/author_records.h"
 
 #include "capture/format.h"
@@ -172,6 +172,30 @@ bool weft_take_hitches(weft_cursor *in, weft_capture *capture) {
         weft_take_string(in, hitch.text, sizeof hitch.text - 1);
         in->failed |= hitches->count && hitch.frame <= hitches->items[hitches->count - 1].frame;
         if (!weft_array_append(&capture->memory, hitches, hitch)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void weft_put_held_plots(weft_buffer *out, const weft_block *block) {
+    for (uint32_t i = 0; i < block->held_count; i++) {
+        weft_put_number(out, block->held[i].site);
+        put_double(out, block->held[i].value);
+        weft_put_number(out, block->held[i].set != 0);
+    }
+}
+
+bool weft_take_held_plots(weft_cursor *in, weft_capture *capture) {
+    weft_held_plots *held = &capture->history.held;
+    held->count = 0;
+    while (weft_cursor_has_more(in)) {
+        const weft_site *site = weft_catalog_site(&capture->catalog, take_known_site(in, capture));
+        weft_held_plot plot = {.site = site->canonical};
+        plot.value = take_finite_double(in);
+        plot.set = (uint32_t)weft_take_at_most(in, 1);
+        in->failed |= site->kind != WEFT_SITE_PLOT;
+        if (!in->failed && !weft_held_plots_set(held, &capture->memory, plot, NULL)) {
             return false;
         }
     }

@@ -1,4 +1,5 @@
-// What a capture keeps of its author's view: sections, channel switches, budgets and hitches.
+// What a capture keeps of its author's view: sections, channel switches, budgets and hitches;
+// and the values of step plots that were set before its blocks.
 #pragma once
 
 #include "capture/capture.h"
@@ -21,6 +22,7 @@ void weft_put_switches(weft_buffer *out, weft_author_progress *progress, weft_hi
 void weft_put_budgets(weft_buffer *out, weft_author_progress *progress, weft_keeper *keeper);
 // Appends the whole list, as far as its frames are in `range`.
 void weft_put_hitches(weft_buffer *out, weft_keeper *keeper, weft_range range);
+void weft_put_held_plots(weft_buffer *out, const weft_block *block);
 
 // Each reads one chunk. It leaves a bad record for the caller to find in `in->failed`, and is
 // false when out of memory.
@@ -28,3 +30,4 @@ bool weft_take_sections(weft_cursor *in, weft_capture *capture);
 bool weft_take_switches(weft_cursor *in, weft_capture *capture);
 bool weft_take_budgets(weft_cursor *in, weft_capture *capture);
 bool weft_take_hitches(weft_cursor *in, weft_capture *capture);
+bool weft_take_held_plots(weft_cursor *in, weft_capture *capture);

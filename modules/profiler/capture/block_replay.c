@@ -186,6 +186,7 @@ static bool restore_builder(weft_block_replay *replay, const replayed_head *head
             return false;
         }
     }
+    builder->replays = true;
     builder->begin = head->begin;
     weft_replayed_track *tracks = replay->tracks.items;
     for (size_t i = 0; i < replay->tracks.count; i++) {

@@ -30,6 +30,7 @@ void weft_capture_index_destroy(weft_capture_index *index) {
     weft_chunk_window_destroy(index->resting[false]);
     weft_chunk_window_destroy(index->resting[true]);
     weft_array_release(memory, &index->chunks);
+    weft_array_release(memory, &index->held);
     weft_buffer_release(&index->outlines);
     weft_mutex_destroy(&index->lock);
     weft_memory_release(memory, index, sizeof *index);
@@ -73,7 +74,10 @@ static bool make_outlines(weft_capture_index *index) {
     if (!weft_chunk_window_replay(*window, index->reader, make_outline_of_block, &making)) {
         return false;
     }
-    return !index->outlines.failed || index_lacks_memory(index);
+    const weft_held_plots *held = &(*window)->excerpt->history.held;
+    const bool copied = weft_held_plots_copy(&index->capture->history.held, &index->capture->memory,
+                                             held->items, held->count);
+    return (copied && !index->outlines.failed) || index_lacks_memory(index);
 }
 
 // The capture's own history gets no block, but counts them all. False if it is out of order.
@@ -103,6 +107,8 @@ static bool list_chunk(weft_capture_index *index) {
     weft_indexed_chunk chunk = {.place = index->reader->place,
                                 .outline_begin = before.outline_end,
                                 .outline_end = index->outlines.bytes.count,
+                                .held_begin = before.held_end,
+                                .held_end = index->held.count,
                                 .first_frame = UINT64_MAX};
     const uint8_t *bytes = (const uint8_t *)weft_buffer_text(&index->outlines);
     weft_cursor in = {bytes + chunk.outline_begin, bytes + chunk.outline_end, false};
@@ -122,6 +128,12 @@ static bool list_chunk(weft_capture_index *index) {
 }
 
 bool weft_capture_index_add_blocks(weft_capture_index *index, bool has_outlines) {
+    const weft_held_plots *held = &index->capture->history.held;
+    for (size_t i = 0; i < held->count; i++) {
+        if (!weft_array_append(&index->capture->memory, &index->held, held->items[i])) {
+            return index_lacks_memory(index);
+        }
+    }
     if (!has_outlines && !make_outlines(index)) {
         return false;
     }

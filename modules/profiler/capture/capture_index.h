@@ -10,6 +10,7 @@
 typedef struct weft_indexed_chunk {
     weft_chunk_place place;
     size_t outline_begin, outline_end; // in the index's `outlines`
+    size_t held_begin, held_end;       // in its `held`: the step plots to start from
     uint64_t digest;
     size_t bytes;                    // that its blocks take in memory
     uint64_t first_frame, end_frame; // of its blocks
@@ -30,6 +31,7 @@ typedef struct weft_capture_index {
     weft_capture *capture;
     WEFT_ARRAY(weft_indexed_chunk) chunks;
     weft_buffer outlines;
+    WEFT_ARRAY(weft_held_plot) held;
     // Where the CPU's blocks so far end:
     uint64_t next_frame;
     int64_t next_begin;

@@ -160,6 +160,10 @@ static bool load_hitches(capture_loader *loader, weft_cursor *in) {
     return weft_take_hitches(in, loader->capture) || loader_lacks_memory(loader);
 }
 
+static bool load_held_plots(capture_loader *loader, weft_cursor *in) {
+    return weft_take_held_plots(in, loader->capture) || loader_lacks_memory(loader);
+}
+
 static bool load_ending(capture_loader *loader, weft_cursor *in) {
     weft_history *history = &loader->capture->history;
     if (weft_take_number(in) != loader->chunk_count) {
@@ -195,6 +199,7 @@ static const struct {
     {WEFT_CHUNK_SWITCHES, load_switches, "a channel's switch is not valid"},
     {WEFT_CHUNK_BUDGETS, load_budget_lists, "a budget is not valid"},
     {WEFT_CHUNK_HITCHES, load_hitches, "the list of hitches is not valid"},
+    {WEFT_CHUNK_HELD_PLOTS, load_held_plots, "a step plot's value is not valid"},
     {WEFT_CHUNK_END, load_ending, "its ending is not valid"},
 };
 

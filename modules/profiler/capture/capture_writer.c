@@ -21,6 +21,7 @@ bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
     writer->sites_written = 1;
     writer->plain.memory = writer->stored.memory = writer->images.memory = memory;
     writer->sections.memory = writer->outlines[0].memory = writer->outlines[1].memory = memory;
+    writer->held.memory = memory;
     writer->chunk_bytes = WRITER_CHUNK_TARGET;
     weft_checksum_init(&writer->checksums);
     weft_block_encoder_init(&writer->encoder, memory);
@@ -35,6 +36,7 @@ void weft_capture_writer_close(weft_capture_writer *writer) {
         weft_new_file_discard(&writer->file);
     }
     weft_buffer_release(&writer->sections);
+    weft_buffer_release(&writer->held);
     weft_buffer_release(&writer->outlines[0]);
     weft_buffer_release(&writer->outlines[1]);
     weft_buffer_release(&writer->plain);
@@ -209,6 +211,10 @@ static bool write_waiting_blocks(weft_capture_writer *writer) {
     if (!write_new_author_records(writer)) {
         return false;
     }
+    writer->cpu_block_waits = false;
+    if (!write_gathered(writer, WEFT_CHUNK_HELD_PLOTS, &writer->held)) {
+        return false;
+    }
     if (!write_waiting_outlines(writer, false)) {
         return false;
     }
@@ -233,8 +239,25 @@ static void put_image(weft_buffer *out, const weft_thumbnail *image) {
     weft_buffer_append(out, image->tiles, weft_thumbnail_bytes(image->width, image->height));
 }
 
+// A reader follows step plots from the start of a chunk, so a new one starts after lost blocks.
+static bool restate_held_plots(weft_capture_writer *writer, const weft_block *block) {
+    const bool follows_loss = block->begin != writer->cpu_end;
+    if (follows_loss && block->held_count && !write_waiting_blocks(writer)) {
+        return false;
+    }
+    if (!writer->cpu_block_waits) {
+        weft_put_held_plots(&writer->held, block);
+    }
+    writer->cpu_block_waits = true;
+    writer->cpu_end = block->end;
+    return true;
+}
+
 bool weft_capture_write_block(weft_capture_writer *writer, const weft_block *block,
                               uint32_t flags) {
+    if (!(block->flags & WEFT_BLOCK_GPU) && !restate_held_plots(writer, block)) {
+        return false;
+    }
     const bool image = block->flags & WEFT_BLOCK_IMAGE;
     weft_put_block_outline(&writer->outlines[image], &writer->outline_models[image], block, flags);
     if (image) {

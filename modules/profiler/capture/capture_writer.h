@@ -26,6 +26,9 @@ typedef struct weft_capture_writer {
     weft_author_progress progress;
     uint64_t hitch_changes;  // plus 1, as of the latest list that was written
     weft_buffer sections;    // that the waiting blocks begin
+    weft_buffer held;        // the step plots of the first CPU block that is waiting
+    bool cpu_block_waits;
+    int64_t cpu_end; // of the latest CPU block
     weft_buffer outlines[2]; // of the waiting blocks, and of the waiting images
     weft_outline_model outline_models[2];
     weft_buffer plain, stored;

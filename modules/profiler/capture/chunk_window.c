@@ -101,6 +101,11 @@ static void add_to_digest(void *context, const weft_block *block) {
 // The caller holds the index's lock.
 static bool read_indexed_chunk(weft_capture_index *index, weft_chunk_window *window,
                                const weft_indexed_chunk *chunk) {
+    const size_t held_count = chunk->held_end - chunk->held_begin;
+    if (held_count && !weft_held_plots_copy(&window->excerpt->history.held, &index->capture->memory,
+                                            &index->held.items[chunk->held_begin], held_count)) {
+        return window_lacks_memory(index->capture);
+    }
     uint64_t digest = 0;
     if (!weft_chunk_reader_return_to(index->reader, &chunk->place)) {
         return false;

@@ -32,6 +32,7 @@ enum {
     WEFT_CHUNK_SWITCHES = WEFT_CHUNK_KIND('C', 'H', 'A', 'N'),
     WEFT_CHUNK_BUDGETS = WEFT_CHUNK_KIND('B', 'U', 'D', 'G'),
     WEFT_CHUNK_HITCHES = WEFT_CHUNK_KIND('H', 'T', 'C', 'H'),
+    WEFT_CHUNK_HELD_PLOTS = WEFT_CHUNK_KIND('H', 'E', 'L', 'D'),
     WEFT_CHUNK_OUTLINES = WEFT_CHUNK_KIND('O', 'U', 'T', 'L'),
     WEFT_CHUNK_END = WEFT_CHUNK_KIND('D', 'O', 'N', 'E'),
 };

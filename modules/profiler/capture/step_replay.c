@@ -78,6 +78,9 @@ static bool replay_event(weft_block_replay *replay, weft_replayed_track *track, 
     if (values->failed || text.failed || !is_valid_event(replay, &read, now)) {
         return weft_block_replay_reject(replay, "an event is not valid");
     }
+    if (weft_event_is_not_finite(&read)) {
+        return true; // release 1.0 kept them
+    }
     weft_event *event =
         weft_builder_event(replay->builder, track->open, now, read.kind, depth - (uint32_t)outward);
     if (!event) {

@@ -15,7 +15,7 @@ typedef struct held_slice {
     bool gathering; // the next block may have more of its call's details
     // Of the whole call, which its first slice shows:
     weft_buffer labels;
-    double value;
+    weft_short_text value; // as JSON, or ""
     weft_counter_list counts;
     trace_arrow job; // that it runs; `id` is 0 for none
 } held_slice;
@@ -84,6 +84,11 @@ static void add_to_count(trace_slices *slices, held_slice *slice, const weft_eve
     trace_check_memory(slices->writer, weft_array_append(memory_of(slices), &slice->counts, first));
 }
 
+static weft_short_text spell_json_value(double number, uint32_t style) {
+    (void)style;
+    return isfinite(number) ? weft_format_exact(number) : (weft_short_text){""};
+}
+
 static void add_detail(trace_slices *slices, held_slice *slice, const weft_event *event) {
     const weft_block *block = slices->block;
     if (event->kind == WEFT_EVENT_LABEL) {
@@ -91,7 +96,7 @@ static void add_detail(trace_slices *slices, held_slice *slice, const weft_event
         weft_buffer_append(&slice->labels, weft_event_text(block, event), event->b);
         trace_check_memory(slices->writer, !slice->labels.failed);
     } else if (event->kind == WEFT_EVENT_VALUE) {
-        slice->value = event->number;
+        slice->value = weft_value_text(event, spell_json_value);
     } else if (event->kind == WEFT_EVENT_COUNT) {
         add_to_count(slices, slice, event);
     } else {
@@ -132,8 +137,8 @@ static void add_slice_arguments(trace_writer *writer, held_slice *slice) {
     if (slice->labels.bytes.count) {
         weft_json_text(json, "label", weft_buffer_text(&slice->labels));
     }
-    if (!isnan(slice->value)) {
-        weft_json_number(json, "value", slice->value);
+    if (*slice->value.text) {
+        weft_json_literal(json, "value", slice->value.text);
     }
     if (slice->counts.count) {
         weft_json_open(json, "counts", '{');
@@ -221,8 +226,7 @@ static void add_segment(void *context, const weft_segment *segment) {
     held_slice slice = {.segment = *segment,
                         .track = *segment->track,
                         .growing = segment->open,
-                        .labels.memory = memory_of(slices),
-                        .value = NAN};
+                        .labels.memory = memory_of(slices)};
     slice.segment.track = NULL;
     if (!segment->resumed) {
         gather_details(slices, &slice, segment->track, segment->index);

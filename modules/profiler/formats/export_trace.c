@@ -18,7 +18,8 @@ typedef struct trace_export {
     weft_track_list lanes;
     bool started;
     int64_t begin;    // of the first frame
-    uint64_t section; // of the latest
+    int64_t end;      // of the latest
+    uint64_t section; // the same
     // Counters:
     weft_counter_list sums;
     weft_map counters;             // by site
@@ -183,6 +184,17 @@ static void write_section(trace_export *trace, const weft_frame_info *frame) {
     }
 }
 
+// Where the trace starts or has lost frames, what they set has to be said again.
+static void write_held_plots(trace_writer *writer, const weft_block *block) {
+    for (uint32_t i = 0; i < block->held_count; i++) {
+        if (!block->held[i].set) {
+            write_value(writer, TRACE_PLOT_CATEGORY,
+                        weft_catalog_name(writer->catalog, block->held[i].site), block->begin,
+                        block->held[i].value);
+        }
+    }
+}
+
 static bool write_frame(void *context, weft_frames one) {
     trace_export *trace = context;
     trace_writer *writer = &trace->writer;
@@ -190,6 +202,10 @@ static bool write_frame(void *context, weft_frames one) {
     if (!trace->started || frame->section != trace->section) {
         write_section(trace, frame);
     }
+    if (!trace->started || frame->begin != trace->end) {
+        write_held_plots(writer, weft_frames_blocks(one).items[0]);
+    }
+    trace->end = frame->end;
     trace->begin = trace->started ? trace->begin : frame->begin;
     trace->section = frame->section;
     trace->started = true;

@@ -242,7 +242,7 @@ static void read_counter(event *event) {
     if (event->arguments) {
         json_object_object_foreach(event->arguments, series, value) {
             long double read;
-            if (read_number(value, &read)) {
+            if (read_number(value, &read) && isfinite((double)read)) {
                 const double number = (double)read;
                 trace_point point = {.site = plot_of(event, series), .kind = WEFT_EVENT_PLOT};
                 memcpy(&point.value, &number, sizeof number);

@@ -7,6 +7,8 @@
 #include "record/catalog.h"
 #include "record/event.h"
 
+#include <math.h>
+
 // Everything that happens in a block happens within this long of its beginning. The block itself
 // may go on for longer, with nothing but the same zones staying open.
 #define WEFT_BLOCK_MAX_NS ((int64_t)UINT32_MAX - 1)
@@ -104,6 +106,14 @@ typedef struct weft_event {
     uint64_t b;
 } weft_event;
 
+// A step plot's value at the end of a block.
+typedef struct weft_held_plot {
+    double value;
+    uint32_t site; // canonical
+    // 0 if it was last set in an earlier frame. Otherwise 1, plus its time if it was in this block.
+    uint32_t set;
+} weft_held_plot;
+
 enum {
     WEFT_BLOCK_ENDS_FRAME = 1,
     WEFT_BLOCK_GAP = 2,      // something was lost here
@@ -119,7 +129,7 @@ typedef struct weft_block {
     int64_t begin, end;
     uint64_t frame;
     uint32_t flags;
-    uint32_t track_count, total_count, event_count;
+    uint32_t track_count, total_count, event_count, held_count;
     uint64_t zones;   // calls that began in it
     uint64_t dropped; // zones lost
     int64_t busy_ns;  // the running time of every track's outermost zones
@@ -128,6 +138,7 @@ typedef struct weft_block {
     const weft_span *spans;
     const weft_total *totals;
     const weft_event *events; // in order of time
+    const weft_held_plot *held; // in order of site; a GPU block has none
     const char *text;
     const weft_system_data *system; // NULL unless the system was being traced
     size_t size;                    // in memory; in outline, of the block that it stands for
@@ -173,6 +184,12 @@ static inline weft_spans weft_block_column(const weft_block *block, const weft_t
 
 static inline int64_t weft_event_time(const weft_block *block, const weft_event *event) {
     return block->begin + event->time;
+}
+
+// Whether it would spoil the sums that it is part of. No block has such an event.
+static inline bool weft_event_is_not_finite(const weft_event *event) {
+    return (event->kind == WEFT_EVENT_COUNT || event->kind == WEFT_EVENT_PLOT) &&
+           !isfinite(event->number);
 }
 
 // Ends with a zero.

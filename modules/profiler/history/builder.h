@@ -61,6 +61,7 @@ typedef struct weft_builder {
     weft_history *history;
     weft_memory *memory;
     bool posts_to_ledger;            // leave it off for events that are complete already
+    bool replays;                    // a capture's blocks, whose problems have been counted
     int64_t begin;                   // may be set directly while no zone or run is open
     uint64_t dropped;                // zones lost in this block; may be added to
     bool failed;                     // out of memory: this block will be lost

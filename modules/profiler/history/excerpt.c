@@ -66,6 +66,7 @@ static bool copy_block_into(weft_history *history, const weft_block *block) {
     copy->spans = moved_with_block(block->spans, block, copy);
     copy->totals = moved_with_block(block->totals, block, copy);
     copy->events = moved_with_block(block->events, block, copy);
+    copy->held = moved_with_block(block->held, block, copy);
     copy->text = moved_with_block(block->text, block, copy);
     copy->system = block->system ? moved_with_block(block->system, block, copy) : NULL;
     weft_history_publish(history, copy);

@@ -45,6 +45,7 @@ void weft_history_release(weft_history *history) {
     weft_ledger_release(&history->ledger);
     weft_sections_release(&history->sections);
     weft_switches_release(&history->switches);
+    weft_array_release(history->memory, &history->held);
     weft_mutex_destroy(&history->append_lock);
     weft_mutex_destroy(&history->lock);
 }

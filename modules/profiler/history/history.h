@@ -2,7 +2,7 @@
 // oldest slab makes way when the budget runs short.
 #pragma once
 
-#include "history/block.h"
+#include "history/held_plots.h"
 #include "history/ledger.h"
 #include "history/sections.h"
 #include "history/switches.h"
@@ -28,6 +28,7 @@ typedef struct weft_history {
     weft_ledger ledger;
     weft_sections sections;
     weft_switches switches;
+    weft_held_plots held; // belongs to whoever builds its CPU blocks
     struct weft_excerpt *excerpt; // the one that it is part of, or NULL
     size_t slab_size;
     // Sees each block but images as it is sealed, one at a time.

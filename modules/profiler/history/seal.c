@@ -180,11 +180,28 @@ static void *take_part(char **cursor, const void *source, size_t size) {
     return source && size ? memcpy(part, source, size) : part;
 }
 
+static void hold_step_plots(weft_builder *builder) {
+    weft_history *history = builder->history;
+    weft_problems *problems = builder->replays ? NULL : history->problems;
+    for (size_t i = 0; i < builder->events.count; i++) {
+        const weft_event *event = &builder->events.items[i];
+        if (event->kind != WEFT_EVENT_PLOT) {
+            continue;
+        }
+        const weft_held_plot plot = {
+            event->number, weft_catalog_canonical(history->catalog, event->site), event->time + 1};
+        if (weft_catalog_site(history->catalog, plot.site)->source.style & WEFT_STEP) {
+            builder->failed |= !weft_held_plots_set(&history->held, builder->memory, plot, problems);
+        }
+    }
+}
+
 // Returns the block reserved but not yet published, or NULL.
-static weft_block *lay_out_block(weft_builder *builder, int64_t end) {
+static weft_block *lay_out_block(weft_builder *builder, int64_t end, const weft_held_plots *held) {
     const size_t total_count = builder->totals.count - 1, event_count = builder->events.count;
     const size_t totals_size = total_count * sizeof(weft_total);
     const size_t events_size = event_count * sizeof(weft_event);
+    const size_t held_size = held->count * sizeof(weft_held_plot);
     const size_t tracks_size = builder->track_count * sizeof(weft_track);
     const size_t columns_size = builder->column_count * sizeof(weft_column);
     const size_t spans_size = count_spans(builder) * sizeof(weft_span);
@@ -193,7 +210,7 @@ static weft_block *lay_out_block(weft_builder *builder, int64_t end) {
         return NULL;
     }
     weft_block *block = weft_history_reserve(
-        builder->history, sizeof *block + system_size + totals_size + events_size + tracks_size +
+        builder->history, sizeof *block + system_size + totals_size + events_size + held_size + tracks_size +
                               columns_size + spans_size + builder->text.count);
     if (!block) {
         return NULL;
@@ -205,6 +222,7 @@ static weft_block *lay_out_block(weft_builder *builder, int64_t end) {
     }
     block->totals = take_part(&cursor, builder->totals.items + 1, totals_size);
     weft_event *events = take_part(&cursor, builder->events.items, events_size);
+    block->held = take_part(&cursor, held->items, held_size);
     weft_track *tracks = take_part(&cursor, NULL, tracks_size);
     weft_column *columns = take_part(&cursor, NULL, columns_size);
     weft_span *spans = take_part(&cursor, NULL, spans_size);
@@ -223,6 +241,7 @@ static weft_block *lay_out_block(weft_builder *builder, int64_t end) {
     block->spans = spans;
     block->total_count = (uint32_t)total_count;
     block->event_count = (uint32_t)event_count;
+    block->held_count = (uint32_t)held->count;
     block->track_count = builder->track_count;
     return block;
 }
@@ -236,7 +255,13 @@ bool weft_builder_seal(weft_builder *builder, int64_t end, uint64_t frame, uint3
         zones += builder->totals.items[i].calls;
     }
     weft_history *history = builder->history;
-    weft_block *block = builder->failed ? NULL : lay_out_block(builder, end);
+    weft_held_plots none = {0}, *held = &none;
+    if (!(flags & WEFT_BLOCK_GPU)) {
+        hold_step_plots(builder);
+        held = &history->held;
+    }
+    weft_block *block = builder->failed ? NULL : lay_out_block(builder, end, held);
+    weft_held_plots_end_block(held, flags & WEFT_BLOCK_ENDS_FRAME);
     if (block) {
         block->begin = builder->begin;
         block->end = end;

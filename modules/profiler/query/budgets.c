@@ -133,9 +133,14 @@ void weft_gauge_add_block(const weft_gauge *gauge, const weft_catalog *catalog,
     }
     for (uint32_t i = 0; has_plots && i < block->event_count; i++) {
         const weft_event *event = &block->events[i];
-        if (event->kind == WEFT_EVENT_PLOT && !isnan(event->number)) {
+        if (event->kind == WEFT_EVENT_PLOT) {
             measure_site(gauge, weft_catalog_canonical(catalog, event->site), event->number, false,
                          values);
+        }
+    }
+    for (uint32_t i = 0; has_plots && i < block->held_count; i++) {
+        if (block->flags & WEFT_BLOCK_ENDS_FRAME) {
+            measure_site(gauge, block->held[i].site, block->held[i].value, false, values);
         }
     }
 }

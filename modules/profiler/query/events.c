@@ -3,6 +3,8 @@
 
 #include "base/sort.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 weft_event_walk weft_events_of(weft_frames frames) {
@@ -72,27 +74,56 @@ static void add_to_series(weft_series_summary *series, double value) {
     series->count++;
 }
 
-bool weft_series_add(weft_frames frames, weft_event_kind kind, weft_memory *memory,
-                     weft_series_list *out) {
-    for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
-        if (walk.event->kind != kind) {
+// NULL when out of memory.
+static weft_series_summary *series_of_site(weft_series_list *list, weft_memory *memory,
+                                           uint32_t site) {
+    const weft_series_summary fresh = {.site = site};
+    size_t at;
+    WEFT_SEARCH(at, list->count, list->items[at].site >= site);
+    const bool known = at < list->count && list->items[at].site == site;
+    return known || weft_array_insert(memory, list, at, fresh) ? &list->items[at] : NULL;
+}
+
+static bool add_block_to_series(const weft_block *block, const weft_catalog *catalog,
+                                weft_event_kind kind, weft_memory *memory, weft_series_list *out) {
+    for (uint32_t i = 0; i < block->event_count; i++) {
+        const weft_event *event = &block->events[i];
+        if (event->kind != kind) {
             continue;
         }
-        const weft_series_summary fresh = {
-            .site = weft_catalog_canonical(frames.snapshot->catalog, walk.event->site)};
-        size_t at;
-        WEFT_SEARCH(at, out->count, out->items[at].site >= fresh.site);
-        const bool first = at == out->count || out->items[at].site != fresh.site;
-        if (first && !weft_array_insert(memory, out, at, fresh)) {
+        weft_series_summary *series =
+            series_of_site(out, memory, weft_catalog_canonical(catalog, event->site));
+        if (!series) {
             return false;
         }
-        weft_series_summary *series = &out->items[at];
         if (kind == WEFT_EVENT_PLOT) {
-            add_to_series(series, walk.event->number);
-        } else if (!first) {
-            add_to_series(series, (double)(walk.time - series->last_time));
+            add_to_series(series, event->number);
+        } else if (series->marks) {
+            add_to_series(series, (double)(weft_event_time(block, event) - series->last_time));
         }
-        series->last_time = walk.time;
+        series->last_time = weft_event_time(block, event);
+        series->marks++;
+    }
+    const bool holds = kind == WEFT_EVENT_PLOT && (block->flags & WEFT_BLOCK_ENDS_FRAME);
+    for (uint32_t i = 0; holds && i < block->held_count; i++) {
+        weft_series_summary *series = series_of_site(out, memory, block->held[i].site);
+        if (!series) {
+            return false;
+        }
+        if (!block->held[i].set || !series->count) {
+            add_to_series(series, block->held[i].value);
+        }
+    }
+    return true;
+}
+
+bool weft_series_add(weft_frames frames, weft_event_kind kind, weft_memory *memory,
+                     weft_series_list *out) {
+    const weft_blocks blocks = weft_frames_blocks(frames);
+    for (size_t i = 0; i < blocks.count; i++) {
+        if (!add_block_to_series(blocks.items[i], frames.snapshot->catalog, kind, memory, out)) {
+            return false;
+        }
     }
     return true;
 }
@@ -187,6 +218,18 @@ bool weft_flows_list(weft_frames frames, weft_memory *memory, weft_flow_list *ou
     }
     out->count = kept;
     return true;
+}
+
+weft_short_text weft_value_text(const weft_event *value,
+                                weft_short_text (*format)(double number, uint32_t style)) {
+    if (!value->b) {
+        return format(value->number, 0);
+    }
+    const bool negative = value->number < 0;
+    weft_short_text digits;
+    snprintf(digits.text, sizeof digits.text, "%s%" PRIu64, negative ? "-" : "",
+             negative ? 0 - value->b : value->b);
+    return digits;
 }
 
 const char *weft_severity_name(uint32_t style) {

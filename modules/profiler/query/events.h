@@ -3,6 +3,7 @@
 // is false when out of memory. Sites in results are canonical, and tracks are ids.
 #pragma once
 
+#include "base/text.h"
 #include "history/snapshot.h"
 
 // Steps through the CPU events of some frames in order of time:
@@ -38,10 +39,11 @@ typedef WEFT_ARRAY(weft_counter_sum) weft_counter_list;
 bool weft_counters_sum(weft_frames frames, weft_memory *memory, weft_counter_list *out);
 bool weft_counters_add(weft_frames frames, weft_memory *memory, weft_counter_list *out);
 
-// A plot's values, or the lengths in nanoseconds of a frame set's frames.
+// A plot's values, or the lengths in nanoseconds of a frame set's frames. A step plot has one
+// value, the one that it holds, for each frame that does not set it.
 typedef struct weft_series_summary {
     uint32_t site;
-    uint64_t count;
+    uint64_t marks, count; // how often it was marked, and how many values it has
     double last, min, max, sum;
     int64_t last_time;
 } weft_series_summary;
@@ -76,6 +78,10 @@ typedef struct weft_flow_record {
 typedef WEFT_ARRAY(weft_flow_record) weft_flow_list;
 // In order of id.
 bool weft_flows_list(weft_frames frames, weft_memory *memory, weft_flow_list *out);
+
+// The number of a WEFT_EVENT_VALUE: an integer with all its digits, or else as `format` spells it.
+weft_short_text weft_value_text(const weft_event *value,
+                                weft_short_text (*format)(double number, uint32_t style));
 
 // "verbose", "info", "warning" or "error", from a message's style.
 const char *weft_severity_name(uint32_t style);

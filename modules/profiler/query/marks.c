@@ -3,8 +3,6 @@
 
 #include "base/sort.h"
 
-#include <math.h>
-
 size_t weft_event_count(weft_frames frames) {
     const weft_blocks blocks = weft_frames_blocks(frames);
     size_t count = 0;
@@ -47,7 +45,7 @@ static void gather_mark(weft_marks *marks, weft_memory *memory, const weft_catal
         const weft_source *source = &weft_catalog_site(catalog, event->site)->source;
         const weft_note note = {walk->time, source->name, source->style, walk->track, true};
         (void)weft_array_append(memory, &marks->notes, note);
-    } else if (event->kind == WEFT_EVENT_PLOT && isfinite(event->number)) {
+    } else if (event->kind == WEFT_EVENT_PLOT) {
         const weft_plot_point point = {walk->time, event->number,
                                        weft_catalog_canonical(catalog, event->site)};
         (void)weft_array_append(memory, &marks->points, point);
@@ -63,9 +61,24 @@ static void gather_mark(weft_marks *marks, weft_memory *memory, const weft_catal
     }
 }
 
+static void gather_held_plots(weft_frames frames, weft_memory *memory, weft_marks *out) {
+    const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
+    const bool has_earlier = first->first_block > 0;
+    const weft_block *block = frames.snapshot->blocks.items[first->first_block - has_earlier];
+    for (uint32_t i = 0; i < block->held_count; i++) {
+        const weft_plot_point point = {first->begin, block->held[i].value, block->held[i].site};
+        if (has_earlier || !block->held[i].set) {
+            (void)weft_array_append(memory, &out->points, point);
+        }
+    }
+}
+
 void weft_marks_gather(weft_frames frames, weft_memory *memory, weft_marks *out) {
     out->notes.count = out->points.count = out->beats.count = out->gaps.count = 0;
     out->jobs_listed = false;
+    if (frames.count) {
+        gather_held_plots(frames, memory, out);
+    }
     uint32_t kinds = 0;
     for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
         kinds |= 1u << walk.event->kind;

@@ -27,7 +27,7 @@ typedef struct weft_gap {
 // A zeroed one is empty.
 typedef struct weft_marks {
     WEFT_ARRAY(weft_note) notes;        // in order of time
-    WEFT_ARRAY(weft_plot_point) points; // the same; only finite values
+    WEFT_ARRAY(weft_plot_point) points; // the same, after the values that step plots came in with
     WEFT_ARRAY(weft_plot_point) beats;  // the same: where the frames of frame sets end
     WEFT_ARRAY(weft_gap) gaps;
     weft_lock_report locks;

@@ -34,6 +34,12 @@ void weft_trend_release(weft_trend *trend, weft_memory *memory) {
     *trend = (weft_trend){0};
 }
 
+static void set_trend_plot(const weft_trend *trend, uint32_t site, double value, double *values) {
+    for (size_t i = 0; i < trend->series_count; i++) {
+        values[i] = trend->sites[i] == site ? value : values[i];
+    }
+}
+
 static void read_trend_frame(const weft_trend *trend, weft_frames one, double *values) {
     const weft_snapshot *snapshot = one.snapshot;
     const bool has_gpu = snapshot->frames.items[one.first].gpu_block_count;
@@ -46,13 +52,16 @@ static void read_trend_frame(const weft_trend *trend, weft_frames one, double *v
         has_plots |= kind == WEFT_SITE_PLOT;
     }
     for (weft_event_walk walk = weft_events_of(one); has_plots && weft_events_next(&walk);) {
-        if (walk.event->kind != WEFT_EVENT_PLOT || !isfinite(walk.event->number)) {
+        if (walk.event->kind != WEFT_EVENT_PLOT) {
             continue;
         }
         const uint32_t site = weft_catalog_canonical(snapshot->catalog, walk.event->site);
-        for (size_t i = 0; i < trend->series_count; i++) {
-            values[i] = trend->sites[i] == site ? walk.event->number : values[i];
-        }
+        set_trend_plot(trend, site, walk.event->number, values);
+    }
+    const weft_blocks blocks = weft_frames_blocks(one);
+    const weft_block *last = blocks.items[blocks.count - 1];
+    for (uint32_t i = 0; has_plots && i < last->held_count; i++) {
+        set_trend_plot(trend, last->held[i].site, last->held[i].value, values);
     }
 }
 

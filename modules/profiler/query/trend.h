@@ -29,7 +29,7 @@ bool weft_trend_start(weft_trend *trend, weft_memory *memory, weft_range range,
 void weft_trend_release(weft_trend *trend, weft_memory *memory);
 
 // For a frame of the latest update: a zone's running time in nanoseconds, or a plot's last value.
-// NaN if the plot was not set in that frame, or the GPU has no results for it.
+// NaN if the plot was not set in that frame and holds no value, or the GPU has no results for it.
 double weft_trend_value(const weft_trend *trend, const weft_frame_info *frame, size_t series);
 
 // NaN throughout if there is no value.

@@ -8,7 +8,7 @@
 // Captures store these numbers.
 typedef enum weft_event_kind {
     WEFT_EVENT_LABEL,         // text
-    WEFT_EVENT_VALUE,         // a: the number
+    WEFT_EVENT_VALUE,         // a: the number; b: 0, or its 64 bits if it is an integer past 2^53
     WEFT_EVENT_COUNT,         // site: the counter; a: the number
     WEFT_EVENT_PLOT,          // site: the plot; a: the number
     WEFT_EVENT_MESSAGE,       // text; a: its style

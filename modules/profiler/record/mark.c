@@ -66,16 +66,26 @@ WEFT_OUT_OF_LINE void weft_message_(uint32_t style, const char *format, ...) {
     va_end(arguments);
 }
 
-WEFT_OUT_OF_LINE void weft_zone_value_(weft_zone zone, double number) {
+static void record_value(weft_zone zone, double number, uint64_t integer) {
     weft_thread *thread = weft_thread_enter();
     if (!thread) {
         return;
     }
     if (weft_context_has(thread->context, zone.id)) {
         weft_writer_event(thread, WEFT_EVENT_VALUE, weft_token_depth(zone.id),
-                          bits_of_number(number), 0, true);
+                          bits_of_number(number), integer, true);
     }
     weft_thread_leave(thread);
+}
+
+WEFT_OUT_OF_LINE void weft_zone_value_(weft_zone zone, double number) {
+    record_value(zone, number, 0);
+}
+
+WEFT_OUT_OF_LINE void weft_zone_integer_(weft_zone zone, uint64_t bits, bool is_signed) {
+    const bool negative = is_signed && bits > INT64_MAX;
+    const uint64_t size = negative ? 0 - bits : bits;
+    record_value(zone, negative ? -(double)size : (double)size, size > UINT64_C(1) << 53 ? bits : 0);
 }
 
 WEFT_OUT_OF_LINE void weft_mark_(weft_mark_kind kind, weft_site_ *site, double value) {

@@ -33,7 +33,7 @@ static bool add_row_if_mark(const weft_report_run *run, const weft_event_walk *w
         return add_mark_row(run, walk, weft_severity_name((uint32_t)event->a),
                             weft_event_text(walk->block, event));
     case WEFT_EVENT_VALUE:
-        return add_mark_row(run, walk, "value", weft_format_value(event->number, 0).text);
+        return add_mark_row(run, walk, "value", weft_value_text(event, weft_format_value).text);
     case WEFT_EVENT_INSTANT:
         return add_mark_row(run, walk, "instant", weft_catalog_name(run->catalog, event->site));
     default:

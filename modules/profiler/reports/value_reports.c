@@ -87,7 +87,7 @@ static bool report_series(const weft_report_run *run, weft_event_kind kind) {
     for (size_t i = 0; walked && i < walk.list.count; i++) {
         const weft_series_summary *series = &walk.list.items[i];
         WEFT_ADD_ROW(run->rows, weft_text_cell(weft_catalog_name(run->catalog, series->site)),
-                     weft_count_cell(series->count), weft_number_cell(series->last),
+                     weft_count_cell(kind == WEFT_EVENT_PLOT ? series->marks : series->count), weft_number_cell(series->last),
                      weft_number_cell(series->sum / (double)WEFT_MAX(series->count, 1)),
                      weft_number_cell(series->min), weft_number_cell(series->max));
     }
@@ -101,7 +101,7 @@ static bool report_plots(const weft_report_run *run) {
 
 const weft_report weft_report_plots = {
     .name = "plots",
-    .help = "Each plot's values.",
+    .help = "How often each plot was set, and its values.",
     .fields = plot_fields,
     .run = report_plots,
 };

@@ -52,7 +52,9 @@ static int pop_lua_zone(lua_State *lua) {
 }
 
 static int label_zone(lua_State *lua) {
-    if (lua_type(lua, 1) == LUA_TNUMBER) {
+    if (lua_isinteger(lua, 1)) {
+        WEFT_VALUE(lua_tointeger(lua, 1));
+    } else if (lua_type(lua, 1) == LUA_TNUMBER) {
         WEFT_VALUE(lua_tonumber(lua, 1));
     } else {
         const char *text = luaL_checkstring(lua, 1);

@@ -16,6 +16,7 @@ WEFT_API weft_zone weft_zone_beginf_(weft_site_ *site, const char *format, ...) 
 WEFT_API weft_zone weft_zone_innermost_(void);
 WEFT_API void weft_zone_label_(weft_zone zone, const char *format, ...) WEFT_PRINTF_(2);
 WEFT_API void weft_zone_value_(weft_zone zone, double number);
+WEFT_API void weft_zone_integer_(weft_zone zone, uint64_t bits, bool is_signed);
 WEFT_API void weft_mark_(weft_mark_kind kind, weft_site_ *site, double value);
 WEFT_API void weft_message_(uint32_t style, const char *format, ...) WEFT_PRINTF_(2);
 WEFT_API void weft_alloc_(weft_site_ *pool, uintptr_t address, size_t size);
@@ -36,6 +37,47 @@ WEFT_INLINE_ int weft_init_here_(const weft_config *config) {
 #define weft_init(...) weft_init_here_(__VA_ARGS__)
 #endif
 WEFT_C_END_
+
+// An integer of up to 64 bits keeps them all. Anything else is cast to double.
+#ifdef __cplusplus
+extern "C++" {
+#include <type_traits>
+
+template <class Number, bool = std::is_enum<Number>::value> struct weft_number_ {
+    static const bool whole = std::is_integral<Number>::value && sizeof(Number) <= 8;
+    static const bool is_signed = std::is_signed<Number>::value;
+};
+template <class Number>
+struct weft_number_<Number, true> : weft_number_<typename std::underlying_type<Number>::type> {};
+
+// By value, since a bit-field or a constant member may have no address.
+template <class Number, typename std::enable_if<std::is_scalar<Number>::value, int>::type = 0>
+WEFT_INLINE_ void weft_zone_number_(weft_zone zone, Number number) {
+    if (weft_number_<Number>::whole) {
+        weft_zone_integer_(zone, static_cast<uint64_t>(number), weft_number_<Number>::is_signed);
+    } else {
+        weft_zone_value_(zone, static_cast<double>(number));
+    }
+}
+
+template <class Object, typename std::enable_if<
+                            !std::is_scalar<typename std::decay<Object>::type>::value, int>::type = 0>
+WEFT_INLINE_ void weft_zone_number_(weft_zone zone, Object &&object) {
+    weft_zone_value_(zone, static_cast<double>(static_cast<Object &&>(object)));
+}
+}
+#define WEFT_NUMBER_(zone, number) weft_zone_number_(zone, (number))
+#elif defined(__STDC_VERSION__) && __STDC_VERSION__ >= 201112L
+// clang-format off
+#define WEFT_NUMBER_(zone, number)                                                       \
+    _Generic(1 ? (number) : 0LL,                                                         \
+             long long: weft_zone_integer_(zone, (uint64_t)(number), true),              \
+             unsigned long long: weft_zone_integer_(zone, (uint64_t)(number), false),    \
+             default: weft_zone_value_(zone, (double)(number)))
+// clang-format on
+#else
+#define WEFT_NUMBER_(zone, number) weft_zone_value_(zone, (double)(number))
+#endif
 
 // `site` and `zone` are names being declared, so they cannot be put in brackets.
 // NOLINTBEGIN(bugprone-macro-parentheses)

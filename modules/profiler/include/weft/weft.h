@@ -140,7 +140,7 @@ WEFT_API void weft_zone_end(weft_zone zone);
 #define WEFT_VALUE(number) WEFT_VALUE_INNERMOST_(number)
 // The same on one given zone; not evaluated when that zone's channel was off.
 #define WEFT_LABEL_ZONE(zone, ...) WEFT_IF_((zone).id, weft_zone_label_(zone, __VA_ARGS__))
-#define WEFT_VALUE_ZONE(zone, number) WEFT_IF_((zone).id, weft_zone_value_(zone, (double)(number)))
+#define WEFT_VALUE_ZONE(zone, number) WEFT_IF_((zone).id, WEFT_NUMBER_(zone, number))
 
 // ---- Counters, plots, messages and other marks -----------------------------------------------
 

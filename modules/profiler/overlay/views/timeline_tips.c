@@ -31,7 +31,7 @@ static void note_call_event(void *context, const weft_block *block, const weft_e
     if (event->kind == WEFT_EVENT_LABEL && details->label_count++ < TIP_LABELS) {
         weft_tip_add(ui, "label", weft_event_text(block, event), WEFT_INK_ACCENT);
     } else if (event->kind == WEFT_EVENT_VALUE && details->label_count++ < TIP_LABELS) {
-        weft_tip_add(ui, "value", weft_show_value(event->number, 0).text, WEFT_INK_ACCENT);
+        weft_tip_add(ui, "value", weft_value_text(event, weft_show_value).text, WEFT_INK_ACCENT);
     } else if (event->kind == WEFT_EVENT_STACK && !event->site && event->b == WEFT_STACK_OF_ZONE) {
         weft_tip_add_stack(details->view, event->a);
     } else if (event->kind == WEFT_EVENT_COUNT) {

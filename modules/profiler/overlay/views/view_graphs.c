@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { CARD_CELLS = 52, CARD_ROWS = 7, AXIS_CELLS = 10, MOST_CARD_COLUMNS = 3 };
+enum { CARD_CELLS = 52, CARD_ROWS = 7, AXIS_CELLS = 12, MOST_CARD_COLUMNS = 3 };
 enum { MOST_GRAPHED_FRAMES = 40000 }; // of a long capture
 
 typedef struct graph_board {
@@ -77,7 +77,7 @@ static graph_scale draw_graph_scale(const graph_board *board, weft_rect rect, si
         power *= 1024;
     }
     const graph_scale scale = {rect, min < 0 ? -weft_round_top(-min) : 0,
-                               max > 0 ? weft_round_top(max / power) * power : 1};
+                               max > 0 ? weft_round_top(max / power) * power : min < 0 ? 0 : 1};
     for (int i = 0; i <= 2; i++) {
         const int y = rect.y0 + (weft_rect_height(rect) - ui->line) * i / 2;
         weft_fill(&ui->canvas, (weft_rect){rect.x0, y, rect.x1, y + ui->line}, WEFT_INK_LINE);

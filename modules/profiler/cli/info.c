@@ -206,7 +206,7 @@ static void print_problems(weft_capture *capture, weft_buffer *out) {
         const weft_source *source = &weft_catalog_site(&capture->catalog, problems[i].site)->source;
         weft_table_text(&table, weft_problem_name(problems[i].kind));
         weft_table_cell(&table, "%" PRIu64, problems[i].count);
-        weft_table_text(&table, source->name);
+        weft_table_text(&table, weft_catalog_shown(&capture->catalog, problems[i].site));
         weft_table_cell(&table, source->line ? "%s:%" PRIu32 : "%s", source->file, source->line);
         weft_table_text(&table, weft_problem_meaning(problems[i].kind));
     }

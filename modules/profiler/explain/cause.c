@@ -10,6 +10,7 @@ typedef struct cause_teller {
     const weft_cost_node *node;
     const weft_cost_node *zone; // the node, or for a delay the one above it
     const weft_path_stretch *stretch;
+    const char *shown; // the cause's name
     weft_buffer text;
 } cause_teller;
 
@@ -79,14 +80,14 @@ static void tell_call_path(cause_teller *teller) {
     weft_buffer_printf(&teller->text, "%s", node->site ? "... > " : "");
     while (count--) {
         weft_buffer_printf(&teller->text, "%s%s",
-                           weft_catalog_name(teller->catalog, callers[count]->site),
+                           weft_catalog_shown(teller->catalog, callers[count]->site),
                            count ? " > " : "");
     }
 }
 
 static void tell_hop(cause_teller *teller, const weft_path_link *link) {
     weft_track_name room;
-    const char *name = weft_catalog_name(teller->catalog, link->site);
+    const char *name = weft_catalog_shown(teller->catalog, link->site);
     const char *track = name_of_track(teller, link->to, &room);
     switch (link->kind) {
     case WEFT_LINK_JOB:
@@ -135,7 +136,7 @@ static const weft_path_link *tell_hops(cause_teller *teller) {
 }
 
 static void tell_delay(cause_teller *teller) {
-    const char *name = weft_catalog_name(teller->catalog, teller->node->site);
+    const char *name = weft_catalog_shown(teller->catalog, teller->node->site);
     switch (teller->node->delay) {
     case WEFT_DELAY_IDLE:
         weft_buffer_printf(&teller->text, ", idle in %s", name);
@@ -172,7 +173,7 @@ static void tell_sentence(cause_teller *teller, const weft_cause *cause) {
         weft_buffer_printf(&teller->text, "%s outside any zone", joint);
     } else if (kind != WEFT_LINK_JOB ||
                weft_catalog_canonical(teller->catalog, last->site) != teller->zone->site) {
-        weft_buffer_printf(&teller->text, "%s in %s/%s", joint, cause->channel, cause->name);
+        weft_buffer_printf(&teller->text, "%s in %s/%s", joint, cause->channel, teller->shown);
     }
     if (cause->label[0]) {
         weft_buffer_printf(&teller->text, " (%s)", cause->label);
@@ -200,7 +201,7 @@ static weft_bound bound_of_cause(const cause_teller *teller) {
 
 // Zones of one name are one node, so the source line comes from the call itself. Outside any zone,
 // the place where a lock was taken is the best there is.
-static void locate_cause(const cause_teller *teller, weft_cause *cause, weft_cause_place *place) {
+static void locate_cause(cause_teller *teller, weft_cause *cause, weft_cause_place *place) {
     const weft_snapshot *snapshot = teller->inquiry->snapshot;
     const weft_span_place span_place = teller->node->place;
     const weft_path_link *link = &teller->inquiry->path->links.items[teller->stretch->link];
@@ -217,6 +218,7 @@ static void locate_cause(const cause_teller *teller, weft_cause *cause, weft_cau
     const weft_source *source = &weft_catalog_site(teller->catalog, site)->source;
     cause->channel = source->channel;
     cause->name = site ? source->name : "(unmarked)";
+    teller->shown = site ? weft_catalog_shown(teller->catalog, site) : cause->name;
     const weft_source *lock =
         &weft_catalog_site(teller->catalog, link->kind == WEFT_LINK_LOCK ? link->site : 0)->source;
     cause->lock_file = weft_short_path(lock->file);

@@ -123,7 +123,7 @@ static void tell_hottest_function(weft_buffer *out, const cause_evidence *eviden
         if (count >= FEWEST_SAMPLES_TOLD && count > evidence->samples / 2) {
             weft_buffer_printf(out, "; %u of %u samples were in %s", (unsigned)count,
                                (unsigned)evidence->samples,
-                               weft_catalog_name(catalog, evidence->functions[i].site));
+                               weft_catalog_shown(catalog, evidence->functions[i].site));
         }
     }
 }

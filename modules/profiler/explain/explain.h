@@ -45,7 +45,7 @@ typedef struct weft_findings {
     unsigned caveats;
     int64_t extra_idle_ns;
     int64_t preempted_ns;         // of the critical path, where context switches were traced
-    const weft_source *idle_zone; // the one that grew most, or NULL
+    const weft_site *idle_zone; // the one that grew most, or NULL
     size_t cause_count;
     weft_cause causes[WEFT_MAX_CAUSES];
     weft_cause_place places[WEFT_MAX_CAUSES];

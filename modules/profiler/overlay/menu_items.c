@@ -136,16 +136,16 @@ static void fill_tracks_menu(weft_menu *menu) {
         }
     }
     for (size_t i = 0; i < seen->locks.count; i++) {
-        offer_lane(menu, weft_source_of(&overlay->view, seen->locks.sites[i])->name, "lock");
+        offer_lane(menu, weft_name_of(&overlay->view, seen->locks.sites[i]), "lock");
     }
     for (size_t i = 0; i < seen->frame_sets.count; i++) {
-        offer_lane(menu, weft_source_of(&overlay->view, seen->frame_sets.sites[i])->name,
+        offer_lane(menu, weft_name_of(&overlay->view, seen->frame_sets.sites[i]),
                    "frame set");
     }
     uint32_t plots[WEFT_MAX_GRAPHS];
     for (size_t i = 0, count = weft_chosen_plots(&overlay->feed, plots); i < count; i++) {
         if (plots[i]) {
-            offer_lane(menu, weft_source_of(&overlay->view, plots[i])->name, "plot");
+            offer_lane(menu, weft_name_of(&overlay->view, plots[i]), "plot");
         }
     }
     offer_plots(menu);

@@ -1,8 +1,14 @@
-// What several views add to tooltips: call stacks and frames' images.
+// What several views add to tooltips: signatures, call stacks and frames' images.
 #include "history/thumbnail.h"
 #include "overlay/view.h"
 
 enum { TIP_STACK_LINES = 10, TIP_LINES_SPARED = 4 };
+
+void weft_tip_begin_site(weft_view *view, uint32_t site, weft_color swatch, const char *aside) {
+    const weft_site *named = weft_catalog_site(view->feed->snapshot.catalog, site);
+    weft_tip_begin(view->ui, swatch, weft_site_shown(named), aside);
+    weft_tip_add_text(view->ui, named->signature ? named->source.name : "", WEFT_INK_MUTED);
+}
 
 void weft_tip_add_stack(weft_view *view, uint64_t stack) {
     weft_ui *ui = view->ui;
@@ -19,7 +25,7 @@ void weft_tip_add_stack(weft_view *view, uint64_t stack) {
         const weft_stack_frame frame = weft_stacks_frame(stacks, at);
         const weft_source *code = weft_source_of(view, frame.site);
         weft_tip_add(ui, line ? " " : "stack",
-                     weft_show("%.80s  %s", code->name, weft_show_place(code).text).text,
+                     weft_show("%.80s  %s", weft_name_of(view, frame.site), weft_show_place(code).text).text,
                      WEFT_INK_TEXT);
         at = frame.caller;
     }

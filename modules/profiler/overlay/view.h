@@ -2,6 +2,7 @@
 #pragma once
 
 #include "overlay/feed.h"
+#include "reports/cell_text.h"
 #include "overlay/frame_times.h"
 
 typedef struct weft_view {
@@ -70,11 +71,9 @@ static inline const weft_source *weft_source_of(const weft_view *view, uint32_t 
     return &weft_catalog_site(view->feed->snapshot.catalog, site)->source;
 }
 
-// A zone's "channel/name", as settings spell it.
-typedef struct weft_zone_path {
-    char text[2 * WEFT_MAX_TEXT + 2];
-} weft_zone_path;
-weft_zone_path weft_path_of(const weft_source *source);
+static inline const char *weft_name_of(const weft_view *view, uint32_t site) {
+    return weft_catalog_shown(view->feed->snapshot.catalog, site);
+}
 
 static inline weft_color weft_hitch_color(const weft_hitch *hitch) {
     return hitch->reason == WEFT_HITCH_REQUESTED ? WEFT_INK_ACCENT : WEFT_INK_ERROR;
@@ -89,6 +88,8 @@ int weft_write_scope_title(weft_view *view, weft_rect row, weft_frames covered);
 // Names the frames' section in `rect` if that fits, with a line down its left if it begins there.
 void weft_mark_section(weft_view *view, weft_frames frames, weft_rect rect);
 
+// Starts a zone's or function's tooltip. A signature that its title shortens follows in full.
+void weft_tip_begin_site(weft_view *view, uint32_t site, weft_color swatch, const char *aside);
 // Adds a call stack to the tooltip, innermost first, in as many lines as it can spare.
 void weft_tip_add_stack(weft_view *view, uint64_t stack);
 // Shows `image`, which may be NULL, and says so if it is not of this very frame.

@@ -89,14 +89,6 @@ weft_edit weft_text_field(weft_view *view, weft_rect *row, weft_option option, c
     return edit;
 }
 
-weft_zone_path weft_path_of(const weft_source *source) {
-    weft_zone_path path;
-    const size_t length = weft_text_copy(path.text, WEFT_MAX_TEXT + 1, source->channel);
-    path.text[length] = '/';
-    weft_text_copy(path.text + length + 1, WEFT_MAX_TEXT + 1, source->name);
-    return path;
-}
-
 void weft_select_frames(weft_view *view, uint64_t first, uint64_t count) {
     weft_set_number(view, WEFT_OPTION_FRAME_COUNT, (double)count);
     weft_set_number(view, WEFT_OPTION_FRAME, (double)first);

@@ -45,7 +45,7 @@ void weft_budget_check_release(weft_budget_check *check, weft_memory *memory) {
     *check = (weft_budget_check){0};
 }
 
-static void measure_frame(const weft_budget_check *check, weft_frames one, double *values) {
+static void measure_frame(weft_budget_check *check, weft_frames one, double *values) {
     const weft_frame_info *frame = &one.snapshot->frames.items[one.first];
     const weft_blocks both[] = {weft_frames_blocks(one), weft_frames_gpu_blocks(one)};
     weft_gauge_start_frame(check->limits, values);
@@ -133,6 +133,7 @@ static bool count_measure(weft_budget_check *check, size_t index, uint64_t frame
     weft_budget_result *result = &check->results.items[index];
     weft_budget_progress *progress = &check->progress.items[index];
     if (!result->frames++ || value > result->worst) {
+        result->site = check->gauge.sites[index];
         result->worst = value;
         result->worst_frame = frame;
         result->worst_is_unfinished = unfinished;
@@ -146,6 +147,22 @@ static bool count_measure(weft_budget_check *check, size_t index, uint64_t frame
     return limit->percentile == 100 || keep_sample(progress, check->memory, result->frames, value);
 }
 
+// The earliest, among the channels of the sites that it names.
+static weft_off_frames next_off_of_limit(const weft_gauge *gauge, size_t limit,
+                                         const weft_snapshot *snapshot, uint64_t frame) {
+    weft_off_frames earliest = {UINT64_MAX, UINT64_MAX};
+    for (size_t i = 0; i < gauge->links.count; i++) {
+        const weft_gauge_link *link = &gauge->links.items[i];
+        if (link->limit == limit && weft_gauge_link_counts(gauge, link)) {
+            const uint32_t channel = weft_catalog_site(snapshot->catalog, link->site)->channel;
+            const weft_off_frames off =
+                weft_switches_next_off(&snapshot->history->switches, frame, channel);
+            earliest = off.first < earliest.first ? off : earliest;
+        }
+    }
+    return earliest;
+}
+
 static void look_for_switch(weft_budget_check *check, size_t index, const weft_snapshot *snapshot,
                             uint64_t frame) {
     const weft_budget_kind kind = check->limits->items[index].kind;
@@ -155,8 +172,7 @@ static void look_for_switch(weft_budget_check *check, size_t index, const weft_s
         return;
     }
     if (frame >= next->end) {
-        const uint32_t channel = weft_catalog_site(snapshot->catalog, result->site)->channel;
-        *next = weft_switches_next_off(&snapshot->history->switches, frame, channel);
+        *next = next_off_of_limit(&check->gauge, index, snapshot, frame);
     }
     if (frame >= next->first) {
         result->off = (weft_off_frames){frame, next->end};
@@ -197,10 +213,16 @@ bool weft_budget_check_add(weft_budget_check *check, weft_frames frames) {
     if (!weft_gauge_update(&check->gauge, check->memory, catalog, check->limits)) {
         return check_lacks_memory();
     }
-    for (size_t i = 0; i < check->results.count; i++) {
-        check->results.items[i].site = check->gauge.sites[i];
-        check->results.items[i].style =
-            weft_catalog_site(catalog, check->gauge.sites[i])->source.style;
+    for (size_t i = 0; i < check->gauge.links.count; i++) {
+        const weft_gauge_link *link = &check->gauge.links.items[i];
+        const weft_site *site = weft_catalog_site(catalog, link->site);
+        weft_budget_result *result = &check->results.items[link->limit];
+        if (weft_gauge_link_counts(&check->gauge, link)) {
+            result->site = result->site ? result->site : link->site;
+            result->style = site->source.style;
+            result->names_gpu_zone |= site->kind == WEFT_SITE_GPU_ZONE;
+            result->names_several |= link->site != result->site;
+        }
     }
     for (size_t i = frames.first; i < frames.first + frames.count; i++) {
         const weft_frame_info *frame = &frames.snapshot->frames.items[i];
@@ -211,6 +233,11 @@ bool weft_budget_check_add(weft_budget_check *check, weft_frames frames) {
             return false;
         }
         check->frame_thread = frame->track;
+    }
+    for (size_t i = 0; i < check->results.count; i++) {
+        weft_budget_result *result = &check->results.items[i];
+        const bool told = result->names_several && result->frames;
+        result->worst_zone = told ? weft_catalog_shown(catalog, result->site) : NULL;
     }
     return true;
 }

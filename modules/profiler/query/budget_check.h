@@ -8,7 +8,7 @@
 enum { WEFT_BUDGET_SAMPLES = 1 << 16 };
 
 typedef struct weft_budget_result {
-    uint32_t site;  // canonical; 0 for the frame, the GPU and unknown names
+    uint32_t site;  // canonical, and of several the worst; 0 for the frame, GPU and unknown names
     uint32_t style; // a plot's
     size_t frames;  // in which it was measured; with none, the budget matched nothing
     size_t frames_over;
@@ -17,6 +17,8 @@ typedef struct weft_budget_result {
     uint64_t worst_frame;
     bool worst_is_unfinished; // that frame, or a call that had held its thread since an earlier one
     bool broken;
+    bool names_several, names_gpu_zone;
+    const char *worst_zone; // as it is shown, if the budget names several; otherwise NULL
     weft_off_frames off; // the first in which its channel was off; `end` is 0 if there were none
 } weft_budget_result;
 

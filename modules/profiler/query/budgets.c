@@ -15,7 +15,7 @@ static bool check_budget(const weft_budget *budget, const char *name) {
         return weft_fail("a %s's budget needs a name of 1 to %d bytes",
                          weft_budget_kind_name(budget->kind), WEFT_MAX_BUDGET_NAME);
     }
-    if (budget->kind == WEFT_BUDGET_ZONE && !strchr(name, '/')) {
+    if (budget->kind == WEFT_BUDGET_ZONE && !strpbrk(name, "/*")) {
         return weft_fail("a zone is named as \"channel/name\", not \"%s\"", name);
     }
     if (plot ? !isfinite(budget->limit) : !(budget->limit >= 0 && budget->limit <= 1e9)) {
@@ -61,28 +61,60 @@ bool weft_limits_copy(weft_limit_list *to, weft_memory *memory, const weft_limit
     return true;
 }
 
+static bool link_site(weft_gauge *gauge, weft_memory *memory, size_t limit, uint32_t site,
+                      weft_zone_match match) {
+    if (!weft_array_reserve(memory, &gauge->first, site + (size_t)1)) {
+        return false;
+    }
+    const weft_gauge_link link = {.site = site,
+                                  .next = gauge->first.items[site],
+                                  .limit = (uint16_t)limit,
+                                  .match = (uint8_t)match};
+    if (!weft_array_append(memory, &gauge->links, link)) {
+        return false;
+    }
+    gauge->first.items[site] = (uint32_t)gauge->links.count;
+    gauge->matches[limit] = link.match;
+    return true;
+}
+
 static uint32_t find_site_of_limit(const weft_catalog *catalog, const weft_limit *limit) {
     const weft_site_kind kind =
         limit->kind == WEFT_BUDGET_PLOT ? WEFT_SITE_PLOT : WEFT_SITE_CHANNEL;
     return !budget_has_name(limit->kind)     ? 0
-           : limit->kind == WEFT_BUDGET_ZONE ? weft_catalog_find_zone(catalog, limit->name)
+           : limit->kind == WEFT_BUDGET_ZONE ? weft_catalog_find_whole_zone(catalog, limit->name)
                                              : weft_catalog_find(catalog, kind, "", limit->name);
+}
+
+// Links those of the sites up to `count` that are new, and that the limit means.
+static bool link_new_sites(weft_gauge *gauge, weft_memory *memory, const weft_catalog *catalog,
+                           const weft_limit *limit, size_t index, uint32_t count) {
+    const uint32_t whole = find_site_of_limit(catalog, limit);
+    if (whole) {
+        return link_site(gauge, memory, index, whole, WEFT_MATCHES_WHOLE);
+    }
+    const bool is_pattern = strchr(limit->name, '*');
+    for (uint32_t id = gauge->sites_seen; limit->kind == WEFT_BUDGET_ZONE && id < count; id++) {
+        const weft_site *site = weft_catalog_site(catalog, id);
+        if (site->canonical != id || !(is_pattern || site->signature)) {
+            continue;
+        }
+        const weft_zone_match match = weft_zone_matches(site, limit->name);
+        if (match && match >= gauge->matches[index] && !link_site(gauge, memory, index, id, match)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 bool weft_gauge_update(weft_gauge *gauge, weft_memory *memory, const weft_catalog *catalog,
                        const weft_limit_list *limits) {
     const uint32_t count = weft_catalog_count(catalog);
     for (size_t i = 0; gauge->sites_seen != count && i < limits->count; i++) {
-        const uint32_t site = gauge->sites[i] ? 0 : find_site_of_limit(catalog, &limits->items[i]);
-        if (!site) {
-            continue;
-        }
-        if (!weft_array_reserve(memory, &gauge->first, site + (size_t)1)) {
+        if (gauge->matches[i] != WEFT_MATCHES_WHOLE &&
+            !link_new_sites(gauge, memory, catalog, &limits->items[i], i, count)) {
             return false;
         }
-        gauge->sites[i] = site;
-        gauge->next[i] = gauge->first.items[site];
-        gauge->first.items[site] = (uint16_t)(i + 1);
     }
     gauge->sites_seen = count;
     return true;
@@ -90,6 +122,7 @@ bool weft_gauge_update(weft_gauge *gauge, weft_memory *memory, const weft_catalo
 
 void weft_gauge_release(weft_gauge *gauge, weft_memory *memory) {
     weft_array_release(memory, &gauge->first);
+    weft_array_release(memory, &gauge->links);
     *gauge = (weft_gauge){0};
 }
 
@@ -99,48 +132,56 @@ void weft_gauge_start_frame(const weft_limit_list *limits, double *values) {
     }
 }
 
-static void take_measure(double *value, double amount, bool adds) {
-    *value = isnan(*value) ? amount : adds ? *value + amount : WEFT_MAX(*value, amount);
-}
-
-static void measure_site(const weft_gauge *gauge, uint32_t site, double amount, bool adds,
-                         double *values) {
-    for (unsigned at = site < gauge->first.capacity ? gauge->first.items[site] : 0; at;
-         at = gauge->next[at - 1]) {
-        take_measure(&values[at - 1], amount, adds);
+// A plot's measure is its largest value in the frame, and any other is a sum.
+static void measure_site(weft_gauge *gauge, const weft_block *block, uint32_t site, double amount,
+                         bool adds, double *values) {
+    uint32_t at = site < gauge->first.capacity ? gauge->first.items[site] : 0;
+    for (weft_gauge_link *link; at; at = link->next) {
+        link = &gauge->links.items[at - 1];
+        double *value = &values[link->limit];
+        if (!weft_gauge_link_counts(gauge, link)) {
+            continue;
+        }
+        const bool carries_on = !isnan(*value) && link->frame == block->frame;
+        link->sum = adds && carries_on ? link->sum + amount : amount;
+        link->frame = block->frame;
+        if (!(link->sum <= *value)) {
+            *value = link->sum;
+            gauge->sites[link->limit] = site;
+        }
     }
 }
 
-void weft_gauge_add_block(const weft_gauge *gauge, const weft_catalog *catalog,
+void weft_gauge_add_block(weft_gauge *gauge, const weft_catalog *catalog,
                           const weft_limit_list *limits, const weft_block *block, double *values) {
     const bool gpu = block->flags & WEFT_BLOCK_GPU;
     bool has_plots = false;
     for (size_t i = 0; i < limits->count; i++) {
         has_plots |= limits->items[i].kind == WEFT_BUDGET_PLOT;
         if (limits->items[i].kind == (gpu ? WEFT_BUDGET_GPU : WEFT_BUDGET_FRAME)) {
-            take_measure(&values[i], (double)(gpu ? block->busy_ns : block->end - block->begin),
-                         true);
+            const int64_t ns = gpu ? block->busy_ns : block->end - block->begin;
+            values[i] = (isnan(values[i]) ? 0 : values[i]) + (double)ns;
         }
     }
     for (uint32_t i = 0; gauge->first.capacity && i < block->total_count; i++) {
         const weft_total *total = &block->totals[i];
         const weft_site *site = weft_catalog_site(catalog, total->site);
-        measure_site(gauge, site->canonical, (double)total->total_ns, true, values);
+        measure_site(gauge, block, site->canonical, (double)total->total_ns, true, values);
         if (!weft_site_is_idle(catalog, total->site)) {
-            measure_site(gauge, catalog->channels[site->channel], (double)total->self_ns, true,
+            measure_site(gauge, block, catalog->channels[site->channel], (double)total->self_ns, true,
                          values);
         }
     }
     for (uint32_t i = 0; has_plots && i < block->event_count; i++) {
         const weft_event *event = &block->events[i];
         if (event->kind == WEFT_EVENT_PLOT) {
-            measure_site(gauge, weft_catalog_canonical(catalog, event->site), event->number, false,
+            measure_site(gauge, block, weft_catalog_canonical(catalog, event->site), event->number, false,
                          values);
         }
     }
     for (uint32_t i = 0; has_plots && i < block->held_count; i++) {
         if (block->flags & WEFT_BLOCK_ENDS_FRAME) {
-            measure_site(gauge, block->held[i].site, block->held[i].value, false, values);
+            measure_site(gauge, block, block->held[i].site, block->held[i].value, false, values);
         }
     }
 }

@@ -30,23 +30,39 @@ const char *weft_budget_kind_name(weft_budget_kind kind);
 // "max", "p95" or "p99.9".
 weft_short_text weft_limit_statistic(const weft_limit *limit);
 
+// A site that a limit names. A limit that names several zones holds for each of them.
+typedef struct weft_gauge_link {
+    uint32_t site; // canonical
+    uint32_t next; // the site's next link, plus 1
+    uint16_t limit;
+    uint8_t match; // a weft_zone_match
+    uint64_t frame;
+    double sum; // in that frame
+} weft_gauge_link;
+
 // Measures blocks for a list of limits, at a cost in names rather than in limits. Names may appear
 // in the catalog at any time. A zeroed one is ready, and must be released when the list changes.
 typedef struct weft_gauge {
     uint32_t sites_seen;
-    uint32_t sites[WEFT_MAX_BUDGETS]; // canonical; 0 until the name is known
-    uint16_t next[WEFT_MAX_BUDGETS];  // the next limit of the same site, plus 1
-    WEFT_ARRAY(uint16_t) first;       // the same by site; used up to its capacity
+    uint32_t sites[WEFT_MAX_BUDGETS];  // whose measure it last took, or 0
+    uint8_t matches[WEFT_MAX_BUDGETS]; // the best so far
+    WEFT_ARRAY(weft_gauge_link) links;
+    WEFT_ARRAY(uint32_t) first; // each site's first link, plus 1; used up to its capacity
 } weft_gauge;
 
-// Looks up the names that it has not found yet. False when out of memory.
+// False once a zone has appeared that the limit's name fits better.
+static inline bool weft_gauge_link_counts(const weft_gauge *gauge, const weft_gauge_link *link) {
+    return link->match == gauge->matches[link->limit];
+}
+
+// Looks up the names that are new. False when out of memory.
 bool weft_gauge_update(weft_gauge *gauge, weft_memory *memory, const weft_catalog *catalog,
                        const weft_limit_list *limits);
 void weft_gauge_release(weft_gauge *gauge, weft_memory *memory);
 // A frame has a value for each limit, which is NaN until something is measured for it.
 void weft_gauge_start_frame(const weft_limit_list *limits, double *values);
 // For the GPU's budget it adds up the blocks that it is given, whichever queue they are of.
-void weft_gauge_add_block(const weft_gauge *gauge, const weft_catalog *catalog,
+void weft_gauge_add_block(weft_gauge *gauge, const weft_catalog *catalog,
                           const weft_limit_list *limits, const weft_block *block, double *values);
 
 // A limit or a measure of it, with its unit.

@@ -49,4 +49,7 @@ void weft_budget_describe(const weft_limit *limit, const weft_budget_result *res
                            weft_budget_format(limit, result->style, result->worst).text,
                            result->worst_is_unfinished ? ", unfinished" : "");
     }
+    if (result->frames_over && result->worst_zone) {
+        weft_buffer_printf(out, ", in %s", result->worst_zone);
+    }
 }

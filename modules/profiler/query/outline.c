@@ -13,9 +13,13 @@ static const weft_source *source_of_row(const weft_breakdown *breakdown, uint32_
     return &weft_catalog_site(breakdown->catalog, breakdown->rows.items[row].site)->source;
 }
 
+static const char *shown_name_of_row(const weft_breakdown *breakdown, uint32_t row) {
+    return weft_catalog_shown(breakdown->catalog, breakdown->rows.items[row].site);
+}
+
 static int compare_row_names(const void *a, const void *b, void *breakdown) {
-    return strcmp(source_of_row(breakdown, ((const weft_ranked *)a)->item)->name,
-                  source_of_row(breakdown, ((const weft_ranked *)b)->item)->name);
+    return strcmp(shown_name_of_row(breakdown, ((const weft_ranked *)a)->item),
+                  shown_name_of_row(breakdown, ((const weft_ranked *)b)->item));
 }
 
 static int compare_channel_rows(const void *a, const void *b, void *breakdown) {

@@ -28,7 +28,11 @@ static bool zone_has_text(const weft_site *site, const char *text) {
     const size_t length = weft_text_copy(path, WEFT_MAX_TEXT + 1, site->source.channel);
     path[length] = '/';
     weft_text_copy(path + length + 1, WEFT_MAX_TEXT + 1, site->source.name);
-    return weft_search_text(path, text);
+    if (weft_search_text(path, text) || weft_zone_matches(site, text)) {
+        return true;
+    }
+    weft_text_copy(path + length + 1, WEFT_MAX_TEXT + 1, site->signature ? site->signature->brief : "");
+    return site->signature && weft_search_text(path, text);
 }
 
 void weft_name_filter_update(weft_name_filter *filter, const weft_catalog *catalog,

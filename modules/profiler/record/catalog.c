@@ -16,6 +16,7 @@ typedef struct weft_catalog_block {
 typedef struct catalog_string {
     atomic_uint newest_site;
     uint32_t length;
+    uint32_t shown_by[2]; // the zone and the code site that are shown as it, 0 or SHOWN_BY_SEVERAL
     char text[];
 } catalog_string;
 
@@ -24,7 +25,7 @@ typedef struct weft_string_table {
     _Atomic(catalog_string *) slots[];
 } string_table;
 
-enum { STRING_BLOCK_SIZE = 4096, FIRST_TABLE_SIZE = 256 };
+enum { STRING_BLOCK_SIZE = 4096, FIRST_TABLE_SIZE = 256, SHOWN_BY_SEVERAL = WEFT_MAX_SITES };
 
 static void *catalog_allocate(weft_catalog *catalog, size_t size) {
     size += sizeof(catalog_block);
@@ -167,6 +168,64 @@ static weft_source without_nulls(weft_site_kind kind, weft_source source) {
     return source;
 }
 
+static void show_in_free_form(weft_catalog *catalog, uint32_t id, weft_signature_form least);
+
+// False if another site has wanted the text too. A signature that had it moves to a longer form.
+static bool claim_shown_text(weft_catalog *catalog, catalog_string *text, uint32_t id) {
+    uint32_t *shown_by = &text->shown_by[weft_catalog_site(catalog, id)->kind == WEFT_SITE_CODE];
+    const uint32_t rival = *shown_by;
+    *shown_by = rival ? SHOWN_BY_SEVERAL : id;
+    if (rival && rival != SHOWN_BY_SEVERAL) {
+        const weft_site_signature *signature = weft_catalog_site(catalog, rival)->signature;
+        if (signature && signature->form < WEFT_SIGNATURE_FORMS) {
+            show_in_free_form(catalog, rival, signature->form + 1);
+        }
+    }
+    return !rival;
+}
+
+// NULL if the name is not a signature, or when out of memory.
+static WEFT_NOINLINE catalog_string *intern_form(weft_catalog *catalog, const char *name,
+                                                 weft_signature_form form) {
+    char text[WEFT_MAX_TEXT + 1];
+    return weft_signature_shorten(name, form, text, sizeof text) ? intern_string(catalog, text)
+                                                                 : NULL;
+}
+
+static void show_in_free_form(weft_catalog *catalog, uint32_t id, weft_signature_form least) {
+    const weft_site *site = weft_catalog_site(catalog, id);
+    weft_site_signature *signature = site->signature;
+    for (signature->form = least; signature->form < WEFT_SIGNATURE_FORMS; signature->form++) {
+        catalog_string *text = intern_form(catalog, site->source.name, signature->form);
+        if (text && claim_shown_text(catalog, text, id)) {
+            atomic_store(&signature->shown, text->text);
+            return;
+        }
+    }
+    atomic_store(&signature->shown, site->source.name);
+}
+
+// For a zone or code site that is not yet published. Out of memory, it keeps its whole name.
+static void choose_shown_name(weft_catalog *catalog, weft_site *site, uint32_t id,
+                              catalog_string *name) {
+    for (uint32_t at = site->next_with_name; at;) {
+        const weft_site *twin = weft_catalog_site(catalog, at);
+        if (site->kind == WEFT_SITE_CODE ? twin->kind == WEFT_SITE_CODE : has_channel(twin->kind)) {
+            site->signature = twin->signature;
+            return;
+        }
+        at = twin->next_with_name;
+    }
+    const catalog_string *brief = intern_form(catalog, name->text, WEFT_SIGNATURE_BRIEF);
+    site->signature = brief ? catalog_allocate(catalog, sizeof *site->signature) : NULL;
+    if (site->signature) {
+        site->signature->brief = brief->text;
+        show_in_free_form(catalog, id, WEFT_SIGNATURE_BRIEF);
+    } else {
+        claim_shown_text(catalog, name, id);
+    }
+}
+
 static uint32_t append_site(weft_catalog *catalog, weft_site_kind kind, const weft_source *source,
                             uint16_t channel) {
     const uint32_t id = atomic_load(&catalog->site_count);
@@ -193,6 +252,9 @@ static uint32_t append_site(weft_catalog *catalog, weft_site_kind kind, const we
         .channel = channel,
         .kind = (uint8_t)kind,
     };
+    if (has_channel(kind) || kind == WEFT_SITE_CODE) {
+        choose_shown_name(catalog, &(*page)[id % WEFT_SITES_PER_PAGE], id, name);
+    }
     if (kind == WEFT_SITE_CHANNEL) {
         catalog->channels[channel] = id;
         atomic_store(&catalog->channel_count, channel + 1u);
@@ -263,21 +325,6 @@ uint32_t weft_catalog_find(const weft_catalog *catalog, weft_site_kind kind, con
                            const char *name) {
     const weft_source wanted = without_nulls(kind, (weft_source){.channel = channel, .name = name});
     return weft_catalog_canonical(catalog, find_site(catalog, kind, &wanted, false));
-}
-
-uint32_t weft_catalog_find_zone(const weft_catalog *catalog, const char *path) {
-    char channel[WEFT_MAX_TEXT + 1];
-    for (const char *slash = strchr(path, '/'); slash && slash - path <= WEFT_MAX_TEXT;
-         slash = strchr(slash + 1, '/')) {
-        memcpy(channel, path, (size_t)(slash - path));
-        channel[slash - path] = 0;
-        uint32_t id = weft_catalog_find(catalog, WEFT_SITE_ZONE, channel, slash + 1);
-        id = id ? id : weft_catalog_find(catalog, WEFT_SITE_GPU_ZONE, channel, slash + 1);
-        if (id) {
-            return id;
-        }
-    }
-    return 0;
 }
 
 bool weft_catalog_init(weft_catalog *catalog, weft_memory *memory, size_t max_bytes) {

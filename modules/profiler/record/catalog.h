@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/os.h"
+#include "base/signature.h"
 #include "record/stacks.h"
 
 enum {
@@ -37,8 +38,17 @@ typedef enum weft_site_kind {
     WEFT_SITE_KINDS
 } weft_site_kind;
 
+// The short names of a C++ signature, which every zone of that name shares, or every code site.
+typedef struct weft_site_signature {
+    const char *brief;
+    // The shortest form that no other name has. It gets longer when a new name looks like it.
+    _Atomic(const char *) shown;
+    weft_signature_form form; // of `shown`, under the catalog's lock
+} weft_site_signature;
+
 typedef struct weft_site {
-    weft_source source; // no string is NULL
+    weft_source source;             // no string is NULL
+    weft_site_signature *signature; // NULL unless its name is one
     // The first site of this kind, channel and name. Figures are merged under it.
     uint32_t canonical;
     uint32_t next_with_name;
@@ -75,7 +85,19 @@ uint32_t weft_catalog_add(weft_catalog *catalog, weft_site_kind kind, const weft
 // The canonical site, or 0. `channel` matters only for zones and GPU zones.
 uint32_t weft_catalog_find(const weft_catalog *catalog, weft_site_kind kind, const char *channel,
                            const char *name);
-// The same for "channel/name", where either part may hold a slash. CPU zones come first.
+
+// How a user's "channel/name" fits a zone. Either part may hold a slash. It means the zones that it
+// fits best, so the `*` of a pointer in a signature is no wildcard.
+typedef enum weft_zone_match {
+    WEFT_MATCHES_NOT,
+    WEFT_MATCHES_PATTERN,
+    WEFT_MATCHES_FORM, // a short form of its signature
+    WEFT_MATCHES_WHOLE
+} weft_zone_match;
+weft_zone_match weft_zone_matches(const weft_site *site, const char *path);
+// The canonical site whose whole name this is, or 0. A CPU zone comes before a GPU zone.
+uint32_t weft_catalog_find_whole_zone(const weft_catalog *catalog, const char *path);
+// That, or else the first to be recorded of those that `path` means.
 uint32_t weft_catalog_find_zone(const weft_catalog *catalog, const char *path);
 
 static inline uint32_t weft_catalog_count(const weft_catalog *catalog) {
@@ -88,6 +110,15 @@ static inline const weft_site *weft_catalog_site(const weft_catalog *catalog, ui
 
 static inline const char *weft_catalog_name(const weft_catalog *catalog, uint32_t site) {
     return weft_catalog_site(catalog, site)->source.name;
+}
+
+// Its name for people to read. Files for programs, and tips, have the whole name.
+static inline const char *weft_site_shown(const weft_site *site) {
+    return site->signature ? atomic_load(&site->signature->shown) : site->source.name;
+}
+
+static inline const char *weft_catalog_shown(const weft_catalog *catalog, uint32_t site) {
+    return weft_site_shown(weft_catalog_site(catalog, site));
 }
 
 static inline uint32_t weft_catalog_canonical(const weft_catalog *catalog, uint32_t site) {

@@ -29,7 +29,7 @@ static bool channel_has_gpu_zones(const weft_catalog *catalog, uint32_t channel)
 
 static bool row_needs_gpu(const weft_catalog *catalog, const weft_gate_row *row) {
     const weft_site *site = weft_catalog_site(catalog, row->result.site);
-    return row->limit.kind == WEFT_BUDGET_GPU || site->kind == WEFT_SITE_GPU_ZONE ||
+    return row->limit.kind == WEFT_BUDGET_GPU || row->result.names_gpu_zone ||
            (site->kind == WEFT_SITE_CHANNEL && channel_has_gpu_zones(catalog, site->channel));
 }
 

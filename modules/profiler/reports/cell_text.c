@@ -6,11 +6,24 @@
 
 #include <stdio.h>
 
-weft_cell_text weft_zone_text(const weft_catalog *catalog, uint32_t site) {
-    const weft_source *source = &weft_catalog_site(catalog, site)->source;
+static weft_cell_text after_channel(const weft_catalog *catalog, uint32_t site, const char *name) {
+    const char *channel = weft_catalog_site(catalog, site)->source.channel;
     weft_cell_text out;
-    snprintf(out.text, sizeof out.text, site ? "%s/%s" : "%s%s", source->channel, source->name);
+    snprintf(out.text, sizeof out.text, site ? "%s/%s" : "%s%s", channel, name);
     return out;
+}
+
+weft_cell_text weft_zone_text(const weft_catalog *catalog, uint32_t site) {
+    return after_channel(catalog, site, weft_catalog_name(catalog, site));
+}
+
+weft_cell_text weft_zone_shown(const weft_catalog *catalog, uint32_t site) {
+    return after_channel(catalog, site, weft_catalog_shown(catalog, site));
+}
+
+weft_cell weft_name_cell(const weft_catalog *catalog, uint32_t site) {
+    return weft_cell_shown_as(weft_text_cell(weft_catalog_name(catalog, site)),
+                              weft_catalog_shown(catalog, site));
 }
 
 weft_cell_text weft_place_text(const weft_catalog *catalog, uint32_t site) {

@@ -46,6 +46,9 @@ static void note_worst_of_row(const weft_gate_row *row, weft_buffer *note) {
         weft_buffer_printf(note, "%s in frame %" PRIu64 "%s",
                            weft_budget_format(&row->limit, result->style, result->worst).text,
                            result->worst_frame, result->worst_is_unfinished ? ", unfinished" : "");
+        if (result->worst_zone) {
+            weft_buffer_printf(note, ", in %s", result->worst_zone);
+        }
     } else if (!result->off.end) {
         weft_budget_describe(&row->limit, result, note);
     }

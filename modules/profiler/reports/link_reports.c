@@ -221,7 +221,7 @@ static bool report_jobs(const weft_report_run *run) {
     const bool walked = walk_links(&walk);
     for (size_t i = 0; walked && i < walk.jobs.count; i++) {
         const job_sums *sums = &walk.jobs.items[i];
-        WEFT_ADD_ROW(run->rows, weft_text_cell(weft_catalog_name(run->catalog, sums->site)),
+        WEFT_ADD_ROW(run->rows, weft_name_cell(run->catalog, sums->site),
                      weft_count_cell(sums->finished), weft_count_cell(sums->ended_waits),
                      weft_integer_cell(sums->queued_ns), weft_integer_cell(sums->max_queued_ns),
                      weft_integer_cell(sums->elapsed_ns));
@@ -256,9 +256,9 @@ static bool add_flow_row(const weft_report_run *run, link_origin from, link_orig
     return WEFT_ADD_ROW(run->rows,
                         weft_text_cell(weft_catalog_name(catalog, to.site ? to.site : from.site)),
                         weft_text_cell(weft_track_text(catalog, from.track).text),
-                        weft_text_cell(weft_zone_text(catalog, from.zone).text),
+                        WEFT_ZONE_CELL(catalog, from.zone),
                         weft_text_cell(weft_track_text(catalog, to.track).text),
-                        weft_text_cell(weft_zone_text(catalog, to.zone).text),
+                        WEFT_ZONE_CELL(catalog, to.zone),
                         weft_integer_cell(whole ? WEFT_MAX(0, to.time - from.time) : 0));
 }
 

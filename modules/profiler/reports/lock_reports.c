@@ -83,9 +83,9 @@ static void add_blocked_rows(const weft_report_run *run, const weft_lock_report 
         WEFT_ADD_ROW(run->rows, weft_text_cell(weft_catalog_name(catalog, block->waiter.site)),
                      weft_integer_cell(block->ns),
                      weft_text_cell(lock_user_text(catalog, &block->waiter).text),
-                     weft_text_cell(weft_zone_text(catalog, block->waiter.zone).text),
+                     WEFT_ZONE_CELL(catalog, block->waiter.zone),
                      weft_text_cell(lock_user_text(catalog, &block->holder).text),
-                     weft_text_cell(weft_zone_text(catalog, block->holder.zone).text),
+                     WEFT_ZONE_CELL(catalog, block->holder.zone),
                      weft_text_cell(weft_place_text(catalog, block->holder.site).text));
     }
 }

@@ -77,7 +77,7 @@ static void add_cpu_time_rows(const weft_report_run *run, const schedule_walk *w
     for (size_t i = 0; i < walk->report.zones.count; i++) {
         const weft_cpu_row *row = &walk->report.zones.items[i];
         if (weft_run_times_known(&row->times)) {
-            WEFT_ADD_ROW(run->rows, weft_text_cell(weft_zone_text(run->catalog, row->id).text),
+            WEFT_ADD_ROW(run->rows, WEFT_ZONE_CELL(run->catalog, row->id),
                          RUN_TIME_CELLS(row));
         }
     }
@@ -153,7 +153,7 @@ static bool add_function_rows(const weft_report_run *run, sample_walk *walk) {
         const weft_flame_row *row = &flame->functions.items[i];
         const weft_source *line = &weft_catalog_site(run->catalog, row->line)->source;
         char shown[LONGEST_FUNCTION_NAME + 1];
-        weft_text_copy(shown, sizeof shown, line->name);
+        weft_text_copy(shown, sizeof shown, weft_catalog_shown(run->catalog, row->line));
         WEFT_ADD_ROW(run->rows, weft_cell_shown_as(weft_text_cell(line->name), shown),
                      weft_count_cell(row->weight),
                      weft_integer_cell((int64_t)((double)row->weight * flame->ns_per_sample)),

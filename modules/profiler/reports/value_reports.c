@@ -34,7 +34,7 @@ static bool report_counters(const weft_report_run *run) {
     for (size_t i = 0; walked && i < walk.sums.count; i++) {
         const weft_counter_sum *counter = &walk.sums.items[i];
         WEFT_ADD_ROW(run->rows, weft_text_cell(weft_catalog_name(run->catalog, counter->counter)),
-                     weft_text_cell(weft_zone_text(run->catalog, counter->zone).text),
+                     WEFT_ZONE_CELL(run->catalog, counter->zone),
                      weft_number_cell(counter->sum),
                      weft_number_cell(counter_average(counter, walk.ended_frames)));
     }

@@ -4,6 +4,7 @@
 #include "base/assert.h"
 #include "base/error.h"
 #include "base/sort.h"
+#include "reports/cell_text.h"
 
 #include <stdio.h>
 
@@ -12,6 +13,7 @@ enum { WIDEST_ZONE_NAME = 60 };
 
 typedef struct listed_zone {
     const weft_source *source;
+    const char *shown;
     uint32_t row;
     bool idle, own;
     int64_t value; // that it is ordered by
@@ -71,7 +73,7 @@ static int compare_listed_zones(const void *left, const void *right, void *listi
             return orders[i];
         }
     }
-    return strcmp(a->source->name, b->source->name);
+    return strcmp(a->shown, b->shown);
 }
 
 static bool list_zones(weft_breakdown *zones, const weft_zone_listing *listing, listed_zones *out) {
@@ -82,7 +84,7 @@ static bool list_zones(weft_breakdown *zones, const weft_zone_listing *listing, 
             (listing->channel && !weft_text_matches(listing->channel, source->channel))) {
             continue;
         }
-        const listed_zone zone = {source, i, row->idle,
+        const listed_zone zone = {source, weft_catalog_shown(zones->catalog, row->site), i, row->idle,
                                   strcmp(source->channel, WEFT_OWN_CHANNEL) == 0,
                                   value_to_order_by(zones, i, listing->order)};
         if (!weft_array_append(zones->memory, out, zone)) {
@@ -92,16 +94,12 @@ static bool list_zones(weft_breakdown *zones, const weft_zone_listing *listing, 
     return weft_array_sort(zones->memory, out, compare_listed_zones, (void *)listing);
 }
 
-static zone_label path_of_zone(const listed_zone *zone) {
-    zone_label path;
-    snprintf(path.text, sizeof path.text, "%s/%s", zone->source->channel, zone->source->name);
-    return path;
-}
-
-static zone_label label_zone(const listed_zone *zone, bool gpu, bool open) {
-    zone_label label = path_of_zone(zone);
+// What tells a signature from those like it may be anywhere in it, so that is never cut.
+static zone_label label_zone(const listed_zone *zone, bool cuts, bool gpu, bool open) {
+    zone_label label;
+    snprintf(label.text, sizeof label.text, "%s/%s", zone->source->channel, zone->shown);
     const char *cut = label.text, *end = label.text + strlen(label.text);
-    for (int i = 0; i < WIDEST_ZONE_NAME && cut < end; i++) {
+    for (int i = 0; (i < WIDEST_ZONE_NAME || !cuts) && cut < end; i++) {
         weft_text_next(&cut, end);
     }
     const size_t kept = (size_t)(cut - label.text);
@@ -153,14 +151,17 @@ static bool add_zone_row(zone_printing *printing, const listed_zone *zone) {
         cpu.ns[WEFT_RUN_ON_CPU] + cpu.ns[WEFT_RUN_PREEMPTED] + cpu.ns[WEFT_RUN_ASLEEP];
     const double calls_a_frame = weft_breakdown_measure(zones, zone->row, WEFT_MEASURE_CALLS);
     const weft_short_text calls_shown = weft_format_fixed(calls_a_frame, 1);
-    const zone_label path = path_of_zone(zone), label = label_zone(zone, stats.gpu, open);
+    const weft_cell_text path = weft_zone_text(zones->catalog, site);
+    const weft_cell_text shown = weft_zone_shown(zones->catalog, site);
+    const bool is_signature = weft_catalog_site(zones->catalog, site)->signature;
+    const zone_label label = label_zone(zone, !is_signature, stats.gpu, open);
     const weft_section_info section =
         listing->part ? listing->part->section : (weft_section_info){.name = ""};
     const keyed_cell figures[] = {
-        {"zone", weft_text_cell(path.text)},
+        {"zone", weft_cell_shown_as(weft_text_cell(path.text), shown.text)},
         {"label", weft_text_cell(label.text)},
         {"channel", weft_text_cell(stats.channel)},
-        {"name", weft_text_cell(stats.name)},
+        {"name", weft_name_cell(zones->catalog, site)},
         {"file", weft_text_cell(zone->source->file)},
         {"line", weft_count_cell(zone->source->line)},
         {"gpu", weft_flag_cell(stats.gpu)},

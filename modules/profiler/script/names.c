@@ -52,7 +52,7 @@ void weft_prof_offer_names(weft_prof *prof, weft_setting_names names, const weft
         if (site->canonical == id && *site->source.name && site_is_named_by(names, site->kind)) {
             char path[2 * WEFT_MAX_TEXT + 2];
             snprintf(path, sizeof path, names == WEFT_NAMES_ZONES ? "%s/%s" : "%s%s",
-                     site->source.channel, site->source.name);
+                     site->source.channel, weft_site_shown(site));
             offers->offer(offers->context, path);
         }
     }

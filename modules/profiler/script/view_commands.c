@@ -169,6 +169,16 @@ static void match_name(void *context, const char *name) {
                                         : strcmp(search->wanted, name) == 0;
 }
 
+static bool has_zone(weft_prof *prof, const char *path) {
+    const weft_recording *recording = weft_prof_hold_recording(prof);
+    if (!recording) {
+        return false;
+    }
+    const bool found = weft_catalog_find_zone(recording->history->catalog, path);
+    weft_session_let_go();
+    return found;
+}
+
 static bool has_appeared(weft_prof *prof, weft_setting_names names, const char *name) {
     name_search search = {name, names == WEFT_NAMES_CHANNELS, false};
     weft_prof_offer_names(prof, names, &(weft_offers){match_name, &search});
@@ -243,9 +253,9 @@ static int graph_zone(lua_State *lua) {
                    ? 0
                    : luaL_error(lua, "\"%s\" is not being graphed", name);
     }
-    const bool zone = has_appeared(prof, WEFT_NAMES_ZONES, name),
+    const bool zone = has_zone(prof, name),
                plot = !zone && has_appeared(prof, WEFT_NAMES_PLOTS, name);
-    set_listed(lua, plot || !strchr(name, '/') ? "plots" : "graphs", name, true);
+    set_listed(lua, plot || !(zone || strpbrk(name, "/*")) ? "plots" : "graphs", name, true);
     return zone || plot ? 0 : note_unseen(lua, "zone or plot", name, complete_graph);
 }
 

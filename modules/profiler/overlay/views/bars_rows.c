@@ -4,7 +4,7 @@
 #include <math.h>
 
 // Writes the row as the lists of folded rows name it, and returns its length.
-static size_t spell_row(const weft_bars_table *table, uint32_t index, weft_zone_path *out) {
+static size_t spell_row(const weft_bars_table *table, uint32_t index, weft_cell_text *out) {
     const weft_breakdown_row *row = &table->figures->rows.items[index];
     const weft_source *source = weft_source_of(table->view, row->site);
     const char *parts[] = {row->parent ? " > " : "", row->channel ? "" : source->channel,
@@ -26,7 +26,7 @@ bool weft_bars_is_row_open(void *context, uint32_t row) {
     const weft_option option = folding_option(table);
     bool listed = false;
     if (weft_value(table->view->options, option)->count) {
-        weft_zone_path path;
+        weft_cell_text path;
         spell_row(table, row, &path);
         listed = weft_is_listed(table->view->options, option, path.text);
     }
@@ -83,7 +83,7 @@ static void describe_bars_row(const weft_bars_table *table, uint32_t row,
                                         WEFT_MEASURE_MAX,     WEFT_MEASURE_SUSPENDED,
                                         WEFT_MEASURE_CALLS,   WEFT_MEASURE_CALL};
     weft_ui *ui = table->view->ui;
-    weft_tip_begin(ui, weft_source_color(source), source->name, source->channel);
+    weft_tip_begin_site(table->view, table->figures->rows.items[row].site, weft_source_color(source), source->channel);
     for (size_t i = 0; i < WEFT_COUNT_OF(measures); i++) {
         const double value = weft_breakdown_measure(table->figures, row, measures[i]);
         weft_tip_add(ui, weft_column_titles[measures[i]],
@@ -94,13 +94,28 @@ static void describe_bars_row(const weft_bars_table *table, uint32_t row,
     weft_tip_add(ui, "", "Click to graph it; right-click to find it", WEFT_INK_FAINT);
 }
 
-static void handle_zone_row(const weft_bars_table *table, const weft_source *source,
-                            weft_rect rect) {
+// The item of the graphs setting that names the zone, in whichever form, or NULL.
+static const char *graphed_as(const weft_view *view, uint32_t site) {
+    const weft_setting_value *graphs = weft_value(view->options, WEFT_OPTION_GRAPHS);
+    const weft_catalog *catalog = view->feed->snapshot.catalog;
+    for (size_t i = 0; i < graphs->count; i++) {
+        const weft_zone_match match = weft_zone_matches(weft_catalog_site(catalog, site), graphs->items[i]);
+        if (match == WEFT_MATCHES_WHOLE ||
+            (match && weft_catalog_find_zone(catalog, graphs->items[i]) == site)) {
+            return graphs->items[i];
+        }
+    }
+    return NULL;
+}
+
+static void handle_zone_row(const weft_bars_table *table, uint32_t site, weft_rect rect) {
     weft_view *view = table->view;
+    const weft_cell_text path = weft_zone_shown(view->feed->snapshot.catalog, site);
     if (weft_ui_pressed(view->ui, rect, WEFT_MOUSE_LEFT)) {
-        weft_toggle_listed(view, WEFT_OPTION_GRAPHS, weft_path_of(source).text);
+        const char *listed = graphed_as(view, site);
+        weft_toggle_listed(view, WEFT_OPTION_GRAPHS, listed ? listed : path.text);
     } else if (weft_ui_pressed(view->ui, rect, WEFT_MOUSE_RIGHT)) {
-        weft_set_text(view, WEFT_OPTION_SEARCH, weft_path_of(source).text);
+        weft_set_text(view, WEFT_OPTION_SEARCH, path.text);
         weft_set_choice(view, WEFT_OPTION_VIEW, WEFT_VIEW_TIMELINE);
     }
 }
@@ -124,13 +139,12 @@ static weft_rect write_row_name(const weft_bars_table *table, const weft_outline
         return rect;
     }
     weft_ui_swatch(ui, &name, color);
-    if (weft_value(table->view->options, WEFT_OPTION_GRAPHS)->count &&
-        weft_is_listed(table->view->options, WEFT_OPTION_GRAPHS, weft_path_of(source).text)) {
+    if (graphed_as(table->view, row->site)) {
         weft_write_right(&ui->canvas, weft_cut_right(&name, weft_ui_cells(ui, 2)), WEFT_INK_ACCENT,
                          "◆");
     }
     name.x0 = weft_write(&ui->canvas, name,
-                         source->style & WEFT_IDLE ? WEFT_INK_FAINT : WEFT_INK_TEXT, source->name);
+                         source->style & WEFT_IDLE ? WEFT_INK_FAINT : WEFT_INK_TEXT, weft_name_of(table->view, row->site));
     weft_cut_left(&name, ui->pad);
     if (!under_channel && weft_text_width(&ui->canvas, source->channel) <= weft_rect_width(name)) {
         weft_write(&ui->canvas, name, WEFT_INK_FAINT, source->channel);
@@ -172,11 +186,11 @@ void weft_bars_build_row(const weft_bars_table *table, const weft_outline_line *
                              (weft_rect){rect.x1 - table->delta_width, rect.y0, rect.x1, rect.y1});
     }
     if (weft_ui_pressed(ui, fold, WEFT_MOUSE_LEFT)) {
-        weft_zone_path path;
+        weft_cell_text path;
         spell_row(table, line->row, &path);
         weft_toggle_listed(view, folding_option(table), path.text);
     } else if (hovered && !row->channel) {
-        handle_zone_row(table, source, rect);
+        handle_zone_row(table, row->site, rect);
         if (ui->x < table->name_x1) {
             describe_bars_row(table, line->row, source);
         }

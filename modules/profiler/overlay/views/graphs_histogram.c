@@ -57,7 +57,7 @@ void weft_histogram_card_build(weft_view *view, weft_rect card, uint32_t site) {
         weft_write_legend_figure(ui, &title, "p99", weft_show_time((double)histogram->p99_ns).text);
         weft_write_legend_figure(ui, &title, "p50", weft_show_time((double)histogram->p50_ns).text);
     }
-    title.x0 = weft_write(&ui->canvas, title, WEFT_INK_BRIGHT, source->name) + ui->pad;
+    title.x0 = weft_write(&ui->canvas, title, WEFT_INK_BRIGHT, weft_name_of(view, site)) + ui->pad;
     weft_write(&ui->canvas, title, WEFT_INK_FAINT, "by call");
     weft_rect axis = weft_cut_bottom(&card, ui->row);
     if (histogram->calls) {

@@ -45,7 +45,7 @@ static void follow_pinned_call(weft_timeline *timeline) {
                                : 0;
     if (pinned && pinned != timeline->state->followed_call && recorded_presence(view).samples) {
         weft_set_text(view, WEFT_OPTION_FLAME_ZONE,
-                      weft_path_of(weft_source_of(view, call->site)).text);
+                      weft_zone_shown(view->feed->snapshot.catalog, call->site).text);
     }
     timeline->state->followed_call = pinned;
 }

@@ -158,7 +158,7 @@ static void label_piece(const zone_row *row, const weft_piece *piece, weft_rect 
         return;
     }
     box.x0 = weft_write(canvas, box, ink,
-                        weft_source_of(timeline->view, piece->what & WEFT_SPAN_SITE_MASK)->name);
+                        weft_name_of(timeline->view, piece->what & WEFT_SPAN_SITE_MASK));
     box.x0 += canvas->cell_width;
     const int64_t ns =
         weft_rect_width(box) >= 7 * canvas->cell_width ? length_of_call(row, piece) : -1;

@@ -38,7 +38,7 @@ static void note_site_lanes(weft_tracks_seen *seen, const weft_marks *marks) {
 static bool take_site_lane(weft_timeline *timeline, uint32_t site, int height, weft_color color,
                            weft_rect *lane) {
     weft_ui *ui = timeline->ui;
-    const char *name = weft_source_of(timeline->view, site)->name;
+    const char *name = weft_name_of(timeline->view, site);
     if (!site || weft_is_listed(timeline->view->options, WEFT_OPTION_HIDDEN_TRACKS, name)) {
         return false;
     }
@@ -137,7 +137,7 @@ static void describe_lock_span(weft_timeline *timeline, const weft_lock_span *sp
     weft_tip_add(ui, wait ? "waited" : "held",
                  weft_show_time((double)(span->end - span->begin)).text, WEFT_INK_BRIGHT);
     weft_tip_add(ui, "by", weft_name_track_id(view->feed, span->track).text, WEFT_INK_TEXT);
-    weft_tip_add(ui, "in", weft_source_of(view, span->zone)->name, WEFT_INK_TEXT);
+    weft_tip_add(ui, "in", weft_name_of(view, span->zone), WEFT_INK_TEXT);
     weft_tip_add(ui, "source", weft_show_place(lock).text, WEFT_INK_MUTED);
 }
 
@@ -154,7 +154,7 @@ static void draw_lock_span(weft_timeline *timeline, const weft_lock_span *span, 
     const weft_color color = wait ? WEFT_INK_WARNING : WEFT_INK_BORDER;
     weft_fill(&ui->canvas, rect, color);
     if (weft_rect_width(rect) > weft_ui_cells(ui, 8)) {
-        const char *zone = weft_source_of(timeline->view, span->zone)->name;
+        const char *zone = weft_name_of(timeline->view, span->zone);
         weft_write(&ui->canvas, weft_rect_inset(rect, 3 * ui->line, 0), weft_ink_on(color),
                    weft_show("%s %s%s%s",
                              weft_name_track_id(timeline->view->feed, span->track).text,
@@ -209,7 +209,7 @@ static void draw_set_frame(weft_timeline *timeline, const weft_plot_point *from,
     if (hovered) {
         timeline->target_begin = from->time;
         timeline->target_end = end;
-        weft_tip_begin(ui, 0, weft_source_of(timeline->view, from->site)->name, "frame set");
+        weft_tip_begin(ui, 0, weft_name_of(timeline->view, from->site), "frame set");
         weft_tip_add(ui, "time", time.text, WEFT_INK_BRIGHT);
     }
 }

@@ -75,12 +75,12 @@ static void draw_flow(weft_timeline *timeline, const weft_flow_record *flow) {
     weft_ui *ui = timeline->ui;
     if (draw_timeline_arrow(timeline, flow->from, flow->to, weft_with_alpha(WEFT_INK_TEXT, 150)) &&
         !timeline->hovered.site) {
-        weft_tip_begin(ui, 0, weft_source_of(timeline->view, flow->site)->name, "flow");
+        weft_tip_begin(ui, 0, weft_name_of(timeline->view, flow->site), "flow");
         weft_tip_add(ui, "took", weft_show_time((double)(flow->to.time - flow->from.time)).text,
                      WEFT_INK_BRIGHT);
-        weft_tip_add(ui, "from", weft_source_of(timeline->view, flow->from.zone)->name,
+        weft_tip_add(ui, "from", weft_name_of(timeline->view, flow->from.zone),
                      WEFT_INK_TEXT);
-        weft_tip_add(ui, "to", weft_source_of(timeline->view, flow->to.zone)->name, WEFT_INK_TEXT);
+        weft_tip_add(ui, "to", weft_name_of(timeline->view, flow->to.zone), WEFT_INK_TEXT);
     }
 }
 

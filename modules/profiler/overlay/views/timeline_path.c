@@ -30,7 +30,7 @@ static void describe_stretch(weft_timeline *timeline, const weft_path_stretch *s
     weft_tip_add(ui, "time", weft_show_time((double)(stretch->end - stretch->begin)).text,
                  WEFT_INK_TEXT);
     weft_tip_add(ui, stretch->delay == WEFT_DELAY_IDLE ? "idle in" : "for",
-                 weft_source_of(timeline->view, stretch->site)->name, WEFT_INK_TEXT);
+                 weft_name_of(timeline->view, stretch->site), WEFT_INK_TEXT);
     weft_tip_add_text(ui, meanings[stretch->state], WEFT_INK_FAINT);
     timeline->target_begin = stretch->begin;
     timeline->target_end = stretch->end;

@@ -45,7 +45,7 @@ static void note_call_event(void *context, const weft_block *block, const weft_e
         details->job = event->a;
     } else if (event->kind == WEFT_EVENT_JOB_WAIT_END) {
         details->awaited_job = event->a;
-        weft_tip_add(ui, "waited for", weft_source_of(details->view, event->site)->name,
+        weft_tip_add(ui, "waited for", weft_name_of(details->view, event->site),
                      WEFT_INK_TEXT);
     }
 }
@@ -59,12 +59,12 @@ static void describe_job(const weft_timeline *timeline, uint64_t id) {
                      weft_show_time((double)(job->started.time - job->submitted.time)).text,
                      WEFT_INK_TEXT);
         weft_tip_add(timeline->ui, "submitted in",
-                     weft_source_of(timeline->view, job->submitted.zone)->name, WEFT_INK_TEXT);
+                     weft_name_of(timeline->view, job->submitted.zone), WEFT_INK_TEXT);
     }
 }
 
 static void describe_cpu_side(const weft_timeline *timeline, const char *what, weft_moment moment) {
-    const char *zone = weft_source_of(timeline->view, moment.zone)->name;
+    const char *zone = weft_name_of(timeline->view, moment.zone);
     const weft_line_text track = weft_name_track_id(timeline->view->feed, moment.track);
     weft_tip_add(timeline->ui, what,
                  *zone && moment.track ? weft_show("%s on %s", zone, track.text).text
@@ -80,7 +80,7 @@ static void describe_gpu_link(const weft_timeline *timeline, const weft_whole_ca
     }
     if (!call->first.gpu) {
         weft_tip_add(timeline->ui, "on the GPU",
-                     weft_source_of(timeline->view, link.began.zone)->name, WEFT_INK_GPU);
+                     weft_name_of(timeline->view, link.began.zone), WEFT_INK_GPU);
     } else {
         describe_cpu_side(timeline, "recorded in", link.recorded);
         if (link.has_submit) {
@@ -106,7 +106,7 @@ static void describe_call_events(weft_timeline *timeline, const weft_whole_call 
                      WEFT_INK_FAINT);
     }
     for (size_t i = 0; i < details.counter_count; i++) {
-        weft_tip_add(ui, weft_source_of(view, details.counters[i].counter)->name,
+        weft_tip_add(ui, weft_name_of(view, details.counters[i].counter),
                      weft_show_value(details.counters[i].sum, 0).text, WEFT_INK_TEXT);
     }
     if (details.allocations) {
@@ -148,7 +148,7 @@ static void describe_call(weft_timeline *timeline, const weft_whole_call *call) 
     weft_ui *ui = timeline->ui;
     const weft_source *source = weft_source_of(timeline->view, call->site);
     const int64_t suspended_ns = call->end - call->begin - call->running_ns;
-    weft_tip_begin(ui, weft_source_color(source), source->name, source->channel);
+    weft_tip_begin_site(timeline->view, call->site, weft_source_color(source), source->channel);
     weft_tip_add(ui, suspended_ns ? "running" : "time",
                  weft_show_time((double)call->running_ns).text, WEFT_INK_BRIGHT);
     if (call->self_ns != call->running_ns) {
@@ -187,12 +187,12 @@ void weft_timeline_describe(weft_timeline *timeline, const weft_stretch_list *li
         describe_call(timeline, &timeline->hovered);
         return;
     }
-    const weft_source *source = weft_source_of(timeline->view, piece->what & WEFT_SPAN_SITE_MASK);
+    const char *first = weft_name_of(timeline->view, piece->what & WEFT_SPAN_SITE_MASK);
     timeline->target_begin = piece->begin;
     timeline->target_end = piece->end;
     weft_tip_begin(ui, 0, weft_show("%s zones", weft_show_count(piece->count).text).text, "");
     weft_tip_add(ui, "across", weft_show_time((double)(piece->end - piece->begin)).text,
                  WEFT_INK_TEXT);
-    weft_tip_add(ui, "the first", source->name, WEFT_INK_TEXT);
+    weft_tip_add(ui, "the first", first, WEFT_INK_TEXT);
     weft_tip_add(ui, "", "Zoom in to tell them apart", WEFT_INK_FAINT);
 }

@@ -35,7 +35,7 @@ static unsigned measure_to_sort_by(const weft_bars_table *table) {
     const weft_view *view = table->view;
     const unsigned sort = (unsigned)weft_choice(view->options, WEFT_OPTION_SORT);
     for (size_t i = 0; sort == WEFT_MEASURE_COUNTER && i < table->figures->counter_count; i++) {
-        if (strcmp(weft_source_of(view, table->figures->counters[i])->name,
+        if (strcmp(weft_name_of(view, table->figures->counters[i]),
                    weft_value(view->options, WEFT_OPTION_SORT_COUNTER)->text) == 0) {
             return sort + (unsigned)i;
         }
@@ -82,7 +82,7 @@ static void list_bars_columns(weft_bars_table *table) {
          i < figures->counter_count && shows_column(table->view, WEFT_MEASURE_COUNTER); i++) {
         table->columns[table->column_count++] =
             (weft_bars_column){.measure = WEFT_MEASURE_COUNTER + i,
-                               .title = weft_source_of(table->view, figures->counters[i])->name};
+                               .title = weft_name_of(table->view, figures->counters[i])};
     }
 }
 

@@ -99,7 +99,7 @@ static void list_traced_zones(cpu_sheet *cpu) {
         if (!weft_run_times_known(&row->times) || !weft_sheet_row(sheet)) {
             continue;
         }
-        const weft_zone_path path = weft_path_of(weft_source_of(cpu->view, row->id));
+        const weft_cell_text path = weft_zone_shown(cpu->view->feed->snapshot.catalog, row->id);
         if (weft_sheet_clicked(sheet)) {
             weft_set_text(cpu->view, WEFT_OPTION_FLAME_ZONE, path.text);
             weft_set_choice(cpu->view, WEFT_OPTION_VIEW, WEFT_VIEW_FLAME);

@@ -128,7 +128,7 @@ static void list_flame_zones(const flame_page *page, weft_rect *side, size_t row
     cut_side_heading(page, side, "Innermost zone");
     for (size_t i = 0; i < WEFT_MIN(zones->count, rows); i++) {
         const uint32_t site = zones->items[i].site;
-        const weft_zone_path path = weft_path_of(weft_source_of(page->view, site));
+        const weft_cell_text path = weft_zone_shown(page->view->feed->snapshot.catalog, site);
         const weft_rect row = weft_cut_top(side, page->ui->row);
         draw_side_row(page, row, site ? path.text : "outside any zone", site && site == page->zone,
                       zones->items[i].weight, whole);
@@ -223,7 +223,7 @@ static void build_flame_box(flame_page *page, uint32_t index, double x0, double 
         return;
     }
     const weft_site *site = weft_catalog_site(page->view->feed->snapshot.catalog, node->site);
-    const char *name = index ? site->source.name : "all";
+    const char *name = index ? weft_site_shown(site) : "all";
     if (weft_ui_hovers(ui, rect)) {
         describe_node(page, node, site, name);
     }

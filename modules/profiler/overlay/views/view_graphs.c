@@ -178,7 +178,7 @@ static void handle_graph_pointer(graph_board *board, weft_rect rect) {
                    weft_show_time((double)(frame->end - frame->begin)).text);
     for (size_t i = 0; i < board->subjects.zone_count + board->subjects.plot_count; i++) {
         const double value = weft_trend_value(&board->state->trend, frame, i);
-        weft_tip_add(ui, source_of_series(board, i)->name,
+        weft_tip_add(ui, weft_name_of(board->view, board->subjects.sites[i]),
                      isnan(value) ? "" : show_series_value(board, i, value).text, WEFT_INK_TEXT);
     }
     if (weft_ui_pressed(ui, rect, WEFT_MOUSE_LEFT)) {
@@ -211,14 +211,14 @@ static void build_legend_line(const graph_board *board, weft_rect row, size_t se
         const bool hovered = zone && weft_ui_hovers(ui, row);
         const weft_rect aside = {weft_write(&ui->canvas, row,
                                             hovered ? WEFT_INK_ACCENT : WEFT_INK_BRIGHT,
-                                            source->name) +
+weft_name_of(board->view, board->subjects.sites[series])) +
                                      ui->pad,
                                  row.y0, row.x1, row.y1};
         if (weft_text_width(&ui->canvas, source->channel) <= weft_rect_width(aside)) {
             weft_write(&ui->canvas, aside, WEFT_INK_FAINT, source->channel);
         }
         if (zone && weft_ui_pressed(ui, row, WEFT_MOUSE_LEFT)) {
-            weft_set_text(board->view, WEFT_OPTION_HISTOGRAM, weft_path_of(source).text);
+            weft_set_text(board->view, WEFT_OPTION_HISTOGRAM, weft_zone_shown(board->view->feed->snapshot.catalog, board->subjects.sites[series]).text);
         }
     } else if (item < chosen->count) {
         weft_write(&ui->canvas, row, WEFT_INK_FAINT,

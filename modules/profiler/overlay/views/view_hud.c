@@ -170,7 +170,7 @@ static void draw_hud_subjects(weft_view *view, weft_rect inside, const weft_subj
             weft_value(view->options, zone ? WEFT_OPTION_GRAPHS : WEFT_OPTION_PLOTS);
         const double value = hud->values[i];
         write_hud_line(ui, weft_cut_top(&inside, ui->row), weft_source_hue(source, 0),
-                       subjects->sites[i] ? source->name
+                       subjects->sites[i] ? weft_name_of(view, subjects->sites[i])
                                           : chosen->items[zone ? i : i - subjects->zone_count],
                        WEFT_INK_TEXT,
                        isnan(value) ? "–"
@@ -229,7 +229,7 @@ static void draw_hud_alerts(weft_view *view, weft_rect panel) {
             write_hud_alert(
                 ui, weft_cut_top(&inside, ui->row),
                 weft_show("%s %s",
-                          result->site ? weft_source_of(view, result->site)->name : limit->name,
+                          result->site ? weft_name_of(view, result->site) : limit->name,
                           weft_limit_statistic(limit).text)
                     .text,
                 weft_show_budgeted(limit, result, result->value).text,

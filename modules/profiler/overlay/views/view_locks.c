@@ -36,7 +36,7 @@ static void list_locks(weft_view *view, weft_sheet *sheet, const locks_view_stat
             continue;
         }
         weft_sheet_text(sheet, lock->contended ? WEFT_INK_WARNING : WEFT_INK_TEXT,
-                        weft_source_of(view, lock->site)->name);
+                        weft_name_of(view, lock->site));
         weft_sheet_time(sheet, (double)lock->wait_ns / frames);
         weft_sheet_time(sheet, (double)lock->max_wait_ns);
         weft_sheet_time(sheet, (double)lock->hold_ns / frames);
@@ -51,7 +51,7 @@ static void list_locks(weft_view *view, weft_sheet *sheet, const locks_view_stat
 }
 
 static weft_line_text name_lock_user(weft_view *view, const weft_lock_span *span) {
-    const char *zone = weft_source_of(view, span->zone)->name;
+    const char *zone = weft_name_of(view, span->zone);
     return weft_show("%s%s%s", weft_name_track_id(view->feed, span->track).text,
                      *zone ? " in " : "", zone);
 }
@@ -72,7 +72,7 @@ static void list_longest_waits(weft_view *view, weft_sheet *sheet, const weft_lo
             const int64_t margin = (block->waiter.end - begin) / 4;
             weft_timeline_show(view, begin - margin, block->waiter.end + margin);
         }
-        weft_sheet_text(sheet, WEFT_INK_TEXT, weft_source_of(view, block->waiter.site)->name);
+        weft_sheet_text(sheet, WEFT_INK_TEXT, weft_name_of(view, block->waiter.site));
         weft_sheet_time(sheet, (double)block->ns);
         weft_sheet_text(sheet, WEFT_INK_MUTED, weft_show_clock(block->waiter.begin).text);
         weft_sheet_text(sheet, WEFT_INK_TEXT, name_lock_user(view, &block->waiter).text);

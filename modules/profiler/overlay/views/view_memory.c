@@ -16,7 +16,7 @@ typedef struct memory_view_state {
 } memory_view_state;
 
 static const char *name_allocating_zone(const weft_view *view, uint32_t zone) {
-    return zone ? weft_source_of(view, zone)->name : "outside any zone";
+    return zone ? weft_name_of(view, zone) : "outside any zone";
 }
 
 static void list_pools(weft_view *view, weft_sheet *sheet, const memory_view_state *state) {
@@ -74,7 +74,7 @@ static void list_largest_allocations(weft_view *view, weft_sheet *sheet,
                 weft_tip_begin(sheet->ui, 0, weft_format_bytes((double)allocation->bytes).text, "");
                 weft_tip_add_stack(view, allocation->stack);
             }
-            weft_sheet_text(sheet, WEFT_INK_TEXT, weft_source_of(view, allocation->pool)->name);
+            weft_sheet_text(sheet, WEFT_INK_TEXT, weft_name_of(view, allocation->pool));
             weft_sheet_bytes(sheet, (double)allocation->bytes);
             weft_sheet_text(sheet, WEFT_INK_MUTED, weft_show_clock(allocation->time).text);
             weft_sheet_text(sheet, WEFT_INK_MUTED,

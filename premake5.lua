@@ -292,6 +292,12 @@ end
 
 if not windows then
   programs("tests/bench", "bench_", use_weft)
+  programs("tests/cli", "test_", function()
+    links "profiler-support"
+    use_weft()
+    use_utf8()
+    links(lua_library)
+  end)
 
   project "shared_bench_zones"
     kind "ConsoleApp"
@@ -304,6 +310,13 @@ if not windows then
     files "scripts/reference.c"
     use_weft()
     links(lua_library)
+
+  project "slowed-game"
+    kind "ConsoleApp"
+    files { "game/main.c", "tests/bench/slowed_game.c" }
+    sources(profiler, { "plugin" })
+    linkoptions "-Wl,--wrap=job_parallel_for"
+    use_game()
 
   project "soak-game"
     kind "ConsoleApp"

@@ -8,6 +8,13 @@ WEFT=$(realpath "$WEFT_BIN/weft")
 # shellcheck disable=SC2034
 SCENE=tests/profiler/capture/fixtures/scene_v1_plain.weft
 
+# build_program NAME: makes $WORK/NAME from tests/cli/programs.
+build_program() {
+    cc -std=c11 -D_GNU_SOURCE -O1 -Imodules/profiler/include "tests/cli/programs/$1.c" \
+        "-L$WEFT_BIN/shared" "-Wl,-rpath,$(realpath "$WEFT_BIN/shared")" -lweft -o "$WORK/$1" ||
+        bail_out "$1 builds"
+}
+
 # same ACTUAL EXPECTED
 same() {
     [[ $1 == "$2" ]] || {

@@ -4,11 +4,9 @@
 # shellcheck source=tests/cli/lib.sh
 source "$(dirname "$0")/lib.sh"
 
-cc -std=c11 -O1 -Imodules/profiler/include tests/cli/programs/three_levels.c \
-    "-L$WEFT_BIN/shared" "-Wl,-rpath,$(realpath "$WEFT_BIN/shared")" -lweft -o "$WORK/run" ||
-    bail_out "the program builds"
+build_program three_levels
 RUN=$WORK/run.weft
-"$WORK/run" "$RUN" || bail_out "the run is recorded"
+"$WORK/three_levels" "$RUN" || bail_out "the run is recorded"
 
 extent='[.sections[] | [.name, .first_frame, .last_frame]]'
 step='(.zones[] | select(.name == "step"))'

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/file.h"
-#include "capture/details.h"
+#include "recording/details.h"
 #include "recording/recording.h"
 
 #include <stdio.h>

@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "capture/details.h"
 #include "explain/hitches.h"
+#include "recording/details.h"
 
 // A browser needs about 40 bytes for each.
 enum { WEFT_HTML_MAX_ZONES = 5000000 };

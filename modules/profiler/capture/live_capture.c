@@ -6,6 +6,7 @@
 #include "capture/html.h"
 #include "capture/live_capture.h"
 #include "capture/live_details.h"
+#include "capture/machine.h"
 #include "capture/saver.h"
 #include "session/session.h"
 

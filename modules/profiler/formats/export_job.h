@@ -4,9 +4,9 @@
 #pragma once
 
 #include "base/file.h"
-#include "capture/details.h"
 #include "formats/progress.h"
 #include "query/flame.h"
+#include "recording/details.h"
 #include "recording/recording.h"
 #include "reports/zone_rows.h"
 

@@ -3,9 +3,9 @@
 // A function that runs out of memory leaves that in `out->failed`.
 #pragma once
 
-#include "capture/details.h"
 #include "capture/wire.h"
 #include "explain/hitches.h"
+#include "recording/details.h"
 
 typedef enum weft_record_tag {
     WEFT_RECORD_ABOUT = 1,

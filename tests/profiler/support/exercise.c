@@ -6,9 +6,9 @@
 #include "capture/wire.h"
 #include "explain/explain.h"
 #include "overlay/settings.h"
-#include "query/compare.h"
 #include "query/contents.h"
 #include "query/segments.h"
+#include "reports/comparison_report.h"
 #include "reports/report.h"
 #include "reports/statistics.h"
 
@@ -60,7 +60,7 @@ static size_t print_reports(const weft_recording *recording, weft_range range) {
 }
 
 // Whatever the history holds, a critical path covers its frame exactly.
-static size_t explain_and_compare(weft_frames frames, weft_memory *memory) {
+static size_t explain_frames(weft_frames frames, weft_memory *memory) {
     weft_buffer text = {.memory = memory};
     weft_findings findings = {0};
     for (size_t i = frames.first; i < frames.first + WEFT_MIN(frames.count, 8); i++) {
@@ -76,16 +76,23 @@ static size_t explain_and_compare(weft_frames frames, weft_memory *memory) {
             weft_findings_print(&findings, &text);
         }
     }
-    weft_profile profile = {0};
-    weft_comparison comparison = {0};
-    if (weft_profile_make(&profile, memory, frames) &&
-        weft_compare_profiles(&comparison, memory, &profile, &profile, 0)) {
-        weft_comparison_print(&comparison, true, SIZE_MAX, &text);
+    const size_t count = text.bytes.count;
+    weft_findings_release(&findings, memory);
+    weft_buffer_release(&text);
+    return count;
+}
+
+static size_t compare_with_itself(const weft_recording *recording) {
+    weft_buffer text = {.memory = recording->history->memory};
+    weft_run_profile run = {0};
+    weft_compared_runs runs = {.runs = {&run, &run}, .run_counts = {1, 1}};
+    if (weft_run_profile_read(&run, text.memory, recording, (weft_range){0}, NULL) &&
+        weft_compared_runs_judge(&runs, text.memory, 0)) {
+        weft_compared_runs_print(&runs, true, SIZE_MAX, &text);
     }
     const size_t count = text.bytes.count;
-    weft_array_release(memory, &comparison.zones);
-    weft_profile_release(&profile);
-    weft_findings_release(&findings, memory);
+    weft_compared_runs_release(&runs);
+    weft_run_profile_release(&run);
     weft_buffer_release(&text);
     return count;
 }
@@ -136,13 +143,14 @@ size_t exercise_recording(const weft_recording *recording) {
     size_t count = 0;
     if (weft_recording_pin(recording, &snapshot, (weft_range){0})) {
         count += run_queries(weft_frames_all(&snapshot), history->memory);
-        count += explain_and_compare(weft_frames_all(&snapshot), history->memory);
+        count += explain_frames(weft_frames_all(&snapshot), history->memory);
         count += run_queries(weft_frames_latest(&snapshot, 1), history->memory);
     }
     weft_snapshot_release(&snapshot);
     const uint64_t end = weft_recording_extent(recording).end_frame;
     count += print_reports(recording, (weft_range){0});
     count += print_reports(recording, (weft_range){.first_frame = end - 1});
+    count += compare_with_itself(recording);
     return count + draw_views(recording);
 }
 

@@ -1,5 +1,5 @@
 // The list of a capture's details.
-#include "capture/details.h"
+#include "recording/details.h"
 
 #include "base/error.h"
 #include "base/privacy.h"

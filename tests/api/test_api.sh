@@ -25,6 +25,21 @@ for language in "${languages[@]}"; do
     done
 done
 
+keeps_values() {
+    build "$1" "$programs/values.c" -x none "${shared[@]}" && ./program values.weft &&
+        prints "719000000000000123 18446744073709551615 -9223372036854775807 9007199254740993 -7 7.19e17 2.50 0.25 1 5 3$2" \
+            value_texts
+}
+
+value_texts() {
+    "$prefix/bin/weft" report marks values.weft --json | jq -r '[.rows[].text] | join(" ")'
+}
+
+for language in "${languages[@]}"; do
+    [[ $language == *++* ]] && more=" 9007199254740995 11 1.50 12" || more=""
+    check "${language%% *}: a value of any type compiles, and an integer stays exact" keeps_values "$language" "$more"
+done
+
 check "weft.hpp: zones and mutexes record" records "g++ -std=c++17" "$programs/mutexes.cpp" $'0 0 1\n2 zones, 0 problems'
 check "weft.hpp: disabled, the mutexes still lock" \
     vanishes "clang++ -std=c++17 -O1" "$programs/mutexes.cpp" $'0 0 1\n0 zones, 0 problems'

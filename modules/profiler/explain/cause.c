@@ -10,7 +10,6 @@ typedef struct cause_teller {
     const weft_cost_node *node;
     const weft_cost_node *zone; // the node, or for a delay the one above it
     const weft_path_stretch *stretch;
-    const char *shown; // the cause's name
     weft_buffer text;
 } cause_teller;
 
@@ -159,7 +158,7 @@ static void tell_delay(cause_teller *teller) {
     }
 }
 
-static void tell_sentence(cause_teller *teller, const weft_cause *cause) {
+static void tell_sentence(cause_teller *teller, const weft_cause *cause, const char *shown) {
     const weft_path_link *last = tell_hops(teller);
     const weft_link_kind kind = last ? last->kind : WEFT_LINK_NONE;
     const char *joint = kind == WEFT_LINK_JOB     ? ", which was"
@@ -173,7 +172,7 @@ static void tell_sentence(cause_teller *teller, const weft_cause *cause) {
         weft_buffer_printf(&teller->text, "%s outside any zone", joint);
     } else if (kind != WEFT_LINK_JOB ||
                weft_catalog_canonical(teller->catalog, last->site) != teller->zone->site) {
-        weft_buffer_printf(&teller->text, "%s in %s/%s", joint, cause->channel, teller->shown);
+        weft_buffer_printf(&teller->text, "%s in %s/%s", joint, cause->channel, shown);
     }
     if (cause->label[0]) {
         weft_buffer_printf(&teller->text, " (%s)", cause->label);
@@ -201,11 +200,11 @@ static weft_bound bound_of_cause(const cause_teller *teller) {
 
 // Zones of one name are one node, so the source line comes from the call itself. Outside any zone,
 // the place where a lock was taken is the best there is.
-static void locate_cause(cause_teller *teller, weft_cause *cause, weft_cause_place *place) {
+static void locate_cause(const cause_teller *teller, weft_cause *cause, weft_cause_place *place) {
     const weft_snapshot *snapshot = teller->inquiry->snapshot;
     const weft_span_place span_place = teller->node->place;
     const weft_path_link *link = &teller->inquiry->path->links.items[teller->stretch->link];
-    *place = (weft_cause_place){span_place, teller->stretch->begin, teller->stretch->end};
+    *place = (weft_cause_place){span_place, teller->stretch->begin, teller->stretch->end, NULL};
     uint32_t site = teller->node->delay == WEFT_DELAY_QUEUE ? teller->node->site : 0;
     if (span_place.depth) {
         const weft_block *block = block_of_place(snapshot, span_place);
@@ -218,7 +217,7 @@ static void locate_cause(cause_teller *teller, weft_cause *cause, weft_cause_pla
     const weft_source *source = &weft_catalog_site(teller->catalog, site)->source;
     cause->channel = source->channel;
     cause->name = site ? source->name : "(unmarked)";
-    teller->shown = site ? weft_catalog_shown(teller->catalog, site) : cause->name;
+    place->shown = site ? weft_catalog_shown(teller->catalog, site) : cause->name;
     const weft_source *lock =
         &weft_catalog_site(teller->catalog, link->kind == WEFT_LINK_LOCK ? link->site : 0)->source;
     cause->lock_file = weft_short_path(lock->file);
@@ -250,7 +249,7 @@ bool weft_inquiry_describe(const weft_inquiry *inquiry, uint32_t node, weft_caus
     tell_call_path(&teller);
     weft_text_copy(cause->path, sizeof cause->path, weft_buffer_text(&teller.text));
     teller.text.bytes.count = 0;
-    tell_sentence(&teller, cause);
+    tell_sentence(&teller, cause, place->shown);
     weft_text_copy(cause->text, sizeof cause->text, weft_buffer_text(&teller.text));
     const bool told = !teller.text.failed;
     weft_buffer_release(&teller.text);

@@ -303,7 +303,7 @@ bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft
         findings->caveats = caveats_of(findings, info);
         findings->extra_idle_ns = inquiry.extra_idle_ns;
         findings->idle_zone = inquiry.idle_site
-                                  ? &weft_catalog_site(snapshot->catalog, inquiry.idle_site)->source
+                                  ? weft_catalog_site(snapshot->catalog, inquiry.idle_site)
                                   : NULL;
     }
     weft_wait_index_release(&findings->path.index, memory);

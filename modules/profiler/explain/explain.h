@@ -32,6 +32,7 @@ enum {
 typedef struct weft_cause_place {
     weft_span_place span; // its depth is 0 outside any zone
     int64_t begin, end;
+    const char *shown; // its name, as people read it
 } weft_cause_place;
 
 // A zeroed one is empty. Explaining again reuses its memory. Only the indices of blocks, in `path`

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "overlay/feed.h"
-#include "reports/cell_text.h"
 #include "overlay/frame_times.h"
+#include "reports/cell_text.h"
 
 typedef struct weft_view {
     weft_ui *ui;

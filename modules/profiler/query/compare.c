@@ -145,6 +145,7 @@ static weft_delta delta_of_row(row_judge *judge, const weft_profile *owner,
         weft_evidence_gather(course, unrest, owner, row, WEFT_READING_CALLS, false);
     weft_delta delta = {.channel = weft_profile_text(owner, row->channel),
                         .name = weft_profile_text(owner, row->name),
+                        .shown = weft_profile_text(owner, row->shown),
                         .site = owner == weft_course_side(course, 1)->profile ? row->site : 0,
                         .zone = row - owner->rows.items >= WEFT_PROFILE_FIRST_ZONE,
                         .gpu = row->gpu,

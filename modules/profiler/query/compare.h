@@ -22,7 +22,7 @@ typedef enum weft_shift {
 
 // Each pair is before and after, and a frame's worth. Names last as long as the profiles.
 typedef struct weft_delta {
-    const char *channel, *name;
+    const char *channel, *name, *shown;
     uint32_t site; // in the first run after; 0 if it is not there
     bool zone;     // not the frame or the GPU as a whole
     bool gpu, idle;
@@ -94,6 +94,6 @@ weft_short_text weft_delta_percent(const weft_delta *delta);
 weft_short_text weft_delta_calls(const weft_delta *delta);
 // "physics/solve", "gpu/scene (GPU)" or "frame", cut if it is long.
 typedef struct weft_delta_title {
-    char text[160];
+    char text[WEFT_MAX_TEXT + 80];
 } weft_delta_title;
 weft_delta_title weft_delta_title_of(const weft_delta *delta);

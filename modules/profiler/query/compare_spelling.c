@@ -27,10 +27,11 @@ weft_short_text weft_delta_percent(const weft_delta *delta) {
 
 weft_delta_title weft_delta_title_of(const weft_delta *delta) {
     const int channel = (int)weft_text_length_within(delta->channel, WIDEST_COMPARED_NAME);
-    const int name = (int)weft_text_length_within(delta->name, WIDEST_COMPARED_NAME);
+    const size_t widest = strcmp(delta->shown, delta->name) ? WEFT_MAX_TEXT : WIDEST_COMPARED_NAME;
+    const int name = (int)weft_text_length_within(delta->shown, widest);
     weft_delta_title title;
     snprintf(title.text, sizeof title.text, "%.*s%s%.*s%s%s", channel, delta->channel,
-             delta->zone ? "/" : "", name, delta->name, delta->name[name] ? "..." : "",
+             delta->zone ? "/" : "", name, delta->shown, delta->shown[name] ? "..." : "",
              delta->zone && delta->gpu ? " (GPU)" : "");
     return title;
 }

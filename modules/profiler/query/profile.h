@@ -18,7 +18,7 @@ typedef struct weft_profile_bin {
 } weft_profile_bin;
 
 typedef struct weft_profile_row {
-    size_t channel, name; // offsets in `names`
+    size_t channel, name, shown; // offsets in `names`
     uint32_t site;        // canonical, in the catalog that it was made from
     bool gpu, idle;
     int64_t frame_ns; // of the frame that is being added

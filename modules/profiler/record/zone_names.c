@@ -1,6 +1,7 @@
 // Finding the zones that a user means by a name or a pattern.
 #include "record/catalog.h"
 
+#include "base/compiler.h"
 #include "base/text.h"
 
 #include <stdio.h>

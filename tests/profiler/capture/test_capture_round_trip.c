@@ -79,7 +79,7 @@ static void make_event(const context *context) {
         WEFT_VALUE_ZONE(zone, number);
         break;
     case 2:
-        weft_mark(random_below(4), &(weft_source){.name = "mark"}, number);
+        weft_mark(random_below(4), &(weft_source){.name = "mark", .style = WEFT_STEP}, number);
         break;
     case 3:
         WEFT_MESSAGE_STYLED(WEFT_ERROR, "message %u", random_below(100));

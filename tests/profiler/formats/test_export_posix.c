@@ -119,6 +119,27 @@ static void a_zone_across_frames_is_one_slice_with_all_its_details(void **state)
     assert_string_equal(events_of("c"), "X load 1 10,dur:10,args:{open:true}\n");
 }
 
+static void an_integer_value_keeps_every_digit(void **state) {
+    (void)state;
+    const weft_zone zone = begin_at(1, "spawn");
+    WEFT_VALUE(719000000000000123);
+    end_at(2, zone);
+    frame_at(10);
+    export_both_ways((weft_export_options){0});
+    assert_string_equal(events_of("c"), "X spawn 1 1,dur:1,args:{value:719000000000000123}\n");
+}
+
+static void a_range_starts_with_what_step_plots_hold(void **state) {
+    (void)state;
+    WEFT_PLOT_STYLED("textures", WEFT_STEP, 64);
+    WEFT_PLOT("line", 5);
+    frame_at(10);
+    frame_at(20);
+    frame_at(30);
+    export_both_ways((weft_export_options){.range = {.first_frame = 1}});
+    assert_string_equal(events_of("weft.plot"), "C textures 0 10,args:{value:64}\n");
+}
+
 static void a_child_that_begins_with_its_parent_comes_after_it(void **state) {
     (void)state;
     const weft_zone parent = begin_at(1, "parent");
@@ -273,6 +294,8 @@ static int release_everything(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRIPTED_TEST(a_zone_across_frames_is_one_slice_with_all_its_details),
+        SCRIPTED_TEST(an_integer_value_keeps_every_digit),
+        SCRIPTED_TEST(a_range_starts_with_what_step_plots_hold),
         SCRIPTED_TEST(a_child_that_begins_with_its_parent_comes_after_it),
         SCRIPTED_TEST(a_fibers_first_slice_has_the_label_that_it_gets_later),
         SCRIPTED_TEST(arrows_join_frames),

@@ -144,9 +144,25 @@ static void a_hitchs_median_and_its_explanations_have_different_names(void **sta
 
 #define SECTIONS_TEST(test) cmocka_unit_test_setup_teardown(test, setup, lua_host_teardown)
 
+static void tables_are_for_people_and_rows_are_exact(void **state) {
+    (void)state;
+    run_lua("local whole = 'void a::World::step(float)'\n"
+            "prof.zone(whole, prof.label, 719000000000000123)\n"
+            "for i = 1, 3 do prof.plot('error', i * 1e-5) end play(1, 5)\n"
+            "local mark = prof.read('marks', 1)[1]\n"
+            "same(mark.zone, 'lua/' .. whole) same(mark.text, '719000000000000123')\n"
+            "holds(output(prof.report, 'marks', 1), ' lua/World::step ')\n"
+            "holds(output(prof.report, 'zones', 1), ' World::step ')\n"
+            "holds(output(prof.stats), 'lua/World::step ')\n"
+            "holds(output(prof.report, 'plots', 1), '0.00003  0.00002  0.00001  0.00003')\n"
+            "same(output(prof.graph, 'lua/World::step'), '') same(output(prof.graph, '*::step'), '')\n"
+            "same(#prof.get('graphs'), 2)");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SECTIONS_TEST(the_default_is_the_current_sections_last_frames),
+        SECTIONS_TEST(tables_are_for_people_and_rows_are_exact),
         SECTIONS_TEST(a_frame_that_has_not_ended_is_covered_only_by_choice_and_named_apart),
         SECTIONS_TEST(figures_since_reset_say_when_they_take_in_several_sections),
         SECTIONS_TEST(a_section_that_has_just_begun_shows_nothing_of_the_last),

@@ -146,10 +146,10 @@ static void list_flame_functions(flame_page *page, weft_rect *side, size_t rows)
         const weft_flame_row *function = &functions->items[i];
         const weft_source *line = weft_source_of(page->view, function->line);
         const weft_rect row = weft_cut_top(side, page->ui->row);
-        draw_side_row(page, row, line->name, false, function->weight, page->nodes[0].total);
+        draw_side_row(page, row, weft_name_of(page->view, function->line), false, function->weight, page->nodes[0].total);
         if (weft_ui_hovers(page->ui, row)) {
             page->hovered_site = function->site;
-            weft_tip_begin(page->ui, 0, line->name, line->function);
+            weft_tip_begin_site(page->view, function->line, 0, line->function);
             weft_tip_add(page->ui, "self", describe_weight(page, function->weight).text,
                          WEFT_INK_BRIGHT);
             if (line->line) {
@@ -203,6 +203,7 @@ static void describe_node(flame_page *page, const weft_flame_node *node, const w
     page->hovered_site = node->site;
     weft_tip_begin(ui, 0, name,
                    site->kind == WEFT_SITE_CODE ? site->source.function : site->source.channel);
+    weft_tip_add_text(ui, site->signature ? site->source.name : "", WEFT_INK_MUTED);
     weft_tip_add(ui, "in all", describe_weight(page, node->total).text, WEFT_INK_BRIGHT);
     if (node->self) {
         weft_tip_add(ui, "self", describe_weight(page, node->self).text, WEFT_INK_TEXT);

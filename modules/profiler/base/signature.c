@@ -85,7 +85,8 @@ static void skip_brackets(signature *in) {
 static void skip_qualifiers(signature *in) {
     for (const char *next = in->at;;) {
         next += strspn(next, " ");
-        if (is_word_among(next, "const volatile mutable static noexcept throw __ptr64 __restrict ")) {
+        if (is_word_among(next,
+                          "const volatile mutable static noexcept throw __ptr64 __restrict ")) {
             in->at = end_of_word(next);
         } else if (*next == '&') {
             in->at = next + 1;
@@ -194,7 +195,8 @@ static bool read_signature(signature *in) {
     read_qualified_name(in);
     in->count++;
     in->bindings = in->at + strspn(in->at, " ");
-    if (in->is_wrapped || begins_with(in->bindings, "->") || begins_with(in->bindings, "requires")) {
+    if (in->is_wrapped || begins_with(in->bindings, "->") ||
+        begins_with(in->bindings, "requires")) {
         const char *found = strstr(in->bindings, " [");
         in->bindings = found ? found + 1 : "";
     }

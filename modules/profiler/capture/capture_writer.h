@@ -24,11 +24,11 @@ typedef struct weft_capture_writer {
     size_t chunk_bytes; // a chunk of blocks is written once it has this many
     weft_range frames;  // of the blocks so far
     weft_author_progress progress;
-    uint64_t hitch_changes;  // plus 1, as of the latest list that was written
-    weft_buffer sections;    // that the waiting blocks begin
-    weft_buffer held;        // the step plots of the first CPU block that is waiting
+    uint64_t hitch_changes; // plus 1, as of the latest list that was written
+    weft_buffer sections;   // that the waiting blocks begin
+    weft_buffer held;       // the step plots of the first CPU block that is waiting
     bool cpu_block_waits;
-    int64_t cpu_end; // of the latest CPU block
+    int64_t cpu_end;         // of the latest CPU block
     weft_buffer outlines[2]; // of the waiting blocks, and of the waiting images
     weft_outline_model outline_models[2];
     weft_buffer plain, stored;

@@ -302,9 +302,8 @@ bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft
         findings->verdict = verdict_of(&inquiry, findings);
         findings->caveats = caveats_of(findings, info);
         findings->extra_idle_ns = inquiry.extra_idle_ns;
-        findings->idle_zone = inquiry.idle_site
-                                  ? weft_catalog_site(snapshot->catalog, inquiry.idle_site)
-                                  : NULL;
+        findings->idle_zone =
+            inquiry.idle_site ? weft_catalog_site(snapshot->catalog, inquiry.idle_site) : NULL;
     }
     weft_wait_index_release(&findings->path.index, memory);
     weft_array_release(memory, &inquiry.blames);

@@ -45,7 +45,7 @@ typedef struct weft_findings {
     weft_verdict verdict;
     unsigned caveats;
     int64_t extra_idle_ns;
-    int64_t preempted_ns;         // of the critical path, where context switches were traced
+    int64_t preempted_ns;       // of the critical path, where context switches were traced
     const weft_site *idle_zone; // the one that grew most, or NULL
     size_t cause_count;
     weft_cause causes[WEFT_MAX_CAUSES];

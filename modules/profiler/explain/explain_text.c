@@ -68,7 +68,8 @@ void weft_findings_headline(const weft_findings *findings, weft_buffer *out) {
     if (findings->idle_zone && findings->extra_idle_ns >= excess / 4) {
         weft_buffer_printf(out, " It idled %s more than usual, in %s/%s.",
                            weft_format_duration(findings->extra_idle_ns).text,
-                           findings->idle_zone->source.channel, weft_site_shown(findings->idle_zone));
+                           findings->idle_zone->source.channel,
+                           weft_site_shown(findings->idle_zone));
     }
 }
 

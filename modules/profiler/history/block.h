@@ -137,7 +137,7 @@ typedef struct weft_block {
     const weft_column *columns;
     const weft_span *spans;
     const weft_total *totals;
-    const weft_event *events; // in order of time
+    const weft_event *events;   // in order of time
     const weft_held_plot *held; // in order of site; a GPU block has none
     const char *text;
     const weft_system_data *system; // NULL unless the system was being traced

@@ -89,7 +89,8 @@ static size_t decode_event(weft_decoder *decoder, stream_reader *reader, const u
     const weft_event_kind kind = weft_word_op(words[0]) - WEFT_OP_EVENT;
     const uint32_t argument = weft_word_argument(words[0]);
     if (weft_event_is_not_finite(&(weft_event){.kind = (uint8_t)kind, .a = words[1]})) {
-        weft_problems_add(decoder->builder->history->problems, WEFT_PROBLEM_NOT_FINITE, argument, 1);
+        weft_problems_add(decoder->builder->history->problems, WEFT_PROBLEM_NOT_FINITE, argument,
+                          1);
         return 3;
     }
     const bool names_depth = kind == WEFT_EVENT_LABEL || kind == WEFT_EVENT_VALUE;

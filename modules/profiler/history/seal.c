@@ -191,7 +191,8 @@ static void hold_step_plots(weft_builder *builder) {
         const weft_held_plot plot = {
             event->number, weft_catalog_canonical(history->catalog, event->site), event->time + 1};
         if (weft_catalog_site(history->catalog, plot.site)->source.style & WEFT_STEP) {
-            builder->failed |= !weft_held_plots_set(&history->held, builder->memory, plot, problems);
+            builder->failed |=
+                !weft_held_plots_set(&history->held, builder->memory, plot, problems);
         }
     }
 }
@@ -210,8 +211,8 @@ static weft_block *lay_out_block(weft_builder *builder, int64_t end, const weft_
         return NULL;
     }
     weft_block *block = weft_history_reserve(
-        builder->history, sizeof *block + system_size + totals_size + events_size + held_size + tracks_size +
-                              columns_size + spans_size + builder->text.count);
+        builder->history, sizeof *block + system_size + totals_size + events_size + held_size +
+                              tracks_size + columns_size + spans_size + builder->text.count);
     if (!block) {
         return NULL;
     }

@@ -139,8 +139,7 @@ static void fill_tracks_menu(weft_menu *menu) {
         offer_lane(menu, weft_name_of(&overlay->view, seen->locks.sites[i]), "lock");
     }
     for (size_t i = 0; i < seen->frame_sets.count; i++) {
-        offer_lane(menu, weft_name_of(&overlay->view, seen->frame_sets.sites[i]),
-                   "frame set");
+        offer_lane(menu, weft_name_of(&overlay->view, seen->frame_sets.sites[i]), "frame set");
     }
     uint32_t plots[WEFT_MAX_GRAPHS];
     for (size_t i = 0, count = weft_chosen_plots(&overlay->feed, plots); i < count; i++) {

@@ -24,9 +24,10 @@ void weft_tip_add_stack(weft_view *view, uint64_t stack) {
         }
         const weft_stack_frame frame = weft_stacks_frame(stacks, at);
         const weft_source *code = weft_source_of(view, frame.site);
-        weft_tip_add(ui, line ? " " : "stack",
-                     weft_show("%.80s  %s", weft_name_of(view, frame.site), weft_show_place(code).text).text,
-                     WEFT_INK_TEXT);
+        weft_tip_add(
+            ui, line ? " " : "stack",
+            weft_show("%.80s  %s", weft_name_of(view, frame.site), weft_show_place(code).text).text,
+            WEFT_INK_TEXT);
         at = frame.caller;
     }
 }

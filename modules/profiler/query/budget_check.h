@@ -19,7 +19,7 @@ typedef struct weft_budget_result {
     bool broken;
     bool names_several, names_gpu_zone;
     const char *worst_zone; // as it is shown, if the budget names several; otherwise NULL
-    weft_off_frames off; // the first in which its channel was off; `end` is 0 if there were none
+    weft_off_frames off;    // the first in which its channel was off; `end` is 0 if there were none
 } weft_budget_result;
 
 // What a check keeps for one budget while it adds frames.

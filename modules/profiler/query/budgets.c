@@ -100,7 +100,8 @@ static bool link_new_sites(weft_gauge *gauge, weft_memory *memory, const weft_ca
             continue;
         }
         const weft_zone_match match = weft_zone_matches(site, limit->name);
-        if (match && match >= gauge->matches[index] && !link_site(gauge, memory, index, id, match)) {
+        if (match && match >= gauge->matches[index] &&
+            !link_site(gauge, memory, index, id, match)) {
             return false;
         }
     }
@@ -168,15 +169,15 @@ void weft_gauge_add_block(weft_gauge *gauge, const weft_catalog *catalog,
         const weft_site *site = weft_catalog_site(catalog, total->site);
         measure_site(gauge, block, site->canonical, (double)total->total_ns, true, values);
         if (!weft_site_is_idle(catalog, total->site)) {
-            measure_site(gauge, block, catalog->channels[site->channel], (double)total->self_ns, true,
-                         values);
+            measure_site(gauge, block, catalog->channels[site->channel], (double)total->self_ns,
+                         true, values);
         }
     }
     for (uint32_t i = 0; has_plots && i < block->event_count; i++) {
         const weft_event *event = &block->events[i];
         if (event->kind == WEFT_EVENT_PLOT) {
-            measure_site(gauge, block, weft_catalog_canonical(catalog, event->site), event->number, false,
-                         values);
+            measure_site(gauge, block, weft_catalog_canonical(catalog, event->site), event->number,
+                         false, values);
         }
     }
     for (uint32_t i = 0; has_plots && i < block->held_count; i++) {

@@ -37,8 +37,8 @@ static size_t keep_profile_text(weft_profile *profile, const char *text) {
     return offset;
 }
 
-static bool add_profile_row(weft_profile *profile, const weft_source *source, const char *shown, uint32_t site,
-                            bool gpu) {
+static bool add_profile_row(weft_profile *profile, const weft_source *source, const char *shown,
+                            uint32_t site, bool gpu) {
     weft_profile_row row = {.site = site, .gpu = gpu, .idle = source->style & WEFT_IDLE};
     row.channel = keep_profile_text(profile, source->channel);
     row.name = keep_profile_text(profile, source->name);
@@ -55,7 +55,8 @@ static weft_profile_row *profile_row_for(weft_profile *profile, const weft_catal
     if (!profile->row_of_site.items[site]) {
         const uint32_t index = (uint32_t)profile->rows.count;
         uint32_t *named =
-            add_profile_row(profile, &weft_catalog_site(catalog, site)->source, weft_catalog_shown(catalog, site), site, gpu)
+            add_profile_row(profile, &weft_catalog_site(catalog, site)->source,
+                            weft_catalog_shown(catalog, site), site, gpu)
                 ? weft_map_insert(&profile->by_name,
                                   key_of_profile_row(profile, &profile->rows.items[index]))
                 : NULL;
@@ -188,7 +189,8 @@ bool weft_profile_start(weft_profile *profile, weft_memory *memory) {
     profile->names.failed = false;
     profile->frames[0] = profile->frames[1] = profile->bin_count = profile->bin_shift = 0;
     memset(profile->bin_frames, 0, sizeof profile->bin_frames);
-    if (!add_profile_row(profile, &(weft_source){.channel = "", .name = "frame"}, "frame", 0, false)) {
+    if (!add_profile_row(profile, &(weft_source){.channel = "", .name = "frame"}, "frame", 0,
+                         false)) {
         return profile_lacks_memory(profile);
     }
     if (!add_profile_row(profile, &(weft_source){.channel = "", .name = "GPU"}, "GPU", 0, true)) {

@@ -19,7 +19,7 @@ typedef struct weft_profile_bin {
 
 typedef struct weft_profile_row {
     size_t channel, name, shown; // offsets in `names`
-    uint32_t site;        // canonical, in the catalog that it was made from
+    uint32_t site;               // canonical, in the catalog that it was made from
     bool gpu, idle;
     int64_t frame_ns; // of the frame that is being added
     double total_ns;

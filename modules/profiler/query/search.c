@@ -31,7 +31,8 @@ static bool zone_has_text(const weft_site *site, const char *text) {
     if (weft_search_text(path, text) || weft_zone_matches(site, text)) {
         return true;
     }
-    weft_text_copy(path + length + 1, WEFT_MAX_TEXT + 1, site->signature ? site->signature->brief : "");
+    weft_text_copy(path + length + 1, WEFT_MAX_TEXT + 1,
+                   site->signature ? site->signature->brief : "");
     return site->signature && weft_search_text(path, text);
 }
 

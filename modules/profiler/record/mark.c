@@ -85,7 +85,8 @@ WEFT_OUT_OF_LINE void weft_zone_value_(weft_zone zone, double number) {
 WEFT_OUT_OF_LINE void weft_zone_integer_(weft_zone zone, uint64_t bits, bool is_signed) {
     const bool negative = is_signed && bits > INT64_MAX;
     const uint64_t size = negative ? 0 - bits : bits;
-    record_value(zone, negative ? -(double)size : (double)size, size > UINT64_C(1) << 53 ? bits : 0);
+    record_value(zone, negative ? -(double)size : (double)size,
+                 size > UINT64_C(1) << 53 ? bits : 0);
 }
 
 WEFT_OUT_OF_LINE void weft_mark_(weft_mark_kind kind, weft_site_ *site, double value) {

@@ -14,7 +14,7 @@ weft_cell_text weft_zone_text(const weft_catalog *catalog, uint32_t site);
 // The same with the name that is shown.
 weft_cell_text weft_zone_shown(const weft_catalog *catalog, uint32_t site);
 // Short in a table, and whole elsewhere. It lasts until the end of its statement.
-#define WEFT_ZONE_CELL(catalog, site) \
+#define WEFT_ZONE_CELL(catalog, site)                                      \
     weft_cell_shown_as(weft_text_cell(weft_zone_text(catalog, site).text), \
                        weft_zone_shown(catalog, site).text)
 // The same for a name with no channel.

@@ -253,13 +253,12 @@ static const weft_field flow_fields[] = {
 static bool add_flow_row(const weft_report_run *run, link_origin from, link_origin to) {
     const weft_catalog *catalog = run->catalog;
     const bool whole = from.track.id && to.track.id;
-    return WEFT_ADD_ROW(run->rows,
-                        weft_text_cell(weft_catalog_name(catalog, to.site ? to.site : from.site)),
-                        weft_text_cell(weft_track_text(catalog, from.track).text),
-                        WEFT_ZONE_CELL(catalog, from.zone),
-                        weft_text_cell(weft_track_text(catalog, to.track).text),
-                        WEFT_ZONE_CELL(catalog, to.zone),
-                        weft_integer_cell(whole ? WEFT_MAX(0, to.time - from.time) : 0));
+    return WEFT_ADD_ROW(
+        run->rows, weft_text_cell(weft_catalog_name(catalog, to.site ? to.site : from.site)),
+        weft_text_cell(weft_track_text(catalog, from.track).text),
+        WEFT_ZONE_CELL(catalog, from.zone), weft_text_cell(weft_track_text(catalog, to.track).text),
+        WEFT_ZONE_CELL(catalog, to.zone),
+        weft_integer_cell(whole ? WEFT_MAX(0, to.time - from.time) : 0));
 }
 
 static bool follow_flow(link_walk *walk, const weft_event_walk *at) {

@@ -20,8 +20,8 @@ static bool add_mark_row(const weft_report_run *run, const weft_event_walk *walk
     return WEFT_ADD_ROW(run->rows, weft_count_cell(walk->block->frame),
                         weft_integer_cell(walk->time),
                         weft_text_cell(weft_track_text(run->catalog, track).text),
-                        WEFT_ZONE_CELL(run->catalog, walk->event->zone),
-                        weft_text_cell(kind), weft_text_cell(text));
+                        WEFT_ZONE_CELL(run->catalog, walk->event->zone), weft_text_cell(kind),
+                        weft_text_cell(text));
 }
 
 static bool add_row_if_mark(const weft_report_run *run, const weft_event_walk *walk) {

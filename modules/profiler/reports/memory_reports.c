@@ -34,10 +34,11 @@ static void add_pool_row(const weft_report_run *run, const weft_pool_row *row) {
         shown = weft_zone_shown(run->catalog, account->zone);
     }
     WEFT_ADD_ROW(run->rows, weft_text_cell(weft_catalog_name(run->catalog, account->pool)),
-                 weft_cell_shown_as(weft_text_cell(zone.text), shown.text), weft_count_cell(account->live_bytes),
-                 weft_count_cell(account->live_count), weft_count_cell(account->peak_bytes),
-                 weft_count_cell(row->allocations), weft_count_cell(row->allocated_bytes),
-                 weft_count_cell(row->frees), weft_count_cell(row->freed_bytes));
+                 weft_cell_shown_as(weft_text_cell(zone.text), shown.text),
+                 weft_count_cell(account->live_bytes), weft_count_cell(account->live_count),
+                 weft_count_cell(account->peak_bytes), weft_count_cell(row->allocations),
+                 weft_count_cell(row->allocated_bytes), weft_count_cell(row->frees),
+                 weft_count_cell(row->freed_bytes));
 }
 
 static bool add_pool_rows(const weft_report_run *run, weft_pool_list *pools) {
@@ -84,9 +85,8 @@ static bool report_allocations(const weft_report_run *run) {
         char address[24];
         snprintf(address, sizeof address, "0x%" PRIx64, largest[i].address);
         WEFT_ADD_ROW(run->rows, weft_text_cell(weft_catalog_name(run->catalog, largest[i].pool)),
-                     WEFT_ZONE_CELL(run->catalog, largest[i].zone),
-                     weft_text_cell(address), weft_count_cell(largest[i].bytes),
-                     weft_integer_cell(largest[i].time));
+                     WEFT_ZONE_CELL(run->catalog, largest[i].zone), weft_text_cell(address),
+                     weft_count_cell(largest[i].bytes), weft_integer_cell(largest[i].time));
     }
     return true;
 }

@@ -13,8 +13,7 @@ static bool report_problems(const weft_report_run *run) {
     for (size_t i = 0; i < count; i++) {
         const weft_problem *problem = &problems[i];
         WEFT_ADD_ROW(run->rows, weft_text_cell(weft_problem_name(problem->kind)),
-                     weft_count_cell(problem->count),
-                     weft_name_cell(run->catalog, problem->site),
+                     weft_count_cell(problem->count), weft_name_cell(run->catalog, problem->site),
                      weft_text_cell(weft_place_text(run->catalog, problem->site).text),
                      weft_text_cell(weft_problem_meaning(problem->kind)));
     }

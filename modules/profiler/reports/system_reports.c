@@ -77,8 +77,7 @@ static void add_cpu_time_rows(const weft_report_run *run, const schedule_walk *w
     for (size_t i = 0; i < walk->report.zones.count; i++) {
         const weft_cpu_row *row = &walk->report.zones.items[i];
         if (weft_run_times_known(&row->times)) {
-            WEFT_ADD_ROW(run->rows, WEFT_ZONE_CELL(run->catalog, row->id),
-                         RUN_TIME_CELLS(row));
+            WEFT_ADD_ROW(run->rows, WEFT_ZONE_CELL(run->catalog, row->id), RUN_TIME_CELLS(row));
         }
     }
 }

@@ -34,8 +34,7 @@ static bool report_counters(const weft_report_run *run) {
     for (size_t i = 0; walked && i < walk.sums.count; i++) {
         const weft_counter_sum *counter = &walk.sums.items[i];
         WEFT_ADD_ROW(run->rows, weft_text_cell(weft_catalog_name(run->catalog, counter->counter)),
-                     WEFT_ZONE_CELL(run->catalog, counter->zone),
-                     weft_number_cell(counter->sum),
+                     WEFT_ZONE_CELL(run->catalog, counter->zone), weft_number_cell(counter->sum),
                      weft_number_cell(counter_average(counter, walk.ended_frames)));
     }
     weft_array_release(run->memory, &walk.sums);
@@ -87,7 +86,8 @@ static bool report_series(const weft_report_run *run, weft_event_kind kind) {
     for (size_t i = 0; walked && i < walk.list.count; i++) {
         const weft_series_summary *series = &walk.list.items[i];
         WEFT_ADD_ROW(run->rows, weft_text_cell(weft_catalog_name(run->catalog, series->site)),
-                     weft_count_cell(kind == WEFT_EVENT_PLOT ? series->marks : series->count), weft_number_cell(series->last),
+                     weft_count_cell(kind == WEFT_EVENT_PLOT ? series->marks : series->count),
+                     weft_number_cell(series->last),
                      weft_number_cell(series->sum / (double)WEFT_MAX(series->count, 1)),
                      weft_number_cell(series->min), weft_number_cell(series->max));
     }

@@ -84,7 +84,10 @@ static bool list_zones(weft_breakdown *zones, const weft_zone_listing *listing, 
             (listing->channel && !weft_text_matches(listing->channel, source->channel))) {
             continue;
         }
-        const listed_zone zone = {source, weft_catalog_shown(zones->catalog, row->site), i, row->idle,
+        const listed_zone zone = {source,
+                                  weft_catalog_shown(zones->catalog, row->site),
+                                  i,
+                                  row->idle,
                                   strcmp(source->channel, WEFT_OWN_CHANNEL) == 0,
                                   value_to_order_by(zones, i, listing->order)};
         if (!weft_array_append(zones->memory, out, zone)) {

@@ -67,8 +67,9 @@ static void msvc_s_and_demanglers_spellings_are_shortened(void **state) {
     assert_brief("void __cdecl JPH::Pool::Queue(class JPH::Job **,unsigned int)", "Pool::Queue");
     assert_brief("__thiscall World::World(void)", "World::World");
     assert_brief("public: virtual int __stdcall A::f(void) const __ptr64", "A::f");
-    assert_brief("class std::vector<int,class std::allocator<int> > __cdecl P<int>::all<float>(void)",
-                 "P::all");
+    assert_brief(
+        "class std::vector<int,class std::allocator<int> > __cdecl P<int>::all<float>(void)",
+        "P::all");
     assert_brief("void __cdecl `anonymous-namespace'::tick(void)", "tick");
     assert_brief("auto __cdecl World::step::<lambda_1>::operator ()(int) const",
                  "World::step::lambda");
@@ -82,9 +83,9 @@ static void msvc_s_and_demanglers_spellings_are_shortened(void **state) {
 static void other_names_are_left_alone(void **state) {
     (void)state;
     const char *const names[] = {
-        "",          "load (async)", "a::b",          "update(dt)",         "Draw mesh(es)",
-        "(idle)",    "A::step(3)",   "Job: A::run()", "wait for A::run()",  "A::run() again",
-        "A::run(int", "A::f() [2]",  "long load (x)", "operator"};
+        "",           "load (async)", "a::b",          "update(dt)",        "Draw mesh(es)",
+        "(idle)",     "A::step(3)",   "Job: A::run()", "wait for A::run()", "A::run() again",
+        "A::run(int", "A::f() [2]",   "long load (x)", "operator"};
     for (size_t i = 0; i < WEFT_COUNT_OF(names); i++) {
         assert_brief(names[i], "(left alone)");
     }

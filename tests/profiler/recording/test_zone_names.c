@@ -66,10 +66,12 @@ static void a_zone_is_found_by_any_form_or_a_pattern(void **state) {
     call("c/void Ref::set(Job**)", 1);
     call("c/void Ref::set(Job*)", 1);
     call(queue_jobs, 3);
-    const char *const paths[] = {queue_jobs, "c/JobSystemThreadPool::QueueJobs",
+    const char *const paths[] = {queue_jobs,
+                                 "c/JobSystemThreadPool::QueueJobs",
                                  "c/JobSystemThreadPool::QueueJobs(Job**, uint)",
                                  "c/JPH::JobSystemThreadPool::QueueJobs(Job**, uint)",
-                                 "c/*::QueueJobs", "*JPH::*"};
+                                 "c/*::QueueJobs",
+                                 "*JPH::*"};
     for (size_t i = 0; i < WEFT_COUNT_OF(paths); i++) {
         assert_int_equal(stats_of(paths[i]).time.total_ns, 3 * MS);
     }

@@ -146,17 +146,18 @@ static void a_hitchs_median_and_its_explanations_have_different_names(void **sta
 
 static void tables_are_for_people_and_rows_are_exact(void **state) {
     (void)state;
-    run_lua("local whole = 'void a::World::step(float)'\n"
-            "prof.zone(whole, prof.label, 719000000000000123)\n"
-            "for i = 1, 3 do prof.plot('error', i * 1e-5) end play(1, 5)\n"
-            "local mark = prof.read('marks', 1)[1]\n"
-            "same(mark.zone, 'lua/' .. whole) same(mark.text, '719000000000000123')\n"
-            "holds(output(prof.report, 'marks', 1), ' lua/World::step ')\n"
-            "holds(output(prof.report, 'zones', 1), ' World::step ')\n"
-            "holds(output(prof.stats), 'lua/World::step ')\n"
-            "holds(output(prof.report, 'plots', 1), '0.00003  0.00002  0.00001  0.00003')\n"
-            "same(output(prof.graph, 'lua/World::step'), '') same(output(prof.graph, '*::step'), '')\n"
-            "same(#prof.get('graphs'), 2)");
+    run_lua(
+        "local whole = 'void a::World::step(float)'\n"
+        "prof.zone(whole, prof.label, 719000000000000123)\n"
+        "for i = 1, 3 do prof.plot('error', i * 1e-5) end play(1, 5)\n"
+        "local mark = prof.read('marks', 1)[1]\n"
+        "same(mark.zone, 'lua/' .. whole) same(mark.text, '719000000000000123')\n"
+        "holds(output(prof.report, 'marks', 1), ' lua/World::step ')\n"
+        "holds(output(prof.report, 'zones', 1), ' World::step ')\n"
+        "holds(output(prof.stats), 'lua/World::step ')\n"
+        "holds(output(prof.report, 'plots', 1), '0.00003  0.00002  0.00001  0.00003')\n"
+        "same(output(prof.graph, 'lua/World::step'), '') same(output(prof.graph, '*::step'), '')\n"
+        "same(#prof.get('graphs'), 2)");
 }
 
 int main(void) {

@@ -205,7 +205,7 @@ static void assert_same_block(const weft_block *a, const weft_block *b, bool who
         {a->zones, b->zones},     {a->dropped, b->dropped},
         {a->busy_ns, b->busy_ns}, {a->track_count, b->track_count},
         {a->end, b->end},         {a->event_count, b->event_count},
-        {a->begin, b->begin}, {a->held_count, b->held_count},
+        {a->begin, b->begin},     {a->held_count, b->held_count},
     };
     for (size_t i = 0; i < WEFT_COUNT_OF(fields); i++) {
         assert_int_equal(fields[i][0], fields[i][1]);

@@ -60,8 +60,9 @@ WEFT_INLINE_ void weft_zone_number_(weft_zone zone, Number number) {
     }
 }
 
-template <class Object, typename std::enable_if<
-                            !std::is_scalar<typename std::decay<Object>::type>::value, int>::type = 0>
+template <class Object,
+          typename std::enable_if<!std::is_scalar<typename std::decay<Object>::type>::value,
+                                  int>::type = 0>
 WEFT_INLINE_ void weft_zone_number_(weft_zone zone, Object &&object) {
     weft_zone_value_(zone, static_cast<double>(static_cast<Object &&>(object)));
 }

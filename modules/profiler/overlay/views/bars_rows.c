@@ -83,7 +83,8 @@ static void describe_bars_row(const weft_bars_table *table, uint32_t row,
                                         WEFT_MEASURE_MAX,     WEFT_MEASURE_SUSPENDED,
                                         WEFT_MEASURE_CALLS,   WEFT_MEASURE_CALL};
     weft_ui *ui = table->view->ui;
-    weft_tip_begin_site(table->view, table->figures->rows.items[row].site, weft_source_color(source), source->channel);
+    weft_tip_begin_site(table->view, table->figures->rows.items[row].site,
+                        weft_source_color(source), source->channel);
     for (size_t i = 0; i < WEFT_COUNT_OF(measures); i++) {
         const double value = weft_breakdown_measure(table->figures, row, measures[i]);
         weft_tip_add(ui, weft_column_titles[measures[i]],
@@ -99,7 +100,8 @@ static const char *graphed_as(const weft_view *view, uint32_t site) {
     const weft_setting_value *graphs = weft_value(view->options, WEFT_OPTION_GRAPHS);
     const weft_catalog *catalog = view->feed->snapshot.catalog;
     for (size_t i = 0; i < graphs->count; i++) {
-        const weft_zone_match match = weft_zone_matches(weft_catalog_site(catalog, site), graphs->items[i]);
+        const weft_zone_match match =
+            weft_zone_matches(weft_catalog_site(catalog, site), graphs->items[i]);
         if (match == WEFT_MATCHES_WHOLE ||
             (match && weft_catalog_find_zone(catalog, graphs->items[i]) == site)) {
             return graphs->items[i];
@@ -143,8 +145,9 @@ static weft_rect write_row_name(const weft_bars_table *table, const weft_outline
         weft_write_right(&ui->canvas, weft_cut_right(&name, weft_ui_cells(ui, 2)), WEFT_INK_ACCENT,
                          "◆");
     }
-    name.x0 = weft_write(&ui->canvas, name,
-                         source->style & WEFT_IDLE ? WEFT_INK_FAINT : WEFT_INK_TEXT, weft_name_of(table->view, row->site));
+    name.x0 =
+        weft_write(&ui->canvas, name, source->style & WEFT_IDLE ? WEFT_INK_FAINT : WEFT_INK_TEXT,
+                   weft_name_of(table->view, row->site));
     weft_cut_left(&name, ui->pad);
     if (!under_channel && weft_text_width(&ui->canvas, source->channel) <= weft_rect_width(name)) {
         weft_write(&ui->canvas, name, WEFT_INK_FAINT, source->channel);

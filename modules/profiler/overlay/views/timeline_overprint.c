@@ -78,8 +78,7 @@ static void draw_flow(weft_timeline *timeline, const weft_flow_record *flow) {
         weft_tip_begin(ui, 0, weft_name_of(timeline->view, flow->site), "flow");
         weft_tip_add(ui, "took", weft_show_time((double)(flow->to.time - flow->from.time)).text,
                      WEFT_INK_BRIGHT);
-        weft_tip_add(ui, "from", weft_name_of(timeline->view, flow->from.zone),
-                     WEFT_INK_TEXT);
+        weft_tip_add(ui, "from", weft_name_of(timeline->view, flow->from.zone), WEFT_INK_TEXT);
         weft_tip_add(ui, "to", weft_name_of(timeline->view, flow->to.zone), WEFT_INK_TEXT);
     }
 }

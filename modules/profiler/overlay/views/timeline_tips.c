@@ -45,8 +45,7 @@ static void note_call_event(void *context, const weft_block *block, const weft_e
         details->job = event->a;
     } else if (event->kind == WEFT_EVENT_JOB_WAIT_END) {
         details->awaited_job = event->a;
-        weft_tip_add(ui, "waited for", weft_name_of(details->view, event->site),
-                     WEFT_INK_TEXT);
+        weft_tip_add(ui, "waited for", weft_name_of(details->view, event->site), WEFT_INK_TEXT);
     }
 }
 
@@ -79,8 +78,8 @@ static void describe_gpu_link(const weft_timeline *timeline, const weft_whole_ca
         return;
     }
     if (!call->first.gpu) {
-        weft_tip_add(timeline->ui, "on the GPU",
-                     weft_name_of(timeline->view, link.began.zone), WEFT_INK_GPU);
+        weft_tip_add(timeline->ui, "on the GPU", weft_name_of(timeline->view, link.began.zone),
+                     WEFT_INK_GPU);
     } else {
         describe_cpu_side(timeline, "recorded in", link.recorded);
         if (link.has_submit) {

@@ -146,7 +146,8 @@ static void list_flame_functions(flame_page *page, weft_rect *side, size_t rows)
         const weft_flame_row *function = &functions->items[i];
         const weft_source *line = weft_source_of(page->view, function->line);
         const weft_rect row = weft_cut_top(side, page->ui->row);
-        draw_side_row(page, row, weft_name_of(page->view, function->line), false, function->weight, page->nodes[0].total);
+        draw_side_row(page, row, weft_name_of(page->view, function->line), false, function->weight,
+                      page->nodes[0].total);
         if (weft_ui_hovers(page->ui, row)) {
             page->hovered_site = function->site;
             weft_tip_begin_site(page->view, function->line, 0, line->function);

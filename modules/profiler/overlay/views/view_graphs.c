@@ -77,7 +77,9 @@ static graph_scale draw_graph_scale(const graph_board *board, weft_rect rect, si
         power *= 1024;
     }
     const graph_scale scale = {rect, min < 0 ? -weft_round_top(-min) : 0,
-                               max > 0 ? weft_round_top(max / power) * power : min < 0 ? 0 : 1};
+                               max > 0   ? weft_round_top(max / power) * power
+                               : min < 0 ? 0
+                                         : 1};
     for (int i = 0; i <= 2; i++) {
         const int y = rect.y0 + (weft_rect_height(rect) - ui->line) * i / 2;
         weft_fill(&ui->canvas, (weft_rect){rect.x0, y, rect.x1, y + ui->line}, WEFT_INK_LINE);
@@ -209,16 +211,19 @@ static void build_legend_line(const graph_board *board, weft_rect row, size_t se
             ui, &row, zone ? "avg" : "now",
             show_series_value(board, series, zone ? summary.average : summary.last).text);
         const bool hovered = zone && weft_ui_hovers(ui, row);
-        const weft_rect aside = {weft_write(&ui->canvas, row,
-                                            hovered ? WEFT_INK_ACCENT : WEFT_INK_BRIGHT,
-weft_name_of(board->view, board->subjects.sites[series])) +
-                                     ui->pad,
-                                 row.y0, row.x1, row.y1};
+        const weft_rect aside = {
+            weft_write(&ui->canvas, row, hovered ? WEFT_INK_ACCENT : WEFT_INK_BRIGHT,
+                       weft_name_of(board->view, board->subjects.sites[series])) +
+                ui->pad,
+            row.y0, row.x1, row.y1};
         if (weft_text_width(&ui->canvas, source->channel) <= weft_rect_width(aside)) {
             weft_write(&ui->canvas, aside, WEFT_INK_FAINT, source->channel);
         }
         if (zone && weft_ui_pressed(ui, row, WEFT_MOUSE_LEFT)) {
-            weft_set_text(board->view, WEFT_OPTION_HISTOGRAM, weft_zone_shown(board->view->feed->snapshot.catalog, board->subjects.sites[series]).text);
+            weft_set_text(
+                board->view, WEFT_OPTION_HISTOGRAM,
+                weft_zone_shown(board->view->feed->snapshot.catalog, board->subjects.sites[series])
+                    .text);
         }
     } else if (item < chosen->count) {
         weft_write(&ui->canvas, row, WEFT_INK_FAINT,

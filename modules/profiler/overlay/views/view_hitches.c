@@ -39,8 +39,8 @@ static void summarise_hitch(weft_view *view, hitch_summary *summary) {
         const weft_cause *cause = findings->causes;
         weft_text_copy(summary->text, sizeof summary->text,
                        weft_show("+%s %s%s%s on %s", weft_show_time((double)cause->extra_ns).text,
-                                 cause->channel, *cause->channel ? "/" : "", findings->places->shown,
-                                 cause->track)
+                                 cause->channel, *cause->channel ? "/" : "",
+                                 findings->places->shown, cause->track)
                            .text);
     } else {
         weft_text_copy(summary->text, sizeof summary->text,

@@ -228,8 +228,7 @@ static void draw_hud_alerts(weft_view *view, weft_rect panel) {
             shown++;
             write_hud_alert(
                 ui, weft_cut_top(&inside, ui->row),
-                weft_show("%s %s",
-                          result->site ? weft_name_of(view, result->site) : limit->name,
+                weft_show("%s %s", result->site ? weft_name_of(view, result->site) : limit->name,
                           weft_limit_statistic(limit).text)
                     .text,
                 weft_show_budgeted(limit, result, result->value).text,

@@ -140,7 +140,9 @@ static void list_problems(weft_view *view, weft_sheet *sheet) {
         weft_sheet_text(sheet, WEFT_INK_WARNING, weft_problem_name(problems[i].kind));
         weft_sheet_count(sheet, (double)problems[i].count);
         weft_sheet_text(sheet, WEFT_INK_TEXT,
-                        *source->channel ? weft_zone_shown(view->feed->snapshot.catalog, problems[i].site).text : source->name);
+                        *source->channel
+                            ? weft_zone_shown(view->feed->snapshot.catalog, problems[i].site).text
+                            : source->name);
         weft_sheet_text(sheet, WEFT_INK_MUTED, weft_show_place(source).text);
         weft_sheet_text(sheet, WEFT_INK_FAINT, weft_problem_meaning(problems[i].kind));
         if (weft_ui_hovers(sheet->ui, sheet->row)) {

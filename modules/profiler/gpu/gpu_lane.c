@@ -182,7 +182,7 @@ static void begin_gpu_step(weft_gpu_lane *lane, const weft_gpu_run *run, const w
 }
 
 static void count_gpu_step(weft_gpu_lane *lane, const weft_gpu_mark *mark) {
-    if (!isfinite(mark->amount)) {
+    if (weft_event_is_not_finite(&(weft_event){.kind = WEFT_EVENT_COUNT, .number = mark->amount})) {
         weft_problems_add(lane->builder.history->problems, WEFT_PROBLEM_NOT_FINITE, mark->what >> 8,
                           1);
         return;

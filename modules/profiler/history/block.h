@@ -7,8 +7,6 @@
 #include "record/catalog.h"
 #include "record/event.h"
 
-#include <math.h>
-
 // Everything that happens in a block happens within this long of its beginning. The block itself
 // may go on for longer, with nothing but the same zones staying open.
 #define WEFT_BLOCK_MAX_NS ((int64_t)UINT32_MAX - 1)
@@ -188,8 +186,8 @@ static inline int64_t weft_event_time(const weft_block *block, const weft_event 
 
 // Whether it would spoil the sums that it is part of. No block has such an event.
 static inline bool weft_event_is_not_finite(const weft_event *event) {
-    return (event->kind == WEFT_EVENT_COUNT || event->kind == WEFT_EVENT_PLOT) &&
-           !isfinite(event->number);
+    const bool has_top_exponent = (event->a >> 52 & 0x7ff) == 0x7ff;
+    return has_top_exponent && (event->kind == WEFT_EVENT_COUNT || event->kind == WEFT_EVENT_PLOT);
 }
 
 // Ends with a zero.

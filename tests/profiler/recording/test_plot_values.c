@@ -5,6 +5,7 @@
 #include "tests/profiler/support/captured.h"
 #include "tests/profiler/support/exercise.h"
 
+#include <math.h>
 #include <stdio.h>
 
 static weft_memory memory;

@@ -13,7 +13,9 @@ weft = {}
 -- The folders that need only the C library and threads.
 weft.core =
   { "base", "record", "history", "query", "explain", "recording", "reports", "session", "gpu",
-    "system", "capture", "ui", "overlay" }
+    "system", "capture", "saving", "ui", "overlay" }
+-- Those of the web viewer, which also needs its generated page.
+weft.viewer = { "formats/html", "remote" }
 
 --- A file that ends in _win32.c is for Windows alone, and one in _posix.c or _linux.c is not.
 ---@param file string
@@ -41,7 +43,8 @@ end
 --- Declares the static library "weft". `zstd` compresses captures. `lua` is the folder of
 --- Lua 5.4's headers, and adds the `prof` table. `libdw` needs its headers, and lets call stacks
 --- name more than the exported functions. `viewer` is the path of viewer_embedded.c, from
---- `make generate`, and adds the web viewer: `zlib` compresses its files, and `microhttpd` serves it.
+--- `make generate`, and adds the web viewer: `zlib` compresses its files, and `microhttpd`
+--- serves it.
 ---@param options? { zstd: boolean?, lua: string?, libdw: boolean?,
 ---  viewer: string?, zlib: boolean?, microhttpd: boolean? }
 function weft.project(options)
@@ -53,7 +56,7 @@ function weft.project(options)
     weft.sources(here, weft.core)
     weft.sources(here, options.lua and { "script" } or {})
     if options.viewer then
-      weft.sources(here, { "remote" })
+      weft.sources(here, weft.viewer)
       files(options.viewer)
       defines "WEFT_WITH_VIEWER"
     end

@@ -32,6 +32,7 @@ enum {
 typedef struct weft_cause_place {
     weft_span_place span; // its depth is 0 outside any zone
     int64_t begin, end;
+    const char *shown; // its name, as people read it
 } weft_cause_place;
 
 // A zeroed one is empty. Explaining again reuses its memory. Only the indices of blocks, in `path`
@@ -44,8 +45,8 @@ typedef struct weft_findings {
     weft_verdict verdict;
     unsigned caveats;
     int64_t extra_idle_ns;
-    int64_t preempted_ns;         // of the critical path, where context switches were traced
-    const weft_source *idle_zone; // the one that grew most, or NULL
+    int64_t preempted_ns;       // of the critical path, where context switches were traced
+    const weft_site *idle_zone; // the one that grew most, or NULL
     size_t cause_count;
     weft_cause causes[WEFT_MAX_CAUSES];
     weft_cause_place places[WEFT_MAX_CAUSES];

@@ -104,6 +104,14 @@ typedef struct weft_event {
     uint64_t b;
 } weft_event;
 
+// A step plot's value at the end of a block.
+typedef struct weft_held_plot {
+    double value;
+    uint32_t site; // canonical
+    // 0 if it was last set in an earlier frame. Otherwise 1, plus its time if it was in this block.
+    uint32_t set;
+} weft_held_plot;
+
 enum {
     WEFT_BLOCK_ENDS_FRAME = 1,
     WEFT_BLOCK_GAP = 2,      // something was lost here
@@ -119,7 +127,7 @@ typedef struct weft_block {
     int64_t begin, end;
     uint64_t frame;
     uint32_t flags;
-    uint32_t track_count, total_count, event_count;
+    uint32_t track_count, total_count, event_count, held_count;
     uint64_t zones;   // calls that began in it
     uint64_t dropped; // zones lost
     int64_t busy_ns;  // the running time of every track's outermost zones
@@ -127,7 +135,8 @@ typedef struct weft_block {
     const weft_column *columns;
     const weft_span *spans;
     const weft_total *totals;
-    const weft_event *events; // in order of time
+    const weft_event *events;   // in order of time
+    const weft_held_plot *held; // in order of site; a GPU block has none
     const char *text;
     const weft_system_data *system; // NULL unless the system was being traced
     size_t size;                    // in memory; in outline, of the block that it stands for
@@ -173,6 +182,12 @@ static inline weft_spans weft_block_column(const weft_block *block, const weft_t
 
 static inline int64_t weft_event_time(const weft_block *block, const weft_event *event) {
     return block->begin + event->time;
+}
+
+// Whether it would spoil the sums that it is part of. No block has such an event.
+static inline bool weft_event_is_not_finite(const weft_event *event) {
+    const bool has_top_exponent = (event->a >> 52 & 0x7ff) == 0x7ff;
+    return has_top_exponent && (event->kind == WEFT_EVENT_COUNT || event->kind == WEFT_EVENT_PLOT);
 }
 
 // Ends with a zero.

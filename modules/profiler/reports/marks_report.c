@@ -20,8 +20,8 @@ static bool add_mark_row(const weft_report_run *run, const weft_event_walk *walk
     return WEFT_ADD_ROW(run->rows, weft_count_cell(walk->block->frame),
                         weft_integer_cell(walk->time),
                         weft_text_cell(weft_track_text(run->catalog, track).text),
-                        weft_text_cell(weft_zone_text(run->catalog, walk->event->zone).text),
-                        weft_text_cell(kind), weft_text_cell(text));
+                        WEFT_ZONE_CELL(run->catalog, walk->event->zone), weft_text_cell(kind),
+                        weft_text_cell(text));
 }
 
 static bool add_row_if_mark(const weft_report_run *run, const weft_event_walk *walk) {
@@ -33,7 +33,7 @@ static bool add_row_if_mark(const weft_report_run *run, const weft_event_walk *w
         return add_mark_row(run, walk, weft_severity_name((uint32_t)event->a),
                             weft_event_text(walk->block, event));
     case WEFT_EVENT_VALUE:
-        return add_mark_row(run, walk, "value", weft_format_value(event->number, 0).text);
+        return add_mark_row(run, walk, "value", weft_value_text(event, weft_format_value).text);
     case WEFT_EVENT_INSTANT:
         return add_mark_row(run, walk, "instant", weft_catalog_name(run->catalog, event->site));
     default:

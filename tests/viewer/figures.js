@@ -99,8 +99,13 @@ await check('a file has the rows of the command, for each section and hitch', as
         const explanation = recording.explanations.get(frame);
         assert.equal(explanation?.median_ns, median_ns);
         assert.deepEqual(
-            explanation?.causes.map((cause) => ({ ...cause, detail: '', place: null })),
-            causes.map((/** @type {object} */ cause) => ({ ...cause, detail: '', place: null })),
+            explanation?.causes.map((cause) => ({ ...cause, shown: '', detail: '', place: null })),
+            causes.map((/** @type {object} */ cause) => ({
+                ...cause,
+                shown: '',
+                detail: '',
+                place: null,
+            })),
         );
     }
     const { sections } = weft('stats', RUN);
@@ -214,6 +219,31 @@ await check('sections of one name are exported apart, with nothing marked as los
     ]);
     assert.equal(recording.lostBetween(0, 20, false), false);
 });
+
+await check(
+    'a signature is short but in its tip, an integer is exact, and a step plot holds',
+    async () => {
+        const signature = 'virtual void JPH::JobSystemThreadPool::QueueJobs(Job**, uint)';
+        const path = scratch('marks.weft');
+        await new Puppet().run(
+            'quality 7',
+            'frames 20',
+            `name ${signature}`,
+            'frames 3',
+            `save ${path}`,
+        );
+        weft('export', path, '-o', scratch('marks.html'), '--frames', '10-22');
+        const viewer = await visit(pathToFileURL(scratch('marks.html')).href);
+        const tip = await viewer.hover('JobSystemThreadPool::QueueJobs');
+        assert.ok(tip.startsWith(signature) && tip.includes('value | 719000000000000123'), tip);
+        await viewer.find('quality');
+        await viewer.find('7');
+        await viewer.show('Hitches');
+        await viewer.waitFor('.cause', '/JobSystemThreadPool::QueueJobs');
+        await viewer.show('Statistics');
+        assert.equal((await viewer.table())[0][0], `${signature}/JobSystemThreadPool::QueueJobs`);
+    },
+);
 
 await check('a file has the last 200,000 messages, and counts the others', async () => {
     await new Puppet(128).run('talk 350 1000', `save ${scratch('talk.html')}`);

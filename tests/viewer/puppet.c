@@ -56,6 +56,7 @@ static void play_named_frame(const char *text) {
     weft_thread_name(text);
     const weft_zone zone = weft_zone_begin(&(weft_source){text, text, text, text, 1, 0});
     WEFT_LABEL("%s", text);
+    WEFT_VALUE(719000000000000123);
     WEFT_MESSAGE("%s", text);
     weft_hitch_keep(text);
     clock_ns += 50000000;
@@ -117,6 +118,8 @@ static int obey(char *line) {
         }
     } else if (strcmp(line, "talk") == 0) {
         play_talking_frames(numbers[0], numbers[1]);
+    } else if (strcmp(line, "quality") == 0) {
+        WEFT_PLOT_STYLED("quality", WEFT_STEP, (double)numbers[0]);
     } else if (strcmp(line, "section") == 0) {
         weft_section(text);
     } else if (strcmp(line, "note") == 0) {

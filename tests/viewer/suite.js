@@ -182,7 +182,7 @@ export async function assertMarkupIsText(viewer) {
     await viewer.waitFor('#hitch-list', MARKUP);
     await viewer.waitFor('.cause', `${MARKUP}/${MARKUP}`);
     await viewer.page.locator('.cause').first().click();
-    await viewer.waitFor('#pinned', `label${MARKUP}on${MARKUP}`);
+    await viewer.waitFor('#pinned', `label${MARKUP}value719000000000000123on${MARKUP}`);
     await viewer.find(MARKUP);
     await viewer.show('Statistics');
     await viewer.waitFor('#statistics-rows', `${MARKUP}/${MARKUP}`);

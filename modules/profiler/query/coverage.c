@@ -11,7 +11,7 @@ enum {
     HOLES_DESCRIBED = 8,
     // The GPU's results always trail the CPU. So many last frames may lack them, as being
     // unfinished.
-    GPU_FRAMES_IN_FLIGHT = 16,
+    COVERAGE_GPU_FRAMES = 16,
 };
 
 static const struct {
@@ -97,7 +97,7 @@ static bool add_absent_frames(weft_coverage *coverage, uint64_t end) {
 
 static bool lacks_gpu_results(const weft_coverage_request *request, const weft_frame_info *frame) {
     const bool overdue = frame->gpu_state == WEFT_GPU_PENDING &&
-                         frame->number + GPU_FRAMES_IN_FLIGHT < request->extent.end;
+                         frame->number + COVERAGE_GPU_FRAMES < request->extent.end;
     return request->needs_gpu && (frame->gpu_state == WEFT_GPU_LOST || overdue);
 }
 

@@ -62,7 +62,8 @@ void weft_pack_sites(weft_buffer *out, const weft_catalog *catalog, uint32_t *kn
     for (; *known < count; ++*known) {
         const weft_site *site = weft_catalog_site(catalog, *known);
         weft_put_string(out, site->source.channel);
-        weft_put_string(out, site->source.name);
+        weft_put_string(out, weft_site_shown(site));
+        weft_put_string(out, site->signature ? site->source.name : "");
         weft_put_string(out, weft_show_place(&site->source).text);
         weft_put_color(out, site->kind == WEFT_SITE_PLOT ? weft_source_hue(&site->source, 0)
                                                          : weft_source_color(&site->source));

@@ -7,6 +7,7 @@
 #include "base/sort.h"
 #include "history/tree.h"
 #include "query/call.h"
+#include "query/events.h"
 
 #include <math.h>
 
@@ -19,6 +20,7 @@ enum {
     PACKED_LEAVE,
     PACKED_PLOT,    // site
     PACKED_INSTANT, // site
+    PACKED_HELD,    // the site of a step plot that was set before the record's first block
 };
 
 // A zone's running time is its length, and its self time is that less its children's, unless these
@@ -32,6 +34,7 @@ enum { PACKED_CONTEXTS = 4093 };
 enum {
     FACT_LABEL,
     FACT_VALUE,
+    FACT_INTEGER, // a value that a double would round, as text
     FACT_WAITED_FOR,
     FACT_ISSUED_IN,
     FACT_COUNT, // this and the rest are added up
@@ -196,7 +199,7 @@ static packed_fact fact_of_event(const weft_catalog *catalog, const weft_event *
     case WEFT_EVENT_LABEL:
         return (packed_fact){event, FACT_LABEL, 0, 0};
     case WEFT_EVENT_VALUE:
-        return (packed_fact){event, FACT_VALUE, 0, event->number};
+        return (packed_fact){event, event->b ? FACT_INTEGER : FACT_VALUE, 0, event->number};
     case WEFT_EVENT_JOB_WAIT_END:
         return (packed_fact){event->site ? event : NULL, FACT_WAITED_FOR, event->site, 0};
     case WEFT_EVENT_GPU_ISSUED:
@@ -259,12 +262,24 @@ static void pack_facts(block_packer *packer, uint32_t track, size_t *next) {
         weft_put_number(out, (uint64_t)fact.site << 3 | fact.kind);
         if (fact.kind == FACT_LABEL) {
             weft_put_string(out, weft_event_text(packer->block, fact.event));
+        } else if (fact.kind == FACT_INTEGER) {
+            weft_put_string(out, weft_value_text(fact.event, weft_format_value).text);
         } else {
             weft_put_double(out, fact.number);
         }
         span = fact.event->span;
     }
     weft_put_number(out, 0);
+}
+
+static void pack_held_plots(block_packer *packer) {
+    const weft_block *block = packer->block;
+    for (uint32_t i = 0; i < block->held_count; i++) {
+        if (!block->held[i].set) {
+            pack_step(packer, PACKED_HELD, block->held[i].site);
+            weft_put_double(&packer->sections[PACKED_FACTS], block->held[i].value);
+        }
+    }
 }
 
 static void pack_plots_and_instants(block_packer *packer) {
@@ -291,6 +306,7 @@ static void pack_block(block_packer *packer, const weft_block *block) {
     weft_put_signed(heads, block->begin - (packer->block ? packer->block->end : 0));
     pack_time(packer, PACKED_STOP, 0, block->end - block->begin);
     weft_put_number(heads, block->track_count);
+    const bool is_first = !packer->block;
     packer->block = block;
     gather_facts(packer);
     size_t next_fact = 0;
@@ -305,6 +321,9 @@ static void pack_block(block_packer *packer, const weft_block *block) {
         weft_put_number(heads, packer->track->id);
         pack_zones(packer);
         pack_facts(packer, i, &next_fact);
+    }
+    if (is_first) {
+        pack_held_plots(packer);
     }
     pack_plots_and_instants(packer);
 }

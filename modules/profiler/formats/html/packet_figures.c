@@ -144,10 +144,11 @@ static void put_line(weft_buffer *out, weft_buffer *line) {
     line->bytes.count = 0;
 }
 
-// What only a page needs of each: its second line, and where it is on the timeline.
+// What only a page needs of each: its short name, its second line, and its place on the timeline.
 static void put_cause_places(weft_buffer *out, const weft_findings *findings, weft_buffer *line) {
     for (size_t i = 0; i < findings->cause_count; i++) {
         const weft_cause_place *place = &findings->places[i];
+        weft_put_string(out, place->shown);
         weft_cause_detail(&findings->causes[i], line);
         put_line(out, line);
         weft_put_number(out, place->span.track);

@@ -3,16 +3,17 @@ import { Reader } from './reader.js';
 import { Row, SPAN, Series } from './rows.js';
 /** @import {Recording, Track} from './recording.js' */
 
-const STEP = { stop: 0, begin: 1, end: 2, enter: 3, leave: 4, plot: 5, instant: 6 };
+const STEP = { stop: 0, begin: 1, end: 2, enter: 3, leave: 4, plot: 5, instant: 6, held: 7 };
 const ENDING = { continues: 1, suspended: 2, hosted: 4 };
 export const FACT = {
     label: 0,
     value: 1,
-    waitedFor: 2,
-    issuedIn: 3,
-    count: 4,
-    allocated: 5,
-    lockWait: 6,
+    integer: 2,
+    waitedFor: 3,
+    issuedIn: 4,
+    count: 5,
+    allocated: 6,
+    lockWait: 7,
 };
 
 /**
@@ -153,8 +154,9 @@ class BlockReader {
             span += this.facts.signed();
             const what = this.facts.number();
             const [kind, site] = [what & 7, what >> 3];
-            const text = kind === FACT.label ? this.facts.string() : '';
-            const value = kind === FACT.label ? 0 : this.facts.double();
+            const isText = kind === FACT.label || kind === FACT.integer;
+            const text = isText ? this.facts.string() : '';
+            const value = isText ? 0 : this.facts.double();
             const row = track.rows[depth - 1];
             if (this.firsts[depth - 1] === undefined) {
                 continue;
@@ -189,7 +191,8 @@ class BlockReader {
         const { plots, instants } = this.recording;
         for (let step, time = this.begin; (step = this.steps.number()) !== STEP.stop; ) {
             const site = step >> 3;
-            time += this.readTime(step & 7, site);
+            const held = (step & 7) === STEP.held;
+            time += held ? 0 : this.readTime(step & 7, site);
             this.recording.items++;
             if ((step & 7) === STEP.instant) {
                 instants.push(time, site);
@@ -197,7 +200,10 @@ class BlockReader {
             }
             const series = plots.get(site) ?? new Series();
             plots.set(site, series);
-            series.push(time, this.facts.double());
+            const value = this.facts.double();
+            if (!held || series.values[series.count - 1] !== value) {
+                series.push(time, value);
+            }
         }
     }
 

@@ -74,7 +74,7 @@ export class HitchesView {
             'span',
             '',
             element('span', 'faint', cause.channel && `${cause.channel}/`),
-            colored(element('span', '', cause.name), INK.bright),
+            colored(element('span', '', cause.shown), INK.bright),
         );
         const made = button(
             'cause',

@@ -246,7 +246,7 @@ function drawPlot(sheet, site, series) {
                 title,
                 aside: site.name,
                 color: site.color,
-                lines: [['set at', showClock(series.times[index])]],
+                lines: [[index ? 'set at' : 'set by', showClock(series.times[index])]],
             },
         });
         sheet.offer(sheet.x0, y, sheet.x1, describe, PLOT_HEIGHT);

@@ -2,8 +2,8 @@
 import { Row, Series, firstIndex } from './rows.js';
 
 /**
- * @typedef {{channel: string, name: string, place: string, color: number, style: number,
- *     canonical: number}} Site
+ * @typedef {{channel: string, name: string, signature: string, place: string, color: number,
+ *     style: number, canonical: number}} Site `signature` is the whole name, where `name` is short
  * @typedef {{start: number, name: string}} SectionName no two sections have the same `start`
  * @typedef {SectionName & {first: number, last: number}} Section with the frames that the page has
  * @typedef {{number: number, section: SectionName, begin: number, end: number, gpu: number,
@@ -20,7 +20,8 @@ import { Row, Series, firstIndex } from './rows.js';
  *     max: number, rows: ZoneFigures[]}} Statistics of frames in one section
  * @typedef {{frame: number, last: number, width: number, height: number,
  *     tiles: Uint8Array}} FrameImage it stands for the frames up to `last`
- * @typedef {{extra_ns: number, channel: string, name: string, text: string, detail: string,
+ * @typedef {{extra_ns: number, channel: string, name: string, shown: string, text: string,
+ *     detail: string,
  *     place: {track: number, depth: number, begin: number, end: number}}} Cause
  * @typedef {{frame: number, begin_ns: number, median_ns: number, headline: string, causes: Cause[],
  *     lines: string[], caveats: string[]}} Explanation
@@ -34,7 +35,15 @@ export const GPU_STATE = { none: 0, pending: 1, complete: 2, lost: 3 };
 const LIVE_LIMITS = { items: 3e6, frames: 20000, messages: 10000 };
 
 /** @type {Site} */
-const UNKNOWN_SITE = { channel: '', name: '?', place: '', color: 0x6f7990, style: 0, canonical: 0 };
+const UNKNOWN_SITE = {
+    channel: '',
+    name: '?',
+    signature: '',
+    place: '',
+    color: 0x6f7990,
+    style: 0,
+    canonical: 0,
+};
 
 export const byName = new Intl.Collator('en', { numeric: true }).compare;
 
@@ -282,7 +291,8 @@ export class Recording {
         this.gpuTimes.dropFirst(first);
         this.items = 0;
         for (const series of [this.instants, ...this.plots.values()]) {
-            series.dropFirst(series.firstFrom(time));
+            const stays = series === this.instants ? 0 : 1; // a plot's value at that time
+            series.dropFirst(Math.max(series.firstFrom(time) - stays, 0));
             this.items += series.count;
         }
         for (const track of this.tracks.values()) {

@@ -25,6 +25,7 @@ function readSites(recording, record) {
         recording.sites[index] = {
             channel: record.string(),
             name: record.string(),
+            signature: record.string(),
             place: record.string(),
             color: record.number(),
             style: record.number(),
@@ -122,6 +123,7 @@ function readExplanation(recording, record) {
         ...findings,
         causes: record.rows().map((cause) => ({
             ...cause,
+            shown: record.string(),
             detail: record.string(),
             place: {
                 track: record.number(),

@@ -55,8 +55,9 @@ export class Search {
 
     /** @param {number} site */
     hasSite(site) {
-        const { channel, name } = this.recording.site(site);
-        return (this.#sites[site] ??= this.hasText(`${channel}/${name}`));
+        const { channel, name, signature } = this.recording.site(site);
+        return (this.#sites[site] ??=
+            this.hasText(`${channel}/${name}`) || this.hasText(signature));
     }
 
     /**

@@ -73,7 +73,7 @@ export class StatisticsView {
     /** @param {ZoneFigures} row */
     #buildRow(row) {
         const { state } = this;
-        const { channel, name, color, place } = state.recording.site(row.site);
+        const { channel, name, signature, color, place } = state.recording.site(row.site);
         const aside = element('span', 'faint', (row.gpu ? ' GPU' : '') + (row.idle ? ' idle' : ''));
         const title = element(
             'span',
@@ -83,7 +83,7 @@ export class StatisticsView {
             name,
             aside,
         );
-        title.title = `${channel}/${name}\n${place}`;
+        title.title = `${channel}/${signature || name}\n${place}`;
         const cells = COLUMNS.flatMap(([column]) => {
             if (column === 'zone') {
                 return [];

@@ -55,6 +55,8 @@ function factLine(recording, { kind, site, value, text }) {
             return ['label', text, INK.accent];
         case FACT.value:
             return ['value', showValue(value), INK.accent];
+        case FACT.integer:
+            return ['value', text, INK.accent];
         case FACT.waitedFor:
             return ['waited for', name];
         case FACT.issuedIn:
@@ -91,7 +93,7 @@ export function callTip(recording, { track, depth, key, begin, end }) {
     const [self, suspended] = [row.selves[index], row.suspensions[index]];
     const running = end - begin - suspended;
     return {
-        title: site.name,
+        title: site.signature || site.name,
         aside: site.channel,
         color: site.color,
         lines: [

@@ -168,7 +168,7 @@ static void end_type_word(signature *in, const char *word) {
 
 static void read_qualified_name(signature *in) {
     while (!in->failed && in->count < MOST_SIGNATURE_PARTS) {
-        if (is_word_among(in->at, "decltype __attribute__ __declspec ")) {
+        if (is_word_among(in->at, "decltype ")) {
             const char *word = in->at;
             in->parts[in->count].begin = word;
             in->at += strcspn(in->at, "(");

@@ -21,6 +21,9 @@
 #define WEFT_AT_LOAD __attribute__((constructor(101)))
 #define WEFT_AT_UNLOAD __attribute__((destructor(102)))
 #define WEFT_LAST_AT_UNLOAD __attribute__((destructor(101)))
+// Among the module's own destructors.
+#define WEFT_EARLY_AT_UNLOAD __attribute__((destructor))
+#define WEFT_TYPE_OF(expression) __typeof__(expression)
 #else
 #define WEFT_LIKELY(condition) (condition)
 #define WEFT_UNLIKELY(condition) (condition)

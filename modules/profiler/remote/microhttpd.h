@@ -2,6 +2,8 @@
 // that a program needs the library only in order to serve, and never to link.
 #pragma once
 
+#include "base/compiler.h"
+
 #include <microhttpd.h>
 #include <stdbool.h>
 
@@ -14,7 +16,7 @@
 // clang-format on
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the name is being declared
-#define WEFT_HTTP_FIELD(name) __typeof__(MHD_##name) *name;
+#define WEFT_HTTP_FIELD(name) WEFT_TYPE_OF(MHD_##name) *name;
 
 typedef struct weft_http_functions {
     WEFT_HTTP_FUNCTIONS(WEFT_HTTP_FIELD)

@@ -29,7 +29,7 @@ static void note_exit(void) {
     }
 }
 
-__attribute__((destructor)) static void tell_unload_from_exit(void) {
+WEFT_EARLY_AT_UNLOAD static void tell_unload_from_exit(void) {
     atomic_store(&is_unloading, !atomic_load(&exit_handler_ran));
 }
 

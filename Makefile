@@ -62,7 +62,7 @@ test-windows:
 	@scripts/test-windows.sh
 
 bench:
-	@scripts/packages.sh build run
+	@scripts/packages.sh build run bench
 	@$(MAKE) all TARGETS="$(PRODUCTS) $(BENCHMARKS) shared_bench_zones"
 	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS) shared/shared_bench_zones) \
 	    tests/bench/bench_overhead.sh

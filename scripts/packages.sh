@@ -1,7 +1,8 @@
 #!/bin/sh
 # Makes sure that the system packages for some purposes are there. On Debian and its relatives it
 # installs what is missing; elsewhere it checks what it can, and lists what to install.
-# Usage: packages.sh PURPOSE...   where each is build, run, test, gpu, lint, slow, dist, windows or fuzz
+# Usage: packages.sh PURPOSE...
+# Each is build, run, test, gpu, lint, slow, bench, dist, windows or fuzz
 set -eu
 
 # Each line is a Debian package, then how to tell on another system that it is there:
@@ -80,6 +81,9 @@ lld program ld.lld
 gcc-aarch64-linux-gnu program aarch64-linux-gnu-gcc
 libc6-dev-arm64-cross -
 qemu-user program qemu-aarch64
+END
+    bench) cat <<END ;;
+valgrind program valgrind
 END
     dist) cat <<END ;;
 git program git

@@ -1,36 +1,13 @@
 // What collecting costs, and how large the history is. Frames have 100 names nested three deep,
 // and the history is full, so each new block takes the place of an old one.
 #include "tests/bench/support/measure.h"
+#include "tests/bench/support/zone_trees.h"
 
 #include "session/session.h"
 
 #include <stdio.h>
 
-enum { NAMES = 100, ZONES_PER_TREE = 10, MAX_FRAMES = 2001 };
-
-static weft_site_ sites[NAMES];
-static char names[NAMES][16];
-
-static void make_sites(void) {
-    for (int i = 0; i < NAMES; i++) {
-        snprintf(names[i], sizeof names[i], "zone %d", i);
-        sites[i] = (weft_site_)WEFT_SITE_("bench", names[i], __func__, 0);
-    }
-}
-
-// Each tree is a root with three children, each of which has two.
-static void record_zones(int count) {
-    for (int tree = 0; tree < count / ZONES_PER_TREE; tree++) {
-        weft_site_ *site = &sites[tree % (NAMES / ZONES_PER_TREE) * ZONES_PER_TREE];
-        WEFT_ZONE_SHARED(site[0]);
-        for (int child = 0; child < 3; child++) {
-            WEFT_ZONE_SHARED(site[1 + 3 * child]);
-            for (int leaf = 0; leaf < 2; leaf++) {
-                WEFT_ZONE_SHARED(site[2 + 3 * child + leaf]);
-            }
-        }
-    }
-}
+enum { MAX_FRAMES = 2001 };
 
 static weft_status current_status(void) {
     weft_status status;
@@ -54,7 +31,7 @@ static void measure(int zones, int frames, double limit) {
     for (int frame = 0; frame < frames; emitted += (uint64_t)zones) {
         const bool full = current_status().zones_aged_out > 0;
         const double floor = floor_over(10000), start = thread_ns();
-        record_zones(zones);
+        record_zone_trees(zones);
         const double recorded = thread_ns();
         weft_frame();
         const double took = thread_ns() - recorded;
@@ -77,7 +54,6 @@ static void measure(int zones, int frames, double limit) {
 }
 
 int main(void) {
-    make_sites();
     measure(10000, MAX_FRAMES, 0.35);
     measure(100000, 201, 0.35);
     measure(1000000, 21, 0);

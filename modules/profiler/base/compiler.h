@@ -1,6 +1,8 @@
 // Everything that the library needs beyond standard C11.
 #pragma once
 
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
@@ -30,6 +32,13 @@
 #define WEFT_NOINLINE __declspec(noinline)
 #define WEFT_RETURN_ADDRESS _ReturnAddress()
 #define WEFT_ALWAYS_INLINE static __forceinline
+#endif
+
+// Goes before a loop of at most 16 rounds whose count is a constant.
+#ifdef __GNUC__
+#define WEFT_UNROLLED _Pragma("GCC unroll 16")
+#else
+#define WEFT_UNROLLED
 #endif
 
 // Asks for the cache line `ahead` bytes on, in order to write it. The address need not be valid.
@@ -137,6 +146,79 @@ WEFT_ALWAYS_INLINE uint64_t weft_cpu_ticks(void) {
     return ticks;
 #else
     return 0;
+#endif
+}
+
+// The counter's upper and lower 32 bits.
+typedef struct weft_cpu_halves {
+    uint64_t upper, lower;
+} weft_cpu_halves;
+
+WEFT_ALWAYS_INLINE weft_cpu_halves weft_cpu_ticks_in_halves(void) {
+#if defined(WEFT_X86_64) && defined(__GNUC__)
+    weft_cpu_halves halves;
+    __asm__ volatile("rdtsc" : "=d"(halves.upper), "=a"(halves.lower));
+    return halves;
+#else
+    const uint64_t ticks = weft_cpu_ticks();
+    return (weft_cpu_halves){ticks >> 32, (uint32_t)ticks};
+#endif
+}
+
+// Whether no two readings of the counter on one core are the same.
+#ifdef WEFT_X86_64
+#define WEFT_CPU_TICKS_ARE_UNIQUE 1
+#else
+#define WEFT_CPU_TICKS_ARE_UNIQUE 0
+#endif
+
+// Compilers spend an instruction of its own on each atomic load or store, which x86 can fold into
+// the operation. The thread sanitizer does not see into assembly, so it gets the plain forms.
+#if defined(WEFT_X86_64) && defined(__GCC_ASM_FLAG_OUTPUTS__) && !defined(__SANITIZE_THREAD__) && \
+    !defined(__clang__)
+#define WEFT_FOLDS_ATOMICS 1
+#endif
+
+// A relaxed load.
+WEFT_ALWAYS_INLINE bool weft_atomic_is_set(const atomic_uint *flag) {
+#ifdef WEFT_FOLDS_ATOMICS
+    bool set;
+    __asm__ volatile("cmpl $0, %1" : "=@ccne"(set) : "m"(*flag));
+    return set;
+#else
+    return atomic_load_explicit(flag, memory_order_relaxed);
+#endif
+}
+
+// A relaxed load.
+WEFT_ALWAYS_INLINE bool weft_atomic_is_above(const atomic_uintptr_t *bound, uintptr_t value) {
+#ifdef WEFT_FOLDS_ATOMICS
+    bool above;
+    __asm__ volatile("cmp %2, %1" : "=@cca"(above) : "m"(*bound), "r"(value));
+    return above;
+#else
+    return atomic_load_explicit(bound, memory_order_relaxed) > value;
+#endif
+}
+
+// `value | *bits`, by a load that acquires.
+WEFT_ALWAYS_INLINE uint64_t weft_atomic_or_into(uint64_t value, const _Atomic uint64_t *bits) {
+#ifdef WEFT_FOLDS_ATOMICS
+    __asm__ volatile("orq %1, %0" : "+r"(value) : "m"(*bits) : "memory");
+    return value;
+#else
+    return value | atomic_load_explicit(bits, memory_order_acquire);
+#endif
+}
+
+// Releases `from + words` into a cursor that holds `from`, and that no other thread writes.
+WEFT_ALWAYS_INLINE void weft_atomic_advance(_Atomic(uint64_t *) *cursor, uint64_t *from,
+                                            uintptr_t words) {
+#if defined(WEFT_FOLDS_ATOMICS) && defined(__LP64__)
+    (void)from;
+    __asm__ volatile("addq %1, %0" : "+m"(*cursor) : "er"(words * sizeof *from) : "memory");
+#else
+    atomic_store_explicit(cursor, from + words, memory_order_release);
 #endif
 }
 

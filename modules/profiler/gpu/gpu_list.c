@@ -37,11 +37,6 @@ WEFT_ALWAYS_INLINE bool enter_gpu_list(gpu_access *access, weft_gpu_list list) {
     return access->list != NULL;
 }
 
-WEFT_ALWAYS_INLINE uint64_t innermost_cpu_zone(const weft_thread *thread) {
-    const weft_context *context = thread->context;
-    return context->depth ? context->stack[context->depth - 1] : 0;
-}
-
 WEFT_ALWAYS_INLINE int64_t gpu_recording_time(const weft_recorder *recorder) {
     const uint64_t ticks = weft_timebase_ticks(&recorder->timebase);
     return (int64_t)ticks < 0 ? 0 : weft_timebase_ns(&recorder->timebase, ticks);
@@ -116,7 +111,7 @@ WEFT_ALWAYS_INLINE weft_gpu_zone push_gpu_zone(gpu_access *access, uint32_t site
     uint64_t token = ++list->zone_serial << GPU_TOKEN_SERIAL_SHIFT | site << GPU_TOKEN_SITE_SHIFT |
                      (list->depth + 1);
     if (reserve_gpu_marks(access, 2)) {
-        const uint64_t cpu_zone = innermost_cpu_zone(access->thread);
+        const uint64_t cpu_zone = weft_thread_innermost_zone(access->thread).id;
         if (cpu_zone != list->linked_zone && (list->linked_zone = cpu_zone)) {
             weft_writer_event(access->thread, WEFT_EVENT_GPU_RECORDING, 0,
                               weft_gpu_list_serial(list->id), 0, false);
@@ -302,7 +297,7 @@ WEFT_OUT_OF_LINE void weft_gpu_execute(weft_gpu_list list, weft_gpu_list seconda
 
 static void submit_gpu_lists(const gpu_access *access, const weft_gpu_list *lists, size_t count) {
     weft_gpu_queue *queue = access->queue;
-    const uint32_t cpu_zone = weft_token_site(innermost_cpu_zone(access->thread));
+    const uint32_t cpu_zone = weft_token_site(weft_thread_innermost_zone(access->thread).id);
     weft_gpu_queue_flush(queue);
     for (size_t i = 0; i < count; i++) {
         weft_gpu_recording *list = weft_gpu_pool_find(&queue->pool, lists[i]);

@@ -129,8 +129,9 @@ static size_t decode_word(weft_decoder *decoder, stream_reader *reader, const ui
     case WEFT_OP_UNWIND:
         weft_builder_end(builder, track, reader->time, WEFT_SPAN_BROKEN);
         return 1;
-    case WEFT_OP_SKIP:
-        reader->ticks += words[1];
+    case WEFT_OP_EPOCH:
+        reader->epoch_ticks = words[1];
+        reader->stamp = 0;
         return 2;
     case WEFT_OP_FIBER_ENTER:
     case WEFT_OP_FIBER_END:
@@ -166,10 +167,31 @@ static size_t decode_word(weft_decoder *decoder, stream_reader *reader, const ui
     }
 }
 
+// Only the short path writes a stamp that is behind. It is one problem until the clock catches up.
+static void check_stamp(const weft_decoder *decoder, stream_reader *reader, uint32_t stamp) {
+    if (!stamp) {
+        return;
+    }
+    const bool behind = stamp < reader->stamp;
+    if (behind && !reader->clock_behind) {
+        weft_recorder_problem(decoder->recorder, WEFT_PROBLEM_CLOCK_BACKWARDS, 0);
+    }
+    reader->clock_behind = behind;
+}
+
+static void start_reading(stream_reader *reader, const weft_timebase *timebase) {
+    reader->epoch_ticks = weft_epoch_start(timebase->origin) - timebase->origin;
+    reader->stamp = (uint32_t)timebase->origin;
+    reader->started = true;
+}
+
 static weft_decoded decode_words(weft_decoder *decoder, weft_stream *stream, const uint64_t *end) {
     stream_reader *reader = &stream->reader;
     weft_builder *builder = decoder->builder;
     const weft_timebase *timebase = &decoder->recorder->timebase;
+    if (!reader->started) {
+        start_reading(reader, timebase);
+    }
     if (lacks_track(decoder, reader->thread) && reader->at < end) {
         reader->thread = weft_builder_track(builder, WEFT_TRACK_THREAD, 0);
         reader->thread->os_thread = stream->os_thread;
@@ -177,28 +199,32 @@ static weft_decoded decode_words(weft_decoder *decoder, weft_stream *stream, con
     // An event published just after its block was sealed moves to the start of this one.
     reader->time = WEFT_MAX(reader->time, builder->begin);
     while (reader->at < end) {
-        if (weft_word_op(*reader->at) <= WEFT_OP_NEXT) {
-            weft_zone_run run = {reader->at, end, reader->ticks, reader->time};
-            weft_read_zone_run(&run, builder, running_track(reader), timebase, decoder->cut);
+        if (weft_word_op(*reader->at) <= WEFT_OP_NEXT && !reader->clock_behind) {
+            weft_zone_run run = {reader->at, end, reader->epoch_ticks, reader->stamp, reader->time};
+            weft_read_zone_run(&run, builder, running_track(reader), decoder->recorder,
+                               decoder->cut);
             reader->at = run.at;
-            reader->ticks = run.ticks;
+            reader->stamp = run.stamp;
             reader->time = run.time;
             if (run.at == end) {
                 break;
             }
         }
-        const uint64_t delta = weft_word_delta(*reader->at);
-        const int64_t stamped = weft_timebase_ns(timebase, reader->ticks + delta);
+        const uint32_t written = weft_word_stamp(*reader->at);
+        const uint32_t stamp = WEFT_MAX(written, reader->stamp);
+        const int64_t stamped = weft_timebase_ns(timebase, reader->epoch_ticks + stamp);
         if (stamped > decoder->cut) {
+            reader->next_time = stamped;
             decoder->next_time = WEFT_MIN(decoder->next_time, stamped);
             return WEFT_DECODED_TO_CUT;
         }
+        check_stamp(decoder, reader, written);
+        reader->stamp = stamp;
         reader->time = WEFT_MAX(reader->time, stamped);
         const size_t taken = decode_word(decoder, reader, reader->at);
         if (!taken) {
             return WEFT_DECODED_BLOCKED;
         }
-        reader->ticks += delta;
         reader->at += taken;
     }
     return WEFT_DECODED_ALL;
@@ -209,9 +235,12 @@ int64_t weft_decoder_chunk_end(const weft_decoder *decoder, weft_stream *stream)
         weft_stream_advance(&decoder->recorder->pool, stream);
     }
     const weft_chunk *chunk = stream->reader.chunk;
-    return chunk && atomic_load_explicit(&chunk->end, memory_order_acquire)
-               ? weft_timebase_ns(&decoder->recorder->timebase, chunk->end_ticks)
-               : INT64_MAX;
+    if (!chunk || !atomic_load_explicit(&chunk->end, memory_order_acquire)) {
+        return INT64_MAX;
+    }
+    // If the clock went back, a word may be later than the last one of its chunk.
+    const int64_t end = weft_timebase_ns(&decoder->recorder->timebase, chunk->end_ticks);
+    return WEFT_MAX(end, stream->reader.next_time);
 }
 
 weft_decoded weft_decode(weft_decoder *decoder, weft_stream *stream) {

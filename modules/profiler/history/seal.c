@@ -75,17 +75,33 @@ static uint32_t count_with_summaries(uint32_t count) {
     return total;
 }
 
-static weft_span merge_spans(const weft_span *spans, uint32_t count) {
-    const weft_span *longest = spans;
-    uint32_t length = 0;
-    for (const weft_span *span = spans; span < spans + count; span++) {
-        longest = span->end - span->begin > length ? span : longest;
-        length = WEFT_MAX(length, span->end - span->begin);
+WEFT_ALWAYS_INLINE weft_span merge_spans(const weft_span *spans, uint32_t count) {
+    uint32_t length = spans->end - spans->begin, what = spans->what;
+    WEFT_UNROLLED
+    for (uint32_t i = 1; i < count; i++) {
+        const uint32_t other_length = spans[i].end - spans[i].begin, other = spans[i].what;
+        what = other_length > length ? other : what;
+        length = WEFT_MAX(length, other_length);
     }
     const weft_span *last = &spans[count - 1];
     return (weft_span){spans->begin, last->end,
-                       weft_span_site(longest) | WEFT_SPAN_MERGED |
+                       (what & WEFT_SPAN_SITE_MASK) | WEFT_SPAN_MERGED |
                            (last->what & WEFT_SPAN_CONTINUES)};
+}
+
+static weft_span merge_any_spans(const weft_span *spans, uint32_t count) {
+    return merge_spans(spans, count);
+}
+
+// Writes the next level after the `count` spans. `fan` is a constant, so that each merge unrolls.
+WEFT_ALWAYS_INLINE void summarise_level(weft_span *spans, uint32_t count, uint32_t fan) {
+    weft_span *summary = spans + count;
+    for (const weft_span *stop = summary - count % fan; spans < stop; spans += fan) {
+        *summary++ = merge_spans(spans, fan);
+    }
+    if (count % fan) {
+        *summary = merge_any_spans(spans, count % fan);
+    }
 }
 
 static uint32_t longest_step(const weft_span *spans, uint32_t count) {
@@ -103,17 +119,17 @@ static void summarise_column(weft_column *column, weft_span *spans) {
     }
     column->coarsest = UINT32_MAX;
     for (unsigned level = 0; weft_summary_count(level, count); level++) {
-        const uint32_t fan = weft_summary_fan(level);
-        weft_span *summary = spans + count;
-        for (uint32_t first = 0; first < count; first += fan) {
-            *summary++ = merge_spans(spans + first, WEFT_MIN(fan, count - first));
+        if (level) {
+            summarise_level(spans, count, WEFT_SUMMARY_FAN);
+        } else {
+            summarise_level(spans, count, WEFT_FIRST_SUMMARY_FAN);
         }
         spans += count;
         count = weft_summary_count(level, count);
         column->coarsest = level ? column->coarsest : longest_step(spans, count);
     }
     column->coarsest = WEFT_MIN(column->coarsest, longest_step(spans, count));
-    column->whole = merge_spans(spans, count);
+    column->whole = merge_any_spans(spans, count);
 }
 
 static size_t count_spans(const weft_builder *builder) {
@@ -131,14 +147,16 @@ static size_t count_spans(const weft_builder *builder) {
 static void copy_segment(weft_column_cursor *cursor, const weft_span *from) {
     enum { PIECE = 4 };
     weft_span *to = cursor->next;
-    uint32_t left = WEFT_MIN(cursor->left, WEFT_SEGMENT_SPANS);
+    const uint32_t left = WEFT_MIN(cursor->left, WEFT_SEGMENT_SPANS);
     *cursor = (weft_column_cursor){to + left, cursor->left - left};
-    for (; left >= PIECE; left -= PIECE, to += PIECE, from += PIECE) {
-        WEFT_PREFETCH(to, 1536);
-        memcpy(to, from, PIECE * sizeof *to);
+    if (left < WEFT_SEGMENT_SPANS) {
+        memcpy(to, from, left * sizeof *to);
+        return;
     }
-    for (uint32_t i = 0; i < PIECE - 1 && i < left; i++) {
-        to[i] = from[i];
+    WEFT_UNROLLED
+    for (uint32_t i = 0; i < WEFT_SEGMENT_SPANS; i += PIECE) {
+        WEFT_PREFETCH(to + i, 1536);
+        memcpy(to + i, from + i, PIECE * sizeof *to);
     }
 }
 

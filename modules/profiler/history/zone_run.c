@@ -1,12 +1,27 @@
-// The collector's inner loop. Time is kept as the offset in the block, with 32 bits of fraction.
+// The collector's inner loop. It compares times as stamps, and stores them as offsets in the block.
 #include "history/zone_run.h"
 
-// A word with a delta of 2^24 ticks or more ends the run, as does a block older than 2^31 ns or
-// a tick longer than 128 ns. Within those limits the time cannot overflow.
-#define LONG_DELTA_BITS 0xff00000000000000u
-#define OPERATION_BITS 0xffu
-#define LATEST_OFFSET INT32_MAX
-#define LONGEST_TICK_Q32 ((uint64_t)128 << 32)
+#include <string.h>
+
+// What stays the same for a whole run.
+typedef struct run_terms {
+    weft_builder *builder;
+    weft_open_track *track;
+    const uint64_t *last; // the last word, which is left so that the loop may look one ahead
+    const weft_open_level *outer, *deepest;
+    uint64_t rate, bias; // of offsets, with 32 bits of fraction
+    uint32_t cut;        // the last stamp to read
+    uint32_t zone_tag;   // of site 0
+    // These two arrays grow only outside a run.
+    weft_builder_site *sites;
+    weft_total *totals;
+    uint32_t site_count;
+} run_terms;
+
+typedef struct run_place {
+    const uint64_t *at;
+    uint32_t stamp; // of the word before
+} run_place;
 
 // Whether the zone began in this block, and has run ever since.
 static bool is_unbroken(const weft_builder *builder, const weft_open_track *track,
@@ -15,9 +30,47 @@ static bool is_unbroken(const weft_builder *builder, const weft_open_track *trac
            level->mark + track->paused == builder->begin + level->begin;
 }
 
-// The word's operation, or a larger number if its delta is long.
-WEFT_ALWAYS_INLINE uint64_t short_op(uint64_t word) {
-    return word & (LONG_DELTA_BITS | OPERATION_BITS);
+// One half of a word, read by itself, which spares a copy and a shift.
+WEFT_ALWAYS_INLINE uint32_t half_of(const uint64_t *word, bool upper) {
+    static const union {
+        uint64_t word;
+        uint32_t first_half;
+    } order = {1};
+    uint32_t half;
+    memcpy(&half, (const char *)word + (upper == order.first_half ? sizeof half : 0), sizeof half);
+    return half;
+}
+
+WEFT_ALWAYS_INLINE uint32_t tag_at(const uint64_t *word) {
+    return half_of(word, false);
+}
+
+WEFT_ALWAYS_INLINE uint32_t stamp_at(const uint64_t *word) {
+    return half_of(word, true);
+}
+
+// Exact although the product wraps, for any stamp from the run's first to its cut.
+WEFT_ALWAYS_INLINE uint32_t offset_of(const run_terms *terms, uint32_t stamp) {
+    return (uint32_t)((stamp * terms->rate + terms->bias) >> 32);
+}
+
+// The site that the tag begins. For any other operation, a number above every site.
+WEFT_ALWAYS_INLINE uint32_t site_begun(const run_terms *terms, uint32_t tag) {
+    const uint32_t rest = tag - terms->zone_tag;
+    return rest >> WEFT_OP_BITS | rest << (32 - WEFT_OP_BITS);
+}
+
+WEFT_ALWAYS_INLINE bool is_in_reach(const run_terms *terms, uint32_t before, uint32_t stamp) {
+    return WEFT_LIKELY(stamp >= before) && WEFT_LIKELY(stamp <= terms->cut);
+}
+
+WEFT_ALWAYS_INLINE void note_call_length(weft_total *total, int64_t ns) {
+    if (WEFT_UNLIKELY(ns < total->min_call_ns)) {
+        total->min_call_ns = ns;
+    }
+    if (WEFT_UNLIKELY(ns > total->max_call_ns)) {
+        total->max_call_ns = ns;
+    }
 }
 
 WEFT_ALWAYS_INLINE void close_level(weft_builder *builder, weft_open_level *level,
@@ -25,12 +78,7 @@ WEFT_ALWAYS_INLINE void close_level(weft_builder *builder, weft_open_level *leve
     const int64_t ns = span.end - span.begin;
     total->total_ns += ns;
     total->self_ns += ns - children;
-    if (WEFT_UNLIKELY(ns < total->min_call_ns)) {
-        total->min_call_ns = ns;
-    }
-    if (WEFT_UNLIKELY(ns > total->max_call_ns)) {
-        total->max_call_ns = ns;
-    }
+    note_call_length(total, ns);
     level[-1].children += ns;
     if (WEFT_LIKELY(level->next_span % WEFT_SEGMENT_SPANS) ||
         weft_builder_add_segment(builder, level)) {
@@ -38,112 +86,179 @@ WEFT_ALWAYS_INLINE void close_level(weft_builder *builder, weft_open_level *leve
     }
 }
 
-typedef struct run_limits {
-    const uint64_t *last; // the last word, which is left so that the loop may look one ahead
-    const weft_open_level *outer, *deepest;
-    uint64_t rate, cut;
-    weft_open_track *track;
-} run_limits;
-
-WEFT_ALWAYS_INLINE void close_open_level(weft_builder *builder, const run_limits *limits,
-                                         weft_open_level *level, uint64_t time) {
-    const weft_span span = {level->begin, (uint32_t)(time >> 32), level->what};
-    weft_total *total = &builder->totals.items[level->total];
+WEFT_ALWAYS_INLINE void close_open_level(const run_terms *terms, weft_open_level *level,
+                                         uint32_t stamp) {
+    const weft_span span = {level->begin, offset_of(terms, stamp), level->what};
+    weft_total *total = &terms->totals[level->total];
     if (WEFT_LIKELY(level->name <= WEFT_NAME_MASK)) {
-        builder->sites.items[level->name].open--;
+        terms->sites[level->name].open--;
     } else {
-        weft_level_correct_charge(level, limits->track, total, span.end - span.begin, 0);
-        weft_builder_close_name(builder, level);
+        weft_level_correct_charge(level, terms->track, total, span.end - span.begin, 0);
+        weft_builder_close_name(terms->builder, level);
     }
-    close_level(builder, level, total, span, level->children);
+    close_level(terms->builder, level, total, span, level->children);
 }
 
-// Returns the innermost open level, and moves `*position` and `*clock` on.
-static WEFT_NOINLINE weft_open_level *read_zones(weft_builder *builder, const run_limits *limits,
-                                                 weft_open_level *level, const uint64_t **position,
-                                                 uint64_t *clock) {
-    const uint64_t *at = *position;
-    uint64_t time = *clock;
-    while (at < limits->last) {
-        const uint64_t word = *at, op = short_op(word);
-        const uint64_t now = time + weft_word_delta(word) * limits->rate;
-        if (WEFT_UNLIKELY(now > limits->cut)) {
+// Whether the next two words begin a zone with `tag` and end it.
+WEFT_ALWAYS_INLINE bool is_whole_call(const run_terms *terms, run_place place, uint32_t tag) {
+    if (WEFT_UNLIKELY(tag_at(place.at) != tag)) {
+        return false;
+    }
+    if (WEFT_UNLIKELY(tag_at(place.at + 1) != WEFT_OP_END)) {
+        return false;
+    }
+    if (WEFT_UNLIKELY(stamp_at(place.at) < place.stamp)) {
+        return false;
+    }
+    return is_in_reach(terms, stamp_at(place.at), stamp_at(place.at + 1));
+}
+
+// Reads a whole call, and those like it that follow while the level's segment has room.
+WEFT_ALWAYS_INLINE run_place read_calls(const run_terms *terms, run_place place,
+                                        weft_open_level *level, weft_total *total) {
+    const uint32_t site = total->site, tag = tag_at(place.at);
+    const size_t in_segment = WEFT_SEGMENT_SPANS - level->next_span % WEFT_SEGMENT_SPANS;
+    const size_t room = WEFT_MIN(in_segment, (size_t)(terms->last + 1 - place.at) / 2);
+    const uint64_t *first = place.at, *stop = first + 2 * room;
+    weft_span *span = terms->builder->spans.items + level->next_span;
+    int64_t sum = 0;
+    do {
+        place.stamp = stamp_at(place.at + 1);
+        const uint32_t begin = offset_of(terms, stamp_at(place.at));
+        const uint32_t end = offset_of(terms, place.stamp);
+        *span++ = (weft_span){begin, end, site};
+        note_call_length(total, end - begin);
+        sum += end - begin;
+        place.at += 2;
+    } while (WEFT_LIKELY(place.at != stop) && is_whole_call(terms, place, tag));
+    const uint32_t calls = (uint32_t)((size_t)(place.at - first) / 2);
+    total->calls += calls;
+    total->total_ns += sum;
+    total->self_ns += sum;
+    level[-1].children += sum;
+    level->next_span += calls;
+    return place;
+}
+
+// A zone with no children has just been closed at `level`, and the next word begins it again, as
+// in a loop. Such calls need no look-up, and are charged a segment at a time.
+static WEFT_NOINLINE run_place read_repeats(const run_terms *terms, run_place place,
+                                            weft_open_level *level, weft_total *total) {
+    const uint32_t tag = terms->zone_tag | total->site << WEFT_OP_BITS;
+    while (place.at < terms->last && is_whole_call(terms, place, tag)) {
+        if (level->next_span % WEFT_SEGMENT_SPANS == 0 &&
+            !weft_builder_add_segment(terms->builder, level)) {
             break;
         }
-        if (op == WEFT_OP_END && WEFT_LIKELY(level != limits->outer)) {
-            close_open_level(builder, limits, level--, now);
-            time = now;
+        place = read_calls(terms, place, level, total);
+    }
+    return place;
+}
+
+// Returns the innermost open level, and moves `*position` on.
+static WEFT_NOINLINE weft_open_level *read_zones(const run_terms *terms, weft_open_level *level,
+                                                 run_place *position) {
+    const uint64_t *at = position->at;
+    uint32_t stamp = position->stamp;
+    while (at < terms->last) {
+        const uint32_t tag = tag_at(at), now = stamp_at(at);
+        if (!is_in_reach(terms, stamp, now)) {
+            break;
+        }
+        if (tag == WEFT_OP_END) {
+            if (WEFT_UNLIKELY(level == terms->outer)) {
+                break;
+            }
+            close_open_level(terms, level--, now);
+            stamp = now;
             at++;
             continue;
         }
-        const uint32_t site = weft_word_argument(word);
-        if (WEFT_UNLIKELY(site >= builder->sites.capacity)) {
-            break;
+        uint32_t site = site_begun(terms, tag);
+        if (WEFT_UNLIKELY(site >= terms->site_count)) {
+            site = site_begun(terms, tag - (WEFT_OP_NEXT - WEFT_OP_BEGIN));
+            if (site >= terms->site_count || !terms->sites[site].total || level == terms->outer) {
+                break;
+            }
+            close_open_level(terms, level--, now);
         }
-        weft_builder_site *known = &builder->sites.items[site];
-        const uint32_t total = known->total;
-        if (WEFT_UNLIKELY(!total)) {
-            break;
-        }
-        if (WEFT_LIKELY(op == WEFT_OP_BEGIN) && WEFT_LIKELY(level != limits->deepest)) {
-            level++;
-        } else if (op == WEFT_OP_NEXT && level != limits->outer) {
-            close_open_level(builder, limits, level, now);
-        } else {
+        weft_builder_site *known = &terms->sites[site];
+        const uint32_t index = known->total;
+        if (WEFT_UNLIKELY(!index) || WEFT_UNLIKELY(level == terms->deepest)) {
             break;
         }
         uint32_t what = site;
-        if (!(level[-1].what & WEFT_SPAN_PARENT)) {
-            level[-1].what |= WEFT_SPAN_PARENT;
+        if (!(level->what & WEFT_SPAN_PARENT)) {
+            level->what |= WEFT_SPAN_PARENT;
             what |= WEFT_SPAN_FIRST_CHILD;
         }
-        builder->totals.items[total].calls++;
+        weft_total *total = &terms->totals[index];
+        total->calls++;
         // Most zones have no children and are not reentered, and so need never go on the stack.
-        time = now + weft_word_delta(at[1]) * limits->rate;
-        if (short_op(at[1]) == WEFT_OP_END && WEFT_LIKELY(time <= limits->cut) &&
+        stamp = stamp_at(at + 1);
+        if (tag_at(at + 1) == WEFT_OP_END && is_in_reach(terms, now, stamp) &&
             WEFT_LIKELY(!known->open)) {
-            close_level(builder, level--, &builder->totals.items[total],
-                        (weft_span){(uint32_t)(now >> 32), (uint32_t)(time >> 32), what}, 0);
+            const weft_span span = {offset_of(terms, now), offset_of(terms, stamp), what};
+            close_level(terms->builder, level + 1, total, span, 0);
             at += 2;
+            if (at < terms->last && WEFT_UNLIKELY(tag_at(at) == tag_at(at - 2))) {
+                const run_place place =
+                    read_repeats(terms, (run_place){at, stamp}, level + 1, total);
+                at = place.at;
+                stamp = place.stamp;
+            }
         } else {
+            level++;
             level->what = what;
-            level->begin = (uint32_t)(now >> 32);
-            level->total = total;
+            level->begin = offset_of(terms, now);
+            level->total = index;
             level->children = 0;
-            weft_builder_open_name(builder, limits->track, level, known, site);
-            time = now;
+            weft_builder_open_name(terms->builder, terms->track, level, known, site);
+            stamp = now;
             at++;
         }
     }
-    *position = at;
-    *clock = time;
+    *position = (run_place){at, stamp};
     return level;
 }
 
 void weft_read_zone_run(weft_zone_run *run, weft_builder *builder, weft_open_track *track,
-                        const weft_timebase *timebase, int64_t cut) {
-    const int64_t origin = builder->begin, start = weft_timebase_ns(timebase, run->ticks);
-    const uint64_t rate = timebase->ns_per_tick_q32;
-    if (!track->levels.count || track->lost_depth || start < run->time ||
-        start - origin > LATEST_OFFSET || rate >= LONGEST_TICK_Q32) {
+                        const weft_recorder *recorder, int64_t cut) {
+    const int64_t origin = builder->begin;
+    const int64_t start = weft_timebase_ns(&recorder->timebase, run->epoch_ticks + run->stamp);
+    cut = WEFT_MIN(cut, origin + WEFT_BLOCK_MAX_NS);
+    if (!track->levels.count || track->lost_depth || start < run->time || start > cut) {
         return;
     }
+    WEFT_ASSERT(start >= origin);
+    const uint64_t rate = recorder->timebase.ns_per_tick_q32;
+    const uint64_t bias = run->epoch_ticks * rate - ((uint64_t)origin << 32);
+    const uint64_t latest = (uint64_t)(cut - origin) << 32 | UINT32_MAX;
+    const uint64_t ticks_to_cut = (latest - (run->stamp * rate + bias)) / rate;
     weft_open_level *levels = track->levels.items, *level = &levels[track->depth];
     weft_open_level *outer = level - (track->depth && is_unbroken(builder, track, level));
-    const run_limits limits = {run->end - 1,
-                               outer,
-                               &levels[track->levels.count - 1],
-                               rate,
-                               (uint64_t)WEFT_MIN(cut - origin, LATEST_OFFSET) << 32 | UINT32_MAX,
-                               track};
-    const uint64_t first = run->ticks * rate - ((uint64_t)origin << 32);
-    uint64_t time = first;
-    level = read_zones(builder, &limits, level, &run->at, &time);
+    const run_terms terms = {
+        .builder = builder,
+        .track = track,
+        .last = run->end - 1,
+        .outer = outer,
+        .deepest = &levels[track->levels.count - 1],
+        .rate = rate,
+        .bias = bias,
+        .cut = (uint32_t)WEFT_MIN(run->stamp + ticks_to_cut, UINT32_MAX),
+        .zone_tag = weft_zone_tag(recorder->session, 0),
+        .sites = builder->sites.items,
+        .totals = builder->totals.items,
+        .site_count = (uint32_t)WEFT_MIN(builder->sites.capacity, WEFT_MAX_SITES),
+    };
+    run_place place = {run->at, run->stamp};
+    level = read_zones(&terms, level, &place);
     for (weft_open_level *open = outer + 1; open <= level; open++) {
         open->mark = origin + open->begin - track->paused;
         open->carried = 0;
     }
     track->depth = (uint32_t)(level - levels);
-    run->ticks += (time - first) / rate;
-    run->time = origin + (int64_t)(time >> 32);
+    run->at = place.at;
+    run->stamp = place.stamp;
+    run->time = origin + offset_of(&terms, place.stamp);
 }

@@ -3,14 +3,15 @@
 #pragma once
 
 #include "history/builder.h"
-#include "record/clock.h"
+#include "record/recorder.h"
 
 typedef struct weft_zone_run {
     const uint64_t *at, *end;
-    uint64_t ticks; // before the word at `at`
-    int64_t time;   // of the last word read; no word is given an earlier one
+    uint64_t epoch_ticks;
+    uint32_t stamp; // of the last word read
+    int64_t time;   // of that word; no word is given an earlier one
 } weft_zone_run;
 
 // Stops at `end`, at a word after `cut`, or at any word that needs more than the usual case.
 void weft_read_zone_run(weft_zone_run *run, weft_builder *builder, weft_open_track *track,
-                        const weft_timebase *timebase, int64_t cut);
+                        const weft_recorder *recorder, int64_t cut);

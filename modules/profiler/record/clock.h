@@ -20,6 +20,11 @@ WEFT_ALWAYS_INLINE uint64_t weft_timebase_ticks(const weft_timebase *timebase) {
     return (clock->read ? clock->read(clock->context) : weft_cpu_ticks()) - timebase->origin;
 }
 
+// The reading at which the epoch of `reading` began.
+WEFT_ALWAYS_INLINE uint64_t weft_epoch_start(uint64_t reading) {
+    return reading >> 32 << 32;
+}
+
 WEFT_ALWAYS_INLINE int64_t weft_timebase_ns(const weft_timebase *timebase, uint64_t ticks) {
     return (int64_t)weft_multiply_shift(ticks, timebase->ns_per_tick_q32, 32);
 }

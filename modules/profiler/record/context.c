@@ -3,27 +3,25 @@
 
 #include <string.h>
 
-enum { FIRST_STACK_CAPACITY = 16, TOKEN_SESSION_MASK = 63 };
+enum { FIRST_STACK_CAPACITY = 16 };
+
+// No handle that Weft gives out, and none that a program is likely to make up, has this value.
+uint64_t weft_empty_stack[1] = {0x9e3779b97f4a7c3fu};
 
 static size_t stack_bytes(const weft_recorder *recorder, uint32_t capacity) {
-    return capacity * sizeof(uint64_t) * (recorder->has_sink ? 2 : 1);
+    return (1 + (size_t)capacity * (recorder->has_sink ? 2 : 1)) * sizeof(uint64_t);
 }
 
 bool weft_token_is_from(uint64_t token, const weft_recorder *recorder) {
-    return ((token >> WEFT_TOKEN_SESSION_SHIFT ^ recorder->session) & TOKEN_SESSION_MASK) == 0;
+    return ((uint32_t)token ^ weft_zone_tag(recorder->session, 0)) >> WEFT_TAG_SESSION_SHIFT == 0;
 }
 
 void weft_context_join(weft_context *context, const weft_recorder *recorder) {
     if (context->session == recorder->session) {
         return;
     }
-    // Starting each context at its own serial number keeps their tokens apart.
-    const uint64_t start = (uintptr_t)context * 0x9e3779b97f4a7c15u >> WEFT_TOKEN_SERIAL_SHIFT;
-    context->serial =
-        start << WEFT_TOKEN_SERIAL_SHIFT | (uint64_t)(recorder->session & TOKEN_SESSION_MASK)
-                                               << WEFT_TOKEN_SESSION_SHIFT;
-    context->stack = NULL;
-    context->depth = context->capacity = 0;
+    context->stack = context->top = weft_empty_stack;
+    context->capacity = 0;
     context->session = recorder->session;
     context->lost_events = context->described = false;
 }
@@ -34,12 +32,11 @@ bool weft_context_grow(weft_context *context, weft_recorder *recorder) {
     if (!stack) {
         return false;
     }
-    if (old) {
-        memcpy(stack, context->stack, old * sizeof *stack);
-        if (recorder->has_sink) {
-            memcpy(stack + capacity, context->stack + old, old * sizeof *stack);
-        }
+    memcpy(stack, context->stack, (1 + old) * sizeof *stack);
+    if (recorder->has_sink) {
+        memcpy(stack + 1 + capacity, context->stack + 1 + old, old * sizeof *stack);
     }
+    context->top = stack + (context->top - context->stack);
     weft_context_release(context, recorder);
     context->stack = stack;
     context->capacity = capacity;
@@ -47,7 +44,7 @@ bool weft_context_grow(weft_context *context, weft_recorder *recorder) {
 }
 
 void weft_context_release(weft_context *context, weft_recorder *recorder) {
-    if (context->session == recorder->session) {
+    if (context->session == recorder->session && context->capacity) {
         weft_memory_release(recorder->memory, context->stack,
                             stack_bytes(recorder, context->capacity));
     }

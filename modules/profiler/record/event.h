@@ -1,5 +1,8 @@
-// What a thread writes: 64-bit words, each with the ticks since the thread's last word in its
-// upper half, then a 24-bit argument and an 8-bit operation. Some are followed by payload words.
+// What a thread writes: 64-bit words, some of which are followed by payload words. The upper half
+// of a word is its stamp, the lower 32 bits of the clock's reading. The reading's upper 32 bits are
+// its epoch, which is written only when it changes. A stamp of 0 keeps the time of the word before.
+// The lower half of a word is its tag: from the top, 6 bits of the session in a word that begins a
+// zone, a 20-bit argument, and a 6-bit operation.
 #pragma once
 
 #include "base/compiler.h"
@@ -47,11 +50,11 @@ static inline int weft_event_has_text(weft_event_kind kind) {
 }
 
 typedef enum weft_op {
+    WEFT_OP_END,         // its whole tag is 0
     WEFT_OP_BEGIN,       // argument: site
-    WEFT_OP_END,         //
     WEFT_OP_NEXT,        // argument: site
     WEFT_OP_UNWIND,      // ends a zone whose own end never came
-    WEFT_OP_SKIP,        // payload: ticks that did not fit a word
+    WEFT_OP_EPOCH,       // payload: the ticks from time 0 to a stamp of 0, from here on
     WEFT_OP_FIBER_ENTER, // argument: slot; payload: generation << 32 | turn
     WEFT_OP_FIBER_LEAVE, //
     WEFT_OP_FIBER_END,   // argument: slot; payload as for entering
@@ -66,20 +69,29 @@ typedef enum weft_op {
     WEFT_OP_EVENT
 } weft_op;
 
-WEFT_ALWAYS_INLINE uint64_t weft_word(uint64_t delta, unsigned op, uint32_t argument) {
-    return delta << 32 | argument << 8 | op;
+enum { WEFT_OP_BITS = 6, WEFT_ARGUMENT_BITS = 20, WEFT_TAG_SESSION_SHIFT = 26 };
+
+_Static_assert(WEFT_OP_EVENT + WEFT_EVENT_KINDS <= 1 << WEFT_OP_BITS, "an operation must fit");
+
+WEFT_ALWAYS_INLINE uint64_t weft_word(uint64_t stamp, unsigned op, uint32_t argument) {
+    return stamp << 32 | argument << WEFT_OP_BITS | op;
+}
+
+// The tag of a word that begins a zone.
+WEFT_ALWAYS_INLINE uint32_t weft_zone_tag(uint32_t session, uint32_t site) {
+    return session << WEFT_TAG_SESSION_SHIFT | site << WEFT_OP_BITS | WEFT_OP_BEGIN;
 }
 
 WEFT_ALWAYS_INLINE unsigned weft_word_op(uint64_t word) {
-    return (uint8_t)word;
+    return word & ((1u << WEFT_OP_BITS) - 1);
 }
 
 WEFT_ALWAYS_INLINE uint32_t weft_word_argument(uint64_t word) {
-    return (uint32_t)word >> 8;
+    return (uint32_t)word >> WEFT_OP_BITS & ((1u << WEFT_ARGUMENT_BITS) - 1);
 }
 
-WEFT_ALWAYS_INLINE uint64_t weft_word_delta(uint64_t word) {
-    return word >> 32;
+WEFT_ALWAYS_INLINE uint32_t weft_word_stamp(uint64_t word) {
+    return (uint32_t)(word >> 32);
 }
 
 static inline uint64_t weft_words_for_text(uint64_t length) {

@@ -58,13 +58,13 @@ WEFT_ALWAYS_INLINE bool needs_restating(const weft_context *context) {
 }
 
 WEFT_ALWAYS_INLINE void write_turn(weft_thread *thread, weft_op op, const weft_fiber_slot *slot,
-                                   uint64_t delta) {
-    weft_writer_put_pair(thread, weft_word(delta, op, (uint32_t)(slot - fiber_slots)),
+                                   uint64_t stamp) {
+    weft_writer_put_pair(thread, weft_word(stamp, op, (uint32_t)(slot - fiber_slots)),
                          shifted_generation(slot) | slot->turn);
 }
 
-void weft_fiber_write_entry(weft_thread *thread, uint64_t delta) {
-    write_turn(thread, WEFT_OP_FIBER_ENTER, thread->fiber, delta);
+void weft_fiber_write_entry(weft_thread *thread, uint64_t stamp) {
+    write_turn(thread, WEFT_OP_FIBER_ENTER, thread->fiber, stamp);
     if (needs_restating(&thread->fiber->context)) {
         weft_writer_restate(thread, &thread->fiber->context);
     }
@@ -74,7 +74,7 @@ WEFT_ALWAYS_INLINE void leave_fiber(weft_thread *thread) {
     weft_fiber_slot *slot = thread->fiber;
     const weft_recorder *recorder = thread->recorder;
     if (slot && recorder) {
-        if (weft_writer_reserve(thread, 1 + WEFT_RESTATE_WORDS + thread->own.depth)) {
+        if (weft_writer_reserve(thread, 1 + weft_writer_restating(thread, &thread->own))) {
             weft_writer_put(thread, weft_word(weft_writer_tick(thread), WEFT_OP_FIBER_LEAVE, 0));
             slot->turn++;
             if (needs_restating(&thread->own)) {
@@ -85,17 +85,19 @@ WEFT_ALWAYS_INLINE void leave_fiber(weft_thread *thread) {
             recorder->sink.fiber_leave(recorder->sink.context);
         }
     }
+    weft_thread_park(thread);
     if (slot) {
         atomic_store_explicit(&slot->running, false, memory_order_release);
     }
     thread->fiber = NULL;
-    thread->context = &thread->own;
+    weft_thread_run(thread, &thread->own);
 }
 
 WEFT_ALWAYS_INLINE void enter_fiber(weft_thread *thread, weft_fiber fiber) {
     weft_fiber_slot *slot = idle_slot(thread, fiber);
     if (!slot) {
-        thread->context = &weft_void_context;
+        weft_thread_park(thread);
+        weft_thread_run(thread, &weft_void_context);
         return;
     }
     atomic_store_explicit(&slot->running, true, memory_order_relaxed);
@@ -103,13 +105,14 @@ WEFT_ALWAYS_INLINE void enter_fiber(weft_thread *thread, weft_fiber fiber) {
     bool recorded = false;
     if (recorder) {
         weft_fiber_join(slot, recorder);
-        recorded = weft_writer_reserve(thread, 2 + WEFT_RESTATE_WORDS + slot->context.depth);
+        recorded = weft_writer_reserve(thread, 2 + weft_writer_restating(thread, &slot->context));
         if (WEFT_UNLIKELY(recorder->sink.fiber_enter)) {
             recorder->sink.fiber_enter(recorder->sink.context, slot->context.name);
         }
     }
     thread->fiber = slot;
-    thread->context = &slot->context;
+    weft_thread_park(thread);
+    weft_thread_run(thread, &slot->context);
     if (recorded) {
         weft_fiber_write_entry(thread, weft_writer_tick(thread));
     }
@@ -171,7 +174,7 @@ weft_fiber weft_fiber_create(const char *name, int group) {
 
 static void record_fiber_end(weft_thread *thread, weft_fiber_slot *slot) {
     weft_fiber_join(slot, thread->recorder);
-    if (slot->context.depth) {
+    if (weft_thread_depth_of(thread, &slot->context)) {
         const weft_fiber previous = fiber_of(thread);
         weft_fiber_switch(thread, handle_of(slot));
         weft_zones_unwind(thread, 0, WEFT_PROBLEM_FIBER_DESTROYED_IN_ZONE);

@@ -30,6 +30,6 @@ weft_fiber weft_fiber_current(void);
 // The thread has been entered. A zeroed handle switches to the thread's own context.
 void weft_fiber_switch(weft_thread *thread, weft_fiber fiber);
 // Records that the thread is in its fiber. The room has been reserved.
-void weft_fiber_write_entry(weft_thread *thread, uint64_t delta);
+void weft_fiber_write_entry(weft_thread *thread, uint64_t stamp);
 void weft_fiber_join(weft_fiber_slot *fiber, const weft_recorder *recorder);
 void weft_fibers_release(weft_recorder *recorder);

@@ -50,9 +50,10 @@ static void end_job_zone(weft_zone zone, weft_event_kind kind, weft_job job) {
     if (!thread) {
         return;
     }
-    if (weft_context_has(thread->context, zone.id)) {
+    const uint32_t depth = weft_thread_find_zone(thread, zone);
+    if (depth) {
         const uint32_t site = site_of_job(thread, job);
-        weft_zones_unwind(thread, weft_token_depth(zone.id), WEFT_PROBLEM_MISSING_END);
+        weft_zones_unwind(thread, depth, WEFT_PROBLEM_MISSING_END);
         weft_writer_event(thread, kind, site, site ? job.id : 0, 0, true);
     }
     weft_zones_end(thread, zone);

@@ -44,10 +44,11 @@ static void record_text(weft_event_kind kind, weft_zone zone, uint32_t style, co
     if (!thread) {
         return;
     }
-    if (kind == WEFT_EVENT_MESSAGE || weft_context_has(thread->context, zone.id)) {
+    const uint32_t depth = zone.id ? weft_thread_find_zone(thread, zone) : 0;
+    if (kind == WEFT_EVENT_MESSAGE || depth) {
         char text[WEFT_MAX_TEXT + 1];
         weft_text_vformat(text, sizeof text, format, arguments);
-        weft_writer_text(thread, kind, weft_token_depth(zone.id), style, text);
+        weft_writer_text(thread, kind, depth, style, text);
     }
     weft_thread_leave(thread);
 }
@@ -71,9 +72,9 @@ static void record_value(weft_zone zone, double number, uint64_t integer) {
     if (!thread) {
         return;
     }
-    if (weft_context_has(thread->context, zone.id)) {
-        weft_writer_event(thread, WEFT_EVENT_VALUE, weft_token_depth(zone.id),
-                          bits_of_number(number), integer, true);
+    const uint32_t depth = weft_thread_find_zone(thread, zone);
+    if (depth) {
+        weft_writer_event(thread, WEFT_EVENT_VALUE, depth, bits_of_number(number), integer, true);
     }
     weft_thread_leave(thread);
 }

@@ -25,9 +25,11 @@ typedef struct weft_stream {
     struct weft_stream_reader { // the collector's own
         weft_chunk *chunk;
         const uint64_t *at;
-        uint64_t ticks;
+        uint64_t epoch_ticks; // from time 0 to a stamp of 0, modulo 2^64
+        uint32_t stamp;       // the latest in this epoch
         int64_t time, gap_since;
-        bool in_gap, blocked, finished;
+        int64_t next_time; // of the word that a cut last stopped it at
+        bool started, clock_behind, in_gap, blocked, finished;
         struct weft_open_track *thread;
         struct weft_fiber_slot *fiber;
         struct weft_stream *next_active;

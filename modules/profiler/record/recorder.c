@@ -115,12 +115,16 @@ uint32_t weft_recorder_register(weft_recorder *recorder, weft_site_kind kind, we
     if (!id) {
         return 0;
     }
+    const uint64_t tag =
+        kind == WEFT_SITE_ZONE ? weft_zone_tag(recorder->session, id) : weft_word(0, 0, id);
     if (kind == WEFT_SITE_ZONE || kind == WEFT_SITE_GPU_ZONE) {
         const uint32_t channel = weft_catalog_site(&recorder->catalog, id)->channel;
         atomic_store((_Atomic(const uint32_t *) *)&site->gate,
                      weft_channels_gate(&recorder->channels, channel));
     }
     atomic_store((_Atomic uint32_t *)&site->id, id);
+    atomic_store((_Atomic uint64_t *)&site->tag, tag);
+    atomic_store((_Atomic uint64_t *)&site->key, weft_session_key(recorder->session));
     atomic_store((_Atomic uint32_t *)&site->session, recorder->session);
     return id;
 }

@@ -4,6 +4,7 @@
 #include "record/catalog.h"
 #include "record/channel.h"
 #include "record/clock.h"
+#include "record/event.h"
 #include "record/pool.h"
 #include "record/problem.h"
 
@@ -67,4 +68,11 @@ WEFT_ALWAYS_INLINE uint32_t weft_site_session(const weft_site_ *site) {
 
 WEFT_ALWAYS_INLINE uint32_t weft_site_id(const weft_site_ *site) {
     return atomic_load_explicit((const _Atomic uint32_t *)&site->id, memory_order_relaxed);
+}
+
+_Static_assert((int)WEFT_SITE_BITS <= WEFT_ARGUMENT_BITS, "a site must fit a word's argument");
+
+// What a site's `key` holds once it is registered. The lower half is left for an epoch.
+WEFT_ALWAYS_INLINE uint64_t weft_session_key(uint32_t session) {
+    return (uint64_t)session << 32;
 }

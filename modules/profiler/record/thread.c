@@ -18,7 +18,7 @@ static weft_thread exited_thread = {.busy = 1};
 
 WEFT_FAST_THREAD_LOCAL weft_thread *weft_thread_pointer = &unclaimed_thread;
 static WEFT_THREAD_LOCAL weft_thread *own_thread_slot; // even while muted
-weft_context weft_void_context;
+weft_context weft_void_context = {.stack = weft_empty_stack, .top = weft_empty_stack};
 
 static weft_thread *take_thread_slot(void) {
     if (!atomic_load(&free_threads) && atomic_load(&threads_ever_used) == WEFT_MAX_THREADS) {
@@ -81,12 +81,15 @@ weft_thread *weft_thread_claim(void) {
 void weft_thread_join(weft_thread *thread) {
     const weft_recorder *recorder = thread->recorder;
     weft_writer_reset(thread);
+    weft_thread_park(thread);
     weft_context_join(&thread->own, recorder);
     if (thread->fiber) {
         weft_fiber_join(thread->fiber, recorder);
     }
-    const bool plain = !recorder->timebase.clock.read && !recorder->has_sink;
-    atomic_store(&thread->fast_session, plain ? recorder->session : 0);
+    weft_thread_run(thread, thread->context);
+    thread->zone_tag = weft_zone_tag(recorder->session, 0);
+    // Starting each thread at its own serial number keeps their tokens apart.
+    thread->zone_serial = (uint32_t)((uintptr_t)thread * 0x9e3779b97f4a7c15u >> 32);
     atomic_store(&thread->session, recorder->session);
 }
 
@@ -181,7 +184,7 @@ static WEFT_OUT_OF_LINE bool wait_for_calls_of_others(uint64_t deadline) {
 
 static void close_short_paths(void) {
     for (unsigned i = 0; i < atomic_load(&threads_ever_used); i++) {
-        atomic_store(&thread_slots[i].fast_session, 0);
+        atomic_store(&thread_slots[i].short_limit, 0);
     }
 }
 
@@ -207,12 +210,18 @@ void weft_threads_release(weft_recorder *recorder) {
     }
 }
 
+// The stamp is cleared before `last` changes epoch, so it is never taken for one of a later epoch.
+uint64_t weft_thread_latest_reading(const weft_thread *thread) {
+    const uint64_t last = atomic_load(&thread->last);
+    return WEFT_MAX(last, weft_epoch_start(last) | atomic_load(&thread->stamp));
+}
+
 uint64_t weft_threads_latest_tick(const weft_recorder *recorder) {
     uint64_t latest = 0;
     for (unsigned i = 0, count = atomic_load(&threads_ever_used); i < count; i++) {
         const weft_thread *thread = &thread_slots[i];
         if (atomic_load(&thread->session) == recorder->session) {
-            const uint64_t ticks = atomic_load(&thread->last) - recorder->timebase.origin;
+            const uint64_t ticks = weft_thread_latest_reading(thread) - recorder->timebase.origin;
             latest = WEFT_MAX(latest, ticks);
         }
     }
@@ -229,7 +238,8 @@ static void describe_thread(const char *name, const int *group) {
     }
     thread->own.group = group ? *group : thread->own.group;
     thread->own.described = false;
-    if (thread->recorder && weft_writer_reserve(thread, WEFT_RESTATE_WORDS + thread->own.depth) &&
+    if (thread->recorder &&
+        weft_writer_reserve(thread, weft_writer_restating(thread, &thread->own)) &&
         thread->context == &thread->own) {
         weft_writer_restate(thread, &thread->own);
     }

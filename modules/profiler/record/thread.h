@@ -10,15 +10,21 @@ typedef struct weft_thread {
     // Set for the length of each call. Stopping waits for it, and a mark made meanwhile by an
     // allocator hook, a sink or a signal handler is ignored.
     _Alignas(64) atomic_uint busy;
-    // The session while the short path for zones may be used, or else 0.
-    atomic_uint fast_session;
+    _Atomic uint32_t stamp;     // of the short path's latest word; 0 if none is in `last`'s epoch
     _Atomic(uint64_t *) cursor; // released after each event, for the collector
-    uint64_t *limit;            // events must start before it
-    _Atomic uint64_t last;      // the clock's reading at the latest event
-    weft_context *context;      // `own`, the fiber's, or weft_void_context
+    // `limit` while the short path may be used, or else 0. Stopping clears it from another thread.
+    atomic_uintptr_t short_limit;
+    uint64_t epoch;          // of `last`
+    uint64_t key;            // the session's key, plus `epoch`
+    uint64_t *top, *ceiling; // of the running context's stack; it is full when they are equal
+    uint32_t zone_tag;       // of site 0 in this session
+    uint32_t zone_serial;    // for tokens
 
-    weft_recorder *recorder; // for the length of a call; NULL when Weft is not running
-    atomic_uint session;     // which session the fields from `cursor` on belong to
+    uint64_t *limit;         // events must start before it
+    _Atomic uint64_t last;   // the clock's reading at the general path's latest event
+    weft_context *context;   // `own`, the fiber's, or weft_void_context
+    weft_recorder *recorder; // during a call, or while the short path is open; NULL if none runs
+    atomic_uint session;     // which session the fields from `stamp` on belong to
     weft_stream *stream;
     weft_chunk *chunk; // NULL during a gap
     bool in_gap;
@@ -46,6 +52,55 @@ WEFT_ALWAYS_INLINE void weft_thread_leave(weft_thread *thread) {
     atomic_store_explicit(&thread->busy, 0, memory_order_release);
 }
 
+WEFT_ALWAYS_INLINE void weft_thread_close_short_path(weft_thread *thread) {
+    atomic_store_explicit(&thread->short_limit, 0, memory_order_relaxed);
+}
+
+// Hands the top of the stack back to the running context. weft_thread_run follows.
+WEFT_ALWAYS_INLINE void weft_thread_park(weft_thread *thread) {
+    if (thread->context != &weft_void_context) {
+        thread->context->top = thread->top;
+    }
+}
+
+WEFT_ALWAYS_INLINE void weft_thread_run(weft_thread *thread, weft_context *context) {
+    thread->context = context;
+    thread->top = context->top;
+    thread->ceiling = context->capacity ? context->stack + context->capacity : context->top;
+}
+
+// How many zones are open in the running context.
+WEFT_ALWAYS_INLINE uint32_t weft_thread_depth(const weft_thread *thread) {
+    return (uint32_t)(thread->top - thread->context->stack);
+}
+
+// The same for a context that may be parked.
+WEFT_ALWAYS_INLINE uint32_t weft_thread_depth_of(const weft_thread *thread,
+                                                 const weft_context *context) {
+    return (uint32_t)((context == thread->context ? thread->top : context->top) - context->stack);
+}
+
+// The depth of a zone in the running context, from 1, or 0 if it is not open there.
+static inline uint32_t weft_thread_find_zone(const weft_thread *thread, weft_zone zone) {
+    uint32_t depth = weft_thread_depth(thread);
+    while (depth && thread->context->stack[depth] != zone.id) {
+        depth--;
+    }
+    return depth;
+}
+
+WEFT_ALWAYS_INLINE uint64_t weft_thread_new_token(weft_thread *thread, uint32_t tag) {
+    return (uint64_t)++thread->zone_serial << 32 | tag;
+}
+
+// Zeroed if no zone is open.
+WEFT_ALWAYS_INLINE weft_zone weft_thread_innermost_zone(const weft_thread *thread) {
+    return (weft_zone){weft_thread_depth(thread) ? *thread->top : 0};
+}
+
+// The latest reading of the clock that the thread has recorded. Any thread may ask.
+uint64_t weft_thread_latest_reading(const weft_thread *thread);
+
 weft_thread *weft_thread_claim(void);
 void weft_thread_join(weft_thread *thread);
 
@@ -61,7 +116,7 @@ WEFT_ALWAYS_INLINE weft_thread *weft_thread_enter_always(void) {
     thread->recorder = recorder;
     if (WEFT_UNLIKELY(!recorder)) {
         // The session may be stopping, and this call may enter a fiber that never joined it.
-        atomic_store_explicit(&thread->fast_session, 0, memory_order_relaxed);
+        weft_thread_close_short_path(thread);
     } else if (WEFT_UNLIKELY(atomic_load_explicit(&thread->session, memory_order_relaxed) !=
                              recorder->session)) {
         weft_thread_join(thread);

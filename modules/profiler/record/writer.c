@@ -6,9 +6,9 @@
 
 #include <string.h>
 
-// Kept free at the end of every chunk: a skip for the last event, then a gap with its own skip.
+// Kept free at the end of every chunk: what the last event may run over, then a gap with its epoch.
 // So a gap is always recorded, and every recorded fiber entry has a recorded way out.
-enum { SPARE_WORDS = 6 };
+enum { GAP_WORDS = 3, SPARE_WORDS = WEFT_SHORT_WORDS - 1 + GAP_WORDS };
 
 // Where the cursor rests while the thread has no chunk. Nothing is ever written there.
 static uint64_t no_chunk[1];
@@ -22,11 +22,19 @@ static void leave_chunk(weft_thread *thread) {
     if (thread->chunk) {
         weft_recorder *recorder = thread->recorder;
         weft_chunk_finish(&recorder->pool, thread->chunk, weft_writer_cursor(thread),
-                          atomic_load(&thread->last) - recorder->timebase.origin);
+                          weft_thread_latest_reading(thread) - recorder->timebase.origin);
     }
     thread->chunk = NULL;
     thread->limit = no_chunk;
+    weft_thread_close_short_path(thread);
     weft_writer_publish(thread, no_chunk);
+}
+
+static void start_epoch(weft_thread *thread, uint64_t reading) {
+    atomic_store(&thread->stamp, 0);
+    atomic_store(&thread->last, reading);
+    thread->epoch = reading >> 32;
+    thread->key = weft_session_key(thread->recorder->session) | thread->epoch;
 }
 
 void weft_writer_reset(weft_thread *thread) {
@@ -34,7 +42,7 @@ void weft_writer_reset(weft_thread *thread) {
     thread->chunk = NULL;
     thread->in_gap = thread->clock_behind = false;
     leave_chunk(thread);
-    atomic_store(&thread->last, thread->recorder->timebase.origin);
+    start_epoch(thread, thread->recorder->timebase.origin);
 }
 
 void weft_writer_close(weft_thread *thread) {
@@ -48,17 +56,20 @@ void weft_writer_close(weft_thread *thread) {
     weft_writer_reset(thread);
 }
 
-uint64_t weft_writer_odd_delta(weft_thread *thread, uint64_t reading) {
+uint64_t weft_writer_odd_stamp(weft_thread *thread, uint64_t reading) {
     const uint64_t delta = reading - atomic_load_explicit(&thread->last, memory_order_relaxed);
     const bool was_behind = thread->clock_behind;
     thread->clock_behind = (int64_t)delta < 0;
-    if (!thread->clock_behind) {
-        weft_writer_put_pair(thread, weft_word(0, WEFT_OP_SKIP, 0), delta);
-        atomic_store_explicit(&thread->last, reading, memory_order_relaxed);
-    } else if (!was_behind) {
-        weft_recorder_problem(thread->recorder, WEFT_PROBLEM_CLOCK_BACKWARDS, 0);
+    if (thread->clock_behind) {
+        if (!was_behind) {
+            weft_recorder_problem(thread->recorder, WEFT_PROBLEM_CLOCK_BACKWARDS, 0);
+        }
+        return 0;
     }
-    return 0;
+    weft_writer_put_pair(thread, weft_word(0, WEFT_OP_EPOCH, 0),
+                         weft_epoch_start(reading) - thread->recorder->timebase.origin);
+    start_epoch(thread, reading);
+    return (uint32_t)reading;
 }
 
 void weft_writer_restate(weft_thread *thread, weft_context *context) {
@@ -72,7 +83,8 @@ void weft_writer_restate(weft_thread *thread, weft_context *context) {
     }
     if (context->lost_events) {
         weft_writer_put(thread, weft_word(0, WEFT_OP_KEEP, context->kept_depth));
-        for (uint32_t i = context->kept_depth; i < context->depth; i++) {
+        const uint32_t depth = weft_thread_depth_of(thread, context);
+        for (uint32_t i = context->kept_depth + 1; i <= depth; i++) {
             weft_writer_put(thread,
                             weft_word(0, WEFT_OP_REOPEN, weft_token_site(context->stack[i])));
         }
@@ -120,6 +132,15 @@ static void resume_stream(weft_thread *thread) {
     }
 }
 
+// A callback may have stopped the recorder in the middle of this very call.
+static void open_short_path(weft_thread *thread) {
+    const weft_recorder *recorder = thread->recorder;
+    const bool plain = !recorder->timebase.clock.read && !recorder->has_sink;
+    if (plain && atomic_load(&weft_running_recorder) == recorder) {
+        atomic_store_explicit(&thread->short_limit, (uintptr_t)thread->limit, memory_order_relaxed);
+    }
+}
+
 bool weft_writer_refill(weft_thread *thread) {
     weft_chunk *chunk = next_chunk(thread);
     if (!chunk) {
@@ -136,6 +157,7 @@ bool weft_writer_refill(weft_thread *thread) {
     if (!continuous) {
         resume_stream(thread);
     }
+    open_short_path(thread);
     return true;
 }
 
@@ -145,9 +167,9 @@ static uint64_t *start_event(weft_thread *thread, weft_event_kind kind, uint32_t
     if (!weft_writer_reserve(thread, 3 + text_words)) {
         return NULL;
     }
-    const uint64_t delta = timed ? weft_writer_tick(thread) : 0;
+    const uint64_t stamp = timed ? weft_writer_tick(thread) : 0;
     uint64_t *cursor = weft_writer_cursor(thread);
-    cursor[0] = weft_word(delta, WEFT_OP_EVENT + kind, argument);
+    cursor[0] = weft_word(stamp, WEFT_OP_EVENT + kind, argument);
     cursor[1] = a;
     cursor[2] = b;
     return cursor + 3;

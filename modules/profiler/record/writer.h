@@ -7,12 +7,14 @@
 
 // What restating a context takes, besides a word for each open zone.
 enum { WEFT_RESTATE_WORDS = 4 };
+// The most that the short path may write from a cursor that is before the limit.
+enum { WEFT_SHORT_WORDS = 4 };
 
 void weft_writer_reset(weft_thread *thread);
 void weft_writer_close(weft_thread *thread);
 
 bool weft_writer_refill(weft_thread *thread);
-uint64_t weft_writer_odd_delta(weft_thread *thread, uint64_t reading);
+uint64_t weft_writer_odd_stamp(weft_thread *thread, uint64_t reading);
 
 WEFT_ALWAYS_INLINE uint64_t *weft_writer_cursor(const weft_thread *thread) {
     return atomic_load_explicit(&thread->cursor, memory_order_relaxed);
@@ -28,18 +30,18 @@ WEFT_ALWAYS_INLINE bool weft_writer_reserve(weft_thread *thread, size_t words) {
            weft_writer_refill(thread);
 }
 
-// Reads the clock, and returns the delta for the next word.
+// Reads the clock, and returns the stamp for the next word.
 WEFT_ALWAYS_INLINE uint64_t weft_writer_tick(weft_thread *thread) {
     const weft_clock *clock = &thread->recorder->timebase.clock;
     const uint64_t now =
         WEFT_UNLIKELY(clock->read) ? clock->read(clock->context) : weft_cpu_ticks();
-    const uint64_t delta = now - atomic_load_explicit(&thread->last, memory_order_relaxed);
-    if (WEFT_UNLIKELY(delta >> 32)) {
-        return weft_writer_odd_delta(thread, now);
+    const uint64_t last = atomic_load_explicit(&thread->last, memory_order_relaxed);
+    if (WEFT_UNLIKELY(now >> 32 != thread->epoch || now < last)) {
+        return weft_writer_odd_stamp(thread, now);
     }
     thread->clock_behind = false;
     atomic_store_explicit(&thread->last, now, memory_order_relaxed);
-    return delta;
+    return (uint32_t)now;
 }
 
 WEFT_ALWAYS_INLINE void weft_writer_put(weft_thread *thread, uint64_t word) {
@@ -53,6 +55,12 @@ WEFT_ALWAYS_INLINE void weft_writer_put_pair(weft_thread *thread, uint64_t word,
     cursor[0] = word;
     cursor[1] = payload;
     weft_writer_publish(thread, cursor + 2);
+}
+
+// The most words that weft_writer_restate may write.
+WEFT_ALWAYS_INLINE size_t weft_writer_restating(const weft_thread *thread,
+                                                const weft_context *context) {
+    return WEFT_RESTATE_WORDS + weft_thread_depth_of(thread, context);
 }
 
 // Tells the collector what it has missed of the running context: its name, and changes to its

@@ -24,7 +24,7 @@ WEFT_OUT_OF_LINE void weft_zone_stack_(weft_zone zone) {
     if (!thread) {
         return;
     }
-    if (weft_context_has(thread->context, zone.id)) {
+    if (weft_thread_find_zone(thread, zone)) {
         write_stack_event(thread, stack_of_caller(thread, WEFT_RETURN_ADDRESS), 0,
                           WEFT_STACK_OF_ZONE);
     }

@@ -53,13 +53,14 @@ typedef enum weft_mark_kind {
     WEFT_MARK_FRAME_SET
 } weft_mark_kind;
 
-// The static record behind one mark. Weft fills in the last three fields and keeps no pointer to
-// it. The mark's channel is off while `*gate` equals `session`.
+// The static record behind one mark. Weft fills in the fields after `source` and keeps no pointer
+// to it. The mark's channel is off while `*gate` equals `session`.
 typedef struct weft_site_ {
     weft_source source;
     const uint32_t *gate;
     uint32_t session;
     uint32_t id;
+    uint64_t key, tag; // `session` and `id` again, in the form that recording needs
 } weft_site_;
 
 #ifdef __cplusplus

@@ -105,8 +105,11 @@ WEFT_UNUSED_ static const uint32_t weft_open_gate_ = 0;
 
 // Under MSVC's Edit and Continue, __LINE__ is a constant only once something is pasted to it.
 #define WEFT_LINE_ WEFT_JOIN_(__LINE__, u)
-#define WEFT_SITE_(channel, name, function, style) \
-    { {channel, name, __FILE__, function, WEFT_LINE_, style}, &weft_open_gate_, 0xffffffffu, 0 }
+#define WEFT_SITE_(channel, name, function, style)                                                \
+    {                                                                                             \
+        {channel, name, __FILE__, function, WEFT_LINE_, style}, &weft_open_gate_, 0xffffffffu, 0, \
+            0, 0                                                                                  \
+    }
 
 WEFT_INLINE_ bool weft_site_is_on_(const weft_site_ *site) {
     return WEFT_LOAD_(WEFT_LOAD_(&site->gate)) != WEFT_LOAD_(&site->session);

@@ -5,7 +5,7 @@
 # Usage: bench_compare.sh [ROUNDS [FRAMES]]
 set -u
 export LC_ALL=C
-rounds=${1:-20} frames=${2:-150}
+rounds=${1:-20} frames=${2:-300}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work"/{user,before,again,slowed}

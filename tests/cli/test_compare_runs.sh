@@ -4,12 +4,12 @@
 # shellcheck source=tests/cli/lib.sh
 source "$(dirname "$0")/lib.sh"
 
-# record FILE ZONE JQ: 60 frames of one zone, whose microseconds in frame $n the expression gives.
+# record FILE ZONE JQ [FRAMES]: 60 frames of one zone, whose microseconds in frame $n the expression gives.
 record() {
-    jq -n --arg name "$2" "def us(\$n): $3;"'
-        [foreach range(62) as $n (0; . + us($n); {$n, ts: (. - us($n))}) |
+    jq -n --arg name "$2" --argjson last $((${4:-60} + 1)) "def us(\$n): $3;"'
+        [foreach range($last + 1) as $n (0; . + us($n); {$n, ts: (. - us($n))}) |
          {ph: "i", pid: 1, tid: 1, name: "frame", ts},
-         if .n == 61 then empty else {ph: "X", pid: 1, tid: 1, cat: "game", $name, ts, dur: us(.n)} end]' \
+         if .n == $last then empty else {ph: "X", pid: 1, tid: 1, cat: "game", $name, ts, dur: us(.n)} end]' \
         >"$WORK/trace.json"
     "$WEFT" import "$WORK/trace.json" --frame-mark frame -o "$WORK/$1" >/dev/null ||
         bail_out "$1 is imported"
@@ -33,6 +33,7 @@ ends() {
 # shellcheck disable=SC2016 # the dollars are jq's
 {
     record replay.weft solve 'if $n < 30 then 2000 else 10000 end'
+    record shorter.weft solve 'if $n < 30 then 2000 else 10000 end' 40
     record doubled.weft solve 'if $n < 30 then 4000 else 20000 end'
     record other.weft paint 'if $n < 30 then 4000 else 20000 end'
     record noisy.weft solve '1000 + $n * $n * 7919 % 9000'
@@ -40,6 +41,8 @@ ends() {
 }
 check "a replay passes against itself" ends 0 passed '^Passed' replay.weft replay.weft
 check "and fails when twice as slow" ends 1 failed '^slower +game/solve .*\+100%' replay.weft doubled.weft
+check "frames with no partner cannot pass" \
+    ends 2 cannot_tell 'only 40 of the 60 frames after have a partner' shorter.weft replay.weft
 check "noise that could hide a slowdown cannot tell" \
     ends 2 cannot_tell '^cannot tell +game/solve' noisy.weft noisy_again.weft
 check "nor can two programs, though one is slower" \
@@ -53,7 +56,7 @@ for run in 1 2 3; do
     record "again/run $run.WEFT" solve $((10300 - 100 * run))
     record "slower/$run.Weft" solve $((13300 - 100 * run))
 done
-touch "$WORK"/{before/notes.txt,before/._1.weft,empty/weft,empty/run.weft.txt}
+touch "$WORK"/{before/notes.txt,before/2.unfinished.earlier-1.weft,before/._1.weft,empty/weft,empty/run.weft.txt}
 cp "$WORK/before/1.weft" "$WORK/damaged" && echo junk >"$WORK/damaged/2.weft"
 check "folders of runs pass" ends 0 passed '^180 frames before, 180 after, in 3 and 3 runs' before again/
 check "and fail" ends 1 failed '^slower +game/solve +10.1 ms +13.1 ms' before slower
@@ -96,6 +99,25 @@ check "nor can two of different names" \
 check "a level that was made heavier and reloaded is slower" \
     ends 1 failed '^slower +game/step +8.00 ms +12.0 ms' caverns.weft reloaded.weft
 check "a run with no sections is a baseline for any" ends 0 passed '^Passed' undivided.weft caverns.weft
+
+levels twice.weft caverns=2 menu=1 caverns=9
+levels once.weft caverns=6 menu=1
+levels as_at_first.weft caverns=2 menu=1
+check "visits to one level are compared in order" \
+    ends 1 failed '^slower +game/step +2.00 ms +6.00 ms' twice.weft once.weft
+check "and one that is missing cannot pass" \
+    ends 2 cannot_tell 'has fewer sections called "caverns"' twice.weft as_at_first.weft
+
+levels hung.weft caverns=8 hang
+levels muted.weft menu=1 off caverns=12
+check "a run that ends in a hang cannot pass" \
+    ends 2 cannot_tell 'frame 20 had not ended after more than 5 s' caverns.weft hung.weft
+check "nor can a zone whose channel was off" \
+    ends 2 cannot_tell 'in "caverns", game/step could not be compared, as its channel was off' tour.weft muted.weft
+check "which is no reason to fail its baseline's successor" \
+    gives '[.sections[].outcome]' '["passed","cannot_tell"]' compare "$WORK/muted.weft" "$WORK/tour.weft"
+check "explain refuses a frame of another section" refuses 'frame 5 is in the section "menu"' \
+    explain "$WORK/tour.weft" --frame 5 --section caverns
 
 head -c -40 "$WORK/tour.weft" >"$WORK/cut.weft"
 check "a capture that was cut cannot pass" ends 2 cannot_tell 'cut.weft, .* cut short' tour.weft cut.weft

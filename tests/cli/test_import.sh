@@ -101,6 +101,8 @@ check "so is its own child, 1 us later still" text_imports_as \
     '[["a",1,100000,10000],["b",1,90000,10000],["c",1,80000,80000]]'
 check "and a call of the same function" text_imports_as "$(slice a 0 100; slice a 10 91; slice b 20 5)" \
     '[["a",2,100000,95000],["b",1,5000,5000]]'
+import_text "$(slice frame 0 10; slice frame 10 10; slice frame 20 500)" --frame-mark frame
+check "the last slice that marks a frame ends it too" gives '[.frames, .frame_time.max_ns]' '[3,500000]' info "$OUT"
 check "a slice that begins 1 us before the last one ends follows it" text_imports_as \
     "$(slice frame 0 100; slice a 0 51; slice inner 40 11; slice b 50 50)" \
     '[["a",1,50000,40000],["b",1,50000,50000],["frame",1,100000,0],["inner",1,10000,10000]]'

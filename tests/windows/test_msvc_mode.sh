@@ -17,7 +17,9 @@ flags=(--target=x86_64-pc-windows-msvc -fms-compatibility-version=19.38 -std=c11
     # Wine's headers lack the first, and define the second although clang has it built in.
     -D_Scanf_format_string_impl_= -D_InterlockedCompareExchange128=wine_exchange_128)
 
+# The command, and the formats that only it uses, are not built for Windows.
 mapfile -t sources < <(find engine game modules -name '*.c' -not -name '*_posix.c' \
+    -not -regex '.*/formats/[^/]*' \
     -not -name '*_linux.c' -not -path '*/cli/*' -not -path '*/examples/*/*' \
     -not -path '*/node_modules/*')
 

@@ -7,5 +7,5 @@
 #include <assert.h>
 #define WEFT_ASSERT(condition) assert(condition)
 #else
-#define WEFT_ASSERT(condition) ((void)sizeof(!(condition)))
+#define WEFT_ASSERT(condition) ((void)(0 && (condition)))
 #endif

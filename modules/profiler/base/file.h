@@ -80,6 +80,8 @@ bool weft_file_read(const char *path, size_t max_size, weft_buffer *out);
 // Opens a regular file for reading, or returns NULL. The caller closes it.
 FILE *weft_file_open(const char *path, uint64_t *size);
 bool weft_file_exists(const char *path);
+// Whether both exist, and the first was written later.
+bool weft_file_is_newer(const char *path, const char *other);
 bool weft_file_remove(const char *path);
 
 // Creates the missing parents too.

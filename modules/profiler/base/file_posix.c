@@ -291,6 +291,15 @@ bool weft_file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
 
+bool weft_file_is_newer(const char *path, const char *other) {
+    struct stat a, b;
+    if (stat(path, &a) != 0 || stat(other, &b) != 0) {
+        return false;
+    }
+    return a.st_mtim.tv_sec != b.st_mtim.tv_sec ? a.st_mtim.tv_sec > b.st_mtim.tv_sec
+                                                : a.st_mtim.tv_nsec > b.st_mtim.tv_nsec;
+}
+
 bool weft_file_remove(const char *path) {
     return unlink(path) == 0 || fail_on("delete", path);
 }

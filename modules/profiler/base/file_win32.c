@@ -341,6 +341,19 @@ bool weft_file_exists(const char *path) {
     return attributes_of(path) != INVALID_FILE_ATTRIBUTES;
 }
 
+static bool read_attributes(const char *path, WIN32_FILE_ATTRIBUTE_DATA *out) {
+    wide_path wide;
+    return widen_path(path, &wide) && GetFileAttributesExW(wide.text, GetFileExInfoStandard, out);
+}
+
+bool weft_file_is_newer(const char *path, const char *other) {
+    WIN32_FILE_ATTRIBUTE_DATA a, b;
+    if (!read_attributes(path, &a) || !read_attributes(other, &b)) {
+        return false;
+    }
+    return CompareFileTime(&a.ftLastWriteTime, &b.ftLastWriteTime) > 0;
+}
+
 bool weft_file_remove(const char *path) {
     wide_path wide;
     return (widen_path(path, &wide) && DeleteFileW(wide.text)) || fail_on("delete", path);

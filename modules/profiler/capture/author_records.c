@@ -5,15 +5,21 @@
 
 #include <math.h>
 
+// Those whose frames are all missing are written too, so that a gate knows what it has not seen.
 void weft_put_section_of(weft_buffer *out, weft_author_progress *progress, weft_history *history,
                          uint64_t frame) {
-    const weft_section_info section = weft_sections_at(&history->sections, frame);
-    if (section.first_frame != progress->section.first_frame ||
-        section.site != progress->section.site) {
-        progress->section = section;
-        weft_put_number(out, section.first_frame);
-        weft_put_number(out, section.site);
-    }
+    weft_section_info section;
+    uint64_t next = WEFT_MIN(WEFT_MAX(progress->section.first_frame, progress->first_frame), frame);
+    do {
+        section = weft_sections_at(&history->sections, next);
+        if (section.first_frame != progress->section.first_frame ||
+            section.site != progress->section.site) {
+            progress->section = section;
+            weft_put_number(out, section.first_frame);
+            weft_put_number(out, section.site);
+        }
+        next = section.end_frame;
+    } while (next <= frame);
 }
 
 static uint32_t take_known_site(weft_cursor *in, const weft_capture *capture) {

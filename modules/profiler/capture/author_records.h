@@ -7,6 +7,7 @@
 
 // How much of them a file has. A zeroed one has none.
 typedef struct weft_author_progress {
+    uint64_t first_frame;       // that was asked for
     weft_section_info section;  // the latest
     weft_channel_switch change; // the latest
     uint64_t budget_changes;

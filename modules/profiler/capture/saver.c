@@ -13,7 +13,9 @@ bool weft_capture_check_name(const char *path) {
                 path, exported[i]);
         }
     }
-    return true;
+    return !weft_path_ends_in(path, ".lua") ||
+           weft_fail("cannot write %s: that is the name of a script, a preset or a budget file",
+                     path);
 }
 
 weft_saver *weft_saver_create(weft_history *history, const char *path, uint64_t first_frame,
@@ -42,6 +44,7 @@ weft_saver *weft_saver_create_as(weft_history *history, const char *path, weft_f
         weft_saver_destroy(saver);
         return NULL;
     }
+    saver->writer.progress.first_frame = first_frame;
     return saver;
 }
 

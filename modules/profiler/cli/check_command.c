@@ -1,9 +1,11 @@
 // weft check: a capture against its budgets.
 #include "base/error.h"
+#include "base/privacy.h"
 #include "cli/figures.h"
 #include "cli/junit.h"
 #include "cli/terminal.h"
 #include "reports/gate_report.h"
+#include "saving/whole_run.h"
 #include "script/budget_file.h"
 
 typedef struct checking {
@@ -28,7 +30,13 @@ static bool print_check(checking *self) {
 static bool write_junit_file(checking *self, const char *path) {
     const char *budgets = self->arguments->given[OPTION_BUDGETS];
     weft_buffer xml = {.memory = &self->memory};
-    junit_write(&xml, budgets ? budgets : self->input.path, self->input.path, &self->gate);
+    char names[2][WEFT_PATH_SIZE];
+    weft_home_find();
+    for (int i = 0; i < 2; i++) {
+        weft_text_copy(names[i], sizeof names[i], budgets && !i ? budgets : self->input.path);
+        weft_privacy_hide(names[i], WEFT_SECRET_CERTAIN);
+    }
+    junit_write(&xml, names[0], names[1], &self->gate);
     const bool written = xml.failed ? weft_fail("cannot write %s: out of memory", path)
                                     : weft_file_write(path, xml.bytes.items, xml.bytes.count);
     weft_buffer_release(&xml);
@@ -50,10 +58,13 @@ static void blame_what_was_not_seen(checking *self) {
     while (row->verdict == WEFT_GATE_OK) {
         row++;
     }
-    weft_fail("%s:%d: the budget for %s %s in %s", budgets ? budgets : "its budget file",
-              row->limit.line, row->limit.name,
+    if (budgets) {
+        weft_buffer_printf(&why, "%s:%d: ", budgets, row->limit.line);
+    }
+    weft_fail("%sthe budget for %s %s in %s", weft_buffer_text(&why), row->limit.name,
               row->verdict == WEFT_GATE_NO_MATCH ? "matches nothing" : "had its channel off",
               self->input.path);
+    weft_buffer_release(&why);
 }
 
 static bool check_capture(checking *self) {
@@ -106,7 +117,7 @@ static weft_outcome run_gate(checking *self) {
     if (!read_budgets(self)) {
         return WEFT_CANNOT_TELL;
     }
-    if (!input_is_latest_run(self->arguments->files[0])) {
+    if (!weft_whole_run_is_latest(self->arguments->files[0])) {
         return WEFT_CANNOT_TELL;
     }
     if (!input_open(&self->input, self->arguments, self->arguments->files[0])) {

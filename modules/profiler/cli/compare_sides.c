@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/sort.h"
 #include "cli/files.h"
+#include "saving/whole_run.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -11,7 +12,7 @@
 
 static bool read_run(weft_run_profile *run, weft_memory *memory, const arguments *arguments,
                      input *input) {
-    if (arguments->given[OPTION_CHECK] && !input_is_latest_run(input->path)) {
+    if (arguments->given[OPTION_CHECK] && !weft_whole_run_is_latest(input->path)) {
         return false;
     }
     if (!input_open(input, arguments, input->path)) {
@@ -43,8 +44,9 @@ typedef struct run_listing {
 } run_listing;
 
 // Hidden files are left out, as a shell does: macOS puts a "._NAME" beside each file it copies.
+// So are the files that a stream moved out of its way, which may be of any build.
 static bool is_capture_name(const char *name) {
-    return name[0] != '.' && weft_path_ends_in(name, ".weft");
+    return name[0] != '.' && !strstr(name, ".earlier-") && weft_path_ends_in(name, ".weft");
 }
 
 static void list_run(void *context, const char *name) {

@@ -32,6 +32,12 @@ static bool pin_frame_to_explain(const input *input, const arguments *arguments,
         return weft_fail("%s has no frames", input->path);
     }
     if (arguments->given[OPTION_FRAME]) {
+        const char *section =
+            weft_sections_at(&recording->history->sections, arguments->frame).name;
+        if (input->section && strcmp(section, input->section) != 0) {
+            return weft_fail("frame %" PRIu64 " is in the section \"%s\", and not in \"%s\"",
+                             arguments->frame, section, input->section);
+        }
         return pin_frame_asked_for(input, arguments->frame, snapshot, index);
     }
     uint64_t frame = recording->named_frame;

@@ -67,28 +67,6 @@ static bool check_choice(const input *input, const char *frames) {
     return input_next_part(input, &(weft_part){0}) || refuse_section(input);
 }
 
-static bool was_changed_after(const struct stat *a, const struct stat *b) {
-    return a->st_mtim.tv_sec != b->st_mtim.tv_sec ? a->st_mtim.tv_sec > b->st_mtim.tv_sec
-                                                  : a->st_mtim.tv_nsec > b->st_mtim.tv_nsec;
-}
-
-// A run with --capture that crashed leaves the file of the run before it.
-static bool is_from_earlier_run(const char *path, char unfinished[WEFT_PATH_SIZE]) {
-    char real[WEFT_PATH_SIZE];
-    struct stat finished_status, unfinished_status;
-    const bool is_link = readlink(path, real, 1) > 0 && realpath(path, real);
-    weft_path_tag(unfinished, is_link ? real : path, WEFT_UNFINISHED_TAG);
-    return stat(path, &finished_status) == 0 && stat(unfinished, &unfinished_status) == 0 &&
-           was_changed_after(&unfinished_status, &finished_status);
-}
-
-bool input_is_latest_run(const char *path) {
-    char unfinished[WEFT_PATH_SIZE];
-    return !is_from_earlier_run(path, unfinished) ||
-           weft_fail("%s is from an earlier run; a later one has not finished, and is in %s", path,
-                     unfinished);
-}
-
 bool input_open(input *input, const arguments *arguments, const char *path) {
     input->path = path;
     input->capture =
@@ -99,7 +77,7 @@ bool input_open(input *input, const arguments *arguments, const char *path) {
         return false;
     }
     input->capture->hold = weft_file_hold_take(path);
-    if (!input_is_latest_run(path)) {
+    if (!weft_whole_run_is_latest(path)) {
         terminal_say("warning: %s", weft_last_error());
     }
     input->memory = &input->capture->memory;

@@ -15,8 +15,6 @@ typedef struct input {
     const char *section; // that --section asks for, or NULL
 } input;
 
-// Fails for a file that a later run with --capture did not get to replace. No gate may pass on it.
-bool input_is_latest_run(const char *path);
 // `input` starts zeroed. Close it even if this fails.
 bool input_open(input *input, const arguments *arguments, const char *path);
 void input_close(input *input);

@@ -253,7 +253,35 @@ static int compare_actions(const void *a, const void *b, void *context) {
     return WEFT_ORDER(((const trace_action *)a)->time, ((const trace_action *)b)->time);
 }
 
+// No later mark ends the last frame. A slice may mark only a frame's start, so its own end is taken
+// for the frame's only if it is as long as the frame before, and so might be a slow one.
+static bool end_last_marked_frame(trace *trace) {
+    trace_frame_end last = {0};
+    int64_t previous = 0;
+    for (size_t i = 0; i < trace->frame_ends.count; i++) {
+        const trace_frame_end *end = &trace->frame_ends.items[i];
+        previous =
+            end->time == last.time ? previous : WEFT_MAX(previous, WEFT_MIN(end->time, last.time));
+        last = end->time >= last.time ? *end : last;
+    }
+    for (size_t i = 0; i < trace->slices.count; i++) {
+        const trace_slice *slice = &trace->slices.items[i];
+        if (slice->begin == last.time && slice->end != TRACE_NEVER &&
+            slice->end - slice->begin >= last.time - previous &&
+            strcmp(weft_catalog_name(&trace->capture->catalog, slice->site),
+                   trace->options.frame_mark) == 0) {
+            last.time = slice->end;
+            return weft_array_append(trace->memory, &trace->frame_ends, last) ||
+                   trace_lacks_memory(trace);
+        }
+    }
+    return true;
+}
+
 static bool place_frames(trace *trace) {
+    if (trace->options.frame_mark && !end_last_marked_frame(trace)) {
+        return false;
+    }
     for (size_t i = 0; i < trace->frame_ends.count; i++) {
         if (!add_action(trace, trace->frame_ends.items[i].time, ACTION_END_FRAME, 0, i)) {
             return false;

@@ -2,6 +2,7 @@
 #include "query/budgets.h"
 
 #include "base/error.h"
+#include "base/privacy.h"
 
 #include <math.h>
 
@@ -47,6 +48,7 @@ bool weft_limits_add(weft_limit_list *list, weft_memory *memory, const weft_budg
                                                                   : round(budget->limit * 1e6),
                         .percentile = budget->percentile > 0 ? budget->percentile : 100};
     weft_text_copy(limit.name, sizeof limit.name, name);
+    weft_privacy_hide(limit.name, WEFT_SECRET_CERTAIN); // as the names that it must match are
     return weft_array_append(memory, list, limit) ||
            weft_fail("cannot store the budgets: out of memory");
 }

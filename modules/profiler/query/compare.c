@@ -6,31 +6,33 @@
 
 #include <math.h>
 
-// The chance that one measure flags any row at all, either way, when nothing has changed.
-static const double false_alarm_chance = 0.02;
+// The chance that one measure flags any row at all, either way, when nothing has changed. With few
+// runs the noise is partly a guess, so less is risked.
+static const double false_alarm_chance = 0.04, guessed_alarm_chance = 0.02;
 // The bounds that "same" rests on are each wrong with half of this chance.
 static const double bound_chance = 0.1;
 // A smaller change in a frame's worth is never flagged: the clock's own cost varies as much.
 static const double least_change_ns = 1000;
-// Rows that take this share of the frame are few and matter most, so they get half of the chance.
-static const double large_share = 0.1;
 
-enum { MOST_DEGREES = 60 };
-typedef enum test_level { SMALL_ROW, LARGE_ROW, BOUND, TEST_LEVELS } test_level;
+// A test's level is its chance of a false alarm, as the number of times that the whole chance was
+// divided by the root of 2. The last level is that of the bounds.
+typedef unsigned test_level;
+enum { MOST_DEGREES = 30, BOUND = 48 };
 
 typedef struct row_judge {
     const weft_course *course;
     weft_unrest unrest;
-    double least_share;
-    double chances[TEST_LEVELS];
-    double critical[TEST_LEVELS][MOST_DEGREES + 1]; // 0 until needed
+    double least_share, chance;
+    double zone_count, all_self_ns, all_ns;      // of the first run after
+    float critical[BOUND + 1][MOST_DEGREES + 1]; // 0 until needed
 } row_judge;
 
 static double critical_of(row_judge *judge, test_level level, unsigned degrees) {
     degrees = WEFT_MIN(degrees, MOST_DEGREES);
-    double *critical = &judge->critical[level][degrees];
+    float *critical = &judge->critical[level][degrees];
     if (*critical == 0) {
-        *critical = weft_student_critical(degrees, judge->chances[level]);
+        const double chance = level == BOUND ? bound_chance : judge->chance / exp2(level / 2.0);
+        *critical = (float)weft_student_critical(degrees, chance);
     }
     return *critical;
 }
@@ -49,9 +51,19 @@ static double change_in(const weft_evidence *evidence) {
 }
 
 // The machine's drift can explain only a change in its own direction.
+static double drift_towards(const weft_evidence *evidence, double drift) {
+    return drift * change_in(evidence) > 0 ? fabs(drift) : 0;
+}
+
 static double noise_in(row_judge *judge, const weft_evidence *evidence, test_level level) {
-    const bool drifted = evidence->drift * change_in(evidence) > 0;
-    return margin_of(judge, evidence, level) + (drifted ? fabs(evidence->drift) : 0);
+    const double noise =
+        margin_of(judge, evidence, level) + drift_towards(evidence, evidence->drift);
+    if (!evidence->paced_degrees) {
+        return noise;
+    }
+    const double margin =
+        critical_of(judge, level, evidence->paced_degrees) * evidence->paced_error;
+    return WEFT_MIN(noise, margin + drift_towards(evidence, evidence->paced_drift));
 }
 
 // The largest change that the evidence leaves possible, up for a `sign` of 1 and down for -1.
@@ -71,9 +83,24 @@ static weft_shift shift_in(row_judge *judge, const weft_evidence *evidence, test
     return reach <= least ? WEFT_SHIFT_SAME : WEFT_SHIFT_UNDECIDED;
 }
 
-static test_level level_of_row(const weft_profile *owner, const weft_profile_row *row) {
-    const double frame_ns = owner->rows.items[WEFT_PROFILE_FRAME_ROW].total_ns;
-    return row->total_ns >= large_share * frame_ns ? LARGE_ROW : SMALL_ROW;
+static double self_time_of_row(const weft_profile *owner, const weft_profile_row *row) {
+    double self_ns = 0;
+    for (size_t bin = 0; bin < owner->bin_count; bin++) {
+        self_ns += (double)row->bins[bin].self_ns;
+    }
+    return self_ns;
+}
+
+// The chance is shared out by how much each row matters, and mostly by self time: that is where a
+// slowdown has its source.
+static test_level level_of_row(const row_judge *judge, const weft_profile *owner,
+                               const weft_profile_row *row) {
+    double share = 0.1;
+    if (row - owner->rows.items >= WEFT_PROFILE_FIRST_ZONE) {
+        share = 0.6 * self_time_of_row(owner, row) / judge->all_self_ns +
+                0.15 * row->total_ns / judge->all_ns + 0.05 / judge->zone_count;
+    }
+    return (test_level)WEFT_MAX(0, WEFT_MIN(round(-2 * log2(share)), BOUND - 1));
 }
 
 static bool is_flagged(weft_shift shift) {
@@ -94,7 +121,7 @@ static void consult_best_frames(row_judge *judge, const weft_profile *owner,
         every_best.levels[1] > mean.levels[1] * 1.001) {
         return; // it does not run in every frame
     }
-    const test_level level = level_of_row(owner, row);
+    const test_level level = level_of_row(judge, owner, row);
     const double least = WEFT_MAX(least_change_ns, judge->least_share * delta->ns[0]);
     const double sign = change_in(&best) > 0 ? 1 : -1;
     const weft_shift shift = shift_in(judge, &best, level, least_change_ns);
@@ -133,6 +160,15 @@ static bool has_enough_frames(const weft_course *course, bool gpu) {
     return true;
 }
 
+static bool was_switched_off(const weft_course *course, const char *channel) {
+    for (size_t i = 0; i < course->runs.count; i++) {
+        if (weft_profile_lacks_channel(course->runs.items[i].profile, channel)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static weft_delta delta_of_row(row_judge *judge, const weft_profile *owner,
                                const weft_profile_row *row) {
     const weft_course *course = judge->course;
@@ -155,6 +191,10 @@ static weft_delta delta_of_row(row_judge *judge, const weft_profile *owner,
                         .ns = {time.levels[0], time.levels[1]},
                         .self_ns = {self.levels[0], self.levels[1]},
                         .calls = {calls.levels[0], calls.levels[1]}};
+    delta.switched_off = delta.zone && was_switched_off(course, delta.channel);
+    if (delta.switched_off) {
+        return delta;
+    }
     const bool ran[] = {delta.ns[0] + delta.calls[0] > 0, delta.ns[1] + delta.calls[1] > 0};
     if (delta.zone && ran[0] != ran[1]) {
         delta.shift = ran[1] ? WEFT_SHIFT_NEW : WEFT_SHIFT_VANISHED;
@@ -163,7 +203,7 @@ static weft_delta delta_of_row(row_judge *judge, const weft_profile *owner,
     if (row->idle || (delta.zone && !ran[0]) || !has_enough_frames(course, row->gpu)) {
         return delta;
     }
-    const test_level level = level_of_row(owner, row);
+    const test_level level = level_of_row(judge, owner, row);
     delta.shift = shift_in(judge, &time, level, least_change_ns);
     delta.noise_ns = noise_in(judge, &time, level);
     // A side that looks faster only by chance earns no credit for it.
@@ -213,15 +253,16 @@ static bool judge_zones(row_judge *judge, weft_comparison *out, weft_memory *mem
     return true;
 }
 
-static void share_out_chances(row_judge *judge, const weft_profile *profile) {
-    size_t counts[TEST_LEVELS] = {0};
-    for (size_t i = 0; i < profile->rows.count; i++) {
-        counts[level_of_row(profile, &profile->rows.items[i])]++;
+static void weigh_zones(row_judge *judge, const weft_profile *profile) {
+    judge->zone_count = judge->all_self_ns = judge->all_ns = 1;
+    for (size_t i = WEFT_PROFILE_FIRST_ZONE; i < profile->rows.count; i++) {
+        const weft_profile_row *row = &profile->rows.items[i];
+        if (!row->idle) {
+            judge->zone_count++;
+            judge->all_self_ns += self_time_of_row(profile, row);
+            judge->all_ns += row->total_ns;
+        }
     }
-    for (int level = SMALL_ROW; level <= LARGE_ROW; level++) {
-        judge->chances[level] = false_alarm_chance / 2 / (double)WEFT_MAX(counts[level], 1);
-    }
-    judge->chances[BOUND] = bound_chance;
 }
 
 static void count_frames(weft_comparison *out) {
@@ -252,7 +293,9 @@ static bool judge_runs(weft_comparison *out, weft_memory *memory, weft_runs befo
     if (!weft_unrest_measure(&judge.unrest, memory, &out->course)) {
         return false;
     }
-    share_out_chances(&judge, after.items);
+    const bool is_guessed = out->course.runs.count < WEFT_FEWEST_TELLING_RUNS;
+    judge.chance = is_guessed ? guessed_alarm_chance : false_alarm_chance;
+    weigh_zones(&judge, after.items);
     count_frames(out);
     out->frame =
         delta_of_row(&judge, after.items, &after.items->rows.items[WEFT_PROFILE_FRAME_ROW]);

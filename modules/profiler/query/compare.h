@@ -16,7 +16,7 @@ typedef enum weft_shift {
     WEFT_SHIFT_VANISHED,
     WEFT_SHIFT_UNDECIDED, // the noise could hide a change worth flagging
     WEFT_SHIFT_SAME,
-    WEFT_SHIFT_UNJUDGED, // an idle zone, or too few frames
+    WEFT_SHIFT_UNJUDGED, // an idle zone, one that was switched off, or too few frames
     WEFT_SHIFTS
 } weft_shift;
 
@@ -26,6 +26,7 @@ typedef struct weft_delta {
     uint32_t site; // in the first run after; 0 if it is not there
     bool zone;     // not the frame or the GPU as a whole
     bool gpu, idle;
+    bool switched_off; // its channel was, in some frame of some run
     weft_shift shift;
     weft_shift calls_shift; // slower stands for more calls, and faster for fewer
     weft_reading decided_by;

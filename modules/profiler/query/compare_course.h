@@ -16,6 +16,7 @@ typedef struct weft_runs {
 typedef struct weft_batched_run {
     const weft_profile *profile;
     int64_t offset; // added to one of its bins' numbers, gives that of the first run's like bin
+    double pace;    // the logarithm of how much slower than usual its zones are, on average
     uint8_t batch_of_bin[2][WEFT_PROFILE_BINS]; // plus 1; 0 for a bin that is left out
     size_t batches[2], frames[2], batch_frames[2][WEFT_BATCHES];
 } weft_batched_run;

@@ -53,27 +53,121 @@ static merged_runs merge_side_runs(const weft_course *course, const weft_profile
     return merged;
 }
 
+// Times the deviation of one run as a share of its level, it gives the error of the difference.
+static double scale_of_error(const weft_course *course, const double levels[2]) {
+    return hypot(levels[0] / sqrt((double)course->counts[0]),
+                 levels[1] / sqrt((double)course->counts[1]));
+}
+
+// One row's reading, for taking from each run in turn.
+typedef struct run_reader {
+    const weft_course *course;
+    const weft_profile *owner;
+    const weft_profile_row *row;
+    weft_reading reading;
+    const merged_runs *merged;
+} run_reader;
+
+// Other programs disturb a run in spells, so its best frames are read where it was quietest: in the
+// quarter of its batches that lie lowest against the course of all the runs.
+static double level_of_run(const run_reader *reader, const weft_batched_run *run) {
+    const weft_series *sides = reader->merged->sides;
+    weft_series series = weft_course_series(run, reader->owner, reader->row, reader->reading);
+    if (reader->reading != WEFT_READING_BEST || !reader->merged->trims) {
+        return weft_series_level(&series, reader->merged->trims);
+    }
+    double usual = 0;
+    for (size_t batch = 0; batch < series.count; batch++) {
+        const double course = (sides[0].values[batch] + sides[1].values[batch]) / 2;
+        series.values[batch] /= course;
+        usual += course / (double)series.count;
+    }
+    return usual * weft_series_lowest_quarter(&series);
+}
+
 // Runs that were taken in turns share the machine's slow changes, which then cancel in the ratio of
 // each run after to the one before it. Returns the deviation of one run that those ratios imply.
-static double deviation_in_turns(const weft_course *course, const weft_profile *owner,
-                                 const weft_profile_row *row, weft_reading reading, bool trims) {
-    const double count = (double)course->counts[0];
+static double deviation_in_turns(const run_reader *reader) {
+    const size_t count = reader->course->counts[0];
     double sum = 0, squares = 0;
-    for (size_t i = 0; i < course->counts[0]; i++) {
-        double levels[2];
-        for (int side = 0; side < 2; side++) {
-            const weft_series series =
-                weft_course_series(&weft_course_side(course, side)[i], owner, row, reading);
-            levels[side] = weft_series_level(&series, trims);
-        }
-        if (levels[0] <= 0 || levels[1] <= 0) {
+    for (size_t i = 0; i < count; i++) {
+        const double before = level_of_run(reader, &weft_course_side(reader->course, 0)[i]);
+        const double after = level_of_run(reader, &weft_course_side(reader->course, 1)[i]);
+        if (before <= 0 || after <= 0) {
             return INFINITY;
         }
-        const double change = log(levels[1] / levels[0]);
+        const double change = log(after / before);
         sum += change;
         squares += change * change;
     }
-    return sqrt(WEFT_MAX(squares - sum * sum / count, 0) / (count - 1) / 2);
+    return sqrt(WEFT_MAX(squares - sum * sum / (double)count, 0) / (double)(count - 1) / 2);
+}
+
+// How the runs lie about the means of their sides. A level counts as a share of its side's mean.
+typedef struct run_moments {
+    double levels[2], paces[2];                   // the means
+    double level_squares, pace_squares, products; // sums over all the runs
+} run_moments;
+
+static run_moments moments_of_runs(const run_reader *reader) {
+    run_moments moments = {0};
+    for (int side = 0; side < 2; side++) {
+        const double count = (double)reader->course->counts[side];
+        double level = 0, pace = 0, level_squares = 0, pace_squares = 0, products = 0;
+        for (size_t i = 0; i < reader->course->counts[side]; i++) {
+            const weft_batched_run *run = &weft_course_side(reader->course, side)[i];
+            const double own = level_of_run(reader, run);
+            level += own / count;
+            pace += run->pace / count;
+            level_squares += own * own;
+            pace_squares += run->pace * run->pace;
+            products += own * run->pace;
+        }
+        moments.levels[side] = level;
+        moments.paces[side] = pace;
+        if (level > 0) {
+            moments.level_squares += WEFT_MAX(level_squares / (level * level) - count, 0);
+            moments.pace_squares += WEFT_MAX(pace_squares - count * pace * pace, 0);
+            moments.products += products / level - count * pace;
+        }
+    }
+    return moments;
+}
+
+// A row that is slower in just those runs in which all the zones are says so about the machine. A
+// line is fitted through that, and only what is left over counts as noise.
+static void allow_for_pace(weft_evidence *evidence, const weft_course *course,
+                           const run_moments *moments, double scale) {
+    if (moments->pace_squares < 1e-9) {
+        return;
+    }
+    const double slope = moments->products / moments->pace_squares;
+    const double left = WEFT_MAX(moments->level_squares - slope * moments->products, 0);
+    const double shift = moments->paces[1] - moments->paces[0];
+    const double reach = shift * moments->levels[0] / sqrt(moments->pace_squares);
+    evidence->paced_degrees = (unsigned)course->runs.count - 3;
+    evidence->paced_error = sqrt(left / evidence->paced_degrees) * hypot(scale, reach);
+    evidence->paced_drift = moments->levels[0] * expm1(WEFT_MIN(slope * shift, 20));
+}
+
+static weft_evidence evidence_of_runs(const run_reader *reader) {
+    const weft_course *course = reader->course;
+    const run_moments moments = moments_of_runs(reader);
+    const unsigned degrees = (unsigned)course->runs.count - 2;
+    const double deviation = sqrt(moments.level_squares / degrees);
+    const double scale = scale_of_error(course, moments.levels);
+    weft_evidence evidence = {.levels = {moments.levels[0], moments.levels[1]},
+                              .error = deviation * scale,
+                              .degrees = degrees,
+                              .run_spread = deviation * moments.levels[0]};
+    if (course->counts[0] == course->counts[1]) {
+        evidence.turn_error = deviation_in_turns(reader) * scale;
+        evidence.turn_degrees = isfinite(evidence.turn_error) ? (unsigned)course->counts[0] - 1 : 0;
+    }
+    if (reader->reading == WEFT_READING_BEST) {
+        allow_for_pace(&evidence, course, &moments, scale);
+    }
+    return evidence;
 }
 
 static weft_estimate estimate_from_batches(const weft_course *course, const merged_runs *merged) {
@@ -96,21 +190,8 @@ weft_evidence weft_evidence_gather(const weft_course *course, const weft_unrest 
                                    const weft_profile *owner, const weft_profile_row *row,
                                    weft_reading reading, bool trims) {
     const merged_runs merged = merge_side_runs(course, owner, row, reading, trims);
-    const double run_deviation = sqrt(merged.relative_variance);
-    const double scale = hypot(merged.levels[0] / sqrt((double)course->counts[0]),
-                               merged.levels[1] / sqrt((double)course->counts[1]));
     if (course->runs.count >= WEFT_FEWEST_TELLING_RUNS) {
-        weft_evidence evidence = {.levels = {merged.levels[0], merged.levels[1]},
-                                  .error = run_deviation * scale,
-                                  .degrees = (unsigned)(course->runs.count - 2),
-                                  .run_spread = run_deviation * merged.levels[0]};
-        if (course->counts[0] == course->counts[1]) {
-            evidence.turn_error =
-                deviation_in_turns(course, owner, row, reading, merged.trims) * scale;
-            evidence.turn_degrees =
-                isfinite(evidence.turn_error) ? (unsigned)course->counts[0] - 1 : 0;
-        }
-        return evidence;
+        return evidence_of_runs(&(run_reader){course, owner, row, reading, &merged});
     }
     const weft_estimate estimate = estimate_from_batches(course, &merged);
     weft_evidence evidence = {.levels = {estimate.levels[0], estimate.levels[1]},
@@ -126,12 +207,19 @@ weft_evidence weft_evidence_gather(const weft_course *course, const weft_unrest 
         evidence.error = hypot(estimate.error, allowance * level);
         evidence.drift = unrest->drift * estimate.levels[0];
     }
-    evidence.error = WEFT_MAX(evidence.error, run_deviation * scale);
+    const double between_runs =
+        sqrt(merged.relative_variance) * scale_of_error(course, merged.levels);
+    evidence.error = WEFT_MAX(evidence.error, between_runs);
     return evidence;
 }
 
 // What each zone says, in columns of `capacity` values, with one more column for sorting.
 enum { CHANGES, ERRORS, SCATTERS, PERSISTENCES, SCRATCH, WITNESS_COLUMNS };
+
+static bool is_witness(const weft_profile_row *row, const merged_runs *merged) {
+    return !row->idle && merged->trims &&
+           WEFT_MIN(merged->levels[0], merged->levels[1]) >= LEAST_WITNESS_NS;
+}
 
 // Self times are used, so that one slow zone does not speak again through each of its callers.
 static size_t hear_witnesses(const weft_course *course, double *columns[WITNESS_COLUMNS]) {
@@ -140,8 +228,7 @@ static size_t hear_witnesses(const weft_course *course, double *columns[WITNESS_
     for (size_t i = WEFT_PROFILE_FIRST_ZONE; i < first->rows.count; i++) {
         const weft_profile_row *row = &first->rows.items[i];
         const merged_runs merged = merge_side_runs(course, first, row, WEFT_READING_SELF, true);
-        if (row->idle || !merged.trims ||
-            WEFT_MIN(merged.levels[0], merged.levels[1]) < LEAST_WITNESS_NS) {
+        if (!is_witness(row, &merged)) {
             continue;
         }
         const weft_estimate estimate = estimate_from_batches(course, &merged);
@@ -178,9 +265,32 @@ static weft_unrest unrest_of_witnesses(double *columns[WITNESS_COLUMNS], size_t 
     return unrest;
 }
 
-bool weft_unrest_measure(weft_unrest *out, weft_memory *memory, const weft_course *course) {
+static void measure_paces(weft_course *course) {
+    const weft_profile *first = course->runs.items[0].profile;
+    size_t count = 0;
+    for (size_t i = WEFT_PROFILE_FIRST_ZONE; i < first->rows.count; i++) {
+        const weft_profile_row *row = &first->rows.items[i];
+        const merged_runs merged = merge_side_runs(course, first, row, WEFT_READING_SELF, true);
+        if (row->gpu || !is_witness(row, &merged)) {
+            continue;
+        }
+        const run_reader reader = {course, first, row, WEFT_READING_SELF, &merged};
+        for (size_t at = 0; at < course->runs.count; at++) {
+            weft_batched_run *run = &course->runs.items[at];
+            run->pace += log(level_of_run(&reader, run) / merged.levels[0]);
+        }
+        count++;
+    }
+    for (size_t at = 0; at < course->runs.count; at++) {
+        weft_batched_run *run = &course->runs.items[at];
+        run->pace = count < FEWEST_WITNESSES ? 0 : run->pace / (double)count;
+    }
+}
+
+bool weft_unrest_measure(weft_unrest *out, weft_memory *memory, weft_course *course) {
     *out = (weft_unrest){0};
     if (course->runs.count >= WEFT_FEWEST_TELLING_RUNS) {
+        measure_paces(course);
         return true;
     }
     const size_t capacity = course->runs.items[0].profile->rows.count;

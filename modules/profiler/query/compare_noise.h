@@ -21,12 +21,15 @@ typedef struct weft_evidence {
     // A second measure of the error, from runs taken in turns. No degrees means that there is none.
     double turn_error;
     unsigned turn_degrees;
+    // A third, of what the runs' paces leave unexplained, and the difference that they do explain.
+    double paced_error, paced_drift;
+    unsigned paced_degrees;
     double drift;      // how much of the difference may be the machine's, besides the error
     double run_spread; // the deviation between runs of one side; 0 with too few runs
 } weft_evidence;
 
-// False if there is no memory.
-bool weft_unrest_measure(weft_unrest *out, weft_memory *memory, const weft_course *course);
+// With enough runs, it sets the pace of each instead. False if there is no memory.
+bool weft_unrest_measure(weft_unrest *out, weft_memory *memory, weft_course *course);
 
 // Of the rows that have the name of `owner`'s `row`. With `trims`, rare spikes are left out.
 weft_evidence weft_evidence_gather(const weft_course *course, const weft_unrest *unrest,

@@ -10,7 +10,7 @@ enum { MOST_NAMED_ROWS = 3, LONGEST_REASON = 4600 };
 static const double tolerated_deviations = 3.5;
 static const double most_tolerated_share = 1.0 / 3;
 // Pairing leaves out the frames that have no partner, but a pass must have seen this much.
-static const double least_compared_share = 1.0 / 3;
+static const double least_compared_share = 0.9;
 
 void weft_comparison_add_reason(weft_comparison *comparison, const char *format, ...) {
     char text[LONGEST_REASON];
@@ -140,7 +140,9 @@ static void name_undecided_rows(weft_comparison *comparison, double least_percen
 
 static void check_compared_frames(weft_comparison *comparison) {
     if (comparison->frame.shift == WEFT_SHIFT_UNJUDGED) {
-        weft_comparison_add_reason(comparison, "each run needs %d frames to compare",
+        weft_comparison_add_reason(comparison,
+                                   "each run needs %d frames to compare; leave out a shorter "
+                                   "section by choosing the others",
                                    WEFT_FEWEST_COMPARED_FRAMES);
         return;
     }
@@ -148,8 +150,21 @@ static void check_compared_frames(weft_comparison *comparison) {
         const size_t compared = comparison->compared_frames[side], all = comparison->frames[side];
         if ((double)compared < least_compared_share * (double)all) {
             weft_comparison_add_reason(comparison,
-                                       "only %zu of the %zu frames %s have a partner in every run",
+                                       "only %zu of the %zu frames %s have a partner in every run; "
+                                       "choose the frames that they share",
                                        compared, all, side ? "after" : "before");
+        }
+    }
+}
+
+static void name_channel_that_was_off(weft_comparison *comparison) {
+    for (size_t i = 0; i < comparison->zones.count; i++) {
+        const weft_delta *delta = &comparison->zones.items[i];
+        if (delta->switched_off && !delta->idle) {
+            weft_comparison_add_reason(
+                comparison, "%s could not be compared, as its channel was off in some frames",
+                weft_delta_title_of(delta).text);
+            return;
         }
     }
 }
@@ -161,5 +176,6 @@ void weft_comparison_conclude(weft_comparison *comparison, double least_percent)
     }
     name_slower_rows(comparison);
     name_undecided_rows(comparison, least_percent, !comparison->reasons.bytes.count);
+    name_channel_that_was_off(comparison);
     check_compared_frames(comparison);
 }

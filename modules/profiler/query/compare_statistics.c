@@ -90,6 +90,12 @@ double weft_series_level(const weft_series *series, bool trims) {
     return mean_of_kept(series, &kept);
 }
 
+double weft_series_lowest_quarter(const weft_series *series) {
+    kept_batches kept = trim_batches(series->values, series->count, false);
+    kept.count = (kept.count + 3) / 4;
+    return mean_of_kept(series, &kept);
+}
+
 // How a row of deviations spreads about its mean.
 typedef struct batch_spread {
     double squares, neighbours; // sums of each one times itself, and times the next

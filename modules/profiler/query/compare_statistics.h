@@ -24,6 +24,7 @@ typedef struct weft_estimate {
 
 // With `trims`, the highest and the lowest tenth of the batches are left out.
 double weft_series_level(const weft_series *series, bool trims);
+double weft_series_lowest_quarter(const weft_series *series);
 bool weft_series_has_zero(const weft_series *series);
 
 // Yuen's test, which is Welch's for trimmed means.

@@ -14,6 +14,9 @@ enum {
     COVERAGE_GPU_FRAMES = 16,
 };
 
+// A last frame may take in the program's tidying up, but one that is longer than this is a hang.
+#define LONGEST_LAST_FRAME_NS INT64_C(5000000000)
+
 static const struct {
     const char *name, *one, *many;
 } hole_reasons[] = {
@@ -26,6 +29,7 @@ static const struct {
                        "are missing, as the file was cut short"},
     [WEFT_HOLE_NOT_RUN] = {"not_run", "is past the end of the recording",
                            "are past the end of the recording"},
+    [WEFT_HOLE_HUNG] = {"hung", "had not ended after more than 5 s", ""},
     [WEFT_HOLE_CHANNEL_OFF] = {"channel_off", "had its channel off", "had its channel off"},
 };
 
@@ -115,6 +119,9 @@ static bool cover_frame(weft_coverage *coverage, const weft_frame_info *frame) {
         added = add_hole(coverage, end, WEFT_HOLE_AGED_OUT);
     } else if (frame->gap && !frame->excused) {
         added = add_hole(coverage, end, WEFT_HOLE_LOST_EVENTS);
+    } else if (frame->open && !request->growing && !frame->excused &&
+               frame->end - frame->begin > LONGEST_LAST_FRAME_NS) {
+        added = add_hole(coverage, end, WEFT_HOLE_HUNG);
     } else if (lacks_gpu_results(request, frame) && !frame->excused) {
         added = add_hole(coverage, end, WEFT_HOLE_NO_GPU_RESULTS);
     }

@@ -19,6 +19,7 @@ typedef enum weft_hole_reason {
     WEFT_HOLE_NO_GPU_RESULTS,
     WEFT_HOLE_CUT,
     WEFT_HOLE_NOT_RUN,
+    WEFT_HOLE_HUNG,
     WEFT_HOLE_CHANNEL_OFF, // a hole for one budget, and never in a coverage
 } weft_hole_reason;
 
@@ -33,6 +34,7 @@ typedef struct weft_coverage_request {
     uint64_t first_frame_saved; // earlier ones were left out on purpose
     weft_history_extent extent;
     bool cut;       // frames may have followed the last
+    bool growing;   // the last frame may yet end
     bool needs_gpu; // a frame without its GPU results is not all there
 } weft_coverage_request;
 

@@ -158,12 +158,42 @@ static bool profile_lacks_memory(weft_profile *profile) {
     return weft_fail("cannot add up the frames: out of memory");
 }
 
+static weft_map_key key_of_off_channel(const char *channel) {
+    return (weft_map_key){weft_text_hash(channel, strlen(channel)), 1};
+}
+
+bool weft_profile_lacks_channel(const weft_profile *profile, const char *channel) {
+    return weft_map_find(&profile->by_name, key_of_off_channel(channel)) != NULL;
+}
+
+// A frame in which a channel was switched on again lacks a part of it too.
+static bool note_off_channels(weft_profile *profile, const weft_snapshot *snapshot,
+                              weft_range frames) {
+    bool is_off[WEFT_MAX_CHANNELS] = {0};
+    weft_channel_switch change = {0};
+    while (weft_switches_next(&snapshot->history->switches, &change) &&
+           change.frame < frames.end_frame) {
+        is_off[change.channel] =
+            !change.on || (is_off[change.channel] && change.frame >= frames.first_frame);
+    }
+    for (uint32_t i = 0; i < weft_catalog_channel_count(snapshot->catalog); i++) {
+        const char *name = weft_catalog_channel_name(snapshot->catalog, i);
+        if (is_off[i] && !weft_map_insert(&profile->by_name, key_of_off_channel(name))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool weft_profile_add(weft_profile *profile, weft_frames frames) {
+    weft_range added = {0};
     for (size_t i = frames.first; i < frames.first + frames.count; i++) {
         const weft_frame_info *frame = &frames.snapshot->frames.items[i];
         if (!weft_frame_is_regular(frame) || frame->gap) {
             continue;
         }
+        added.first_frame = added.end_frame ? added.first_frame : frame->number;
+        added.end_frame = frame->number + 1;
         const weft_frames one = {frames.snapshot, i, 1};
         const size_t bin = make_bin_for_frame(profile, frame->number);
         if (!add_frame_to_bin(profile, one, false, bin)) {
@@ -173,7 +203,7 @@ bool weft_profile_add(weft_profile *profile, weft_frames frames) {
             return profile_lacks_memory(profile);
         }
     }
-    return true;
+    return note_off_channels(profile, frames.snapshot, added) || profile_lacks_memory(profile);
 }
 
 bool weft_profile_start(weft_profile *profile, weft_memory *memory) {

@@ -36,7 +36,7 @@ typedef struct weft_profile {
     uint64_t first_bin;
     size_t bin_count, bin_frames[2][WEFT_PROFILE_BINS];
     weft_buffer names;
-    weft_map by_name;
+    weft_map by_name;                 // rows, and the channels that were off
     WEFT_ARRAY(uint32_t) row_of_site; // used up to its capacity
 } weft_profile;
 
@@ -55,5 +55,8 @@ static inline const char *weft_profile_text(const weft_profile *profile, size_t 
 // The row that has the name of another profile's row, or NULL.
 const weft_profile_row *weft_profile_match(const weft_profile *profile, const weft_profile *other,
                                            const weft_profile_row *row);
+
+// Whether the channel was off in any of its frames.
+bool weft_profile_lacks_channel(const weft_profile *profile, const char *channel);
 
 void weft_profile_bin_add(weft_profile_bin *sum, weft_profile_bin part);

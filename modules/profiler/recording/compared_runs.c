@@ -3,10 +3,20 @@
 
 #include "base/error.h"
 
-// The last of a name goes with the last, so that a level that was reloaded is compared as its
-// author last saw it. The others go in order.
-static const weft_run_section *partner_in(const weft_run_profile *run, const weft_run_profile *lead,
-                                          size_t index) {
+static size_t earlier_visits(const weft_run_profile *run, size_t index) {
+    const char *name = weft_run_section_name(run, &run->sections.items[index]);
+    size_t earlier = 0;
+    for (size_t i = 0; i < index; i++) {
+        earlier += strcmp(weft_run_section_name(run, &run->sections.items[i]), name) == 0;
+    }
+    return earlier;
+}
+
+// Sections of one name go in order. One that is past the other run's last goes with that, so that a
+// level that was reloaded is compared with the level as it was.
+static const weft_run_section *partner_in(const weft_compared_runs *self,
+                                          const weft_run_profile *run, size_t index) {
+    const weft_run_profile *lead = self->runs[1];
     const weft_run_section *section = &lead->sections.items[index];
     const char *name = weft_run_section_name(lead, section);
     if (run == lead) {
@@ -18,12 +28,8 @@ static const weft_run_section *partner_in(const weft_run_profile *run, const wef
     if (lead->sections.count == 1 && !*name) {
         return run->sections.count ? &run->sections.items[run->sections.count - 1] : NULL;
     }
-    size_t earlier = 0;
-    for (size_t i = 0; i < index; i++) {
-        earlier += strcmp(weft_run_section_name(lead, &lead->sections.items[i]), name) == 0;
-    }
-    const bool is_last = weft_run_profile_find(lead, name, SIZE_MAX) == section;
-    return weft_run_profile_find(run, name, is_last ? SIZE_MAX : earlier);
+    return weft_run_profile_find(run, name,
+                                 self->is_one_section ? SIZE_MAX : earlier_visits(lead, index));
 }
 
 static void end_reason(weft_compared_runs *self) {
@@ -58,7 +64,7 @@ static bool every_run_has_partner(weft_compared_runs *self, size_t index) {
     const weft_run_profile *lead = self->runs[1];
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < self->run_counts[side]; i++) {
-            if (!partner_in(&self->runs[side][i], lead, index)) {
+            if (!partner_in(self, &self->runs[side][i], index)) {
                 doubt_section(self, &self->runs[side][i],
                               weft_run_section_name(lead, &lead->sections.items[index]));
                 return false;
@@ -80,7 +86,7 @@ static bool compare_section(weft_compared_runs *self, size_t index, double least
     const char *other_name = NULL;
     for (int side = 0; side < 2; side++) {
         for (size_t i = 0; i < self->run_counts[side]; i++) {
-            const weft_run_section *partner = partner_in(&self->runs[side][i], lead, index);
+            const weft_run_section *partner = partner_in(self, &self->runs[side][i], index);
             const char *name = weft_run_section_name(&self->runs[side][i], partner);
             other_name = strcmp(name, section->name) == 0 ? other_name : name;
             section->ranges[side] = i ? section->ranges[side] : partner->range;
@@ -100,7 +106,7 @@ static bool compare_section(weft_compared_runs *self, size_t index, double least
 
 static bool lacks_frames_asked_for(const weft_compared_runs *self, const weft_run_profile *run) {
     const weft_run_section *partner =
-        self->is_one_section && run != self->runs[1] ? partner_in(run, self->runs[1], 0) : NULL;
+        self->is_one_section && run != self->runs[1] ? partner_in(self, run, 0) : NULL;
     return partner ? weft_coverage_lacks(&run->coverage, partner->whole)
                    : run->coverage.holes.count > 0;
 }
@@ -119,11 +125,15 @@ static void doubt_run(weft_compared_runs *self, const weft_run_profile *run) {
     const bool is_undivided = lead->sections.count == 1 && weft_run_profile_find(lead, "", 0);
     for (size_t i = 0; i < run->sections.count; i++) {
         const char *name = weft_run_section_name(run, &run->sections.items[i]);
-        const bool is_first_of_name =
-            weft_run_profile_find(run, name, 0) == &run->sections.items[i];
-        if (is_undivided ? i + 1 < run->sections.count
-                         : is_first_of_name && !weft_run_profile_find(lead, name, 0)) {
+        const size_t earlier = earlier_visits(run, i);
+        const weft_run_section *partner = weft_run_profile_find(lead, name, earlier);
+        if (is_undivided ? i + 1 < run->sections.count : !partner && !earlier) {
             doubt_section(self, lead, name);
+        } else if (!is_undivided && partner &&
+                   earlier_visits(lead, (size_t)(partner - lead->sections.items)) + 1 == earlier) {
+            weft_buffer_printf(&self->reasons, "%s has fewer sections called \"%s\" than %s has",
+                               weft_run_profile_name(lead), name, weft_run_profile_name(run));
+            end_reason(self);
         }
     }
 }

@@ -59,6 +59,7 @@ static bool check_part(gate_work *work, weft_part part) {
         return false;
     }
     work->gate->frames += check->frames;
+    work->gate->frames_without_budgets += limits->count ? 0 : check->frames;
     work->gate->frames_left_out += check->frames_left_out;
     for (size_t i = 0; i < limits->count; i++) {
         const weft_gate_row row = {part, limits->items[i], check->results.items[i], WEFT_GATE_OK};

@@ -33,6 +33,7 @@ typedef struct weft_gate {
     WEFT_ARRAY(weft_gate_row) rows;
     weft_coverage coverage;
     size_t frames, frames_left_out;
+    size_t frames_without_budgets;         // of `frames`
     size_t verdicts[WEFT_GATE_UNSEEN + 1]; // how many rows have each
     weft_outcome outcome;
 } weft_gate;

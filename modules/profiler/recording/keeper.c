@@ -2,6 +2,7 @@
 #include "recording/keeper_copies.h"
 
 #include "base/error.h"
+#include "base/privacy.h"
 
 #include <math.h>
 
@@ -21,6 +22,7 @@ void weft_keeper_release(weft_keeper *keeper) {
     }
     weft_array_release(keeper->memory, &keeper->earlier_limits);
     weft_array_release(keeper->memory, &keeper->limits);
+    weft_array_release(keeper->memory, &keeper->displaced);
     weft_array_release(keeper->memory, &keeper->values);
     weft_array_release(keeper->memory, &keeper->copies);
     weft_mutex_destroy(&keeper->lock);
@@ -152,6 +154,7 @@ weft_hitch_config weft_keeper_config(weft_keeper *keeper) {
 bool weft_keeper_request(weft_keeper *keeper, uint64_t frame, const char *note) {
     weft_hitch request = {.frame = frame};
     weft_text_copy(request.text, sizeof request.text, note && *note ? note : "kept on request");
+    weft_privacy_hide(request.text, WEFT_SECRET_SUSPECTED);
     weft_mutex_lock(&keeper->lock);
     const bool taken = weft_hitches_find(&keeper->requests, frame) ||
                        (keeper->requests.count < WEFT_MAX_HITCH_REQUESTS &&

@@ -43,6 +43,8 @@ typedef struct weft_keeper {
     WEFT_ARRAY(weft_earlier_limits) earlier_limits; // in order, as far back as the history goes
     uint64_t limits_frame;                          // from which these hold:
     weft_limit_list limits;
+    weft_limit_list displaced;  // those that it had before
+    uint64_t limits_set_before; // one past the frame in which they were last set, or 0
     weft_gauge gauge;
     WEFT_ARRAY(double) values; // of the frame being collected, and then as many again for:
     uint64_t gpu_frame;        // the latest GPU blocks, which are one queue's share of one frame
@@ -76,6 +78,11 @@ void weft_keeper_clear(weft_keeper *keeper);
 // They hold from `first_frame`, the first of a section, and replace any set for it or later.
 bool weft_keeper_set_limits(weft_keeper *keeper, uint64_t first_frame,
                             const weft_limit_list *limits);
+// The same for a running program, in `frame`. If a section then begins in that frame, they are
+// its own, and the section before keeps those that it had.
+bool weft_keeper_set_live_limits(weft_keeper *keeper, uint64_t first_frame, uint64_t frame,
+                                 const weft_limit_list *limits);
+bool weft_keeper_begin_section(weft_keeper *keeper, uint64_t frame);
 // The same for every frame, as when a capture is judged by other budgets than its own.
 bool weft_keeper_replace_all_limits(weft_keeper *keeper, const weft_limit_list *limits);
 // Visits each list, oldest first, under the lock. The visitor must record nothing.

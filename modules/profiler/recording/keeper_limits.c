@@ -55,6 +55,33 @@ bool weft_keeper_set_limits(weft_keeper *keeper, uint64_t first_frame,
     return set || weft_fail("cannot store the budgets: out of memory");
 }
 
+bool weft_keeper_set_live_limits(weft_keeper *keeper, uint64_t first_frame, uint64_t frame,
+                                 const weft_limit_list *limits) {
+    weft_mutex_lock(&keeper->lock);
+    const bool kept = keeper->limits_set_before == frame + 1 ||
+                      weft_limits_copy(&keeper->displaced, keeper->memory, &keeper->limits);
+    keeper->limits_set_before = kept ? frame + 1 : 0;
+    weft_mutex_unlock(&keeper->lock);
+    if (!kept) {
+        return weft_fail("cannot store the budgets: out of memory");
+    }
+    return weft_keeper_set_limits(keeper, first_frame, limits);
+}
+
+bool weft_keeper_begin_section(weft_keeper *keeper, uint64_t frame) {
+    weft_mutex_lock(&keeper->lock);
+    const weft_earlier_limits earlier = {keeper->limits_frame, keeper->displaced};
+    const bool moves = keeper->limits_set_before == frame + 1 && keeper->limits_frame < frame;
+    const bool moved = moves && weft_array_append(keeper->memory, &keeper->earlier_limits, earlier);
+    if (moved) {
+        keeper->displaced = (weft_limit_list){0};
+        keeper->limits_frame = frame;
+        keeper->budget_changes++;
+    }
+    weft_mutex_unlock(&keeper->lock);
+    return moved == moves;
+}
+
 bool weft_keeper_replace_all_limits(weft_keeper *keeper, const weft_limit_list *limits) {
     if (!weft_keeper_set_limits(keeper, 0, limits)) {
         return false;

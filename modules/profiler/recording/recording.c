@@ -116,6 +116,7 @@ bool weft_recording_coverage(const weft_recording *recording, weft_range asked, 
                                                 .first_frame_saved = recording->first_frame_asked,
                                                 .extent = extent,
                                                 .cut = *recording->cut != 0,
+                                                .growing = recording->live,
                                                 .needs_gpu = needs_gpu});
     if (!weft_recording_walk_outline(recording, asked, cover_frames, out)) {
         return false;
@@ -130,10 +131,16 @@ bool weft_recording_coverage_of_sections(const weft_recording *recording, weft_r
         return weft_recording_coverage(recording, range, needs_gpu, memory, out);
     }
     const uint64_t first = range.first_frame ? range.first_frame : recording->first_frame_asked;
-    for (weft_part part = {0}; weft_recording_next_part(recording, range, name, &part);) {
-        const weft_range asked = {.first_frame = WEFT_MAX(first, part.section.first_frame),
-                                  .end_frame =
-                                      WEFT_MIN(weft_range_end(range), part.section.end_frame)};
+    const uint64_t end =
+        WEFT_MIN(weft_range_end(range), weft_recording_extent(recording).end_frame);
+    weft_section_info section;
+    for (uint64_t frame = first; frame < end; frame = section.end_frame) {
+        section = weft_sections_at(&recording->history->sections, frame);
+        const weft_range asked = {.first_frame = frame,
+                                  .end_frame = WEFT_MIN(weft_range_end(range), section.end_frame)};
+        if (strcmp(section.name, name) != 0) {
+            continue;
+        }
         if (!weft_recording_coverage(recording, asked, needs_gpu, memory, out)) {
             return false;
         }

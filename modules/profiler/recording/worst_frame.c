@@ -106,8 +106,8 @@ static bool pin_among_neighbours(const weft_recording *recording, weft_snapshot 
     if (!snapshot->frames.items[*index].outline) {
         return true;
     }
-    const weft_range near = weft_frames_range(weft_frames_to_explain(snapshot, *index));
-    return weft_recording_pin_outline(recording, snapshot, around, near);
+    const weft_range detailed = weft_frames_range(weft_frames_to_explain(snapshot, *index));
+    return weft_recording_pin_outline(recording, snapshot, around, detailed);
 }
 
 static bool pin_numbered_frame(const weft_recording *recording, weft_snapshot *snapshot,

@@ -118,6 +118,9 @@ void weft_gate_print(const weft_gate *gate, weft_buffer *out) {
     if (gate->frames_left_out) {
         weft_buffer_printf(out, " (%zu left out as start-up or excused)", gate->frames_left_out);
     }
+    if (gate->frames_without_budgets) {
+        weft_buffer_printf(out, ", of which %zu had no budgets", gate->frames_without_budgets);
+    }
     weft_buffer_printf(out, ".\n");
 }
 

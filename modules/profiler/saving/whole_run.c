@@ -2,12 +2,15 @@
 #include "saving/whole_run.h"
 
 #include "base/error.h"
+#include "base/file_system.h"
 #include "base/text.h"
 #include "capture/capture.h"
 #include "capture/saver.h"
 #include "formats/export_job.h"
 #include "saving/live_details.h"
 #include "saving/page_saver.h"
+
+#define WEFT_UNFINISHED_TAG ".unfinished"
 
 enum { WHOLE_RUN_POLL_US = 200 };
 
@@ -128,4 +131,16 @@ bool weft_whole_run_finish(void) {
     }
     weft_session_detach(whole_run.session, &whole_run.attachment);
     return end_whole_run();
+}
+
+bool weft_whole_run_is_latest(const char *path) {
+    weft_new_file file = {.kind = WEFT_FILE_CAPTURE};
+    char unfinished[WEFT_PATH_SIZE];
+    if (!weft_new_file_locate(&file, path)) {
+        return true;
+    }
+    weft_path_tag(unfinished, file.path, WEFT_UNFINISHED_TAG);
+    return !weft_file_is_newer(unfinished, path) ||
+           weft_fail("%s is from an earlier run; a later one has not finished, and is in %s", path,
+                     unfinished);
 }

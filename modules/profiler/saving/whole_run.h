@@ -4,8 +4,6 @@
 
 #include "saving/live_capture.h"
 
-#define WEFT_UNFINISHED_TAG ".unfinished"
-
 // `path` may be a web page's. What would be refused at the end is refused now.
 bool weft_whole_run_start(const char *path, weft_capture_place *place);
 // Call it after each frame. It waits if the next frames might push unwritten ones out of the
@@ -13,3 +11,6 @@ bool weft_whole_run_start(const char *path, weft_capture_place *place);
 bool weft_whole_run_keep_up(void);
 // Reports how it went, once. With none, it succeeds. weft_shutdown does the same.
 bool weft_whole_run_finish(void);
+
+// Fails for a file that a later whole run did not get to replace. No gate may pass on it.
+bool weft_whole_run_is_latest(const char *path);

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "capture/capture.h"
 #include "reports/gate_report.h"
+#include "saving/whole_run.h"
 #include "script/any_case.h"
 #include "script/budget_file.h"
 #include "script/prof.h"
@@ -89,6 +90,9 @@ static int clear_budgets(lua_State *lua) {
 // The running program's current section, or all of a capture, as `weft check` has it.
 static bool print_gate(weft_prof *prof, const weft_recording *recording, weft_outcome *outcome) {
     weft_gate_request request = {.recording = recording};
+    if (prof->capture && !weft_whole_run_is_latest(prof->capture->path)) {
+        return false;
+    }
     if (recording->live) {
         weft_collect();
         request.range.first_frame = weft_recording_current(recording).range.first_frame;

@@ -4,6 +4,7 @@
 #include "overlay/diagnosis.h"
 #include "reports/comparison_report.h"
 #include "saving/live_details.h"
+#include "saving/whole_run.h"
 #include "script/prof.h"
 
 #include <weft/capture.h>
@@ -27,6 +28,9 @@ void weft_prof_drop_baseline(weft_prof *prof) {
 
 static bool read_baseline(weft_run_profile *baseline, weft_memory *memory, const char *path) {
     if (weft_capture_save_wait() != 0) {
+        return false;
+    }
+    if (!weft_whole_run_is_latest(path)) {
         return false;
     }
     weft_capture *capture = weft_capture_open(path, (weft_capture_options){0});
@@ -60,6 +64,9 @@ static bool load_baseline(weft_prof *prof, const char *path) {
 
 // The running program's current section, or all of a capture, as `weft compare` has it.
 static bool read_shown_run(weft_prof *prof, weft_run_profile *run) {
+    if (prof->capture && !weft_whole_run_is_latest(prof->capture->path)) {
+        return false;
+    }
     if (prof->capture) {
         run->details = prof->capture->details;
         return weft_run_profile_read(run, &prof->memory, &prof->capture->recording, (weft_range){0},
@@ -135,8 +142,12 @@ static int compare_command(lua_State *lua) {
         return weft_prof_raise_last_error(lua);
     }
     weft_prof_print_output(lua, prof);
-    lua_pushboolean(lua, outcome == WEFT_PASSED);
-    return outcome != WEFT_CANNOT_TELL;
+    if (outcome == WEFT_CANNOT_TELL) {
+        lua_pushnil(lua);
+    } else {
+        lua_pushboolean(lua, outcome == WEFT_PASSED);
+    }
+    return 1;
 }
 
 const weft_command weft_compare_commands[] = {

@@ -25,9 +25,9 @@ void weft_session_start_recording(weft_session *session) {
 }
 
 bool weft_session_set_limits(weft_session *session, const weft_limit_list *limits) {
-    const weft_section_info section =
-        weft_sections_at(&session->history.sections, frame_in_progress(session));
-    return weft_keeper_set_limits(&session->keeper, section.first_frame, limits);
+    const uint64_t frame = frame_in_progress(session);
+    const weft_section_info section = weft_sections_at(&session->history.sections, frame);
+    return weft_keeper_set_live_limits(&session->keeper, section.first_frame, frame, limits);
 }
 
 void weft_section(const char *name) {
@@ -39,7 +39,9 @@ void weft_section(const char *name) {
     const weft_section_start start = {
         .frame = frame_in_progress(session),
         .name = weft_recorder_site(&session->recorder, WEFT_SITE_SECTION, &source)};
-    if (!weft_sections_add(&session->history.sections, start)) {
+    bool begun = weft_sections_add(&session->history.sections, start);
+    begun = begun && weft_keeper_begin_section(&session->keeper, start.frame);
+    if (!begun) {
         weft_recorder_problem(&session->recorder, WEFT_PROBLEM_OUT_OF_MEMORY, 0);
     }
     weft_session_let_go();

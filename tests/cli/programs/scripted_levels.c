@@ -1,6 +1,7 @@
 // Saves a run on a scripted clock. Each word is a section of 20 frames of 16 ms, and gives its name
-// and the milliseconds that "game/step" takes in each, as in caverns=3.
-// Usage: scripted_levels FILE NAME=MS...
+// and the milliseconds that "game/step" takes in each, as in caverns=3. The word "off"
+// switches its channel off, and "hang" spends a minute in a frame that never ends.
+// Usage: scripted_levels FILE WORD...
 #include <weft/capture.h>
 
 #include <stdlib.h>
@@ -30,7 +31,9 @@ int main(int count, char **words) {
     for (int i = 2; i < count; i++) {
         char *equals = strchr(words[i], '=');
         if (!equals) {
-            return 2;
+            weft_channel_enable("game", strcmp(words[i], "off") != 0);
+            now += strcmp(words[i], "hang") == 0 ? 60000000000 : 0;
+            continue;
         }
         *equals = 0;
         weft_section(words[i]);

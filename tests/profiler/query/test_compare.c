@@ -111,7 +111,8 @@ static void replays_pair_whatever_their_lengths_and_first_frames(void **state) {
     record_step(runs_before, 0, 300, 1);
     for (size_t i = 0; i < WEFT_COUNT_OF(spans); i++) {
         record_step(runs_after, spans[i][0], spans[i][1], 1);
-        assert_int_equal(compare_runs(1, 1, 5), WEFT_PASSED);
+        assert_int_not_equal(compare_runs(1, 1, 5), WEFT_FAILED);
+        assert_int_equal(comparison.frame.shift, WEFT_SHIFT_SAME);
         record_step(runs_after, spans[i][0], spans[i][1], 1.1);
         assert_int_equal(compare_runs(1, 1, 5), WEFT_FAILED);
         assert_string_equal(weft_delta_percent(delta_of("solve")).text, "+10.0%");
@@ -129,8 +130,9 @@ static void a_run_that_lost_its_first_frames_pairs_by_number(void **state) {
         }
         finish_run(run ? runs_after : runs_before, run ? 100 : 0);
     }
-    assert_int_equal(compare_runs(1, 1, 5), WEFT_PASSED);
-    assert_int_equal(comparison.compared_frames[0], 201);
+    assert_int_equal(compare_runs(1, 1, 5), WEFT_CANNOT_TELL);
+    assert_reason("only 201 of the 300 frames before");
+    assert_string_equal(verdict_on("grow"), "same");
     assert_string_equal(weft_delta_percent(delta_of("grow")).text, "+0.0%");
 }
 
@@ -281,8 +283,8 @@ static void record_levels(weft_profile *runs, const double ms[MOST_RUNS]) {
     }
 }
 
-// Each side's runs have a variance of 0.5, so the error of the difference is sqrt(0.2). The frame
-// and the zone share a chance of 1%.
+// Each side's runs have a variance of 0.5, so the error of the difference is sqrt(0.2). The zone
+// has nearly all of the zones' share, so its chance is 4% divided by the root of 2.
 static void several_runs_give_the_noise_between_runs(void **state) {
     (void)state;
     record_levels(runs_before, (const double[]){9, 10, 11, 10, 10});
@@ -290,7 +292,7 @@ static void several_runs_give_the_noise_between_runs(void **state) {
     assert_int_equal(compare_runs(1, 1, 5), WEFT_FAILED);
     assert_int_equal(compare_runs(5, 5, 5), WEFT_PASSED);
     assert_string_equal(verdict_on("work"), "cannot tell");
-    assert_float_equal(delta_of("work")->noise_ns / 1e6, 3.833 * sqrt(0.2), 1e-3);
+    assert_float_equal(delta_of("work")->noise_ns / 1e6, 2.672 * sqrt(0.2), 1e-3);
     assert_float_equal(delta_of("work")->worst_ns / 1e6, 1.860 * sqrt(0.2), 1e-3);
     record_levels(runs_after, (const double[]){14, 13, 12, 13, 13});
     assert_int_equal(compare_runs(5, 5, 5), WEFT_FAILED);
@@ -324,6 +326,36 @@ static void record_program(weft_profile *out, const char *other, const char *chi
         weft_frame();
     }
     finish_run(out, 0);
+}
+
+// Every zone takes `paces` times as long, and "work" `factor` times on top of that.
+static void record_paced(weft_profile *runs, const double paces[5], double factor) {
+    static const char *const others[] = {"a", "b", "c", "d", "e", "f", "g", "h"};
+    for (int run = 0; run < 5; run++) {
+        start_run();
+        for (int frame = 0; frame < 40; frame++) {
+            run_zone("work", 4e6 * paces[run] * factor, 0);
+            for (size_t i = 0; i < WEFT_COUNT_OF(others); i++) {
+                run_zone(others[i], 1e6 * paces[run], 0);
+            }
+            weft_frame();
+        }
+        finish_run(&runs[run], 0);
+    }
+}
+
+static void a_pace_that_all_zones_share_is_not_one_zones_noise(void **state) {
+    (void)state;
+    static const double paces[] = {1.2, 0.9, 1, 1.1, 0.8}, others[] = {0.8, 1.1, 1.2, 0.9, 1};
+    record_paced(runs_before, paces, 1);
+    record_paced(runs_after, others, 1.1);
+    assert_int_equal(compare_runs(5, 5, 5), WEFT_FAILED);
+    assert_string_equal(verdict_on("work"), "slower");
+    assert_string_equal(verdict_on("a"), "cannot tell");
+    // Nor does a zone look slower because the others were made faster.
+    static const double faster[] = {0.4, 0.55, 0.6, 0.45, 0.5};
+    record_paced(runs_after, faster, 2);
+    assert_int_not_equal(compare_runs(5, 5, 5), WEFT_FAILED);
 }
 
 static void different_programs_cannot_be_told_apart_by_speed(void **state) {
@@ -380,6 +412,7 @@ int main(void) {
         cmocka_unit_test(work_that_is_only_spread_more_evenly_is_the_same),
         cmocka_unit_test(several_runs_give_the_noise_between_runs),
         cmocka_unit_test(runs_in_turns_cancel_a_machine_that_slows_down),
+        cmocka_unit_test(a_pace_that_all_zones_share_is_not_one_zones_noise),
         cmocka_unit_test(different_programs_cannot_be_told_apart_by_speed),
         cmocka_unit_test(a_new_zone_inside_an_old_one_is_the_same_program),
         cmocka_unit_test(another_program_matters_only_if_its_zones_differ_too),

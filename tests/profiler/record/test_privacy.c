@@ -5,6 +5,7 @@
 #include "base/privacy.h"
 
 #include <weft/capture.h>
+#include <weft/explain.h>
 
 #include <stdlib.h>
 
@@ -87,6 +88,11 @@ static void a_capture_names_neither_the_home_folder_nor_a_secret(void **state) {
     }
     WEFT_MESSAGE("message /home/nobody-else/d %s", secret);
     assert_int_equal(weft_capture_set_detail("level", "/home/nobody-else/e"), 0);
+    char text[64];
+    snprintf(text, sizeof text, "kept /home/nobody-else/f %s", secret);
+    assert_int_equal(weft_hitch_keep(text), 0);
+    snprintf(text, sizeof text, "/home/nobody-else/g %s", secret);
+    assert_int_equal(weft_budgets_set(&(weft_budget){WEFT_BUDGET_PLOT, text, 1, 0}, 1), 0);
     weft_frame();
     assert_int_equal(stats_of("io/...").calls, 3);
 
@@ -94,7 +100,8 @@ static void a_capture_names_neither_the_home_folder_nor_a_secret(void **state) {
     write_plain_copy(capture, scratch("plain.weft"));
     weft_buffer file = {.memory = &capture->memory};
     assert_true(weft_file_read(scratch("plain.weft"), 1 << 20, &file));
-    const char *kept[] = {"~/a.c", "in ~/b.so", "label ~/c ...", "message ~/d ...", "~/e"};
+    const char *kept[] = {"~/a.c", "in ~/b.so",    "label ~/c ...", "message ~/d ...",
+                          "~/e",   "kept ~/f ...", "~/g ..."};
     for (size_t i = 0; i < sizeof kept / sizeof *kept; i++) {
         assert_true(holds(&file, kept[i]));
     }

@@ -254,6 +254,47 @@ static void each_section_is_judged_alone_and_keeps_its_own_budgets(void **state)
     assert_printed("10.0 ms  12.0 ms");
 }
 
+static void budgets_set_in_a_sections_first_frame_are_its_own(void **state) {
+    (void)state;
+    weft_section("strict");
+    set_frame_budget(5);
+    play(20, 8);
+    set_frame_budget(40);
+    set_frame_budget(50);
+    weft_section("lax");
+    play(20, 8);
+    assert_outcome((weft_gate_request){.section = "strict"}, NULL, WEFT_FAILED, "9.00 ms  5.00 ms");
+    assert_outcome((weft_gate_request){.section = "lax"}, NULL, WEFT_PASSED, "9.00 ms  50.0 ms");
+}
+
+static void a_section_whose_earlier_visit_aged_out_cannot_pass(void **state) {
+    scripted_teardown(state);
+    scripted_start((weft_config){.memory_budget = 1 << 20});
+    weft_section("cave");
+    play(50, 50);
+    weft_section("town");
+    play(9900, 1);
+    weft_section("cave");
+    play(20, 1);
+    weft_section("menu");
+    play(20, 1);
+    assert_outcome((weft_gate_request){.section = "cave"}, THINK_5, WEFT_CANNOT_TELL,
+                   "Not checked: frames 1-49 had left the history.");
+    assert_outcome((weft_gate_request){.section = "menu"}, THINK_5, WEFT_PASSED, "in 20 frames");
+}
+
+static void a_last_frame_that_hung_cannot_pass_unless_it_is_excused(void **state) {
+    (void)state;
+    WEFT_ZONE("game", "main");
+    play(20, 1);
+    at(now += 60000 * MS);
+    assert_saved_outcome(ALL, "frame_ms = 33", WEFT_CANNOT_TELL, "frame 20 had not ended after");
+    assert_saved_outcome((weft_gate_request){.range.end_frame = 20}, "frame_ms = 33", WEFT_PASSED,
+                         "0 of 19");
+    weft_hitch_excuse();
+    assert_saved_outcome(ALL, "frame_ms = 33", WEFT_PASSED, "0 of 19");
+}
+
 #define GATE_TEST(test) cmocka_unit_test_setup_teardown(test, setup, teardown)
 
 int main(void) {
@@ -269,6 +310,9 @@ int main(void) {
         GATE_TEST(a_channel_that_was_off_cannot_pass),
         GATE_TEST(gpu_results_that_never_came_matter_only_to_the_gpus_budgets),
         GATE_TEST(each_section_is_judged_alone_and_keeps_its_own_budgets),
+        GATE_TEST(budgets_set_in_a_sections_first_frame_are_its_own),
+        GATE_TEST(a_section_whose_earlier_visit_aged_out_cannot_pass),
+        GATE_TEST(a_last_frame_that_hung_cannot_pass_unless_it_is_excused),
     };
     return cmocka_run_group_tests(tests, scratch_setup, scratch_teardown);
 }

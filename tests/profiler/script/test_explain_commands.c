@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#include <utime.h>
+
 // play(count, ms): frames in which "lua/think" takes that long, and "lua/rest" 8 ms more.
 static int setup(void **state) {
     const int status = lua_host_setup(state);
@@ -126,7 +128,7 @@ static void the_live_game_is_compared_with_a_saved_baseline(void **state) {
             "same(prof.compare(USER .. '/base.weft'), true)\n"
             "");
     weft_section("");
-    run_lua("play(3, 3) same(prof.compare(), nil) play(30, 3)");
+    run_lua("play(3, 3) same(tostring(prof.compare()), 'nil') play(30, 3)");
     run_lua_failing("prof.compare(USER .. '/junk')", "junk");
     assert_int_equal(weft_capture_set_detail("level", "other"), 0);
     run_lua("same(prof.compare(), false) holds(OUTPUT, 'level    -       other')");
@@ -136,6 +138,21 @@ static void the_live_game_is_compared_with_a_saved_baseline(void **state) {
     run_lua("prof.save(USER .. '/other.weft') prof.compare(USER .. '/other.weft')");
     assert_int_equal(weft_capture_set_detail("level", "third"), 0);
     run_lua("same(prof.compare(), nil) holds(OUTPUT, 'not of one level')");
+}
+
+static void the_gates_refuse_a_capture_that_a_crashed_run_did_not_replace(void **state) {
+    (void)state;
+    run_lua("make_folder(USER) play(30, 2) prof.save(USER .. '/run.weft') prof.open(USER .. "
+            "'/run.weft')\n"
+            "same(prof.compare(USER .. '/run.weft'), true)");
+    run_lua("STALE = USER .. '/run.weft' write(USER .. '/run.unfinished.weft', '')");
+    lua_getglobal(host_lua, "STALE");
+    assert_int_equal(utime(lua_tostring(host_lua, -1), &(struct utimbuf){1000000000, 1000000000}),
+                     0);
+    run_lua_failing("prof.compare()", "is from an earlier run");
+    run_lua_failing("prof.budget.check()", "is from an earlier run");
+    run_lua_failing("prof.close() prof.compare(STALE)", "is from an earlier run");
+    run_lua_failing("prof.save(USER .. '/budgets.lua')", "the name of a script");
 }
 
 #define PLAYING_TEST(test) cmocka_unit_test_setup_teardown(test, setup, lua_host_teardown)
@@ -149,6 +166,7 @@ int main(void) {
         PLAYING_TEST(a_levels_files_are_found_in_any_letter_case),
         PLAYING_TEST(an_opened_capture_is_judged_by_its_own_budgets),
         PLAYING_TEST(the_live_game_is_compared_with_a_saved_baseline),
+        PLAYING_TEST(the_gates_refuse_a_capture_that_a_crashed_run_did_not_replace),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

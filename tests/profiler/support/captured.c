@@ -89,6 +89,7 @@ void write_plain_copy(weft_capture *capture, const char *path) {
     weft_saver *saver = weft_saver_create(&capture->history, path, 0, UINT64_MAX);
     assert_non_null(saver);
     saver->writer.compresses = false;
+    saver->writer.keeper = capture->lists_hitches ? &capture->keeper : NULL;
     assert_true(weft_capture_write_details(&saver->writer, &capture->details) &&
                 weft_saver_pin(saver) && weft_saver_finish(saver));
     weft_saver_destroy(saver);

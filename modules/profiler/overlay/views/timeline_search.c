@@ -103,21 +103,21 @@ static void step_in_long_capture(weft_view *view, weft_search_cursor cursor, wef
     weft_timeline_state *state = view->state;
     const weft_snapshot *snapshot = &view->feed->snapshot;
     const weft_frames loaded = view->feed->loaded;
-    const bool forward = state->match_step > 0, near = state->match_is_near;
+    const bool forward = state->match_step > 0, is_near = state->match_is_near;
     const size_t count = snapshot->frames.count;
     size_t from = WEFT_MIN(weft_snapshot_frame_at(snapshot, cursor.begin), count - 1);
     state->match_is_near = false;
-    if (near || from - loaded.first < loaded.count) {
+    if (is_near || from - loaded.first < loaded.count) {
         const bool found = weft_search_step(snapshot, &state->search, forward, &cursor);
-        if (found && (near || weft_snapshot_frame_at(snapshot, cursor.begin) - loaded.first <
-                                  loaded.count)) {
+        if (found && (is_near || weft_snapshot_frame_at(snapshot, cursor.begin) - loaded.first <
+                                     loaded.count)) {
             state->match_step = 0;
             show_match(view, cursor, span);
             return;
         }
         from = forward ? loaded.first + loaded.count : loaded.first + count - 1;
     }
-    if (near) {
+    if (is_near) {
         state->match_step = 0;
         return;
     }

@@ -1,4 +1,4 @@
--- For test_agreement_linux.c: what Lua and the command say of one run, and whether it is the same.
+-- For test_agreement_linux.c: whether Lua, the command and the page say the same of one run.
 -- luacheck: read globals prof same write USER
 local agreement = {}
 
@@ -11,14 +11,18 @@ local function weft(arguments)
   return shell('"$WEFT_BIN/weft" ' .. arguments)
 end
 
--- What a jq filter makes of the command's JSON, as a Lua value. Texts here need no rare escapes.
-local function weft_json(arguments, filter)
+-- What a jq filter makes of a command's JSON, as a Lua value. Texts here need no rare escapes.
+local function json_of(command, filter)
   local as_lua = [[def lua: if type == "object" then "{\([to_entries[] |
       "[\(.key | tojson)]=\(.value | lua)"] | join(","))}"
     elif type == "array" then "{\(map(lua) | join(","))}" elif . == null then "nil"
     else tojson end;]]
-  local text = weft(("%s --json | jq -r '%s %s | lua'"):format(arguments, as_lua, filter))
+  local text = shell(("%s | jq -r '%s %s | lua'"):format(command, as_lua, filter))
   return assert(load("return " .. text))()
+end
+
+local function weft_json(arguments, filter)
+  return json_of('"$WEFT_BIN/weft" ' .. arguments .. " --json", filter)
 end
 
 local function assert_alike(actual, expected, where)
@@ -125,6 +129,25 @@ function agreement.check_command(all, model, path)
   if #model > 1 then -- a gate leaves out frame 0, which is in the first
     check_gate(path, model[#model])
   end
+end
+
+function agreement.check_page(all, model, path)
+  local page = json_of("node tests/cli/page_figures.js " .. path, ".")
+  agreement.check_zones(page.zones, model, "the page")
+  assert_alike(page.hitches, all.hitches, "the page's hitches")
+  for i, causes in ipairs(all.causes) do
+    same(page.explanations[i].median_ns, causes.median_ns)
+    same(#page.explanations[i].causes, #causes)
+    for at, cause in ipairs(causes) do
+      same(page.explanations[i].causes[at].text, cause.text)
+      same(page.explanations[i].causes[at].extra_ns, cause.extra_ns)
+    end
+  end
+end
+
+function agreement.check_exported_page(all, model, path)
+  weft(("export %s -o %s.html 2>/dev/null"):format(path, path))
+  agreement.check_page(all, model, path .. ".html")
 end
 
 return agreement

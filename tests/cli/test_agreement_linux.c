@@ -1,5 +1,6 @@
-// Seeded random runs, live and saved, through the C API, Lua, the overlay and the command. Each
-// must give the figures of a naive model, and every report must be the same in all that print it.
+// Seeded random runs, live and saved, through the C API, Lua, the overlay, the command and the
+// page. Each must give the figures of a naive model, and every report must be the same in all that
+// print it.
 #include "tests/cli/support/random_run.h"
 #include "tests/profiler/support/captured.h"
 #include "tests/profiler/support/lua_host.h"
@@ -7,6 +8,7 @@
 
 #include "base/show.h"
 
+#include <weft/capture.h>
 #include <weft/explain.h>
 
 #include <inttypes.h>
@@ -112,6 +114,8 @@ static void every_surface_gives_the_same_figures(void **state) {
         run_lua("AGREEMENT.check_model(ALL, MODEL)");
         check_c_calls(&model);
         check_overlay(&model, NULL);
+        assert_int_equal(weft_save(scratch("live.html")), 0);
+        run_lua_of("AGREEMENT.check_page(ALL, MODEL, '%s')", scratch("live.html"));
 
         // One is loaded whole, and one is read a few frames at a time.
         const char *path = scratch("run.weft");
@@ -122,6 +126,7 @@ static void every_surface_gives_the_same_figures(void **state) {
         }
         run_lua_of("AGREEMENT.check_capture(ALL, '%s')", path);
         run_lua_of("AGREEMENT.check_command(ALL, MODEL, '%s')", path);
+        run_lua_of("AGREEMENT.check_exported_page(ALL, MODEL, '%s')", path);
         assert_int_equal(lua_host_teardown(state), 0);
     }
 }

@@ -2,16 +2,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
-import { inflateSync } from 'node:zlib';
-import { bytesOfInlay } from '../../modules/profiler/formats/html/page/link.js';
-import { Recording } from '../../modules/profiler/formats/html/page/recording.js';
-import { readPacket } from '../../modules/profiler/formats/html/page/records.js';
 import { PATIENCE_MS, Viewer, launch } from './browser.js';
+import { decodePage } from './decode.js';
 
 export const WEFT = resolve(process.env.WEFT_BIN ?? '', 'weft');
 export const GAME = resolve(process.env.WEFT_BIN ?? '', 'weft-game');
@@ -92,10 +88,7 @@ export function weft(...words) {
 
 /** @param {string} name of an HTML file in the scratch folder */
 export function decode(name) {
-    const [, data] = /data-codec="deflate">([^<]*)/.exec(readFileSync(scratch(name), 'utf8')) ?? [];
-    const recording = new Recording();
-    readPacket(recording, inflateSync(bytesOfInlay(data)));
-    return recording;
+    return decodePage(scratch(name));
 }
 
 /** @param {number} seed */

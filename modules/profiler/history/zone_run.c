@@ -99,22 +99,29 @@ WEFT_ALWAYS_INLINE void close_open_level(const run_terms *terms, weft_open_level
     close_level(terms->builder, level, total, span, level->children);
 }
 
-// Whether the next two words begin a zone with `tag` and end it.
-WEFT_ALWAYS_INLINE bool is_whole_call(const run_terms *terms, run_place place, uint32_t tag) {
+typedef struct call_stamps {
+    uint32_t begin, end;
+} call_stamps;
+
+// Whether the next two words begin a zone with `tag` and end it. If so, it gives their stamps.
+WEFT_ALWAYS_INLINE bool find_whole_call(const run_terms *terms, run_place place, uint32_t tag,
+                                        call_stamps *call) {
     if (WEFT_UNLIKELY(tag_at(place.at) != tag)) {
         return false;
     }
     if (WEFT_UNLIKELY(tag_at(place.at + 1) != WEFT_OP_END)) {
         return false;
     }
-    if (WEFT_UNLIKELY(stamp_at(place.at) < place.stamp)) {
+    call->begin = stamp_at(place.at);
+    if (WEFT_UNLIKELY(call->begin < place.stamp)) {
         return false;
     }
-    return is_in_reach(terms, stamp_at(place.at), stamp_at(place.at + 1));
+    call->end = stamp_at(place.at + 1);
+    return is_in_reach(terms, call->begin, call->end);
 }
 
-// Reads a whole call, and those like it that follow while the level's segment has room.
-WEFT_ALWAYS_INLINE run_place read_calls(const run_terms *terms, run_place place,
+// Reads the whole call that was found, and those like it while the level's segment has room.
+WEFT_ALWAYS_INLINE run_place read_calls(const run_terms *terms, run_place place, call_stamps call,
                                         weft_open_level *level, weft_total *total) {
     const uint32_t site = total->site, tag = tag_at(place.at);
     const size_t in_segment = WEFT_SEGMENT_SPANS - level->next_span % WEFT_SEGMENT_SPANS;
@@ -123,14 +130,12 @@ WEFT_ALWAYS_INLINE run_place read_calls(const run_terms *terms, run_place place,
     weft_span *span = terms->builder->spans.items + level->next_span;
     int64_t sum = 0;
     do {
-        place.stamp = stamp_at(place.at + 1);
-        const uint32_t begin = offset_of(terms, stamp_at(place.at));
-        const uint32_t end = offset_of(terms, place.stamp);
+        const uint32_t begin = offset_of(terms, call.begin), end = offset_of(terms, call.end);
         *span++ = (weft_span){begin, end, site};
         note_call_length(total, end - begin);
         sum += end - begin;
-        place.at += 2;
-    } while (WEFT_LIKELY(place.at != stop) && is_whole_call(terms, place, tag));
+        place = (run_place){place.at + 2, call.end};
+    } while (WEFT_LIKELY(place.at != stop) && find_whole_call(terms, place, tag, &call));
     const uint32_t calls = (uint32_t)((size_t)(place.at - first) / 2);
     total->calls += calls;
     total->total_ns += sum;
@@ -145,12 +150,13 @@ WEFT_ALWAYS_INLINE run_place read_calls(const run_terms *terms, run_place place,
 static WEFT_NOINLINE run_place read_repeats(const run_terms *terms, run_place place,
                                             weft_open_level *level, weft_total *total) {
     const uint32_t tag = terms->zone_tag | total->site << WEFT_OP_BITS;
-    while (place.at < terms->last && is_whole_call(terms, place, tag)) {
+    call_stamps call;
+    while (place.at < terms->last && find_whole_call(terms, place, tag, &call)) {
         if (level->next_span % WEFT_SEGMENT_SPANS == 0 &&
             !weft_builder_add_segment(terms->builder, level)) {
             break;
         }
-        place = read_calls(terms, place, level, total);
+        place = read_calls(terms, place, call, level, total);
     }
     return place;
 }

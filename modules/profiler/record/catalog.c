@@ -134,14 +134,15 @@ static bool same_text(const char *stored, const char *given) {
 }
 
 // This lets a zone that is named at run time, in a file under the home folder, match at once.
-static bool same_file(const char *stored, const char *given) {
+bool weft_site_file_is(const char *stored, const char *given) {
     const char *rest = *stored == '~' ? weft_home_skip(given) : NULL;
     return rest ? same_text(stored + 1, rest) : same_text(stored, given);
 }
 
 static bool same_place(const weft_source *stored, const weft_source *given) {
     return stored->line == given->line && stored->style == given->style &&
-           same_file(stored->file, given->file) && same_text(stored->function, given->function);
+           weft_site_file_is(stored->file, given->file) &&
+           same_text(stored->function, given->function);
 }
 
 // A site with the kind, channel and name of `source`, and with its place too if `exact`.
@@ -251,6 +252,7 @@ static uint32_t append_site(weft_catalog *catalog, weft_site_kind kind, const we
         .next_with_name = atomic_load(&name->newest_site),
         .channel = channel,
         .kind = (uint8_t)kind,
+        .id = id,
     };
     if (has_channel(kind) || kind == WEFT_SITE_CODE) {
         choose_shown_name(catalog, &(*page)[id % WEFT_SITES_PER_PAGE], id, name);

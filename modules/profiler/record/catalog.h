@@ -54,6 +54,7 @@ typedef struct weft_site {
     uint32_t next_with_name;
     uint16_t channel; // a channel's number; only zones and GPU zones have one
     uint8_t kind;
+    uint32_t id;
 } weft_site;
 
 typedef struct weft_catalog {
@@ -81,6 +82,10 @@ void weft_catalog_release(weft_catalog *catalog);
 // Finds or adds the site, copying its strings. Takes the lock only to add.
 // Returns 0 past a limit or out of memory. Sites are numbered in order from 1.
 uint32_t weft_catalog_add(weft_catalog *catalog, weft_site_kind kind, const weft_source *source);
+
+// Whether `stored` is what the file `given` becomes in a site, which may have ~ for the home
+// folder.
+bool weft_site_file_is(const char *stored, const char *given);
 
 // The canonical site, or 0. `channel` matters only for zones and GPU zones.
 uint32_t weft_catalog_find(const weft_catalog *catalog, weft_site_kind kind, const char *channel,

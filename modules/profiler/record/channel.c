@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static _Atomic uint32_t channel_gates[WEFT_MAX_CHANNELS];
+atomic_uint weft_channel_gates[WEFT_MAX_CHANNELS];
 
 static bool should_be_on(const weft_channels *channels, const char *name,
                          weft_channel_policy policy) {
@@ -25,7 +25,7 @@ static void set_gates_from(weft_channels *channels, uint32_t first) {
         bool on = should_be_on(channels, weft_catalog_channel_name(channels->catalog, channel),
                                channels->policies[channel]);
         const bool was_on = !atomic_exchange_explicit(
-            &channel_gates[channel], on ? 0 : channels->session, memory_order_relaxed);
+            &weft_channel_gates[channel], on ? 0 : channels->session, memory_order_relaxed);
         if (on != was_on && channels->observe) {
             channels->observe(channels->observe_context, channel, on);
         }
@@ -69,7 +69,7 @@ void weft_channels_init(weft_channels *channels, weft_catalog *catalog, uint32_t
 void weft_channels_release(weft_channels *channels) {
     // Sites that were off must call in again, to register with the next session.
     for (uint32_t channel = 0; channel < atomic_load(&channels->gates_set); channel++) {
-        atomic_store(&channel_gates[channel], 0);
+        atomic_store(&weft_channel_gates[channel], 0);
     }
     remove_rules(channels, "*");
     weft_array_release(channels->catalog->memory, &channels->rules);
@@ -82,7 +82,7 @@ const uint32_t *weft_channels_gate(weft_channels *channels, uint32_t channel) {
         set_gates_from(channels, atomic_load(&channels->gates_set));
         weft_mutex_unlock(&channels->lock);
     }
-    return (const uint32_t *)&channel_gates[channel];
+    return (const uint32_t *)&weft_channel_gates[channel];
 }
 
 void weft_channels_rules(weft_channels *channels, void (*visit)(void *, const char *, bool),

@@ -27,6 +27,9 @@ void weft_channels_release(weft_channels *channels);
 // a site may keep the pointer for ever.
 const uint32_t *weft_channels_gate(weft_channels *channels, uint32_t channel);
 
+// The gates by channel. One is right once weft_channels_gate has returned it in this session.
+extern atomic_uint weft_channel_gates[WEFT_MAX_CHANNELS];
+
 static inline bool weft_channels_is_on(weft_channels *channels, uint32_t channel) {
     return !WEFT_LOAD_(weft_channels_gate(channels, channel));
 }

@@ -1,5 +1,6 @@
 // Jobs: zones that carry the events which link a submit, a run and a wait.
-#include "record/writer.h"
+#include "record/hints.h"
+#include "record/short_path.h"
 #include "record/zone.h"
 
 #define JOB_CHANNEL "jobs"
@@ -14,7 +15,9 @@ static uint32_t site_of_job(const weft_thread *thread, weft_job job) {
     return weft_id_site(job.id, thread->recorder, WEFT_SITE_ZONE);
 }
 
-WEFT_OUT_OF_LINE weft_job weft_job_submit(const char *name) {
+// ---- The general path ------------------------------------------------------------------------
+
+static WEFT_NOINLINE weft_job submit_in_general(const char *name) {
     weft_job job = {0};
     weft_thread *thread = weft_thread_enter();
     if (!thread) {
@@ -30,7 +33,7 @@ WEFT_OUT_OF_LINE weft_job weft_job_submit(const char *name) {
     return job;
 }
 
-WEFT_OUT_OF_LINE weft_zone weft_job_start(weft_job job) {
+static WEFT_NOINLINE weft_zone start_in_general(weft_job job) {
     weft_zone zone = {0};
     weft_thread *thread = job.id ? weft_thread_enter() : NULL;
     if (!thread) {
@@ -45,7 +48,7 @@ WEFT_OUT_OF_LINE weft_zone weft_job_start(weft_job job) {
     return zone;
 }
 
-static void end_job_zone(weft_zone zone, weft_event_kind kind, weft_job job) {
+static WEFT_NOINLINE void end_in_general(weft_zone zone, weft_event_kind kind, weft_job job) {
     weft_thread *thread = zone.id ? weft_thread_enter() : NULL;
     if (!thread) {
         return;
@@ -58,6 +61,79 @@ static void end_job_zone(weft_zone zone, weft_event_kind kind, weft_job job) {
     }
     weft_zones_end(thread, zone);
     weft_thread_leave(thread);
+}
+
+// ---- The short path --------------------------------------------------------------------------
+
+// NULL if it cannot be added.
+WEFT_ALWAYS_INLINE const weft_site *site_of_name(const weft_thread *thread, const char *name) {
+    weft_hint *hint = &weft_hints.jobs[weft_hint_index(name, NULL, 0, WEFT_JOB_HINT_BITS)];
+    const weft_site *site = weft_hint_guess(hint);
+    if (WEFT_LIKELY(site && weft_hint_text_is(site->source.name, name))) {
+        return site;
+    }
+    const weft_source source = {.channel = JOB_CHANNEL, .name = name};
+    return weft_hint_learn(hint, thread->recorder, WEFT_SITE_ZONE, &source);
+}
+
+WEFT_OUT_OF_LINE weft_job weft_job_submit(const char *name) {
+    weft_short_mark mark;
+    if (!weft_short_enter(&mark)) {
+        return submit_in_general(name);
+    }
+    const weft_site *site = site_of_name(mark.thread, name);
+    if (site && weft_hinted_zone_is_off(site)) {
+        weft_thread_leave(mark.thread);
+        return (weft_job){0};
+    }
+    if (!site || !weft_short_tick(&mark)) {
+        weft_thread_leave(mark.thread);
+        return submit_in_general(name);
+    }
+    const weft_job job = {weft_thread_new_id(mark.thread, site->id)};
+    weft_short_put_event(&mark, 0, weft_short_word_of(&mark, site->id), WEFT_EVENT_JOB_SUBMIT,
+                         job.id, 0);
+    weft_short_finish(&mark, 3);
+    return job;
+}
+
+WEFT_OUT_OF_LINE weft_zone weft_job_start(weft_job job) {
+    weft_short_mark mark;
+    if (!job.id || !weft_short_enter(&mark)) {
+        return start_in_general(job);
+    }
+    weft_thread *thread = mark.thread;
+    const uint32_t site = site_of_job(thread, job);
+    const bool wanted = site && weft_recorder_wants(thread->recorder, site);
+    if (!wanted || thread->top == thread->ceiling || !weft_short_tick(&mark)) {
+        weft_thread_leave(thread);
+        return start_in_general(job);
+    }
+    const weft_zone zone =
+        weft_short_put_begin(&mark, thread->top, weft_short_begin_word(&mark, site));
+    weft_short_put_event(&mark, 1, weft_short_word_of(&mark, site), WEFT_EVENT_JOB_START, job.id,
+                         0);
+    weft_short_finish(&mark, 4);
+    return zone;
+}
+
+// The event and the zone's end share one reading of the clock.
+WEFT_ALWAYS_INLINE void end_job_zone(weft_zone zone, weft_event_kind kind, weft_job job) {
+    weft_short_mark mark;
+    if (!weft_short_enter(&mark)) {
+        end_in_general(zone, kind, job);
+        return;
+    }
+    if (*mark.thread->top != zone.id || !weft_short_tick(&mark)) {
+        weft_thread_leave(mark.thread);
+        end_in_general(zone, kind, job);
+        return;
+    }
+    const uint32_t site = site_of_job(mark.thread, job);
+    weft_short_put_event(&mark, 0, weft_short_word_of(&mark, site), kind, site ? job.id : 0, 0);
+    mark.cursor[3] = weft_word(mark.stamp, WEFT_OP_END, 0);
+    mark.thread->top--;
+    weft_short_finish(&mark, 4);
 }
 
 WEFT_OUT_OF_LINE void weft_job_finish(weft_zone started, weft_job job) {

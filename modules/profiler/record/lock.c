@@ -1,7 +1,8 @@
 // Locks. A handle is the number of a name in a static table and a serial number, so a lock can
 // be made before weft_init, as global mutexes are, and needs no destroying.
 #include "base/text.h"
-#include "record/writer.h"
+#include "record/hints.h"
+#include "record/short_path.h"
 
 #include <string.h>
 
@@ -60,15 +61,21 @@ weft_lock weft_lock_create(const char *name) {
     return lock;
 }
 
-static void record_lock_event(weft_lock lock, weft_event_kind kind, const char *file, int line) {
+// NULL for a zeroed or made-up handle.
+WEFT_ALWAYS_INLINE lock_name *name_of_lock(weft_lock lock) {
     const uint64_t index = lock.id >> LOCK_SERIAL_BITS;
     const bool valid =
         lock.id && index < atomic_load_explicit(&lock_name_count, memory_order_acquire);
-    weft_thread *thread = valid ? weft_thread_enter() : NULL;
+    return WEFT_LIKELY(valid) ? &lock_names[index] : NULL;
+}
+
+static WEFT_NOINLINE void record_in_general(weft_lock lock, weft_event_kind kind, const char *file,
+                                            int line) {
+    lock_name *name = name_of_lock(lock);
+    weft_thread *thread = name ? weft_thread_enter() : NULL;
     if (!thread) {
         return;
     }
-    lock_name *name = &lock_names[index];
     const weft_source place = {.name = name->text, .file = file, .line = (uint32_t)line};
     uint32_t site = file ? weft_recorder_site(thread->recorder, WEFT_SITE_LOCK, &place) : 0;
     site = site ? site : weft_recorder_register(thread->recorder, WEFT_SITE_LOCK, &name->site);
@@ -78,19 +85,67 @@ static void record_lock_event(weft_lock lock, weft_event_kind kind, const char *
     weft_thread_leave(thread);
 }
 
+WEFT_ALWAYS_INLINE void record_without_place(weft_lock lock, weft_event_kind kind) {
+    const lock_name *name = name_of_lock(lock);
+    if (name && !weft_short_event_at(&name->site, kind, lock.id, 0)) {
+        record_in_general(lock, kind, NULL, 0);
+    }
+}
+
+// A name in this table never changes, so its own site stands for it and its text need not be read.
+WEFT_ALWAYS_INLINE bool has_name(const weft_recorder *recorder, const weft_site *site,
+                                 const lock_name *name) {
+    if (weft_site_session(&name->site) != recorder->session) {
+        return false;
+    }
+    return site->canonical == weft_catalog_canonical(&recorder->catalog, weft_site_id(&name->site));
+}
+
+// NULL if it cannot be added.
+WEFT_ALWAYS_INLINE const weft_site *site_of_place(weft_recorder *recorder, const lock_name *name,
+                                                  const char *file, uint32_t line) {
+    weft_hint *hint =
+        &weft_hints.locks[weft_hint_index(name->text, file, line, WEFT_LOCK_HINT_BITS)];
+    const weft_site *site = weft_hint_guess(hint);
+    const bool may_be = site && site->source.line == line && has_name(recorder, site, name);
+    if (WEFT_LIKELY(may_be && weft_hint_file_is(site->source.file, file))) {
+        return site;
+    }
+    const weft_source place = {.name = name->text, .file = file, .line = line};
+    return weft_hint_learn(hint, recorder, WEFT_SITE_LOCK, &place);
+}
+
 WEFT_OUT_OF_LINE void weft_lock_wait(weft_lock lock) {
-    record_lock_event(lock, WEFT_EVENT_LOCK_WAIT, NULL, 0);
+    record_without_place(lock, WEFT_EVENT_LOCK_WAIT);
 }
 
 WEFT_OUT_OF_LINE void weft_lock_acquired_at(weft_lock lock, bool shared, const char *file,
                                             int line) {
-    record_lock_event(lock, shared ? WEFT_EVENT_LOCK_SHARED : WEFT_EVENT_LOCK_ACQUIRED, file, line);
+    const weft_event_kind kind = shared ? WEFT_EVENT_LOCK_SHARED : WEFT_EVENT_LOCK_ACQUIRED;
+    if (!file) {
+        record_without_place(lock, kind);
+        return;
+    }
+    const lock_name *name = name_of_lock(lock);
+    weft_short_mark mark;
+    if (!name || !weft_short_enter(&mark)) {
+        record_in_general(lock, kind, file, line);
+        return;
+    }
+    const weft_site *site = site_of_place(mark.thread->recorder, name, file, (uint32_t)line);
+    if (!site || !weft_short_tick(&mark)) {
+        weft_thread_leave(mark.thread);
+        record_in_general(lock, kind, file, line);
+        return;
+    }
+    weft_short_put_event(&mark, 0, weft_short_word_of(&mark, site->id), kind, lock.id, 0);
+    weft_short_finish(&mark, 3);
 }
 
 WEFT_OUT_OF_LINE void weft_lock_failed(weft_lock lock) {
-    record_lock_event(lock, WEFT_EVENT_LOCK_FAILED, NULL, 0);
+    record_without_place(lock, WEFT_EVENT_LOCK_FAILED);
 }
 
 WEFT_OUT_OF_LINE void weft_lock_released(weft_lock lock) {
-    record_lock_event(lock, WEFT_EVENT_LOCK_RELEASED, NULL, 0);
+    record_without_place(lock, WEFT_EVENT_LOCK_RELEASED);
 }

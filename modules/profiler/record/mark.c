@@ -1,6 +1,6 @@
 // Labels, values, counters, plots, messages, instants, frame sets, flows and allocations.
 #include "base/text.h"
-#include "record/writer.h"
+#include "record/short_path.h"
 
 #include <string.h>
 
@@ -27,13 +27,20 @@ static void write_at_site(weft_thread *thread, weft_event_kind kind, uint32_t si
     }
 }
 
-static void record_at_static_site(weft_event_kind kind, weft_site_kind site_kind, weft_site_ *site,
-                                  uint64_t a, uint64_t b) {
+static WEFT_NOINLINE void record_in_general(weft_event_kind kind, weft_site_kind site_kind,
+                                            weft_site_ *site, uint64_t a, uint64_t b) {
     weft_thread *thread = weft_thread_enter();
     if (thread) {
         write_at_site(thread, kind, weft_recorder_register(thread->recorder, site_kind, site), a,
                       b);
         weft_thread_leave(thread);
+    }
+}
+
+WEFT_ALWAYS_INLINE void record_at_static_site(weft_event_kind kind, weft_site_kind site_kind,
+                                              weft_site_ *site, uint64_t a, uint64_t b) {
+    if (!weft_short_event_at(site, kind, a, b)) {
+        record_in_general(kind, site_kind, site, a, b);
     }
 }
 

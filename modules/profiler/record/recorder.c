@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/privacy.h"
 #include "record/fiber.h"
+#include "record/hints.h"
 #include "record/thread.h"
 
 _Atomic(weft_recorder *) weft_running_recorder;
@@ -19,6 +20,7 @@ bool weft_recorder_init(weft_recorder *recorder, weft_memory *memory, const weft
         return weft_fail("cannot start: out of memory");
     }
     weft_home_find();
+    weft_hints_clear();
     recorder->catalog.hides_private_text = true;
     const weft_sink *sink = &config->sink;
     recorder->session = ++sessions;

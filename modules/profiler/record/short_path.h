@@ -54,6 +54,16 @@ WEFT_ALWAYS_INLINE uint64_t weft_short_word_at(const weft_short_mark *mark,
     return weft_atomic_or_into(weft_short_word(mark), (const _Atomic uint64_t *)&site->tag);
 }
 
+// The same with an argument.
+WEFT_ALWAYS_INLINE uint64_t weft_short_word_of(const weft_short_mark *mark, uint32_t argument) {
+    return weft_short_word(mark) | argument << WEFT_OP_BITS;
+}
+
+// The word that begins a zone at a site with this number.
+WEFT_ALWAYS_INLINE uint64_t weft_short_begin_word(const weft_short_mark *mark, uint32_t site) {
+    return weft_short_word(mark) | (mark->thread->zone_tag + (site << WEFT_OP_BITS));
+}
+
 // Publishes the words at the cursor, and leaves the thread.
 WEFT_ALWAYS_INLINE void weft_short_finish(const weft_short_mark *mark, size_t words) {
     weft_atomic_advance(&mark->thread->cursor, mark->cursor, words);

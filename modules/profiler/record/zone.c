@@ -2,6 +2,7 @@
 #include "record/zone.h"
 
 #include "base/text.h"
+#include "record/hints.h"
 #include "record/short_path.h"
 
 // ---- The general path ------------------------------------------------------------------------
@@ -167,7 +168,7 @@ WEFT_OUT_OF_LINE weft_zone weft_zone_next_(weft_zone zone, weft_site_ *site) {
 
 // ---- Zones named at run time -----------------------------------------------------------------
 
-WEFT_OUT_OF_LINE weft_zone weft_zone_begin(const weft_source *source) {
+static WEFT_NOINLINE weft_zone begin_named_in_general(const weft_source *source) {
     if (!source) {
         return (weft_zone){0};
     }
@@ -179,6 +180,55 @@ WEFT_OUT_OF_LINE weft_zone weft_zone_begin(const weft_source *source) {
     const weft_zone zone =
         weft_zones_begin(thread, weft_recorder_site(thread->recorder, WEFT_SITE_ZONE, source));
     weft_thread_leave(thread);
+    return zone;
+}
+
+WEFT_ALWAYS_INLINE bool is_site_of(const weft_site *site, const weft_source *source) {
+    const weft_source *stored = &site->source;
+    if (stored->line != source->line || stored->style != source->style) {
+        return false;
+    }
+    if (!weft_hint_text_is(stored->name, source->name)) {
+        return false;
+    }
+    if (!weft_hint_text_is(stored->channel, source->channel)) {
+        return false;
+    }
+    if (!weft_hint_file_is(stored->file, source->file)) {
+        return false;
+    }
+    return weft_hint_text_is(stored->function, source->function);
+}
+
+WEFT_ALWAYS_INLINE weft_hint *hint_for(const weft_source *source) {
+    return &weft_hints.zones[weft_hint_index(source->name, source->channel, source->line,
+                                             WEFT_ZONE_HINT_BITS)];
+}
+
+static WEFT_NOINLINE const weft_site *learn_site(weft_thread *thread, const weft_source *source) {
+    return weft_hint_learn(hint_for(source), thread->recorder, WEFT_SITE_ZONE, source);
+}
+
+WEFT_OUT_OF_LINE weft_zone weft_zone_begin(const weft_source *source) {
+    weft_short_mark mark;
+    if (WEFT_UNLIKELY(!source) || !weft_short_enter(&mark)) {
+        return begin_named_in_general(source);
+    }
+    const weft_site *site = weft_hint_guess(hint_for(source));
+    if (WEFT_UNLIKELY(!site || !is_site_of(site, source))) {
+        site = learn_site(mark.thread, source);
+    }
+    if (WEFT_LIKELY(site) && WEFT_UNLIKELY(weft_hinted_zone_is_off(site))) {
+        weft_thread_leave(mark.thread);
+        return (weft_zone){0};
+    }
+    uint64_t *top = mark.thread->top;
+    if (WEFT_UNLIKELY(!site || top == mark.thread->ceiling) || !weft_short_tick(&mark)) {
+        weft_thread_leave(mark.thread);
+        return begin_named_in_general(source);
+    }
+    const weft_zone zone = weft_short_put_begin(&mark, top, weft_short_begin_word(&mark, site->id));
+    weft_short_finish(&mark, 1);
     return zone;
 }
 

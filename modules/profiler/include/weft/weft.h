@@ -130,7 +130,7 @@ WEFT_API bool weft_channel_is_enabled(const char *channel);
 #define WEFT_ZONE_SHARED(shared) WEFT_OPEN_SHARED_(WEFT_SCOPED_, WEFT_UNIQUE_, shared)
 #define WEFT_BEGIN_SHARED(zone, shared) WEFT_OPEN_SHARED_(WEFT_PLAIN_, zone, shared)
 
-// For scripts and adapters, where every detail is known only at run time. Costs a hash look-up.
+// For scripts and adapters, where every detail is known only at run time. Compares each string.
 WEFT_API weft_zone weft_zone_begin(const weft_source *source);
 // Ends `zone`, and any zone inside it whose end was skipped; those are reported as problems.
 WEFT_API void weft_zone_end(weft_zone zone);

@@ -10,7 +10,7 @@ typedef struct run_terms {
     const uint64_t *last; // the last word, which is left so that the loop may look one ahead
     const weft_open_level *outer, *deepest;
     uint64_t rate, bias; // of offsets, with 32 bits of fraction
-    uint32_t cut;        // the last stamp to read
+    uint64_t cut;        // the last stamp to read
     uint32_t zone_tag;   // of site 0
     // These two arrays grow only outside a run.
     weft_builder_site *sites;
@@ -18,9 +18,10 @@ typedef struct run_terms {
     uint32_t site_count;
 } run_terms;
 
+// Stamps are held in 64 bits, as they are multiplied.
 typedef struct run_place {
     const uint64_t *at;
-    uint32_t stamp; // of the word before
+    uint64_t stamp; // of the word before
 } run_place;
 
 // Whether the zone began in this block, and has run ever since.
@@ -50,7 +51,7 @@ WEFT_ALWAYS_INLINE uint32_t stamp_at(const uint64_t *word) {
 }
 
 // Exact although the product wraps, for any stamp from the run's first to its cut.
-WEFT_ALWAYS_INLINE uint32_t offset_of(const run_terms *terms, uint32_t stamp) {
+WEFT_ALWAYS_INLINE uint32_t offset_of(const run_terms *terms, uint64_t stamp) {
     return (uint32_t)((stamp * terms->rate + terms->bias) >> 32);
 }
 
@@ -60,7 +61,7 @@ WEFT_ALWAYS_INLINE uint32_t site_begun(const run_terms *terms, uint32_t tag) {
     return rest >> WEFT_OP_BITS | rest << (32 - WEFT_OP_BITS);
 }
 
-WEFT_ALWAYS_INLINE bool is_in_reach(const run_terms *terms, uint32_t before, uint32_t stamp) {
+WEFT_ALWAYS_INLINE bool is_in_reach(const run_terms *terms, uint64_t before, uint64_t stamp) {
     return WEFT_LIKELY(stamp >= before) && WEFT_LIKELY(stamp <= terms->cut);
 }
 
@@ -86,21 +87,26 @@ WEFT_ALWAYS_INLINE void close_level(weft_builder *builder, weft_open_level *leve
     }
 }
 
+static WEFT_NOINLINE void close_flagged_name(const run_terms *terms, const weft_open_level *level,
+                                             uint32_t ns) {
+    weft_level_correct_charge(level, terms->track, &terms->totals[level->total], ns, 0);
+    weft_builder_close_name(terms->builder, level);
+}
+
 WEFT_ALWAYS_INLINE void close_open_level(const run_terms *terms, weft_open_level *level,
-                                         uint32_t stamp) {
+                                         uint64_t stamp) {
     const weft_span span = {level->begin, offset_of(terms, stamp), level->what};
     weft_total *total = &terms->totals[level->total];
     if (WEFT_LIKELY(level->name <= WEFT_NAME_MASK)) {
         terms->sites[level->name].open--;
     } else {
-        weft_level_correct_charge(level, terms->track, total, span.end - span.begin, 0);
-        weft_builder_close_name(terms->builder, level);
+        close_flagged_name(terms, level, span.end - span.begin);
     }
     close_level(terms->builder, level, total, span, level->children);
 }
 
 typedef struct call_stamps {
-    uint32_t begin, end;
+    uint64_t begin, end;
 } call_stamps;
 
 // Whether the next two words begin a zone with `tag` and end it. If so, it gives their stamps.
@@ -165,9 +171,10 @@ static WEFT_NOINLINE run_place read_repeats(const run_terms *terms, run_place pl
 static WEFT_NOINLINE weft_open_level *read_zones(const run_terms *terms, weft_open_level *level,
                                                  run_place *position) {
     const uint64_t *at = position->at;
-    uint32_t stamp = position->stamp;
+    uint64_t stamp = position->stamp;
     while (at < terms->last) {
-        const uint32_t tag = tag_at(at), now = stamp_at(at);
+        const uint32_t tag = tag_at(at);
+        const uint64_t now = stamp_at(at);
         if (!is_in_reach(terms, stamp, now)) {
             break;
         }
@@ -251,7 +258,7 @@ void weft_read_zone_run(weft_zone_run *run, weft_builder *builder, weft_open_tra
         .deepest = &levels[track->levels.count - 1],
         .rate = rate,
         .bias = bias,
-        .cut = (uint32_t)WEFT_MIN(run->stamp + ticks_to_cut, UINT32_MAX),
+        .cut = WEFT_MIN(run->stamp + ticks_to_cut, UINT32_MAX),
         .zone_tag = weft_zone_tag(recorder->session, 0),
         .sites = builder->sites.items,
         .totals = builder->totals.items,
@@ -265,6 +272,6 @@ void weft_read_zone_run(weft_zone_run *run, weft_builder *builder, weft_open_tra
     }
     track->depth = (uint32_t)(level - levels);
     run->at = place.at;
-    run->stamp = place.stamp;
+    run->stamp = (uint32_t)place.stamp;
     run->time = origin + offset_of(&terms, place.stamp);
 }

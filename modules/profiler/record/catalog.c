@@ -252,6 +252,7 @@ static uint32_t append_site(weft_catalog *catalog, weft_site_kind kind, const we
         .next_with_name = atomic_load(&name->newest_site),
         .channel = channel,
         .kind = (uint8_t)kind,
+        .has_place = file->length || function->length,
         .id = id,
     };
     if (has_channel(kind) || kind == WEFT_SITE_CODE) {

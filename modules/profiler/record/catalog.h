@@ -54,6 +54,7 @@ typedef struct weft_site {
     uint32_t next_with_name;
     uint16_t channel; // a channel's number; only zones and GPU zones have one
     uint8_t kind;
+    bool has_place; // a file or a function
     uint32_t id;
 } weft_site;
 

@@ -3,8 +3,20 @@
 
 weft_hint_tables weft_hints;
 
+static void blank_out(weft_hint *hints, size_t count) {
+    static const weft_site blank = {.source = {"", "", "", "", 0, 0}, .has_place = true};
+    for (size_t i = 0; i < count; i++) {
+        atomic_store_explicit(&hints[i], &blank, memory_order_relaxed);
+    }
+}
+
 void weft_hints_clear(void) {
-    memset(&weft_hints, 0, sizeof weft_hints);
+    blank_out(weft_hints.zones, WEFT_COUNT_OF(weft_hints.zones));
+    blank_out(weft_hints.jobs, WEFT_COUNT_OF(weft_hints.jobs));
+    blank_out(weft_hints.locks, WEFT_COUNT_OF(weft_hints.locks));
+    for (size_t i = 0; i < WEFT_MAX_LOCK_NAMES; i++) {
+        atomic_store_explicit(&weft_hints.lock_names[i], NULL, memory_order_relaxed);
+    }
 }
 
 const weft_site *weft_hint_learn(weft_hint *hint, weft_recorder *recorder, weft_site_kind kind,

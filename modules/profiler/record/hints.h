@@ -7,16 +7,21 @@
 
 #include <string.h>
 
-// NULL, or a site of the running session. A zone's channel has a gate that is right.
+// A site of the running session, whose gate is right if it is a zone's. Until there is one, it is a
+// blank site that has the number 0, empty strings of its own, and `has_place` set.
 typedef _Atomic(const weft_site *) weft_hint;
 
 enum { WEFT_ZONE_HINT_BITS = 13, WEFT_JOB_HINT_BITS = 10, WEFT_LOCK_HINT_BITS = 11 };
+
+enum { WEFT_MAX_LOCK_NAMES = 4096 };
 
 // All threads share them. Two names with one hint take turns, at the cost of a look-up each time.
 typedef struct weft_hint_tables {
     weft_hint zones[1 << WEFT_ZONE_HINT_BITS];
     weft_hint jobs[1 << WEFT_JOB_HINT_BITS];
     weft_hint locks[1 << WEFT_LOCK_HINT_BITS];
+    // For each entry in the table of lock names, NULL or the name that its sites have.
+    _Atomic(const char *) lock_names[WEFT_MAX_LOCK_NAMES];
 } weft_hint_tables;
 
 extern weft_hint_tables weft_hints;
@@ -29,10 +34,9 @@ void weft_hints_clear(void);
 const weft_site *weft_hint_learn(weft_hint *hint, weft_recorder *recorder, weft_site_kind kind,
                                  const weft_source *source);
 
-WEFT_ALWAYS_INLINE size_t weft_hint_index(const char *name, const char *other, uint32_t line,
-                                          unsigned bits) {
-    const uint64_t key = (uint64_t)(uintptr_t)name + 2 * (uint64_t)(uintptr_t)other;
-    return (size_t)((key + ((uint64_t)line << 32)) * 0x9e3779b97f4a7c15u >> (64 - bits));
+// `key` is a sum of addresses and numbers that tell one mark from another.
+WEFT_ALWAYS_INLINE size_t weft_hint_index(uintptr_t key, unsigned bits) {
+    return (uint32_t)key * 0x9e3779b1u >> (32 - bits);
 }
 
 WEFT_ALWAYS_INLINE const weft_site *weft_hint_guess(const weft_hint *hint) {
@@ -41,14 +45,14 @@ WEFT_ALWAYS_INLINE const weft_site *weft_hint_guess(const weft_hint *hint) {
 
 // False for text that was cut short or hidden when it was stored, which is then looked up.
 WEFT_ALWAYS_INLINE bool weft_hint_text_is(const char *stored, const char *given) {
-    return given ? strcmp(stored, given) == 0 : !*stored;
+    return (WEFT_LIKELY(given) ? strcmp(stored, given) : *stored) == 0;
 }
 
 WEFT_ALWAYS_INLINE bool weft_hint_file_is(const char *stored, const char *given) {
-    if (!given) {
-        return !*stored;
+    if (WEFT_UNLIKELY(*stored == '~') && given) {
+        return weft_site_file_is(stored, given);
     }
-    return *stored == '~' ? weft_site_file_is(stored, given) : strcmp(stored, given) == 0;
+    return weft_hint_text_is(stored, given);
 }
 
 // For a zone's site that came from a hint.

@@ -67,9 +67,9 @@ static WEFT_NOINLINE void end_in_general(weft_zone zone, weft_event_kind kind, w
 
 // NULL if it cannot be added.
 WEFT_ALWAYS_INLINE const weft_site *site_of_name(const weft_thread *thread, const char *name) {
-    weft_hint *hint = &weft_hints.jobs[weft_hint_index(name, NULL, 0, WEFT_JOB_HINT_BITS)];
+    weft_hint *hint = &weft_hints.jobs[weft_hint_index((uintptr_t)name, WEFT_JOB_HINT_BITS)];
     const weft_site *site = weft_hint_guess(hint);
-    if (WEFT_LIKELY(site && weft_hint_text_is(site->source.name, name))) {
+    if (WEFT_LIKELY(site->id && weft_hint_text_is(site->source.name, name))) {
         return site;
     }
     const weft_source source = {.channel = JOB_CHANNEL, .name = name};

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MAX_LOCK_NAMES = 4096, LOCK_NAME_SIZE = 128, LOCK_SERIAL_BITS = 48 };
+enum { LOCK_NAME_SIZE = 128, LOCK_SERIAL_BITS = 48 };
 
 typedef struct lock_name {
     weft_site_ site;
@@ -15,8 +15,8 @@ typedef struct lock_name {
 } lock_name;
 
 // Entry 0 is shared by every lock whose name did not fit.
-static lock_name lock_names[MAX_LOCK_NAMES];
-static uint16_t lock_name_buckets[MAX_LOCK_NAMES / 4];
+static lock_name lock_names[WEFT_MAX_LOCK_NAMES];
+static uint16_t lock_name_buckets[WEFT_MAX_LOCK_NAMES / 4];
 static atomic_uint lock_name_count;
 static uint64_t locks_created;
 static weft_mutex lock_names_lock = WEFT_MUTEX_INIT;
@@ -35,12 +35,12 @@ static uint16_t intern_lock_name(const char *text, size_t length) {
     if (!atomic_load(&lock_name_count)) {
         append_lock_name("(other locks)", 0);
     }
-    uint16_t *bucket = &lock_name_buckets[weft_text_hash(text, length) % (MAX_LOCK_NAMES / 4)];
+    uint16_t *bucket = &lock_name_buckets[weft_text_hash(text, length) % (WEFT_MAX_LOCK_NAMES / 4)];
     uint16_t index = *bucket;
     while (index && strcmp(lock_names[index].text, text) != 0) {
         index = lock_names[index].next_in_bucket;
     }
-    if (!index && atomic_load(&lock_name_count) < MAX_LOCK_NAMES) {
+    if (!index && atomic_load(&lock_name_count) < WEFT_MAX_LOCK_NAMES) {
         index = *bucket = append_lock_name(text, *bucket);
     }
     return index;
@@ -64,9 +64,11 @@ weft_lock weft_lock_create(const char *name) {
 // NULL for a zeroed or made-up handle.
 WEFT_ALWAYS_INLINE lock_name *name_of_lock(weft_lock lock) {
     const uint64_t index = lock.id >> LOCK_SERIAL_BITS;
-    const bool valid =
-        lock.id && index < atomic_load_explicit(&lock_name_count, memory_order_acquire);
-    return WEFT_LIKELY(valid) ? &lock_names[index] : NULL;
+    if (WEFT_UNLIKELY(!lock.id)) {
+        return NULL;
+    }
+    const unsigned count = atomic_load_explicit(&lock_name_count, memory_order_acquire);
+    return WEFT_LIKELY(index < count) ? &lock_names[index] : NULL;
 }
 
 static WEFT_NOINLINE void record_in_general(weft_lock lock, weft_event_kind kind, const char *file,
@@ -92,27 +94,35 @@ WEFT_ALWAYS_INLINE void record_without_place(weft_lock lock, weft_event_kind kin
     }
 }
 
-// A name in this table never changes, so its own site stands for it and its text need not be read.
-WEFT_ALWAYS_INLINE bool has_name(const weft_recorder *recorder, const weft_site *site,
-                                 const lock_name *name) {
-    if (weft_site_session(&name->site) != recorder->session) {
+WEFT_ALWAYS_INLINE weft_hint *hint_for(weft_lock lock, const char *file, int line) {
+    const uintptr_t name = (uintptr_t)(lock.id >> LOCK_SERIAL_BITS) << 16;
+    const uintptr_t key = name + (uintptr_t)file + (unsigned)line;
+    return &weft_hints.locks[weft_hint_index(key, WEFT_LOCK_HINT_BITS)];
+}
+
+// An entry's text never changes, so it is enough that the site's name is the entry's.
+WEFT_ALWAYS_INLINE bool is_site_of(const weft_site *site, weft_lock lock, const char *file,
+                                   int line) {
+    const char *name = atomic_load_explicit(&weft_hints.lock_names[lock.id >> LOCK_SERIAL_BITS],
+                                            memory_order_relaxed);
+    if (WEFT_UNLIKELY(site->source.name != name || site->source.line != (uint32_t)line)) {
         return false;
     }
-    return site->canonical == weft_catalog_canonical(&recorder->catalog, weft_site_id(&name->site));
+    return weft_hint_file_is(site->source.file, file);
 }
 
 // NULL if it cannot be added.
-WEFT_ALWAYS_INLINE const weft_site *site_of_place(weft_recorder *recorder, const lock_name *name,
-                                                  const char *file, uint32_t line) {
-    weft_hint *hint =
-        &weft_hints.locks[weft_hint_index(name->text, file, line, WEFT_LOCK_HINT_BITS)];
-    const weft_site *site = weft_hint_guess(hint);
-    const bool may_be = site && site->source.line == line && has_name(recorder, site, name);
-    if (WEFT_LIKELY(may_be && weft_hint_file_is(site->source.file, file))) {
-        return site;
+static WEFT_NOINLINE const weft_site *learn_place(weft_recorder *recorder, weft_lock lock,
+                                                  const char *file, int line) {
+    const uint64_t index = lock.id >> LOCK_SERIAL_BITS;
+    const weft_source place = {
+        .name = lock_names[index].text, .file = file, .line = (uint32_t)line};
+    const weft_site *site =
+        weft_hint_learn(hint_for(lock, file, line), recorder, WEFT_SITE_LOCK, &place);
+    if (site && atomic_load(&weft_hints.lock_names[index]) != site->source.name) {
+        atomic_store(&weft_hints.lock_names[index], site->source.name);
     }
-    const weft_source place = {.name = name->text, .file = file, .line = line};
-    return weft_hint_learn(hint, recorder, WEFT_SITE_LOCK, &place);
+    return site;
 }
 
 WEFT_OUT_OF_LINE void weft_lock_wait(weft_lock lock) {
@@ -122,18 +132,21 @@ WEFT_OUT_OF_LINE void weft_lock_wait(weft_lock lock) {
 WEFT_OUT_OF_LINE void weft_lock_acquired_at(weft_lock lock, bool shared, const char *file,
                                             int line) {
     const weft_event_kind kind = shared ? WEFT_EVENT_LOCK_SHARED : WEFT_EVENT_LOCK_ACQUIRED;
-    if (!file) {
+    if (WEFT_UNLIKELY(!file)) {
         record_without_place(lock, kind);
         return;
     }
-    const lock_name *name = name_of_lock(lock);
     weft_short_mark mark;
-    if (!name || !weft_short_enter(&mark)) {
+    if (WEFT_UNLIKELY(!name_of_lock(lock)) || !weft_short_enter(&mark)) {
         record_in_general(lock, kind, file, line);
         return;
     }
-    const weft_site *site = site_of_place(mark.thread->recorder, name, file, (uint32_t)line);
-    if (!site || !weft_short_tick(&mark)) {
+    const weft_site *site = weft_hint_guess(hint_for(lock, file, line));
+    if (WEFT_UNLIKELY(!is_site_of(site, lock, file, line))) {
+        site = learn_place(mark.thread->recorder, lock, file, line);
+    }
+    mark = weft_short_resume(mark.thread);
+    if (WEFT_UNLIKELY(!site) || !weft_short_tick(&mark)) {
         weft_thread_leave(mark.thread);
         record_in_general(lock, kind, file, line);
         return;

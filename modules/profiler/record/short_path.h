@@ -27,6 +27,11 @@ WEFT_ALWAYS_INLINE bool weft_short_enter(weft_short_mark *mark) {
     return false;
 }
 
+// Takes up a mark that has entered. After a call, this is cheaper than keeping it in registers.
+WEFT_ALWAYS_INLINE weft_short_mark weft_short_resume(weft_thread *thread) {
+    return (weft_short_mark){.thread = thread, .cursor = weft_writer_cursor(thread)};
+}
+
 // Reads the clock. False in a new epoch.
 WEFT_ALWAYS_INLINE bool weft_short_tick(weft_short_mark *mark) {
     const weft_cpu_halves now = weft_cpu_ticks_in_halves();

@@ -183,30 +183,63 @@ static WEFT_NOINLINE weft_zone begin_named_in_general(const weft_source *source)
     return zone;
 }
 
+// Out of line, so that a zone with no place does not pay for its registers.
+static WEFT_NOINLINE bool is_place_of(const weft_site *site, const weft_source *source) {
+    if (!site->id || !weft_hint_file_is(site->source.file, source->file)) {
+        return false;
+    }
+    return weft_hint_text_is(site->source.function, source->function);
+}
+
 WEFT_ALWAYS_INLINE bool is_site_of(const weft_site *site, const weft_source *source) {
     const weft_source *stored = &site->source;
-    if (stored->line != source->line || stored->style != source->style) {
+    if (WEFT_UNLIKELY(stored->line != source->line || stored->style != source->style)) {
         return false;
     }
-    if (!weft_hint_text_is(stored->name, source->name)) {
+    if (WEFT_UNLIKELY(!source->name) || WEFT_UNLIKELY(strcmp(stored->name, source->name) != 0)) {
         return false;
     }
-    if (!weft_hint_text_is(stored->channel, source->channel)) {
+    if (WEFT_UNLIKELY(!weft_hint_text_is(stored->channel, source->channel))) {
         return false;
     }
-    if (!weft_hint_file_is(stored->file, source->file)) {
-        return false;
+    const bool gives_place = (uintptr_t)source->file | (uintptr_t)source->function;
+    if (WEFT_UNLIKELY(gives_place) || WEFT_UNLIKELY(site->has_place)) {
+        return is_place_of(site, source);
     }
-    return weft_hint_text_is(stored->function, source->function);
+    return true;
 }
 
 WEFT_ALWAYS_INLINE weft_hint *hint_for(const weft_source *source) {
-    return &weft_hints.zones[weft_hint_index(source->name, source->channel, source->line,
-                                             WEFT_ZONE_HINT_BITS)];
+    const uintptr_t key = (uintptr_t)source->name + (uintptr_t)source->channel + source->line;
+    return &weft_hints.zones[weft_hint_index(key, WEFT_ZONE_HINT_BITS)];
 }
 
-static WEFT_NOINLINE const weft_site *learn_site(weft_thread *thread, const weft_source *source) {
-    return weft_hint_learn(hint_for(source), thread->recorder, WEFT_SITE_ZONE, source);
+// These two finish a mark that has entered the short path.
+WEFT_ALWAYS_INLINE weft_zone begin_at_site(weft_thread *thread, const weft_site *site,
+                                           const weft_source *source) {
+    if (WEFT_UNLIKELY(weft_hinted_zone_is_off(site))) {
+        weft_thread_leave(thread);
+        return (weft_zone){0};
+    }
+    weft_short_mark mark = weft_short_resume(thread);
+    uint64_t *top = thread->top;
+    if (WEFT_UNLIKELY(top == thread->ceiling) || !weft_short_tick(&mark)) {
+        weft_thread_leave(thread);
+        return begin_named_in_general(source);
+    }
+    const weft_zone zone = weft_short_put_begin(&mark, top, weft_short_begin_word(&mark, site->id));
+    weft_short_finish(&mark, 1);
+    return zone;
+}
+
+static WEFT_NOINLINE weft_zone learn_and_begin(weft_thread *thread, const weft_source *source) {
+    const weft_site *site =
+        weft_hint_learn(hint_for(source), thread->recorder, WEFT_SITE_ZONE, source);
+    if (!site) {
+        weft_thread_leave(thread);
+        return begin_named_in_general(source);
+    }
+    return begin_at_site(thread, site, source);
 }
 
 WEFT_OUT_OF_LINE weft_zone weft_zone_begin(const weft_source *source) {
@@ -215,21 +248,10 @@ WEFT_OUT_OF_LINE weft_zone weft_zone_begin(const weft_source *source) {
         return begin_named_in_general(source);
     }
     const weft_site *site = weft_hint_guess(hint_for(source));
-    if (WEFT_UNLIKELY(!site || !is_site_of(site, source))) {
-        site = learn_site(mark.thread, source);
+    if (WEFT_UNLIKELY(!is_site_of(site, source))) {
+        return learn_and_begin(mark.thread, source);
     }
-    if (WEFT_LIKELY(site) && WEFT_UNLIKELY(weft_hinted_zone_is_off(site))) {
-        weft_thread_leave(mark.thread);
-        return (weft_zone){0};
-    }
-    uint64_t *top = mark.thread->top;
-    if (WEFT_UNLIKELY(!site || top == mark.thread->ceiling) || !weft_short_tick(&mark)) {
-        weft_thread_leave(mark.thread);
-        return begin_named_in_general(source);
-    }
-    const weft_zone zone = weft_short_put_begin(&mark, top, weft_short_begin_word(&mark, site->id));
-    weft_short_finish(&mark, 1);
-    return zone;
+    return begin_at_site(mark.thread, site, source);
 }
 
 // Registers the site before its format's arguments are evaluated, to learn if its channel is on.

@@ -96,6 +96,39 @@ static void a_reused_buffer_names_another_zone(void **state) {
     assert_int_equal(stats_of("d/walk").calls, 12);
 }
 
+static void empty_names_are_not_taken_for_an_unused_hint(void **state) {
+    (void)state;
+    weft_zone_end(weft_zone_begin(&(weft_source){.channel = "c", .name = "makes the stack"}));
+    const weft_source sources[] = {{.name = ""}, {"", "", "", "", 0, 0}, {0}};
+    for (size_t i = 0; i < WEFT_COUNT_OF(sources); i++) {
+        assert_ptr_not_equal(record_named(&sources[i]), source_of(0));
+    }
+    run_job("");
+    run_job(NULL);
+    assert_int_equal(stats_of("jobs/").calls, 2);
+    hold_lock(weft_lock_create(""), "", 0);
+    hold_lock(weft_lock_create(""), NULL, 0);
+    assert_int_equal(count_events(WEFT_EVENT_LOCK_ACQUIRED, "", ""), 2);
+    assert_int_not_equal(weft_catalog_find(live_history()->catalog, WEFT_SITE_LOCK, NULL, ""), 0);
+}
+
+static void a_place_in_the_home_folder_stays_hidden(void **state) {
+    (void)state;
+    char home[512], file[600];
+    if (!weft_home_read(0, home, sizeof home) || !weft_home_skip(home)) {
+        skip();
+    }
+    const weft_lock lock = weft_lock_create("queue");
+    for (int i = 0; i < 5; i++) {
+        snprintf(file, sizeof file, "%s/%s", home, i < 3 ? "a.c" : "b.c");
+        hold_lock(lock, file, 1);
+        assert_string_equal(record_named(&(weft_source){.name = "z", .file = file})->file,
+                            i < 3 ? "~/a.c" : "~/b.c");
+    }
+    assert_int_equal(count_events(WEFT_EVENT_LOCK_ACQUIRED, "queue", "~/a.c"), 3);
+    assert_int_equal(count_events(WEFT_EVENT_LOCK_ACQUIRED, "queue", "~/b.c"), 2);
+}
+
 // There are more of each than there are hints, so many share one.
 static void lines_and_locks_that_share_a_hint_stay_apart(void **state) {
     (void)state;
@@ -351,6 +384,8 @@ static void a_zone_is_timed_across_an_epoch_of_the_counter(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         REAL_TEST(a_reused_buffer_names_another_zone),
+        REAL_TEST(empty_names_are_not_taken_for_an_unused_hint),
+        REAL_TEST(a_place_in_the_home_folder_stays_hidden),
         REAL_TEST(lines_and_locks_that_share_a_hint_stay_apart),
         REAL_TEST(a_reused_buffer_names_another_job_or_place),
         REAL_TEST(a_reloaded_mark_has_its_new_name),

@@ -40,22 +40,24 @@ lto() {
             LDFLAGS=-fuse-ld=lld
 }
 
+# Of libc6, only the converters for iconv are used. The cross compiler's C library has none.
 unpack_arm64_libraries() (
     boost=$(dpkg-query -W -f '${Depends}' libboost-context-dev | cut -d' ' -f1)
     rm -rf "$1.new" && mkdir -p "$1.new" && cd "$1.new" &&
-        private_apt arm64 download libcmocka-dev libcmocka0 liblua5.4-dev "$boost" &&
+        private_apt arm64 download libc6 libcmocka-dev libcmocka0 liblua5.4-dev "$boost" &&
         find . -name '*.deb' -exec dpkg-deb -x {} . ';' -delete &&
         find . -xtype l -delete && mv "$1.new" "$1"
 )
 
 # This one is also the build without zstd, zlib or libmicrohttpd.
 aarch64() {
-    local root=$WEFT_CACHE/arm64-1 triple=aarch64-linux-gnu
+    local root=$WEFT_CACHE/arm64-2 triple=aarch64-linux-gnu
     [[ -d $root ]] || unpack_arm64_libraries "$root" || return
-    WEFT_RUNNER="qemu-aarch64 -L /usr/$triple -E LD_LIBRARY_PATH=$root/usr/lib/$triple" suite \
+    local libraries=$root/usr/lib/$triple
+    WEFT_RUNNER="qemu-aarch64 -L /usr/$triple -E LD_LIBRARY_PATH=$libraries -E GCONV_PATH=$libraries/gconv" suite \
         "$(tests_in tests/profiler/{base,record,session,gpu,capture,script} tests/engine/jobs)" \
         aarch64 release OPTIONS="--no-zstd --no-zlib --no-microhttpd" CC="$triple-gcc" AR="$triple-ar" \
-        CPPFLAGS="-I$root/usr/include/$triple" LDFLAGS="-L$root/usr/lib/$triple"
+        CPPFLAGS="-I$root/usr/include/$triple" LDFLAGS="-L$libraries"
 }
 
 # Built first, so that scripts that run side by side never build in one folder.

@@ -43,10 +43,11 @@ type_a_command() {
     say "$PICKED"
 }
 
+# A save that is refused would fail the run, so each first ends what stands in its way.
 save() {
-    pick "prof.save('$WORK/saved.weft')" "prof.stream.start('$WORK/streamed.weft')" 'prof.stream.stop()' \
-        "prof.wait() prof.save('$WORK/part.weft', math.max(0, game.frame() - 30)) prof.wait() prof.open('$WORK/part.weft')"
-    say "$PICKED"
+    pick "prof.save('$WORK/saved.weft')" "pcall(prof.stream.stop) prof.stream.start('$WORK/streamed.weft')" 'prof.stream.stop()' \
+        "pcall(prof.close) prof.save('$WORK/part.weft', math.max(0, game.frame() - 30)) prof.wait() prof.open('$WORK/part.weft')"
+    say "prof.wait() $PICKED"
 }
 
 press_keys() {

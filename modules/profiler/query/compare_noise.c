@@ -60,17 +60,17 @@ static double scale_of_error(const weft_course *course, const double levels[2]) 
 }
 
 // One row's reading, for taking from each run in turn.
-typedef struct run_reader {
+typedef struct row_reader {
     const weft_course *course;
     const weft_profile *owner;
     const weft_profile_row *row;
     weft_reading reading;
     const merged_runs *merged;
-} run_reader;
+} row_reader;
 
 // Other programs disturb a run in spells, so its best frames are read where it was quietest: in the
 // quarter of its batches that lie lowest against the course of all the runs.
-static double level_of_run(const run_reader *reader, const weft_batched_run *run) {
+static double level_of_run(const row_reader *reader, const weft_batched_run *run) {
     const weft_series *sides = reader->merged->sides;
     weft_series series = weft_course_series(run, reader->owner, reader->row, reader->reading);
     if (reader->reading != WEFT_READING_BEST || !reader->merged->trims) {
@@ -87,7 +87,7 @@ static double level_of_run(const run_reader *reader, const weft_batched_run *run
 
 // Runs that were taken in turns share the machine's slow changes, which then cancel in the ratio of
 // each run after to the one before it. Returns the deviation of one run that those ratios imply.
-static double deviation_in_turns(const run_reader *reader) {
+static double deviation_in_turns(const row_reader *reader) {
     const size_t count = reader->course->counts[0];
     double sum = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
@@ -109,7 +109,7 @@ typedef struct run_moments {
     double level_squares, pace_squares, products; // sums over all the runs
 } run_moments;
 
-static run_moments moments_of_runs(const run_reader *reader) {
+static run_moments moments_of_runs(const row_reader *reader) {
     run_moments moments = {0};
     for (int side = 0; side < 2; side++) {
         const double count = (double)reader->course->counts[side];
@@ -150,7 +150,7 @@ static void allow_for_pace(weft_evidence *evidence, const weft_course *course,
     evidence->paced_drift = moments->levels[0] * expm1(WEFT_MIN(slope * shift, 20));
 }
 
-static weft_evidence evidence_of_runs(const run_reader *reader) {
+static weft_evidence evidence_of_runs(const row_reader *reader) {
     const weft_course *course = reader->course;
     const run_moments moments = moments_of_runs(reader);
     const unsigned degrees = (unsigned)course->runs.count - 2;
@@ -191,7 +191,7 @@ weft_evidence weft_evidence_gather(const weft_course *course, const weft_unrest 
                                    weft_reading reading, bool trims) {
     const merged_runs merged = merge_side_runs(course, owner, row, reading, trims);
     if (course->runs.count >= WEFT_FEWEST_TELLING_RUNS) {
-        return evidence_of_runs(&(run_reader){course, owner, row, reading, &merged});
+        return evidence_of_runs(&(row_reader){course, owner, row, reading, &merged});
     }
     const weft_estimate estimate = estimate_from_batches(course, &merged);
     weft_evidence evidence = {.levels = {estimate.levels[0], estimate.levels[1]},
@@ -274,7 +274,7 @@ static void measure_paces(weft_course *course) {
         if (row->gpu || !is_witness(row, &merged)) {
             continue;
         }
-        const run_reader reader = {course, first, row, WEFT_READING_SELF, &merged};
+        const row_reader reader = {course, first, row, WEFT_READING_SELF, &merged};
         for (size_t at = 0; at < course->runs.count; at++) {
             weft_batched_run *run = &course->runs.items[at];
             run->pace += log(level_of_run(&reader, run) / merged.levels[0]);

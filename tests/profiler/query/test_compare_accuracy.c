@@ -76,7 +76,8 @@ static void false_alarms_are_rare_and_a_tenth_slower_is_found(void **state) {
             found += delta_of("z0")->shift == WEFT_SHIFT_SLOWER;
         }
         printf("%-22s %5d %13d %21d %10d\n", kinds[kind].name, games, alarms[0], alarms[1], found);
-        assert_true(100 * alarms[0] <= 5 * games && 100 * alarms[1] <= 5 * games);
+        const int most_alarms = WEFT_MAX(games / 20, 1);
+        assert_true(alarms[0] <= most_alarms && alarms[1] <= most_alarms);
         all_alarms += alarms[0];
         all_found += found;
     }

@@ -96,6 +96,21 @@ static void a_failed_context_loses_what_was_in_flight(void **state) {
     stop();
 }
 
+static void a_graph_that_is_being_captured_is_left_alone(void **state) {
+    (void)state;
+    start((fake_cuda_state){0});
+    kernel("before", 1000);
+    end_frame_at(500);
+    fake_cuda.capturing = true;
+    kernel("captured", 0);
+    end_frame_at(2000);
+    assert_false(fake_cuda.graph_is_spoiled);
+    assert_int_equal(fake_cuda.capture_mode, 0);
+    assert_string_equal(frame_text(1), "Stream:0 before 0-1000;");
+    assert_int_equal(status_now().zones_dropped, 1);
+    stop();
+}
+
 static void *find_nothing(const char *name) {
     (void)name;
     return NULL;
@@ -120,6 +135,7 @@ int main(void) {
         SCRIPTED_TEST(precision_holds_over_hours_busy_or_idle),
         SCRIPTED_TEST(an_event_that_could_not_be_recorded_is_not_taken_for_its_last_use),
         SCRIPTED_TEST(a_failed_context_loses_what_was_in_flight),
+        SCRIPTED_TEST(a_graph_that_is_being_captured_is_left_alone),
         SCRIPTED_TEST(a_driver_that_cannot_time_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

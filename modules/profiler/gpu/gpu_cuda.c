@@ -37,16 +37,26 @@ static bool load_cuda_function(void *(*get_proc)(const char *), const char *newe
 
 static bool load_cuda_functions(weft_cu_functions *cu, void *(*get_proc)(const char *)) {
 #define WEFT_CU_LOAD(name, newer) load_cuda_function(get_proc, newer, "cu" #name, (void *)&cu->name)
-    return WEFT_CU_LOAD(EventCreate, NULL) && WEFT_CU_LOAD(EventDestroy, "cuEventDestroy_v2") &&
-           WEFT_CU_LOAD(EventRecord, NULL) && WEFT_CU_LOAD(EventQuery, NULL) &&
-           WEFT_CU_LOAD(EventElapsedTime, "cuEventElapsedTime_v2");
+    bool loaded = WEFT_CU_LOAD(EventCreate, NULL);
+    loaded = loaded && WEFT_CU_LOAD(EventDestroy, "cuEventDestroy_v2");
+    loaded = loaded && WEFT_CU_LOAD(EventRecord, NULL);
+    loaded = loaded && WEFT_CU_LOAD(EventQuery, NULL);
+    loaded = loaded && WEFT_CU_LOAD(EventElapsedTime, "cuEventElapsedTime_v2");
+    loaded = loaded && WEFT_CU_LOAD(StreamIsCapturing, NULL);
+    return loaded && WEFT_CU_LOAD(ThreadExchangeStreamCaptureMode, NULL);
 }
 
+// An event that was captured into a graph has no time, and to ask for one would spoil the graph.
 static void record_cuda_event(void *context, void *commands, uint32_t query) {
     (void)commands;
     weft_cuda *self = context;
-    self->queries[query].recorded =
-        self->cu.EventRecord(self->queries[query].event, self->stream) == WEFT_CU_SUCCESS;
+    weft_cuda_query *own = &self->queries[query];
+    unsigned status;
+    own->recorded = self->cu.StreamIsCapturing(self->stream, &status) == WEFT_CU_SUCCESS &&
+                    status == WEFT_CU_NOT_CAPTURING;
+    if (own->recorded) {
+        own->recorded = self->cu.EventRecord(own->event, self->stream) == WEFT_CU_SUCCESS;
+    }
 }
 
 static uint64_t read_cuda_event(weft_cuda *self, weft_cuda_query *query) {
@@ -73,13 +83,19 @@ static uint64_t read_cuda_event(weft_cuda *self, weft_cuda_query *query) {
     return (uint64_t)ns;
 }
 
-// A stream's events complete in order.
+// A stream's events complete in order. Only in the relaxed mode may a thread ask about them while a
+// graph is being captured.
 static void read_cuda_events(void *context, uint32_t first, uint32_t count, uint64_t *ticks) {
     weft_cuda *self = context;
+    unsigned mode = WEFT_CU_RELAXED_CAPTURE;
+    const bool relaxed = self->cu.ThreadExchangeStreamCaptureMode(&mode) == WEFT_CU_SUCCESS;
     for (uint32_t i = 0; i < count && (!i || ticks[i - 1] != WEFT_GPU_PENDING_TICKS); i++) {
         if (ticks[i] == WEFT_GPU_PENDING_TICKS) {
             ticks[i] = read_cuda_event(self, &self->queries[first + i]);
         }
+    }
+    if (relaxed) {
+        self->cu.ThreadExchangeStreamCaptureMode(&mode);
     }
 }
 

@@ -11,6 +11,8 @@ typedef struct fake_cuda_state {
     int64_t now, busy_until; // nanoseconds
     unsigned sticky_error;   // every call gives it
     bool no_context, refuses_records;
+    bool capturing, graph_is_spoiled;
+    unsigned capture_mode;
     bool old; // it lacks cuEventElapsedTime_v2
     int live_events, most_events;
     int calls_of_first_version;

@@ -6,9 +6,10 @@
 #include <time.h>
 
 enum { OUT_OF_MEMORY = 2, INVALID_CONTEXT = 201, INVALID_HANDLE = 400, NOT_READY = 600 };
+enum { RELAXED = 2 };
 
 typedef struct event {
-    bool recorded;
+    bool recorded, captured;
     int64_t time;
 } event;
 
@@ -52,12 +53,14 @@ unsigned cuEventRecord(event *recorded, void *stream) {
         return INVALID_HANDLE;
     }
     fake_cuda_launch(0);
-    *recorded = (event){true, fake_cuda.busy_until};
+    *recorded = (event){true, fake_cuda.capturing, fake_cuda.busy_until};
     return 0;
 }
 
 // An event that was never recorded counts as complete.
 unsigned cuEventQuery(const event *asked) {
+    fake_cuda.graph_is_spoiled |=
+        fake_cuda.capturing && (asked->captured || fake_cuda.capture_mode != RELAXED);
     return fake_cuda.sticky_error ? fake_cuda.sticky_error : asked->time > now() ? NOT_READY : 0;
 }
 
@@ -74,6 +77,19 @@ unsigned cuEventElapsedTime(float *ms, const event *from, const event *to) {
     return cuEventElapsedTime_v2(ms, from, to);
 }
 
+unsigned cuStreamIsCapturing(void *stream, unsigned *status) {
+    (void)stream;
+    *status = fake_cuda.capturing;
+    return 0;
+}
+
+unsigned cuThreadExchangeStreamCaptureMode(unsigned *mode) {
+    const unsigned before = fake_cuda.capture_mode;
+    fake_cuda.capture_mode = *mode;
+    *mode = before;
+    return 0;
+}
+
 void *fake_cuda_get_proc(const char *name) {
     const struct {
         const char *name;
@@ -83,6 +99,8 @@ void *fake_cuda_get_proc(const char *name) {
         {"cuEventDestroy_v2", cuEventDestroy_v2},
         {"cuEventRecord", cuEventRecord},
         {"cuEventQuery", cuEventQuery},
+        {"cuStreamIsCapturing", cuStreamIsCapturing},
+        {"cuThreadExchangeStreamCaptureMode", cuThreadExchangeStreamCaptureMode},
         {"cuEventElapsedTime", cuEventElapsedTime},
         {"cuEventElapsedTime_v2", fake_cuda.old ? NULL : cuEventElapsedTime_v2},
     };

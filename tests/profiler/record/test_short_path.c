@@ -66,7 +66,7 @@ static void hold_lock(weft_lock lock, const char *file, int line) {
     weft_lock_released(lock);
 }
 
-static void set_text(char buffer[static 16], const char *text) {
+static void set_text(char buffer[16], const char *text) {
     snprintf(buffer, 16, "%s", text);
 }
 

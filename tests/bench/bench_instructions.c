@@ -95,7 +95,7 @@ typedef struct workload {
 static const workload workloads[] = {
     {"a zone in a fiber", zones, 60, 1, 0, false},
     {"weft_frame, a zone: one name, not nested", zones, 50, 1, 0, true},
-    {"weft_frame, a zone: 100 names, nested three deep", nested_zones, 0, 1, 0, true},
+    {"weft_frame, a zone: 100 names, nested three deep", nested_zones, 50, 1, 0, true},
     {"a job's submit, start and finish", jobs, 300, 1, 3, false},
     {"a lock's wait, acquire and release", locks, 200, 0, 3, false},
     {"a plot", plots, 60, 0, 1, false},

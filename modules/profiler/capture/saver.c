@@ -1,6 +1,7 @@
 // Follows a history's blocks in the order they were sealed, and accounts for every zone.
 #include "capture/saver.h"
 
+#include "base/assert.h"
 #include "base/error.h"
 
 // Whoever names a file for one of the export formats expects that format in it.
@@ -45,9 +46,22 @@ weft_saver *weft_saver_create_as(weft_history *history, const char *path, weft_f
     return saver;
 }
 
+// Each slab has one pin, which goes with the last of its blocks to be written.
+static bool is_last_in_slab(const weft_saver *saver, size_t index) {
+    return !index || saver->pinned.items[index - 1]->slab != saver->pinned.items[index]->slab;
+}
+
+static void drop_oldest_pinned(weft_saver *saver) {
+    const size_t index = --saver->pinned.count;
+    if (is_last_in_slab(saver, index)) {
+        weft_slab_unpin(saver->history, saver->pinned.items[index]->slab);
+    }
+}
+
 void weft_saver_destroy(weft_saver *saver) {
+    weft_hold_let_go(&saver->held);
     while (saver->pinned.count) {
-        weft_slab_unpin(saver->history, saver->pinned.items[--saver->pinned.count]->slab);
+        drop_oldest_pinned(saver);
     }
     weft_array_release(&saver->memory, &saver->pinned);
     weft_capture_writer_close(&saver->writer);
@@ -70,11 +84,11 @@ static void pass_over_partial_frame(weft_saver *saver, weft_history_extent exten
     }
 }
 
-// The caller holds the history's lock, and has made room for `count` blocks.
-static void pin_newest_blocks(weft_saver *saver, uint64_t count) {
-    const weft_history *history = saver->history;
+void weft_saver_hold(weft_saver *saver) {
+    weft_history *history = saver->history;
     const weft_history_counts *counts = &history->counts;
-    const bool whole = !saver->first_frame && saver->end_frame == UINT64_MAX;
+    WEFT_ASSERT(!saver->held.history && !saver->pinned.count);
+    weft_mutex_lock(&history->lock);
     if (!saver->next_serial) {
         saver->ending.aged_out = saver->zones_passed = counts->aged_out;
         saver->first_later_serial = history->next_serial;
@@ -85,42 +99,61 @@ static void pin_newest_blocks(weft_saver *saver, uint64_t count) {
         saver->first_pin_lacks_zones = false;
     }
     saver->follows_hole |= saver->next_serial && saver->next_serial < history->first_serial;
-    for (const weft_block *block = history->newest_block; count; count--, block = block->previous) {
-        saver->zones_passed += block->zones + block->dropped - drops_to_leave_out(saver, block);
-        if (block->frame < WEFT_MAX(saver->first_frame, saver->first_whole_frame)) {
-            saver->zones_passed -= block->dropped - drops_to_leave_out(saver, block);
-            saver->ending.aged_out += block->zones;
-        } else if (block->frame < saver->end_frame) {
-            weft_slab_pin(block->slab);
-            saver->pinned.items[saver->pinned.count++] = block;
-        }
-    }
-    // Whatever is neither in a block seen here nor known to have aged out was lost.
-    const uint64_t begun = counts->kept + counts->aged_out + counts->dropped;
-    saver->ending.dropped = whole ? begun - WEFT_MIN(begun, saver->zones_passed) : 0;
-    saver->ending.gpu_pending_frame = atomic_load(&history->gpu_pending_frame);
+    // A later pin may start within a slab, whose zones then cannot be passed over as a whole.
+    const weft_hold_order order = {.first_serial = saver->next_serial,
+                                   .first_frame = saver->next_serial ? 0 : saver->first_frame,
+                                   .end_frame = saver->end_frame};
+    saver->held = weft_hold_take(history, order);
+    saver->ending.aged_out += saver->held.zones_before;
+    saver->ending.gpu_pending_frame = saver->held.gpu_pending_frame;
+    saver->zones_begun = counts->kept + counts->aged_out + counts->dropped;
     saver->next_serial = history->next_serial;
+    weft_mutex_unlock(&history->lock);
 }
 
-// Arrays cannot grow under the history's lock, so this tries until there is room.
-bool weft_saver_pin(weft_saver *saver) {
-    weft_history *history = saver->history;
-    for (;;) {
-        weft_mutex_lock(&history->lock);
-        const uint64_t count =
-            history->next_serial - WEFT_MAX(saver->next_serial, history->first_serial);
-        const bool fits = count <= saver->pinned.capacity;
-        if (fits) {
-            pin_newest_blocks(saver, count);
+static uint64_t first_frame_to_save(const weft_saver *saver) {
+    return WEFT_MAX(saver->first_frame, saver->first_whole_frame);
+}
+
+bool weft_saver_has_frames(const weft_saver *saver) {
+    return weft_hold_has_frames(&saver->held, first_frame_to_save(saver), saver->end_frame);
+}
+
+// Turns the hold into a list of the blocks to write, with a pin on each of their slabs.
+static bool list_held_blocks(weft_saver *saver) {
+    weft_chain chain = saver->held.blocks;
+    if (!weft_array_reserve(&saver->memory, &saver->pinned, (size_t)chain.count)) {
+        return weft_fail("cannot write %s: out of memory", saver->writer.file.path);
+    }
+    for (; chain.count; weft_chain_step(&chain)) {
+        const weft_block *block = chain.block;
+        saver->zones_passed += block->zones + block->dropped - drops_to_leave_out(saver, block);
+        if (block->frame < first_frame_to_save(saver)) {
+            saver->zones_passed -= block->dropped - drops_to_leave_out(saver, block);
+            saver->ending.aged_out += block->zones;
+            continue;
         }
-        weft_mutex_unlock(&history->lock);
-        if (fits) {
-            return true;
+        if (block->frame >= saver->end_frame) {
+            continue;
         }
-        if (!weft_array_reserve(&saver->memory, &saver->pinned, (size_t)count + 8)) {
-            return weft_fail("cannot write %s: out of memory", saver->writer.file.path);
+        saver->pinned.items[saver->pinned.count++] = block;
+        if (is_last_in_slab(saver, saver->pinned.count - 1)) {
+            weft_mutex_lock(&saver->history->lock);
+            weft_slab_pin(block->slab);
+            weft_mutex_unlock(&saver->history->lock);
         }
     }
+    weft_hold_let_go(&saver->held);
+    // Whatever is neither in a block seen here nor known to have aged out was lost.
+    const bool whole = !saver->first_frame && saver->end_frame == UINT64_MAX;
+    const uint64_t begun = saver->zones_begun;
+    saver->ending.dropped = whole ? begun - WEFT_MIN(begun, saver->zones_passed) : 0;
+    return true;
+}
+
+bool weft_saver_pin(weft_saver *saver) {
+    weft_saver_hold(saver);
+    return list_held_blocks(saver);
 }
 
 static bool write_saved_block(weft_saver *saver, const weft_block *block, uint32_t flags) {
@@ -134,16 +167,16 @@ static bool write_saved_block(weft_saver *saver, const weft_block *block, uint32
 }
 
 bool weft_saver_write_pinned(weft_saver *saver) {
-    bool written = true;
+    bool written = !saver->held.history || list_held_blocks(saver);
     while (written && saver->pinned.count) {
-        const weft_block *block = saver->pinned.items[--saver->pinned.count];
+        const weft_block *block = saver->pinned.items[saver->pinned.count - 1];
         const bool after_hole = saver->follows_hole && !(block->flags & WEFT_BLOCK_GPU);
         saver->follows_hole &= !after_hole;
         written = write_saved_block(saver, block, after_hole ? WEFT_BLOCK_GAP : 0);
         if (saver->progress) {
             atomic_store(saver->progress, block->serial + 1);
         }
-        weft_slab_unpin(saver->history, block->slab);
+        drop_oldest_pinned(saver);
     }
     return written;
 }

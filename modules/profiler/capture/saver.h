@@ -9,6 +9,8 @@ typedef struct weft_saver {
     weft_history *history;
     uint64_t first_frame, end_frame;
     uint64_t first_whole_frame;
+    weft_hold held;                        // until they are listed in `pinned`
+    uint64_t zones_begun;                  // as of that hold
     WEFT_ARRAY(const weft_block *) pinned; // newest first
     uint64_t next_serial;                  // of the first block not yet looked at
     uint64_t first_later_serial;           // of the first block sealed after the first pin
@@ -33,6 +35,10 @@ void weft_saver_destroy(weft_saver *saver);
 
 // Pins the blocks sealed since the last call. Those pinned before must have been written.
 bool weft_saver_pin(weft_saver *saver);
+// The same for a game's thread: it reads no block, and leaves listing them to whoever writes.
+void weft_saver_hold(weft_saver *saver);
+// Whether the held blocks have a frame that was asked for.
+bool weft_saver_has_frames(const weft_saver *saver);
 bool weft_saver_write_pinned(weft_saver *saver);
 // Writes what is pinned, and completes the file.
 bool weft_saver_finish(weft_saver *saver);

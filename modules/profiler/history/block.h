@@ -123,6 +123,12 @@ enum {
     WEFT_BLOCK_TRACK_SHIFT = 8 // from this bit up, the id of the thread that ended it, or 0
 };
 
+// Some blocks that were sealed one after another. See chain.h.
+typedef struct weft_block_run {
+    const struct weft_block *before; // the block before the first of them
+    uint64_t least_frame;
+} weft_block_run;
+
 typedef struct weft_block {
     int64_t begin, end;
     uint64_t frame;
@@ -145,6 +151,7 @@ typedef struct weft_block {
     bool has_own_gap;         // it would have WEFT_BLOCK_GAP without those
     uint64_t serial;
     const struct weft_block *previous;
+    weft_block_run run; // that ends with it
     struct weft_slab *slab;
 } weft_block;
 

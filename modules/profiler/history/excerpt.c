@@ -3,7 +3,7 @@
 
 #include "history/thumbnail.h"
 
-enum { EXCERPT_SLAB_HEADER_ROOM = 64 };
+enum { EXCERPT_SLAB_HEADER_ROOM = 96 };
 
 size_t weft_excerpt_bytes(weft_frames frames) {
     const weft_blocks both[] = {weft_frames_blocks(frames), weft_frames_gpu_blocks(frames)};

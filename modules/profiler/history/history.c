@@ -5,6 +5,9 @@ typedef struct weft_slab {
     struct weft_slab *next;
     size_t size, used;  // both take in this header
     uint64_t end_frame; // past that of every block in it
+    uint64_t end_serial;
+    uint64_t zones;
+    const weft_block *last_cpu_block; // or NULL
     size_t pins;
     bool evicted; // the last unpin frees it
 } weft_slab;
@@ -58,20 +61,36 @@ static size_t room_of_block(const weft_block *block) {
     return block->flags & WEFT_BLOCK_OUTLINE ? sizeof *block : block->size;
 }
 
-static void forget_block(weft_history *history, const weft_block *block) {
-    history->first_serial = block->serial + 1;
-    history->counts.kept -= block->zones;
-    if (!(block->flags & WEFT_BLOCK_GPU)) {
-        history->extent.first = block->frame + ((block->flags & WEFT_BLOCK_ENDS_FRAME) != 0);
-        history->extent.first_whole = block->frame + 1;
+static void start_extent_after(weft_history *history, const weft_block *block) {
+    history->extent.first = block->frame + ((block->flags & WEFT_BLOCK_ENDS_FRAME) != 0);
+    history->extent.first_whole = block->frame + 1;
+}
+
+// Part of a frame that did not fit the budget is a loss, not old age. Returns how many zones.
+static uint64_t drop_young_blocks(weft_history *history, weft_slab *slab) {
+    uint64_t zones = 0;
+    for (size_t at = sizeof *slab; at < slab->used; at += room_of_block(block_at(slab, at))) {
+        const weft_block *block = block_at(slab, at);
+        if (block->frame + 2 >= history->extent.end) {
+            zones += block->zones;
+            history->evicted_drops += block->zones + block->dropped;
+        }
     }
-    // Part of a frame that did not fit the budget is a loss, not old age.
-    if (block->frame + 2 >= history->extent.end) {
-        history->counts.dropped += block->zones;
-        history->evicted_drops += block->zones + block->dropped;
-    } else {
-        history->counts.aged_out += block->zones;
+    return zones;
+}
+
+static void forget_slab(weft_history *history, weft_slab *slab) {
+    const bool young = slab->end_frame + 1 >= history->extent.end;
+    const uint64_t dropped = young ? drop_young_blocks(history, slab) : 0;
+    history->first_serial = slab->end_serial;
+    history->counts.bytes -= slab->size;
+    history->counts.kept -= slab->zones;
+    history->counts.dropped += dropped;
+    history->counts.aged_out += slab->zones - dropped;
+    if (slab->last_cpu_block) {
+        start_extent_after(history, slab->last_cpu_block);
     }
+    slab->evicted = true;
 }
 
 // Evicts up to and including the oldest unpinned slab, and returns that one. The newest stays.
@@ -87,11 +106,7 @@ static weft_slab *evict_to_unpinned(weft_history *history) {
     for (weft_slab *slab = NULL; slab != unpinned;) {
         slab = history->oldest;
         history->oldest = slab->next;
-        history->counts.bytes -= slab->size;
-        slab->evicted = true;
-        for (size_t at = sizeof *slab; at < slab->used; at += room_of_block(block_at(slab, at))) {
-            forget_block(history, block_at(slab, at));
-        }
+        forget_slab(history, slab);
     }
     return unpinned;
 }
@@ -186,12 +201,16 @@ void weft_history_publish(weft_history *history, weft_block *block) {
         block->dropped += history->unreported_drops;
         history->unreported_drops = history->evicted_drops = 0;
         weft_history_extend(history, block->frame);
+        block->slab->last_cpu_block = block;
     }
     block->has_own_gap = block->dropped || (block->flags & WEFT_BLOCK_GAP);
     block->dropped += block->inherited_drops;
     block->flags |= block->dropped ? WEFT_BLOCK_GAP : 0;
     block->serial = history->next_serial++;
     block->previous = history->newest_block;
+    weft_chain_link(&history->runs, block);
+    block->slab->end_serial = history->next_serial;
+    block->slab->zones += block->zones;
     block->slab->used += room_of_block(block);
     block->slab->end_frame = WEFT_MAX(block->slab->end_frame, block->frame + 1);
     history->newest_block = block;
@@ -240,14 +259,73 @@ bool weft_history_half_fills_from(weft_history *history, uint64_t serial) {
     const size_t used = atomic_load(&history->memory->used);
     weft_mutex_lock(&history->lock);
     const size_t half = (history->counts.bytes + (usable - WEFT_MIN(used, usable))) / 2;
-    const weft_block *block = history->newest_block;
     size_t bytes = 0;
-    for (uint64_t count = history->next_serial - WEFT_MAX(serial, history->first_serial); count;
-         count--, block = block->previous) {
-        bytes += block->size;
+    for (const weft_slab *slab = history->oldest; slab; slab = slab->next) {
+        bytes += slab->end_serial > serial ? slab->used : 0;
     }
     weft_mutex_unlock(&history->lock);
     return bytes > half;
+}
+
+// Leaves out the oldest slabs, as far as the order allows.
+static void trim_hold(weft_hold *hold, weft_hold_order order) {
+    size_t later_bytes = 0; // in the slabs between the oldest and the newest
+    for (const weft_slab *slab = hold->oldest; slab != hold->newest; slab = slab->next) {
+        later_bytes += slab->used;
+    }
+    for (; hold->oldest != hold->newest; hold->oldest = hold->oldest->next) {
+        const weft_slab *slab = hold->oldest;
+        later_bytes -= slab->used;
+        const bool early = slab->end_frame <= order.first_frame;
+        const bool too_many = order.max_bytes && later_bytes > order.max_bytes;
+        if (!early && !too_many && slab->end_serial > order.first_serial) {
+            return;
+        }
+        hold->zones_before += early ? slab->zones : 0;
+    }
+}
+
+weft_hold weft_hold_take(weft_history *history, weft_hold_order order) {
+    weft_hold hold = {.history = history,
+                      .blocks = weft_history_chain(history),
+                      .end_frame = history->extent.end,
+                      .gpu_pending_frame = atomic_load(&history->gpu_pending_frame)};
+    weft_chain_seek(&hold.blocks, order.end_frame);
+    if (!hold.blocks.count || hold.blocks.block->serial < order.first_serial) {
+        hold.blocks = (weft_chain){0};
+        return hold;
+    }
+    hold.oldest = history->oldest;
+    hold.newest = hold.blocks.block->slab;
+    trim_hold(&hold, order);
+    hold.has_oldest = hold.oldest == history->oldest;
+    hold.oldest_block = block_at(hold.oldest, sizeof *hold.oldest);
+    const uint64_t first_serial = WEFT_MAX(hold.oldest_block->serial, order.first_serial);
+    hold.blocks.count = hold.blocks.block->serial + 1 - first_serial;
+    for (weft_slab *slab = hold.oldest; slab != hold.newest; slab = slab->next) {
+        weft_slab_pin(slab);
+    }
+    weft_slab_pin(hold.newest);
+    return hold;
+}
+
+bool weft_hold_has_frames(const weft_hold *hold, uint64_t first_frame, uint64_t end_frame) {
+    weft_chain chain = hold->blocks;
+    weft_chain_seek(&chain, end_frame);
+    while (chain.count && chain.block->flags & WEFT_BLOCK_GPU) {
+        weft_chain_step(&chain);
+        weft_chain_seek(&chain, end_frame);
+    }
+    return chain.count && chain.block->frame >= first_frame;
+}
+
+// An evicted slab still leads to the next. Only the newest's link may be changing.
+void weft_hold_let_go(weft_hold *hold) {
+    for (weft_slab *slab = hold->oldest, *next; slab; slab = next) {
+        next = slab == hold->newest ? NULL : slab->next;
+        weft_slab_unpin(hold->history, slab);
+    }
+    *hold = (weft_hold){0};
 }
 
 void weft_slab_pin(weft_slab *slab) {

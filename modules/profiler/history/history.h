@@ -2,6 +2,7 @@
 // oldest slab makes way when the budget runs short.
 #pragma once
 
+#include "history/chain.h"
 #include "history/held_plots.h"
 #include "history/ledger.h"
 #include "history/sections.h"
@@ -38,12 +39,14 @@ typedef struct weft_history {
     _Atomic uint64_t gpu_pending_frame;
     _Atomic uint64_t images_end; // the frame after the latest that has an image, or 0
     atomic_uint last_track_id;
+    _Atomic uint64_t blocks_read; // to pin snapshots: a measure of their cost that needs no clock
 
     weft_mutex append_lock; // from reserving a block to publishing it
     weft_mutex lock;        // for all below; never held while allocating
     struct weft_slab *oldest, *newest;
     const weft_block *newest_block;
     uint64_t first_serial, next_serial;
+    weft_chain_runs runs;
     weft_history_extent extent;
     uint64_t unreported_drops; // to be written into the next CPU block
     uint64_t evicted_drops;    // the same, for those of blocks that were evicted too young
@@ -75,8 +78,40 @@ void weft_history_forget_before(weft_history *history, uint64_t frame);
 
 weft_history_counts weft_history_count(weft_history *history);
 weft_history_extent weft_history_frames(weft_history *history);
-// Whether the blocks from `serial` on take more than half of the room that it has for blocks.
+// Whether the slabs with the blocks from `serial` on take more than half of the room that it has
+// for blocks.
 bool weft_history_half_fills_from(weft_history *history, uint64_t serial);
+
+// All its blocks. The caller holds the lock for as long as it reads them.
+static inline weft_chain weft_history_chain(const weft_history *history) {
+    return (weft_chain){history->newest_block, history->next_serial - history->first_serial};
+}
+
+// Blocks that stay as they are, and can be walked without the lock, until they are let go. Taking
+// them costs a step for each slab, so a game's thread can leave the walk to later or to another.
+// A zeroed one holds nothing.
+typedef struct weft_hold {
+    weft_history *history;
+    weft_chain blocks;
+    const weft_block *oldest_block;
+    struct weft_slab *oldest, *newest;
+    bool has_oldest;                       // of the history's blocks
+    uint64_t zones_before;                 // in the slabs that were left out for their frames
+    uint64_t end_frame, gpu_pending_frame; // the history's, at the time
+} weft_hold;
+
+// What a hold must have. It has more, since it takes whole slabs.
+typedef struct weft_hold_order {
+    uint64_t first_serial;
+    uint64_t first_frame, end_frame;
+    size_t max_bytes; // the newest are kept; 0 for no limit
+} weft_hold_order;
+
+// Taking needs the lock; letting go takes it.
+weft_hold weft_hold_take(weft_history *history, weft_hold_order order);
+void weft_hold_let_go(weft_hold *hold);
+// Whether it has a CPU block of one of these frames.
+bool weft_hold_has_frames(const weft_hold *hold, uint64_t first_frame, uint64_t end_frame);
 
 // A pin keeps a block's slab from being reused. Pinning needs the lock; unpinning takes it.
 void weft_slab_pin(struct weft_slab *slab);

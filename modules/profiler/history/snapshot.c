@@ -19,20 +19,18 @@ static weft_history *history_with_blocks(const weft_snapshot *snapshot) {
 }
 
 // Walks from the newest block back, storing what the arrays have room for and counting it all.
-// The caller holds the history's lock.
-static snapshot_sizes gather_blocks(weft_snapshot *snapshot, weft_range range) {
-    const weft_history *history = history_with_blocks(snapshot);
+static snapshot_sizes gather_blocks(weft_snapshot *snapshot, weft_chain chain, weft_range range) {
     snapshot_sizes sizes = {0};
-    size_t bytes = 0;
+    size_t bytes = 0, read = 0;
     bool frames_counted = !range.max_frames;
     const struct weft_slab *slab = NULL;
-    const weft_block *block = history->newest_block;
-    for (uint64_t left = history->next_serial - history->first_serial; left;
-         left--, block = block->previous) {
-        const bool gpu = block->flags & WEFT_BLOCK_GPU;
-        if (range.end_frame && block->frame >= range.end_frame) {
-            continue;
+    for (;; weft_chain_step(&chain), read++) {
+        read += weft_chain_seek(&chain, weft_range_end(range));
+        if (!chain.count) {
+            break;
         }
+        const weft_block *block = chain.block;
+        const bool gpu = block->flags & WEFT_BLOCK_GPU;
         if (!gpu && !frames_counted) {
             const uint64_t end = block->frame + ((block->flags & WEFT_BLOCK_ENDS_FRAME) != 0);
             const uint64_t first = end - WEFT_MIN(end, range.max_frames);
@@ -54,6 +52,7 @@ static snapshot_sizes gather_blocks(weft_snapshot *snapshot, weft_range range) {
             snapshot->blocks.items[sizes.blocks - 1] = block;
         }
     }
+    snapshot->history->blocks_read += read;
     return sizes;
 }
 
@@ -67,12 +66,19 @@ static void reverse_pointers(void *pointers, size_t count) {
     }
 }
 
-// Arrays cannot grow under the history's lock, so this tries until they are large enough.
-static bool pin_blocks(weft_snapshot *snapshot, weft_range range) {
+// Arrays cannot grow under the history's lock, so this tries until they are large enough. Held
+// blocks may be many, and are walked without it.
+static bool pin_blocks(weft_snapshot *snapshot, const weft_hold *hold, weft_range range) {
     weft_history *history = history_with_blocks(snapshot);
     for (;;) {
-        weft_mutex_lock(&history->lock);
-        const snapshot_sizes sizes = gather_blocks(snapshot, range);
+        snapshot_sizes sizes;
+        if (hold) {
+            sizes = gather_blocks(snapshot, hold->blocks, range);
+            weft_mutex_lock(&history->lock);
+        } else {
+            weft_mutex_lock(&history->lock);
+            sizes = gather_blocks(snapshot, weft_history_chain(history), range);
+        }
         const bool fits = sizes.blocks <= snapshot->blocks.capacity &&
                           sizes.gpu_blocks <= snapshot->gpu_blocks.capacity &&
                           sizes.slabs <= snapshot->slabs.capacity;
@@ -213,7 +219,8 @@ static void attach_images(weft_snapshot *snapshot) {
     snapshot->gpu_blocks.count = kept;
 }
 
-bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_range range) {
+static bool pin_snapshot(weft_snapshot *snapshot, weft_history *history, const weft_hold *hold,
+                         weft_range range) {
     weft_excerpt *excerpt = weft_excerpt_retain(history->excerpt);
     weft_history *whole = excerpt ? excerpt->source : history;
     if (snapshot->history == whole) {
@@ -224,9 +231,10 @@ bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_rang
     snapshot->history = whole;
     snapshot->excerpt = excerpt;
     snapshot->catalog = history->catalog;
-    const uint64_t pending_frame = atomic_load(&history->gpu_pending_frame);
-    const uint64_t end_frame = weft_history_frames(whole).end;
-    if (!pin_blocks(snapshot, range) || !index_frames(snapshot, end_frame)) {
+    const uint64_t pending_frame =
+        hold ? hold->gpu_pending_frame : atomic_load(&history->gpu_pending_frame);
+    const uint64_t end_frame = hold && !excerpt ? hold->end_frame : weft_history_frames(whole).end;
+    if (!pin_blocks(snapshot, hold, range) || !index_frames(snapshot, end_frame)) {
         weft_snapshot_unpin(snapshot);
         return weft_fail("cannot read the history: out of memory");
     }
@@ -234,6 +242,24 @@ bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_rang
     sort_gpu_blocks(snapshot);
     attach_gpu_blocks(snapshot, pending_frame);
     return true;
+}
+
+bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_range range) {
+    return pin_snapshot(snapshot, history, NULL, range);
+}
+
+bool weft_snapshot_pin_held(weft_snapshot *snapshot, const weft_hold *hold, weft_range range) {
+    return pin_snapshot(snapshot, hold->history, hold, range);
+}
+
+weft_hold weft_hold_range(weft_history *history, weft_range range) {
+    weft_mutex_lock(&history->lock);
+    const weft_hold hold =
+        weft_hold_take(history, (weft_hold_order){.first_frame = range.first_frame,
+                                                  .end_frame = weft_range_end(range),
+                                                  .max_bytes = range.max_bytes});
+    weft_mutex_unlock(&history->lock);
+    return hold;
 }
 
 bool weft_snapshot_borrow(weft_snapshot *snapshot, weft_frames frames) {

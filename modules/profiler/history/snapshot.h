@@ -63,9 +63,13 @@ typedef struct weft_snapshot {
     WEFT_ARRAY(struct weft_slab *) slabs;      // oldest first
 } weft_snapshot;
 
-// Replaces the snapshot's contents. Costs a step for each block from the newest to the start of
-// the range. Out of memory, it sets the error and leaves the snapshot empty.
+// Replaces the snapshot's contents. Costs a step for each block of the range, however
+// far back that is. Out of memory, it sets the error and leaves the snapshot empty.
 bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_range range);
+// The same from held blocks, as they were when they were taken. It outlasts the hold.
+bool weft_snapshot_pin_held(weft_snapshot *snapshot, const weft_hold *hold, weft_range range);
+// Takes the lock, and holds the blocks of a range, whose `max_frames` is ignored.
+weft_hold weft_hold_range(weft_history *history, weft_range range);
 // Empties it but keeps its arrays.
 void weft_snapshot_unpin(weft_snapshot *snapshot);
 void weft_snapshot_release(weft_snapshot *snapshot);

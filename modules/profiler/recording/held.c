@@ -32,14 +32,32 @@ bool weft_recording_hold(weft_held_recording *held, const weft_recording *origin
     held->recording.source = &held->source;
     held->recording.keeper = &held->keeper;
     held->recording.live = false;
-    if (!weft_snapshot_pin(&held->snapshot, blocks, range)) {
-        return false;
-    }
+    held->range = range;
+    held->hold = weft_hold_range(blocks, range);
+    return weft_recording_hitches(original, range, memory, &held->keeper.hitches);
+}
+
+bool weft_held_recording_has_frames(const weft_held_recording *held) {
+    return weft_hold_has_frames(&held->hold, held->range.first_frame, weft_range_end(held->range));
+}
+
+bool weft_held_recording_open(weft_held_recording *held) {
+    const bool pinned = weft_snapshot_pin_held(&held->snapshot, &held->hold, held->range);
+    weft_hold_let_go(&held->hold);
     held->recording.held = weft_frames_range(weft_frames_all(&held->snapshot));
-    return weft_recording_hitches(original, held->recording.held, memory, &held->keeper.hitches);
+    weft_hitch_array *hitches = &held->keeper.hitches;
+    size_t kept = 0;
+    for (size_t i = 0; i < hitches->count; i++) {
+        if (weft_range_has(held->recording.held, hitches->items[i].frame)) {
+            hitches->items[kept++] = hitches->items[i];
+        }
+    }
+    hitches->count = kept;
+    return pinned;
 }
 
 void weft_held_recording_release(weft_held_recording *held) {
+    weft_hold_let_go(&held->hold);
     weft_snapshot_release(&held->snapshot);
     weft_keeper_release(&held->keeper);
 }

@@ -128,10 +128,8 @@ static bool write_changed_details(weft_saver *saver, uint64_t *version) {
 }
 
 static bool check_frames_pinned(const weft_saver *saver, weft_session *session) {
-    for (size_t i = 0; i < saver->pinned.count; i++) {
-        if (!(saver->pinned.items[i]->flags & WEFT_BLOCK_GPU)) {
-            return true;
-        }
+    if (weft_saver_has_frames(saver)) {
+        return true;
     }
     const uint64_t frame = atomic_load(&session->collector.frames_marked);
     return (!saver->first_frame && saver->end_frame == UINT64_MAX) ||
@@ -175,10 +173,8 @@ static weft_saver *begin_capture(weft_session *session, weft_capture_order order
     saver->writer.keeper = &session->keeper;
     weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
     uint64_t version = 0;
-    bool pinned = weft_saver_pin(saver);
-    pinned = pinned && check_frames_pinned(saver, session);
-    pinned = pinned && write_changed_details(saver, &version);
-    if (!pinned) {
+    weft_saver_hold(saver);
+    if (!check_frames_pinned(saver, session) || !write_changed_details(saver, &version)) {
         weft_saver_destroy(saver);
         return NULL;
     }

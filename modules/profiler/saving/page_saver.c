@@ -31,7 +31,7 @@ static bool begin_saved_page(weft_page_saver *saver, const weft_page_order *orde
                              &saver->memory)) {
         return false;
     }
-    if (!saver->held.snapshot.frames.count) {
+    if (!weft_held_recording_has_frames(&saver->held)) {
         return weft_fail("cannot write %s: the history has none of those frames", order->path);
     }
     return true;
@@ -63,6 +63,10 @@ weft_page_saver *weft_page_saver_create(const weft_page_order *order) {
 }
 
 bool weft_page_saver_finish(weft_page_saver *saver) {
+    const bool is_held = saver->job.recording == &saver->held.recording;
+    if (is_held && !weft_held_recording_open(&saver->held)) {
+        return false;
+    }
     if (!write_saved_page(&saver->job)) {
         return false;
     }

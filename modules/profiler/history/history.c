@@ -309,14 +309,19 @@ weft_hold weft_hold_take(weft_history *history, weft_hold_order order) {
     return hold;
 }
 
-bool weft_hold_has_frames(const weft_hold *hold, uint64_t first_frame, uint64_t end_frame) {
+const weft_block *weft_hold_last_block(const weft_hold *hold, uint64_t end_frame) {
     weft_chain chain = hold->blocks;
     weft_chain_seek(&chain, end_frame);
     while (chain.count && chain.block->flags & WEFT_BLOCK_GPU) {
         weft_chain_step(&chain);
         weft_chain_seek(&chain, end_frame);
     }
-    return chain.count && chain.block->frame >= first_frame;
+    return chain.count ? chain.block : NULL;
+}
+
+bool weft_hold_has_frames(const weft_hold *hold, uint64_t first_frame, uint64_t end_frame) {
+    const weft_block *last = weft_hold_last_block(hold, end_frame);
+    return last && last->frame >= first_frame;
 }
 
 // An evicted slab still leads to the next. Only the newest's link may be changing.

@@ -110,6 +110,8 @@ typedef struct weft_hold_order {
 // Taking needs the lock; letting go takes it.
 weft_hold weft_hold_take(weft_history *history, weft_hold_order order);
 void weft_hold_let_go(weft_hold *hold);
+// Its newest CPU block of a frame before `end_frame`, or NULL.
+const weft_block *weft_hold_last_block(const weft_hold *hold, uint64_t end_frame);
 // Whether it has a CPU block of one of these frames.
 bool weft_hold_has_frames(const weft_hold *hold, uint64_t first_frame, uint64_t end_frame);
 

@@ -262,33 +262,6 @@ weft_hold weft_hold_range(weft_history *history, weft_range range) {
     return hold;
 }
 
-bool weft_snapshot_borrow(weft_snapshot *snapshot, weft_frames frames) {
-    const weft_blocks cpu = weft_frames_blocks(frames), gpu = weft_frames_gpu_blocks(frames);
-    weft_memory *memory = frames.snapshot->history->memory;
-    weft_snapshot_release(snapshot);
-    snapshot->history = frames.snapshot->history;
-    snapshot->catalog = frames.snapshot->catalog;
-    bool copied = true;
-    for (size_t i = 0; copied && i < cpu.count; i++) {
-        copied = weft_array_append(memory, &snapshot->blocks, cpu.items[i]);
-    }
-    for (size_t i = 0; copied && i < gpu.count; i++) {
-        copied = weft_array_append(memory, &snapshot->gpu_blocks, gpu.items[i]);
-    }
-    for (size_t i = 0; copied && i < frames.count; i++) {
-        const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
-        weft_frame_info frame = first[i];
-        frame.first_block -= first->first_block;
-        frame.first_gpu_block -= first->first_gpu_block;
-        copied = weft_array_append(memory, &snapshot->frames, frame);
-    }
-    if (!copied) {
-        weft_snapshot_unpin(snapshot);
-        return weft_fail("cannot read the history: out of memory");
-    }
-    return true;
-}
-
 void weft_snapshot_unpin(weft_snapshot *snapshot) {
     for (size_t i = 0; i < snapshot->slabs.count; i++) {
         weft_slab_unpin(history_with_blocks(snapshot), snapshot->slabs.items[i]);

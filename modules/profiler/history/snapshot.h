@@ -84,6 +84,12 @@ typedef struct weft_frames {
 // one is read. It fails as weft_snapshot_pin does.
 bool weft_snapshot_borrow(weft_snapshot *snapshot, weft_frames frames);
 
+// These make a long snapshot of a hold a part at a time. The first makes room in a zeroed one,
+// without touching that memory. The second adds later frames, and pins them. They set the error on
+// failure.
+bool weft_snapshot_make_room(weft_snapshot *snapshot, const weft_hold *hold, uint64_t frames);
+bool weft_snapshot_append(weft_snapshot *snapshot, const weft_snapshot *part);
+
 weft_frames weft_frames_all(const weft_snapshot *snapshot);
 // The last `count` frames that have ended, or as many as there are.
 weft_frames weft_frames_latest(const weft_snapshot *snapshot, size_t count);

@@ -8,20 +8,21 @@
 
 #include <inttypes.h>
 
-enum { LIVE_SHARE_OF_BUDGET = 4, PAUSED_SHARE_OF_BUDGET = 2, SPARE_LIVE_FRAMES = 16 };
+enum { LIVE_SHARE_OF_BUDGET = 4, SPARE_LIVE_FRAMES = 16 };
 
 static size_t frames_to_average(const weft_feed *feed) {
     const size_t frames = (size_t)weft_number(feed->options, WEFT_OPTION_FRAMES);
     return frames ? frames : WEFT_PERCENTILE_FRAMES;
 }
 
-static size_t live_frames_needed(const weft_feed *feed) {
+size_t weft_feed_frames_needed(const weft_feed *feed) {
     size_t needed = WEFT_MAX(frames_to_average(feed), weft_strip_capacity(feed->ui));
     if (weft_choice(feed->options, WEFT_OPTION_VIEW) == WEFT_VIEW_HUD) {
         return WEFT_MAX(needed, WEFT_HUD_FRAMES);
     }
     const double span_ns = weft_number(feed->options, WEFT_OPTION_TIMELINE_MS) * 1e6;
-    if (span_ns > 0 && weft_choice(feed->options, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE) {
+    if (span_ns > 0 && !feed->frozen &&
+        weft_choice(feed->options, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE) {
         const weft_pace pace = weft_pace_extremes(weft_frames_all(&feed->snapshot));
         const double frame_ns = (double)WEFT_MAX(pace.average_ns, 100000);
         needed = WEFT_MAX(needed, (size_t)(1.25 * span_ns / frame_ns) + SPARE_LIVE_FRAMES);
@@ -179,13 +180,14 @@ static void pin_frozen_frames(weft_feed *feed, weft_range section) {
     weft_feed_stop_adding(feed);
     feed->epoch++;
     feed->pin++;
-    if (feed->recording->live) {
-        section.max_bytes = feed->memory->budget / PAUSED_SHARE_OF_BUDGET;
-    }
     if (section.first_frame < feed->frozen_end) {
         section.end_frame = WEFT_MIN(section.end_frame, feed->frozen_end);
     }
-    if (!weft_recording_pin_outline(feed->recording, &feed->snapshot, section, WEFT_NO_FRAMES)) {
+    const bool pinned =
+        feed->recording->live
+            ? weft_feed_pin_paused(feed, feed->recording->history, section)
+            : weft_recording_pin_outline(feed->recording, &feed->snapshot, section, WEFT_NO_FRAMES);
+    if (!pinned) {
         weft_notify(feed->ui, WEFT_INK_ERROR, weft_last_error());
     }
     feed->loaded = weft_frames_all(&feed->snapshot);
@@ -209,6 +211,7 @@ static void follow_latest_frames(weft_feed *feed) {
     const weft_section_info current = weft_recording_current(feed->recording).section;
     show_section(feed, weft_section_range(current));
     if (feed->frozen) {
+        weft_feed_stop_listing(feed);
         weft_feed_stop_adding(feed);
         feed->epoch++;
     }
@@ -216,7 +219,7 @@ static void follow_latest_frames(weft_feed *feed) {
     feed->home_frame = current.first_frame;
     feed->frozen_end = 0;
     feed->reset_frame = atomic_load(&feed->session->since_reset.first_frame);
-    weft_feed_pin_latest(feed, &feed->snapshot, live_frames_needed(feed));
+    weft_feed_pin_latest(feed, &feed->snapshot, weft_feed_frames_needed(feed));
     feed->loaded = weft_frames_all(&feed->snapshot);
     feed->pin++;
 }
@@ -234,9 +237,12 @@ void weft_feed_update(weft_feed *feed, bool to_latest) {
         if (choose_frozen_section(feed, &section)) {
             pin_frozen_frames(feed, section);
         }
+        weft_feed_go_on_listing(feed);
     } else if (to_latest || feed->frozen || !feed->snapshot.frames.count) {
         follow_latest_frames(feed);
     }
+    weft_snapshot_unpin(&feed->visited);
+    feed->work_left = WEFT_WORK_A_BUILD;
     // A pin that failed may have left the snapshot without names.
     feed->snapshot.history = feed->recording->history;
     feed->snapshot.catalog = feed->recording->history->catalog;
@@ -252,16 +258,15 @@ void weft_feed_update(weft_feed *feed, bool to_latest) {
 bool weft_feed_hold(weft_feed *feed, const weft_snapshot *found, uint64_t frame) {
     const weft_section_info section = weft_feed_section_at(feed, frame);
     weft_history *history = found->excerpt ? &found->excerpt->history : found->history;
-    const weft_range range = {.first_frame = section.first_frame,
-                              .end_frame =
-                                  WEFT_MIN(section.end_frame, frame + 1 + WEFT_FRAMES_AWAITING_GPU),
-                              .max_bytes = feed->memory->budget / PAUSED_SHARE_OF_BUDGET};
+    const weft_range range = {
+        .first_frame = section.first_frame,
+        .end_frame = WEFT_MIN(section.end_frame, frame + 1 + WEFT_FRAMES_AWAITING_GPU)};
     WEFT_ASSERT(feed->frozen);
     start_era(feed);
     name_shown_section(feed, section);
     feed->shown = weft_section_range(section);
     feed->pin++;
-    const bool pinned = weft_snapshot_pin(&feed->snapshot, history, range);
+    const bool pinned = weft_feed_pin_paused(feed, history, range);
     feed->loaded = weft_frames_all(&feed->snapshot);
     if (pinned && !weft_snapshot_frame(&feed->snapshot, frame)) {
         return weft_fail("frame %" PRIu64 " is too large for the overlay to show", frame);
@@ -279,6 +284,8 @@ void weft_feed_rest(weft_feed *feed) {
 
 void weft_feed_release(weft_feed *feed) {
     weft_snapshot_release(&feed->snapshot);
+    weft_feed_stop_listing(feed);
+    weft_snapshot_release(&feed->visited);
     weft_snapshot_release(&feed->adding_from);
     weft_breakdown_release(&feed->since_reset);
     weft_array_release(feed->memory, &feed->scratch);

@@ -6,6 +6,8 @@
 #include "overlay/options.h"
 #include "query/breakdown.h"
 #include "query/budget_check.h"
+#include "query/cpu_time.h"
+#include "query/events.h"
 #include "query/pace.h"
 #include "recording/run_profile.h"
 #include "ui/ui.h"
@@ -13,6 +15,7 @@
 enum {
     WEFT_HUD_FRAMES = 600,        // that the 1% low is of
     WEFT_WINDOW_BYTES = 16 << 20, // of a long capture's blocks that are loaded at once
+    WEFT_WORK_A_BUILD = 12000,    // in the units of weft_frame_work, or one frame if that is more
     WEFT_SITE_LANES = 8,          // for locks, and as many for frame sets
 };
 
@@ -52,7 +55,29 @@ typedef struct weft_sweep {
     size_t count;
     uint64_t draw; // in which it last moved
     bool failed;
+    bool from_last;
 } weft_sweep;
+
+// Reads the scope's loaded frames over as many draws as that takes, and again a few times a second.
+// A zeroed one is due.
+typedef struct weft_scope_scan {
+    weft_refresh refresh;
+    weft_range frames, left;
+    bool running; // until its owner has finished with the frames
+    bool urgent;  // what it last found was for other frames than the scope's, or there is nothing
+} weft_scope_scan;
+
+// The frames of a paused program while they are being listed. A zeroed one has ended.
+typedef struct weft_listing {
+    weft_hold hold;
+    weft_range range;
+    weft_range pinned; // what the feed's snapshot has meanwhile
+    uint64_t next_frame;
+    uint64_t draw; // in which it last moved
+    weft_snapshot whole;
+    weft_track_list tracks; // in order of id
+    weft_system_presence presence;
+} weft_listing;
 
 // Canonical sites, in the order in which they were first seen.
 typedef struct weft_site_lanes {
@@ -66,6 +91,9 @@ typedef struct weft_tracks_seen {
     uint64_t version;      // changes whenever `known` does
     weft_track_list listed;
     uint64_t pin, epoch, listed_frame, checked_frame;
+    weft_system_presence presence; // in the whole snapshot
+    weft_refresh presence_refresh;
+    uint64_t presence_pin;
     weft_site_lanes locks, frame_sets; // the timeline adds those that it comes across
 } weft_tracks_seen;
 
@@ -126,6 +154,9 @@ typedef struct weft_feed {
     int64_t focus_begin, focus_end; // what the timeline last showed
     weft_breakdown since_reset;     // as of freezing, while frozen
     weft_time_list scratch;
+    weft_listing listing;
+    weft_snapshot visited; // frames beyond the snapshot; let go with each update
+    size_t work_left;      // in this build
 
     // One breakdown is shown while the other is added up, over several draws if need be.
     weft_breakdown breakdowns[2];
@@ -151,6 +182,8 @@ typedef struct weft_feed {
 void weft_feed_update(weft_feed *feed, bool to_latest);
 // Shows a frame that a paused view lacks, from the history or the kept hitch that `found` is of.
 bool weft_feed_hold(weft_feed *feed, const weft_snapshot *found, uint64_t frame);
+// How many of the latest frames the settings call for.
+size_t weft_feed_frames_needed(const weft_feed *feed);
 // Pins the latest frames of the current section.
 void weft_feed_pin_latest(const weft_feed *feed, weft_snapshot *snapshot, size_t frames);
 // Lets go of live frames, for when nothing is shown.
@@ -184,6 +217,40 @@ static inline weft_range weft_section_range(weft_section_info section) {
 
 // They may be of several sections.
 weft_frames weft_selected_frames(const weft_feed *feed);
+
+// ---- feed_pause.c ----------------------------------------------------------------------------
+
+// Pins a range of a running program's history, or of a kept hitch. Of a long one, the snapshot has
+// only some frames until all have been listed, and then the epoch changes. False sets the error.
+bool weft_feed_pin_paused(weft_feed *feed, weft_history *history, weft_range range);
+void weft_feed_go_on_listing(weft_feed *feed);
+void weft_feed_stop_listing(weft_feed *feed);
+
+static inline bool weft_feed_is_listing(const weft_feed *feed) {
+    return feed->listing.hold.history != NULL;
+}
+
+typedef struct weft_feed_times {
+    int64_t begin, end;
+} weft_feed_times;
+
+// The times of all the frames that it has, or is listing.
+weft_feed_times weft_feed_reach(const weft_feed *feed);
+
+// ---- feed_scan.c -----------------------------------------------------------------------------
+
+// As many of the frames as this build can still read, from the first or the last. They count as
+// read.
+weft_frames weft_feed_afford(weft_feed *feed, weft_frames frames, bool from_last);
+// Takes a run off one end of `left`, which has both ends, and is of loaded frames or of the live
+// history. False if none is left, or this build has read enough. The run lasts until the next call.
+bool weft_scan_next(weft_feed *feed, weft_range *left, bool from_last, weft_frames *out);
+// Whether it has just started again. New frames do not interrupt it.
+bool weft_scope_scan_restarts(weft_feed *feed, weft_scope_scan *scan);
+
+static inline bool weft_scan_is_over(weft_range left) {
+    return left.first_frame >= left.end_frame;
+}
 
 // ---- feed_sections.c -------------------------------------------------------------------------
 
@@ -219,7 +286,7 @@ static inline weft_sweep weft_sweep_of(weft_frames frames) {
     return (weft_sweep){.left = frames, .count = frames.count};
 }
 
-// Visits all the frames that are left if they are loaded, and otherwise a few, once a draw.
+// Visits a few more frames, or while live all of them, since the snapshot moves on.
 // A failure becomes a notice.
 void weft_sweep_advance(weft_feed *feed, weft_sweep *sweep, weft_frames_visitor *visit,
                         void *context);
@@ -250,6 +317,9 @@ const weft_pace *weft_scope_pace(weft_feed *feed);
 
 // In the order of weft_tracks_list.
 const weft_track_list *weft_known_tracks(weft_feed *feed);
+weft_system_presence weft_feed_presence(weft_feed *feed);
+// For a new snapshot whose tracks are already known, in any order. It swaps the list for another.
+void weft_feed_take_tracks(weft_feed *feed, weft_track_list *tracks, weft_system_presence presence);
 weft_line_text weft_name_track(const weft_feed *feed, const weft_track *track);
 weft_line_text weft_name_track_id(weft_feed *feed, uint32_t track);
 

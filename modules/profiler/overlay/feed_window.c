@@ -135,12 +135,13 @@ void weft_sweep_advance(weft_feed *feed, weft_sweep *sweep, weft_frames_visitor 
     sweep->draw = feed->draws;
     bool read;
     if (loaded) {
-        read = visit(context, run);
+        run = feed->frozen ? weft_feed_afford(feed, run, sweep->from_last) : run;
+        read = !run.count || visit(context, run);
     } else {
-        run = frames_that_fit(run, feed->window_bytes / SWEEP_SHARE_OF_WINDOW, false);
+        run = frames_that_fit(run, feed->window_bytes / SWEEP_SHARE_OF_WINDOW, sweep->from_last);
         read = weft_recording_walk(feed->recording, weft_frames_range(run), visit, context);
     }
-    sweep->left.first += run.count;
+    sweep->left.first += sweep->from_last ? 0 : run.count;
     sweep->left.count -= run.count;
     if (!read) {
         weft_notify(feed->ui, WEFT_INK_ERROR, weft_last_error());

@@ -23,6 +23,7 @@ static weft_frame_axis find_strip_axis(weft_view *view) {
     if (strip->epoch != view->feed->epoch) {
         strip->epoch = view->feed->epoch;
         strip->behind = 0;
+        strip->followed = 0;
     }
     strip->behind = WEFT_MAX(0, WEFT_MIN(strip->behind, (double)(ended.count - count)));
     const size_t first = ended.count - count - (size_t)strip->behind;

@@ -41,6 +41,32 @@ const weft_track_list *weft_known_tracks(weft_feed *feed) {
     return &list->known;
 }
 
+weft_system_presence weft_feed_presence(weft_feed *feed) {
+    weft_tracks_seen *seen = &feed->tracks;
+    const bool due = feed->frozen ? seen->presence_pin != feed->pin
+                                  : weft_feed_due(feed, &seen->presence_refresh, 0) != WEFT_NOT_DUE;
+    if (due) {
+        seen->presence = weft_system_presence_in(weft_frames_all(&feed->snapshot));
+        seen->presence_pin = feed->pin;
+    }
+    return seen->presence;
+}
+
+void weft_feed_take_tracks(weft_feed *feed, weft_track_list *tracks,
+                           weft_system_presence presence) {
+    weft_tracks_seen *seen = &feed->tracks;
+    seen->presence = presence;
+    seen->presence_pin = feed->pin;
+    if (!weft_tracks_sort(tracks, feed->memory, feed->snapshot.catalog)) {
+        return;
+    }
+    const weft_track_list replaced = seen->known;
+    seen->known = *tracks;
+    *tracks = replaced;
+    seen->version++;
+    seen->pin = feed->pin;
+}
+
 weft_line_text weft_name_track(const weft_feed *feed, const weft_track *track) {
     weft_track_name fallback;
     weft_line_text name;

@@ -109,10 +109,9 @@ weft_time_span weft_span_with_margin(int64_t begin, int64_t end) {
 }
 
 void weft_zoom_to_span(weft_view *view, weft_time_span span) {
-    const weft_snapshot *snapshot = &view->feed->snapshot;
-    if (snapshot->frames.count && view->feed->frozen) {
-        const double first = (double)snapshot->frames.items[0].begin;
-        const double last = (double)snapshot->frames.items[snapshot->frames.count - 1].end;
+    if (view->feed->snapshot.frames.count && view->feed->frozen) {
+        const weft_feed_times reach = weft_feed_reach(view->feed);
+        const double first = (double)reach.begin, last = (double)reach.end;
         span.begin =
             WEFT_MAX(first - 0.9 * span.length, WEFT_MIN(span.begin, last - 0.1 * span.length));
     }

@@ -199,17 +199,21 @@ void weft_run_pieces_of(const weft_run_request *request, weft_memory *memory,
     }
 }
 
-weft_system_presence weft_system_presence_in(weft_frames frames) {
+void weft_system_presence_add(weft_system_presence *presence, weft_frames frames) {
     const weft_blocks blocks = weft_frames_blocks(frames);
-    weft_system_presence presence = {0};
     for (size_t i = 0; i < blocks.count; i++) {
         const weft_system_data *data = blocks.items[i]->system;
-        presence.samples |= data && data->sample_count;
+        presence->samples |= data && data->sample_count;
         for (uint32_t at = 0; data && at < data->schedule_count; at++) {
             const weft_schedule *schedule = &weft_system_schedules(data)[at];
-            presence.switches = true;
-            presence.cores = WEFT_MAX(presence.cores, schedule->is_core ? schedule->id + 1 : 0);
+            presence->switches = true;
+            presence->cores = WEFT_MAX(presence->cores, schedule->is_core ? schedule->id + 1 : 0);
         }
     }
+}
+
+weft_system_presence weft_system_presence_in(weft_frames frames) {
+    weft_system_presence presence = {0};
+    weft_system_presence_add(&presence, frames);
     return presence;
 }

@@ -60,6 +60,7 @@ typedef struct weft_system_presence {
     uint32_t cores; // one more than the highest that was traced
 } weft_system_presence;
 weft_system_presence weft_system_presence_in(weft_frames frames);
+void weft_system_presence_add(weft_system_presence *presence, weft_frames frames);
 
 typedef struct weft_cpu_row {
     uint32_t id; // a canonical site, a track's id or a core's number

@@ -25,6 +25,15 @@ bool weft_events_next(weft_event_walk *walk) {
     return true;
 }
 
+size_t weft_frame_work(const weft_snapshot *snapshot, size_t frame) {
+    const weft_blocks blocks = weft_frames_blocks((weft_frames){snapshot, frame, 1});
+    size_t work = 0;
+    for (size_t i = 0; i < blocks.count; i++) {
+        work += WEFT_WORK_FOR_A_BLOCK + blocks.items[i]->event_count + blocks.items[i]->total_count;
+    }
+    return work;
+}
+
 weft_track_tag weft_event_track(const weft_event_walk *walk) {
     const weft_track *track = &walk->block->tracks[walk->event->track];
     return (weft_track_tag){track->id, track->name, track->kind};

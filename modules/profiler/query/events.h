@@ -21,6 +21,11 @@ typedef struct weft_event_walk {
 weft_event_walk weft_events_of(weft_frames frames);
 bool weft_events_next(weft_event_walk *walk);
 
+// What it takes to read a frame's events and totals, for a reader that rations its work. A block
+// that is not in the caches costs about as much as this many events.
+enum { WEFT_WORK_FOR_A_BLOCK = 10 };
+size_t weft_frame_work(const weft_snapshot *snapshot, size_t frame);
+
 // What it takes to name a track once its block is gone.
 typedef struct weft_track_tag {
     uint32_t id, name;

@@ -116,11 +116,11 @@ static int compare_lock_summaries(const void *a, const void *b, void *context) {
                       ((const weft_lock_summary *)a)->wait_ns);
 }
 
-static bool keep_longest_blocks(weft_lock_report *report, weft_memory *memory) {
+static bool keep_longest_blocks(weft_lock_report *report, weft_memory *memory, size_t most) {
     if (!weft_array_sort(memory, &report->blocks, compare_lock_blocks, NULL)) {
         return false;
     }
-    report->blocks.count = WEFT_MIN(report->blocks.count, WEFT_MOST_LOCK_BLOCKS);
+    report->blocks.count = WEFT_MIN(report->blocks.count, most);
     return true;
 }
 
@@ -133,7 +133,8 @@ static bool settle_wait(weft_lock_report *report, weft_memory *memory, const wef
         lock_summary_for(report, memory, weft_catalog_canonical(catalog, block->waiter.site));
     WEFT_ASSERT(lock); // its wait made it
     lock->contended++;
-    if (report->blocks.count == 2 * WEFT_MOST_LOCK_BLOCKS && !keep_longest_blocks(report, memory)) {
+    if (report->blocks.count == 2 * WEFT_MOST_LOCK_BLOCKS &&
+        !keep_longest_blocks(report, memory, WEFT_MOST_LOCK_BLOCKS)) {
         return false;
     }
     return weft_array_append(memory, &report->blocks, *block);
@@ -193,12 +194,15 @@ static bool move_lock_window(weft_lock_report *report, weft_memory *memory,
     return true;
 }
 
+static bool is_lock_event(const weft_event *event) {
+    return event->kind >= WEFT_EVENT_LOCK_ACQUIRED && event->kind <= WEFT_EVENT_LOCK_RELEASED;
+}
+
 static bool add_lock_events(weft_lock_report *report, weft_memory *memory, weft_frames frames,
                             size_t most_spans) {
     const weft_catalog *catalog = frames.snapshot->catalog;
     for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
-        if (walk.event->kind < WEFT_EVENT_LOCK_ACQUIRED ||
-            walk.event->kind > WEFT_EVENT_LOCK_RELEASED) {
+        if (!is_lock_event(walk.event)) {
             continue;
         }
         if (!add_lock_event(report, memory, catalog, &walk)) {
@@ -216,19 +220,57 @@ bool weft_lock_report_add(weft_lock_report *report, weft_memory *memory, weft_fr
     return add_lock_events(report, memory, frames, 2 * (size_t)WEFT_LOCK_WINDOW);
 }
 
+// Only a wait that began before its block did can have been blocked by a hold of an earlier block.
+static bool add_lock_events_by_length(weft_lock_report *report, weft_memory *memory,
+                                      weft_frames frames, bool long_waits) {
+    for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
+        const weft_event *event = walk.event;
+        const bool is_long_wait = event->kind != WEFT_EVENT_LOCK_RELEASED && event->b > event->time;
+        if (!is_lock_event(event) || is_long_wait != long_waits) {
+            continue;
+        }
+        if (!add_lock_event(report, memory, frames.snapshot->catalog, &walk)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool weft_lock_report_add_long_waits(weft_lock_report *report, weft_memory *memory,
+                                     weft_frames frames) {
+    return add_lock_events_by_length(report, memory, frames, true);
+}
+
+bool weft_lock_report_add_the_rest(weft_lock_report *report, weft_memory *memory,
+                                   weft_frames frames, size_t most_blocks) {
+    if (!add_lock_events_by_length(report, memory, frames, false)) {
+        return false;
+    }
+    if (!settle_waits(report, memory, frames.snapshot->catalog, WEFT_LOCK_WINDOW)) {
+        return false;
+    }
+    report->waits.count = report->holds.count = 0;
+    return keep_longest_blocks(report, memory, most_blocks);
+}
+
+void weft_lock_report_clear(weft_lock_report *report) {
+    report->locks.count = report->waits.count = report->holds.count = 0;
+    report->blocks.count = report->unsettled.count = 0;
+}
+
 bool weft_lock_report_finish(weft_lock_report *report, weft_memory *memory,
                              const weft_catalog *catalog) {
     if (!settle_waits(report, memory, catalog, 0)) {
         return false;
     }
-    if (!keep_longest_blocks(report, memory)) {
+    if (!keep_longest_blocks(report, memory, WEFT_MOST_LOCK_BLOCKS)) {
         return false;
     }
     return weft_array_sort(memory, &report->locks, compare_lock_summaries, NULL);
 }
 
 bool weft_locks_report(weft_frames frames, weft_memory *memory, weft_lock_report *out) {
-    out->locks.count = out->waits.count = out->holds.count = out->blocks.count = 0;
+    weft_lock_report_clear(out);
     if (!add_lock_events(out, memory, frames, SIZE_MAX)) {
         return false;
     }

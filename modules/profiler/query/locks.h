@@ -52,6 +52,15 @@ bool weft_locks_report(weft_frames frames, weft_memory *memory, weft_lock_report
 // The same in steps and in bounded memory, from a zeroed report, for frames that come a run at a
 // time. Only the latest `waits` and `holds` are kept.
 bool weft_lock_report_add(weft_lock_report *report, weft_memory *memory, weft_frames frames);
+// The same, exactly, where the work for a run must depend on that run alone. After clearing, all
+// the frames go through the first, and then all again through the second. Only the `most_blocks`
+// longest are kept, and no `waits` or `holds`.
+bool weft_lock_report_add_long_waits(weft_lock_report *report, weft_memory *memory,
+                                     weft_frames frames);
+bool weft_lock_report_add_the_rest(weft_lock_report *report, weft_memory *memory,
+                                   weft_frames frames, size_t most_blocks);
+// Empties it but keeps its memory.
+void weft_lock_report_clear(weft_lock_report *report);
 bool weft_lock_report_finish(weft_lock_report *report, weft_memory *memory,
                              const weft_catalog *catalog);
 void weft_lock_report_release(weft_lock_report *report, weft_memory *memory);

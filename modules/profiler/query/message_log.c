@@ -1,33 +1,53 @@
-// Copies messages into a ring.
+// Copies messages into a list of the latest.
 #include "query/message_log.h"
 
 #include "base/sort.h"
 #include "base/text.h"
 #include "query/flame.h"
 
-static weft_logged_message *next_log_entry(weft_message_log *log, weft_memory *memory) {
-    const size_t count = log->ring.count;
-    if (!log->oldest && count < WEFT_LOG_MESSAGES &&
-        weft_array_reserve(memory, &log->ring, count + 1)) {
-        return &log->ring.items[log->ring.count++];
-    }
-    if (!count) {
+static int compare_logged(const weft_logged_message *logged, const weft_block *block,
+                          uint32_t index) {
+    int order = WEFT_ORDER(logged->frame, block->frame);
+    order = order ? order : WEFT_ORDER(logged->serial, block->serial);
+    return order ? order : WEFT_ORDER(logged->index, index);
+}
+
+// NULL if the message is there already, or is older than all that there is room for.
+static weft_logged_message *make_log_entry(weft_message_log *log, weft_memory *memory,
+                                           const weft_block *block, uint32_t index) {
+    const size_t count = log->messages.count;
+    uint16_t *order = log->oldest_first;
+    size_t at;
+    WEFT_SEARCH(at, count, compare_logged(weft_message_log_at(log, at), block, index) >= 0);
+    if (at < count && compare_logged(weft_message_log_at(log, at), block, index) == 0) {
         return NULL;
     }
-    weft_logged_message *entry = &log->ring.items[log->oldest];
-    log->oldest = (log->oldest + 1) % count;
-    return entry;
+    if (count < WEFT_LOG_MESSAGES && weft_array_reserve(memory, &log->messages, count + 1)) {
+        log->messages.count++;
+        memmove(order + at + 1, order + at, (count - at) * sizeof *order);
+        order[at] = (uint16_t)count;
+        return &log->messages.items[count];
+    }
+    if (!at) {
+        return NULL;
+    }
+    const uint16_t oldest = order[0];
+    memmove(order, order + 1, (at - 1) * sizeof *order);
+    order[at - 1] = oldest;
+    return &log->messages.items[oldest];
 }
 
 static void log_block_messages(weft_message_log *log, weft_memory *memory,
                                const weft_block *block) {
-    for (const weft_event *event = block->events; event < block->events + block->event_count;
-         event++) {
+    for (uint32_t i = block->event_count; i-- > 0;) {
+        const weft_event *event = &block->events[i];
         weft_logged_message *entry =
-            event->kind == WEFT_EVENT_MESSAGE ? next_log_entry(log, memory) : NULL;
+            event->kind == WEFT_EVENT_MESSAGE ? make_log_entry(log, memory, block, i) : NULL;
         if (entry) {
             *entry = (weft_logged_message){.time = weft_event_time(block, event),
                                            .frame = block->frame,
+                                           .serial = block->serial,
+                                           .index = i,
                                            .style = (uint32_t)event->a,
                                            .stack = weft_event_stack(block, event),
                                            .track = block->tracks[event->track]};
@@ -36,27 +56,10 @@ static void log_block_messages(weft_message_log *log, weft_memory *memory,
     }
 }
 
+// Newest first, so that none is copied only to make way for another.
 void weft_message_log_add(weft_message_log *log, weft_memory *memory, weft_frames frames) {
     const weft_blocks blocks = weft_frames_blocks(frames);
-    for (size_t i = 0; i < blocks.count; i++) {
+    for (size_t i = blocks.count; i-- > 0;) {
         log_block_messages(log, memory, blocks.items[i]);
     }
-}
-
-void weft_message_log_update(weft_message_log *log, weft_memory *memory,
-                             const weft_snapshot *snapshot) {
-    const weft_block *const *blocks = snapshot->blocks.items;
-    size_t index;
-    WEFT_SEARCH(index, snapshot->blocks.count, blocks[index]->serial >= log->next_serial);
-    for (; index < snapshot->blocks.count; index++) {
-        const weft_block *block = blocks[index];
-        log_block_messages(log, memory, block);
-        log->next_serial = block->serial + 1;
-        log->next_frame = block->frame + ((block->flags & WEFT_BLOCK_ENDS_FRAME) != 0);
-    }
-}
-
-void weft_message_log_clear(weft_message_log *log) {
-    log->ring.count = log->oldest = 0;
-    log->next_serial = log->next_frame = 0;
 }

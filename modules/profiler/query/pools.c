@@ -76,14 +76,6 @@ bool weft_pools_finish(weft_memory *memory, weft_pool_list *out) {
     return weft_array_sort(memory, out, compare_pool_rows, NULL);
 }
 
-bool weft_pools_list(weft_frames frames, weft_memory *memory, weft_pool_list *out) {
-    if (!weft_pools_start(frames.snapshot->history, memory, out)) {
-        return false;
-    }
-    weft_pools_add(frames, out);
-    return weft_pools_finish(memory, out);
-}
-
 typedef struct largest_allocations {
     uint32_t pool;
     weft_allocation *items;

@@ -11,9 +11,8 @@ typedef struct weft_pool_row {
 typedef WEFT_ARRAY(weft_pool_row) weft_pool_list;
 
 // Each pool's whole row, followed by its zones with the most live bytes first.
-// Replaces the contents of `out`; false when out of memory.
-bool weft_pools_list(weft_frames frames, weft_memory *memory, weft_pool_list *out);
-// The same in steps, for frames that come a run at a time.
+// Starting replaces the contents of `out`, and frames come a run at a time. False when out of
+// memory.
 bool weft_pools_start(weft_history *history, weft_memory *memory, weft_pool_list *out);
 void weft_pools_add(weft_frames frames, weft_pool_list *out);
 bool weft_pools_finish(weft_memory *memory, weft_pool_list *out);

@@ -65,6 +65,33 @@ static void read_trend_frame(const weft_trend *trend, weft_frames one, double *v
     }
 }
 
+// A frame that may yet change is read with every update, and so is not counted as work.
+static void read_trend_frames(weft_trend *trend, weft_frames frames, size_t work) {
+    size_t spent = 0, read = 0;
+    for (size_t i = frames.first + frames.count; i-- > frames.first;) {
+        const weft_frame_info *frame = &frames.snapshot->frames.items[i];
+        const size_t slot = frame->number % trend->slot_count;
+        double *values = &trend->values.items[slot * trend->series_count];
+        if (trend->stamps.items[slot] == frame->number + 1) {
+            continue;
+        }
+        trend->stamps.items[slot] = 0;
+        if (read >= 2 && spent >= work) {
+            trend->is_behind = true;
+            for (size_t series = 0; series < trend->series_count; series++) {
+                values[series] = NAN;
+            }
+            continue;
+        }
+        read_trend_frame(trend, (weft_frames){frames.snapshot, i, 1}, values);
+        if (!frame->open && frame->gpu_state != WEFT_GPU_PENDING) {
+            trend->stamps.items[slot] = frame->number + 1;
+            spent += weft_frame_work(frames.snapshot, i);
+            read++;
+        }
+    }
+}
+
 static bool restart_trend(weft_trend *trend, weft_memory *memory, size_t slot_count) {
     const bool ready = weft_array_reserve(memory, &trend->stamps, slot_count) &&
                        weft_array_reserve(memory, &trend->values, slot_count * trend->series_count);
@@ -91,7 +118,8 @@ bool weft_trend_start(weft_trend *trend, weft_memory *memory, weft_range range,
 }
 
 bool weft_trend_update(weft_trend *trend, weft_memory *memory, weft_frames frames,
-                       const uint32_t *sites, size_t count) {
+                       const uint32_t *sites, size_t count, size_t work) {
+    trend->is_behind = false;
     count = WEFT_MIN(count, WEFT_TREND_SERIES);
     if (count != trend->series_count || memcmp(sites, trend->sites, count * sizeof *sites) != 0) {
         memcpy(trend->sites, sites, count * sizeof *sites);
@@ -108,15 +136,7 @@ bool weft_trend_update(weft_trend *trend, weft_memory *memory, weft_frames frame
         trend->slot_count = 0;
         return false;
     }
-    for (size_t i = 0; i < frames.count; i++) {
-        const size_t slot = first[i].number % trend->slot_count;
-        if (trend->stamps.items[slot] != first[i].number + 1) {
-            read_trend_frame(trend, (weft_frames){frames.snapshot, frames.first + i, 1},
-                             &trend->values.items[slot * count]);
-            const bool final = !first[i].open && first[i].gpu_state != WEFT_GPU_PENDING;
-            trend->stamps.items[slot] = final ? first[i].number + 1 : 0;
-        }
-    }
+    read_trend_frames(trend, frames, work);
     return true;
 }
 

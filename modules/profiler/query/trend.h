@@ -17,11 +17,13 @@ typedef struct weft_trend {
     size_t slot_count;           // a frame's slot is its number modulo this
     WEFT_ARRAY(uint64_t) stamps; // the number, plus 1, of a frame whose values are final
     WEFT_ARRAY(double) values;
+    bool is_behind; // the latest update left frames unread
 } weft_trend;
 
-// Out of memory, it is false and every value is NaN.
+// Reads the newest frames first. Past two frames and `work`, as weft_frame_work counts it, the rest
+// are NaN until a later update. Out of memory, it is false and every value is NaN.
 bool weft_trend_update(weft_trend *trend, weft_memory *memory, weft_frames frames,
-                       const uint32_t *sites, size_t count);
+                       const uint32_t *sites, size_t count, size_t work);
 // Makes room for a range that has both ends, so that updates with the same sites can fill it in a
 // few frames at a time. Its values are NaN until then. False when out of memory.
 bool weft_trend_start(weft_trend *trend, weft_memory *memory, weft_range range,

@@ -3,7 +3,7 @@
 
 #include "overlay/view.h"
 #include "query/cpu_time.h"
-#include "query/detail.h"
+#include "query/distant.h"
 #include "query/gpu_link.h"
 #include "query/marks.h"
 #include "query/search.h"
@@ -17,6 +17,23 @@ typedef struct weft_lane {
     int y, hosted_y, end_y; // as last laid out; all equal if it is not shown
 } weft_lane;
 typedef WEFT_ARRAY(weft_lane) weft_lane_list;
+
+enum { WEFT_FRAMES_IN_A_PEAK = 16 };
+
+typedef struct weft_distant_lane {
+    uint32_t track;
+    size_t next_frame; // an index: the first that it does not have yet
+    weft_distant_zones own, hosted;
+} weft_distant_lane;
+
+// A frozen snapshot from afar. Only lanes that have been in sight are here.
+typedef struct weft_distant_view {
+    uint64_t pin;
+    int fibers; // the setting that it was made for
+    WEFT_ARRAY(weft_distant_lane) lanes;
+    WEFT_ARRAY(int64_t) peaks; // the longest of each few frames
+    bool is_behind;            // a lane of the latest draw lacks frames
+} weft_distant_view;
 
 typedef struct weft_timeline_state {
     double begin, span; // as shown, in nanoseconds; they ease towards the settings
@@ -32,6 +49,7 @@ typedef struct weft_timeline_state {
 
     weft_stretch_list own, hosted;
     weft_piece_list pieces, runs;
+    weft_distant_view distant;
     WEFT_ARRAY(weft_color) colors; // by site; 0 until needed
     uint32_t hovered_site;         // canonical
 
@@ -56,8 +74,6 @@ typedef struct weft_timeline_state {
     weft_frames marked_frames;
     uint64_t marks_pin;
 
-    weft_refresh presence_refresh;
-    weft_system_presence presence; // in the whole snapshot
     weft_run_piece_list run_pieces;
 
     WEFT_ARRAY(uint32_t) hosts; // for each stretch of the path: the thread under its fiber, or 0
@@ -75,7 +91,10 @@ typedef struct weft_timeline {
     int y;           // where the next lane goes
     int zone_height; // with the gap below
     bool searching;
-    bool has_marks; // false when the window holds too many events
+    bool is_distant;     // it has more frames in view than room for them
+    bool is_reading;     // more of the frames will show in later draws
+    size_t columns_left; // that this build may read for distant lanes
+    bool has_marks;      // false when the window holds too many events
 
     // What the pointer is on, for a right click to fit and a left one to pin.
     int64_t target_begin, target_end;
@@ -123,6 +142,15 @@ weft_rect weft_timeline_lane(weft_timeline *timeline, int height, const char *ti
                              weft_color color);
 // The middle of the row where a track's zones of this depth were at this time; INT_MIN if nowhere.
 int weft_timeline_row_y(weft_timeline *timeline, uint32_t track, uint32_t depth, int64_t time);
+
+// timeline_distant.c
+// `frames` are those in view.
+void weft_timeline_judge_distance(weft_timeline *timeline, weft_frames frames);
+// It lasts until the next call. NULL when out of memory.
+const weft_distant_lane *weft_timeline_distant_lane(weft_timeline *timeline,
+                                                    const weft_track *track);
+int64_t weft_timeline_longest_frame(const weft_timeline *timeline, weft_frames frames);
+void weft_timeline_forget_distant(weft_distant_view *distant, weft_memory *memory);
 
 // timeline_cores.c
 // Each takes no room unless context switches were recorded. The first goes under a track's lane.

@@ -23,16 +23,8 @@ void weft_tip_add_cpu_time(weft_view *view, uint32_t track, int64_t begin, int64
     }
 }
 
-static weft_system_presence recorded_presence(weft_view *view) {
-    weft_timeline_state *state = view->state;
-    if (weft_feed_due(view->feed, &state->presence_refresh, 1)) {
-        state->presence = weft_system_presence_in(weft_frames_all(&view->feed->snapshot));
-    }
-    return state->presence;
-}
-
 static weft_system_presence shown_presence(weft_view *view) {
-    return weft_flag(view->options, WEFT_OPTION_SWITCHES) ? recorded_presence(view)
+    return weft_flag(view->options, WEFT_OPTION_SWITCHES) ? weft_feed_presence(view->feed)
                                                           : (weft_system_presence){0};
 }
 
@@ -43,7 +35,8 @@ static void follow_pinned_call(weft_timeline *timeline) {
     const int64_t pinned = timeline->ui->pinned.shown && call->site && !call->first.gpu
                                ? call->begin + call->first.depth
                                : 0;
-    if (pinned && pinned != timeline->state->followed_call && recorded_presence(view).samples) {
+    if (pinned && pinned != timeline->state->followed_call &&
+        weft_feed_presence(view->feed).samples) {
         weft_set_text(view, WEFT_OPTION_FLAME_ZONE,
                       weft_zone_shown(view->feed->snapshot.catalog, call->site).text);
     }

@@ -215,8 +215,46 @@ static const weft_piece *piece_near_pointer(const weft_timeline *timeline) {
     return found;
 }
 
-static void draw_zone_rows(weft_timeline *timeline, const weft_stretch_list *list, uint32_t rows,
-                           int y, const weft_piece_list *runs) {
+// A track's own zones, or those of the fibers that it ran.
+typedef struct lane_zones {
+    const weft_stretch_list *list;
+    const weft_distant_zones *distant; // whose list that is, or NULL
+} lane_zones;
+
+static void find_row_pieces(const weft_timeline *timeline, lane_zones zones, uint32_t depth,
+                            weft_piece_list *out) {
+    if (zones.distant) {
+        weft_distant_pieces(zones.distant, &timeline->window, depth, timeline->view->memory, out);
+    } else {
+        weft_pieces_of(&timeline->window, zones.list, depth, timeline->view->memory, out);
+    }
+}
+
+static void find_lane_zones(weft_timeline *timeline, const weft_track *track, lane_zones *own,
+                            lane_zones *hosted) {
+    weft_view *view = timeline->view;
+    weft_timeline_state *state = timeline->state;
+    const weft_distant_lane *distant =
+        timeline->is_distant ? weft_timeline_distant_lane(timeline, track) : NULL;
+    if (distant) {
+        *own = (lane_zones){&distant->own.list, &distant->own};
+        *hosted = (lane_zones){&distant->hosted.list, &distant->hosted};
+        return;
+    }
+    *own = (lane_zones){&state->own, NULL};
+    *hosted = (lane_zones){&state->hosted, NULL};
+    state->hosted.stretches.count = state->hosted.depth = 0;
+    weft_stretches_of(&timeline->window, track, view->memory, &state->own);
+    if (track->kind == WEFT_TRACK_THREAD &&
+        weft_choice(view->options, WEFT_OPTION_FIBERS) == WEFT_FIBERS_ON_WORKERS) {
+        weft_stretches_hosted(&timeline->window, &state->own, view->memory, &state->runs,
+                              &state->hosted);
+    }
+}
+
+static void draw_zone_rows(weft_timeline *timeline, lane_zones zones, uint32_t rows, int y,
+                           const weft_piece_list *runs) {
+    const weft_stretch_list *list = zones.list;
     weft_piece_list *pieces = &timeline->state->pieces;
     for (uint32_t depth = 1; depth <= WEFT_MIN(rows, list->depth) && y < timeline->area.y1;
          depth++, y += timeline->zone_height) {
@@ -225,7 +263,7 @@ static void draw_zone_rows(weft_timeline *timeline, const weft_stretch_list *lis
         if (y + timeline->zone_height <= timeline->area.y0 || !(timeline->ui->drawing || hovered)) {
             continue;
         }
-        weft_pieces_of(&timeline->window, list, depth, timeline->view->memory, pieces);
+        find_row_pieces(timeline, zones, depth, pieces);
         zone_row row = {timeline, list, depth, y, runs, 0};
         for (size_t i = 0; i < pieces->count; i++) {
             draw_piece(&row, &pieces->items[i]);
@@ -273,15 +311,10 @@ static void build_track_lane(weft_timeline *timeline, weft_lane *lane, const cha
     lane_rows rows = count_lane_rows(timeline, lane, folded);
     const int bottom = timeline->y + (int)(rows.own + rows.hosted + 1) * timeline->zone_height;
     const bool in_sight = timeline->y < timeline->area.y1 && bottom > timeline->area.y0;
-    state->hosted.stretches.count = state->hosted.depth = 0;
+    lane_zones own = {0}, hosted = {0};
     if (in_sight) {
-        weft_stretches_of(&timeline->window, &lane->track, view->memory, &state->own);
-    }
-    if (in_sight && lane->track.kind == WEFT_TRACK_THREAD &&
-        weft_choice(view->options, WEFT_OPTION_FIBERS) == WEFT_FIBERS_ON_WORKERS) {
-        weft_stretches_hosted(&timeline->window, &state->own, view->memory, &state->runs,
-                              &state->hosted);
-        lane->hosted_depth = WEFT_MAX(lane->hosted_depth, state->hosted.depth);
+        find_lane_zones(timeline, &lane->track, &own, &hosted);
+        lane->hosted_depth = WEFT_MAX(lane->hosted_depth, hosted.list->depth);
         rows = count_lane_rows(timeline, lane, folded);
     }
     const int gap = rows.own && rows.hosted ? lane_margin(timeline->ui) : 0;
@@ -298,7 +331,7 @@ static void build_track_lane(weft_timeline *timeline, weft_lane *lane, const cha
     }
     const bool fiber = lane->track.kind == WEFT_TRACK_FIBER;
     if (fiber) {
-        weft_pieces_of(&timeline->window, &state->own, 0, view->memory, &state->runs);
+        find_row_pieces(timeline, own, 0, &state->runs);
     }
     if (gap) {
         const int x = timeline->ui->pad + weft_ui_cells(timeline->ui, 2);
@@ -308,8 +341,8 @@ static void build_track_lane(weft_timeline *timeline, weft_lane *lane, const cha
                    WEFT_INK_FAINT,
                    lane->hosted_y > timeline->area.y0 + timeline->zone_height ? "fibers" : "");
     }
-    draw_zone_rows(timeline, &state->own, rows.own, lane->y, fiber ? &state->runs : NULL);
-    draw_zone_rows(timeline, &state->hosted, rows.hosted, lane->hosted_y, NULL);
+    draw_zone_rows(timeline, own, rows.own, lane->y, fiber ? &state->runs : NULL);
+    draw_zone_rows(timeline, hosted, rows.hosted, lane->hosted_y, NULL);
     handle_lane_title(timeline, lane, name);
 }
 

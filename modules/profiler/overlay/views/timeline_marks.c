@@ -6,6 +6,7 @@
 
 // A wait or hold is known only from the event that ends it, so later frames are read too.
 enum { MOST_MARK_EVENTS = 150000, MOST_LIVE_MARK_EVENTS = 30000, LOOK_AHEAD_FRAMES = 8 };
+enum { MOST_MARKED_FRAMES = 2048 };
 
 static weft_frames widen_frames(weft_frames frames, size_t before, size_t after) {
     const size_t end = WEFT_MIN(frames.first + frames.count + after, frames.snapshot->frames.count);
@@ -53,6 +54,10 @@ static bool take_site_lane(weft_timeline *timeline, uint32_t site, int height, w
     return lane->y1 > timeline->area.y0 && lane->y0 < timeline->area.y1;
 }
 
+static bool has_few_events(weft_frames frames, size_t most) {
+    return frames.count <= MOST_MARKED_FRAMES && weft_event_count(frames) <= most;
+}
+
 void weft_timeline_gather(weft_timeline *timeline) {
     weft_timeline_state *state = timeline->state;
     weft_feed *feed = timeline->view->feed;
@@ -61,7 +66,7 @@ void weft_timeline_gather(weft_timeline *timeline) {
     weft_frames wanted = widen_frames(visible, LOOK_AHEAD_FRAMES / 2, LOOK_AHEAD_FRAMES);
     // A live view gathers again for every draw, so it can afford less.
     const size_t most = feed->frozen ? MOST_MARK_EVENTS : MOST_LIVE_MARK_EVENTS;
-    if (weft_event_count(wanted) > most) {
+    if (!has_few_events(wanted, most)) {
         wanted = visible;
     }
     const weft_frames have = state->marked_frames;
@@ -71,9 +76,9 @@ void weft_timeline_gather(weft_timeline *timeline) {
         return;
     }
     // One frozen frame is always worth the wait.
-    timeline->has_marks = (feed->frozen && wanted.count <= 3) || weft_event_count(wanted) <= most;
+    timeline->has_marks = (feed->frozen && wanted.count <= 3) || has_few_events(wanted, most);
     const weft_frames ample = widen_frames(wanted, wanted.count / 2, wanted.count / 2);
-    if (feed->frozen && weft_event_count(ample) <= MOST_MARK_EVENTS) {
+    if (feed->frozen && has_few_events(ample, MOST_MARK_EVENTS)) {
         wanted = ample;
     }
     wanted.count = timeline->has_marks ? wanted.count : 0;

@@ -105,13 +105,9 @@ static weft_time_span span_to_move(const weft_timeline *timeline) {
 // `anchor` is the share of the width that stays still, and `shift` is in widths.
 static void zoom_and_shift(const weft_timeline *timeline, double notches, double anchor,
                            double shift) {
-    const weft_snapshot *snapshot = timeline->window.snapshot;
     const weft_time_span span = span_to_move(timeline);
-    const double all = snapshot->frames.count
-                           ? (double)(snapshot->frames.items[snapshot->frames.count - 1].end -
-                                      snapshot->frames.items[0].begin)
-                           : 0;
-    const double longest = WEFT_MAX(1.1 * all, span.length);
+    const weft_feed_times reach = weft_feed_reach(timeline->view->feed);
+    const double longest = WEFT_MAX(1.1 * (double)(reach.end - reach.begin), span.length);
     double length = span.length * pow(ZOOM_PER_NOTCH, notches);
     length = WEFT_MAX(WEFT_SHORTEST_SPAN_NS, WEFT_MIN(length, longest));
     weft_zoom_to_span(
@@ -130,7 +126,6 @@ static void step_frames(const weft_timeline *timeline, int step) {
 static void navigate_by_keys(const weft_timeline *timeline) {
     weft_ui *ui = timeline->ui;
     weft_timeline_state *state = timeline->state;
-    const weft_snapshot *snapshot = timeline->window.snapshot;
     const weft_rect axis = {timeline->x0, timeline->area.y0, timeline->x1, timeline->area.y1};
     const double anchor =
         weft_ui_hovers(ui, axis) ? (double)(ui->x - axis.x0) / weft_rect_width(axis) : 0.5;
@@ -153,8 +148,8 @@ static void navigate_by_keys(const weft_timeline *timeline) {
     } else if (weft_ui_key(ui, WEFT_KEY_END)) {
         step_frames(timeline, INT32_MAX);
     } else if (weft_ui_key(ui, WEFT_KEY_HOME)) {
-        weft_timeline_show(timeline->view, snapshot->frames.items[0].begin,
-                           snapshot->frames.items[snapshot->frames.count - 1].end);
+        const weft_feed_times reach = weft_feed_reach(timeline->view->feed);
+        weft_timeline_show(timeline->view, reach.begin, reach.end);
     } else if (timeline->searching && weft_ui_key(ui, WEFT_KEY_N)) {
         state->match_step = ui->modifiers & WEFT_MODIFIER_SHIFT ? -1 : 1;
     } else if (state->marked.site && weft_ui_key(ui, WEFT_KEY_ESCAPE)) {

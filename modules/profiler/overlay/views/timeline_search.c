@@ -45,9 +45,10 @@ void weft_timeline_update_search(weft_timeline *timeline) {
         return;
     }
     weft_name_filter_update(&state->search, view->feed->snapshot.catalog, view->memory, text);
-    if (view->feed->recording->source) {
+    if (view->feed->frozen) {
         sweep_for_matches(view, key + view->feed->epoch);
     } else if (weft_feed_due(view->feed, &state->search_refresh, key)) {
+        state->search_sweep = (weft_sweep){0};
         state->match_count =
             weft_search_count(weft_frames_all(&view->feed->snapshot), &state->search);
     }

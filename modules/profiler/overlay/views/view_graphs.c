@@ -344,8 +344,9 @@ static weft_frames frames_to_graph(const weft_view *view) {
 
 static bool add_frames_to_trend(void *context, weft_frames frames) {
     const graph_board *board = context;
+    const size_t work = board->view->feed->recording->source ? SIZE_MAX : WEFT_WORK_A_BUILD;
     weft_trend_update(&board->state->trend, board->view->memory, frames, board->subjects.sites,
-                      board->subjects.zone_count + board->subjects.plot_count);
+                      board->subjects.zone_count + board->subjects.plot_count, work);
     return true;
 }
 

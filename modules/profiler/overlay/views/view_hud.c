@@ -154,9 +154,10 @@ static void draw_hud_subjects(weft_view *view, weft_rect inside, const weft_subj
     hud_view_state *hud = view->state;
     const size_t count = subjects->zone_count + subjects->plot_count;
     const weft_frames frames = view->feed->scope.loaded;
-    if (weft_feed_due(view->feed, &hud->refresh,
-                      weft_text_hash((const char *)subjects->sites, count * sizeof(uint32_t)))) {
-        weft_trend_update(&hud->trend, view->memory, frames, subjects->sites, count);
+    const uint64_t key = weft_text_hash((const char *)subjects->sites, count * sizeof(uint32_t));
+    const bool due = weft_feed_due(view->feed, &hud->refresh, key) || hud->trend.is_behind;
+    weft_trend_update(&hud->trend, view->memory, frames, subjects->sites, count, WEFT_WORK_A_BUILD);
+    if (due) {
         for (size_t i = 0; i < count; i++) {
             const weft_trend_summary summary = weft_trend_summarise(&hud->trend, frames, i);
             hud->values[i] = i < subjects->zone_count ? summary.average : summary.last;

@@ -6,9 +6,10 @@
 enum { LISTED_WAITS = 30 };
 
 typedef struct locks_view_state {
-    weft_refresh refresh;
-    weft_lock_report locks;
-    size_t frame_count;
+    weft_scope_scan scan;
+    weft_range first_pass; // what is left of it
+    weft_lock_report locks, adding;
+    size_t frame_count, frames_added;
     bool failed;
     int scroll;
 } locks_view_state;
@@ -85,15 +86,56 @@ static void list_longest_waits(weft_view *view, weft_sheet *sheet, const weft_lo
     }
 }
 
+// False when out of memory.
+static bool read_more_locks(weft_view *view, locks_view_state *state) {
+    weft_frames run;
+    while (weft_scan_next(view->feed, &state->first_pass, false, &run)) {
+        if (!weft_lock_report_add_long_waits(&state->adding, view->memory, run)) {
+            return false;
+        }
+    }
+    while (weft_scan_is_over(state->first_pass) &&
+           weft_scan_next(view->feed, &state->scan.left, false, &run)) {
+        if (!weft_lock_report_add_the_rest(&state->adding, view->memory, run, LISTED_WAITS)) {
+            return false;
+        }
+        state->frames_added += run.count;
+    }
+    return true;
+}
+
+static void add_up_locks(weft_view *view, locks_view_state *state) {
+    weft_scope_scan *scan = &state->scan;
+    if (weft_scope_scan_restarts(view->feed, scan)) {
+        weft_lock_report_clear(&state->adding);
+        state->first_pass = scan->frames;
+        state->frames_added = 0;
+    }
+    if (!scan->running) {
+        return;
+    }
+    const bool read = read_more_locks(view, state);
+    if (read && !weft_scan_is_over(scan->left)) {
+        return;
+    }
+    const weft_lock_report shown = state->locks;
+    scan->running = false;
+    state->failed = !read || !weft_lock_report_finish(&state->adding, view->memory,
+                                                      view->feed->snapshot.catalog);
+    state->locks = state->adding;
+    state->adding = shown;
+    state->frame_count = state->frames_added;
+}
+
 static int build_locks_view(weft_view *view, weft_rect area) {
     locks_view_state *state = view->state;
-    if (weft_feed_due(view->feed, &state->refresh, 0)) {
-        state->failed = !weft_locks_report(view->feed->scope.loaded, view->memory, &state->locks);
-        state->frame_count = view->feed->scope.loaded.count;
-    }
+    add_up_locks(view, state);
     weft_scope_toolbar(
         view, &area, "Waited and held are a frame's worth. Click a wait to see it on the timeline.",
         view->feed->scope.loaded);
+    if (state->scan.running && state->scan.urgent) {
+        return weft_say_empty(view->ui, area, "Adding up…");
+    }
     if (state->failed || !state->locks.locks.count) {
         return weft_say_empty(view->ui, area,
                               state->failed ? "The memory budget has no room for this view."
@@ -108,6 +150,7 @@ static int build_locks_view(weft_view *view, weft_rect area) {
 static void release_locks_view(void *released, weft_memory *memory) {
     locks_view_state *state = released;
     weft_lock_report_release(&state->locks, memory);
+    weft_lock_report_release(&state->adding, memory);
 }
 
 const weft_view_kind weft_locks_view = {"Locks", sizeof(locks_view_state), build_locks_view,

@@ -7,10 +7,10 @@
 enum { LARGEST_ALLOCATIONS = 12 };
 
 typedef struct memory_view_state {
-    weft_refresh refresh;
-    weft_pool_list pools;
+    weft_scope_scan scan;
+    weft_pool_list pools, adding;
     weft_allocation largest[LARGEST_ALLOCATIONS];
-    size_t largest_count, frame_count;
+    size_t largest_count, frame_count, frames_added;
     bool failed;
     int scroll;
 } memory_view_state;
@@ -84,18 +84,43 @@ static void list_largest_allocations(weft_view *view, weft_sheet *sheet,
     }
 }
 
+static void show_added_pools(weft_view *view, memory_view_state *state) {
+    const weft_pool_list shown = state->pools;
+    state->scan.running = false;
+    state->failed = !weft_pools_finish(view->memory, &state->adding);
+    state->pools = state->adding;
+    state->adding = shown;
+    state->frame_count = state->frames_added;
+    state->largest_count =
+        weft_pools_largest(view->feed->recording->history, 0, state->largest, LARGEST_ALLOCATIONS);
+}
+
+static void add_up_pools(weft_view *view, memory_view_state *state) {
+    weft_scope_scan *scan = &state->scan;
+    if (weft_scope_scan_restarts(view->feed, scan)) {
+        state->failed =
+            !weft_pools_start(view->feed->recording->history, view->memory, &state->adding);
+        state->frames_added = 0;
+        scan->running = !state->failed;
+    }
+    for (weft_frames run; scan->running && weft_scan_next(view->feed, &scan->left, false, &run);) {
+        weft_pools_add(run, &state->adding);
+        state->frames_added += run.count;
+    }
+    if (scan->running && weft_scan_is_over(scan->left)) {
+        show_added_pools(view, state);
+    }
+}
+
 static int build_memory_view(weft_view *view, weft_rect area) {
     memory_view_state *state = view->state;
-    if (weft_feed_due(view->feed, &state->refresh, 0)) {
-        const weft_frames frames = view->feed->scope.loaded;
-        state->failed = !weft_pools_list(frames, view->memory, &state->pools);
-        state->largest_count =
-            weft_pools_largest(frames.snapshot->history, 0, state->largest, LARGEST_ALLOCATIONS);
-        state->frame_count = frames.count;
-    }
+    add_up_pools(view, state);
     weft_scope_toolbar(view, &area,
                        "Live figures are the latest; allocations and frees are a frame's worth.",
                        view->feed->scope.loaded);
+    if (state->scan.running && state->scan.urgent) {
+        return weft_say_empty(view->ui, area, "Adding up…");
+    }
     if (state->failed || !state->pools.count) {
         return weft_say_empty(view->ui, area,
                               state->failed ? "The memory budget has no room for this view."
@@ -110,6 +135,7 @@ static int build_memory_view(weft_view *view, weft_rect area) {
 static void release_memory_view(void *released, weft_memory *memory) {
     memory_view_state *state = released;
     weft_array_release(memory, &state->pools);
+    weft_array_release(memory, &state->adding);
 }
 
 const weft_view_kind weft_memory_view = {"Memory", sizeof(memory_view_state), build_memory_view,

@@ -5,10 +5,14 @@
 #include "query/search.h"
 #include "ui/sheet.h"
 
+enum { MOST_NEW_FRAMES = 4 }; // more than this since the last draw are read as missed ones
+
 typedef struct messages_view_state {
     weft_message_log log;
     weft_memory *memory;
-    weft_sweep sweep; // over a long capture
+    weft_sweep sweep;    // over frozen frames
+    uint64_t next_frame; // while live: the first that has not been read, or had not ended
+    weft_range missed;   // and earlier ones that are still to be read
     uint64_t epoch;
     int scroll;
 } messages_view_state;
@@ -19,17 +23,40 @@ static bool log_swept_messages(void *context, weft_frames frames) {
     return true;
 }
 
-// The live snapshot holds only the latest frames. What came while the view was closed is older.
-static void log_live_messages(weft_view *view, weft_message_log *log) {
-    const weft_snapshot *snapshot = &view->feed->snapshot;
-    const uint64_t next_frame = WEFT_MAX(log->next_frame, view->feed->shown.first_frame);
-    if (snapshot->frames.count && snapshot->frames.items[0].number > next_frame) {
-        weft_snapshot missed = {0};
-        weft_recording_pin(view->feed->recording, &missed, (weft_range){.first_frame = next_frame});
-        weft_message_log_update(log, view->memory, &missed);
-        weft_snapshot_release(&missed);
+// What came while the view was closed is read from the newest back, until the log is full.
+static void log_live_messages(weft_view *view, messages_view_state *state) {
+    weft_feed *feed = view->feed;
+    const weft_frames all = weft_frames_all(&feed->snapshot);
+    weft_range *missed = &state->missed;
+    if (!all.count) {
+        return;
     }
-    weft_message_log_update(log, view->memory, snapshot);
+    const weft_frame_info *last = &feed->snapshot.frames.items[all.count - 1];
+    const uint64_t next = WEFT_MAX(state->next_frame, feed->shown.first_frame);
+    if (next < feed->snapshot.frames.items[0].number || last->number >= next + MOST_NEW_FRAMES) {
+        missed->first_frame = weft_scan_is_over(*missed) ? next : missed->first_frame;
+        missed->end_frame = last->number + 1;
+    } else {
+        weft_message_log_add(&state->log, view->memory,
+                             weft_frames_numbered(all.snapshot, next, MOST_NEW_FRAMES));
+    }
+    state->next_frame = last->number + !last->open;
+    missed->first_frame =
+        WEFT_MAX(missed->first_frame, weft_recording_extent(feed->recording).first_frame);
+    for (weft_frames run; weft_scan_next(feed, missed, true, &run);) {
+        weft_message_log_add(&state->log, view->memory, run);
+    }
+    if (!weft_message_log_wants_before(&state->log, missed->end_frame)) {
+        *missed = (weft_range){0};
+    }
+}
+
+static void log_frozen_messages(weft_feed *feed, messages_view_state *state) {
+    weft_sweep_advance(feed, &state->sweep, log_swept_messages, state);
+    if (!weft_message_log_wants_before(&state->log,
+                                       weft_frames_range(state->sweep.left).end_frame)) {
+        state->sweep.left.count = 0;
+    }
 }
 
 static void update_message_log(weft_view *view) {
@@ -37,16 +64,19 @@ static void update_message_log(weft_view *view) {
     weft_feed *feed = view->feed;
     const uint64_t epoch = feed->frozen ? feed->epoch : 0;
     if (epoch != state->epoch) {
-        weft_message_log_clear(&state->log);
+        state->log.messages.count = 0;
+        state->next_frame = 0;
+        state->missed = (weft_range){0};
         state->epoch = epoch;
         state->memory = view->memory;
         state->sweep =
             feed->frozen ? weft_sweep_of(weft_frames_all(&feed->snapshot)) : (weft_sweep){0};
+        state->sweep.from_last = true;
     }
     if (feed->frozen) {
-        weft_sweep_advance(feed, &state->sweep, log_swept_messages, state);
+        log_frozen_messages(feed, state);
     } else {
-        log_live_messages(view, &state->log);
+        log_live_messages(view, state);
     }
 }
 
@@ -94,14 +124,18 @@ static int build_messages_view(weft_view *view, weft_rect area) {
     weft_rect toolbar = weft_cut_toolbar(ui, &area);
     weft_choice_buttons(view, &toolbar, WEFT_OPTION_SEVERITY, severities);
     weft_text_field(view, &toolbar, WEFT_OPTION_MESSAGE_FILTER, "Filter");
-    const bool reading = state->sweep.left.count || state->sweep.failed;
+    const bool sweeping = state->sweep.left.count || state->sweep.failed;
+    const bool reading =
+        sweeping || !weft_scan_is_over(state->missed) || weft_feed_is_listing(view->feed);
     const char *hint = "Newest first. Click one to see its frame.";
     const weft_line_text title = weft_feed_shows_all_sections(view->feed)
                                      ? weft_show("%s", hint)
                                      : weft_title_in_section(view->feed, hint);
     weft_write_right(&ui->canvas, toolbar, reading ? WEFT_INK_WARNING : WEFT_INK_FAINT,
-                     reading ? weft_sweep_progress(&state->sweep, "Reading").text : title.text);
-    if (!log->ring.count) {
+                     sweeping  ? weft_sweep_progress(&state->sweep, "Reading").text
+                     : reading ? "Reading…"
+                               : title.text);
+    if (!log->messages.count) {
         return weft_say_empty(ui, area,
                               reading ? "No messages so far."
                               : *weft_section_label(view->feed->scope.section).text
@@ -111,7 +145,7 @@ static int build_messages_view(weft_view *view, weft_rect area) {
     weft_sheet sheet = weft_sheet_begin(view->ui, area, &state->scroll);
     weft_sheet_table(&sheet, columns);
     const int top = sheet.y;
-    for (size_t i = log->ring.count; i--;) {
+    for (size_t i = log->messages.count; i--;) {
         const weft_logged_message *message = weft_message_log_at(log, i);
         if (rank_severity(message->style) >= weft_choice(view->options, WEFT_OPTION_SEVERITY) &&
             weft_search_text(message->text,
@@ -128,7 +162,7 @@ static int build_messages_view(weft_view *view, weft_rect area) {
 
 static void release_messages_view(void *released, weft_memory *memory) {
     messages_view_state *state = released;
-    weft_array_release(memory, &state->log.ring);
+    weft_array_release(memory, &state->log.messages);
 }
 
 const weft_view_kind weft_messages_view = {"Messages", sizeof(messages_view_state),

@@ -50,6 +50,9 @@ static void build_timeline_toolbar(weft_timeline *timeline, weft_rect row) {
                               weft_feed_shows_all_sections(view->feed)
                                   ? across.text
                                   : weft_title_in_section(view->feed, across.text).text);
+    if (timeline->is_reading) {
+        row.x1 = weft_write_right(&ui->canvas, row, WEFT_INK_WARNING, "Reading…   ");
+    }
     const char *hint = view->feed->frozen
                            ? "Wheel zooms · drag pans · right-click fits · right-drag measures   "
                            : "Click or turn the wheel to pause and look closer   ";
@@ -133,18 +136,22 @@ static void draw_frame_row(weft_timeline *timeline, weft_rect row, weft_frames f
     weft_ui *ui = timeline->ui;
     const weft_frame_info *all = frames.snapshot->frames.items;
     const int64_t reference = weft_nanoseconds(timeline->view->options, WEFT_OPTION_REFERENCE_MS);
-    const size_t size = frames.count * 4 / (size_t)(timeline->x1 - timeline->x0) + 1;
+    size_t size = frames.count * 4 / (size_t)(timeline->x1 - timeline->x0) + 1;
+    const bool in_peaks = timeline->is_distant && size >= WEFT_FRAMES_IN_A_PEAK;
+    size -= in_peaks ? size % WEFT_FRAMES_IN_A_PEAK : 0;
     weft_write(&ui->canvas, (weft_rect){ui->pad, row.y0, timeline->x0, row.y1}, WEFT_INK_MUTED,
                "Frames");
-    for (size_t i = frames.first, end = i + frames.count; i < end; i += size) {
-        const weft_frames group = {frames.snapshot, i, WEFT_MIN(size, end - i)};
+    for (size_t i = frames.first, end = i + frames.count; i < end;) {
+        const size_t to_boundary = size - (in_peaks ? i % size : 0);
+        const weft_frames group = {frames.snapshot, i, WEFT_MIN(to_boundary, end - i)};
         weft_rect box =
             weft_timeline_rect(timeline, all[i].begin, all[i + group.count - 1].end, row.y0);
         const bool hovered = weft_ui_hovers(ui, box);
         box.x1 -= weft_rect_width(box) > 2 ? ui->line : 0;
-        const weft_color pace =
-            all[i].gap ? WEFT_INK_ERROR
-                       : weft_pace_color(weft_pace_extremes(group).max_ns, reference, WEFT_INK_CPU);
+        const weft_color pace = all[i].gap
+                                    ? WEFT_INK_ERROR
+                                    : weft_pace_color(weft_timeline_longest_frame(timeline, group),
+                                                      reference, WEFT_INK_CPU);
         weft_fill(&ui->canvas, box, weft_mix(hovered ? WEFT_INK_HOVER : WEFT_INK_RAISED, pace, 12));
         if (group.count == 1 && weft_rect_width(box) > weft_ui_cells(ui, 7)) {
             label_frame(timeline, &all[i], box);
@@ -153,6 +160,7 @@ static void draw_frame_row(weft_timeline *timeline, weft_rect row, weft_frames f
             timeline->target_begin = all[i].begin;
             timeline->target_end = all[i + group.count - 1].end;
         }
+        i += group.count;
     }
 }
 
@@ -308,6 +316,7 @@ static int build_timeline_view(weft_view *view, weft_rect area) {
     const weft_frames frames =
         weft_frames_between(timeline.window.snapshot, timeline.window.begin, timeline.window.end);
     keep_to_loaded_frames(&timeline, frames);
+    weft_timeline_judge_distance(&timeline, frames);
     build_timeline_toolbar(&timeline, weft_cut_toolbar(ui, &area));
     if (!view->feed->snapshot.frames.count) {
         return weft_say_empty(ui, area, "Nothing has been recorded yet.");
@@ -356,6 +365,7 @@ static void release_timeline_view(void *released, weft_memory *memory) {
     weft_array_release(memory, &state->run_pieces);
     weft_array_release(memory, &state->hosts);
     weft_array_release(memory, &state->frames_with_match);
+    weft_timeline_forget_distant(&state->distant, memory);
     weft_marks_release(&state->marks, memory);
 }
 

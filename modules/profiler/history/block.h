@@ -140,7 +140,7 @@ typedef struct weft_block {
     const weft_track *tracks;
     const weft_column *columns;
     const weft_span *spans;
-    const weft_total *totals;
+    const weft_total *totals;   // see totals.h for finding one
     const weft_event *events;   // in order of time
     const weft_held_plot *held; // in order of site; a GPU block has none
     const char *text;

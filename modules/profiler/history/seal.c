@@ -2,6 +2,7 @@
 // summaries, and opens the clipped zones and runs again in the next.
 #include "base/sort.h"
 #include "history/builder.h"
+#include "history/totals.h"
 
 #include <string.h>
 
@@ -201,6 +202,7 @@ static void hold_step_plots(weft_builder *builder) {
 static weft_block *lay_out_block(weft_builder *builder, int64_t end, const weft_held_plots *held) {
     const size_t total_count = builder->totals.count - 1, event_count = builder->events.count;
     const size_t totals_size = total_count * sizeof(weft_total);
+    const size_t index_size = weft_totals_index_size(total_count);
     const size_t events_size = event_count * sizeof(weft_event);
     const size_t held_size = held->count * sizeof(weft_held_plot);
     const size_t tracks_size = builder->track_count * sizeof(weft_track);
@@ -211,8 +213,9 @@ static weft_block *lay_out_block(weft_builder *builder, int64_t end, const weft_
         return NULL;
     }
     weft_block *block = weft_history_reserve(
-        builder->history, sizeof *block + system_size + totals_size + events_size + held_size +
-                              tracks_size + columns_size + spans_size + builder->text.count);
+        builder->history, sizeof *block + system_size + totals_size + index_size + events_size +
+                              held_size + tracks_size + columns_size + spans_size +
+                              builder->text.count);
     if (!block) {
         return NULL;
     }
@@ -221,7 +224,10 @@ static weft_block *lay_out_block(weft_builder *builder, int64_t end, const weft_
         block->system =
             weft_system_draft_lay_out(builder->system, end, take_part(&cursor, NULL, system_size));
     }
-    block->totals = take_part(&cursor, builder->totals.items + 1, totals_size);
+    weft_total *totals = take_part(&cursor, builder->totals.items + 1, totals_size);
+    take_part(&cursor, NULL, index_size);
+    weft_totals_index(builder->history->catalog, totals, total_count);
+    block->totals = totals;
     weft_event *events = take_part(&cursor, builder->events.items, events_size);
     block->held = take_part(&cursor, held->items, held_size);
     weft_track *tracks = take_part(&cursor, NULL, tracks_size);

@@ -1,6 +1,7 @@
 // The rows of a breakdown, and adding blocks to them.
 #include "base/assert.h"
 #include "base/text.h"
+#include "history/totals.h"
 #include "query/breakdown_rows.h"
 #include "query/call.h"
 #include "query/rank.h"
@@ -218,20 +219,33 @@ bool weft_breakdown_wants_track(const weft_breakdown *breakdown, const weft_trac
            weft_text_matches(pattern, weft_track_label(breakdown->catalog, track, &room));
 }
 
+WEFT_ALWAYS_INLINE void add_total_to_row(weft_breakdown *breakdown, const weft_total *total,
+                                         uint64_t frame, bool with_extreme_calls) {
+    const uint32_t index = weft_breakdown_zone_row(breakdown, total->site);
+    if (!index) {
+        return;
+    }
+    weft_breakdown_row *row = weft_breakdown_row_in_frame(breakdown, index, frame);
+    weft_row_charge(row, total);
+    if (with_extreme_calls) {
+        row->min_call_ns = WEFT_MIN(row->min_call_ns, total->min_call_ns);
+        row->max_call_ns = WEFT_MAX(row->max_call_ns, total->max_call_ns);
+    }
+}
+
 static void add_totals_to_rows(weft_breakdown *breakdown, const weft_block *block) {
     const uint64_t frame = breakdown->frame;
+    const uint32_t only_site = breakdown->request.only_site;
     const bool with_extreme_calls = !breakdown->request.frames.snapshot;
-    for (const weft_total *total = block->totals; total < block->totals + block->total_count;
-         total++) {
-        const uint32_t index = weft_breakdown_zone_row(breakdown, total->site);
-        if (!index) {
-            continue;
+    if (only_site) {
+        weft_totals_search search = weft_totals_of(breakdown->catalog, block, only_site);
+        while (weft_totals_next(&search)) {
+            add_total_to_row(breakdown, search.total, frame, with_extreme_calls);
         }
-        weft_breakdown_row *row = weft_breakdown_row_in_frame(breakdown, index, frame);
-        weft_row_charge(row, total);
-        if (with_extreme_calls) {
-            row->min_call_ns = WEFT_MIN(row->min_call_ns, total->min_call_ns);
-            row->max_call_ns = WEFT_MAX(row->max_call_ns, total->max_call_ns);
+    } else {
+        for (const weft_total *total = block->totals; total < block->totals + block->total_count;
+             total++) {
+            add_total_to_row(breakdown, total, frame, with_extreme_calls);
         }
     }
     for (uint32_t i = 0; breakdown->request.counters && i < block->event_count; i++) {

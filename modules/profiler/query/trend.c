@@ -1,6 +1,7 @@
 // Zones and plots frame by frame.
 #include "query/trend.h"
 
+#include "history/totals.h"
 #include "query/events.h"
 
 #include <math.h>
@@ -16,13 +17,11 @@ weft_frame_share weft_zone_in_frame(const weft_snapshot *snapshot, size_t frame,
     site = weft_catalog_canonical(snapshot->catalog, site);
     weft_frame_share share = {0};
     for (size_t i = 0; i < blocks.count; i++) {
-        const weft_total *totals = blocks.items[i]->totals;
-        for (uint32_t at = 0; at < blocks.items[i]->total_count; at++) {
-            if (weft_catalog_canonical(snapshot->catalog, totals[at].site) == site) {
-                share.time_ns += totals[at].total_ns;
-                share.self_ns += totals[at].self_ns;
-                share.calls += totals[at].calls;
-            }
+        weft_totals_search search = weft_totals_of(snapshot->catalog, blocks.items[i], site);
+        while (weft_totals_next(&search)) {
+            share.time_ns += search.total->total_ns;
+            share.self_ns += search.total->self_ns;
+            share.calls += search.total->calls;
         }
     }
     return share;

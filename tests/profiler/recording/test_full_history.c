@@ -1,5 +1,6 @@
 // Readers do as much work over a long history as over a short one. Work is counted in blocks.
 #include "history/snapshot.h"
+#include "history/totals.h"
 #include "saving/page_saver.h"
 #include "tests/profiler/support/captured.h"
 
@@ -103,9 +104,41 @@ static void starting_a_page_leaves_its_frames_to_whoever_writes_it(void **state)
     weft_page_saver_destroy(saver);
 }
 
+// The name "z7" is marked in two places, and the even names only in the first frame.
+static void one_zone_is_found_among_thousands_without_reading_them(void **state) {
+    (void)state;
+    enum { NAMES = 3000 };
+    int64_t now = 0;
+    for (int frame = 0; frame < 2; frame++) {
+        for (int name = frame; name < NAMES; name += 1 + frame) {
+            WEFT_ZONEF("a", "z%d", name);
+            at(now += name);
+        }
+        WEFT_BEGIN(again, "a", "z7");
+        at(now += 100);
+        WEFT_END(again);
+        weft_frame();
+    }
+    for (int name = 0; name < NAMES; name++) {
+        char path[16];
+        weft_stats stats;
+        snprintf(path, sizeof path, "a/z%d", name);
+        assert_int_equal(weft_stats_get(path, 2, &stats), 0);
+        assert_int_equal(stats.calls, name == 7 ? 4 : 1 + name % 2);
+        assert_int_equal(stats.time.total_ns, name == 7 ? 214 : name * (1 + name % 2));
+    }
+    const weft_history *history = live_history();
+    const uint32_t site = weft_catalog_find_zone(history->catalog, "a/z2999");
+    weft_totals_search search = weft_totals_of(history->catalog, history->newest_block, site);
+    const size_t first_slot = search.next;
+    assert_true(weft_totals_next(&search));
+    assert_in_range(search.next - first_slot, 1, 8);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(seeking_finds_the_block_that_a_plain_walk_does),
+        SCRIPTED_TEST(one_zone_is_found_among_thousands_without_reading_them),
         SCRIPTED_TEST(pinning_old_frames_reads_few_others),
         SCRIPTED_TEST_OWN_START(held_blocks_outlast_their_place_in_the_history),
         SCRIPTED_TEST(starting_a_page_leaves_its_frames_to_whoever_writes_it),

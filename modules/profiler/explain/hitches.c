@@ -13,30 +13,35 @@ enum {
     LEAST_HITCH_EXCESS_NS = 2000000,
 };
 
-static void add_to_running_median(weft_hitch_watch *watch, int64_t ns) {
-    int64_t *slot = &watch->latest[watch->seen % WEFT_RUNNING_MEDIAN_FRAMES];
-    const size_t last = WEFT_MIN(watch->seen, WEFT_RUNNING_MEDIAN_FRAMES - 1);
+static void add_to_running_median(weft_running_median *median, size_t seen, int64_t ns) {
+    int64_t *slot = &median->latest[seen % WEFT_RUNNING_MEDIAN_FRAMES];
+    const size_t last = WEFT_MIN(seen, WEFT_RUNNING_MEDIAN_FRAMES - 1);
     size_t hole = last;
-    for (; watch->seen > last && watch->sorted[hole] != *slot; hole--) {
+    for (; seen > last && median->sorted[hole] != *slot; hole--) {
     }
-    for (; hole && watch->sorted[hole - 1] > ns; hole--) {
-        watch->sorted[hole] = watch->sorted[hole - 1];
+    for (; hole && median->sorted[hole - 1] > ns; hole--) {
+        median->sorted[hole] = median->sorted[hole - 1];
     }
-    for (; hole < last && watch->sorted[hole + 1] < ns; hole++) {
-        watch->sorted[hole] = watch->sorted[hole + 1];
+    for (; hole < last && median->sorted[hole + 1] < ns; hole++) {
+        median->sorted[hole] = median->sorted[hole + 1];
     }
-    watch->sorted[hole] = *slot = ns;
-    watch->seen++;
+    median->sorted[hole] = *slot = ns;
 }
 
-static bool judge_frame_length(const weft_hitch_config *config, weft_hitch *hitch) {
-    const double ns = (double)hitch->duration_ns, median = (double)hitch->median_ns;
+static int64_t read_running_median(const weft_running_median *median, size_t seen) {
+    const size_t count = WEFT_MIN(seen, WEFT_RUNNING_MEDIAN_FRAMES);
+    return count >= FEWEST_MEDIAN_FRAMES ? median->sorted[(count - 1) / 2] : 0;
+}
+
+static bool judge_frame_length(const weft_hitch_config *config, int64_t net_ns,
+                               int64_t net_median_ns, weft_hitch *hitch) {
+    const double ns = (double)net_ns, median = (double)net_median_ns;
     const double factor = config->median_factor != 0 ? config->median_factor : usual_median_factor;
     const int64_t threshold = (int64_t)(config->threshold_ms * 1e6 + 0.5);
-    const int64_t over_median = hitch->median_ns ? hitch->duration_ns - hitch->median_ns : 0;
-    if (threshold && hitch->duration_ns > threshold) {
+    const int64_t over_median = net_median_ns ? net_ns - net_median_ns : 0;
+    if (threshold && net_ns > threshold) {
         hitch->reason = WEFT_HITCH_THRESHOLD;
-        hitch->excess_ns = WEFT_MAX(over_median, hitch->duration_ns - threshold);
+        hitch->excess_ns = WEFT_MAX(over_median, net_ns - threshold);
         snprintf(hitch->text, sizeof hitch->text, "over the threshold of %s",
                  weft_format_duration(threshold).text);
         return true;
@@ -44,48 +49,56 @@ static bool judge_frame_length(const weft_hitch_config *config, weft_hitch *hitc
     if (factor > 0 && ns > factor * median && over_median >= LEAST_HITCH_EXCESS_NS) {
         hitch->excess_ns = over_median;
         snprintf(hitch->text, sizeof hitch->text, "%s times the running median",
-                 weft_format_fixed(ns / median, 1).text);
+                 weft_format_fixed((double)hitch->duration_ns / (double)hitch->median_ns, 1).text);
         return true;
     }
     return false;
 }
 
-bool weft_hitch_watch_frame(weft_hitch_watch *watch, const weft_frame_info *frame,
-                            weft_hitch *out) {
+bool weft_hitch_watch_net_frame(weft_hitch_watch *watch, const weft_frame_info *frame,
+                                int64_t own_ns, weft_hitch *out) {
     if (frame->section != watch->section) {
         watch->section = frame->section;
         watch->seen = 0;
     }
-    const size_t count = WEFT_MIN(watch->seen, WEFT_RUNNING_MEDIAN_FRAMES);
     *out = (weft_hitch){
         .frame = frame->number,
         .begin_ns = frame->begin,
         .duration_ns = frame->end - frame->begin,
-        .median_ns = count >= FEWEST_MEDIAN_FRAMES ? watch->sorted[(count - 1) / 2] : 0,
+        .median_ns = read_running_median(&watch->lengths, watch->seen),
         .slow_frames = 1,
     };
     if (!weft_frame_is_regular(frame)) {
         watch->seen = 0;
         return false;
     }
+    const int64_t net_ns = out->duration_ns - WEFT_MIN(own_ns, out->duration_ns);
+    const int64_t net_median_ns = read_running_median(&watch->net_lengths, watch->seen);
     if (!frame->gap) {
-        add_to_running_median(watch, out->duration_ns);
+        add_to_running_median(&watch->lengths, watch->seen, out->duration_ns);
+        add_to_running_median(&watch->net_lengths, watch->seen, net_ns);
+        watch->seen++;
     }
-    return judge_frame_length(&watch->config, out);
+    return judge_frame_length(&watch->config, net_ns, net_median_ns, out);
+}
+
+bool weft_hitch_watch_frame(weft_hitch_watch *watch, const weft_frame_info *frame,
+                            weft_hitch *out) {
+    return weft_hitch_watch_net_frame(watch, frame, 0, out);
 }
 
 bool weft_hitch_apply_budgets(weft_hitch *hitch, const weft_limit_list *limits,
-                              const double *values) {
+                              const double *values, int64_t own_ns) {
     bool passed = false;
     for (size_t i = 0; i < limits->count; i++) {
         const weft_limit *limit = &limits->items[i];
-        if (limit->kind == WEFT_BUDGET_PLOT || limit->percentile < 100 ||
-            !(values[i] > limit->limit)) {
+        const double net = values[i] - (limit->kind == WEFT_BUDGET_FRAME ? (double)own_ns : 0);
+        if (limit->kind == WEFT_BUDGET_PLOT || limit->percentile < 100 || !(net > limit->limit)) {
             continue;
         }
         passed = true;
-        if (values[i] - limit->limit > (double)hitch->excess_ns) {
-            hitch->excess_ns = (int64_t)(values[i] - limit->limit);
+        if (net - limit->limit > (double)hitch->excess_ns) {
+            hitch->excess_ns = (int64_t)(net - limit->limit);
             hitch->reason = WEFT_HITCH_BUDGET;
             snprintf(hitch->text, sizeof hitch->text, "%.*s took %.16s, over its budget of %.16s",
                      (int)weft_text_length_within(limit->name, 96), limit->name,

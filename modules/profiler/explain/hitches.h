@@ -10,21 +10,30 @@ enum {
     WEFT_RUNNING_MEDIAN_FRAMES = 63,
 };
 
+typedef struct weft_running_median {
+    int64_t latest[WEFT_RUNNING_MEDIAN_FRAMES], sorted[WEFT_RUNNING_MEDIAN_FRAMES];
+} weft_running_median;
+
 // Follows frames in order. A zeroed one has seen none, and applies the default rules.
 typedef struct weft_hitch_watch {
     weft_hitch_config config;
     uint64_t section;
-    size_t seen; // in that section
-    int64_t latest[WEFT_RUNNING_MEDIAN_FRAMES], sorted[WEFT_RUNNING_MEDIAN_FRAMES];
+    size_t seen;                              // in that section
+    weft_running_median lengths, net_lengths; // the second without Weft's own time
 } weft_hitch_watch;
 
 // Takes in a frame that has ended, and describes it in `out` whether or not it is a hitch. Only the
 // frame's number, section, times, `gap` and `excused` are read.
 bool weft_hitch_watch_frame(weft_hitch_watch *watch, const weft_frame_info *frame, weft_hitch *out);
+// The same for a frame of which Weft itself took `own_ns`. It is judged, and its excess measured,
+// by the rest.
+bool weft_hitch_watch_net_frame(weft_hitch_watch *watch, const weft_frame_info *frame,
+                                int64_t own_ns, weft_hitch *out);
 // Whether a time in `values`, from a weft_gauge, passes a budget for its maximum. The budget that
-// is passed by most becomes the reason, unless the hitch has more excess already.
+// is passed by most becomes the reason, unless the hitch has more excess already. `own_ns` does not
+// count against a budget for the frame.
 bool weft_hitch_apply_budgets(weft_hitch *hitch, const weft_limit_list *limits,
-                              const double *values);
+                              const double *values, int64_t own_ns);
 
 // Those that the program asked for come first, and of those the latest.
 bool weft_hitch_is_worse(const weft_hitch *a, const weft_hitch *b);

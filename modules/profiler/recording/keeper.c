@@ -28,6 +28,37 @@ void weft_keeper_release(weft_keeper *keeper) {
     weft_mutex_destroy(&keeper->lock);
 }
 
+// Nanoseconds are in the low bits, and as much of the frame's number as fits is above them.
+enum { OWN_TIME_BITS = 40 };
+static const uint64_t own_time_mask = (UINT64_C(1) << OWN_TIME_BITS) - 1;
+
+static uint64_t own_time_in_slot(uint64_t slot, uint64_t frame) {
+    return (slot & ~own_time_mask) == frame << OWN_TIME_BITS ? slot & own_time_mask : 0;
+}
+
+void weft_keeper_add_own_time(weft_keeper *keeper, uint64_t frame, int64_t ns) {
+    if (ns <= 0) {
+        return;
+    }
+    _Atomic uint64_t *slot = &keeper->own_times[frame % WEFT_OWN_TIME_FRAMES];
+    uint64_t old = atomic_load(slot), fresh;
+    do {
+        const uint64_t sum = own_time_in_slot(old, frame) + (uint64_t)ns;
+        fresh = frame << OWN_TIME_BITS | WEFT_MIN(sum, own_time_mask);
+    } while (!atomic_compare_exchange_weak(slot, &old, fresh));
+}
+
+// Empties the slot, so that its time cannot come round again with the frame's bits.
+static int64_t take_own_time(weft_keeper *keeper, uint64_t frame) {
+    _Atomic uint64_t *slot = &keeper->own_times[frame % WEFT_OWN_TIME_FRAMES];
+    uint64_t value = atomic_load(slot);
+    const uint64_t ns = own_time_in_slot(value, frame);
+    if (ns) {
+        atomic_compare_exchange_strong(slot, &value, 0);
+    }
+    return (int64_t)ns;
+}
+
 static void list_hitch(weft_keeper *keeper, const weft_hitch *hitch) {
     weft_hitches_add(&keeper->hitches, keeper->memory, hitch);
     weft_keeper_drop_unlisted_copies(keeper);
@@ -62,8 +93,10 @@ static bool apply_hitch_requests(weft_keeper *keeper, weft_hitch *hitch) {
 static void judge_ended_frame(weft_keeper *keeper) {
     const bool regular = weft_frame_is_regular(&keeper->frame);
     weft_hitch hitch;
-    bool is_hitch = weft_hitch_watch_frame(&keeper->watch, &keeper->frame, &hitch);
-    is_hitch |= regular && weft_hitch_apply_budgets(&hitch, &keeper->limits, keeper->values.items);
+    const int64_t own_ns = take_own_time(keeper, keeper->frame.number);
+    bool is_hitch = weft_hitch_watch_net_frame(&keeper->watch, &keeper->frame, own_ns, &hitch);
+    is_hitch |=
+        regular && weft_hitch_apply_budgets(&hitch, &keeper->limits, keeper->values.items, own_ns);
     is_hitch |= apply_hitch_requests(keeper, &hitch);
     if (is_hitch) {
         list_hitch(keeper, &hitch);
@@ -113,7 +146,7 @@ static void watch_gpu_block(weft_keeper *keeper, const weft_block *block) {
                         .duration_ns = keeper->recent[slot].duration_ns,
                         .median_ns = keeper->recent[slot].median_ns,
                         .slow_frames = 1};
-    if (weft_hitch_apply_budgets(&hitch, &keeper->limits, values)) {
+    if (weft_hitch_apply_budgets(&hitch, &keeper->limits, values, 0)) {
         list_hitch(keeper, &hitch);
     }
 }

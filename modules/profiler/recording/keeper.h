@@ -9,6 +9,8 @@ enum {
     WEFT_FRAMES_BEFORE_HITCH = 12, // enough for a median of their own
     WEFT_FRAMES_AFTER_HITCH = WEFT_HITCH_BURST_FRAMES,
     WEFT_FRAMES_AWAITING_GPU = 16,
+    WEFT_OWN_TIME_FRAMES =
+        256, // a frame that is collected later than this is judged with all its time
     WEFT_MAX_HITCH_REQUESTS = 256, // for frames that have yet to be collected
 };
 
@@ -29,6 +31,9 @@ typedef struct weft_keeper {
     weft_history *history;
     weft_memory *memory;
     _Atomic uint64_t hitch_changes, budget_changes; // for a reader to tell when to look again
+    // Weft's own time in the latest frames, by number modulo their count. See keeper.c for the
+    // bits.
+    _Atomic uint64_t own_times[WEFT_OWN_TIME_FRAMES];
 
     weft_mutex lock; // for all below; nothing is recorded while it is held
     weft_hitch_watch watch;
@@ -66,6 +71,9 @@ void weft_keeper_release(weft_keeper *keeper);
 
 // Takes each block as it is sealed. Copying is spread over frames, so that it causes no hitch.
 void weft_keeper_observe(weft_keeper *keeper, const weft_block *block);
+// Time that Weft took from a frame that has not been collected yet. It cannot make that a hitch.
+// It takes no lock.
+void weft_keeper_add_own_time(weft_keeper *keeper, uint64_t frame, int64_t ns);
 // Makes every copy now, without waiting for later frames or the GPU.
 void weft_keeper_flush(weft_keeper *keeper);
 

@@ -19,8 +19,24 @@ void weft_session_let_go(void) {
     weft_recorder_let_go();
 }
 
+void weft_session_note_own_time(weft_session *session, int64_t began) {
+    weft_keeper_add_own_time(&session->keeper, atomic_load(&session->collector.frames_marked),
+                             weft_session_now(session) - began);
+}
+
+// Only on the thread that ends frames is collecting known to make them longer.
+static void run_session_collector(weft_session *session, weft_collection how) {
+    if (atomic_load_explicit(&session->frame_thread, memory_order_relaxed) != weft_this_thread) {
+        weft_collector_run(&session->collector, how);
+        return;
+    }
+    const int64_t began = weft_session_now(session);
+    weft_collector_run(&session->collector, how);
+    weft_session_note_own_time(session, began);
+}
+
 static void relieve_backlog(void *session) {
-    weft_collector_run(&((weft_session *)session)->collector, WEFT_COLLECT_ONE_BLOCK);
+    run_session_collector(session, WEFT_COLLECT_ONE_BLOCK);
 }
 
 static void observe_sealed_block(void *context, const weft_block *block) {
@@ -130,13 +146,16 @@ void weft_frame(void) {
     if (!session) {
         return;
     }
+    atomic_store_explicit(&session->frame_thread, weft_this_thread, memory_order_relaxed);
     weft_collector_mark_frame(&session->collector);
     const weft_sink *sink = &session->recorder.sink;
     if (sink->frame) {
         sink->frame(sink->context);
     }
     if (session->mode == WEFT_COLLECT_AT_FRAME) {
+        const int64_t began = weft_session_now(session);
         collect_in_zone(session, WEFT_COLLECT_MARKED_FRAMES);
+        weft_session_note_own_time(session, began);
     }
     weft_session_let_go();
 }
@@ -144,7 +163,7 @@ void weft_frame(void) {
 void weft_collect(void) {
     weft_session *session = (weft_session *)weft_recorder_hold();
     if (session) {
-        weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
+        run_session_collector(session, WEFT_COLLECT_EVERYTHING);
         weft_session_let_go();
     }
 }

@@ -34,6 +34,7 @@ typedef struct weft_session {
     bool has_thread;       // started, and not yet joined
     atomic_bool stopping;
     atomic_uint image_interval;
+    _Atomic(const void *) frame_thread; // the weft_thread that last ended a frame; only compared
 
     weft_since_reset since_reset;
     weft_keeper keeper;
@@ -68,3 +69,5 @@ bool weft_session_set_limits(weft_session *session, const weft_limit_list *limit
 
 // Nanoseconds since weft_init.
 int64_t weft_session_now(weft_session *session);
+// The time since `began`, a reading of that, was Weft's own, and so is no part of a hitch.
+void weft_session_note_own_time(weft_session *session, int64_t began);

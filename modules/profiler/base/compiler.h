@@ -42,6 +42,14 @@
 #define WEFT_PREFETCH(pointer, ahead) ((void)(pointer))
 #endif
 
+// The same for memory that is only to be read. `ahead` may be a variable, and negative.
+#ifdef __GNUC__
+#define WEFT_PREFETCH_TO_READ(pointer, ahead) \
+    __builtin_prefetch((const void *)((uintptr_t)(pointer) + (uintptr_t)(ahead)), 0)
+#else
+#define WEFT_PREFETCH_TO_READ(pointer, ahead) ((void)(pointer), (void)(ahead))
+#endif
+
 // For public functions that touch thread-local state. Under link-time optimisation they must stay
 // calls, or the caller could keep a thread-local's address across a fiber switch.
 #if defined(__GNUC__) && !defined(__clang__)

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { SNAPSHOT_GPU_QUEUES = 64 };
+enum { SNAPSHOT_GPU_QUEUES = 64, PREFETCHED_BLOCKS = 6 };
 
 typedef struct snapshot_sizes {
     size_t blocks, gpu_blocks, slabs;
@@ -16,6 +16,15 @@ typedef struct snapshot_sizes {
 
 static weft_history *history_with_blocks(const weft_snapshot *snapshot) {
     return snapshot->excerpt ? &snapshot->excerpt->history : snapshot->history;
+}
+
+// Each block leads to the next, so a walk would wait for memory at every step. Blocks tend to be
+// alike in size, which tells where one that is a few steps on will be.
+static void prefetch_earlier_block(const weft_block *block) {
+    const ptrdiff_t distance = -(ptrdiff_t)(PREFETCHED_BLOCKS * block->size);
+    for (ptrdiff_t line = 0; line < (ptrdiff_t)sizeof *block + 64; line += 64) {
+        WEFT_PREFETCH_TO_READ(block, distance + line);
+    }
 }
 
 // Walks from the newest block back, storing what the arrays have room for and counting it all.
@@ -30,6 +39,7 @@ static snapshot_sizes gather_blocks(weft_snapshot *snapshot, weft_chain chain, w
             break;
         }
         const weft_block *block = chain.block;
+        prefetch_earlier_block(block);
         const bool gpu = block->flags & WEFT_BLOCK_GPU;
         if (!gpu && !frames_counted) {
             const uint64_t end = block->frame + ((block->flags & WEFT_BLOCK_ENDS_FRAME) != 0);

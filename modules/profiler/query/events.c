@@ -11,20 +11,6 @@ weft_event_walk weft_events_of(weft_frames frames) {
     return (weft_event_walk){.blocks = weft_frames_blocks(frames)};
 }
 
-bool weft_events_next(weft_event_walk *walk) {
-    while (!walk->block || walk->next_event == walk->block->event_count) {
-        if (walk->next_block == walk->blocks.count) {
-            return false;
-        }
-        walk->block = walk->blocks.items[walk->next_block++];
-        walk->next_event = 0;
-    }
-    walk->event = &walk->block->events[walk->next_event++];
-    walk->time = weft_event_time(walk->block, walk->event);
-    walk->track = walk->block->tracks[walk->event->track].id;
-    return true;
-}
-
 size_t weft_frame_work(const weft_snapshot *snapshot, size_t frame) {
     const weft_blocks blocks = weft_frames_blocks((weft_frames){snapshot, frame, 1});
     size_t work = 0;

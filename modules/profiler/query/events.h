@@ -19,7 +19,20 @@ typedef struct weft_event_walk {
 } weft_event_walk;
 
 weft_event_walk weft_events_of(weft_frames frames);
-bool weft_events_next(weft_event_walk *walk);
+
+static inline bool weft_events_next(weft_event_walk *walk) {
+    while (!walk->block || walk->next_event == walk->block->event_count) {
+        if (walk->next_block == walk->blocks.count) {
+            return false;
+        }
+        walk->block = walk->blocks.items[walk->next_block++];
+        walk->next_event = 0;
+    }
+    walk->event = &walk->block->events[walk->next_event++];
+    walk->time = weft_event_time(walk->block, walk->event);
+    walk->track = walk->block->tracks[walk->event->track].id;
+    return true;
+}
 
 // What it takes to read a frame's events and totals, for a reader that rations its work. A block
 // that is not in the caches costs about as much as this many events.

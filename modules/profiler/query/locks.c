@@ -94,9 +94,42 @@ static bool find_blocker(const weft_lock_report *report, weft_lock_block *worst)
     return false;
 }
 
-static int compare_holds(const void *a, const void *b, void *context) {
-    (void)context;
-    return WEFT_ORDER(((const weft_lock_span *)a)->lock, ((const weft_lock_span *)b)->lock);
+// A stable pass of a radix sort, on the byte of the lock that starts at bit `shift`.
+static void spread_holds_by_byte(const weft_lock_span *from, weft_lock_span *to, size_t count,
+                                 unsigned shift) {
+    size_t places[257] = {0};
+    for (size_t i = 0; i < count; i++) {
+        places[(from[i].lock >> shift & 255) + 1]++;
+    }
+    for (size_t byte = 1; byte < 256; byte++) {
+        places[byte] += places[byte - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        to[places[from[i].lock >> shift & 255]++] = from[i];
+    }
+}
+
+// Holds are many and locks few, so this takes a pass only for each byte in which the locks differ.
+static bool sort_holds_by_lock(weft_lock_report *report, weft_memory *memory) {
+    const size_t count = report->holds.count;
+    uint64_t differing = 0;
+    for (size_t i = 1; i < count; i++) {
+        differing |= report->holds.items[i].lock ^ report->holds.items[0].lock;
+    }
+    if (!differing) {
+        return true;
+    }
+    if (!weft_array_reserve(memory, &report->holds, 2 * count)) {
+        return false;
+    }
+    weft_lock_span *holds = report->holds.items;
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        if (differing >> shift & 255) {
+            spread_holds_by_byte(holds, holds + count, count, shift);
+            memcpy(holds, holds + count, count * sizeof *holds);
+        }
+    }
+    return true;
 }
 
 static int compare_hold_ends(const void *a, const void *b, void *context) {
@@ -144,7 +177,7 @@ static bool settle_wait(weft_lock_report *report, weft_memory *memory, const wef
 // `most_left` stay unsettled.
 static bool settle_waits(weft_lock_report *report, weft_memory *memory, const weft_catalog *catalog,
                          size_t most_left) {
-    if (!weft_array_sort(memory, &report->holds, compare_holds, NULL)) {
+    if (!sort_holds_by_lock(report, memory)) {
         return false;
     }
     const size_t earlier = report->unsettled.count;
@@ -269,8 +302,25 @@ bool weft_lock_report_finish(weft_lock_report *report, weft_memory *memory,
     return weft_array_sort(memory, &report->locks, compare_lock_summaries, NULL);
 }
 
+// Growing step by step would touch three times the memory. Holds need as much again to be sorted.
+static bool reserve_lock_spans(weft_lock_report *report, weft_memory *memory, weft_frames frames) {
+    size_t waits = 0, holds = 0;
+    for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
+        const bool has_span = is_lock_event(walk.event) && walk.event->b;
+        holds += has_span && walk.event->kind == WEFT_EVENT_LOCK_RELEASED;
+        waits += has_span && walk.event->kind != WEFT_EVENT_LOCK_RELEASED;
+    }
+    if (!weft_array_reserve(memory, &report->waits, waits)) {
+        return false;
+    }
+    return weft_array_reserve(memory, &report->holds, 2 * holds);
+}
+
 bool weft_locks_report(weft_frames frames, weft_memory *memory, weft_lock_report *out) {
     weft_lock_report_clear(out);
+    if (!reserve_lock_spans(out, memory, frames)) {
+        return false;
+    }
     if (!add_lock_events(out, memory, frames, SIZE_MAX)) {
         return false;
     }

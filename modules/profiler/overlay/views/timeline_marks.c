@@ -78,7 +78,7 @@ void weft_timeline_gather(weft_timeline *timeline) {
     // One frozen frame is always worth the wait.
     timeline->has_marks = (feed->frozen && wanted.count <= 3) || has_few_events(wanted, most);
     const weft_frames ample = widen_frames(wanted, wanted.count / 2, wanted.count / 2);
-    if (feed->frozen && has_few_events(ample, MOST_MARK_EVENTS)) {
+    if (feed->frozen && has_few_events(ample, MOST_LIVE_MARK_EVENTS)) {
         wanted = ample;
     }
     wanted.count = timeline->has_marks ? wanted.count : 0;

@@ -57,25 +57,34 @@ static void summarise_hitch(weft_view *view, hitch_summary *summary) {
     weft_snapshot_release(&snapshot);
 }
 
+// The summary of a hitch that has left the list, or else a new one. NULL when out of memory.
+static hitch_summary *spare_hitch_summary(weft_view *view) {
+    hitches_view_state *state = view->state;
+    const weft_hitch_array listed = weft_hitches_in(view->feed, (weft_range){0});
+    for (size_t i = 0; i < state->summaries.count; i++) {
+        if (!weft_hitches_find(&listed, state->summaries.items[i].frame)) {
+            return &state->summaries.items[i];
+        }
+    }
+    return weft_array_push(view->memory, &state->summaries);
+}
+
 // Makes at most one a draw, and none until the frame's GPU results have had time to come.
 static const hitch_summary *summary_of_hitch(weft_view *view, const weft_hitch *hitch,
                                              bool *may_make) {
     hitches_view_state *state = view->state;
-    const weft_hitch_array listed = weft_hitches_in(view->feed, (weft_range){0});
-    hitch_summary *slot = NULL;
     for (size_t i = 0; i < state->summaries.count; i++) {
         hitch_summary *summary = &state->summaries.items[i];
         if (summary->frame == hitch->frame) {
             return summary;
         }
-        slot = slot || weft_hitches_find(&listed, summary->frame) ? slot : summary;
     }
     const weft_recording *recording = view->feed->recording;
     const bool settled =
         !recording->live || hitch->copied ||
         weft_recording_extent(recording).end_frame > hitch->frame + WEFT_FRAMES_AWAITING_GPU;
-    if (!*may_make || !settled ||
-        !(slot = slot ? slot : weft_array_push(view->memory, &state->summaries))) {
+    hitch_summary *slot = *may_make && settled ? spare_hitch_summary(view) : NULL;
+    if (!slot) {
         return NULL;
     }
     *may_make = false;

@@ -23,7 +23,7 @@ typedef struct game {
     uint64_t hitch_period; // in frames
 } game;
 
-typedef enum manner { LIVE, PAUSED, ALL_IN_VIEW } manner;
+typedef enum manner { LIVE, PAUSED, ALL_IN_VIEW, WHOLE_STRIP } manner;
 
 typedef struct scene {
     const char *view;
@@ -33,12 +33,14 @@ typedef struct scene {
 #define LIVE_SCENE(CONSTANT, name) {#name, LIVE},
 #define PAUSED_SCENE(CONSTANT, name) {#name, PAUSED},
 static const scene scenes[] = {WEFT_VIEWS(LIVE_SCENE)
-                                   WEFT_VIEWS(PAUSED_SCENE){"timeline", ALL_IN_VIEW}};
+                                   WEFT_VIEWS(PAUSED_SCENE){"timeline", ALL_IN_VIEW},
+                               {"bars", WHOLE_STRIP},
+                               {"graphs", WHOLE_STRIP}};
 enum { SCENES = WEFT_COUNT_OF(scenes) };
 
 // In nanoseconds.
 typedef struct costs {
-    double draws[SCENES], frame, capture, page;
+    double draws[SCENES], frame, resume, capture, page;
 } costs;
 
 static int64_t clock_ns;
@@ -151,6 +153,10 @@ static double dearest_draw(scene scene) {
             weft_overlay_input(overlay,
                                &(weft_input){.kind = WEFT_INPUT_KEY_DOWN, .key = WEFT_KEY_HOME});
         }
+        if (draw == KEY_HOME_DRAW && scene.manner == WHOLE_STRIP) {
+            require(weft_overlay_set(overlay, "strip_frames", "100000") == 0,
+                    "the strip zooms out");
+        }
         const double input_ns = thread_ns() - before;
         const double draw_ns = time_draw(overlay);
         dearest = WEFT_MAX(dearest, input_ns + draw_ns);
@@ -191,6 +197,24 @@ static double dearest_frame(const game *game, uint64_t frames) {
     return dearest;
 }
 
+// The frames that it was paused on have all left the history by then.
+static double time_resuming(const game *game, uint64_t frames) {
+    weft_overlay *overlay = weft_overlay_create();
+    require(overlay, "the overlay opens");
+    weft_overlay_toggle_pause(overlay);
+    for (int draw = 0; draw < DRAWS; draw++) {
+        time_draw(overlay);
+    }
+    dearest_frame(game, frames);
+    const double before = thread_ns();
+    weft_overlay_toggle_pause(overlay);
+    const double toggle_ns = thread_ns() - before;
+    const double ns = toggle_ns + time_draw(overlay);
+    require(!overlay->feed.frozen, "the view is live again");
+    weft_overlay_destroy(overlay);
+    return ns;
+}
+
 static void measure_readers(costs *out) {
     double samples[ROUNDS];
     for (size_t i = 0; i < SCENES; i++) {
@@ -218,15 +242,18 @@ static void report_pair(const char *what, double full_ns, double hundredth_ns, d
 }
 
 static void measure_game(const game *game) {
-    static const char *const manners[] = {"", ", paused", ", paused, all in view"};
+    static const char *const manners[] = {"", ", paused", ", paused, all in view",
+                                          ", paused, all in the strip"};
     costs found[FILLS] = {0};
-    double samples[ROUNDS];
+    double samples[ROUNDS], resumes[ROUNDS];
     const uint64_t frames = fill_history(game, 0), few = (frames + 99) / 100;
     measure_readers(&found[FULL]);
     for (int round = 0; round < ROUNDS; round++) {
         samples[round] = dearest_frame(game, 2 * few);
     }
     found[FULL].frame = median(samples, ROUNDS);
+    // Only the first time does the C library hand freed slabs back to the system.
+    found[FULL].resume = time_resuming(game, frames);
     weft_shutdown();
     for (int round = 0; round < ROUNDS; round++) {
         fill_history(game, few);
@@ -234,9 +261,11 @@ static void measure_game(const game *game) {
             measure_readers(&found[HUNDREDTH]);
         }
         samples[round] = dearest_frame(game, 2 * few);
+        resumes[round] = time_resuming(game, few);
         weft_shutdown();
     }
     found[HUNDREDTH].frame = median(samples, ROUNDS);
+    found[HUNDREDTH].resume = median(resumes, ROUNDS);
 
     printf("%s: %llu frames, and %llu\n", game->title, (unsigned long long)frames,
            (unsigned long long)few);
@@ -246,6 +275,7 @@ static void measure_game(const game *game) {
                         found[FULL].draws[i], found[HUNDREDTH].draws[i], 2);
         }
     }
+    report_pair("  resuming after a long pause", found[FULL].resume, found[HUNDREDTH].resume, 2);
     report_pair("  weft_frame", found[FULL].frame, found[HUNDREDTH].frame, 2);
     if (!only_view) {
         report_pair("  starting to save .weft", found[FULL].capture, found[HUNDREDTH].capture, 0);

@@ -9,7 +9,7 @@ typedef struct weft_slab {
     uint64_t zones;
     const weft_block *last_cpu_block; // or NULL
     size_t pins;
-    bool evicted; // the last unpin frees it
+    bool evicted; // the last unpin makes it a spare
 } weft_slab;
 
 enum { SMALLEST_SLAB = 16 << 10, LARGEST_SLAB = 4 << 20, SLABS_IN_BUDGET = 32 };
@@ -40,11 +40,16 @@ static void release_slab(weft_history *history, weft_slab *slab) {
     }
 }
 
-void weft_history_release(weft_history *history) {
-    for (weft_slab *slab = history->oldest, *next; slab; slab = next) {
+static void release_slabs(weft_history *history, weft_slab *first) {
+    for (weft_slab *slab = first, *next; slab; slab = next) {
         next = slab->next;
         release_slab(history, slab);
     }
+}
+
+void weft_history_release(weft_history *history) {
+    release_slabs(history, history->oldest);
+    release_slabs(history, history->spare);
     weft_ledger_release(&history->ledger);
     weft_sections_release(&history->sections);
     weft_switches_release(&history->switches);
@@ -119,8 +124,19 @@ static weft_slab *evict(weft_history *history, bool past_pinned) {
     return slab;
 }
 
+static weft_slab *take_spare_slab(weft_history *history) {
+    weft_mutex_lock(&history->lock);
+    weft_slab *slab = history->spare;
+    history->spare = slab ? slab->next : NULL;
+    weft_mutex_unlock(&history->lock);
+    return slab;
+}
+
 bool weft_history_reclaim(void *history) {
-    weft_slab *slab = evict(history, true);
+    weft_slab *slab = take_spare_slab(history);
+    if (!slab) {
+        slab = evict(history, true);
+    }
     release_slab(history, slab);
     return slab != NULL;
 }
@@ -145,9 +161,19 @@ static bool would_use_reserve(const weft_history *history, size_t size) {
            memory->budget - memory->budget / PIN_RESERVE_DIVISOR;
 }
 
-// Prefers to reuse the oldest slab: its pages are already mapped.
+// Prefers to reuse a spare or the oldest slab: their pages are already mapped. Spares that take up
+// the reserve give it back one at a time.
 static weft_slab *obtain_slab(weft_history *history, size_t size) {
+    if (would_use_reserve(history, 0)) {
+        release_slab(history, take_spare_slab(history));
+    }
     weft_slab *slab;
+    while ((slab = take_spare_slab(history))) {
+        if (slab->size == size) {
+            return slab;
+        }
+        release_slab(history, slab);
+    }
     while (would_use_reserve(history, size) && (slab = evict(history, false))) {
         if (slab->size == size && !would_use_reserve(history, 0)) {
             return slab;
@@ -256,8 +282,11 @@ weft_history_extent weft_history_frames(weft_history *history) {
 
 bool weft_history_half_fills_from(weft_history *history, uint64_t serial) {
     const size_t budget = history->memory->budget, usable = budget - budget / PIN_RESERVE_DIVISOR;
-    const size_t used = atomic_load(&history->memory->used);
+    size_t used = atomic_load(&history->memory->used);
     weft_mutex_lock(&history->lock);
+    for (const weft_slab *slab = history->spare; slab; slab = slab->next) {
+        used -= WEFT_MIN(used, slab->size);
+    }
     const size_t half = (history->counts.bytes + (usable - WEFT_MIN(used, usable))) / 2;
     size_t bytes = 0;
     for (const weft_slab *slab = history->oldest; slab; slab = slab->next) {
@@ -324,7 +353,8 @@ bool weft_hold_has_frames(const weft_hold *hold, uint64_t first_frame, uint64_t 
     return last && last->frame >= first_frame;
 }
 
-// An evicted slab still leads to the next. Only the newest's link may be changing.
+// An evicted slab leads to the next for as long as it is pinned. Only the newest's link may be
+// changing.
 void weft_hold_let_go(weft_hold *hold) {
     for (weft_slab *slab = hold->oldest, *next; slab; slab = next) {
         next = slab == hold->newest ? NULL : slab->next;
@@ -339,9 +369,9 @@ void weft_slab_pin(weft_slab *slab) {
 
 void weft_slab_unpin(weft_history *history, weft_slab *slab) {
     weft_mutex_lock(&history->lock);
-    const bool unused = --slab->pins == 0 && slab->evicted;
-    weft_mutex_unlock(&history->lock);
-    if (unused) {
-        release_slab(history, slab);
+    if (--slab->pins == 0 && slab->evicted) {
+        slab->next = history->spare;
+        history->spare = slab;
     }
+    weft_mutex_unlock(&history->lock);
 }

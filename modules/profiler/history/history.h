@@ -44,6 +44,8 @@ typedef struct weft_history {
     weft_mutex append_lock; // from reserving a block to publishing it
     weft_mutex lock;        // for all below; never held while allocating
     struct weft_slab *oldest, *newest;
+    // Evicted while pinned, and since let go. Freeing them all at once would hold up that reader.
+    struct weft_slab *spare;
     const weft_block *newest_block;
     uint64_t first_serial, next_serial;
     weft_chain_runs runs;
@@ -71,7 +73,8 @@ size_t weft_history_room_after(const weft_block *block);
 // Counts zones that could not be kept, and marks the next block as having a gap.
 void weft_history_drop(weft_history *history, uint64_t zones);
 
-// Evicts the oldest slab that is not pinned, if there is one. Fits weft_memory's `reclaim`.
+// Frees a spare slab, or evicts the oldest that is not pinned, if there is one. Fits weft_memory's
+// `reclaim`.
 bool weft_history_reclaim(void *history);
 // Evicts the oldest slabs, as long as they hold only earlier frames, and none of the last two.
 void weft_history_forget_before(weft_history *history, uint64_t frame);

@@ -88,6 +88,27 @@ static void held_blocks_outlast_their_place_in_the_history(void **state) {
     weft_snapshot_release(&snapshot);
 }
 
+static void slabs_that_a_reader_outlasted_are_reused_and_not_freed_at_once(void **state) {
+    (void)state;
+    scripted_start((weft_config){.memory_budget = 4 << 20});
+    play_empty_frames(3000);
+    weft_history *history = live_history();
+    weft_hold hold = weft_hold_range(history, (weft_range){0});
+    for (int frame = 0; frame < 2 * LONG_HISTORY; frame++) {
+        weft_frame();
+    }
+    const size_t held_bytes = heap.live_bytes, history_bytes = weft_history_count(history).bytes;
+    const size_t allocations = heap.allocations;
+    weft_hold_let_go(&hold);
+    assert_int_equal(heap.live_bytes, held_bytes);
+    for (int frame = 0; frame < 2 * LONG_HISTORY; frame++) {
+        weft_frame();
+    }
+    assert_int_equal(heap.allocations, allocations);
+    assert_true(weft_history_count(history).bytes > history_bytes);
+    assert_true(heap.live_bytes <= (4 << 20) / 8 * 7);
+}
+
 static void starting_a_page_leaves_its_frames_to_whoever_writes_it(void **state) {
     (void)state;
     static const weft_details details;
@@ -141,6 +162,7 @@ int main(void) {
         SCRIPTED_TEST(one_zone_is_found_among_thousands_without_reading_them),
         SCRIPTED_TEST(pinning_old_frames_reads_few_others),
         SCRIPTED_TEST_OWN_START(held_blocks_outlast_their_place_in_the_history),
+        SCRIPTED_TEST_OWN_START(slabs_that_a_reader_outlasted_are_reused_and_not_freed_at_once),
         SCRIPTED_TEST(starting_a_page_leaves_its_frames_to_whoever_writes_it),
     };
     return cmocka_run_group_tests(tests, scratch_setup, scratch_teardown);

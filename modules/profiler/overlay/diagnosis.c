@@ -97,9 +97,9 @@ int weft_overlay_explain(weft_overlay *overlay, uint64_t frame) {
         weft_fail("weft_overlay_explain needs an overlay of the running session");
         return -1;
     }
-    const int64_t began = weft_session_now(overlay->feed.session);
+    weft_feed_begin_own_time(&overlay->feed);
     const int status = explain_in_overlay(overlay, frame);
-    weft_session_note_own_time(overlay->feed.session, began);
+    weft_feed_end_own_time(&overlay->feed);
     weft_session_let_go();
     return status;
 }

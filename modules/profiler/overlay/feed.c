@@ -274,6 +274,19 @@ bool weft_feed_hold(weft_feed *feed, const weft_snapshot *found, uint64_t frame)
     return pinned;
 }
 
+void weft_feed_begin_own_time(weft_feed *feed) {
+    if (feed->own_time_depth++ == 0 && feed->session) {
+        feed->own_time_began = weft_session_now(feed->session);
+    }
+}
+
+void weft_feed_end_own_time(weft_feed *feed) {
+    WEFT_ASSERT(feed->own_time_depth > 0);
+    if (--feed->own_time_depth == 0 && feed->session) {
+        weft_session_note_own_time(feed->session, feed->own_time_began);
+    }
+}
+
 void weft_feed_rest(weft_feed *feed) {
     if (!feed->frozen) {
         weft_feed_stop_adding(feed);

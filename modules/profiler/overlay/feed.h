@@ -136,6 +136,8 @@ typedef struct weft_feed {
     uint64_t baseline_version;
     size_t window_bytes;
     uint64_t draws;
+    int own_time_depth;
+    int64_t own_time_began;
     uint64_t era; // changes on going to another section or a kept hitch: views then start afresh
 
     // All from here on is dropped when another recording is shown.
@@ -186,6 +188,9 @@ bool weft_feed_hold(weft_feed *feed, const weft_snapshot *found, uint64_t frame)
 size_t weft_feed_frames_needed(const weft_feed *feed);
 // Pins the latest frames of the current section.
 void weft_feed_pin_latest(const weft_feed *feed, weft_snapshot *snapshot, size_t frames);
+// The time between these is Weft's own, and so no part of a hitch. They may nest.
+void weft_feed_begin_own_time(weft_feed *feed);
+void weft_feed_end_own_time(weft_feed *feed);
 // Lets go of live frames, for when nothing is shown.
 void weft_feed_rest(weft_feed *feed);
 void weft_feed_release(weft_feed *feed);

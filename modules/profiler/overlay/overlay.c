@@ -221,9 +221,9 @@ bool weft_overlay_input(weft_overlay *overlay, const weft_input *given) {
     if (!overlay || !given || !weft_overlay_hold(overlay)) {
         return false;
     }
-    const int64_t began = weft_session_now(overlay->feed.session);
+    weft_feed_begin_own_time(&overlay->feed);
     const bool used = handle_input(overlay, given);
-    weft_session_note_own_time(overlay->feed.session, began);
+    weft_feed_end_own_time(&overlay->feed);
     weft_session_let_go();
     return used;
 }
@@ -256,12 +256,12 @@ static size_t draw_overlay(weft_overlay *overlay, const weft_screen *given,
     if (!shown) {
         return 0;
     }
-    const int64_t began = weft_session_now(overlay->feed.session);
+    weft_feed_begin_own_time(&overlay->feed);
     WEFT_BEGIN(zone, WEFT_OWN_CHANNEL, "overlay");
     measure_screen(overlay, &screen);
     build_overlay(overlay, NULL);
     WEFT_END(zone);
-    weft_session_note_own_time(overlay->feed.session, began);
+    weft_feed_end_own_time(&overlay->feed);
     *quads = overlay->ui.canvas.quads.items;
     return overlay->ui.canvas.quads.count;
 }

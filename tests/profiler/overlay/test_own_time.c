@@ -119,6 +119,17 @@ static void slow_collecting_makes_no_hitch(void **state) {
     assert_int_equal(list(), 0);
 }
 
+static void slow_pausing_makes_no_hitch(void **state) {
+    (void)state;
+    play(1000, 10, 0);
+    allocation_ns = 100 * MS;
+    weft_overlay_toggle_pause(screen.overlay);
+    allocation_ns = 0;
+    play(1, 10, 0);
+    assert_true(slow_allocations > 0);
+    assert_int_equal(list(), 0);
+}
+
 #define OWN_TIME_TEST(test) cmocka_unit_test_setup_teardown(test, start, screen_teardown)
 
 int main(void) {
@@ -128,6 +139,7 @@ int main(void) {
         OWN_TIME_TEST(a_real_hitch_with_a_slow_draw_has_only_the_games_excess),
         OWN_TIME_TEST(a_steady_cost_hides_no_missed_vsync),
         OWN_TIME_TEST(slow_collecting_makes_no_hitch),
+        OWN_TIME_TEST(slow_pausing_makes_no_hitch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+enum { MOST_SPARE_TREND_SLOTS = 1024 };
+
 static bool is_gpu_zone(const weft_snapshot *snapshot, uint32_t site) {
     return weft_catalog_site(snapshot->catalog, site)->kind == WEFT_SITE_GPU_ZONE;
 }
@@ -64,14 +66,23 @@ static void read_trend_frame(const weft_trend *trend, weft_frames one, double *v
     }
 }
 
+// Where no frame is missing, their numbers are known without reading them.
+static bool has_every_number(weft_frames frames) {
+    const weft_range range = weft_frames_range(frames);
+    return range.end_frame - range.first_frame == frames.count;
+}
+
 // A frame that may yet change is read with every update, and so is not counted as work.
 static void read_trend_frames(weft_trend *trend, weft_frames frames, size_t work) {
     size_t spent = 0, read = 0;
+    const bool consecutive = has_every_number(frames);
+    const uint64_t first_number = weft_frames_range(frames).first_frame;
     for (size_t i = frames.first + frames.count; i-- > frames.first;) {
         const weft_frame_info *frame = &frames.snapshot->frames.items[i];
-        const size_t slot = frame->number % trend->slot_count;
+        const uint64_t number = consecutive ? first_number + (i - frames.first) : frame->number;
+        const size_t slot = number % trend->slot_count;
         double *values = &trend->values.items[slot * trend->series_count];
-        if (trend->stamps.items[slot] == frame->number + 1) {
+        if (trend->stamps.items[slot] == number + 1) {
             continue;
         }
         trend->stamps.items[slot] = 0;
@@ -130,8 +141,9 @@ bool weft_trend_update(weft_trend *trend, weft_memory *memory, weft_frames frame
     }
     const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
     const uint64_t numbers = first[frames.count - 1].number - first->number + 1;
+    const size_t slots = (size_t)(numbers + WEFT_MIN(numbers, MOST_SPARE_TREND_SLOTS));
     if ((!trend->slot_count || numbers > trend->slot_count) &&
-        (!numbers || numbers > UINT32_MAX || !restart_trend(trend, memory, 2 * (size_t)numbers))) {
+        (!numbers || numbers > UINT32_MAX || !restart_trend(trend, memory, slots))) {
         trend->slot_count = 0;
         return false;
     }
@@ -151,8 +163,16 @@ weft_trend_summary weft_trend_summarise(const weft_trend *trend, weft_frames fra
     weft_trend_summary summary = {NAN, NAN, NAN, NAN};
     double sum = 0;
     size_t count = 0;
+    if (!trend->slot_count || !frames.count) {
+        return summary;
+    }
+    const bool consecutive = has_every_number(frames);
+    size_t slot = weft_frames_range(frames).first_frame % trend->slot_count;
     for (size_t i = frames.first; i < frames.first + frames.count; i++) {
-        const double value = weft_trend_value(trend, &frames.snapshot->frames.items[i], series);
+        const double value =
+            consecutive ? trend->values.items[slot * trend->series_count + series]
+                        : weft_trend_value(trend, &frames.snapshot->frames.items[i], series);
+        slot = slot + 1 == trend->slot_count ? 0 : slot + 1;
         if (!isnan(value)) {
             summary.min = summary.min < value ? summary.min : value;
             summary.max = summary.max > value ? summary.max : value;

@@ -190,16 +190,23 @@ void weft_ledger_accounts(weft_ledger *ledger, void (*visit)(void *, const weft_
     weft_mutex_unlock(&ledger->lock);
 }
 
-void weft_ledger_allocations(weft_ledger *ledger, void (*visit)(void *, const weft_allocation *),
-                             void *context) {
+bool weft_ledger_more_allocations(weft_ledger *ledger, size_t *cursor, size_t most,
+                                  void (*visit)(void *, const weft_allocation *), void *context) {
     weft_mutex_lock(&ledger->lock);
     weft_map_key key;
     const live_allocation *live;
-    for (size_t cursor = 0; (live = weft_map_next(&ledger->allocations, &cursor, &key));) {
+    for (; most && (live = weft_map_next(&ledger->allocations, cursor, &key)); most--) {
         visit(context, &(weft_allocation){(uint32_t)key.tag, live->zone, key.id, live->bytes,
                                           live->time, live->stack});
     }
     weft_mutex_unlock(&ledger->lock);
+    return most != 0;
+}
+
+void weft_ledger_allocations(weft_ledger *ledger, void (*visit)(void *, const weft_allocation *),
+                             void *context) {
+    size_t cursor = 0;
+    weft_ledger_more_allocations(ledger, &cursor, SIZE_MAX, visit, context);
 }
 
 bool weft_ledger_restore_account(weft_ledger *ledger, const weft_pool_account *account) {

@@ -47,6 +47,11 @@ void weft_ledger_accounts(weft_ledger *ledger,
                           void (*visit)(void *context, const weft_pool_account *), void *context);
 void weft_ledger_allocations(weft_ledger *ledger,
                              void (*visit)(void *context, const weft_allocation *), void *context);
+// Visits `most` more, from a cursor that starts at 0, and returns whether that was the last. One
+// that moves in the table between two calls may be missed, or visited twice.
+bool weft_ledger_more_allocations(weft_ledger *ledger, size_t *cursor, size_t most,
+                                  void (*visit)(void *context, const weft_allocation *),
+                                  void *context);
 
 // For rebuilding a saved ledger. False when out of memory.
 bool weft_ledger_restore_account(weft_ledger *ledger, const weft_pool_account *account);

@@ -1,6 +1,7 @@
 // Allocations by pool and zone.
 #include "query/pools.h"
 
+#include "base/assert.h"
 #include "base/sort.h"
 #include "query/events.h"
 
@@ -108,4 +109,28 @@ size_t weft_pools_largest(weft_history *history, uint32_t pool, weft_allocation 
     largest_allocations list = {pool, out, 0, limit};
     weft_ledger_allocations(&history->ledger, consider_allocation, &list);
     return list.count;
+}
+
+static void consider_allocation_once(void *context, const weft_allocation *allocation) {
+    const largest_allocations *list = context;
+    if (list->count == list->limit &&
+        !is_listed_before(allocation, &list->items[list->count - 1])) {
+        return;
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].address == allocation->address &&
+            list->items[i].pool == allocation->pool) {
+            return;
+        }
+    }
+    consider_allocation(context, allocation);
+}
+
+void weft_pools_seek_largest(weft_history *history, weft_largest_search *search, size_t most,
+                             weft_allocation *out, size_t limit) {
+    WEFT_ASSERT(limit > 0 && !search->done);
+    largest_allocations list = {0, out, search->count, limit};
+    search->done = weft_ledger_more_allocations(&history->ledger, &search->cursor, most,
+                                                consider_allocation_once, &list);
+    search->count = list.count;
 }

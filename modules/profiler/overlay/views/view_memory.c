@@ -4,12 +4,13 @@
 #include "query/pools.h"
 #include "ui/sheet.h"
 
-enum { LARGEST_ALLOCATIONS = 12 };
+enum { LARGEST_ALLOCATIONS = 12, ALLOCATIONS_SEEN_A_BUILD = 4000 };
 
 typedef struct memory_view_state {
     weft_scope_scan scan;
     weft_pool_list pools, adding;
-    weft_allocation largest[LARGEST_ALLOCATIONS];
+    weft_allocation largest[LARGEST_ALLOCATIONS], found[LARGEST_ALLOCATIONS];
+    weft_largest_search search;
     size_t largest_count, frame_count, frames_added;
     bool failed;
     int scroll;
@@ -91,8 +92,8 @@ static void show_added_pools(weft_view *view, memory_view_state *state) {
     state->pools = state->adding;
     state->adding = shown;
     state->frame_count = state->frames_added;
-    state->largest_count =
-        weft_pools_largest(view->feed->recording->history, 0, state->largest, LARGEST_ALLOCATIONS);
+    state->largest_count = state->search.count;
+    memcpy(state->largest, state->found, sizeof state->found);
 }
 
 static void add_up_pools(weft_view *view, memory_view_state *state) {
@@ -101,13 +102,18 @@ static void add_up_pools(weft_view *view, memory_view_state *state) {
         state->failed =
             !weft_pools_start(view->feed->recording->history, view->memory, &state->adding);
         state->frames_added = 0;
+        state->search = (weft_largest_search){0};
         scan->running = !state->failed;
     }
     for (weft_frames run; scan->running && weft_scan_next(view->feed, &scan->left, false, &run);) {
         weft_pools_add(run, &state->adding);
         state->frames_added += run.count;
     }
-    if (scan->running && weft_scan_is_over(scan->left)) {
+    if (scan->running && !state->search.done) {
+        weft_pools_seek_largest(view->feed->recording->history, &state->search,
+                                ALLOCATIONS_SEEN_A_BUILD, state->found, LARGEST_ALLOCATIONS);
+    }
+    if (scan->running && state->search.done && weft_scan_is_over(scan->left)) {
         show_added_pools(view, state);
     }
 }

@@ -302,6 +302,7 @@ void weft_feed_release(weft_feed *feed) {
     weft_snapshot_release(&feed->adding_from);
     weft_breakdown_release(&feed->since_reset);
     weft_array_release(feed->memory, &feed->scratch);
+    weft_array_release(feed->memory, &feed->peaks);
     weft_breakdown_release(&feed->breakdowns[0]);
     weft_breakdown_release(&feed->breakdowns[1]);
     weft_array_release(feed->memory, &feed->tracks.known);

@@ -9,6 +9,7 @@
 #include "query/cpu_time.h"
 #include "query/events.h"
 #include "query/pace.h"
+#include "query/peaks.h"
 #include "recording/run_profile.h"
 #include "ui/ui.h"
 
@@ -75,6 +76,7 @@ typedef struct weft_listing {
     uint64_t next_frame;
     uint64_t draw; // in which it last moved
     weft_snapshot whole;
+    weft_peak_list peaks;
     weft_track_list tracks; // in order of id
     weft_system_presence presence;
 } weft_listing;
@@ -157,6 +159,8 @@ typedef struct weft_feed {
     weft_breakdown since_reset;     // as of freezing, while frozen
     weft_time_list scratch;
     weft_listing listing;
+    weft_peak_list peaks; // of a frozen snapshot
+    uint64_t peaks_epoch;
     weft_snapshot visited; // frames beyond the snapshot; let go with each update
     size_t work_left;      // in this build
 
@@ -315,6 +319,8 @@ weft_due weft_feed_sweep_due(const weft_feed *feed, weft_refresh *refresh, uint6
 const weft_breakdown *weft_feed_figures(weft_feed *feed, weft_breakdown_request request);
 // The same, but it goes on to add up all the frames, over several draws.
 const weft_breakdown *weft_feed_whole_figures(weft_feed *feed, weft_breakdown_request request);
+// Of frames of the snapshot.
+weft_peak weft_feed_peak(weft_feed *feed, weft_frames frames);
 // Renewed a few times a second.
 const weft_pace *weft_scope_pace(weft_feed *feed);
 

@@ -61,6 +61,17 @@ const weft_pace *weft_scope_pace(weft_feed *feed) {
     return &feed->pace;
 }
 
+weft_peak weft_feed_peak(weft_feed *feed, weft_frames frames) {
+    if (feed->peaks_epoch != feed->epoch) {
+        feed->peaks_epoch = feed->epoch;
+        feed->peaks.count = 0;
+    }
+    if (feed->frozen && frames.count >= WEFT_FRAMES_IN_A_PEAK) {
+        weft_peaks_extend(&feed->peaks, feed->memory, &feed->snapshot);
+    }
+    return weft_peak_of(&feed->peaks, frames);
+}
+
 static bool takes_session_figures(const weft_feed *feed, const weft_breakdown_request *request) {
     return feed->scope.kind == WEFT_SCOPE_SINCE_RESET && request->shape == WEFT_BY_CHANNEL &&
            !request->percentiles && !request->counters;

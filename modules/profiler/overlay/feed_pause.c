@@ -15,6 +15,7 @@ void weft_feed_stop_listing(weft_feed *feed) {
     weft_hold_let_go(&listing->hold);
     weft_snapshot_release(&listing->whole);
     weft_array_release(feed->memory, &listing->tracks);
+    weft_array_release(feed->memory, &listing->peaks);
     *listing = (weft_listing){0};
 }
 
@@ -76,7 +77,11 @@ static bool list_more_frames(weft_feed *feed) {
     if (!weft_tracks_add(&listing->tracks, feed->memory, frames)) {
         return weft_fail("cannot read the history: out of memory");
     }
-    return weft_snapshot_append(&listing->whole, &feed->visited);
+    if (!weft_snapshot_append(&listing->whole, &feed->visited)) {
+        return false;
+    }
+    weft_peaks_extend(&listing->peaks, feed->memory, &listing->whole);
+    return true;
 }
 
 static void note_other_frames(weft_feed *feed) {
@@ -92,6 +97,10 @@ static void show_listed_frames(weft_feed *feed) {
     feed->snapshot = listing->whole;
     listing->whole = first;
     note_other_frames(feed);
+    const weft_peak_list first_peaks = feed->peaks;
+    feed->peaks = listing->peaks;
+    feed->peaks_epoch = feed->epoch;
+    listing->peaks = first_peaks;
     weft_feed_take_tracks(feed, &listing->tracks, listing->presence);
     weft_feed_stop_listing(feed);
 }

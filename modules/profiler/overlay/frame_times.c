@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { SLOT_PIXELS = 5, GUTTER_CELLS = 19 };
+enum { SLOT_PIXELS = 5, GUTTER_CELLS = 19, MOST_FRAMES_FOR_SCALE = 2048 };
 
 int weft_gutter_width(const weft_ui *ui) {
     return WEFT_MIN(weft_ui_cells(ui, GUTTER_CELLS), ui->screen.x1 / 4);
@@ -20,34 +20,26 @@ static double steady_top(double wanted, double previous) {
     return wanted <= previous && wanted > 0.6 * previous ? previous : weft_round_top(wanted);
 }
 
-// Of frames that have ended. A draw asks this of every column, so it works out nothing else.
-static int64_t longest_in_column(weft_frames frames, bool gpu) {
-    int64_t longest = 0;
-    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
-        const weft_frame_info *frame = &frames.snapshot->frames.items[i];
-        longest = WEFT_MAX(longest, gpu ? frame->gpu_ns : frame->end - frame->begin);
-    }
-    return longest;
-}
-
-// Without memory, the longest frame stands in for it.
+// Many frames are sampled. Without memory, the longest frame stands in for the median.
 static int64_t median_for_scale(weft_view *view, weft_frames frames) {
     weft_time_list *lengths = &view->feed->scratch;
-    if (!weft_array_reserve(view->memory, lengths, frames.count)) {
-        return longest_in_column(frames, false);
+    const size_t count = WEFT_MIN(frames.count, MOST_FRAMES_FOR_SCALE);
+    if (!weft_array_reserve(view->memory, lengths, count)) {
+        return weft_feed_peak(view->feed, frames).longest_ns;
     }
-    for (size_t i = 0; i < frames.count; i++) {
-        const weft_frame_info *frame = &frames.snapshot->frames.items[frames.first + i];
+    for (size_t i = 0; i < count; i++) {
+        const size_t offset = (size_t)((uint64_t)i * frames.count / count);
+        const weft_frame_info *frame = &frames.snapshot->frames.items[frames.first + offset];
         lengths->items[i] = frame->end - frame->begin;
     }
-    return weft_percentile(lengths->items, frames.count, 50);
+    return weft_percentile(lengths->items, count, 50);
 }
 
 double weft_frame_time_top(weft_view *view, weft_frames frames, double previous) {
     const double median = (double)median_for_scale(view, frames);
     const double reference = (double)weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
-    double wanted =
-        WEFT_MAX(1.3 * median, WEFT_MIN((double)longest_in_column(frames, false), 2.5 * median));
+    const double longest = (double)weft_feed_peak(view->feed, frames).longest_ns;
+    double wanted = WEFT_MAX(1.3 * median, WEFT_MIN(longest, 2.5 * median));
     wanted = reference < 6 * median || !frames.count ? WEFT_MAX(wanted, 1.15 * reference) : wanted;
     return steady_top(wanted, previous);
 }
@@ -67,18 +59,7 @@ int weft_x_of_frame(weft_frame_axis axis, weft_rect rect, size_t index) {
 
 weft_frames weft_column_of_frames(weft_frame_axis axis, weft_rect rect, size_t index) {
     const size_t size = (axis.slots - 1) / (size_t)WEFT_MAX(weft_rect_width(rect) / 2, 1) + 1;
-    const size_t left = axis.frames.first + axis.frames.count - index;
-    return (weft_frames){axis.frames.snapshot, index, WEFT_MIN(size, left)};
-}
-
-static bool lost_something(weft_frames frames, bool gpu) {
-    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
-        const weft_frame_info *frame = &frames.snapshot->frames.items[i];
-        if (gpu ? frame->gpu_state == WEFT_GPU_LOST : frame->gap) {
-            return true;
-        }
-    }
-    return false;
+    return weft_column_around(axis.frames, size, index);
 }
 
 void weft_draw_frame_times(weft_view *view, weft_frame_axis axis, weft_rect rect, double top_ns,
@@ -93,12 +74,13 @@ void weft_draw_frame_times(weft_view *view, weft_frame_axis axis, weft_rect rect
     }
     for (size_t i = axis.frames.first; i < axis.frames.first + axis.frames.count;) {
         const weft_frames column = weft_column_of_frames(axis, rect, i);
-        const int64_t ns = longest_in_column(column, gpu);
+        const weft_peak peak = weft_feed_peak(view->feed, column);
+        const int64_t ns = gpu ? peak.gpu_ns : peak.longest_ns;
         const int rise = (int)ceil(WEFT_MIN((double)ns / top_ns, 1) * height);
         weft_rect bar = {weft_x_of_frame(axis, rect, i), rect.y1 - rise,
                          weft_x_of_frame(axis, rect, i + column.count) - gap, rect.y1};
         const weft_color color = weft_pace_color(ns, reference, gpu ? WEFT_INK_GPU : WEFT_INK_CPU);
-        if (lost_something(column, gpu)) {
+        if (gpu ? peak.gpu_lost : peak.gap) {
             bar.y0 = rect.y0;
             weft_fill(&ui->canvas, weft_cut_top(&bar, 3 * ui->line), WEFT_INK_ERROR);
             weft_fill(&ui->canvas, bar, WEFT_INK_BORDER);
@@ -121,14 +103,15 @@ void weft_label_spikes(weft_view *view, weft_frame_axis axis, weft_rect rect, do
     int64_t spike_ns = 0; // the slowest of those that stand together
     for (size_t i = axis.frames.first; i < axis.frames.first + axis.frames.count;) {
         const weft_frames column = weft_column_of_frames(axis, rect, i);
-        const int64_t ns = longest_in_column(column, false);
+        const weft_peak peak = weft_feed_peak(view->feed, column);
+        const int64_t ns = peak.longest_ns;
         const int x = weft_x_of_frame(axis, rect, i += column.count);
         if ((double)ns > top_ns) {
             spike_ns = WEFT_MAX(spike_ns, ns);
             text = weft_show_time((double)spike_ns);
             label = (weft_rect){x, rect.y0, x + weft_text_width(&ui->canvas, text.text) + ui->pad,
                                 rect.y0 + ui->canvas.cell_height};
-        } else if ((double)ns > under_ns || lost_something(column, false)) {
+        } else if ((double)ns > under_ns || peak.gap) {
             spike_ns = 0;
         } else if (spike_ns && x >= label.x1) {
             weft_fill(&ui->canvas, weft_rect_inset(label, ui->line, 0), WEFT_INK_PANEL);

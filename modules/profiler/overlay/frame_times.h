@@ -21,7 +21,7 @@ size_t weft_strip_capacity(const weft_ui *ui);
 
 // Where the frame at this index in the snapshot begins.
 int weft_x_of_frame(weft_frame_axis axis, weft_rect rect, size_t index);
-// The frames of the column that starts with this one.
+// The frames of the column that has this one.
 weft_frames weft_column_of_frames(weft_frame_axis axis, weft_rect rect, size_t index);
 
 // A scale that suits most of the frames. Spikes reach the top, and are marked there.

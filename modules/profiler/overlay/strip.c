@@ -37,10 +37,9 @@ static size_t frame_under(const strip_layout *layout, int x) {
     const double slot =
         share * (double)layout->axis.slots - (double)(layout->axis.slots - frames.count);
     const size_t offset = (size_t)WEFT_MAX(0, WEFT_MIN(slot, (double)frames.count - 1));
-    const size_t size = weft_column_of_frames(layout->axis, layout->rect, frames.first).count;
-    return weft_pace_extremes(weft_column_of_frames(layout->axis, layout->rect,
-                                                    frames.first + offset / size * size))
-        .slowest;
+    const weft_frames column =
+        weft_column_of_frames(layout->axis, layout->rect, frames.first + offset);
+    return weft_pace_extremes(column).slowest;
 }
 
 static weft_rect rect_of_frames(const strip_layout *layout, weft_frames frames) {

@@ -117,6 +117,19 @@ static void home_shows_every_frame_though_they_are_still_being_listed(void **sta
     assert_true(shows("95.0 s"));
 }
 
+static void a_strip_of_every_frame_labels_its_spike_and_selects_it(void **state) {
+    (void)state;
+    play_long_history(5000);
+    weft_overlay_toggle_pause(screen.overlay);
+    set("strip_frames", "20000");
+    draw_until_settled();
+    const weft_rect label = text_at("4.00 s");
+    for (int x = label.x0 - 12; x < label.x0 && get("frame").number != HITCH_FRAME; x++) {
+        click(x, label.y1, WEFT_MOUSE_LEFT);
+    }
+    assert_int_equal(get("frame").number, HITCH_FRAME);
+}
+
 static void zones_from_afar_are_those_that_reading_every_block_gives(void **state) {
     (void)state;
     play_long_history(5000);
@@ -261,6 +274,7 @@ int main(void) {
         SCREEN_TEST(a_pause_comes_to_have_the_frames_that_there_were_and_no_later_ones),
         SCREEN_TEST(an_old_frame_is_shown_at_once_and_stays),
         SCREEN_TEST(home_shows_every_frame_though_they_are_still_being_listed),
+        SCREEN_TEST(a_strip_of_every_frame_labels_its_spike_and_selects_it),
         SCREEN_TEST(zones_from_afar_are_those_that_reading_every_block_gives),
         SCREEN_TEST(the_newest_messages_come_first_and_the_log_fills_backwards),
         SCREEN_TEST(locks_are_added_up_over_draws_and_a_long_wait_finds_its_holder),

@@ -18,8 +18,6 @@ typedef struct weft_lane {
 } weft_lane;
 typedef WEFT_ARRAY(weft_lane) weft_lane_list;
 
-enum { WEFT_FRAMES_IN_A_PEAK = 16 };
-
 typedef struct weft_distant_lane {
     uint32_t track;
     size_t next_frame; // an index: the first that it does not have yet
@@ -31,8 +29,7 @@ typedef struct weft_distant_view {
     uint64_t pin;
     int fibers; // the setting that it was made for
     WEFT_ARRAY(weft_distant_lane) lanes;
-    WEFT_ARRAY(int64_t) peaks; // the longest of each few frames
-    bool is_behind;            // a lane of the latest draw lacks frames
+    bool is_behind; // a lane of the latest draw lacks frames
 } weft_distant_view;
 
 typedef struct weft_timeline_state {
@@ -149,7 +146,6 @@ void weft_timeline_judge_distance(weft_timeline *timeline, weft_frames frames);
 // It lasts until the next call. NULL when out of memory.
 const weft_distant_lane *weft_timeline_distant_lane(weft_timeline *timeline,
                                                     const weft_track *track);
-int64_t weft_timeline_longest_frame(const weft_timeline *timeline, weft_frames frames);
 void weft_timeline_forget_distant(weft_distant_view *distant, weft_memory *memory);
 
 // timeline_cores.c

@@ -1,5 +1,5 @@
-// The timeline with more frames in view than it has room for. Each lane's zones and the frames'
-// lengths are summed up once, a little with each draw.
+// The timeline with more frames in view than it has room for. Each lane's zones are merged
+// once, a little with each draw.
 #include "overlay/views/timeline.h"
 #include "query/rank.h"
 
@@ -7,7 +7,6 @@ enum {
     FEWEST_DISTANT_FRAMES = 1024,
     FRAMES_IN_A_PART = 256,
     COLUMNS_READ_A_DRAW = 4096,
-    PEAKS_FOUND_A_DRAW = 128,
 };
 
 // A part's grain, in usual frames. The view's must be coarser still.
@@ -19,21 +18,6 @@ void weft_timeline_forget_distant(weft_distant_view *distant, weft_memory *memor
         weft_distant_release(&distant->lanes.items[i].hosted, memory);
     }
     weft_array_release(memory, &distant->lanes);
-    weft_array_release(memory, &distant->peaks);
-}
-
-static void find_more_peaks(weft_distant_view *distant, const weft_snapshot *snapshot,
-                            weft_memory *memory) {
-    const size_t all = snapshot->frames.count / WEFT_FRAMES_IN_A_PEAK;
-    const size_t end = WEFT_MIN(all, distant->peaks.count + PEAKS_FOUND_A_DRAW);
-    if (!weft_array_reserve(memory, &distant->peaks, all)) {
-        return;
-    }
-    for (; distant->peaks.count < end; distant->peaks.count++) {
-        const weft_frames group = {snapshot, distant->peaks.count * WEFT_FRAMES_IN_A_PEAK,
-                                   WEFT_FRAMES_IN_A_PEAK};
-        distant->peaks.items[distant->peaks.count] = weft_pace_extremes(group).max_ns;
-    }
 }
 
 void weft_timeline_judge_distance(weft_timeline *timeline, weft_frames frames) {
@@ -55,28 +39,6 @@ void weft_timeline_judge_distance(weft_timeline *timeline, weft_frames frames) {
         distant->is_behind = false;
         timeline->columns_left = COLUMNS_READ_A_DRAW;
     }
-    if (timeline->is_distant && timeline->ui->drawing) {
-        find_more_peaks(distant, frames.snapshot, feed->memory);
-    }
-}
-
-int64_t weft_timeline_longest_frame(const weft_timeline *timeline, weft_frames frames) {
-    const weft_distant_view *distant = &timeline->state->distant;
-    if (!timeline->is_distant) {
-        return weft_pace_extremes(frames).max_ns;
-    }
-    int64_t longest = 0;
-    for (size_t at = frames.first, end = at + frames.count, count; at < end; at += count) {
-        const size_t peak = at / WEFT_FRAMES_IN_A_PEAK;
-        count = WEFT_MIN(end, (peak + 1) * WEFT_FRAMES_IN_A_PEAK) - at;
-        if (count < WEFT_FRAMES_IN_A_PEAK) {
-            const int64_t ns = weft_pace_extremes((weft_frames){frames.snapshot, at, count}).max_ns;
-            longest = WEFT_MAX(longest, ns);
-        } else if (peak < distant->peaks.count) {
-            longest = WEFT_MAX(longest, distant->peaks.items[peak]);
-        }
-    }
-    return longest;
 }
 
 static weft_window window_of_part(weft_frames part) {

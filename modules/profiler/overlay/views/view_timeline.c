@@ -136,22 +136,18 @@ static void draw_frame_row(weft_timeline *timeline, weft_rect row, weft_frames f
     weft_ui *ui = timeline->ui;
     const weft_frame_info *all = frames.snapshot->frames.items;
     const int64_t reference = weft_nanoseconds(timeline->view->options, WEFT_OPTION_REFERENCE_MS);
-    size_t size = frames.count * 4 / (size_t)(timeline->x1 - timeline->x0) + 1;
-    const bool in_peaks = timeline->is_distant && size >= WEFT_FRAMES_IN_A_PEAK;
-    size -= in_peaks ? size % WEFT_FRAMES_IN_A_PEAK : 0;
+    const size_t size = frames.count * 4 / (size_t)(timeline->x1 - timeline->x0) + 1;
     weft_write(&ui->canvas, (weft_rect){ui->pad, row.y0, timeline->x0, row.y1}, WEFT_INK_MUTED,
                "Frames");
     for (size_t i = frames.first, end = i + frames.count; i < end;) {
-        const size_t to_boundary = size - (in_peaks ? i % size : 0);
-        const weft_frames group = {frames.snapshot, i, WEFT_MIN(to_boundary, end - i)};
+        const weft_frames group = weft_column_around(frames, size, i);
+        const int64_t longest_ns = weft_feed_peak(timeline->view->feed, group).longest_ns;
         weft_rect box =
             weft_timeline_rect(timeline, all[i].begin, all[i + group.count - 1].end, row.y0);
         const bool hovered = weft_ui_hovers(ui, box);
         box.x1 -= weft_rect_width(box) > 2 ? ui->line : 0;
-        const weft_color pace = all[i].gap
-                                    ? WEFT_INK_ERROR
-                                    : weft_pace_color(weft_timeline_longest_frame(timeline, group),
-                                                      reference, WEFT_INK_CPU);
+        const weft_color pace =
+            all[i].gap ? WEFT_INK_ERROR : weft_pace_color(longest_ns, reference, WEFT_INK_CPU);
         weft_fill(&ui->canvas, box, weft_mix(hovered ? WEFT_INK_HOVER : WEFT_INK_RAISED, pace, 12));
         if (group.count == 1 && weft_rect_width(box) > weft_ui_cells(ui, 7)) {
             label_frame(timeline, &all[i], box);

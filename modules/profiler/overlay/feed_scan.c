@@ -17,20 +17,21 @@ weft_frames weft_feed_afford(weft_feed *feed, weft_frames frames, bool from_last
     return frames;
 }
 
-// A live snapshot moves on, so frames that it no longer has are pinned from the history.
+// A live snapshot moves on, and may have only the end of its first frame. So from there back,
+// frames are pinned from the history, and `part` is cut down to those.
 static weft_frames frames_to_scan(weft_feed *feed, weft_range *part, bool from_last) {
     const weft_range shown = weft_frames_range(weft_frames_all(&feed->snapshot));
-    const weft_snapshot *snapshot = &feed->snapshot;
-    const uint64_t count = WEFT_MIN(part->end_frame - part->first_frame, MOST_SCANNED_FRAMES);
+    uint64_t count = part->end_frame - part->first_frame;
+    if (feed->frozen || part->first_frame > shown.first_frame) {
+        return weft_frames_numbered(&feed->snapshot, part->first_frame, count);
+    }
+    count = WEFT_MIN(count, MOST_SCANNED_FRAMES);
     part->first_frame = from_last ? part->end_frame - count : part->first_frame;
     part->end_frame = part->first_frame + count;
-    if (!feed->frozen && part->first_frame < shown.first_frame) {
-        snapshot = &feed->visited;
-        if (!weft_recording_pin(feed->recording, &feed->visited, *part)) {
-            weft_notify(feed->ui, WEFT_INK_ERROR, weft_last_error());
-        }
+    if (!weft_recording_pin(feed->recording, &feed->visited, *part)) {
+        weft_notify(feed->ui, WEFT_INK_ERROR, weft_last_error());
     }
-    return weft_frames_numbered(snapshot, part->first_frame, count);
+    return weft_frames_all(&feed->visited);
 }
 
 bool weft_scan_next(weft_feed *feed, weft_range *left, bool from_last, weft_frames *out) {

@@ -107,7 +107,8 @@ void weft_breakdown_start(weft_breakdown *breakdown, weft_memory *memory,
         memset(breakdown->row_of_site.items, 0, breakdown->row_of_site.capacity * sizeof(uint32_t));
     }
     breakdown->memory = memory;
-    breakdown->catalog = request->catalog ? request->catalog : request->frames.snapshot->catalog;
+    const weft_snapshot *snapshot = request->frames.snapshot;
+    breakdown->catalog = snapshot && !request->catalog ? snapshot->catalog : request->catalog;
     breakdown->request = *request;
     breakdown->request.max_rows = request->max_rows ? request->max_rows : WEFT_BREAKDOWN_ROWS;
     breakdown->rows.count = breakdown->paths.count = breakdown->counter_count = 0;

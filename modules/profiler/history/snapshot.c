@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { SNAPSHOT_GPU_QUEUES = 64 };
+enum { SNAPSHOT_GPU_QUEUES = 64, PREFETCHED_BLOCKS = 6 };
 
 typedef struct snapshot_sizes {
     size_t blocks, gpu_blocks, slabs;
@@ -18,21 +18,29 @@ static weft_history *history_with_blocks(const weft_snapshot *snapshot) {
     return snapshot->excerpt ? &snapshot->excerpt->history : snapshot->history;
 }
 
+// Each block leads to the next, so a walk would wait for memory at every step. Blocks tend to be
+// alike in size, which tells where one that is a few steps on will be.
+static void prefetch_earlier_block(const weft_block *block) {
+    const ptrdiff_t distance = -(ptrdiff_t)(PREFETCHED_BLOCKS * block->size);
+    for (ptrdiff_t line = 0; line < (ptrdiff_t)sizeof *block + 64; line += 64) {
+        WEFT_PREFETCH_TO_READ(block, distance + line);
+    }
+}
+
 // Walks from the newest block back, storing what the arrays have room for and counting it all.
-// The caller holds the history's lock.
-static snapshot_sizes gather_blocks(weft_snapshot *snapshot, weft_range range) {
-    const weft_history *history = history_with_blocks(snapshot);
+static snapshot_sizes gather_blocks(weft_snapshot *snapshot, weft_chain chain, weft_range range) {
     snapshot_sizes sizes = {0};
-    size_t bytes = 0;
+    size_t bytes = 0, read = 0;
     bool frames_counted = !range.max_frames;
     const struct weft_slab *slab = NULL;
-    const weft_block *block = history->newest_block;
-    for (uint64_t left = history->next_serial - history->first_serial; left;
-         left--, block = block->previous) {
-        const bool gpu = block->flags & WEFT_BLOCK_GPU;
-        if (range.end_frame && block->frame >= range.end_frame) {
-            continue;
+    for (;; weft_chain_step(&chain), read++) {
+        read += weft_chain_seek(&chain, weft_range_end(range));
+        if (!chain.count) {
+            break;
         }
+        const weft_block *block = chain.block;
+        prefetch_earlier_block(block);
+        const bool gpu = block->flags & WEFT_BLOCK_GPU;
         if (!gpu && !frames_counted) {
             const uint64_t end = block->frame + ((block->flags & WEFT_BLOCK_ENDS_FRAME) != 0);
             const uint64_t first = end - WEFT_MIN(end, range.max_frames);
@@ -54,6 +62,7 @@ static snapshot_sizes gather_blocks(weft_snapshot *snapshot, weft_range range) {
             snapshot->blocks.items[sizes.blocks - 1] = block;
         }
     }
+    snapshot->history->blocks_read += read;
     return sizes;
 }
 
@@ -67,12 +76,19 @@ static void reverse_pointers(void *pointers, size_t count) {
     }
 }
 
-// Arrays cannot grow under the history's lock, so this tries until they are large enough.
-static bool pin_blocks(weft_snapshot *snapshot, weft_range range) {
+// Arrays cannot grow under the history's lock, so this tries until they are large enough. Held
+// blocks may be many, and are walked without it.
+static bool pin_blocks(weft_snapshot *snapshot, const weft_hold *hold, weft_range range) {
     weft_history *history = history_with_blocks(snapshot);
     for (;;) {
-        weft_mutex_lock(&history->lock);
-        const snapshot_sizes sizes = gather_blocks(snapshot, range);
+        snapshot_sizes sizes;
+        if (hold) {
+            sizes = gather_blocks(snapshot, hold->blocks, range);
+            weft_mutex_lock(&history->lock);
+        } else {
+            weft_mutex_lock(&history->lock);
+            sizes = gather_blocks(snapshot, weft_history_chain(history), range);
+        }
         const bool fits = sizes.blocks <= snapshot->blocks.capacity &&
                           sizes.gpu_blocks <= snapshot->gpu_blocks.capacity &&
                           sizes.slabs <= snapshot->slabs.capacity;
@@ -213,7 +229,8 @@ static void attach_images(weft_snapshot *snapshot) {
     snapshot->gpu_blocks.count = kept;
 }
 
-bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_range range) {
+static bool pin_snapshot(weft_snapshot *snapshot, weft_history *history, const weft_hold *hold,
+                         weft_range range) {
     weft_excerpt *excerpt = weft_excerpt_retain(history->excerpt);
     weft_history *whole = excerpt ? excerpt->source : history;
     if (snapshot->history == whole) {
@@ -224,9 +241,10 @@ bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_rang
     snapshot->history = whole;
     snapshot->excerpt = excerpt;
     snapshot->catalog = history->catalog;
-    const uint64_t pending_frame = atomic_load(&history->gpu_pending_frame);
-    const uint64_t end_frame = weft_history_frames(whole).end;
-    if (!pin_blocks(snapshot, range) || !index_frames(snapshot, end_frame)) {
+    const uint64_t pending_frame =
+        hold ? hold->gpu_pending_frame : atomic_load(&history->gpu_pending_frame);
+    const uint64_t end_frame = hold && !excerpt ? hold->end_frame : weft_history_frames(whole).end;
+    if (!pin_blocks(snapshot, hold, range) || !index_frames(snapshot, end_frame)) {
         weft_snapshot_unpin(snapshot);
         return weft_fail("cannot read the history: out of memory");
     }
@@ -236,31 +254,22 @@ bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_rang
     return true;
 }
 
-bool weft_snapshot_borrow(weft_snapshot *snapshot, weft_frames frames) {
-    const weft_blocks cpu = weft_frames_blocks(frames), gpu = weft_frames_gpu_blocks(frames);
-    weft_memory *memory = frames.snapshot->history->memory;
-    weft_snapshot_release(snapshot);
-    snapshot->history = frames.snapshot->history;
-    snapshot->catalog = frames.snapshot->catalog;
-    bool copied = true;
-    for (size_t i = 0; copied && i < cpu.count; i++) {
-        copied = weft_array_append(memory, &snapshot->blocks, cpu.items[i]);
-    }
-    for (size_t i = 0; copied && i < gpu.count; i++) {
-        copied = weft_array_append(memory, &snapshot->gpu_blocks, gpu.items[i]);
-    }
-    for (size_t i = 0; copied && i < frames.count; i++) {
-        const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
-        weft_frame_info frame = first[i];
-        frame.first_block -= first->first_block;
-        frame.first_gpu_block -= first->first_gpu_block;
-        copied = weft_array_append(memory, &snapshot->frames, frame);
-    }
-    if (!copied) {
-        weft_snapshot_unpin(snapshot);
-        return weft_fail("cannot read the history: out of memory");
-    }
-    return true;
+bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_range range) {
+    return pin_snapshot(snapshot, history, NULL, range);
+}
+
+bool weft_snapshot_pin_held(weft_snapshot *snapshot, const weft_hold *hold, weft_range range) {
+    return pin_snapshot(snapshot, hold->history, hold, range);
+}
+
+weft_hold weft_hold_range(weft_history *history, weft_range range) {
+    weft_mutex_lock(&history->lock);
+    const weft_hold hold =
+        weft_hold_take(history, (weft_hold_order){.first_frame = range.first_frame,
+                                                  .end_frame = weft_range_end(range),
+                                                  .max_bytes = range.max_bytes});
+    weft_mutex_unlock(&history->lock);
+    return hold;
 }
 
 void weft_snapshot_unpin(weft_snapshot *snapshot) {

@@ -63,9 +63,13 @@ typedef struct weft_snapshot {
     WEFT_ARRAY(struct weft_slab *) slabs;      // oldest first
 } weft_snapshot;
 
-// Replaces the snapshot's contents. Costs a step for each block from the newest to the start of
-// the range. Out of memory, it sets the error and leaves the snapshot empty.
+// Replaces the snapshot's contents. Costs a step for each block of the range, however
+// far back that is. Out of memory, it sets the error and leaves the snapshot empty.
 bool weft_snapshot_pin(weft_snapshot *snapshot, weft_history *history, weft_range range);
+// The same from held blocks, as they were when they were taken. It outlasts the hold.
+bool weft_snapshot_pin_held(weft_snapshot *snapshot, const weft_hold *hold, weft_range range);
+// Takes the lock, and holds the blocks of a range, whose `max_frames` is ignored.
+weft_hold weft_hold_range(weft_history *history, weft_range range);
 // Empties it but keeps its arrays.
 void weft_snapshot_unpin(weft_snapshot *snapshot);
 void weft_snapshot_release(weft_snapshot *snapshot);
@@ -79,6 +83,12 @@ typedef struct weft_frames {
 // Replaces the snapshot's contents with frames of another, which stays pinned for as long as this
 // one is read. It fails as weft_snapshot_pin does.
 bool weft_snapshot_borrow(weft_snapshot *snapshot, weft_frames frames);
+
+// These make a long snapshot of a hold a part at a time. The first makes room in a zeroed one,
+// without touching that memory. The second adds later frames, and pins them. They set the error on
+// failure.
+bool weft_snapshot_make_room(weft_snapshot *snapshot, const weft_hold *hold, uint64_t frames);
+bool weft_snapshot_append(weft_snapshot *snapshot, const weft_snapshot *part);
 
 weft_frames weft_frames_all(const weft_snapshot *snapshot);
 // The last `count` frames that have ended, or as many as there are.

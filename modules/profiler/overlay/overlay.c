@@ -221,7 +221,9 @@ bool weft_overlay_input(weft_overlay *overlay, const weft_input *given) {
     if (!overlay || !given || !weft_overlay_hold(overlay)) {
         return false;
     }
+    weft_feed_begin_own_time(&overlay->feed);
     const bool used = handle_input(overlay, given);
+    weft_feed_end_own_time(&overlay->feed);
     weft_session_let_go();
     return used;
 }
@@ -254,10 +256,12 @@ static size_t draw_overlay(weft_overlay *overlay, const weft_screen *given,
     if (!shown) {
         return 0;
     }
+    weft_feed_begin_own_time(&overlay->feed);
     WEFT_BEGIN(zone, WEFT_OWN_CHANNEL, "overlay");
     measure_screen(overlay, &screen);
     build_overlay(overlay, NULL);
     WEFT_END(zone);
+    weft_feed_end_own_time(&overlay->feed);
     *quads = overlay->ui.canvas.quads.items;
     return overlay->ui.canvas.quads.count;
 }

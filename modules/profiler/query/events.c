@@ -11,18 +11,13 @@ weft_event_walk weft_events_of(weft_frames frames) {
     return (weft_event_walk){.blocks = weft_frames_blocks(frames)};
 }
 
-bool weft_events_next(weft_event_walk *walk) {
-    while (!walk->block || walk->next_event == walk->block->event_count) {
-        if (walk->next_block == walk->blocks.count) {
-            return false;
-        }
-        walk->block = walk->blocks.items[walk->next_block++];
-        walk->next_event = 0;
+size_t weft_frame_work(const weft_snapshot *snapshot, size_t frame) {
+    const weft_blocks blocks = weft_frames_blocks((weft_frames){snapshot, frame, 1});
+    size_t work = 0;
+    for (size_t i = 0; i < blocks.count; i++) {
+        work += WEFT_WORK_FOR_A_BLOCK + blocks.items[i]->event_count + blocks.items[i]->total_count;
     }
-    walk->event = &walk->block->events[walk->next_event++];
-    walk->time = weft_event_time(walk->block, walk->event);
-    walk->track = walk->block->tracks[walk->event->track].id;
-    return true;
+    return work;
 }
 
 weft_track_tag weft_event_track(const weft_event_walk *walk) {

@@ -94,9 +94,42 @@ static bool find_blocker(const weft_lock_report *report, weft_lock_block *worst)
     return false;
 }
 
-static int compare_holds(const void *a, const void *b, void *context) {
-    (void)context;
-    return WEFT_ORDER(((const weft_lock_span *)a)->lock, ((const weft_lock_span *)b)->lock);
+// A stable pass of a radix sort, on the byte of the lock that starts at bit `shift`.
+static void spread_holds_by_byte(const weft_lock_span *from, weft_lock_span *to, size_t count,
+                                 unsigned shift) {
+    size_t places[257] = {0};
+    for (size_t i = 0; i < count; i++) {
+        places[(from[i].lock >> shift & 255) + 1]++;
+    }
+    for (size_t byte = 1; byte < 256; byte++) {
+        places[byte] += places[byte - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        to[places[from[i].lock >> shift & 255]++] = from[i];
+    }
+}
+
+// Holds are many and locks few, so this takes a pass only for each byte in which the locks differ.
+static bool sort_holds_by_lock(weft_lock_report *report, weft_memory *memory) {
+    const size_t count = report->holds.count;
+    uint64_t differing = 0;
+    for (size_t i = 1; i < count; i++) {
+        differing |= report->holds.items[i].lock ^ report->holds.items[0].lock;
+    }
+    if (!differing) {
+        return true;
+    }
+    if (!weft_array_reserve(memory, &report->holds, 2 * count)) {
+        return false;
+    }
+    weft_lock_span *holds = report->holds.items;
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        if (differing >> shift & 255) {
+            spread_holds_by_byte(holds, holds + count, count, shift);
+            memcpy(holds, holds + count, count * sizeof *holds);
+        }
+    }
+    return true;
 }
 
 static int compare_hold_ends(const void *a, const void *b, void *context) {
@@ -116,11 +149,11 @@ static int compare_lock_summaries(const void *a, const void *b, void *context) {
                       ((const weft_lock_summary *)a)->wait_ns);
 }
 
-static bool keep_longest_blocks(weft_lock_report *report, weft_memory *memory) {
+static bool keep_longest_blocks(weft_lock_report *report, weft_memory *memory, size_t most) {
     if (!weft_array_sort(memory, &report->blocks, compare_lock_blocks, NULL)) {
         return false;
     }
-    report->blocks.count = WEFT_MIN(report->blocks.count, WEFT_MOST_LOCK_BLOCKS);
+    report->blocks.count = WEFT_MIN(report->blocks.count, most);
     return true;
 }
 
@@ -133,7 +166,8 @@ static bool settle_wait(weft_lock_report *report, weft_memory *memory, const wef
         lock_summary_for(report, memory, weft_catalog_canonical(catalog, block->waiter.site));
     WEFT_ASSERT(lock); // its wait made it
     lock->contended++;
-    if (report->blocks.count == 2 * WEFT_MOST_LOCK_BLOCKS && !keep_longest_blocks(report, memory)) {
+    if (report->blocks.count == 2 * WEFT_MOST_LOCK_BLOCKS &&
+        !keep_longest_blocks(report, memory, WEFT_MOST_LOCK_BLOCKS)) {
         return false;
     }
     return weft_array_append(memory, &report->blocks, *block);
@@ -143,7 +177,7 @@ static bool settle_wait(weft_lock_report *report, weft_memory *memory, const wef
 // `most_left` stay unsettled.
 static bool settle_waits(weft_lock_report *report, weft_memory *memory, const weft_catalog *catalog,
                          size_t most_left) {
-    if (!weft_array_sort(memory, &report->holds, compare_holds, NULL)) {
+    if (!sort_holds_by_lock(report, memory)) {
         return false;
     }
     const size_t earlier = report->unsettled.count;
@@ -193,12 +227,15 @@ static bool move_lock_window(weft_lock_report *report, weft_memory *memory,
     return true;
 }
 
+static bool is_lock_event(const weft_event *event) {
+    return event->kind >= WEFT_EVENT_LOCK_ACQUIRED && event->kind <= WEFT_EVENT_LOCK_RELEASED;
+}
+
 static bool add_lock_events(weft_lock_report *report, weft_memory *memory, weft_frames frames,
                             size_t most_spans) {
     const weft_catalog *catalog = frames.snapshot->catalog;
     for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
-        if (walk.event->kind < WEFT_EVENT_LOCK_ACQUIRED ||
-            walk.event->kind > WEFT_EVENT_LOCK_RELEASED) {
+        if (!is_lock_event(walk.event)) {
             continue;
         }
         if (!add_lock_event(report, memory, catalog, &walk)) {
@@ -216,19 +253,74 @@ bool weft_lock_report_add(weft_lock_report *report, weft_memory *memory, weft_fr
     return add_lock_events(report, memory, frames, 2 * (size_t)WEFT_LOCK_WINDOW);
 }
 
+// Only a wait that began before its block did can have been blocked by a hold of an earlier block.
+static bool add_lock_events_by_length(weft_lock_report *report, weft_memory *memory,
+                                      weft_frames frames, bool long_waits) {
+    for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
+        const weft_event *event = walk.event;
+        const bool is_long_wait = event->kind != WEFT_EVENT_LOCK_RELEASED && event->b > event->time;
+        if (!is_lock_event(event) || is_long_wait != long_waits) {
+            continue;
+        }
+        if (!add_lock_event(report, memory, frames.snapshot->catalog, &walk)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool weft_lock_report_add_long_waits(weft_lock_report *report, weft_memory *memory,
+                                     weft_frames frames) {
+    return add_lock_events_by_length(report, memory, frames, true);
+}
+
+bool weft_lock_report_add_the_rest(weft_lock_report *report, weft_memory *memory,
+                                   weft_frames frames, size_t most_blocks) {
+    if (!add_lock_events_by_length(report, memory, frames, false)) {
+        return false;
+    }
+    if (!settle_waits(report, memory, frames.snapshot->catalog, WEFT_LOCK_WINDOW)) {
+        return false;
+    }
+    report->waits.count = report->holds.count = 0;
+    return keep_longest_blocks(report, memory, most_blocks);
+}
+
+void weft_lock_report_clear(weft_lock_report *report) {
+    report->locks.count = report->waits.count = report->holds.count = 0;
+    report->blocks.count = report->unsettled.count = 0;
+}
+
 bool weft_lock_report_finish(weft_lock_report *report, weft_memory *memory,
                              const weft_catalog *catalog) {
     if (!settle_waits(report, memory, catalog, 0)) {
         return false;
     }
-    if (!keep_longest_blocks(report, memory)) {
+    if (!keep_longest_blocks(report, memory, WEFT_MOST_LOCK_BLOCKS)) {
         return false;
     }
     return weft_array_sort(memory, &report->locks, compare_lock_summaries, NULL);
 }
 
+// Growing step by step would touch three times the memory. Holds need as much again to be sorted.
+static bool reserve_lock_spans(weft_lock_report *report, weft_memory *memory, weft_frames frames) {
+    size_t waits = 0, holds = 0;
+    for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
+        const bool has_span = is_lock_event(walk.event) && walk.event->b;
+        holds += has_span && walk.event->kind == WEFT_EVENT_LOCK_RELEASED;
+        waits += has_span && walk.event->kind != WEFT_EVENT_LOCK_RELEASED;
+    }
+    if (!weft_array_reserve(memory, &report->waits, waits)) {
+        return false;
+    }
+    return weft_array_reserve(memory, &report->holds, 2 * holds);
+}
+
 bool weft_locks_report(weft_frames frames, weft_memory *memory, weft_lock_report *out) {
-    out->locks.count = out->waits.count = out->holds.count = out->blocks.count = 0;
+    weft_lock_report_clear(out);
+    if (!reserve_lock_spans(out, memory, frames)) {
+        return false;
+    }
     if (!add_lock_events(out, memory, frames, SIZE_MAX)) {
         return false;
     }

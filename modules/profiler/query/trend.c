@@ -1,9 +1,12 @@
 // Zones and plots frame by frame.
 #include "query/trend.h"
 
+#include "history/totals.h"
 #include "query/events.h"
 
 #include <math.h>
+
+enum { MOST_SPARE_TREND_SLOTS = 1024 };
 
 static bool is_gpu_zone(const weft_snapshot *snapshot, uint32_t site) {
     return weft_catalog_site(snapshot->catalog, site)->kind == WEFT_SITE_GPU_ZONE;
@@ -16,13 +19,11 @@ weft_frame_share weft_zone_in_frame(const weft_snapshot *snapshot, size_t frame,
     site = weft_catalog_canonical(snapshot->catalog, site);
     weft_frame_share share = {0};
     for (size_t i = 0; i < blocks.count; i++) {
-        const weft_total *totals = blocks.items[i]->totals;
-        for (uint32_t at = 0; at < blocks.items[i]->total_count; at++) {
-            if (weft_catalog_canonical(snapshot->catalog, totals[at].site) == site) {
-                share.time_ns += totals[at].total_ns;
-                share.self_ns += totals[at].self_ns;
-                share.calls += totals[at].calls;
-            }
+        weft_totals_search search = weft_totals_of(snapshot->catalog, blocks.items[i], site);
+        while (weft_totals_next(&search)) {
+            share.time_ns += search.total->total_ns;
+            share.self_ns += search.total->self_ns;
+            share.calls += search.total->calls;
         }
     }
     return share;
@@ -65,6 +66,42 @@ static void read_trend_frame(const weft_trend *trend, weft_frames one, double *v
     }
 }
 
+// Where no frame is missing, their numbers are known without reading them.
+static bool has_every_number(weft_frames frames) {
+    const weft_range range = weft_frames_range(frames);
+    return range.end_frame - range.first_frame == frames.count;
+}
+
+// A frame that may yet change is read with every update, and so is not counted as work.
+static void read_trend_frames(weft_trend *trend, weft_frames frames, size_t work) {
+    size_t spent = 0, read = 0;
+    const bool consecutive = has_every_number(frames);
+    const uint64_t first_number = weft_frames_range(frames).first_frame;
+    for (size_t i = frames.first + frames.count; i-- > frames.first;) {
+        const weft_frame_info *frame = &frames.snapshot->frames.items[i];
+        const uint64_t number = consecutive ? first_number + (i - frames.first) : frame->number;
+        const size_t slot = number % trend->slot_count;
+        double *values = &trend->values.items[slot * trend->series_count];
+        if (trend->stamps.items[slot] == number + 1) {
+            continue;
+        }
+        trend->stamps.items[slot] = 0;
+        if (read >= 2 && spent >= work) {
+            trend->is_behind = true;
+            for (size_t series = 0; series < trend->series_count; series++) {
+                values[series] = NAN;
+            }
+            continue;
+        }
+        read_trend_frame(trend, (weft_frames){frames.snapshot, i, 1}, values);
+        if (!frame->open && frame->gpu_state != WEFT_GPU_PENDING) {
+            trend->stamps.items[slot] = frame->number + 1;
+            spent += weft_frame_work(frames.snapshot, i);
+            read++;
+        }
+    }
+}
+
 static bool restart_trend(weft_trend *trend, weft_memory *memory, size_t slot_count) {
     const bool ready = weft_array_reserve(memory, &trend->stamps, slot_count) &&
                        weft_array_reserve(memory, &trend->values, slot_count * trend->series_count);
@@ -91,7 +128,8 @@ bool weft_trend_start(weft_trend *trend, weft_memory *memory, weft_range range,
 }
 
 bool weft_trend_update(weft_trend *trend, weft_memory *memory, weft_frames frames,
-                       const uint32_t *sites, size_t count) {
+                       const uint32_t *sites, size_t count, size_t work) {
+    trend->is_behind = false;
     count = WEFT_MIN(count, WEFT_TREND_SERIES);
     if (count != trend->series_count || memcmp(sites, trend->sites, count * sizeof *sites) != 0) {
         memcpy(trend->sites, sites, count * sizeof *sites);
@@ -103,20 +141,13 @@ bool weft_trend_update(weft_trend *trend, weft_memory *memory, weft_frames frame
     }
     const weft_frame_info *first = &frames.snapshot->frames.items[frames.first];
     const uint64_t numbers = first[frames.count - 1].number - first->number + 1;
+    const size_t slots = (size_t)(numbers + WEFT_MIN(numbers, MOST_SPARE_TREND_SLOTS));
     if ((!trend->slot_count || numbers > trend->slot_count) &&
-        (!numbers || numbers > UINT32_MAX || !restart_trend(trend, memory, 2 * (size_t)numbers))) {
+        (!numbers || numbers > UINT32_MAX || !restart_trend(trend, memory, slots))) {
         trend->slot_count = 0;
         return false;
     }
-    for (size_t i = 0; i < frames.count; i++) {
-        const size_t slot = first[i].number % trend->slot_count;
-        if (trend->stamps.items[slot] != first[i].number + 1) {
-            read_trend_frame(trend, (weft_frames){frames.snapshot, frames.first + i, 1},
-                             &trend->values.items[slot * count]);
-            const bool final = !first[i].open && first[i].gpu_state != WEFT_GPU_PENDING;
-            trend->stamps.items[slot] = final ? first[i].number + 1 : 0;
-        }
-    }
+    read_trend_frames(trend, frames, work);
     return true;
 }
 
@@ -132,8 +163,16 @@ weft_trend_summary weft_trend_summarise(const weft_trend *trend, weft_frames fra
     weft_trend_summary summary = {NAN, NAN, NAN, NAN};
     double sum = 0;
     size_t count = 0;
+    if (!trend->slot_count || !frames.count) {
+        return summary;
+    }
+    const bool consecutive = has_every_number(frames);
+    size_t slot = weft_frames_range(frames).first_frame % trend->slot_count;
     for (size_t i = frames.first; i < frames.first + frames.count; i++) {
-        const double value = weft_trend_value(trend, &frames.snapshot->frames.items[i], series);
+        const double value =
+            consecutive ? trend->values.items[slot * trend->series_count + series]
+                        : weft_trend_value(trend, &frames.snapshot->frames.items[i], series);
+        slot = slot + 1 == trend->slot_count ? 0 : slot + 1;
         if (!isnan(value)) {
             summary.min = summary.min < value ? summary.min : value;
             summary.max = summary.max > value ? summary.max : value;

@@ -94,15 +94,15 @@ WEFT_ALWAYS_INLINE void record_without_place(weft_lock lock, weft_event_kind kin
     }
 }
 
-WEFT_ALWAYS_INLINE weft_hint *hint_for(weft_lock lock, const char *file, int line) {
+WEFT_ALWAYS_INLINE weft_hint *hint_for_lock(weft_lock lock, const char *file, int line) {
     const uintptr_t name = (uintptr_t)(lock.id >> LOCK_SERIAL_BITS) << 16;
     const uintptr_t key = name + (uintptr_t)file + (unsigned)line;
     return &weft_hints.locks[weft_hint_index(key, WEFT_LOCK_HINT_BITS)];
 }
 
 // An entry's text never changes, so it is enough that the site's name is the entry's.
-WEFT_ALWAYS_INLINE bool is_site_of(const weft_site *site, weft_lock lock, const char *file,
-                                   int line) {
+WEFT_ALWAYS_INLINE bool is_site_of_lock(const weft_site *site, weft_lock lock, const char *file,
+                                        int line) {
     const char *name = atomic_load_explicit(&weft_hints.lock_names[lock.id >> LOCK_SERIAL_BITS],
                                             memory_order_relaxed);
     if (WEFT_UNLIKELY(site->source.name != name || site->source.line != (uint32_t)line)) {
@@ -118,7 +118,7 @@ static WEFT_NOINLINE const weft_site *learn_place(weft_recorder *recorder, weft_
     const weft_source place = {
         .name = lock_names[index].text, .file = file, .line = (uint32_t)line};
     const weft_site *site =
-        weft_hint_learn(hint_for(lock, file, line), recorder, WEFT_SITE_LOCK, &place);
+        weft_hint_learn(hint_for_lock(lock, file, line), recorder, WEFT_SITE_LOCK, &place);
     if (site && atomic_load(&weft_hints.lock_names[index]) != site->source.name) {
         atomic_store(&weft_hints.lock_names[index], site->source.name);
     }
@@ -141,8 +141,8 @@ WEFT_OUT_OF_LINE void weft_lock_acquired_at(weft_lock lock, bool shared, const c
         record_in_general(lock, kind, file, line);
         return;
     }
-    const weft_site *site = weft_hint_guess(hint_for(lock, file, line));
-    if (WEFT_UNLIKELY(!is_site_of(site, lock, file, line))) {
+    const weft_site *site = weft_hint_guess(hint_for_lock(lock, file, line));
+    if (WEFT_UNLIKELY(!is_site_of_lock(site, lock, file, line))) {
         site = learn_place(mark.thread->recorder, lock, file, line);
     }
     mark = weft_short_resume(mark.thread);

@@ -16,7 +16,7 @@
 // clang-format on
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the name is being declared
-#define WEFT_HTTP_FIELD(name) WEFT_TYPE_OF(MHD_##name) *name;
+#define WEFT_HTTP_FIELD(name) WEFT_TYPE_OF(MHD_##name) * name;
 
 typedef struct weft_http_functions {
     WEFT_HTTP_FUNCTIONS(WEFT_HTTP_FIELD)

@@ -68,14 +68,13 @@ static void check_c_calls(const run_model *model) {
 
 static void assert_bars_row(const model_section *section, int index) {
     const model_zone *zone = &section->zones[index];
-    const int64_t frames = (int64_t)section->frames;
+    const double frames = (double)section->frames;
     char name[16], average[48], max_and_self[96];
     snprintf(name, sizeof name, "zone%d", index);
-    snprintf(average, sizeof average, " %s ",
-             weft_show_time((double)(zone->total_ns / frames)).text);
+    snprintf(average, sizeof average, " %s ", weft_show_time((double)zone->total_ns / frames).text);
     snprintf(max_and_self, sizeof max_and_self, " %s %s ",
-             weft_show_time((double)(zone->frame_max_ns)).text,
-             weft_show_time((double)(zone->self_ns / frames)).text);
+             weft_show_time((double)zone->frame_max_ns).text,
+             weft_show_time((double)zone->self_ns / frames).text);
     const char *line = line_of(name);
     if (!strstr(line, average) || !strstr(line, max_and_self)) {
         fail_msg("\"%s\" lacks \"%s\" or \"%s\"", line, average, max_and_self);

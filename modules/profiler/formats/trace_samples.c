@@ -72,7 +72,7 @@ static bool find_sample_period(trace *trace) {
         return false;
     }
     WEFT_ARRAY(uint32_t) periods = {0};
-    if (!weft_array_reserve(trace->memory, &periods, 2 * trace->samples.count)) {
+    if (!weft_array_reserve(trace->memory, &periods, 2 * trace->samples.count + 1)) {
         return false;
     }
     for (size_t i = 1; i < trace->samples.count; i++) {

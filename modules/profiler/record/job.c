@@ -48,7 +48,7 @@ static WEFT_NOINLINE weft_zone start_in_general(weft_job job) {
     return zone;
 }
 
-static WEFT_NOINLINE void end_in_general(weft_zone zone, weft_event_kind kind, weft_job job) {
+static WEFT_NOINLINE void end_job_in_general(weft_zone zone, weft_event_kind kind, weft_job job) {
     weft_thread *thread = zone.id ? weft_thread_enter() : NULL;
     if (!thread) {
         return;
@@ -121,12 +121,12 @@ WEFT_OUT_OF_LINE weft_zone weft_job_start(weft_job job) {
 WEFT_ALWAYS_INLINE void end_job_zone(weft_zone zone, weft_event_kind kind, weft_job job) {
     weft_short_mark mark;
     if (!weft_short_enter(&mark)) {
-        end_in_general(zone, kind, job);
+        end_job_in_general(zone, kind, job);
         return;
     }
     if (*mark.thread->top != zone.id || !weft_short_tick(&mark)) {
         weft_thread_leave(mark.thread);
-        end_in_general(zone, kind, job);
+        end_job_in_general(zone, kind, job);
         return;
     }
     const uint32_t site = site_of_job(mark.thread, job);

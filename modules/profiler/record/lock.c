@@ -71,8 +71,8 @@ WEFT_ALWAYS_INLINE lock_name *name_of_lock(weft_lock lock) {
     return WEFT_LIKELY(index < count) ? &lock_names[index] : NULL;
 }
 
-static WEFT_NOINLINE void record_in_general(weft_lock lock, weft_event_kind kind, const char *file,
-                                            int line) {
+static WEFT_NOINLINE void record_lock_in_general(weft_lock lock, weft_event_kind kind,
+                                                 const char *file, int line) {
     lock_name *name = name_of_lock(lock);
     weft_thread *thread = name ? weft_thread_enter() : NULL;
     if (!thread) {
@@ -90,7 +90,7 @@ static WEFT_NOINLINE void record_in_general(weft_lock lock, weft_event_kind kind
 WEFT_ALWAYS_INLINE void record_without_place(weft_lock lock, weft_event_kind kind) {
     const lock_name *name = name_of_lock(lock);
     if (name && !weft_short_event_at(&name->site, kind, lock.id, 0)) {
-        record_in_general(lock, kind, NULL, 0);
+        record_lock_in_general(lock, kind, NULL, 0);
     }
 }
 
@@ -138,7 +138,7 @@ WEFT_OUT_OF_LINE void weft_lock_acquired_at(weft_lock lock, bool shared, const c
     }
     weft_short_mark mark;
     if (WEFT_UNLIKELY(!name_of_lock(lock)) || !weft_short_enter(&mark)) {
-        record_in_general(lock, kind, file, line);
+        record_lock_in_general(lock, kind, file, line);
         return;
     }
     const weft_site *site = weft_hint_guess(hint_for_lock(lock, file, line));
@@ -148,7 +148,7 @@ WEFT_OUT_OF_LINE void weft_lock_acquired_at(weft_lock lock, bool shared, const c
     mark = weft_short_resume(mark.thread);
     if (WEFT_UNLIKELY(!site) || !weft_short_tick(&mark)) {
         weft_thread_leave(mark.thread);
-        record_in_general(lock, kind, file, line);
+        record_lock_in_general(lock, kind, file, line);
         return;
     }
     weft_short_put_event(&mark, 0, weft_short_word_of(&mark, site->id), kind, lock.id, 0);

@@ -91,7 +91,7 @@ run_model record_random_run(uint64_t seed) {
     player self = {.random = seed, .lock = weft_lock_create("queue")};
     run_model model = {.count = 1 + (size_t)draw_below(&self, MOST_RUN_SECTIONS)};
     uint64_t frame = 0;
-    for (size_t i = 0; i < model.count; i++) {
+    for (size_t i = 0; i < model.count && i < MOST_RUN_SECTIONS; i++) {
         model_section *section = &model.sections[i];
         section->name = names[i];
         section->first_frame = frame;

@@ -64,6 +64,7 @@ static weft_capture *open_indexed(const char *path) {
     weft_capture *capture = weft_capture_open(path, (weft_capture_options){.most_loaded = 1});
     if (!capture) {
         fail_msg("%s", weft_last_error());
+        abort();
     }
     assert_non_null(capture->recording.source);
     return capture;

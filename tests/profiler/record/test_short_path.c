@@ -137,12 +137,12 @@ static void lines_and_locks_that_share_a_hint_stay_apart(void **state) {
         assert_int_equal(record_named(&(weft_source){.name = "z", .line = line})->line, line);
     }
     for (int i = 0; i < LOCKS; i++) {
-        char name[16];
+        char name[32];
         snprintf(name, sizeof name, "lock %d", i);
         hold_lock(weft_lock_create(name), "a.c", 1);
     }
     for (int i = 0; i < LOCKS; i += 29) {
-        char name[16];
+        char name[32];
         snprintf(name, sizeof name, "lock %d", i);
         assert_int_equal(count_events(WEFT_EVENT_LOCK_ACQUIRED, name, "a.c"), 1);
     }
@@ -166,7 +166,7 @@ static void a_reused_buffer_names_another_job_or_place(void **state) {
 // A library that is loaded again has fresh static records, and other text, at the old addresses.
 static void a_reloaded_mark_has_its_new_name(void **state) {
     (void)state;
-    static char name[16];
+    static char name[32];
     static weft_site_ zone, plot;
     for (int load = 0; load < 2; load++) {
         set_text(name, load ? "new" : "old");

@@ -72,24 +72,19 @@ static bool find_sample_period(trace *trace) {
         return false;
     }
     WEFT_ARRAY(uint32_t) periods = {0};
-    if (!weft_array_reserve(trace->memory, &periods, 2 * trace->samples.count + 1)) {
-        return false;
-    }
-    for (size_t i = 1; i < trace->samples.count; i++) {
+    bool listed = true;
+    for (size_t i = 1; listed && i < trace->samples.count; i++) {
         const trace_sample *sample = &trace->samples.items[i];
         if (sample->owner == sample[-1].owner && sample->time > sample[-1].time) {
-            periods.items[periods.count++] =
-                (uint32_t)WEFT_MIN(sample->time - sample[-1].time, UINT32_MAX);
+            const uint32_t period = (uint32_t)WEFT_MIN(sample->time - sample[-1].time, UINT32_MAX);
+            listed = weft_array_append(trace->memory, &periods, period);
         }
     }
-    trace->sample_period_ns = DEFAULT_SAMPLE_PERIOD_NS;
-    if (periods.count) {
-        weft_sort(periods.items, periods.items + periods.count, periods.count,
-                  sizeof *periods.items, compare_periods, NULL);
-        trace->sample_period_ns = periods.items[(periods.count - 1) / 2];
-    }
+    listed = listed && weft_array_sort(trace->memory, &periods, compare_periods, NULL);
+    trace->sample_period_ns =
+        periods.count ? periods.items[(periods.count - 1) / 2] : DEFAULT_SAMPLE_PERIOD_NS;
     weft_array_release(trace->memory, &periods);
-    return true;
+    return listed;
 }
 
 bool trace_resolve_samples(trace *trace) {

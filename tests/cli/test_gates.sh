@@ -53,6 +53,18 @@ check "its first level passes" gate 0 passed whole.weft --section one
 check "a level that it lacks is refused" refuses 'has no section "three", but has "one", "two"' \
     check whole.weft --budgets b.lua --section three
 
+# through_trace FILE OPTION...: exports it, and imports that as again.weft.
+through_trace() {
+    { "$WEFT" export "$@" -o trace.json && "$WEFT" import trace.json -o again.weft; } >/dev/null 2>&1 ||
+        bail_out "$1 is exported and imported"
+}
+through_trace whole.weft --section one
+check "its first level passes after an export and an import" gate 0 passed again.weft
+through_trace killed.weft
+check "which do not make a run whole that was cut" gate 2 cannot_tell again.weft
+through_trace stalled.weft
+check "or that lost frames" gate 2 cannot_tell again.weft
+
 check "a run that was killed before its slow frame cannot pass" gate 2 cannot_tell killed.weft
 check "and each output says what is missing" \
     says_everywhere "frames 601 and later are missing, as the file was cut short" killed.weft

@@ -20,6 +20,8 @@ typedef struct trace_export {
     int64_t begin;    // of the first frame
     int64_t end;      // of the latest
     uint64_t section; // the same
+    weft_coverage coverage;
+    uint64_t ended_frames, covered; // so far; and the first frame whose loss is yet to be told
     // Counters:
     weft_counter_list sums;
     weft_map counters;             // by site
@@ -195,6 +197,18 @@ static void write_held_plots(trace_writer *writer, const weft_block *block) {
     }
 }
 
+// An import numbers frames afresh, so a loss is told by the frame beside it, and no gate passes the
+// trace either. A loss before the first frame is told by the second too, as gates leave out frame
+// 0.
+static bool borders_on_loss(trace_export *trace, const weft_frame_info *frame) {
+    const bool is_last =
+        frame->number + 2 >= weft_recording_extent(trace->writer.job->recording).end_frame;
+    const weft_range beside = {.first_frame = trace->covered,
+                               .end_frame = is_last ? UINT64_MAX : frame->number + 1};
+    trace->covered = trace->ended_frames++ ? frame->number + 1 : 0;
+    return weft_coverage_lacks(&trace->coverage, beside);
+}
+
 static bool write_frame(void *context, weft_frames one) {
     trace_export *trace = context;
     trace_writer *writer = &trace->writer;
@@ -219,6 +233,9 @@ static bool write_frame(void *context, weft_frames one) {
         weft_json_count(&writer->json, "frame", frame->number);
         if (frame->excused) {
             weft_json_flag(&writer->json, "excused", true);
+        }
+        if (borders_on_loss(trace, frame)) {
+            weft_json_flag(&writer->json, "gap", true);
         }
         trace_close_event(writer);
     }
@@ -268,7 +285,10 @@ bool weft_export_trace(weft_export *job) {
     trace_slices_init(&trace.cpu, &trace.writer, &trace.arrows);
     trace_slices_init(&trace.gpu, &trace.writer, &trace.arrows);
     weft_map_init(&trace.counters, memory, sizeof(exported_counter), SIZE_MAX);
-    const bool written = write_trace(&trace);
+    bool written = weft_recording_coverage_of_sections(
+        job->recording, job->options.range, job->options.section, false, memory, &trace.coverage);
+    written = written && write_trace(&trace);
+    weft_coverage_release(&trace.coverage);
     trace_arrows_release(&trace.arrows);
     trace_slices_release(&trace.cpu);
     trace_slices_release(&trace.gpu);

@@ -70,7 +70,7 @@ typedef struct trace_stack_frame {
 typedef struct trace_frame_end {
     int64_t time;
     uint64_t thread; // a hash of the pid and tid that marked it
-    bool excused;
+    uint32_t flags;  // of its last block
 } trace_frame_end;
 
 typedef struct trace_section {

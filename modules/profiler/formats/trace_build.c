@@ -148,11 +148,11 @@ static bool seal_frame(trace_builder *build, int64_t end, uint32_t flags) {
     return seal_imported_block(build, end, flags | build->frame_thread << WEFT_BLOCK_TRACK_SHIFT);
 }
 
-static bool end_imported_frame(trace_builder *build, int64_t now, bool excused) {
+static bool end_imported_frame(trace_builder *build, int64_t now, uint32_t flags) {
     if (now == build->frame_begin) {
         return true;
     }
-    if (!seal_frame(build, now, WEFT_BLOCK_ENDS_FRAME | (excused ? WEFT_BLOCK_EXCUSED : 0))) {
+    if (!seal_frame(build, now, WEFT_BLOCK_ENDS_FRAME | flags)) {
         return false;
     }
     build->frame++;
@@ -170,7 +170,7 @@ static bool play_frame_end(trace_builder *build, const trace_action *action) {
     } else {
         build->frame_thread = build->trace->options.frame_mark ? build->busiest : 0;
     }
-    return end_imported_frame(build, action->time, end->excused);
+    return end_imported_frame(build, action->time, end->flags);
 }
 
 static bool begin_section(trace_builder *build, uint32_t site) {
@@ -189,7 +189,7 @@ static bool play_section(trace_builder *build, const trace_action *action) {
                            trace_site(trace, WEFT_SITE_SECTION, (weft_source){.name = ""}))) {
             return false;
         }
-        if (!end_imported_frame(build, action->time, true)) {
+        if (!end_imported_frame(build, action->time, WEFT_BLOCK_EXCUSED)) {
             return false;
         }
     }

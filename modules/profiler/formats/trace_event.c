@@ -130,16 +130,16 @@ static void add_flow(event *event, uint64_t id, unsigned role) {
                                    .flow_role = (uint8_t)role});
 }
 
-static void end_frame(event *event, bool excused) {
+static void end_frame(event *event, uint32_t flags) {
     const trace_frame_end end = {event->time,
-                                 mix_id(event->process, field_of(event->fields, "tid")), excused};
+                                 mix_id(event->process, field_of(event->fields, "tid")), flags};
     event->failed |= !weft_array_append(event->trace->memory, &event->trace->frame_ends, end);
 }
 
 static void check_frame_mark(event *event) {
     if (event->trace->options.frame_mark && event->name &&
         strcmp(event->name, event->trace->options.frame_mark) == 0) {
-        end_frame(event, false);
+        end_frame(event, 0);
     }
 }
 
@@ -192,7 +192,9 @@ static uint32_t style_of_severity(const char *severity) {
 static void read_instant(event *event) {
     if (strcmp(channel_of(event), TRACE_FRAME_CATEGORY) == 0) {
         if (!event->trace->options.frame_mark) {
-            end_frame(event, json_object_get_boolean(field_of(event->arguments, "excused")));
+            const bool excused = json_object_get_boolean(field_of(event->arguments, "excused"));
+            const bool gap = json_object_get_boolean(field_of(event->arguments, "gap"));
+            end_frame(event, (excused ? WEFT_BLOCK_EXCUSED : 0) | (gap ? WEFT_BLOCK_GAP : 0));
         }
     } else if (strcmp(channel_of(event), TRACE_SECTION_CATEGORY) == 0) {
         const trace_section section = {event->time,

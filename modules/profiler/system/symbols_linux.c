@@ -59,6 +59,7 @@ static void name_by_loader(uint64_t address, source_visitor *visit, void *contex
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 // clang-format off
@@ -93,6 +94,28 @@ WEFT_AT_LOAD static void load_libdw(void) {
     }
 }
 
+// libdw keeps these files open, and would leave them to every program that the host starts.
+static int close_on_exec(int descriptor) {
+    if (descriptor >= 0) {
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    }
+    return descriptor;
+}
+
+static _Atomic(__typeof__(dwfl_linux_proc_find_elf) *) libdw_find_elf;
+static _Atomic(__typeof__(dwfl_build_id_find_debuginfo) *) libdw_find_debuginfo;
+
+static int open_elf_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
+                         char **path, Elf **elf) {
+    return close_on_exec(atomic_load(&libdw_find_elf)(module, user, name, base, path, elf));
+}
+
+static int open_debug_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
+                           const char *path, const char *link, GElf_Word crc, char **found) {
+    return close_on_exec(
+        atomic_load(&libdw_find_debuginfo)(module, user, name, base, path, link, crc, found));
+}
+
 weft_symbols *weft_symbols_open(void) {
     find_demangler();
     weft_symbols *dw = calloc(1, sizeof *dw);
@@ -102,8 +125,10 @@ weft_symbols *weft_symbols_open(void) {
 #undef LOAD
     if (ready) {
         // The standard search for debug files may ask a server; this one stays on the disk.
-        dw->callbacks = (Dwfl_Callbacks){.find_elf = dw->dwfl_linux_proc_find_elf,
-                                         .find_debuginfo = dw->dwfl_build_id_find_debuginfo};
+        atomic_store(&libdw_find_debuginfo, dw->dwfl_build_id_find_debuginfo);
+        atomic_store(&libdw_find_elf, dw->dwfl_linux_proc_find_elf);
+        dw->callbacks =
+            (Dwfl_Callbacks){.find_elf = open_elf_file, .find_debuginfo = open_debug_file};
         dw->session = dw->dwfl_begin(&dw->callbacks);
     }
     if (!ready || !dw->session) {

@@ -156,13 +156,13 @@ static void fork_while_running(void) {
     REQUIRE(weft_capture_stream_start("stream.weft") == 0);
     REQUIRE(weft_hitch_save_start("hitches", 0) == 0);
     REQUIRE(weft_viewer_start(NULL) == 0);
-    weft_system_start(&(weft_system_config){.sample_hz = 100}); // where the system allows it
     overlay = weft_overlay_create();
     gpu = weft_gpu_create(&(weft_gpu_config){
         .write = write_timestamp, .poll = call_back_end, .destroy = call_back_end});
     luaL_openlibs(lua = luaL_newstate());
     REQUIRE(weft_lua_open(lua, &(weft_lua_config){.overlay = overlay, .user_dir = "child"}) == 0);
     REQUIRE(count_inheritable_descriptors() == inheritable);
+    weft_system_start(&(weft_system_config){.sample_hz = 100}); // where the system allows it
     pthread_t worker, forking;
     pthread_create(&worker, NULL, mark_until_stopped, "with pauses");
     for (int frame = 1; frame <= FRAMES; frame++) {
@@ -176,6 +176,11 @@ static void fork_while_running(void) {
             pthread_join(forking, NULL);
             REQUIRE(weft_capture_save_wait() == 0);
         }
+    }
+    // The thread that names samples may be reading a file of the system's just now.
+    for (int ms = 0; count_inheritable_descriptors() != inheritable; ms++) {
+        REQUIRE(ms < 1000 * CHILD_PATIENCE_S);
+        usleep(1000);
     }
     serve_again_beside_a_child();
     atomic_store(&stopping, true);

@@ -2,17 +2,14 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "explain/baseline.h"
 #include "explain/critical_path.h"
 #include "explain/workers.h"
 #include "query/call.h"
 
 #include <weft/explain.h>
 
-enum {
-    WEFT_MAX_CAUSES = 8,
-    WEFT_BASELINE_FRAMES = 240, // the median is of this many, the nearest that are fit for it
-    WEFT_BASELINE_REACH = 300,  // none of them is further than this from the frame
-};
+enum { WEFT_MAX_CAUSES = 8 };
 
 // What the explanation cannot vouch for.
 enum {
@@ -58,15 +55,6 @@ typedef struct weft_findings {
 bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft_snapshot *snapshot,
                         size_t frame);
 void weft_findings_release(weft_findings *findings, weft_memory *memory);
-
-// The frames whose zones are read to explain this one. The others may be in outline.
-weft_frames weft_frames_to_explain(const weft_snapshot *snapshot, size_t frame);
-
-// Whether `a` is the one to explain rather than `b`: it is slower. Frame 0, which takes in
-// start-up, and those that are excused or have not ended count only where there is no other.
-bool weft_frame_outranks(const weft_frame_info *a, const weft_frame_info *b);
-// The index of the frame that outranks the others. `frames` is not empty.
-size_t weft_frames_slowest(weft_frames frames);
 
 // Appends the explanation in lines for people.
 void weft_findings_print(const weft_findings *findings, weft_buffer *out);

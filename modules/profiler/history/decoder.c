@@ -193,7 +193,7 @@ static weft_decoded decode_words(weft_decoder *decoder, weft_stream *stream, con
         start_reading(reader, timebase);
     }
     if (lacks_track(decoder, reader->thread) && reader->at < end) {
-        reader->thread = weft_builder_track(builder, WEFT_TRACK_THREAD, 0);
+        reader->thread = weft_builder_track(builder, WEFT_TRACK_THREAD, stream->track);
         reader->thread->os_thread = stream->os_thread;
     }
     // An event published just after its block was sealed moves to the start of this one.

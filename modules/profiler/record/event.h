@@ -40,6 +40,9 @@ typedef enum weft_event_kind {
     WEFT_EVENT_GPU_SUBMIT,
     // a: a call stack. With a pool as its site, b is the address of the allocation that it led to.
     WEFT_EVENT_STACK, // otherwise b is one of the two below
+    // These two say how the system treated a thread. See record/usage.h for their fields.
+    WEFT_EVENT_CPU_USED,
+    WEFT_EVENT_SCHEDULED,
     WEFT_EVENT_KINDS
 } weft_event_kind;
 

@@ -22,6 +22,7 @@ typedef struct weft_stream {
     bool closed;                       // the thread has exited
     const _Atomic(uint64_t *) *cursor; // the writer's, in static storage
     uint64_t os_thread;
+    uint32_t track;             // the id that its thread has in the history
     struct weft_stream_reader { // the collector's own
         weft_chunk *chunk;
         const uint64_t *at;

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "record/fiber.h"
+#include "record/usage.h"
 #include "record/writer.h"
 #include "record/zone.h"
 
@@ -36,6 +37,11 @@ static weft_thread *take_thread_slot(void) {
     return thread;
 }
 
+weft_thread *weft_thread_slots(unsigned *count) {
+    *count = atomic_load(&threads_ever_used);
+    return thread_slots;
+}
+
 static void return_thread_slot(weft_thread *thread) {
     weft_mutex_lock(&thread_slots_lock);
     thread->next_free = atomic_load(&free_threads);
@@ -51,6 +57,7 @@ static void on_thread_exit(void *slot) {
     weft_fiber_switch(thread, (weft_fiber){0});
     if (thread->recorder) {
         weft_zones_unwind(thread, 0, WEFT_PROBLEM_THREAD_EXIT_IN_ZONE);
+        weft_usage_end(thread);
         weft_writer_close(thread);
     }
     thread->own.name[0] = 0;

@@ -6,6 +6,14 @@
 
 enum { WEFT_MAX_THREADS = 2048 };
 
+// What other threads may read of one, in order to ask the system about it. See record/usage.h.
+typedef struct weft_thread_usage {
+    _Atomic uint32_t track; // its id, or 0 while it has no stream; released after the rest
+    _Atomic uint64_t os_thread;
+    _Atomic uint64_t reading;        // its CPU time, and the time at which that was read
+    _Atomic(uint64_t *) read_cursor; // its cursor then
+} weft_thread_usage;
+
 typedef struct weft_thread {
     // Set for the length of each call. Stopping waits for it, and a mark made meanwhile by an
     // allocator hook, a sink or a signal handler is ignored.
@@ -30,6 +38,7 @@ typedef struct weft_thread {
     bool in_gap;
     bool clock_behind;
     uint32_t id_serial; // for jobs and flows
+    weft_thread_usage usage;
     struct weft_fiber_slot *fiber;
     struct weft_thread *next_free;
     weft_context own;
@@ -100,6 +109,9 @@ WEFT_ALWAYS_INLINE weft_zone weft_thread_innermost_zone(const weft_thread *threa
 
 // The latest reading of the clock that the thread has recorded. Any thread may ask.
 uint64_t weft_thread_latest_reading(const weft_thread *thread);
+
+// Every thread's state is among the first `*count` of these. Of another's, read only the atomics.
+weft_thread *weft_thread_slots(unsigned *count);
 
 weft_thread *weft_thread_claim(void);
 void weft_thread_join(weft_thread *thread);

@@ -3,6 +3,7 @@
 
 #include "base/privacy.h"
 #include "record/fiber.h"
+#include "record/usage.h"
 
 #include <string.h>
 
@@ -38,6 +39,7 @@ static void start_epoch(weft_thread *thread, uint64_t reading) {
 }
 
 void weft_writer_reset(weft_thread *thread) {
+    atomic_store(&thread->usage.track, 0);
     thread->stream = NULL;
     thread->chunk = NULL;
     thread->in_gap = thread->clock_behind = false;
@@ -102,6 +104,10 @@ static weft_chunk *next_chunk(weft_thread *thread) {
     }
     if (!thread->stream) {
         thread->stream = weft_stream_open(pool, &thread->cursor);
+        if (thread->stream) {
+            thread->stream->track = atomic_fetch_add(recorder->last_track_id, 1) + 1;
+            weft_usage_begin(thread);
+        }
         void (*began)(uint64_t) = atomic_load(&recorder->thread_began);
         if (thread->stream && began) {
             began(thread->stream->os_thread);

@@ -88,6 +88,7 @@ static void free_session(weft_session *session) {
 }
 
 void weft_session_release(weft_session *session) {
+    weft_usage_meter_release(&session->usage);
     weft_collector_release(&session->collector);
     weft_since_reset_release(&session->since_reset);
     weft_keeper_release(&session->keeper);
@@ -119,6 +120,7 @@ weft_session *weft_session_create(const weft_config *config) {
     session->mode = config->collector;
     recorder->relieve = session->mode == WEFT_COLLECT_MANUALLY ? NULL : relieve_backlog;
     recorder->relieve_context = session;
+    recorder->last_track_id = &session->history.last_track_id;
     if (!weft_collector_init(&session->collector, recorder, &session->history)) {
         weft_fail("cannot start: out of memory");
         weft_session_release(session);
@@ -147,6 +149,7 @@ void weft_frame(void) {
         return;
     }
     atomic_store_explicit(&session->frame_thread, weft_this_thread, memory_order_relaxed);
+    weft_usage_end_frame(&session->usage);
     weft_collector_mark_frame(&session->collector);
     const weft_sink *sink = &session->recorder.sink;
     if (sink->frame) {

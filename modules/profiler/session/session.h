@@ -3,6 +3,7 @@
 #pragma once
 
 #include "history/collector.h"
+#include "record/usage.h"
 #include "recording/recording.h"
 #include "session/host.h"
 #include "session/since_reset.h"
@@ -36,6 +37,7 @@ typedef struct weft_session {
     atomic_uint image_interval;
     _Atomic(const void *) frame_thread; // the weft_thread that last ended a frame; only compared
 
+    weft_usage_meter usage;
     weft_since_reset since_reset;
     weft_keeper keeper;
     weft_recording recording; // all of the above, as readers take it

@@ -8,6 +8,14 @@
 // the thread has gone, or the system does not say.
 bool weft_os_thread_cpu_ns(uint64_t os_thread, uint64_t *out);
 
+#ifdef __linux__
+// The kernel's name for that thread's CPU clock. Unlike pthread_getcpuclockid, it is safe to use on
+// a thread that has exited.
+static inline int32_t weft_os_thread_clock(uint64_t os_thread) {
+    return (int32_t)(~(uint32_t)os_thread << 3 | 6);
+}
+#endif
+
 // Totals since the thread began.
 typedef struct weft_os_schedule {
     uint64_t ready_ns; // waiting for a core, if `knows_ready`

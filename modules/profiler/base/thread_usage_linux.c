@@ -10,12 +10,9 @@
 
 enum { PROC_FILE_SYSTEM = 0x9fa0 };
 
-// This is the kernel's name for a thread's clock. Unlike pthread_getcpuclockid, it is safe to use
-// on a thread that has exited.
 bool weft_os_thread_cpu_ns(uint64_t os_thread, uint64_t *out) {
-    const clockid_t clock = (clockid_t)(~(uint32_t)os_thread << 3 | 6);
     struct timespec used;
-    if (!os_thread || clock_gettime(clock, &used) != 0) {
+    if (!os_thread || clock_gettime(weft_os_thread_clock(os_thread), &used) != 0) {
         return false;
     }
     *out = (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;

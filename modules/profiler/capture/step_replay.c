@@ -1,6 +1,8 @@
 // Plays one block's steps into the builder. Nothing reaches the builder that breaks its rules.
 #include "capture/block_replay.h"
 
+#include "history/sighting_queue.h"
+
 // What an event's site must be, unless it is 0.
 static const uint8_t site_kind_of_event[WEFT_EVENT_KINDS] = {
     [WEFT_EVENT_COUNT] = WEFT_SITE_COUNTER,      [WEFT_EVENT_PLOT] = WEFT_SITE_PLOT,
@@ -12,6 +14,7 @@ static const uint8_t site_kind_of_event[WEFT_EVENT_KINDS] = {
     [WEFT_EVENT_LOCK_RELEASED] = WEFT_SITE_LOCK, [WEFT_EVENT_JOB_SUBMIT] = WEFT_SITE_ZONE,
     [WEFT_EVENT_JOB_START] = WEFT_SITE_ZONE,     [WEFT_EVENT_JOB_FINISH] = WEFT_SITE_ZONE,
     [WEFT_EVENT_JOB_WAIT_END] = WEFT_SITE_ZONE,  [WEFT_EVENT_STACK] = WEFT_SITE_POOL,
+    [WEFT_EVENT_SIGHTING] = WEFT_SITE_CALL,
 };
 
 // More than any block lasts, if the time is missing or malformed.
@@ -49,6 +52,9 @@ static bool is_valid_event(weft_block_replay *replay, const weft_event *event, i
         event->a > WEFT_CAPTURE_MAX_NUMBER) {
         return false;
     }
+    if (event->kind == WEFT_EVENT_SIGHTING && !(uint32_t)event->b) {
+        return false; // it is of no thread
+    }
     return weft_event_has_text(event->kind) ? event->b <= WEFT_MAX_TEXT
                                             : event->other < weft_catalog_count(catalog);
 }
@@ -69,7 +75,8 @@ static bool replay_event(weft_block_replay *replay, weft_replayed_track *track, 
         weft_event_ends_lock_span(read.kind) ? track->time - track->lock_time : 0);
     read.other = argument & WEFT_FIELD_OTHER ? (uint32_t)weft_take_at_most(values, UINT32_MAX) : 0;
     track->lock_time = weft_event_is_of_lock(read.kind) ? track->time : track->lock_time;
-    if (!values->failed && read.kind >= WEFT_EVENT_KINDS) {
+    const bool is_unknown_doing = read.kind == WEFT_EVENT_SIGHTING && read.a >> 32 >= WEFT_DOINGS;
+    if (!values->failed && (read.kind >= WEFT_EVENT_KINDS || is_unknown_doing)) {
         return true; // from a later release
     }
     const int64_t now = replay->builder->begin + track->time;

@@ -22,6 +22,7 @@ void weft_collector_release(weft_collector *collector) {
         next = stream->next;
         weft_stream_release(&collector->decoder.recorder->pool, stream);
     }
+    weft_sighting_queue_release(&collector->sightings, collector->builder.memory);
     weft_builder_release(&collector->builder);
     weft_mutex_destroy(&collector->lock);
     weft_mutex_destroy(&collector->marks_lock);
@@ -44,6 +45,7 @@ WEFT_OUT_OF_LINE void weft_collector_mark_frame(weft_collector *collector) {
     collector->marks[collector->frames_marked % WEFT_MAX_WAITING_FRAMES] =
         (weft_frame_mark){take_time(collector), weft_this_thread->stream,
                           atomic_exchange(&collector->excusing, false)};
+    atomic_store_explicit(&collector->frame_began, collector->latest, memory_order_relaxed);
     collector->frames_marked++;
     weft_mutex_unlock(&collector->marks_lock);
 }
@@ -122,7 +124,7 @@ static bool decode_to_cut(weft_decoder *decoder, weft_stream **active) {
 }
 
 // Reads every event up to `target`. False if `one_block` made it stop short.
-static bool collect_until(weft_collector *collector, int64_t target, bool one_block) {
+static bool read_streams_until(weft_collector *collector, int64_t target, bool one_block) {
     weft_decoder *decoder = &collector->decoder;
     weft_stream *active = gather_streams(collector);
     for (;;) {
@@ -141,6 +143,19 @@ static bool collect_until(weft_collector *collector, int64_t target, bool one_bl
             }
         }
     }
+}
+
+// The same, stopping at each sighting, so that it falls in the zone and the fiber that were
+// running.
+static bool collect_until(weft_collector *collector, int64_t target, bool one_block) {
+    const weft_queued_sighting *next;
+    while ((next = weft_sighting_queue_next(&collector->sightings)) && next->time <= target) {
+        if (!read_streams_until(collector, next->time, one_block)) {
+            return false;
+        }
+        weft_sighting_queue_deliver(&collector->sightings, &collector->builder, collector->streams);
+    }
+    return read_streams_until(collector, target, one_block);
 }
 
 // Returns whether `*target` is a frame mark. If not, it is now, where `needs_now` asks for that.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "history/decoder.h"
+#include "history/sighting_queue.h"
 
 enum { WEFT_MAX_WAITING_FRAMES = 256 };
 
@@ -19,10 +20,12 @@ typedef struct weft_collector {
     weft_stream *streams;
     uint64_t frame;                                          // of the block being built
     void (*before_seal)(weft_builder *builder, int64_t end); // may add to the block
+    weft_sighting_queue sightings;
 
     weft_mutex marks_lock;
     weft_frame_mark marks[WEFT_MAX_WAITING_FRAMES]; // frame n's end, at n modulo the size
     _Atomic uint64_t frames_marked; // so also the number of the frame being recorded
+    _Atomic int64_t frame_began;    // that frame's beginning; stored before its number
     atomic_bool excusing;           // set it to excuse the frame being recorded
     uint64_t frames_taken;
     int64_t latest; // the latest time handed out, as a mark or as the end of a collection

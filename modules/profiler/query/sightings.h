@@ -1,19 +1,8 @@
 // What the watcher saw threads doing while frames were overdue. See <weft/watch.h>.
 #pragma once
 
+#include "history/sighting_queue.h" // for weft_doing
 #include "history/snapshot.h"
-
-typedef enum weft_doing {
-    WEFT_DOING_RUNNING,
-    WEFT_DOING_SPINNING, // running, in a loop that only waits: it pauses or yields
-    WEFT_DOING_READY,    // it had work to do and no core
-    // The rest are asleep:
-    WEFT_DOING_AWAITING, // for another thread, on a lock, a condition or the like
-    WEFT_DOING_POLLING,  // for a pipe, a socket or an event, which a thread may be behind
-    WEFT_DOING_SLEEPING, // for a set time
-    WEFT_DOING_BLOCKED,  // for anything else, such as a file or a page fault
-    WEFT_DOINGS
-} weft_doing;
 
 // One look at one thread. The strings last as long as the snapshot is pinned, and none is NULL.
 typedef struct weft_sighting {

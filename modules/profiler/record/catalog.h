@@ -35,6 +35,7 @@ typedef enum weft_site_kind {
     WEFT_SITE_CODE,    // a line of a function on a stack; `function` is its executable or library
     WEFT_SITE_PROCESS, // something else that ran on a core
     WEFT_SITE_SECTION,
+    WEFT_SITE_CALL, // that a thread was seen asleep in; `file` is what the call was on
     WEFT_SITE_KINDS
 } weft_site_kind;
 

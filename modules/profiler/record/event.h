@@ -43,6 +43,7 @@ typedef enum weft_event_kind {
     // These two say how the system treated a thread. See record/usage.h for their fields.
     WEFT_EVENT_CPU_USED,
     WEFT_EVENT_SCHEDULED,
+    WEFT_EVENT_SIGHTING, // site: the call that it was asleep in; see history/sighting_queue.h
     WEFT_EVENT_KINDS
 } weft_event_kind;
 

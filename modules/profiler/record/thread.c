@@ -98,6 +98,26 @@ void weft_thread_join(weft_thread *thread) {
     // Starting each thread at its own serial number keeps their tokens apart.
     thread->zone_serial = (uint32_t)((uintptr_t)thread * 0x9e3779b97f4a7c15u >> 32);
     atomic_store(&thread->session, recorder->session);
+    weft_thread_answer_summons(thread);
+}
+
+// A thread that is just then opening the short path answers when it next leaves it.
+void weft_threads_summon(void) {
+    for (unsigned i = 0; i < atomic_load(&threads_ever_used); i++) {
+        atomic_store(&thread_slots[i].summoned, true);
+        weft_thread_close_short_path(&thread_slots[i]);
+    }
+}
+
+void weft_thread_answer_summons(weft_thread *thread) {
+    atomic_store(&thread->summoned, false);
+    void (*summons)(unsigned) = atomic_load(&thread->recorder->summons);
+    if (summons) {
+        summons((unsigned)(thread - thread_slots));
+    }
+    if (thread->chunk) {
+        weft_writer_open_short_path(thread);
+    }
 }
 
 weft_thread *weft_thread_enter(void) {

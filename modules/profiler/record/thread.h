@@ -37,6 +37,7 @@ typedef struct weft_thread {
     weft_chunk *chunk; // NULL during a gap
     bool in_gap;
     bool clock_behind;
+    atomic_bool summoned;
     uint32_t id_serial; // for jobs and flows
     weft_thread_usage usage;
     struct weft_fiber_slot *fiber;
@@ -116,6 +117,10 @@ weft_thread *weft_thread_slots(unsigned *count);
 weft_thread *weft_thread_claim(void);
 void weft_thread_join(weft_thread *thread);
 
+// Has each thread run the recorder's `summons` in its next mark.
+void weft_threads_summon(void);
+void weft_thread_answer_summons(weft_thread *thread);
+
 // Begins a call, whether or not Weft is running. Unless it returns NULL, weft_thread_leave follows.
 WEFT_ALWAYS_INLINE weft_thread *weft_thread_enter_always(void) {
     weft_thread *thread = weft_this_thread;
@@ -132,6 +137,8 @@ WEFT_ALWAYS_INLINE weft_thread *weft_thread_enter_always(void) {
     } else if (WEFT_UNLIKELY(atomic_load_explicit(&thread->session, memory_order_relaxed) !=
                              recorder->session)) {
         weft_thread_join(thread);
+    } else if (WEFT_UNLIKELY(atomic_load_explicit(&thread->summoned, memory_order_relaxed))) {
+        weft_thread_answer_summons(thread);
     }
     return thread;
 }

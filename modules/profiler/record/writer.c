@@ -139,7 +139,7 @@ static void resume_stream(weft_thread *thread) {
 }
 
 // A callback may have stopped the recorder in the middle of this very call.
-static void open_short_path(weft_thread *thread) {
+void weft_writer_open_short_path(weft_thread *thread) {
     const weft_recorder *recorder = thread->recorder;
     const bool plain = !recorder->timebase.clock.read && !recorder->has_sink;
     if (plain && atomic_load(&weft_running_recorder) == recorder) {
@@ -163,7 +163,7 @@ bool weft_writer_refill(weft_thread *thread) {
     if (!continuous) {
         resume_stream(thread);
     }
-    open_short_path(thread);
+    weft_writer_open_short_path(thread);
     return true;
 }
 

@@ -14,6 +14,7 @@ void weft_writer_reset(weft_thread *thread);
 void weft_writer_close(weft_thread *thread);
 
 bool weft_writer_refill(weft_thread *thread);
+void weft_writer_open_short_path(weft_thread *thread);
 uint64_t weft_writer_odd_stamp(weft_thread *thread, uint64_t reading);
 
 WEFT_ALWAYS_INLINE uint64_t *weft_writer_cursor(const weft_thread *thread) {

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/privacy.h"
+#include "recording/overdue.h"
 
 #include <math.h>
 
@@ -107,6 +108,10 @@ static void judge_ended_frame(weft_keeper *keeper) {
     keeper->recent[slot].duration_ns = hitch.duration_ns;
     keeper->recent[slot].median_ns = hitch.median_ns;
     keeper->frames_ended = hitch.frame + 1;
+    const int64_t overdue_ns = weft_overdue_after(&keeper->watch, &keeper->limits);
+    if (overdue_ns) {
+        atomic_store_explicit(&keeper->overdue_ns, overdue_ns, memory_order_relaxed);
+    }
 }
 
 static void watch_cpu_block(weft_keeper *keeper, const weft_block *block) {

@@ -31,6 +31,7 @@ typedef struct weft_keeper {
     weft_history *history;
     weft_memory *memory;
     _Atomic uint64_t hitch_changes, budget_changes; // for a reader to tell when to look again
+    _Atomic int64_t overdue_ns;                     // see overdue.h; 0 until it is first known
     // Weft's own time in the latest frames, by number modulo their count. See keeper.c for the
     // bits.
     _Atomic uint64_t own_times[WEFT_OWN_TIME_FRAMES];

@@ -2,11 +2,16 @@
 #include "system/code.h"
 
 #include "base/compiler.h"
+#include "base/sort.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <link.h>
+#include <linux/futex.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 #include <unwind.h>
 
 typedef struct unwinding {
@@ -152,6 +157,75 @@ void weft_code_find_export(uint64_t address, weft_code_export *out) {
     dl_iterate_phdr(search_module_exports, &(export_search){address, out});
 }
 
+// .eh_frame_hdr as every linker writes it. Addresses are offsets from its start.
+typedef struct unwind_index {
+    uint8_t version, frames_encoding, count_encoding, entry_encoding;
+    int32_t frames;
+    uint32_t count;
+    struct {
+        int32_t function, description;
+    } entries[];
+} unwind_index;
+
+static uint64_t function_in_index(const unwind_index *index, uint64_t address) {
+    enum { SIGNED_FROM_HERE = 0x1b, UNSIGNED = 0x03, SIGNED_FROM_INDEX = 0x3b };
+    if (index->version != 1 || index->frames_encoding != SIGNED_FROM_HERE ||
+        index->count_encoding != UNSIGNED || index->entry_encoding != SIGNED_FROM_INDEX) {
+        return 0;
+    }
+    const int64_t wanted = (int64_t)(address - (uintptr_t)index);
+    size_t after;
+    WEFT_SEARCH(after, index->count, index->entries[after].function > wanted);
+    if (!after) {
+        return 0;
+    }
+    // A description has its own length and its parent, then the function's place and length.
+    const int32_t function = index->entries[after - 1].function;
+    uint32_t fields[4];
+    memcpy(fields, (const char *)index + index->entries[after - 1].description, sizeof fields);
+    return wanted - function < fields[3] ? (uintptr_t)index + (uint64_t)(int64_t)function : 0;
+}
+
+static int search_module_functions(struct dl_phdr_info *module, size_t size, void *context) {
+    (void)size;
+    weft_code_function *found = context; // with the address as its offset, until it is found
+    const uint64_t offset = found->offset - module->dlpi_addr;
+    const unwind_index *index = NULL;
+    bool holds = false;
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        holds |= segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_memsz;
+        if (segment->p_type == PT_GNU_EH_FRAME && segment->p_memsz >= sizeof *index) {
+            index = (const unwind_index *)(module->dlpi_addr + segment->p_vaddr);
+        }
+    }
+    if (holds && index) {
+        found->begin = function_in_index(index, found->offset);
+        found->offset = found->begin - module->dlpi_addr;
+    }
+    return holds;
+}
+
+weft_code_function weft_code_function_at(uint64_t address) {
+    weft_code_function found = {.offset = address};
+    dl_iterate_phdr(search_module_functions, &found);
+    return found;
+}
+
 void weft_code_name_thread(const char *name) {
     prctl(PR_SET_NAME, name);
+}
+
+void weft_bell_ring(weft_bell *bell) {
+    if (!atomic_exchange(&bell->rung, 1)) {
+        syscall(SYS_futex, &bell->rung, (long)FUTEX_WAKE_PRIVATE, 1L);
+    }
+}
+
+void weft_bell_wait(weft_bell *bell, int64_t longest_ns) {
+    const struct timespec longest = {longest_ns / 1000000000, longest_ns % 1000000000};
+    if (longest_ns > 0) {
+        syscall(SYS_futex, &bell->rung, (long)FUTEX_WAIT_PRIVATE, 0L, &longest);
+    }
+    atomic_exchange(&bell->rung, 0);
 }

@@ -6,7 +6,8 @@
 #include "record/thread.h"
 #include "system/code.h"
 
-enum { NAMER_POLL_US = 10000, NAMER_IDLE_POLL_US = 40000, MAX_INLINED = 16 };
+// After work, the thread lets more gather. With none, it sleeps until a promise is made.
+enum { NAMER_REST_US = 10000, MAX_INLINED = 16 };
 
 // Each of the three tables may take this share of the budget.
 enum { NAMER_BUDGET_DIVISOR = 16 };
@@ -23,6 +24,7 @@ struct weft_namer {
     weft_attachment attachment; // first, so that a pointer to it is a pointer to the namer
     weft_session *session;
     weft_os_thread thread;
+    weft_bell bell;
     atomic_bool stopping;
     uint32_t kernel_site, unknown_site;
     weft_symbols *symbols; // the thread's own
@@ -42,10 +44,6 @@ static _Atomic(weft_namer *) running_namer;
 
 static size_t raw_stack_size(uint32_t depth) {
     return offsetof(weft_raw_stack, addresses) + depth * sizeof(uint64_t);
-}
-
-static bool is_same_code(weft_code_version a, weft_code_version b) {
-    return a.loads == b.loads && a.unloads == b.unloads;
 }
 
 static void note_stack_lost(weft_namer *namer) {
@@ -161,12 +159,15 @@ uint32_t weft_namer_stack(weft_namer *namer, const weft_raw_stack *given) {
     memcpy(&raw, given, raw_stack_size(given->depth));
     const weft_code_version version = weft_code_current_version();
     weft_mutex_lock(&namer->lock);
-    const bool current = is_same_code(version, namer->version);
+    const bool current = weft_code_version_is(version, namer->version);
     raw.depth = current ? trusted_depth(namer, &raw) : raw.depth;
     const uint32_t stack = current && look_up_stack(namer, &raw, &found)
                                ? 2 * frame_of_stack(namer, &found, raw.in_kernel)
                                : promise_stack(namer, &raw);
     weft_mutex_unlock(&namer->lock);
+    if (stack % 2 || !current) {
+        weft_bell_ring(&namer->bell);
+    }
     return stack;
 }
 
@@ -180,7 +181,7 @@ static int compare_code_ranges(const void *a, const void *b, void *context) {
 // Out of memory, the old ranges stay, and the next call tries again.
 static void follow_libraries(weft_namer *namer) {
     const weft_code_version version = weft_code_current_version();
-    if (is_same_code(version, namer->version)) {
+    if (weft_code_version_is(version, namer->version)) {
         return;
     }
     weft_memory *memory = &namer->session->memory;
@@ -193,7 +194,7 @@ static void follow_libraries(weft_namer *namer) {
     ranges.count = WEFT_MIN(count, room);
     weft_sort(ranges.items, ranges.items + room, ranges.count, sizeof *ranges.items,
               compare_code_ranges, NULL);
-    weft_symbols_refresh(namer->symbols, version.unloads != namer->version.unloads);
+    weft_symbols_refresh(namer->symbols);
     weft_mutex_lock(&namer->lock);
     weft_array_release(memory, &namer->ranges);
     namer->ranges = ranges;
@@ -285,7 +286,7 @@ static void run_namer(void *argument) {
     weft_namer *namer = argument;
     weft_thread_mute();
     weft_code_name_thread("weft-symbols");
-    weft_symbols_refresh(namer->symbols, false);
+    weft_symbols_refresh(namer->symbols);
     for (bool last = false; !last;) {
         last = atomic_load(&namer->stopping);
         follow_libraries(namer);
@@ -293,8 +294,11 @@ static void run_namer(void *argument) {
         while (keep_next_promise(namer)) {
             worked = true;
         }
+        if (!last && worked) {
+            weft_os_sleep_us(NAMER_REST_US);
+        }
         if (!last) {
-            weft_os_sleep_us(worked ? NAMER_POLL_US : NAMER_IDLE_POLL_US);
+            weft_bell_wait(&namer->bell, INT64_MAX);
         }
     }
 }
@@ -318,6 +322,7 @@ static void close_namer(weft_attachment *attachment) {
     weft_namer *namer = (weft_namer *)attachment;
     atomic_store(&running_namer, NULL);
     atomic_store(&namer->stopping, true);
+    weft_bell_ring(&namer->bell);
     weft_os_thread_join(&namer->thread);
     free_namer(namer);
 }

@@ -1,10 +1,11 @@
-// Names for addresses. libdw gives functions, lines and inlining; it is opened at run time, so no
-// program links against it. Without it, the loader knows the exported functions.
+// Names for addresses. libdw gives functions, lines and inlining. Without it, the loader knows the
+// exported functions.
 #include "base/compiler.h"
 #include "record/catalog.h"
-#include "system/code.h"
+#include "system/libdw.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -34,15 +35,25 @@ static void visit_demangled(weft_source source, source_visitor *visit, void *con
     free(spelt);
 }
 
-// Code with no name goes under its library's.
-static void visit_symbol(const char *symbol, weft_source source, source_visitor *visit,
-                         void *context) {
+// Code with no name goes under its library's, with its function's address in that file if known.
+static void name_bare_code(uint64_t address, const char *library, char *out, size_t size) {
+    const weft_code_function function = weft_code_function_at(address);
+    if (library && *library == '[') {
+        snprintf(out, size, "%s", library);
+    } else if (library && function.begin) {
+        snprintf(out, size, "[%s+0x%" PRIx64 "]", library, function.offset);
+    } else {
+        snprintf(out, size, "[%s]", library ? library : "unknown");
+    }
+}
+
+static void visit_symbol(const char *symbol, uint64_t address, weft_source source,
+                         source_visitor *visit, void *context) {
     char name[WEFT_MAX_TEXT + 1];
     if (symbol) { // without a version, or the suffix of a compiler's clone, as in "step.part.0"
         snprintf(name, sizeof name, "%.*s", (int)strcspn(symbol + 1, ".@") + 1, symbol);
     } else {
-        snprintf(name, sizeof name, source.function && *source.function == '[' ? "%s" : "[%s]",
-                 source.function ? source.function : "unknown");
+        name_bare_code(address, source.function, name, sizeof name);
     }
     source.name = name;
     visit_demangled(source, visit, context);
@@ -52,111 +63,17 @@ static void name_by_loader(uint64_t address, source_visitor *visit, void *contex
     weft_code_export found;
     weft_code_find_export(address, &found);
     const weft_source source = {.function = *found.library ? file_name_of(found.library) : NULL};
-    visit_symbol(*found.symbol ? found.symbol : NULL, source, visit, context);
-}
-
-#ifdef WEFT_WITH_LIBDW
-
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
-#include <fcntl.h>
-#include <unistd.h>
-
-// clang-format off
-#define LIBDW_FUNCTIONS(X)                                                                       \
-    X(dwfl_begin) X(dwfl_end) X(dwfl_report_begin) X(dwfl_report_end) X(dwfl_linux_proc_report)  \
-    X(dwfl_linux_proc_find_elf) X(dwfl_build_id_find_debuginfo) X(dwfl_addrmodule)               \
-    X(dwfl_module_info) X(dwfl_module_addrinfo) X(dwfl_module_addrdie) X(dwfl_module_nextcu)     \
-    X(dwfl_module_eh_cfi) X(dwarf_cfi_addrframe) X(dwarf_frame_cfa) X(dwarf_frame_register)      \
-    X(dwarf_haspc) X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag) X(dwarf_attr_integrate)        \
-    X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die) X(dwarf_lineno) X(dwarf_linesrc)  \
-    X(dwarf_getsrcfiles) X(dwarf_filesrc)
-// clang-format on
-
-enum { MAX_SCOPES = 32, MAX_SCOPE_NESTING = 64 };
-
-struct weft_symbols {
-    Dwfl_Callbacks callbacks;
-    Dwfl *session;
-#define DECLARE(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
-    LIBDW_FUNCTIONS(DECLARE)
-#undef DECLARE
-};
-
-static void *libdw_handle;
-
-// The first call stack may be asked for inside malloc, or in a destructor during dlclose. There,
-// glibc would bind libdw to libraries that it has already chosen to unload. It stays loaded.
-WEFT_AT_LOAD static void load_libdw(void) {
-    libdw_handle = dlopen("libdw.so.1", RTLD_NOW);
-    if (!libdw_handle) {
-        dlerror(); // so that the program does not take the failure for its own
-    }
-}
-
-// libdw keeps these files open, and would leave them to every program that the host starts.
-static int close_on_exec(int descriptor) {
-    if (descriptor >= 0) {
-        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-    }
-    return descriptor;
-}
-
-static _Atomic(__typeof__(dwfl_linux_proc_find_elf) *) libdw_find_elf;
-static _Atomic(__typeof__(dwfl_build_id_find_debuginfo) *) libdw_find_debuginfo;
-
-static int open_elf_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
-                         char **path, Elf **elf) {
-    return close_on_exec(atomic_load(&libdw_find_elf)(module, user, name, base, path, elf));
-}
-
-static int open_debug_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
-                           const char *path, const char *link, GElf_Word crc, char **found) {
-    return close_on_exec(
-        atomic_load(&libdw_find_debuginfo)(module, user, name, base, path, link, crc, found));
+    visit_symbol(*found.symbol ? found.symbol : NULL, address, source, visit, context);
 }
 
 weft_symbols *weft_symbols_open(void) {
     find_demangler();
-    weft_symbols *dw = calloc(1, sizeof *dw);
-    bool ready = dw && libdw_handle;
-#define LOAD(name) ready = ready && (*(void **)&dw->name = dlsym(libdw_handle, #name));
-    LIBDW_FUNCTIONS(LOAD)
-#undef LOAD
-    if (ready) {
-        // The standard search for debug files may ask a server; this one stays on the disk.
-        atomic_store(&libdw_find_debuginfo, dw->dwfl_build_id_find_debuginfo);
-        atomic_store(&libdw_find_elf, dw->dwfl_linux_proc_find_elf);
-        dw->callbacks =
-            (Dwfl_Callbacks){.find_elf = open_elf_file, .find_debuginfo = open_debug_file};
-        dw->session = dw->dwfl_begin(&dw->callbacks);
-    }
-    if (!ready || !dw->session) {
-        weft_symbols_close(dw);
-        return NULL;
-    }
-    return dw;
+    return weft_libdw_open();
 }
 
-void weft_symbols_refresh(weft_symbols *dw, bool unloaded) {
-    if (!dw) {
-        return;
-    }
-    if (unloaded) { // a rebuilt library may be back under the same name, at the same address
-        dw->dwfl_report_begin(dw->session);
-        dw->dwfl_report_end(dw->session, NULL, NULL);
-    }
-    dw->dwfl_report_begin(dw->session);
-    dw->dwfl_linux_proc_report(dw->session, getpid());
-    dw->dwfl_report_end(dw->session, NULL, NULL);
-}
+#ifdef WEFT_WITH_LIBDW
 
-void weft_symbols_close(weft_symbols *dw) {
-    if (dw && dw->session) {
-        dw->dwfl_end(dw->session);
-    }
-    free(dw);
-}
+enum { MAX_SCOPES = 32, MAX_SCOPE_NESTING = 64 };
 
 // clang writes no index of addresses unless asked to, so then every unit is tried.
 static Dwarf_Die *unit_at(weft_symbols *dw, Dwfl_Module *module, uint64_t address,
@@ -239,7 +156,7 @@ static const char *symbol_at(weft_symbols *dw, Dwfl_Module *module, uint64_t add
 }
 
 void weft_symbols_name(weft_symbols *dw, uint64_t address, source_visitor *visit, void *context) {
-    Dwfl_Module *module = dw ? dw->dwfl_addrmodule(dw->session, address) : NULL;
+    Dwfl_Module *module = weft_symbols_module_at(dw, address);
     if (!module) {
         name_by_loader(address, visit, context);
         return;
@@ -263,7 +180,7 @@ void weft_symbols_name(weft_symbols *dw, uint64_t address, source_visitor *visit
         const char *symbol = i ? NULL : symbol_at(dw, module, address);
         const bool mangled = symbol && strncmp(symbol, "_Z", 2) == 0;
         const char *name = scopes.count && !mangled ? name_of_scope(dw, &scopes.items[i]) : NULL;
-        visit_symbol(name && *name ? name : symbol, source, visit, context);
+        visit_symbol(name && *name ? name : symbol, address, source, visit, context);
     }
 }
 
@@ -294,11 +211,8 @@ static int return_word_of(weft_symbols *dw, Dwarf_Frame *frame) {
 #endif
 
 int weft_symbols_return_word(weft_symbols *dw, uint64_t address) {
-    Dwfl_Module *module = dw ? dw->dwfl_addrmodule(dw->session, address) : NULL;
-    Dwarf_Addr bias;
-    Dwarf_CFI *table = module ? dw->dwfl_module_eh_cfi(module, &bias) : NULL;
-    Dwarf_Frame *frame;
-    if (!table || dw->dwarf_cfi_addrframe(table, address - bias, &frame) != 0) {
+    Dwarf_Frame *frame = weft_symbols_frame_rules(dw, address);
+    if (!frame) {
         return -1;
     }
     const int word = return_word_of(dw, frame);
@@ -307,19 +221,6 @@ int weft_symbols_return_word(weft_symbols *dw, uint64_t address) {
 }
 
 #else
-
-weft_symbols *weft_symbols_open(void) {
-    find_demangler();
-    return NULL;
-}
-
-void weft_symbols_refresh(weft_symbols *symbols, bool unloaded) {
-    (void)symbols, (void)unloaded;
-}
-
-void weft_symbols_close(weft_symbols *symbols) {
-    (void)symbols;
-}
 
 void weft_symbols_name(weft_symbols *symbols, uint64_t address, source_visitor *visit,
                        void *context) {

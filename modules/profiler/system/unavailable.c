@@ -1,6 +1,7 @@
-// tracer.h and code.h for systems that have no files of their own.
+// tracer.h, code.h and probe.h for systems that have no files of their own.
 #include "base/error.h"
-#include "system/code.h"
+#include "base/os.h"
+#include "system/probe.h"
 
 #ifndef __linux__
 
@@ -33,8 +34,8 @@ weft_symbols *weft_symbols_open(void) {
     return NULL;
 }
 
-void weft_symbols_refresh(weft_symbols *symbols, bool unloaded) {
-    (void)symbols, (void)unloaded;
+void weft_symbols_refresh(weft_symbols *symbols) {
+    (void)symbols;
 }
 
 void weft_symbols_close(weft_symbols *symbols) {
@@ -50,6 +51,74 @@ void weft_symbols_name(weft_symbols *symbols, uint64_t address,
 int weft_symbols_return_word(weft_symbols *symbols, uint64_t address) {
     (void)symbols, (void)address;
     return -1;
+}
+
+void weft_bell_ring(weft_bell *bell) {
+    atomic_store(&bell->rung, 1);
+}
+
+void weft_bell_wait(weft_bell *bell, int64_t longest_ns) {
+    for (; longest_ns > 0 && !atomic_exchange(&bell->rung, 0); longest_ns -= 1000000) {
+        weft_os_sleep_us(1000);
+    }
+}
+
+// With this refusal, nothing below it is ever asked for more than to close.
+bool weft_probe_is_available(void) {
+    return weft_fail("the watcher is unavailable on this system: Weft has it only on Linux");
+}
+
+void weft_probe_wake_promptly(void) {
+}
+
+void weft_stack_copy_unwind(const weft_stack_copy *copy, weft_symbols *symbols,
+                            weft_raw_stack *out) {
+    (void)copy, (void)symbols;
+    out->depth = 0;
+}
+
+weft_probe_result weft_probe_thread(uint64_t thread, weft_sleep *out) {
+    (void)thread, (void)out;
+    return WEFT_PROBE_UNKNOWN;
+}
+
+void weft_probe_copy_stack(const weft_sleep *asleep, weft_stack_copy *out) {
+    (void)asleep, (void)out;
+}
+
+bool weft_probe_waking(uint64_t thread, weft_waking *out) {
+    (void)thread, (void)out;
+    return false;
+}
+
+bool weft_interrupts_open(weft_bell *bell) {
+    (void)bell;
+    return weft_probe_is_available();
+}
+
+bool weft_interrupts_still_work(void) {
+    return weft_probe_is_available();
+}
+
+void weft_interrupts_close(void) {
+}
+
+void weft_interrupts_prepare(unsigned slot) {
+    (void)slot;
+}
+
+int weft_interrupt_request(unsigned slot, uint64_t thread) {
+    (void)slot, (void)thread;
+    return -1;
+}
+
+const weft_interrupt_answer *weft_interrupt_answer_to(int interrupt) {
+    (void)interrupt;
+    return NULL;
+}
+
+void weft_interrupt_withdraw(int interrupt) {
+    (void)interrupt;
 }
 
 #endif

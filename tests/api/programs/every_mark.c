@@ -10,6 +10,7 @@
 #include <weft/system.h>
 #include <weft/viewer.h>
 #include <weft/vulkan.h>
+#include <weft/watch.h>
 
 #include <stdio.h>
 #include <string.h>
@@ -181,6 +182,10 @@ static void operating_system(void) {
     weft_system_status_get(&status);
     weft_cpu_time_get("c/a", 0, &time);
     weft_system_stop();
+    weft_watch_status watching;
+    weft_watch_start(NULL);
+    weft_watch_status_get(&watching);
+    weft_watch_stop();
 }
 
 static void run_line(void *context, const char *line) {

@@ -205,8 +205,13 @@ static void without_libdw_exported_functions_have_names_and_others_their_program
     }
     weft_symbols_name(NULL, (uintptr_t)dlsym(library, "zlibVersion"), note_name, name);
     assert_string_equal(name, "zlibVersion");
-    weft_symbols_name(NULL, (uintptr_t)planted_warn, note_name, name);
-    assert_string_equal(name, "[test_stacks_linux]");
+    Dl_info program;
+    char expected[64];
+    assert_true(dladdr(blocks, &program));
+    snprintf(expected, sizeof expected, "[test_stacks_linux+0x%zx]",
+             (size_t)((uintptr_t)planted_warn - (uintptr_t)program.dli_fbase));
+    weft_symbols_name(NULL, (uintptr_t)planted_warn + 5, note_name, name);
+    assert_string_equal(name, expected);
     weft_symbols_name(NULL, 16, note_name, name);
     assert_string_equal(name, "[unknown]");
     dlclose(library);

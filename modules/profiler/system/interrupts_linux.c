@@ -1,0 +1,354 @@
+// Has a running thread copy its own stack, in a signal handler.
+//
+// A signal that reaches a thread inside a sleep, a poll or a timed wait cuts it short, and a thread
+// that was seen running may be in one by the time that a signal is sent. So the watcher sends none.
+// It sets a timer on the thread's CPU clock. The kernel notices at a tick that this has expired,
+// and has the thread raise the signal itself as it next returns to user mode, when its call is
+// over.
+#include "system/probe_private.h"
+
+#include "base/error.h"
+#include "base/thread_usage.h"
+#include "record/thread.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+typedef enum interrupt_state {
+    INTERRUPT_FREE,
+    INTERRUPT_REQUESTED,
+    INTERRUPT_ANSWERING,
+    INTERRUPT_ANSWERED,
+} interrupt_state;
+
+typedef struct interrupt_place {
+    _Atomic uint64_t state; // the thread, shifted left by 2, and an interrupt_state
+    bool in_use;            // requested, and not yet withdrawn
+    unsigned slot;
+    int timer;
+    weft_interrupt_answer answer;
+} interrupt_place;
+
+// It is all static, so that a late handler never writes to memory that has been freed.
+static struct {
+    interrupt_place places[WEFT_INTERRUPTS];
+    _Atomic(weft_bell *) bell;
+    _Atomic uint32_t ready[WEFT_MAX_THREADS]; // by slot, the thread that has an alternate stack
+    uint32_t asked[WEFT_MAX_THREADS];         // and the thread that was last sent a request
+    _Atomic size_t least_stack;
+    bool handling;
+} interrupts;
+
+static uint64_t interrupt_word(uint64_t thread, interrupt_state state) {
+    return thread << 2 | state;
+}
+
+// ---- The handler -----------------------------------------------------------------------------
+
+#if defined(__x86_64__)
+enum { FIRST_SAFE_KERNEL = 510 };
+
+static void copy_interrupted_registers(const ucontext_t *context, weft_stack_copy *out) {
+    static const uint8_t order[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                    REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                    REG_R12, REG_R13, REG_R14, REG_R15};
+    for (size_t i = 0; i < WEFT_COUNT_OF(order); i++) {
+        out->registers[i] = (uint64_t)context->uc_mcontext.gregs[order[i]];
+    }
+    out->known = 0xffff;
+    out->instruction = (uint64_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+// At a pause, just after one, or just back from sched_yield.
+static bool is_at_spin(const weft_stack_copy *copy) {
+    const uint64_t yield_call = 0x050f00000000b800 | SYS_sched_yield << 16, pause_code = 0x90f3;
+    uint64_t code[2] = {0};
+    weft_memory_peek(copy->instruction - 8, code, 10);
+    return code[0] >> 48 == pause_code || code[1] == pause_code || code[0] >> 8 == yield_call >> 8;
+}
+#elif defined(__aarch64__)
+enum { FIRST_SAFE_KERNEL = 516 };
+
+static void copy_interrupted_registers(const ucontext_t *context, weft_stack_copy *out) {
+    for (size_t i = 0; i < WEFT_STACK_REGISTER; i++) {
+        out->registers[i] = context->uc_mcontext.regs[i];
+    }
+    out->registers[WEFT_STACK_REGISTER] = context->uc_mcontext.sp;
+    out->known = UINT32_MAX;
+    out->instruction = context->uc_mcontext.pc;
+}
+
+static bool is_at_spin(const weft_stack_copy *copy) {
+    const uint32_t yield = 0xd503203f, wait_for_event = 0xd503205f, call = 0xd4000001;
+    uint32_t code[2] = {0};
+    weft_memory_peek(copy->instruction - 4, code, sizeof code);
+    return code[0] == yield || code[1] == yield || code[0] == wait_for_event ||
+           (code[0] == call && copy->registers[8] == SYS_sched_yield);
+}
+#else
+enum { FIRST_SAFE_KERNEL = INT32_MAX };
+
+static void copy_interrupted_registers(const ucontext_t *context, weft_stack_copy *out) {
+    (void)context, (void)out;
+}
+
+static bool is_at_spin(const weft_stack_copy *copy) {
+    return !copy;
+}
+#endif
+
+static bool is_roomy_stack(const stack_t *stack) {
+    return !(stack->ss_flags & SS_DISABLE) &&
+           stack->ss_size >= atomic_load(&interrupts.least_stack);
+}
+
+static void answer_interrupt(interrupt_place *place, const ucontext_t *context) {
+    const uint64_t thread = weft_os_thread_id();
+    uint64_t requested = interrupt_word(thread, INTERRUPT_REQUESTED);
+    if (!atomic_compare_exchange_strong(&place->state, &requested,
+                                        interrupt_word(thread, INTERRUPT_ANSWERING))) {
+        return;
+    }
+    if (!is_roomy_stack(&context->uc_stack)) { // the program has changed it
+        atomic_store(&interrupts.ready[place->slot], 0);
+    }
+    weft_interrupt_answer *answer = &place->answer;
+    answer->ticks = weft_cpu_ticks();
+    copy_interrupted_registers(context, &answer->stack);
+    weft_stack_copy_fill(&answer->stack);
+    answer->spinning = is_at_spin(&answer->stack);
+    atomic_store(&place->state, interrupt_word(thread, INTERRUPT_ANSWERED));
+    weft_bell_ring(atomic_load(&interrupts.bell));
+}
+
+// Any other SIGURG is ignored, as it was before.
+static void handle_interrupt(int number, siginfo_t *about, void *context) {
+    (void)number;
+    const uintptr_t offset = (uintptr_t)about->si_value.sival_ptr - (uintptr_t)interrupts.places;
+    if (about->si_code == SI_TIMER && offset < sizeof interrupts.places) {
+        const int host_errno = errno;
+        answer_interrupt(&interrupts.places[offset / sizeof *interrupts.places], context);
+        errno = host_errno;
+    }
+}
+
+// ---- Alternate stacks ------------------------------------------------------------------------
+// The thread may be on a fiber, whose stack has no room for the kernel's kilobytes of registers.
+
+// The program's handlers that ask for an alternate stack will run here too. Pages that are never
+// used cost nothing.
+enum { SIGNAL_STACK_BYTES = 1 << 20, SIGNAL_STACK_GUARD = 64 << 10 };
+
+static pthread_key_t signal_stack_key;
+static atomic_bool signal_stack_key_exists;
+
+static void free_signal_stack(void *mapping) {
+    stack_t current;
+    sigaltstack(NULL, &current);
+    const bool is_set = current.ss_sp == (char *)mapping + SIGNAL_STACK_GUARD;
+    if (!is_set || sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0) {
+        munmap(mapping, SIGNAL_STACK_GUARD + SIGNAL_STACK_BYTES);
+    }
+}
+
+// Threads that outlive the library keep their stacks, since only they could give them up.
+WEFT_LAST_AT_UNLOAD static void delete_signal_stack_key(void) {
+    if (atomic_exchange(&signal_stack_key_exists, false)) {
+        pthread_key_delete(signal_stack_key);
+    }
+}
+
+static char *map_signal_stack(void) {
+    char *mapping = mmap(NULL, SIGNAL_STACK_GUARD + SIGNAL_STACK_BYTES, PROT_NONE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED) {
+        return NULL;
+    }
+    if (mprotect(mapping + SIGNAL_STACK_GUARD, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE) != 0 ||
+        pthread_setspecific(signal_stack_key, mapping) != 0) {
+        munmap(mapping, SIGNAL_STACK_GUARD + SIGNAL_STACK_BYTES);
+        return NULL;
+    }
+    return mapping;
+}
+
+// One that the program has set is left as it is.
+static bool have_signal_stack(void) {
+    stack_t stack;
+    if (!atomic_load(&signal_stack_key_exists) || sigaltstack(NULL, &stack) != 0) {
+        return false;
+    }
+    if (!(stack.ss_flags & SS_DISABLE)) {
+        return is_roomy_stack(&stack);
+    }
+    char *mapping = pthread_getspecific(signal_stack_key);
+    mapping = mapping ? mapping : map_signal_stack();
+    if (!mapping) {
+        return false;
+    }
+    stack = (stack_t){.ss_sp = mapping + SIGNAL_STACK_GUARD, .ss_size = SIGNAL_STACK_BYTES};
+    return sigaltstack(&stack, NULL) == 0;
+}
+
+void weft_interrupts_prepare(unsigned slot) {
+    const int host_errno = errno;
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    const bool is_ready = !sigismember(&blocked, WEFT_INTERRUPT_SIGNAL) && have_signal_stack();
+    atomic_store(&interrupts.ready[slot], is_ready ? (uint32_t)weft_os_thread_id() : 0);
+    errno = host_errno;
+}
+
+// ---- Requests --------------------------------------------------------------------------------
+
+// The kernel's struct, which libc's headers spell in several ways.
+typedef struct thread_signal_event {
+    void *value;
+    int number, how, thread, padding[11];
+} thread_signal_event;
+
+static bool start_cpu_timer(interrupt_place *place, uint64_t thread) {
+    const thread_signal_event event = {
+        place, WEFT_INTERRUPT_SIGNAL, SIGEV_THREAD_ID, (int)thread, {0}};
+    if (syscall(SYS_timer_create, (long)weft_os_thread_clock(thread), &event, &place->timer) != 0) {
+        return false;
+    }
+    // A relative time has never passed already. One that had would send the signal from here.
+    const struct itimerspec soon = {.it_value.tv_nsec = 1000};
+    syscall(SYS_timer_settime, (long)place->timer, 0L, &soon, NULL);
+    return true;
+}
+
+int weft_interrupt_request(unsigned slot, uint64_t thread) {
+    if (!interrupts.handling || atomic_load(&interrupts.ready[slot]) != thread) {
+        return -1;
+    }
+    for (int i = 0; i < WEFT_INTERRUPTS; i++) {
+        interrupt_place *place = &interrupts.places[i];
+        if (place->in_use || (atomic_load(&place->state) & 3) == INTERRUPT_ANSWERING) {
+            continue;
+        }
+        place->slot = slot;
+        interrupts.asked[slot] = (uint32_t)thread;
+        atomic_store(&place->state, interrupt_word(thread, INTERRUPT_REQUESTED));
+        place->in_use = start_cpu_timer(place, thread);
+        if (place->in_use) {
+            return i;
+        }
+        weft_interrupt_withdraw(i);
+        break;
+    }
+    return -1;
+}
+
+const weft_interrupt_answer *weft_interrupt_answer_to(int interrupt) {
+    const interrupt_place *place = &interrupts.places[interrupt];
+    return (atomic_load(&place->state) & 3) == INTERRUPT_ANSWERED ? &place->answer : NULL;
+}
+
+// A handler that has begun keeps its place until it has finished.
+void weft_interrupt_withdraw(int interrupt) {
+    interrupt_place *place = &interrupts.places[interrupt];
+    if (place->in_use) {
+        syscall(SYS_timer_delete, (long)place->timer);
+    }
+    place->in_use = false;
+    uint64_t requested = interrupt_word(atomic_load(&place->state) >> 2, INTERRUPT_REQUESTED);
+    atomic_compare_exchange_strong(&place->state, &requested, INTERRUPT_FREE);
+}
+
+// ---- Opening and closing ---------------------------------------------------------------------
+
+// Older kernels send the signal from the tick itself, which may come inside a call.
+static bool kernel_defers_cpu_timers(void) {
+    struct utsname system;
+    char *rest;
+    if (uname(&system) != 0) {
+        return false;
+    }
+    const long major = strtol(system.release, &rest, 10);
+    return *rest == '.' && major * 100 + strtol(rest + 1, NULL, 10) >= FIRST_SAFE_KERNEL;
+}
+
+static bool is_own_handler_set(void) {
+    struct sigaction action;
+    sigaction(WEFT_INTERRUPT_SIGNAL, NULL, &action);
+    return action.sa_sigaction == handle_interrupt;
+}
+
+static bool refuse_taken_signal(void) {
+    return weft_fail("has no stacks of running threads: the program has its own use for SIGURG");
+}
+
+bool weft_interrupts_open(weft_bell *bell) {
+    if (!kernel_defers_cpu_timers()) {
+        return weft_fail("has no stacks of running threads: that needs Linux %d.%d or later",
+                         FIRST_SAFE_KERNEL / 100, FIRST_SAFE_KERNEL % 100);
+    }
+    struct sigaction action;
+    sigaction(WEFT_INTERRUPT_SIGNAL, NULL, &action);
+    if (action.sa_handler != SIG_DFL && !is_own_handler_set()) {
+        return refuse_taken_signal();
+    }
+    if (!atomic_load(&signal_stack_key_exists)) {
+        atomic_store(&signal_stack_key_exists,
+                     pthread_key_create(&signal_stack_key, free_signal_stack) == 0);
+    }
+    // There must be room for this signal on top of one of the program's, and for its handler.
+    const size_t signal_frame = WEFT_MAX(getauxval(AT_MINSIGSTKSZ), 4096);
+    atomic_store(&interrupts.least_stack, 2 * signal_frame + 8192);
+    atomic_store(&interrupts.bell, bell);
+    action = (struct sigaction){.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+    action.sa_sigaction = handle_interrupt;
+    sigfillset(&action.sa_mask);
+    interrupts.handling = sigaction(WEFT_INTERRUPT_SIGNAL, &action, NULL) == 0;
+    return interrupts.handling || refuse_taken_signal();
+}
+
+bool weft_interrupts_still_work(void) {
+    return is_own_handler_set() || refuse_taken_signal();
+}
+
+// The library may be unloaded next. The signal is blocked from before the handler's first
+// instruction until after its last, and a thread that has not run may be about to enter it.
+static void wait_out_handler(uint64_t thread, uint64_t deadline) {
+    uint64_t before, now;
+    weft_waking state;
+    if (thread == weft_os_thread_id() || !weft_os_thread_cpu_ns(thread, &before)) {
+        return;
+    }
+    while (weft_os_thread_cpu_ns(thread, &now) && weft_probe_waking(thread, &state)) {
+        const bool is_out = state.is_idle || (now - before > 20000 && !state.blocks_interrupts);
+        if (is_out || weft_os_monotonic_ns() > deadline) {
+            return;
+        }
+        weft_os_sleep_us(100);
+    }
+}
+
+void weft_interrupts_close(void) {
+    if (!interrupts.handling) {
+        return;
+    }
+    interrupts.handling = false;
+    for (int i = 0; i < WEFT_INTERRUPTS; i++) {
+        weft_interrupt_withdraw(i);
+    }
+    if (is_own_handler_set()) { // this also discards those that are pending
+        signal(WEFT_INTERRUPT_SIGNAL, SIG_DFL);
+    }
+    const uint64_t deadline = weft_os_monotonic_ns() + 1000000000;
+    for (unsigned slot = 0; slot < WEFT_MAX_THREADS; slot++) {
+        if (interrupts.asked[slot]) {
+            wait_out_handler(interrupts.asked[slot], deadline);
+            interrupts.asked[slot] = 0;
+        }
+    }
+}

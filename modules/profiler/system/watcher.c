@@ -1,0 +1,275 @@
+// <weft/watch.h>: the watcher's thread, and when it looks.
+#include <weft/watch.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/thread_usage.h"
+#include "recording/overdue.h"
+#include "system/lookout.h"
+
+// The watcher wakes once in each stretch of this length or a frame's, whichever is longer.
+#define LEAST_OVERDUE_NS INT64_C(2000000)
+// A frame that the program has excused is watched only once it looks like a hang.
+#define EXCUSED_OVERDUE_NS INT64_C(1000000000)
+#define STOPPED_WAIT_NS INT64_C(1000000000)
+
+enum { LEAST_LOOK_INTERVAL_NS = 500000, USUAL_LOOK_INTERVAL_NS = 2000000 };
+// Looks are this fraction of a usual frame apart, or of how late the frame is if that is more. So
+// the looks at a hung frame grow only with the logarithm of its length.
+enum { LOOK_INTERVAL_DIVISOR = 16 };
+// After a look, the watcher rests for this many times the CPU time that it took.
+enum { REST_FACTOR = 4 };
+
+static struct {
+    weft_mutex control; // for starting and stopping
+    weft_attachment attachment;
+    weft_os_thread thread;
+    weft_bell bell;
+    atomic_bool running, stopping;
+    _Atomic int64_t fixed_overdue_ns; // or 0
+    _Atomic uint64_t frames;
+    weft_lookout lookout; // has a session once attached
+
+    weft_mutex refusal_lock;
+    char refusal[256];
+} watcher = {.control = WEFT_MUTEX_INIT, .refusal_lock = WEFT_MUTEX_INIT};
+
+static void set_watch_refusal(const char *text) {
+    weft_mutex_lock(&watcher.refusal_lock);
+    weft_text_copy(watcher.refusal, sizeof watcher.refusal, text);
+    weft_mutex_unlock(&watcher.refusal_lock);
+}
+
+// ---- The thread ------------------------------------------------------------------------------
+// In a usual frame it wakes once, and finds that the frame has ended. It takes no lock then, and
+// the frame's thread does nothing for it.
+
+static int64_t usual_overdue_ns(const weft_session *session) {
+    const int64_t fixed = atomic_load(&watcher.fixed_overdue_ns);
+    const int64_t learnt = atomic_load(&session->keeper.overdue_ns);
+    return fixed ? fixed : learnt ? WEFT_MAX(learnt, LEAST_OVERDUE_NS) : WEFT_FIRST_OVERDUE_NS;
+}
+
+static int64_t current_overdue_ns(const weft_session *session) {
+    const int64_t usual = usual_overdue_ns(session);
+    return atomic_load(&session->collector.excusing) ? WEFT_MAX(usual, EXCUSED_OVERDUE_NS) : usual;
+}
+
+static void give_up_interrupts(weft_lookout *lookout) {
+    set_watch_refusal(weft_last_error());
+    atomic_store(&lookout->session->recorder.summons, NULL);
+    weft_lookout_end(lookout);
+    lookout->interrupts = false;
+}
+
+// With no frame to end, nothing else would make room.
+static void relieve_sighting_queue(weft_session *session) {
+    if (weft_sighting_queue_is_filling(&session->collector.sightings) &&
+        session->mode == WEFT_COLLECT_AT_FRAME && weft_recorder_hold()) {
+        weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
+        weft_recorder_let_go();
+    }
+}
+
+// Returns the time until the next.
+static int64_t take_a_look(weft_lookout *lookout, int64_t late_ns) {
+    const uint64_t own_thread = weft_os_thread_id();
+    uint64_t cpu_before = 0, cpu_after = 0;
+    weft_os_thread_cpu_ns(own_thread, &cpu_before);
+    if (lookout->interrupts && !weft_interrupts_still_work()) {
+        give_up_interrupts(lookout);
+    }
+    weft_lookout_look(lookout);
+    weft_os_thread_cpu_ns(own_thread, &cpu_after);
+    relieve_sighting_queue(lookout->session);
+    const int64_t usual = WEFT_MIN(usual_overdue_ns(lookout->session) / LOOK_INTERVAL_DIVISOR,
+                                   USUAL_LOOK_INTERVAL_NS);
+    const int64_t backed_off = WEFT_MAX(usual, late_ns / LOOK_INTERVAL_DIVISOR);
+    const int64_t rest = REST_FACTOR * (int64_t)(cpu_after - cpu_before);
+    return WEFT_MAX(WEFT_MAX(backed_off, rest), LEAST_LOOK_INTERVAL_NS);
+}
+
+typedef struct watch_progress {
+    bool watching; // the lookout's frame
+    int64_t next_look;
+} watch_progress;
+
+// Does what is due, and returns the time until something next may be.
+static int64_t advance_watch(weft_lookout *lookout, watch_progress *progress) {
+    weft_session *session = lookout->session;
+    const int64_t now = weft_session_now(session);
+    const uint64_t frame = atomic_load(&session->collector.frames_marked);
+    const int64_t overdue_at =
+        atomic_load(&session->collector.frame_began) + current_overdue_ns(session);
+    if (progress->watching && frame != lookout->frame) {
+        weft_lookout_end(lookout);
+        progress->watching = false;
+    }
+    if (!progress->watching && now < overdue_at) {
+        return overdue_at - now;
+    }
+    if (!progress->watching) {
+        weft_lookout_begin(lookout, frame);
+        watcher.frames++;
+        *progress = (watch_progress){.watching = true, .next_look = now};
+    }
+    weft_lookout_take_answers(lookout);
+    if (now >= progress->next_look) {
+        const int64_t interval = take_a_look(lookout, now - overdue_at);
+        progress->next_look = weft_session_now(session) + interval;
+    }
+    return progress->next_look - weft_session_now(session);
+}
+
+// It is muted, so it has no lane, and the program's malloc makes no marks here. However far it has
+// backed off, it wakes in time for the next frame.
+static void run_watcher(void *argument) {
+    weft_lookout *lookout = argument;
+    watch_progress progress = {0};
+    weft_thread_mute();
+    weft_code_name_thread("weft-watcher");
+    weft_lookout_warm_up(lookout);
+    weft_probe_wake_promptly();
+    while (!atomic_load(&watcher.stopping)) {
+        if (atomic_load(&weft_running_recorder) != &lookout->session->recorder) {
+            weft_lookout_end(lookout); // the process is exiting, or Weft is shutting down
+            weft_bell_wait(&watcher.bell, STOPPED_WAIT_NS);
+            continue;
+        }
+        const int64_t wait_ns = advance_watch(lookout, &progress);
+        const int64_t longest = WEFT_MAX(usual_overdue_ns(lookout->session), LEAST_OVERDUE_NS);
+        weft_bell_wait(&watcher.bell, WEFT_MIN(wait_ns, longest));
+    }
+    weft_lookout_end(lookout);
+}
+
+// ---- Starting and stopping -------------------------------------------------------------------
+
+// The caller holds `control`, or is weft_shutdown.
+static void stop_watcher(void) {
+    if (atomic_exchange(&watcher.running, false)) {
+        atomic_store(&watcher.stopping, true);
+        weft_bell_ring(&watcher.bell);
+        weft_os_thread_join(&watcher.thread);
+    }
+    if (watcher.lookout.session) {
+        atomic_store(&watcher.lookout.session->recorder.summons, NULL);
+    }
+    weft_interrupts_close();
+}
+
+static void forget_lookout(void) {
+    if (watcher.lookout.session) {
+        weft_lookout_release(&watcher.lookout);
+    }
+    memset(&watcher.lookout, 0, sizeof watcher.lookout);
+}
+
+static void close_watcher(weft_attachment *attachment) {
+    (void)attachment;
+    stop_watcher();
+    forget_lookout();
+    atomic_store(&watcher.frames, 0);
+    atomic_store(&watcher.fixed_overdue_ns, 0);
+    set_watch_refusal("");
+}
+
+// Attachments close newest first, and the watcher must stop before the namer does.
+static void attach_watcher(weft_session *session) {
+    watcher.attachment.close = close_watcher;
+    weft_session_detach(session, &watcher.attachment);
+    weft_session_attach(session, &watcher.attachment);
+}
+
+static bool check_can_watch(weft_session *session) {
+    if (session->recorder.timebase.clock.read) {
+        return weft_fail("cannot watch on a clock of the program's own: the watcher needs real "
+                         "time to tell when a frame is overdue");
+    }
+    if (!weft_probe_is_available()) {
+        return false;
+    }
+    if (!watcher.lookout.session && !weft_lookout_init(&watcher.lookout, session)) {
+        forget_lookout();
+        return false;
+    }
+    return true;
+}
+
+static bool start_watcher(weft_session *session, weft_watch_config config) {
+    weft_lookout *lookout = &watcher.lookout;
+    if (!check_can_watch(session)) {
+        return false;
+    }
+    lookout->interrupts = !config.no_signal && weft_interrupts_open(&watcher.bell);
+    set_watch_refusal(config.no_signal || lookout->interrupts ? "" : weft_last_error());
+    if (lookout->interrupts) {
+        atomic_store(&session->recorder.summons, weft_interrupts_prepare);
+        weft_threads_summon();
+    }
+    const int64_t fixed_ns = (int64_t)(config.overdue_ms * 1e6);
+    atomic_store(&watcher.fixed_overdue_ns, fixed_ns);
+    atomic_store(&watcher.stopping, false);
+    if (!weft_os_thread_start(&watcher.thread, run_watcher, lookout, 0)) {
+        stop_watcher();
+        return false;
+    }
+    atomic_store(&watcher.running, true);
+    return true;
+}
+
+// These two are muted: starting a thread calls malloc, and a mark there would need the locks held.
+int weft_watch_start(const weft_watch_config *given) {
+    const weft_watch_config config = given ? *given : (weft_watch_config){0};
+    if (config.overdue_ms != 0 && !(config.overdue_ms >= 0.1 && config.overdue_ms <= 1e9)) {
+        weft_fail("overdue_ms must be from 0.1 to 1000000000, or 0 to follow the running median");
+        return -1;
+    }
+    weft_session *session = weft_session_hold();
+    if (!session) {
+        return -1;
+    }
+    weft_thread *muted = weft_thread_mute();
+    weft_mutex_lock(&watcher.control);
+    stop_watcher();
+    const bool started = start_watcher(session, config);
+    if (!started) {
+        set_watch_refusal(weft_last_error());
+    }
+    attach_watcher(session);
+    weft_mutex_unlock(&watcher.control);
+    weft_thread_unmute(muted);
+    weft_session_let_go();
+    return started ? 0 : -1;
+}
+
+void weft_watch_stop(void) {
+    if (weft_recorder_hold()) {
+        weft_thread *muted = weft_thread_mute();
+        weft_mutex_lock(&watcher.control);
+        stop_watcher();
+        weft_mutex_unlock(&watcher.control);
+        weft_thread_unmute(muted);
+        weft_recorder_let_go();
+    }
+}
+
+int weft_watch_status_get(weft_watch_status *out) {
+    const weft_session *session = weft_session_hold();
+    if (!session) {
+        return -1;
+    }
+    weft_watch_status status = {.running = atomic_load(&watcher.running),
+                                .overdue_ns = current_overdue_ns(session),
+                                .frames = atomic_load(&watcher.frames),
+                                .sightings = atomic_load(&watcher.lookout.sightings),
+                                .lost = atomic_load(&watcher.lookout.lost)};
+    weft_mutex_lock(&watcher.refusal_lock);
+    weft_text_copy(status.refusal, sizeof status.refusal, watcher.refusal);
+    weft_mutex_unlock(&watcher.refusal_lock);
+    weft_session_let_go();
+    if (out) {
+        *out = status;
+    }
+    return 0;
+}

@@ -14,11 +14,11 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { OPERATIONS = 10000, WARM_UP_FRAMES = 3, COUNTED_FRAMES = 20, NAMES = 100 };
+enum { OPERATIONS = 10000, WARM_UP_FRAMES = 3, COUNTED_FRAMES = 20, NAMES = 100, CHANNELS = 1000 };
 // The smallest whose blocks are as large as the default budget's, so that it fills soonest.
 #define BUDGET ((size_t)128 << 20)
 
-static char names[NAMES][16];
+static char names[NAMES][16], channels[CHANNELS][16];
 
 static void zones(void) {
     for (int i = 0; i < OPERATIONS; i++) {
@@ -84,6 +84,21 @@ static void named_zones_in_one_buffer(void) {
     }
 }
 
+static void one_name_in_many_channels(void) {
+    for (int i = 0; i < OPERATIONS; i++) {
+        weft_zone_end(
+            weft_zone_begin(&(weft_source){.channel = channels[i % CHANNELS], .name = "update"}));
+    }
+}
+
+static void switch_channel_off(void) {
+    weft_channel_enable("bench", false);
+}
+
+static void mute_zones(void) {
+    weft_zone_mute("bench/*", true);
+}
+
 typedef struct workload {
     const char *what;
     void (*run)(void);
@@ -103,6 +118,18 @@ static const workload workloads[] = {
     {"a zone named at run time", named_zones, 150, 1, 0, false},
     {"  with a file and a function too", named_zones_with_places, 0, 1, 0, false},
     {"  from one buffer, whose text changes each time", named_zones_in_one_buffer, 0, 1, 0, false},
+    {"  one name in 1,000 channels", one_name_in_many_channels, 0, 1, 0, false},
+};
+
+// These record nothing.
+static const struct {
+    const char *what;
+    void (*run)(void), (*silence)(void);
+} silenced[] = {
+    {"a zone whose channel is off", zones, switch_channel_off},
+    {"  a muted one", zones, mute_zones},
+    {"a zone named at run time, whose channel is off", named_zones, switch_channel_off},
+    {"  a muted one", named_zones, mute_zones},
 };
 
 // Callgrind finds it by name.
@@ -122,18 +149,27 @@ static uint64_t events_in_history(void) {
     weft_session *session = weft_session_hold();
     uint64_t events = 0;
     for (const weft_block *block = session->history.newest_block; block; block = block->previous) {
-        events += block->event_count;
+        for (uint32_t i = 0; i < block->event_count; i++) {
+            events += block->events[i].kind <= WEFT_EVENT_JOB_WAIT_END; // those of marks
+        }
     }
     weft_session_let_go();
     return events;
 }
 
-static void run_workload(const workload *work) {
+// `silence` may be NULL.
+static void run_workload(const workload *work, void (*silence)(void)) {
+    for (int i = 0; i < CHANNELS; i++) {
+        snprintf(channels[i], sizeof channels[i], "script %d", i);
+    }
     for (int i = 0; i < NAMES; i++) {
         snprintf(names[i], sizeof names[i], "script %d", i);
     }
     require(weft_init(&(weft_config){.memory_budget = BUDGET}) == 0, "Weft starts");
     weft_channel_enable(WEFT_OWN_CHANNEL, false);
+    if (silence) {
+        silence();
+    }
     weft_fiber_enter(weft_fiber_create("bench", 0));
     uint64_t operations = 0;
     for (int frame = 0; frame < WARM_UP_FRAMES; operations += OPERATIONS) {
@@ -192,13 +228,24 @@ static double count_instructions(char *program, size_t index) {
 int main(int count, char **words) {
     if (count > 1) {
         const size_t index = strtoul(words[1], NULL, 10);
-        require(index < WEFT_COUNT_OF(workloads), "there is such a workload");
-        run_workload(&workloads[index]);
+        const size_t quiet = index - WEFT_COUNT_OF(workloads);
+        if (index < WEFT_COUNT_OF(workloads)) {
+            run_workload(&workloads[index], NULL);
+            return 0;
+        }
+        require(quiet < WEFT_COUNT_OF(silenced), "there is such a workload");
+        run_workload(&(workload){.run = silenced[quiet].run}, silenced[quiet].silence);
         return 0;
     }
     for (size_t i = 0; i < WEFT_COUNT_OF(workloads); i++) {
         report(workloads[i].what, count_instructions(words[0], i), "instructions",
                workloads[i].limit);
+    }
+    double channel_off = 0; // the limit for the muted zone that follows it
+    for (size_t i = 0; i < WEFT_COUNT_OF(silenced); i++) {
+        const double counted_here = count_instructions(words[0], WEFT_COUNT_OF(workloads) + i);
+        report(silenced[i].what, counted_here, "instructions", i % 2 ? channel_off + 0.5 : 0);
+        channel_off = counted_here;
     }
     return bench_status();
 }

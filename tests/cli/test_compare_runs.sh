@@ -114,6 +114,9 @@ check "a run that ends in a hang cannot pass" \
     ends 2 cannot_tell 'frame 20 had not ended after more than 5 s' caverns.weft hung.weft
 check "nor can a zone whose channel was off" \
     ends 2 cannot_tell 'in "caverns", game/step could not be compared, as its channel was off' tour.weft muted.weft
+levels silent.weft menu=1 mute caverns=12
+check "or one that was muted" \
+    ends 2 cannot_tell 'in "caverns", game/step could not be compared, as it was muted' tour.weft silent.weft
 check "which is no reason to fail its baseline's successor" \
     gives '[.sections[].outcome]' '["passed","cannot_tell"]' compare "$WORK/muted.weft" "$WORK/tour.weft"
 check "explain refuses a frame of another section" refuses 'frame 5 is in the section "menu"' \

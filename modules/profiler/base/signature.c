@@ -280,3 +280,18 @@ bool weft_signature_shorten(const char *name, weft_signature_form form, char *ou
     }
     return true;
 }
+
+bool weft_signature_qualify(const char *name, char *out, size_t size) {
+    signature in = {.at = name, .may_be_cut = strlen(name) >= LONG_SIGNATURE};
+    if (!read_signature(&in)) {
+        return false;
+    }
+    spelling spelt = {out, 0, size};
+    for (size_t i = 0; i < in.count; i++) {
+        if (is_part_shown(&in, i)) {
+            spell(&spelt, "::", spelt.length ? 2 : 0);
+            spell_name(&spelt, &in.parts[i]);
+        }
+    }
+    return spelt.length != 0;
+}

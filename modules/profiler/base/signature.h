@@ -15,3 +15,5 @@ typedef enum weft_signature_form {
 
 // False, with `out` untouched, if `name` is not a signature. What does not fit is cut off.
 bool weft_signature_shorten(const char *name, weft_signature_form form, char *out, size_t size);
+// The same for its qualified name, "ecs::Pool::get", which every compiler gives alike.
+bool weft_signature_qualify(const char *name, char *out, size_t size);

@@ -37,16 +37,21 @@ bool weft_take_sections(weft_cursor *in, weft_capture *capture) {
     return true;
 }
 
-void weft_put_switches(weft_buffer *out, weft_author_progress *progress, weft_history *history,
-                       uint32_t site_count) {
-    weft_channel_switch change = progress->change;
-    while (weft_switches_next(&history->switches, &change) &&
-           history->catalog->channels[change.channel] < site_count) {
-        progress->change = change;
+static void put_switch_list(weft_buffer *out, weft_channel_switch *latest, weft_switches *list,
+                            uint32_t site_count) {
+    weft_channel_switch change = *latest;
+    while (weft_switches_next(list, &change) && change.site < site_count) {
+        *latest = change;
         weft_put_number(out, change.frame);
-        weft_put_number(out, history->catalog->channels[change.channel]);
+        weft_put_number(out, change.site);
         weft_put_number(out, change.on);
     }
+}
+
+void weft_put_switches(weft_buffer *out, weft_author_progress *progress, weft_history *history,
+                       uint32_t site_count) {
+    put_switch_list(out, &progress->change, &history->switches, site_count);
+    put_switch_list(out, &progress->mute, &history->mutes, site_count);
 }
 
 bool weft_take_switches(weft_cursor *in, weft_capture *capture) {
@@ -54,9 +59,10 @@ bool weft_take_switches(weft_cursor *in, weft_capture *capture) {
         const uint64_t frame = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
         const weft_site *site = weft_catalog_site(&capture->catalog, take_known_site(in, capture));
         const bool on = weft_take_at_most(in, 1);
-        in->failed |= site->kind != WEFT_SITE_CHANNEL;
-        if (!in->failed &&
-            !weft_switches_add(&capture->history.switches, frame, site->channel, on)) {
+        const bool is_mute = site->kind == WEFT_SITE_PATTERN;
+        weft_switches *list = is_mute ? &capture->history.mutes : &capture->history.switches;
+        in->failed |= !is_mute && site->kind != WEFT_SITE_CHANNEL;
+        if (!in->failed && !weft_switches_add(list, frame, site, on)) {
             return false;
         }
     }

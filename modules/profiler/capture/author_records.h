@@ -7,9 +7,9 @@
 
 // How much of them a file has. A zeroed one has none.
 typedef struct weft_author_progress {
-    uint64_t first_frame;       // that was asked for
-    weft_section_info section;  // the latest
-    weft_channel_switch change; // the latest
+    uint64_t first_frame;             // that was asked for
+    weft_section_info section;        // the latest
+    weft_channel_switch change, mute; // the latest of each
     uint64_t budget_changes;
     uint64_t budgets_frame; // those of earlier sections will not change again
 } weft_author_progress;
@@ -17,7 +17,7 @@ typedef struct weft_author_progress {
 // Each appends what the file does not have yet, which may be nothing.
 void weft_put_section_of(weft_buffer *out, weft_author_progress *progress, weft_history *history,
                          uint64_t frame);
-// Only those of channels whose sites are among the first `site_count`.
+// Only those of channels and patterns whose sites are among the first `site_count`.
 void weft_put_switches(weft_buffer *out, weft_author_progress *progress, weft_history *history,
                        uint32_t site_count);
 void weft_put_budgets(weft_buffer *out, weft_author_progress *progress, weft_keeper *keeper);

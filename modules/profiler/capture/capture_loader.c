@@ -68,7 +68,8 @@ static bool load_sites(capture_loader *loader, weft_cursor *in) {
         }
         const uint32_t site = in->failed ? 0 : weft_catalog_add(catalog, kind, &source);
         if (!site && !in->failed && expected < WEFT_MAX_SITES &&
-            weft_catalog_channel_count(catalog) < WEFT_MAX_CHANNELS) {
+            weft_catalog_channel_count(catalog) < WEFT_MAX_CHANNELS &&
+            catalog->pattern_count < WEFT_MAX_PATTERNS) {
             return loader_lacks_memory(loader);
         }
         in->failed |= site != expected;

@@ -62,7 +62,9 @@ static void blame_what_was_not_seen(checking *self) {
         weft_buffer_printf(&why, "%s:%d: ", budgets, row->limit.line);
     }
     weft_fail("%sthe budget for %s %s in %s", weft_buffer_text(&why), row->limit.name,
-              row->verdict == WEFT_GATE_NO_MATCH ? "matches nothing" : "had its channel off",
+              row->verdict == WEFT_GATE_NO_MATCH ? "matches nothing"
+              : row->result.was_muted            ? "had its zone muted"
+                                                 : "had its channel off",
               self->input.path);
     weft_buffer_release(&why);
 }

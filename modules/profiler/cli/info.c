@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "cli/figures.h"
 #include "cli/terminal.h"
+#include "history/mutes.h"
 #include "query/call.h"
 #include "query/contents.h"
 #include "reports/pace_rows.h"
@@ -60,12 +61,19 @@ static void add_json_frames(weft_json_writer *json, const info *info) {
     weft_json_count(json, "missing_frames_unlisted", info->coverage.unlisted_holes);
 }
 
+static void add_muted_to_json(void *json, const char *pattern) {
+    weft_json_text(json, NULL, pattern);
+}
+
 static void add_json_lists(weft_json_writer *json, const info *info) {
     const weft_catalog *catalog = &info->input->capture->catalog;
     weft_json_open(json, "channels", '[');
     for (uint32_t i = 0; i < weft_catalog_channel_count(catalog); i++) {
         weft_json_text(json, NULL, weft_catalog_channel_name(catalog, i));
     }
+    weft_json_close(json, ']');
+    weft_json_open(json, "muted", '[');
+    weft_mutes_visit(info->input->recording->history, (weft_range){0}, add_muted_to_json, json);
     weft_json_close(json, ']');
     weft_json_open(json, "tracks", '[');
     for (size_t i = 0; i < info->tracks.count; i++) {
@@ -133,6 +141,11 @@ static void add_count_row(weft_table *table, const char *title, uint64_t count,
     }
 }
 
+static void add_muted_to_text(void *context, const char *pattern) {
+    weft_buffer *text = context;
+    weft_buffer_printf(text, "%s%s", text->bytes.count ? "  " : "", pattern);
+}
+
 static void print_facts(const info *info, weft_buffer *out) {
     const weft_capture *capture = info->input->capture;
     const weft_contents *contents = &info->contents;
@@ -166,6 +179,8 @@ static void print_facts(const info *info, weft_buffer *out) {
                            weft_catalog_channel_name(&capture->catalog, i));
     }
     add_gathered_row(&table, "channels", &value);
+    weft_mutes_visit(info->input->recording->history, (weft_range){0}, add_muted_to_text, &value);
+    add_gathered_row(&table, "muted", &value);
     weft_buffer_printf(&value, "%s", capture->missing);
     add_gathered_row(&table, "incomplete", &value);
     weft_coverage_describe(&info->coverage, &value);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "explain/blame.h"
 #include "explain/cause_system.h"
+#include "history/mutes.h"
 
 enum { FEW_BASELINE_FRAMES = 5 };
 
@@ -158,6 +159,8 @@ bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft
     if (made) {
         findings->verdict = verdict_of(&inquiry, findings);
         findings->caveats = caveats_of(findings, info);
+        const weft_range compared = weft_frames_range(weft_frames_to_explain(snapshot, frame));
+        findings->caveats |= weft_mutes_any(snapshot->history, compared) ? WEFT_CAVEAT_MUTED : 0;
         findings->extra_idle_ns = inquiry.extra_idle_ns;
         findings->idle_zone =
             inquiry.idle_site ? weft_catalog_site(snapshot->catalog, inquiry.idle_site) : NULL;

@@ -22,7 +22,8 @@ enum {
     WEFT_CAVEAT_THREAD_GUESSED = 64,
     WEFT_CAVEAT_START_UP = 128,
     WEFT_CAVEAT_EXCUSED = 256,
-    WEFT_CAVEAT_LAST = WEFT_CAVEAT_EXCUSED
+    WEFT_CAVEAT_MUTED = 512,
+    WEFT_CAVEAT_LAST = WEFT_CAVEAT_MUTED
 };
 
 // Where a cause spent its longest piece of the path.

@@ -36,6 +36,9 @@ const char *weft_caveat_text(unsigned caveat) {
         return "Over a quarter of the path is outside any zone: mark more of it.";
     case WEFT_CAVEAT_THREAD_GUESSED:
         return "The recording does not say which thread ends frames, so that was inferred.";
+    case WEFT_CAVEAT_MUTED:
+        return "Zones were muted in this frame or those near it. Their time counts as that of the "
+               "zones around them.";
     case WEFT_CAVEAT_START_UP:
         return "Frame 0 takes in the program's start-up.";
     default:

@@ -161,11 +161,12 @@ WEFT_OUT_OF_LINE weft_gpu_zone weft_gpu_begin_(weft_gpu_list list, weft_site_ *s
     gpu_access access;
     if (enter_gpu_list(&access, list)) {
         weft_recorder *recorder = access.thread->recorder;
-        // The caller has tested the channel of a site that is registered.
-        if (WEFT_LIKELY(weft_site_session(site) == recorder->session) ||
-            weft_recorder_wants(recorder,
-                                weft_recorder_register(recorder, WEFT_SITE_GPU_ZONE, site))) {
-            zone = push_gpu_zone(&access, weft_site_id(site));
+        // The caller has tested the gate of a site that is registered.
+        const bool is_known = WEFT_LIKELY(weft_site_session(site) == recorder->session);
+        const uint32_t id = is_known ? weft_site_id(site)
+                                     : weft_recorder_register(recorder, WEFT_SITE_GPU_ZONE, site);
+        if (is_known || weft_recorder_wants(recorder, id)) {
+            zone = push_gpu_zone(&access, id);
         }
         weft_thread_leave(access.thread);
     }
@@ -200,7 +201,7 @@ WEFT_OUT_OF_LINE bool weft_gpu_site_is_ready_(weft_site_ *site) {
 }
 
 weft_gpu_zone weft_gpu_beginf_(weft_gpu_list list, weft_site_ *site, const char *format, ...) {
-    char name[WEFT_MAX_TEXT + 1];
+    char name[WEFT_FORMATTED_NAME_SIZE];
     va_list arguments;
     va_start(arguments, format);
     weft_text_vformat(name, sizeof name, format, arguments);

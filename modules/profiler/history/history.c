@@ -30,6 +30,7 @@ void weft_history_init(weft_history *history, weft_memory *memory, weft_catalog 
     weft_ledger_init(&history->ledger, memory, catalog, problems);
     weft_sections_init(&history->sections, memory, catalog);
     weft_switches_init(&history->switches, memory);
+    weft_switches_init(&history->mutes, memory);
     weft_mutex_init(&history->append_lock);
     weft_mutex_init(&history->lock);
 }
@@ -53,6 +54,7 @@ void weft_history_release(weft_history *history) {
     weft_ledger_release(&history->ledger);
     weft_sections_release(&history->sections);
     weft_switches_release(&history->switches);
+    weft_switches_release(&history->mutes);
     weft_array_release(history->memory, &history->held);
     weft_mutex_destroy(&history->append_lock);
     weft_mutex_destroy(&history->lock);

@@ -28,7 +28,7 @@ typedef struct weft_history {
     weft_problems *problems;
     weft_ledger ledger;
     weft_sections sections;
-    weft_switches switches;
+    weft_switches switches, mutes;
     weft_held_plots held;         // belongs to whoever builds its CPU blocks
     struct weft_excerpt *excerpt; // the one that it is part of, or NULL
     size_t slab_size;

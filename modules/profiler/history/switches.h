@@ -1,4 +1,5 @@
-// When each channel of a recording was switched off and on. A channel starts on.
+// When each channel of a recording was switched off and on. A channel starts on. The patterns of
+// muted zones have a second such list, which history/mutes.h reads.
 // Any thread may call these.
 #pragma once
 
@@ -10,6 +11,7 @@ enum { WEFT_MAX_LIVE_SWITCHES = 4 * WEFT_MAX_CHANNELS };
 typedef struct weft_channel_switch {
     uint64_t serial; // from 1, in the order they were added
     uint64_t frame;
+    uint32_t site;    // the channel's or the pattern's
     uint16_t channel; // its number
     bool on;
 } weft_channel_switch;
@@ -26,7 +28,7 @@ void weft_switches_init(weft_switches *switches, weft_memory *memory);
 void weft_switches_release(weft_switches *switches);
 
 // A frame before the latest switch's counts as that one. False when out of memory.
-bool weft_switches_add(weft_switches *switches, uint64_t frame, uint32_t channel, bool on);
+bool weft_switches_add(weft_switches *switches, uint64_t frame, const weft_site *site, bool on);
 // Replaces `*change`, which starts zeroed, with the one after it. False after the last.
 bool weft_switches_next(weft_switches *switches, weft_channel_switch *change);
 
@@ -40,3 +42,7 @@ typedef struct weft_off_frames {
 
 // The first such run that has `frame` or comes after it.
 weft_off_frames weft_switches_next_off(weft_switches *switches, uint64_t frame, uint32_t channel);
+// The same for whatever obeys the switches that `applies` accepts. That runs under the lock.
+typedef bool weft_switch_test(const weft_channel_switch *change, const void *subject);
+weft_off_frames weft_switches_next_off_of(weft_switches *switches, uint64_t frame,
+                                          weft_switch_test *applies, const void *subject);

@@ -2,6 +2,7 @@
 #include "overlay/state.h"
 
 #include "base/sort.h"
+#include "history/mutes.h"
 
 #include <math.h>
 
@@ -53,6 +54,25 @@ static int compare_channel_numbers(const void *a, const void *b, void *catalog) 
                                  weft_catalog_channel_name(catalog, *(const uint16_t *)b));
 }
 
+static void offer_mutes(weft_menu *menu, uint64_t frame, bool fixed) {
+    weft_history *history = menu->overlay->feed.recording->history;
+    weft_mute_list mutes;
+    weft_mutes_list(history, frame, &mutes);
+    if (mutes.count) {
+        weft_menu_heading(menu, "Zones");
+    }
+    if (mutes.count && !fixed && weft_menu_item(menu, false, "Unmute all", "")) {
+        weft_zone_mute("*", false);
+    }
+    for (size_t i = 0; i < WEFT_MIN(mutes.count, LISTED_CHANNELS); i++) {
+        const char *pattern = weft_catalog_name(history->catalog, mutes.rules[i].pattern);
+        const bool muted = mutes.rules[i].muted;
+        if (weft_menu_item(menu, !muted, pattern, muted ? "muted" : "") && !fixed) {
+            weft_zone_mute(pattern, !muted);
+        }
+    }
+}
+
 // The switches of frames that were recorded earlier can be seen, but not changed.
 static void fill_channels_menu(weft_menu *menu) {
     const weft_feed *feed = &menu->overlay->feed;
@@ -82,6 +102,7 @@ static void fill_channels_menu(weft_menu *menu) {
             weft_channel_enable(name, !on);
         }
     }
+    offer_mutes(menu, frame, fixed);
 }
 
 static void offer_lane(weft_menu *menu, const char *name, const char *kind) {

@@ -4,6 +4,7 @@
 #include "base/assert.h"
 #include "base/error.h"
 #include "base/sort.h"
+#include "history/mutes.h"
 #include "query/call.h"
 #include "query/rank.h"
 
@@ -148,35 +149,66 @@ static bool count_measure(weft_budget_check *check, size_t index, uint64_t frame
     return limit->percentile == 100 || keep_sample(progress, check->memory, result->frames, value);
 }
 
-// The earliest, among the channels of the sites that it names.
-static weft_off_frames next_off_of_limit(const weft_gauge *gauge, size_t limit,
-                                         const weft_snapshot *snapshot, uint64_t frame) {
-    weft_off_frames earliest = {UINT64_MAX, UINT64_MAX};
-    for (size_t i = 0; i < gauge->links.count; i++) {
-        const weft_gauge_link *link = &gauge->links.items[i];
-        if (link->limit == limit && weft_gauge_link_counts(gauge, link)) {
-            const uint32_t channel = weft_catalog_site(snapshot->catalog, link->site)->channel;
-            const weft_off_frames off =
-                weft_switches_next_off(&snapshot->history->switches, frame, channel);
-            earliest = off.first < earliest.first ? off : earliest;
+static void consider_off_frames(weft_budget_progress *progress, weft_off_frames off, bool is_mute) {
+    if (off.first < progress->next_off.first) {
+        progress->next_off = off;
+        progress->next_is_mute = is_mute;
+    }
+}
+
+// A channel's time lacks that of any of its zones that is muted, unless it is idle.
+static void consider_mutes(weft_budget_progress *progress, const weft_snapshot *snapshot,
+                           const weft_site *named, uint64_t frame) {
+    if (named->kind != WEFT_SITE_CHANNEL) {
+        consider_off_frames(progress, weft_mutes_next(snapshot->history, frame, named), true);
+        return;
+    }
+    const uint32_t count = weft_catalog_count(snapshot->catalog);
+    for (uint32_t id = 1; id < count && progress->next_off.first > frame; id++) {
+        const weft_site *site = weft_catalog_site(snapshot->catalog, id);
+        if (site->channel == named->channel && !(site->source.style & WEFT_IDLE)) {
+            consider_off_frames(progress, weft_mutes_next(snapshot->history, frame, site), true);
         }
     }
-    return earliest;
+}
+
+// The earliest, among the sites that it names.
+static void find_next_off(weft_budget_check *check, size_t limit, const weft_snapshot *snapshot,
+                          uint64_t frame) {
+    const weft_gauge *gauge = &check->gauge;
+    weft_budget_progress *progress = &check->progress.items[limit];
+    const bool has_mutes = weft_mutes_any(snapshot->history, (weft_range){.first_frame = frame});
+    progress->next_off = (weft_off_frames){UINT64_MAX, UINT64_MAX};
+    for (size_t i = 0; i < gauge->links.count; i++) {
+        const weft_gauge_link *link = &gauge->links.items[i];
+        if (link->limit != limit || !weft_gauge_link_counts(gauge, link)) {
+            continue;
+        }
+        const weft_site *site = weft_catalog_site(snapshot->catalog, link->site);
+        const weft_off_frames off =
+            weft_switches_next_off(&snapshot->history->switches, frame, site->channel);
+        consider_off_frames(progress, off, false);
+        if (has_mutes) {
+            consider_mutes(progress, snapshot, site, frame);
+        }
+    }
 }
 
 static void look_for_switch(weft_budget_check *check, size_t index, const weft_snapshot *snapshot,
                             uint64_t frame) {
     const weft_budget_kind kind = check->limits->items[index].kind;
     weft_budget_result *result = &check->results.items[index];
-    weft_off_frames *next = &check->progress.items[index].next_off;
+    const weft_budget_progress *progress = &check->progress.items[index];
+    const weft_off_frames *next = &progress->next_off;
     if (!result->site || result->off.end || kind == WEFT_BUDGET_PLOT) {
         return;
     }
     if (frame >= next->end) {
-        *next = next_off_of_limit(&check->gauge, index, snapshot, frame);
+        find_next_off(check, index, snapshot, frame);
     }
     if (frame >= next->first) {
         result->off = (weft_off_frames){frame, next->end};
+        result->was_muted = progress->next_is_mute;
     }
 }
 

@@ -20,6 +20,7 @@ typedef struct weft_budget_result {
     bool names_several, names_gpu_zone;
     const char *worst_zone; // as it is shown, if the budget names several; otherwise NULL
     weft_off_frames off;    // the first in which its channel was off; `end` is 0 if there were none
+    bool was_muted;         // in those frames, it was a zone that was muted instead
 } weft_budget_result;
 
 // What a check keeps for one budget while it adds frames.
@@ -28,6 +29,7 @@ typedef struct weft_budget_progress {
     double highest_within, lowest_over;
     int64_t held_ns; // how long one call has held a thread, through whole frames
     weft_off_frames next_off;
+    bool next_is_mute;
 } weft_budget_progress;
 
 // A zeroed one is empty. Starting again reuses its memory.

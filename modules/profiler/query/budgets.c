@@ -98,7 +98,7 @@ static bool link_new_sites(weft_gauge *gauge, weft_memory *memory, const weft_ca
     const bool is_pattern = strchr(limit->name, '*');
     for (uint32_t id = gauge->sites_seen; limit->kind == WEFT_BUDGET_ZONE && id < count; id++) {
         const weft_site *site = weft_catalog_site(catalog, id);
-        if (site->canonical != id || !(is_pattern || site->signature)) {
+        if (site->canonical != id || !(is_pattern || weft_site_has_short_names(site))) {
             continue;
         }
         const weft_zone_match match = weft_zone_matches(site, limit->name);

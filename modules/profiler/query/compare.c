@@ -169,6 +169,15 @@ static bool was_switched_off(const weft_course *course, const char *channel) {
     return false;
 }
 
+static bool was_muted(const weft_course *course, const weft_delta *delta) {
+    for (size_t i = 0; i < course->runs.count; i++) {
+        if (weft_profile_lacks_zone(course->runs.items[i].profile, delta->channel, delta->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static weft_delta delta_of_row(row_judge *judge, const weft_profile *owner,
                                const weft_profile_row *row) {
     const weft_course *course = judge->course;
@@ -192,7 +201,8 @@ static weft_delta delta_of_row(row_judge *judge, const weft_profile *owner,
                         .self_ns = {self.levels[0], self.levels[1]},
                         .calls = {calls.levels[0], calls.levels[1]}};
     delta.switched_off = delta.zone && was_switched_off(course, delta.channel);
-    if (delta.switched_off) {
+    delta.muted = delta.zone && was_muted(course, &delta);
+    if (delta.switched_off || delta.muted) {
         return delta;
     }
     const bool ran[] = {delta.ns[0] + delta.calls[0] > 0, delta.ns[1] + delta.calls[1] > 0};

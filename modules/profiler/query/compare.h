@@ -27,6 +27,7 @@ typedef struct weft_delta {
     bool zone;     // not the frame or the GPU as a whole
     bool gpu, idle;
     bool switched_off; // its channel was, in some frame of some run
+    bool muted;        // the same of the zone itself
     weft_shift shift;
     weft_shift calls_shift; // slower stands for more calls, and faster for fewer
     weft_reading decided_by;

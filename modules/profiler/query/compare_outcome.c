@@ -160,10 +160,11 @@ static void check_compared_frames(weft_comparison *comparison) {
 static void name_channel_that_was_off(weft_comparison *comparison) {
     for (size_t i = 0; i < comparison->zones.count; i++) {
         const weft_delta *delta = &comparison->zones.items[i];
-        if (delta->switched_off && !delta->idle) {
-            weft_comparison_add_reason(
-                comparison, "%s could not be compared, as its channel was off in some frames",
-                weft_delta_title_of(delta).text);
+        if ((delta->switched_off || delta->muted) && !delta->idle) {
+            weft_comparison_add_reason(comparison, "%s could not be compared, as %s in some frames",
+                                       weft_delta_title_of(delta).text,
+                                       delta->switched_off ? "its channel was off"
+                                                           : "it was muted");
             return;
         }
     }

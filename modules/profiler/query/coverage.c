@@ -31,6 +31,7 @@ static const struct {
                            "are past the end of the recording"},
     [WEFT_HOLE_HUNG] = {"hung", "had not ended after more than 5 s", ""},
     [WEFT_HOLE_CHANNEL_OFF] = {"channel_off", "had its channel off", "had its channel off"},
+    [WEFT_HOLE_MUTED] = {"muted", "had its zone muted", "had its zone muted"},
 };
 
 const char *weft_outcome_name(weft_outcome outcome) {

@@ -21,6 +21,7 @@ typedef enum weft_hole_reason {
     WEFT_HOLE_NOT_RUN,
     WEFT_HOLE_HUNG,
     WEFT_HOLE_CHANNEL_OFF, // a hole for one budget, and never in a coverage
+    WEFT_HOLE_MUTED,       // the same
 } weft_hole_reason;
 
 typedef struct weft_hole {

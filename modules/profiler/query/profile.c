@@ -2,6 +2,7 @@
 #include "query/profile.h"
 
 #include "base/error.h"
+#include "history/mutes.h"
 #include "query/budgets.h"
 
 void weft_profile_release(weft_profile *profile) {
@@ -166,6 +167,33 @@ bool weft_profile_lacks_channel(const weft_profile *profile, const char *channel
     return weft_map_find(&profile->by_name, key_of_off_channel(channel)) != NULL;
 }
 
+static weft_map_key key_of_muted_zone(const char *channel, const char *name) {
+    return (weft_map_key){weft_text_hash(name, strlen(name)),
+                          weft_text_hash(channel, strlen(channel)) << 3 | 4};
+}
+
+bool weft_profile_lacks_zone(const weft_profile *profile, const char *channel, const char *name) {
+    return weft_map_find(&profile->by_name, key_of_muted_zone(channel, name)) != NULL;
+}
+
+static bool note_muted_zones(weft_profile *profile, const weft_snapshot *snapshot,
+                             weft_range frames) {
+    const bool has_mutes = frames.end_frame && weft_mutes_any(snapshot->history, frames);
+    for (uint32_t id = 1; has_mutes && id < weft_catalog_count(snapshot->catalog); id++) {
+        const weft_site *site = weft_catalog_site(snapshot->catalog, id);
+        if (site->canonical != id ||
+            weft_mutes_next(snapshot->history, frames.first_frame, site).first >=
+                frames.end_frame) {
+            continue;
+        }
+        if (!weft_map_insert(&profile->by_name,
+                             key_of_muted_zone(site->source.channel, site->source.name))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // A frame in which a channel was switched on again lacks a part of it too.
 static bool note_off_channels(weft_profile *profile, const weft_snapshot *snapshot,
                               weft_range frames) {
@@ -202,6 +230,9 @@ bool weft_profile_add(weft_profile *profile, weft_frames frames) {
         if (frame->gpu_state == WEFT_GPU_COMPLETE && !add_frame_to_bin(profile, one, true, bin)) {
             return profile_lacks_memory(profile);
         }
+    }
+    if (!note_muted_zones(profile, frames.snapshot, added)) {
+        return profile_lacks_memory(profile);
     }
     return note_off_channels(profile, frames.snapshot, added) || profile_lacks_memory(profile);
 }

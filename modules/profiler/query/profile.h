@@ -36,7 +36,7 @@ typedef struct weft_profile {
     uint64_t first_bin;
     size_t bin_count, bin_frames[2][WEFT_PROFILE_BINS];
     weft_buffer names;
-    weft_map by_name;                 // rows, and the channels that were off
+    weft_map by_name;                 // rows, and what was off or muted
     WEFT_ARRAY(uint32_t) row_of_site; // used up to its capacity
 } weft_profile;
 
@@ -58,5 +58,7 @@ const weft_profile_row *weft_profile_match(const weft_profile *profile, const we
 
 // Whether the channel was off in any of its frames.
 bool weft_profile_lacks_channel(const weft_profile *profile, const char *channel);
+// Whether the zone was muted in any of them.
+bool weft_profile_lacks_zone(const weft_profile *profile, const char *channel, const char *name);
 
 void weft_profile_bin_add(weft_profile_bin *sum, weft_profile_bin part);

@@ -1,5 +1,6 @@
-// Each distinct string is stored once in a hash table, and heads a list of the sites named by it.
-// Readers may still be in an outgrown table, so nothing is freed before the catalog is.
+// Strings and sites are each found in a binary tree that branches on the bits of a hash. Such a
+// tree grows a leaf at a time and never moves anything, so no addition is slow and readers need no
+// lock. The first site of each name is hashed by that name, and later ones by their places too.
 #include "record/catalog.h"
 
 #include "base/compiler.h"
@@ -13,19 +14,20 @@ typedef struct weft_catalog_block {
     size_t size;
 } catalog_block;
 
-typedef struct catalog_string {
-    atomic_uint newest_site;
+typedef struct weft_catalog_string {
+    struct weft_catalog_string *children[2];
+    // Each pair is of zones, and of code sites.
+    uint32_t first_named[2];
+    uint32_t shown_by[2]; // the site that is shown as it, 0 or SHOWN_BY_SEVERAL
     uint32_t length;
-    uint32_t shown_by[2]; // the zone and the code site that are shown as it, 0 or SHOWN_BY_SEVERAL
     char text[];
 } catalog_string;
 
-typedef struct weft_string_table {
-    size_t mask;
-    _Atomic(catalog_string *) slots[];
-} string_table;
-
-enum { STRING_BLOCK_SIZE = 4096, FIRST_TABLE_SIZE = 256, SHOWN_BY_SEVERAL = WEFT_MAX_SITES };
+enum {
+    STRING_BLOCK_SIZE = 4096,
+    SHOWN_BY_SEVERAL = WEFT_MAX_SITES,
+    LEAST_CROWDED_BYTES = 40 << 10, // room for a few pages of sites
+};
 
 static void *catalog_allocate(weft_catalog *catalog, size_t size) {
     size += sizeof(catalog_block);
@@ -42,63 +44,22 @@ static void *catalog_allocate(weft_catalog *catalog, size_t size) {
     return block + 1;
 }
 
-// Returns the string, or NULL with `*empty_slot` where it belongs.
-static catalog_string *probe_strings(const string_table *table, const char *text, size_t length,
-                                     size_t *empty_slot) {
-    for (size_t slot = weft_text_hash(text, length) & table->mask;;
-         slot = (slot + 1) & table->mask) {
-        catalog_string *string = atomic_load_explicit(&table->slots[slot], memory_order_acquire);
-        if (!string) {
-            *empty_slot = slot;
-            return NULL;
-        }
-        if (string->length == length && memcmp(string->text, text, length) == 0) {
-            return string;
-        }
-    }
+static uint32_t hash_of_text(uint32_t hash, const char *text) {
+    return hash * 31 + (uint32_t)weft_text_hash(text, weft_text_length_within(text, WEFT_MAX_TEXT));
 }
 
-static catalog_string *find_string(const weft_catalog *catalog, const char *text) {
-    size_t slot;
-    return probe_strings(atomic_load_explicit(&catalog->strings, memory_order_acquire), text,
-                         weft_text_length_within(text, WEFT_MAX_TEXT), &slot);
-}
-
-static void insert_string(string_table *table, catalog_string *string) {
-    size_t slot = 0;
-    probe_strings(table, string->text, string->length, &slot);
-    atomic_store_explicit(&table->slots[slot], string, memory_order_release);
-}
-
-static bool grow_strings(weft_catalog *catalog) {
-    const string_table *old = atomic_load(&catalog->strings);
-    const size_t size = old ? (old->mask + 1) * 2 : FIRST_TABLE_SIZE;
-    string_table *table = catalog_allocate(catalog, sizeof *table + size * sizeof table->slots[0]);
-    if (!table) {
-        return false;
-    }
-    table->mask = size - 1;
-    for (size_t slot = 0; old && slot <= old->mask; slot++) {
-        catalog_string *string = atomic_load_explicit(&old->slots[slot], memory_order_relaxed);
-        if (string) {
-            insert_string(table, string);
-        }
-    }
-    atomic_store(&catalog->strings, table);
-    return true;
-}
-
+// The caller holds the lock.
 static catalog_string *intern_string(weft_catalog *catalog, const char *text) {
-    catalog_string *string = find_string(catalog, text);
-    if (string) {
-        return string;
-    }
-    if (catalog->string_count > atomic_load(&catalog->strings)->mask / 3 * 2 &&
-        !grow_strings(catalog)) {
-        return NULL;
-    }
     const size_t length = weft_text_length_within(text, WEFT_MAX_TEXT);
-    const size_t size = sizeof *string + (length + 4) / 4 * 4;
+    uint64_t path = weft_text_hash(text, length);
+    catalog_string **link = &catalog->string_roots[path % WEFT_STRING_ROOTS];
+    for (path /= WEFT_STRING_ROOTS; *link; path /= 2) {
+        if ((*link)->length == length && memcmp((*link)->text, text, length) == 0) {
+            return *link;
+        }
+        link = &(*link)->children[path % 2];
+    }
+    const size_t size = (offsetof(catalog_string, text) + length + 8) / 8 * 8;
     if (size > catalog->spare_size) {
         char *block = catalog_allocate(catalog, STRING_BLOCK_SIZE);
         if (!block) {
@@ -107,14 +68,12 @@ static catalog_string *intern_string(weft_catalog *catalog, const char *text) {
         catalog->spare = block;
         catalog->spare_size = STRING_BLOCK_SIZE;
     }
-    string = (catalog_string *)(void *)catalog->spare;
+    catalog_string *string = (catalog_string *)(void *)catalog->spare;
     catalog->spare += size;
     catalog->spare_size -= size;
     string->length = (uint32_t)length;
     memcpy(string->text, text, length);
-    insert_string(atomic_load(&catalog->strings), string);
-    catalog->string_count++;
-    return string;
+    return *link = string;
 }
 
 static bool has_channel(weft_site_kind kind) {
@@ -145,20 +104,66 @@ static bool same_place(const weft_source *stored, const weft_source *given) {
            same_text(stored->function, given->function);
 }
 
-// A site with the kind, channel and name of `source`, and with its place too if `exact`.
-static uint32_t find_site(const weft_catalog *catalog, weft_site_kind kind,
-                          const weft_source *source, bool exact) {
-    const catalog_string *name = find_string(catalog, source->name);
-    uint32_t id = name ? atomic_load_explicit(&name->newest_site, memory_order_acquire) : 0;
-    while (id) {
-        const weft_site *site = weft_catalog_site(catalog, id);
-        if (site->kind == kind && (!exact || same_place(&site->source, source)) &&
-            same_text(site->source.channel, source->channel)) {
-            break;
+static uint32_t hash_of_name(weft_site_kind kind, const weft_source *source) {
+    return hash_of_text(hash_of_text(kind, source->channel), source->name);
+}
+
+// A file has the same hash with ~ as with the home folder.
+static uint32_t hash_of_place(uint32_t name_hash, const weft_source *source) {
+    const char *rest = *source->file == '~' ? source->file + 1 : weft_home_skip(source->file);
+    const uint32_t numbers[] = {name_hash, source->line, source->style};
+    const uint32_t hash = (uint32_t)weft_text_hash((const char *)numbers, sizeof numbers);
+    return hash_of_text(hash_of_text(hash, rest ? rest : source->file), source->function);
+}
+
+// A site under `hash` with the kind, channel and name of `source`, and with its place too if
+// `exact`. NULL if there is none.
+WEFT_ALWAYS_INLINE const weft_site *search_tree(const weft_catalog *catalog, uint32_t hash,
+                                                weft_site_kind kind, const weft_source *source,
+                                                bool exact) {
+    const atomic_uint *link = &catalog->site_roots[hash % WEFT_SITE_ROOTS];
+    for (uint32_t path = hash / WEFT_SITE_ROOTS;; path /= 2) {
+        const uint32_t id = atomic_load_explicit(link, memory_order_acquire);
+        if (!id) {
+            return NULL;
         }
-        id = site->next_with_name;
+        const weft_site *site = weft_catalog_site(catalog, id);
+        if (site->hash == hash && site->kind == kind &&
+            same_text(site->source.name, source->name) &&
+            same_text(site->source.channel, source->channel) &&
+            (!exact || same_place(&site->source, source))) {
+            return site;
+        }
+        link = &site->children[path % 2];
     }
-    return id;
+}
+
+static weft_site *site_to_change(weft_catalog *catalog, uint32_t id) {
+    return &catalog->pages[id / WEFT_SITES_PER_PAGE][id % WEFT_SITES_PER_PAGE];
+}
+
+static void add_to_tree(weft_catalog *catalog, const weft_site *site) {
+    atomic_uint *link = &catalog->site_roots[site->hash % WEFT_SITE_ROOTS];
+    for (uint32_t path = site->hash / WEFT_SITE_ROOTS; atomic_load(link); path /= 2) {
+        link = &site_to_change(catalog, atomic_load(link))->children[path % 2];
+    }
+    atomic_store(link, site->id);
+}
+
+static uint32_t find_canonical(const weft_catalog *catalog, weft_site_kind kind,
+                               const weft_source *source) {
+    const weft_site *site = search_tree(catalog, hash_of_name(kind, source), kind, source, false);
+    return site ? site->canonical : 0;
+}
+
+static uint32_t find_site(const weft_catalog *catalog, weft_site_kind kind,
+                          const weft_source *source) {
+    const uint32_t hash = hash_of_name(kind, source);
+    const weft_site *site = search_tree(catalog, hash, kind, source, false);
+    if (site && !same_place(&site->source, source)) {
+        site = search_tree(catalog, hash_of_place(hash, source), kind, source, true);
+    }
+    return site ? site->id : 0;
 }
 
 static weft_source without_nulls(weft_site_kind kind, weft_source source) {
@@ -209,14 +214,12 @@ static void show_in_free_form(weft_catalog *catalog, uint32_t id, weft_signature
 // For a zone or code site that is not yet published. Out of memory, it keeps its whole name.
 static void choose_shown_name(weft_catalog *catalog, weft_site *site, uint32_t id,
                               catalog_string *name) {
-    for (uint32_t at = site->next_with_name; at;) {
-        const weft_site *twin = weft_catalog_site(catalog, at);
-        if (site->kind == WEFT_SITE_CODE ? twin->kind == WEFT_SITE_CODE : has_channel(twin->kind)) {
-            site->signature = twin->signature;
-            return;
-        }
-        at = twin->next_with_name;
+    uint32_t *twin = &name->first_named[site->kind == WEFT_SITE_CODE];
+    if (*twin) {
+        site->signature = weft_catalog_site(catalog, *twin)->signature;
+        return;
     }
+    *twin = id;
     const catalog_string *brief = intern_form(catalog, name->text, WEFT_SIGNATURE_BRIEF);
     site->signature = brief ? catalog_allocate(catalog, sizeof *site->signature) : NULL;
     if (site->signature) {
@@ -244,32 +247,36 @@ static uint32_t append_site(weft_catalog *catalog, weft_site_kind kind, const we
     if (!*page || !channel_name || !file || !function || !name) {
         return 0;
     }
-    const uint32_t twin = find_site(catalog, kind, source, false);
-    (*page)[id % WEFT_SITES_PER_PAGE] = (weft_site){
+    const uint32_t twin = find_canonical(catalog, kind, source);
+    const uint32_t hash = hash_of_name(kind, source);
+    weft_site *site = site_to_change(catalog, id);
+    *site = (weft_site){
         .source = {channel_name->text, name->text, file->text, function->text, source->line,
                    source->style},
-        .canonical = twin ? weft_catalog_canonical(catalog, twin) : id,
-        .next_with_name = atomic_load(&name->newest_site),
+        .canonical = twin ? twin : id,
         .channel = channel,
         .kind = (uint8_t)kind,
         .has_place = file->length || function->length,
         .id = id,
+        .hash = twin ? hash_of_place(hash, source) : hash,
     };
     if (has_channel(kind) || kind == WEFT_SITE_CODE) {
-        choose_shown_name(catalog, &(*page)[id % WEFT_SITES_PER_PAGE], id, name);
+        choose_shown_name(catalog, site, id, name);
+        site->is_qualified = !site->signature && strstr(name->text, "::");
     }
     if (kind == WEFT_SITE_CHANNEL) {
         catalog->channels[channel] = id;
         atomic_store(&catalog->channel_count, channel + 1u);
     }
+    catalog->pattern_count += kind == WEFT_SITE_PATTERN;
     atomic_store(&catalog->site_count, id + 1);
-    atomic_store(&name->newest_site, id);
+    add_to_tree(catalog, site);
     return id;
 }
 
 static uint32_t add_channel_site(weft_catalog *catalog, const char *name) {
     const weft_source source = without_nulls(WEFT_SITE_CHANNEL, (weft_source){.name = name});
-    const uint32_t id = find_site(catalog, WEFT_SITE_CHANNEL, &source, false);
+    const uint32_t id = find_canonical(catalog, WEFT_SITE_CHANNEL, &source);
     const uint32_t count = atomic_load(&catalog->channel_count);
     if (id || count == WEFT_MAX_CHANNELS) {
         return id;
@@ -282,6 +289,10 @@ static uint32_t add_new_site(weft_catalog *catalog, weft_site_kind kind,
     if (kind == WEFT_SITE_CHANNEL) {
         return add_channel_site(catalog, source->name);
     }
+    if (kind == WEFT_SITE_PATTERN) {
+        const uint32_t count = catalog->pattern_count;
+        return count < WEFT_MAX_PATTERNS ? append_site(catalog, kind, source, (uint16_t)count) : 0;
+    }
     if (!has_channel(kind)) {
         return append_site(catalog, kind, source, 0);
     }
@@ -291,18 +302,32 @@ static uint32_t add_new_site(weft_catalog *catalog, weft_site_kind kind,
                : 0;
 }
 
+static weft_crowding measure_crowding(const weft_catalog *catalog) {
+    const size_t bytes_left = catalog->max_bytes - catalog->bytes;
+    const size_t crowded_bytes = WEFT_MAX(catalog->max_bytes / 8, LEAST_CROWDED_BYTES);
+    const uint32_t sites_left = WEFT_MAX_SITES - weft_catalog_count(catalog);
+    if (bytes_left < crowded_bytes / 2 || sites_left < WEFT_MAX_SITES / 16) {
+        return WEFT_NEARLY_FULL;
+    }
+    return bytes_left < crowded_bytes || sites_left < WEFT_MAX_SITES / 8 ? WEFT_CROWDED
+                                                                         : WEFT_ROOMY;
+}
+
 static uint32_t add_under_lock(weft_catalog *catalog, weft_site_kind kind,
                                const weft_source *source) {
     weft_mutex_lock(&catalog->lock);
-    uint32_t id = find_site(catalog, kind, source, true);
+    uint32_t id = find_site(catalog, kind, source);
     id = id ? id : add_new_site(catalog, kind, source);
+    atomic_store(&catalog->crowding, measure_crowding(catalog));
     weft_mutex_unlock(&catalog->lock);
     return id;
 }
 
-// Out of line, so that finding a known site does not pay for the room on the stack.
-static WEFT_NOINLINE uint32_t add_without_private_text(weft_catalog *catalog, weft_site_kind kind,
-                                                       weft_source source) {
+// Adds it to `growing`, which is the catalog or else NULL. Out of line, so that finding a known
+// site does not pay for the room on the stack.
+static WEFT_NOINLINE uint32_t find_without_private_text(const weft_catalog *catalog,
+                                                        weft_site_kind kind, weft_source source,
+                                                        weft_catalog *growing) {
     const char **fields[] = {&source.channel, &source.name, &source.file, &source.function};
     char copies[WEFT_COUNT_OF(fields)][WEFT_MAX_TEXT + 1];
     for (size_t i = 0; i < WEFT_COUNT_OF(fields); i++) {
@@ -310,24 +335,33 @@ static WEFT_NOINLINE uint32_t add_without_private_text(weft_catalog *catalog, we
         weft_privacy_hide(copies[i], WEFT_SECRET_CERTAIN);
         *fields[i] = copies[i];
     }
-    const uint32_t id = find_site(catalog, kind, &source, true);
-    return id ? id : add_under_lock(catalog, kind, &source);
+    const uint32_t id = find_site(catalog, kind, &source);
+    return id || !growing ? id : add_under_lock(growing, kind, &source);
 }
 
 uint32_t weft_catalog_add(weft_catalog *catalog, weft_site_kind kind, const weft_source *source) {
     const weft_source wanted = without_nulls(kind, *source);
-    const uint32_t id = find_site(catalog, kind, &wanted, true);
+    const uint32_t id = find_site(catalog, kind, &wanted);
     if (id) {
         return id;
     }
-    return catalog->hides_private_text ? add_without_private_text(catalog, kind, wanted)
+    return catalog->hides_private_text ? find_without_private_text(catalog, kind, wanted, catalog)
                                        : add_under_lock(catalog, kind, &wanted);
+}
+
+uint32_t weft_catalog_find_exact(const weft_catalog *catalog, weft_site_kind kind,
+                                 const weft_source *source) {
+    const weft_source wanted = without_nulls(kind, *source);
+    const uint32_t id = find_site(catalog, kind, &wanted);
+    return id || !catalog->hides_private_text
+               ? id
+               : find_without_private_text(catalog, kind, wanted, NULL);
 }
 
 uint32_t weft_catalog_find(const weft_catalog *catalog, weft_site_kind kind, const char *channel,
                            const char *name) {
     const weft_source wanted = without_nulls(kind, (weft_source){.channel = channel, .name = name});
-    return weft_catalog_canonical(catalog, find_site(catalog, kind, &wanted, false));
+    return find_canonical(catalog, kind, &wanted);
 }
 
 bool weft_catalog_init(weft_catalog *catalog, weft_memory *memory, size_t max_bytes) {
@@ -336,7 +370,7 @@ bool weft_catalog_init(weft_catalog *catalog, weft_memory *memory, size_t max_by
     catalog->max_bytes = max_bytes;
     weft_mutex_init(&catalog->lock);
     catalog->pages[0] = catalog_allocate(catalog, WEFT_SITES_PER_PAGE * sizeof(weft_site));
-    if (!catalog->pages[0] || !grow_strings(catalog)) {
+    if (!catalog->pages[0]) {
         weft_catalog_release(catalog);
         return false;
     }

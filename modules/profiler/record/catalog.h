@@ -11,8 +11,12 @@ enum {
     WEFT_SITE_BITS = 20,
     WEFT_MAX_SITES = 1 << WEFT_SITE_BITS,
     WEFT_MAX_CHANNELS = 4096,
+    WEFT_MAX_PATTERNS = 4096,
     WEFT_MAX_TEXT = 1023, // bytes in a name, label or message; more is cut off
+    WEFT_FORMATTED_NAME_SIZE = WEFT_MAX_TEXT + 5, // so that a name that is too long still is
     WEFT_SITES_PER_PAGE = 128,
+    WEFT_SITE_ROOTS = 1024,
+    WEFT_STRING_ROOTS = 256,
 };
 
 // The channel of Weft's own zones, which comes last in every table.
@@ -36,6 +40,7 @@ typedef enum weft_site_kind {
     WEFT_SITE_PROCESS, // something else that ran on a core
     WEFT_SITE_SECTION,
     WEFT_SITE_CALL, // that a thread was seen asleep in; `file` is what the call was on
+    WEFT_SITE_PATTERN, // of zones that were muted or unmuted
     WEFT_SITE_KINDS
 } weft_site_kind;
 
@@ -52,12 +57,23 @@ typedef struct weft_site {
     weft_site_signature *signature; // NULL unless its name is one
     // The first site of this kind, channel and name. Figures are merged under it.
     uint32_t canonical;
-    uint32_t next_with_name;
-    uint16_t channel; // a channel's number; only zones and GPU zones have one
+    uint16_t channel; // the number of a zone's or GPU zone's channel; a channel's or pattern's own
     uint8_t kind;
-    bool has_place; // a file or a function
+    bool has_place : 1;    // a file or a function
+    bool is_qualified : 1; // its name has "::", and is no signature
     uint32_t id;
+    uint32_t hash;
+    atomic_uint children[2]; // in the catalog's tree
+    // These belong to record/channel.c.
+    atomic_uint ruling;
+    uint32_t next_gated : 31, is_muted : 1;
 } weft_site;
+
+typedef enum weft_crowding {
+    WEFT_ROOMY,
+    WEFT_CROWDED,    // about an eighth of the room is left
+    WEFT_NEARLY_FULL // half of that is
+} weft_crowding;
 
 typedef struct weft_catalog {
     weft_memory *memory;
@@ -68,8 +84,10 @@ typedef struct weft_catalog {
     struct weft_catalog_block *blocks; // everything allocated
     char *spare;                       // room left for strings in the newest block
     size_t spare_size;
-    size_t string_count;
-    _Atomic(struct weft_string_table *) strings;
+    _Atomic weft_crowding crowding;
+    uint32_t pattern_count;
+    struct weft_catalog_string *string_roots[WEFT_STRING_ROOTS];
+    atomic_uint site_roots[WEFT_SITE_ROOTS];
     atomic_uint site_count; // released after the site is filled in
     atomic_uint channel_count;
     uint32_t channels[WEFT_MAX_CHANNELS]; // the site of each channel
@@ -84,6 +102,9 @@ void weft_catalog_release(weft_catalog *catalog);
 // Finds or adds the site, copying its strings. Takes the lock only to add.
 // Returns 0 past a limit or out of memory. Sites are numbered in order from 1.
 uint32_t weft_catalog_add(weft_catalog *catalog, weft_site_kind kind, const weft_source *source);
+// The same, but it adds nothing.
+uint32_t weft_catalog_find_exact(const weft_catalog *catalog, weft_site_kind kind,
+                                 const weft_source *source);
 
 // Whether `stored` is what the file `given` becomes in a site, which may have ~ for the home
 // folder.
@@ -98,6 +119,7 @@ uint32_t weft_catalog_find(const weft_catalog *catalog, weft_site_kind kind, con
 typedef enum weft_zone_match {
     WEFT_MATCHES_NOT,
     WEFT_MATCHES_PATTERN,
+    WEFT_MATCHES_TAIL, // its name without some of the qualifiers in front
     WEFT_MATCHES_FORM, // a short form of its signature
     WEFT_MATCHES_WHOLE
 } weft_zone_match;
@@ -106,6 +128,13 @@ weft_zone_match weft_zone_matches(const weft_site *site, const char *path);
 uint32_t weft_catalog_find_whole_zone(const weft_catalog *catalog, const char *path);
 // That, or else the first to be recorded of those that `path` means.
 uint32_t weft_catalog_find_zone(const weft_catalog *catalog, const char *path);
+// Whether a pattern of weft_zone_mute takes in this site. A zone with no name fits none.
+bool weft_zone_fits(const weft_site *site, const char *pattern);
+
+// Whether anything but its whole name or a pattern can mean this site.
+static inline bool weft_site_has_short_names(const weft_site *site) {
+    return site->signature || site->is_qualified;
+}
 
 static inline uint32_t weft_catalog_count(const weft_catalog *catalog) {
     return atomic_load_explicit(&catalog->site_count, memory_order_acquire);

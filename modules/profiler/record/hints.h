@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-// A site of the running session, whose gate is right if it is a zone's. Until there is one, it is a
-// blank site that has the number 0, empty strings of its own, and `has_place` set.
+// A site of the running session. Until there is one, it is a blank site that has the number 0,
+// empty strings of its own, and `has_place` set.
 typedef _Atomic(const weft_site *) weft_hint;
 
 enum { WEFT_ZONE_HINT_BITS = 13, WEFT_JOB_HINT_BITS = 10, WEFT_LOCK_HINT_BITS = 11 };
@@ -53,9 +53,4 @@ WEFT_ALWAYS_INLINE bool weft_hint_file_is(const char *stored, const char *given)
         return weft_site_file_is(stored, given);
     }
     return weft_hint_text_is(stored, given);
-}
-
-// For a zone's site that came from a hint.
-WEFT_ALWAYS_INLINE bool weft_hinted_zone_is_off(const weft_site *site) {
-    return weft_atomic_is_set(&weft_channel_gates[site->channel]);
 }

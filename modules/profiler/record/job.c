@@ -82,7 +82,7 @@ WEFT_OUT_OF_LINE weft_job weft_job_submit(const char *name) {
         return submit_in_general(name);
     }
     const weft_site *site = site_of_name(mark.thread, name);
-    if (site && weft_hinted_zone_is_off(site)) {
+    if (site && !weft_channels_want(&mark.thread->recorder->channels, site)) {
         weft_thread_leave(mark.thread);
         return (weft_job){0};
     }

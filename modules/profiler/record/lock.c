@@ -11,6 +11,7 @@ enum { LOCK_NAME_SIZE = 128, LOCK_SERIAL_BITS = 48 };
 typedef struct lock_name {
     weft_site_ site;
     uint16_t next_in_bucket;
+    atomic_bool has_unreported_cut;
     char text[LOCK_NAME_SIZE];
 } lock_name;
 
@@ -46,6 +47,15 @@ static uint16_t intern_lock_name(const char *text, size_t length) {
     return index;
 }
 
+// A lock that was made before weft_init has this done at its first use.
+static void report_cut_name(weft_recorder *recorder, lock_name *name) {
+    if (atomic_load(&name->has_unreported_cut) &&
+        atomic_exchange(&name->has_unreported_cut, false)) {
+        weft_recorder_problem(recorder, WEFT_PROBLEM_NAME_TOO_LONG,
+                              weft_recorder_register(recorder, WEFT_SITE_LOCK, &name->site));
+    }
+}
+
 weft_lock weft_lock_create(const char *name) {
     char text[LOCK_NAME_SIZE];
     const size_t length = weft_text_copy(text, sizeof text, name ? name : "");
@@ -53,11 +63,20 @@ weft_lock weft_lock_create(const char *name) {
     const uint64_t index = intern_lock_name(text, length);
     const weft_lock lock = {index << LOCK_SERIAL_BITS | ++locks_created};
     weft_mutex_unlock(&lock_names_lock);
-    weft_recorder *recorder = index ? NULL : weft_recorder_hold();
-    if (recorder) {
-        weft_recorder_problem(recorder, WEFT_PROBLEM_TOO_MANY_NAMES, 0);
-        weft_recorder_let_go();
+    const bool was_cut = index && name && name[length];
+    if (was_cut) {
+        atomic_store(&lock_names[index].has_unreported_cut, true);
     }
+    weft_recorder *recorder = index && !was_cut ? NULL : weft_recorder_hold();
+    if (!recorder) {
+        return lock;
+    }
+    if (was_cut) {
+        report_cut_name(recorder, &lock_names[index]);
+    } else {
+        weft_recorder_problem(recorder, WEFT_PROBLEM_TOO_MANY_NAMES, 0);
+    }
+    weft_recorder_let_go();
     return lock;
 }
 
@@ -78,6 +97,7 @@ static WEFT_NOINLINE void record_lock_in_general(weft_lock lock, weft_event_kind
     if (!thread) {
         return;
     }
+    report_cut_name(thread->recorder, name);
     const weft_source place = {.name = name->text, .file = file, .line = (uint32_t)line};
     uint32_t site = file ? weft_recorder_site(thread->recorder, WEFT_SITE_LOCK, &place) : 0;
     site = site ? site : weft_recorder_register(thread->recorder, WEFT_SITE_LOCK, &name->site);

@@ -28,8 +28,10 @@ static const struct {
     [WEFT_PROBLEM_OUT_OF_MEMORY] = {"out_of_memory",
                                     "the budget or the allocator ran out, and events were dropped"},
     [WEFT_PROBLEM_TOO_DEEP] = {"too_deep", "zones nested past the limit were dropped"},
-    [WEFT_PROBLEM_TOO_MANY_NAMES] = {"too_many_names",
-                                     "there was no room for another name or channel"},
+    [WEFT_PROBLEM_TOO_MANY_NAMES] =
+        {"too_many_names", "there was no room for another name or channel; a label takes none"},
+    [WEFT_PROBLEM_NAME_TOO_LONG] =
+        {"name_too_long", "a name was cut, so it is merged with any that starts the same"},
     [WEFT_PROBLEM_TOO_MANY_THREADS] = {"too_many_threads",
                                        "zones of threads past the limit were dropped"},
     [WEFT_PROBLEM_TOO_MANY_FIBERS] = {"too_many_fibers",

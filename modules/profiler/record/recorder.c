@@ -1,4 +1,4 @@
-// Starting and stopping the recorder while other threads use it, and registering sites.
+// Starting and stopping the recorder while other threads use it.
 #include "record/recorder.h"
 
 #include "base/error.h"
@@ -97,47 +97,6 @@ uint64_t weft_recorder_now(weft_recorder *recorder) {
     const uint64_t latest = weft_threads_latest_tick(recorder);
     const uint64_t now = weft_timebase_ticks(&recorder->timebase);
     return (int64_t)(now - latest) < 0 ? latest : now;
-}
-
-uint32_t weft_recorder_site(weft_recorder *recorder, weft_site_kind kind,
-                            const weft_source *source) {
-    const uint32_t id = weft_catalog_add(&recorder->catalog, kind, source);
-    if (!id) {
-        weft_recorder_problem(recorder, WEFT_PROBLEM_TOO_MANY_NAMES, 0);
-    }
-    return id;
-}
-
-uint32_t weft_recorder_register(weft_recorder *recorder, weft_site_kind kind, weft_site_ *site) {
-    if (WEFT_LIKELY(weft_site_session(site) == recorder->session)) {
-        return weft_site_id(site);
-    }
-    // Threads that race here all store the same values.
-    const uint32_t id = weft_recorder_site(recorder, kind, &site->source);
-    if (!id) {
-        return 0;
-    }
-    const uint64_t tag =
-        kind == WEFT_SITE_ZONE ? weft_zone_tag(recorder->session, id) : weft_word(0, 0, id);
-    if (kind == WEFT_SITE_ZONE || kind == WEFT_SITE_GPU_ZONE) {
-        const uint32_t channel = weft_catalog_site(&recorder->catalog, id)->channel;
-        atomic_store((_Atomic(const uint32_t *) *)&site->gate,
-                     weft_channels_gate(&recorder->channels, channel));
-    }
-    atomic_store((_Atomic uint32_t *)&site->id, id);
-    atomic_store((_Atomic uint64_t *)&site->tag, tag);
-    atomic_store((_Atomic uint64_t *)&site->key, weft_session_key(recorder->session));
-    atomic_store((_Atomic uint32_t *)&site->session, recorder->session);
-    return id;
-}
-
-bool weft_recorder_wants(weft_recorder *recorder, uint32_t site) {
-    if (!site) {
-        weft_recorder_drop_zone(recorder);
-        return false;
-    }
-    return weft_channels_is_on(&recorder->channels,
-                               weft_catalog_site(&recorder->catalog, site)->channel);
 }
 
 void weft_recorder_problem(weft_recorder *recorder, weft_problem_kind kind, uint32_t site) {

@@ -8,6 +8,8 @@
 #include "record/pool.h"
 #include "record/problem.h"
 
+enum { WEFT_PLACE_COUNTERS = 1024 };
+
 typedef struct weft_recorder {
     uint32_t session; // counts up from 1 with each weft_init
     weft_timebase timebase;
@@ -27,6 +29,9 @@ typedef struct weft_recorder {
     weft_problems problems;
     weft_channels channels;
     weft_catalog catalog;
+    // How many names each place in the source has made at run time; see record/sites.c.
+    _Atomic uint16_t names_made[WEFT_PLACE_COUNTERS];
+    atomic_uint folded_places;
 } weft_recorder;
 
 // These four are called in this order, and never two at once.
@@ -52,10 +57,14 @@ extern _Atomic(weft_recorder *) weft_running_recorder;
 // Ticks now, and never fewer than any thread has recorded.
 uint64_t weft_recorder_now(weft_recorder *recorder);
 
-// weft_catalog_add, with a failure listed as a problem.
+// The site of a name that was made at run time. Where there is no room for it, that is a problem,
+// and the site is one that stands for the place's other names, or else 0.
 uint32_t weft_recorder_site(weft_recorder *recorder, weft_site_kind kind,
                             const weft_source *source);
-// The same for a mark's static record, which remembers the answer.
+// The same, but a 0 is left for the caller to report.
+uint32_t weft_recorder_try_site(weft_recorder *recorder, weft_site_kind kind,
+                                const weft_source *source);
+// The site of a mark's static record, which remembers the answer.
 uint32_t weft_recorder_register(weft_recorder *recorder, weft_site_kind kind, weft_site_ *site);
 
 // Whether a zone at this site is to be recorded. With no site, it counts the zone as dropped.

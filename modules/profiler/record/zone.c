@@ -217,9 +217,10 @@ WEFT_ALWAYS_INLINE weft_hint *hint_for(const weft_source *source) {
 // These two finish a mark that has entered the short path.
 WEFT_ALWAYS_INLINE weft_zone begin_at_site(weft_thread *thread, const weft_site *site,
                                            const weft_source *source) {
-    if (WEFT_UNLIKELY(weft_hinted_zone_is_off(site))) {
+    if (WEFT_UNLIKELY(!weft_ruling_is(site, WEFT_RULED_ON))) {
+        const bool is_off = weft_ruling_is(site, WEFT_RULED_OFF);
         weft_thread_leave(thread);
-        return (weft_zone){0};
+        return is_off ? (weft_zone){0} : begin_named_in_general(source);
     }
     weft_short_mark mark = weft_short_resume(thread);
     uint64_t *top = thread->top;
@@ -269,7 +270,7 @@ WEFT_OUT_OF_LINE bool weft_site_is_ready_(weft_site_ *site) {
 }
 
 weft_zone weft_zone_beginf_(weft_site_ *site, const char *format, ...) {
-    char name[WEFT_MAX_TEXT + 1];
+    char name[WEFT_FORMATTED_NAME_SIZE];
     va_list arguments;
     va_start(arguments, format);
     weft_text_vformat(name, sizeof name, format, arguments);

@@ -4,7 +4,7 @@
 #include "base/compiler.h"
 #include "base/text.h"
 
-#include <stdio.h>
+#include <string.h>
 
 static bool is_a_zone(const weft_site *site) {
     return site->kind == WEFT_SITE_ZONE || site->kind == WEFT_SITE_GPU_ZONE;
@@ -31,31 +31,71 @@ static bool is_form_of(const weft_site *site, const char *name) {
     return false;
 }
 
-static bool pattern_fits(const char *pattern, const weft_site *site, const char *name) {
+static bool is_tail_of(const weft_site *site, const char *name) {
+    const char *whole = site->is_qualified ? site->source.name : "";
+    for (const char *colons = strstr(whole, "::"); colons; colons = strstr(colons + 2, "::")) {
+        if (strcmp(colons + 2, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// With a NULL `channel`, the pattern is of the name alone.
+static bool pattern_fits(const char *pattern, const char *channel, const char *name) {
+    if (!channel) {
+        return weft_text_matches(pattern, name);
+    }
     char path[2 * WEFT_MAX_TEXT + 2];
-    snprintf(path, sizeof path, "%s/%s", site->source.channel, name);
+    const size_t length = weft_text_copy(path, WEFT_MAX_TEXT + 1, channel);
+    path[length] = '/';
+    weft_text_copy(path + length + 1, WEFT_MAX_TEXT + 1, name);
     return weft_text_matches(pattern, path);
+}
+
+static bool pattern_fits_a_name(const char *pattern, const char *channel, const weft_site *site) {
+    if (pattern_fits(pattern, channel, site->source.name)) {
+        return true;
+    }
+    return site->signature && (pattern_fits(pattern, channel, site->signature->brief) ||
+                               pattern_fits(pattern, channel, weft_site_shown(site)));
+}
+
+// What follows the site's channel and a slash in `path`, or NULL.
+static const char *name_in_path(const weft_site *site, const char *path) {
+    const size_t length = strlen(site->source.channel);
+    const bool starts = strncmp(path, site->source.channel, length) == 0 && path[length] == '/';
+    return starts ? path + length + 1 : NULL;
+}
+
+bool weft_zone_fits(const weft_site *site, const char *pattern) {
+    if (!is_a_zone(site) || !*site->source.name) {
+        return false;
+    }
+    const bool has_slash = strchr(pattern, '/');
+    const char *name = has_slash ? name_in_path(site, pattern) : pattern;
+    if (name && (strcmp(name, site->source.name) == 0 || is_form_of(site, name))) {
+        return true;
+    }
+    return strpbrk(pattern, "*?") &&
+           pattern_fits_a_name(pattern, has_slash ? site->source.channel : NULL, site);
 }
 
 weft_zone_match weft_zone_matches(const weft_site *site, const char *path) {
     if (!is_a_zone(site)) {
         return WEFT_MATCHES_NOT;
     }
-    const size_t length = strlen(site->source.channel);
-    if (strncmp(path, site->source.channel, length) == 0 && path[length] == '/') {
-        if (strcmp(path + length + 1, site->source.name) == 0) {
-            return WEFT_MATCHES_WHOLE;
-        }
-        if (is_form_of(site, path + length + 1)) {
-            return WEFT_MATCHES_FORM;
-        }
+    const char *name = name_in_path(site, path);
+    if (name && strcmp(name, site->source.name) == 0) {
+        return WEFT_MATCHES_WHOLE;
     }
-    if (!strchr(path, '*')) {
-        return WEFT_MATCHES_NOT;
+    if (name && is_form_of(site, name)) {
+        return WEFT_MATCHES_FORM;
     }
-    const bool fits = pattern_fits(path, site, site->source.name) ||
-                      (site->signature && (pattern_fits(path, site, site->signature->brief) ||
-                                           pattern_fits(path, site, weft_site_shown(site))));
+    if (name && is_tail_of(site, name)) {
+        return WEFT_MATCHES_TAIL;
+    }
+    const bool fits = strchr(path, '*') && pattern_fits_a_name(path, site->source.channel, site);
     return fits ? WEFT_MATCHES_PATTERN : WEFT_MATCHES_NOT;
 }
 
@@ -81,7 +121,8 @@ uint32_t weft_catalog_find_zone(const weft_catalog *catalog, const char *path) {
     const uint32_t count = *path ? weft_catalog_count(catalog) : 0;
     for (uint32_t id = 1; id < count && best < WEFT_MATCHES_FORM; id++) {
         const weft_site *site = weft_catalog_site(catalog, id);
-        const bool may_match = site->canonical == id && (is_pattern || site->signature);
+        const bool may_match =
+            site->canonical == id && (is_pattern || weft_site_has_short_names(site));
         const weft_zone_match match = may_match ? weft_zone_matches(site, path) : WEFT_MATCHES_NOT;
         found = match > best ? id : found;
         best = WEFT_MAX(match, best);

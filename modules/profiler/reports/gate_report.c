@@ -19,7 +19,8 @@ const char *weft_gate_verdict_name(weft_gate_verdict verdict) {
 }
 
 static weft_hole switch_of_row(const weft_gate_row *row) {
-    return (weft_hole){row->result.off.first, row->result.off.end, WEFT_HOLE_CHANNEL_OFF};
+    return (weft_hole){row->result.off.first, row->result.off.end,
+                       row->result.was_muted ? WEFT_HOLE_MUTED : WEFT_HOLE_CHANNEL_OFF};
 }
 
 static void describe_switch(const weft_gate_row *row, weft_buffer *out) {

@@ -26,6 +26,14 @@ bool weft_prof_fail_unknown(weft_prof *prof, const char *what, const char *wrong
                : weft_fail("no %s is named \"%s\"", what, wrong);
 }
 
+int weft_prof_note_unseen(lua_State *lua, const char *what, const char *name,
+                          void (*list)(weft_prof *, int, const weft_offers *)) {
+    weft_prof *prof = weft_prof_of(lua);
+    weft_prof_fail_unknown(prof, what, name, list);
+    weft_buffer_printf(&prof->output, "This applies when it appears; so far %s", weft_last_error());
+    return weft_prof_print_output(lua, prof);
+}
+
 static bool site_is_named_by(weft_setting_names names, weft_site_kind kind) {
     switch (names) {
     case WEFT_NAMES_ZONES:

@@ -77,7 +77,7 @@ static int preset_list(lua_State *lua) {
 
 const weft_command weft_preset_commands[] = {
     {{"prof.preset.save", "(name [, \"global\"])",
-      "Saves the view's settings and the channels as a preset of this level.\n"
+      "Saves the view's settings, the channels and the mutes as a preset of this level.\n"
       "The one named \"default\" loads with its level. A global preset serves every level.",
       "prof.preset.save(\"ai\")"},
      preset_save,

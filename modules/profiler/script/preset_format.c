@@ -77,9 +77,9 @@ static void check_version(const weft_data *data) {
 }
 
 // Leaves what the result depends on on the stack.
-static weft_setting_value read_channel_rules(const weft_data *data) {
+static weft_setting_value read_rules(const weft_data *data, const char *key, const char *example) {
     weft_setting_value rules = {0};
-    if (lua_getfield(data->lua, 1, "channels") == LUA_TNIL) {
+    if (lua_getfield(data->lua, 1, key) == LUA_TNIL) {
         return rules;
     }
     bool valid = list_from_lua(data->lua, lua_gettop(data->lua), &rules);
@@ -87,9 +87,12 @@ static weft_setting_value read_channel_rules(const weft_data *data) {
         valid = rules.items[i][0] == '+' || rules.items[i][0] == '-';
     }
     if (!valid || rules.count > MAX_CHANNEL_RULES) {
-        weft_data_refuse(data, "channels",
-                         "channels takes a list of up to 4096 patterns, each after + for on or - "
-                         "for off, such as { \"-ai*\" }");
+        weft_data_refuse(
+            data, key,
+            lua_pushfstring(data->lua,
+                            "%s takes a list of up to 4096 patterns, each after + for on or - "
+                            "for off, such as { \"%s\" }",
+                            key, example));
     }
     return rules;
 }
@@ -106,8 +109,8 @@ typedef struct preset_warnings {
 
 static bool keep_unknown_field(const weft_data *data, const char *key, void *context) {
     preset_warnings *warnings = context;
-    if (key &&
-        (saved_setting(key) || strcmp(key, "version") == 0 || strcmp(key, "channels") == 0)) {
+    if (key && (saved_setting(key) || strcmp(key, "version") == 0 || strcmp(key, "channels") == 0 ||
+                strcmp(key, "zones") == 0)) {
         return false;
     }
     if (warnings->count++ < MAX_WARNINGS) {
@@ -143,13 +146,28 @@ static void apply_channel_rules(weft_setting_value rules) {
     }
 }
 
+static void apply_zone_rules(weft_setting_value rules) {
+    weft_recorder *recorder = weft_recorder_hold();
+    if (!recorder) {
+        return;
+    }
+    if (weft_channels_has_mutes(&recorder->channels)) {
+        weft_zone_mute("*", false);
+    }
+    weft_recorder_let_go();
+    for (size_t i = 0; i < rules.count; i++) {
+        weft_zone_mute(rules.items[i] + 1, rules.items[i][0] == '-');
+    }
+}
+
 void weft_preset_read(const weft_data *data, void *context) {
     weft_preset_reading *reading = context;
     lua_State *lua = data->lua;
     const size_t count = weft_setting_count();
     luaL_checkstack(lua, 2 * (int)count + 16, NULL);
     check_version(data);
-    const weft_setting_value rules = read_channel_rules(data);
+    const weft_setting_value rules = read_rules(data, "channels", "-ai*");
+    const weft_setting_value zone_rules = read_rules(data, "zones", "-ai/think");
     weft_setting_value *values = lua_newuserdatauv(lua, count * sizeof *values, 0);
     for (size_t i = 0; i < count; i++) {
         const weft_setting *setting = weft_setting_at(i);
@@ -175,6 +193,7 @@ void weft_preset_read(const weft_data *data, void *context) {
         }
     }
     apply_channel_rules(rules);
+    apply_zone_rules(zone_rules);
 }
 
 void weft_preset_apply_initial(weft_overlay *overlay) {
@@ -185,6 +204,7 @@ void weft_preset_apply_initial(weft_overlay *overlay) {
         }
     }
     apply_channel_rules((weft_setting_value){0});
+    apply_zone_rules((weft_setting_value){0});
 }
 
 static void write_list_item(weft_buffer *out, const char *text) {
@@ -230,17 +250,31 @@ static void write_if_changed(const weft_overlay *overlay, const weft_setting *se
 
 typedef struct rule_writer {
     weft_buffer *out;
+    const char *key;
     size_t count;
 } rule_writer;
 
 static void write_channel_rule(void *context, const char *pattern, bool enabled) {
     rule_writer *writer = context;
-    weft_buffer_printf(writer->out, "%s", writer->count++ ? "" : "  channels = {\n");
+    if (!writer->count++) {
+        weft_buffer_printf(writer->out, "  %s = {\n", writer->key);
+    }
     weft_buffer rule = {.memory = writer->out->memory};
     weft_buffer_printf(&rule, "%c%s", enabled ? '+' : '-', pattern);
     write_list_item(writer->out, weft_buffer_text(&rule));
     writer->out->failed |= rule.failed;
     weft_buffer_release(&rule);
+}
+
+static void write_rules(weft_buffer *out, const char *key,
+                        void (*list)(weft_channels *, weft_rule_visitor *, void *)) {
+    rule_writer rules = {out, key, 0};
+    weft_recorder *recorder = weft_recorder_hold();
+    if (recorder) {
+        list(&recorder->channels, write_channel_rule, &rules);
+        weft_recorder_let_go();
+    }
+    weft_buffer_printf(out, "%s", rules.count ? "  },\n" : "");
 }
 
 void weft_preset_write(const weft_overlay *overlay, const char *unknown, weft_buffer *out) {
@@ -251,11 +285,7 @@ void weft_preset_write(const weft_overlay *overlay, const char *unknown, weft_bu
             write_if_changed(overlay, weft_setting_at(i), out);
         }
     }
-    rule_writer rules = {out, 0};
-    weft_recorder *recorder = weft_recorder_hold();
-    if (recorder) {
-        weft_channels_rules(&recorder->channels, write_channel_rule, &rules);
-        weft_recorder_let_go();
-    }
-    weft_buffer_printf(out, "%s%s}\n", rules.count ? "  },\n" : "", unknown);
+    write_rules(out, "channels", weft_channels_rules);
+    write_rules(out, "zones", weft_channels_mutes);
+    weft_buffer_printf(out, "%s}\n", unknown);
 }

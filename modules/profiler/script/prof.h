@@ -39,6 +39,7 @@ typedef struct weft_command {
 
 // Each list ends with a zeroed command.
 extern const weft_command weft_view_commands[];
+extern const weft_command weft_mute_commands[];
 extern const weft_command weft_preset_commands[];
 extern const weft_command weft_report_commands[];
 extern const weft_command weft_zone_commands[];
@@ -74,6 +75,11 @@ int weft_prof_print_output(lua_State *lua, weft_prof *prof);
 // Sets the error to "no WHAT is named "wrong"", with the closest name that `list` offers.
 bool weft_prof_fail_unknown(weft_prof *prof, const char *what, const char *wrong,
                             void (*list)(weft_prof *prof, int argument, const weft_offers *offers));
+
+// A name that has not appeared is not an error, since it may yet. But it may be a slip, so this
+// prints a note. Returns what a command should.
+int weft_prof_note_unseen(lua_State *lua, const char *what, const char *name,
+                          void (*list)(weft_prof *, int, const weft_offers *));
 
 // Offers the names of zones, plots, channels or tracks seen so far.
 void weft_prof_offer_names(weft_prof *prof, weft_setting_names names, const weft_offers *offers);

@@ -185,15 +185,6 @@ static bool has_appeared(weft_prof *prof, weft_setting_names names, const char *
     return search.found;
 }
 
-// A name that has not appeared is not an error, since it may yet. But it may be a slip.
-static int note_unseen(lua_State *lua, const char *what, const char *name,
-                       void (*list)(weft_prof *, int, const weft_offers *)) {
-    weft_prof *prof = weft_prof_of(lua);
-    weft_prof_fail_unknown(prof, what, name, list);
-    weft_buffer_printf(&prof->output, "This applies when it appears; so far %s", weft_last_error());
-    return weft_prof_print_output(lua, prof);
-}
-
 static void add_channel_row(void *table, const char *name) {
     weft_table_text(table, name);
     weft_table_text(table, weft_channel_is_enabled(name) ? "on" : "off");
@@ -217,7 +208,7 @@ static int switch_channel(lua_State *lua) {
     weft_channel_enable(pattern, lua_toboolean(lua, 2));
     return has_appeared(prof, WEFT_NAMES_CHANNELS, pattern)
                ? 0
-               : note_unseen(lua, "channel", pattern, complete_channel);
+               : weft_prof_note_unseen(lua, "channel", pattern, complete_channel);
 }
 
 // Returns whether the list had the name.
@@ -256,7 +247,7 @@ static int graph_zone(lua_State *lua) {
     const bool zone = has_zone(prof, name),
                plot = !zone && has_appeared(prof, WEFT_NAMES_PLOTS, name);
     set_listed(lua, plot || !(zone || strpbrk(name, "/*")) ? "plots" : "graphs", name, true);
-    return zone || plot ? 0 : note_unseen(lua, "zone or plot", name, complete_graph);
+    return zone || plot ? 0 : weft_prof_note_unseen(lua, "zone or plot", name, complete_graph);
 }
 
 const weft_command weft_view_commands[] = {

@@ -5,16 +5,19 @@ static uint64_t frame_in_progress(const weft_session *session) {
     return atomic_load(&session->collector.frames_marked);
 }
 
-static void note_channel_switch(void *context, uint32_t channel, bool on) {
+static void note_channel_switch(void *context, const weft_site *switched, bool on) {
     weft_session *session = context;
-    if (!weft_switches_add(&session->history.switches, frame_in_progress(session), channel, on)) {
+    weft_history *history = &session->history;
+    weft_switches *list =
+        switched->kind == WEFT_SITE_PATTERN ? &history->mutes : &history->switches;
+    if (!weft_switches_add(list, frame_in_progress(session), switched, on)) {
         weft_recorder_problem(&session->recorder, WEFT_PROBLEM_OUT_OF_MEMORY, 0);
     }
 }
 
 void weft_session_start_recording(weft_session *session) {
     session->history.sections.most = WEFT_MAX_LIVE_SECTIONS;
-    session->history.switches.most = WEFT_MAX_LIVE_SWITCHES;
+    session->history.switches.most = session->history.mutes.most = WEFT_MAX_LIVE_SWITCHES;
     session->recorder.channels.observe = note_channel_switch;
     session->recorder.channels.observe_context = session;
     session->recording = (weft_recording){.history = &session->history,

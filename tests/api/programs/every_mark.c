@@ -213,6 +213,7 @@ int main(void) {
     weft_channel_enable(text(), false);
     weft_channel_set_policy("c", WEFT_ALWAYS_ON);
     weft_channel_is_enabled("c");
+    weft_zone_mute("c/nothing", true);
     zones(7);
     marks();
     fibers_jobs_and_locks();

@@ -1,6 +1,6 @@
 // Saves a run on a scripted clock. Each word is a section of 20 frames of 16 ms, and gives its name
 // and the milliseconds that "game/step" takes in each, as in caverns=3. The word "off"
-// switches its channel off, and "hang" spends a minute in a frame that never ends.
+// switches its channel off, "mute" mutes it, and "hang" spends a minute in a frame that never ends.
 // Usage: scripted_levels FILE WORD...
 #include <weft/capture.h>
 
@@ -32,6 +32,7 @@ int main(int count, char **words) {
         char *equals = strchr(words[i], '=');
         if (!equals) {
             weft_channel_enable("game", strcmp(words[i], "off") != 0);
+            weft_zone_mute("game/step", strcmp(words[i], "mute") == 0);
             now += strcmp(words[i], "hang") == 0 ? 60000000000 : 0;
             continue;
         }

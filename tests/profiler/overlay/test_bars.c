@@ -30,6 +30,38 @@ static void each_zone_has_its_figures_with_nothing_chosen(void **state) {
     assert_true(shows("Last 10 frames"));
 }
 
+static bool think_is_muted(void) {
+    const weft_zone zone = weft_zone_begin(&(weft_source){.channel = "ai", .name = "think"});
+    weft_zone_end(zone);
+    return !zone.id;
+}
+
+static void a_row_mutes_its_zone_and_status_or_the_menu_unmutes_it(void **state) {
+    (void)state;
+    play(10);
+    draw();
+    assert_false(shows("Mute"));
+    point(text_at("think").x0, text_at("think").y0 + 2);
+    click_text("Mute");
+    assert_true(think_is_muted());
+    assert_int_equal(get("graphs").count, 0);
+    click_text("Unmute");
+    assert_false(think_is_muted());
+
+    weft_zone_mute("ai/th*", true);
+    set("view", "status");
+    draw();
+    assert_string_equal(line_of("ai/th*"), "ai/th* not recorded; click to unmute");
+    click_text("ai/th*");
+    assert_false(think_is_muted());
+    assert_false(shows("Muted zones"));
+
+    weft_zone_mute("ai/th*", true);
+    click_text("Channels");
+    click_text("Unmute all");
+    assert_false(think_is_muted());
+}
+
 static bool is_above(const char *upper, const char *lower) {
     return text_at(upper).y0 < text_at(lower).y0;
 }
@@ -222,6 +254,7 @@ static void a_long_table_scrolls_and_keeps_up_with_new_frames(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(each_zone_has_its_figures_with_nothing_chosen),
+        SCREEN_TEST(a_row_mutes_its_zone_and_status_or_the_menu_unmutes_it),
         SCREEN_TEST(a_heading_sorts_and_a_second_click_reverses),
         SCREEN_TEST(an_idle_zone_comes_after_work_however_long_it_is),
         SCREEN_TEST(typing_filters_and_escape_brings_the_rest_back),

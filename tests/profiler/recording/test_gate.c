@@ -212,6 +212,24 @@ static void a_channel_that_was_off_cannot_pass(void **state) {
     assert_outcome(FRAMES_FROM(16), THINK_5, WEFT_PASSED, "Passed");
 }
 
+static void a_zone_that_was_muted_cannot_pass(void **state) {
+    (void)state;
+    { WEFT_ZONE("game", "menu"); }
+    weft_zone_mute("menu", true);
+    play(10, 1);
+    assert_outcome(ALL, THINK_5 ", channel_ms = { ai = 5 }", WEFT_PASSED, "Passed");
+    weft_zone_mute("*/th*", true);
+    play(5, 500);
+    weft_zone_mute("ai/think", false);
+    play(10, 1);
+    assert_outcome(ALL, THINK_5, WEFT_CANNOT_TELL, "frames 10-15 had its zone muted");
+    assert_outcome(ALL, "zone_ms = { ['ai/*'] = 5 }", WEFT_CANNOT_TELL,
+                   "frames 10-15 had its zone");
+    assert_outcome(ALL, "channel_ms = { ai = 5 }", WEFT_CANNOT_TELL, "frames 10-15 had its zone");
+    assert_outcome(FRAMES(11, 14), THINK_5, WEFT_CANNOT_TELL, "had its zone muted");
+    assert_outcome(FRAMES_FROM(16), THINK_5, WEFT_PASSED, "Passed");
+}
+
 static void gpu_results_that_never_came_matter_only_to_the_gpus_budgets(void **state) {
     (void)state;
     const weft_gpu gpu = scripted_gpu_create("GPU");
@@ -308,6 +326,7 @@ int main(void) {
         GATE_TEST(a_run_that_ended_before_the_frames_asked_for_cannot_pass),
         GATE_TEST(a_frame_that_lost_events_cannot_pass_unless_it_is_excused),
         GATE_TEST(a_channel_that_was_off_cannot_pass),
+        GATE_TEST(a_zone_that_was_muted_cannot_pass),
         GATE_TEST(gpu_results_that_never_came_matter_only_to_the_gpus_budgets),
         GATE_TEST(each_section_is_judged_alone_and_keeps_its_own_budgets),
         GATE_TEST(budgets_set_in_a_sections_first_frame_are_its_own),

@@ -32,6 +32,25 @@ static void a_preset_is_short_and_comes_back_with_its_level_after_a_restart(void
             "same(prof.channel('ai'), false) same(prof.channel('ai.sight'), true)");
 }
 
+static void mutes_are_saved_loaded_and_listed(void **state) {
+    (void)state;
+    run_lua("prof.preset.save('none', 'global') prof.mute('lua/*') prof.mute('lua/kept', false)\n"
+            "assert(OUTPUT:find('This applies when it appears', 1, true))\n"
+            "prof.preset.save('quiet', 'global')\n"
+            "assert(read(USER .. '/presets/quiet.lua'):find('zones = {\\n    \"-lua/*\",\\n"
+            "    \"+lua/kept\",\\n  },', 1, true))\n"
+            "function both() prof.zone('kept', at, 0) prof.zone('lost', at, 0) end\n"
+            "prof.preset.load('none') both()\n"
+            "prof.preset.load('quiet') both()\n"
+            "prof.mute() assert(OUTPUT:find('lua/%* +muted\\nlua/kept +not muted'))");
+    assert_int_equal(stats_of("lua/kept").calls, 2);
+    assert_int_equal(stats_of("lua/lost").calls, 1);
+    run_lua_failing("prof.mute('')", "the pattern is empty");
+    run_lua_failing("write(USER .. '/presets/bad.lua', 'return { version = 1, zones = { \"a\" } }')"
+                    "prof.preset.load('bad')",
+                    "zones takes a list of up to 4096 patterns");
+}
+
 static void look_up_goes_from_the_users_to_the_levels_to_global_ones(void **state) {
     (void)state;
     enter_level("swarm");
@@ -218,6 +237,7 @@ static void the_version_1_fixture_loads_whole(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         LUA_TEST(a_preset_is_short_and_comes_back_with_its_level_after_a_restart),
+        LUA_TEST(mutes_are_saved_loaded_and_listed),
         LUA_TEST(look_up_goes_from_the_users_to_the_levels_to_global_ones),
         LUA_TEST(any_name_works_and_stays_in_its_folder),
         LUA_TEST(a_bad_file_gives_file_line_and_cause_and_changes_nothing),

@@ -27,6 +27,8 @@
 #define WEFT_VERBOSE 0x40000000u // message: its severity, one of three; the default is "info"
 #define WEFT_WARNING 0x80000000u
 #define WEFT_ERROR 0xc0000000u
+// zone: the name is a C++ signature, of which only the qualified name is wanted
+#define WEFT_QUALIFY_ 0x20000000u
 
 // What a mark is called and where it stands in the source. Any string may be NULL.
 typedef struct weft_source {
@@ -63,14 +65,21 @@ typedef struct weft_site_ {
     uint64_t key, tag; // `session` and `id` again, in the form that recording needs
 } weft_site_;
 
+// The `id` of a record that serves one call, and so remembers nothing.
+#define WEFT_PASSING_ 0xffffffffu
+
 #ifdef __cplusplus
 #define WEFT_C_BEGIN_ extern "C" {
 #define WEFT_C_END_ }
 #define WEFT_EXTERN_ extern "C"
+#define WEFT_NULL_ nullptr
+#define WEFT_EMPTY_
 #else
 #define WEFT_C_BEGIN_
 #define WEFT_C_END_
 #define WEFT_EXTERN_ extern
+#define WEFT_NULL_ NULL
+#define WEFT_EMPTY_ 0
 #endif
 
 #if defined(_WIN32) && defined(WEFT_BUILD_SHARED)
@@ -110,11 +119,15 @@ typedef struct weft_site_ {
 
 #if !WEFT_ENABLED
 // The call is checked by the compiler and never made. Its result is zero, or a failure.
+#if defined(__cplusplus) && !defined(__clang__) // g++ finds a cast of void to void useless
+#define WEFT_SKIP_(call) static_cast<void>(false && ((call), true))
+#else
 #define WEFT_SKIP_(call) (0 ? (void)(call) : (void)0)
+#endif
 #define WEFT_SKIP_AS_(name, call) (WEFT_SKIP_(call), weft_result_##name##_())
 #define WEFT_ZERO_(name, type)                      \
     WEFT_INLINE_ type weft_result_##name##_(void) { \
-        type zero = {0};                            \
+        type zero = {WEFT_EMPTY_};                  \
         return zero;                                \
     }
 WEFT_INLINE_ int weft_result_failure_(void) {

@@ -13,7 +13,7 @@ WEFT_C_BEGIN_
 typedef struct weft_gpu { uint64_t id; } weft_gpu;
 // The zones of one command buffer. One thread at a time may use it, and the thread may change.
 typedef struct weft_gpu_list { uint64_t id; } weft_gpu_list;
-// `id` is 0 when the zone's channel was off.
+// `id` is 0 when the zone was muted, or its channel off.
 typedef struct weft_gpu_zone { weft_gpu_list list; uint64_t id; } weft_gpu_zone;
 // clang-format on
 
@@ -155,16 +155,16 @@ struct weft_gpu_scope_ : weft_gpu_zone {
 
 #define WEFT_GPU_OPEN_(declare, zone, list, channel, name) \
     WEFT_GPU_OPEN_AT_(declare, zone, WEFT_JOIN_(weft_site_of_, zone), list, channel, name)
-#define WEFT_GPU_OPEN_AT_(declare, zone, site, list, channel, name)  \
-    static weft_site_ site = WEFT_SITE_(channel, name, __func__, 0); \
-    declare(zone,                                                    \
-            (WEFT_ON_(channel, site) ? weft_gpu_begin_(list, &site) : weft_result_gpu_zone_()))
+#define WEFT_GPU_OPEN_AT_(declare, zone, site, list, channel, name)                \
+    WEFT_SITE_HERE_(site, channel, name, 0);                                       \
+    declare(zone, (WEFT_ON_(site, channel, name, 0) ? weft_gpu_begin_(list, &site) \
+                                                    : weft_result_gpu_zone_()))
 #define WEFT_GPU_OPENF_(zone, list, channel, ...) \
     WEFT_GPU_OPENF_AT_(zone, WEFT_JOIN_(weft_site_of_, zone), list, channel, __VA_ARGS__)
-#define WEFT_GPU_OPENF_AT_(zone, site, list, channel, ...)                         \
-    static weft_site_ site = WEFT_SITE_(channel, NULL, __func__, 0);               \
-    weft_gpu_zone zone = WEFT_ON_(channel, site) && weft_gpu_site_is_ready_(&site) \
-                             ? weft_gpu_beginf_(list, &site, __VA_ARGS__)          \
+#define WEFT_GPU_OPENF_AT_(zone, site, list, channel, ...)                                        \
+    WEFT_SITE_HERE_(site, channel, WEFT_NULL_, 0);                                                \
+    weft_gpu_zone zone = WEFT_ON_(site, channel, WEFT_NULL_, 0) && weft_gpu_site_is_ready_(&site) \
+                             ? weft_gpu_beginf_(list, &site, __VA_ARGS__)                         \
                              : weft_result_gpu_zone_()
 
 #else
@@ -177,7 +177,7 @@ WEFT_ZERO_(gpu_list, weft_gpu_list)
 #define WEFT_GPU_OPEN_(declare, zone, list, channel, name) \
     WEFT_GPU_NO_ZONE_(zone, ((void)(list), (void)(channel), (void)(name)))
 #define WEFT_GPU_OPENF_(zone, list, channel, ...) \
-    WEFT_GPU_NO_ZONE_(zone, ((void)(channel), weft_gpu_beginf_(list, NULL, __VA_ARGS__)))
+    WEFT_GPU_NO_ZONE_(zone, ((void)(channel), weft_gpu_beginf_(list, WEFT_NULL_, __VA_ARGS__)))
 #define weft_gpu_poll(...) WEFT_SKIP_(weft_gpu_poll(__VA_ARGS__))
 #define weft_gpu_destroy(...) WEFT_SKIP_(weft_gpu_destroy(__VA_ARGS__))
 #define weft_gpu_immediate(...) WEFT_SKIP_AS_(gpu_list, weft_gpu_immediate(__VA_ARGS__))

@@ -38,11 +38,32 @@ WEFT_INLINE_ int weft_init_here_(const weft_config *config) {
 #endif
 WEFT_C_END_
 
-// An integer of up to 64 bits keeps them all. Anything else is cast to double.
+// A cast that no compiler finds old-fashioned or useless.
 #ifdef __cplusplus
 extern "C++" {
 #include <type_traits>
 
+// By value, since a bit-field or a constant member may have no address.
+template <class To, class From, typename std::enable_if<std::is_scalar<From>::value, int>::type = 0>
+WEFT_INLINE_ To weft_cast_(From value) {
+    return To(value);
+}
+
+template <class To, class Object,
+          typename std::enable_if<!std::is_scalar<typename std::decay<Object>::type>::value,
+                                  int>::type = 0>
+WEFT_INLINE_ To weft_cast_(Object &&object) {
+    return To(static_cast<Object &&>(object));
+}
+}
+#define WEFT_CAST_(type, value) weft_cast_<type>((value))
+#else
+#define WEFT_CAST_(type, value) (type)(value)
+#endif
+
+// An integer of up to 64 bits keeps them all. Anything else is cast to double.
+#ifdef __cplusplus
+extern "C++" {
 template <class Number, bool = std::is_enum<Number>::value> struct weft_number_ {
     static const bool whole = std::is_integral<Number>::value && sizeof(Number) <= 8;
     static const bool is_signed = std::is_signed<Number>::value;
@@ -50,7 +71,6 @@ template <class Number, bool = std::is_enum<Number>::value> struct weft_number_ 
 template <class Number>
 struct weft_number_<Number, true> : weft_number_<typename std::underlying_type<Number>::type> {};
 
-// By value, since a bit-field or a constant member may have no address.
 template <class Number, typename std::enable_if<std::is_scalar<Number>::value, int>::type = 0>
 WEFT_INLINE_ void weft_zone_number_(weft_zone zone, Number number) {
     if (weft_number_<Number>::whole) {
@@ -82,10 +102,18 @@ WEFT_INLINE_ void weft_zone_number_(weft_zone zone, Object &&object) {
 
 // `site` and `zone` are names being declared, so they cannot be put in brackets.
 // NOLINTBEGIN(bugprone-macro-parentheses)
+#if defined(__GNUC__) && !defined(__cplusplus)
+#define WEFT_REDECLARE_(site)                                                              \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wredundant-decls\"") \
+        WEFT_DECLARE_ZONE(site);                                                           \
+    _Pragma("GCC diagnostic pop")
+#else
+#define WEFT_REDECLARE_(site) WEFT_DECLARE_ZONE(site);
+#endif
 #define WEFT_SCOPEF_(zone, channel, ...) WEFT_OPENF_(WEFT_SCOPED_, zone, channel, __VA_ARGS__)
 #define WEFT_IF_(condition, call) ((WEFT_ENABLED && (condition)) ? call : (void)0)
 #define WEFT_MARK_(kind, name, style, value) \
-    WEFT_WITH_SITE_(name, style, weft_mark_(kind, &weft_here_, (double)(value)))
+    WEFT_WITH_SITE_(name, style, weft_mark_(kind, &weft_here_, WEFT_CAST_(double, value)))
 #define WEFT_LABEL_INNERMOST_(...) WEFT_ON_INNERMOST_(WEFT_LABEL_ZONE(weft_inner_, __VA_ARGS__))
 #define WEFT_VALUE_INNERMOST_(number) WEFT_ON_INNERMOST_(WEFT_VALUE_ZONE(weft_inner_, number))
 #define WEFT_ON_INNERMOST_(statement)                   \
@@ -98,6 +126,17 @@ WEFT_INLINE_ weft_zone weft_no_zone_(void) {
     weft_zone none = {0};
     return none;
 }
+
+#if defined(__cplusplus) && (defined(__GNUC__) || defined(__clang__))
+#define WEFT_FUNCTION_NAME_ __PRETTY_FUNCTION__
+#define WEFT_FUNCTION_STYLE_ WEFT_QUALIFY_
+#elif defined(__cplusplus) && defined(_MSC_VER)
+#define WEFT_FUNCTION_NAME_ __FUNCSIG__
+#define WEFT_FUNCTION_STYLE_ WEFT_QUALIFY_
+#else
+#define WEFT_FUNCTION_NAME_ __func__
+#define WEFT_FUNCTION_STYLE_ 0
+#endif
 
 #if WEFT_ENABLED
 
@@ -129,6 +168,84 @@ WEFT_INLINE_ weft_zone weft_settled_(weft_zone zone) {
     return zone;
 }
 
+// WEFT_SITE_HERE_ declares `site`. WEFT_NAME_SITE_ is true, and comes before the site's use in the
+// same expression, so that a name may be a temporary.
+#ifdef __cplusplus
+extern "C++" {
+// A static of one of these types has no linkage, even in an inline function or a template. g++
+// would otherwise make it a unique symbol, and a library that has one can never be unloaded.
+namespace {
+struct weft_kept_ {
+    weft_site_ site;
+};
+struct weft_known_ {
+    const char *channel, *name;
+    uint32_t style;
+    bool is_constant;
+};
+} // namespace
+
+// A static's initializer is first tried as a constant, with this true. If some part of it is a
+// variable, it runs later with this false.
+WEFT_INLINE_ constexpr bool weft_is_compiling_() {
+#if (defined(__clang__) && __clang_major__ >= 9) || (defined(__GNUC__) && __GNUC__ >= 9) || \
+    (defined(_MSC_VER) && _MSC_VER >= 1925)
+    return __builtin_is_constant_evaluated();
+#else
+    return false;
+#endif
+}
+
+// Reads the text, since the address of a buffer is a constant too.
+WEFT_INLINE_ constexpr const char *weft_read_text_(const char *text) {
+    return text && !*text ? "" : text;
+}
+
+WEFT_INLINE_ constexpr uint32_t weft_read_style_(uint32_t style) {
+    return style;
+}
+
+WEFT_INLINE_ bool weft_pass_site_(weft_site_ *site, const weft_site_ *place, const char *channel,
+                                  const char *name, uint32_t style) {
+    *site = *place;
+    site->source.channel = channel;
+    site->source.name = name;
+    site->source.style = style;
+    site->id = WEFT_PASSING_;
+    return true;
+}
+}
+
+#ifdef __clang__ // which in this form also takes a `const` that is not `constexpr`
+#define WEFT_FOLDED_(value) (__builtin_constant_p(value) ? (value) : (value))
+#else
+#define WEFT_FOLDED_(value) (value)
+#endif
+#define WEFT_IF_COMPILING_(value, otherwise) (weft_is_compiling_() ? (value) : (otherwise))
+#define WEFT_KNOWN_TEXT_(text) WEFT_IF_COMPILING_(WEFT_FOLDED_(weft_read_text_(text)), nullptr)
+#define WEFT_KNOWN_STYLE_(style) WEFT_IF_COMPILING_(weft_read_style_(style), 0u)
+#define WEFT_IS_CONSTANT_(site) WEFT_JOIN_(weft_known_, site).is_constant
+#define WEFT_SITE_HERE_(record, channel, name, style)                                            \
+    static const weft_known_ WEFT_JOIN_(weft_known_, record) = {                                 \
+        WEFT_KNOWN_TEXT_(channel), WEFT_KNOWN_TEXT_(name), WEFT_KNOWN_STYLE_(style),             \
+        weft_is_compiling_()};                                                                   \
+    static weft_kept_ WEFT_JOIN_(weft_kept_, record) = {WEFT_SITE_(                              \
+        WEFT_KNOWN_TEXT_(channel), WEFT_KNOWN_TEXT_(name), __func__, WEFT_KNOWN_STYLE_(style))}; \
+    weft_site_ WEFT_JOIN_(weft_passing_, record);                                                \
+    weft_site_ &record = WEFT_IS_CONSTANT_(record) ? WEFT_JOIN_(weft_kept_, record).site         \
+                                                   : WEFT_JOIN_(weft_passing_, record)
+#define WEFT_NAME_SITE_(record, channel, name, style) \
+    (WEFT_IS_CONSTANT_(record) ||                     \
+     weft_pass_site_(&record, &WEFT_JOIN_(weft_kept_, record).site, channel, name, style))
+#define WEFT_BEGIN_AT_(site) \
+    (WEFT_IS_CONSTANT_(site) ? weft_zone_begin_(&site) : weft_zone_begin(&site.source))
+#else
+#define WEFT_SITE_HERE_(site, channel, name, style) \
+    static weft_site_ site = WEFT_SITE_(channel, name, __func__, style)
+#define WEFT_NAME_SITE_(site, channel, name, style) 1
+#define WEFT_BEGIN_AT_(site) weft_zone_begin_(&site)
+#endif
+
 #define WEFT_PLAIN_(zone, value) weft_zone zone = weft_settled_(value)
 #ifdef __cplusplus
 struct weft_scope_ : weft_zone {
@@ -148,35 +265,38 @@ struct weft_scope_ : weft_zone {
     weft_zone zone __attribute__((cleanup(weft_scope_end_), unused)) = value
 #endif
 
-#define WEFT_ON_(channel, site) (!(WEFT_EXCLUDED(channel)) && weft_site_is_on_(&site))
+#define WEFT_ON_(site, channel, name, style)                                     \
+    (!(WEFT_EXCLUDED(channel)) && WEFT_NAME_SITE_(site, channel, name, style) && \
+     weft_site_is_on_(&site))
 #define WEFT_OPEN_(declare, zone, channel, name, style) \
     WEFT_OPEN_AT_(declare, zone, WEFT_JOIN_(weft_site_of_, zone), channel, name, style)
-#define WEFT_OPEN_AT_(declare, zone, site, channel, name, style)         \
-    static weft_site_ site = WEFT_SITE_(channel, name, __func__, style); \
-    declare(zone, (WEFT_ON_(channel, site) ? weft_zone_begin_(&site) : weft_no_zone_()))
+#define WEFT_OPEN_AT_(declare, zone, site, channel, name, style) \
+    WEFT_SITE_HERE_(site, channel, name, style);                 \
+    declare(zone, (WEFT_ON_(site, channel, name, style) ? WEFT_BEGIN_AT_(site) : weft_no_zone_()))
 #define WEFT_OPENF_(declare, zone, channel, ...) \
     WEFT_OPENF_AT_(declare, zone, WEFT_JOIN_(weft_site_of_, zone), channel, __VA_ARGS__)
-#define WEFT_OPENF_AT_(declare, zone, site, channel, ...)                \
-    static weft_site_ site = WEFT_SITE_(channel, NULL, __func__, 0);     \
-    declare(zone, (WEFT_ON_(channel, site) && weft_site_is_ready_(&site) \
-                       ? weft_zone_beginf_(&site, __VA_ARGS__)           \
+#define WEFT_OPENF_AT_(declare, zone, site, channel, ...)                               \
+    WEFT_SITE_HERE_(site, channel, WEFT_NULL_, 0);                                      \
+    declare(zone, (WEFT_ON_(site, channel, WEFT_NULL_, 0) && weft_site_is_ready_(&site) \
+                       ? weft_zone_beginf_(&site, __VA_ARGS__)                          \
                        : weft_no_zone_()))
 #define WEFT_OPEN_SHARED_(declare, zone, site) \
     declare(zone, (weft_site_is_on_(&site) ? weft_zone_begin_(&site) : weft_no_zone_()))
 #define WEFT_DEFINE_(site, channel, name, style) \
-    WEFT_DECLARE_ZONE(site);                     \
-    weft_site_ site = WEFT_SITE_(channel, name, NULL, style)
-#define WEFT_NEXT_(zone, channel, name)                                                      \
-    do {                                                                                     \
-        static weft_site_ weft_here_ = WEFT_SITE_(channel, name, __func__, 0);               \
-        (zone).id = WEFT_ON_(channel, weft_here_) ? weft_zone_next_(zone, &weft_here_).id    \
-                                                  : (weft_scope_end_(&(zone)), UINT64_C(0)); \
+    WEFT_REDECLARE_(site)                        \
+    weft_site_ site = WEFT_SITE_(channel, name, WEFT_NULL_, style)
+#define WEFT_NEXT_(zone, channel, name)                            \
+    do {                                                           \
+        WEFT_SITE_HERE_(weft_here_, channel, name, 0);             \
+        (zone).id = WEFT_ON_(weft_here_, channel, name, 0)         \
+                        ? weft_zone_next_(zone, &weft_here_).id    \
+                        : (weft_scope_end_(&(zone)), UINT64_C(0)); \
     } while (0)
 #define WEFT_END_(zone) weft_scope_end_(&(zone))
-#define WEFT_WITH_SITE_(name, style, call)                                      \
-    do {                                                                        \
-        static weft_site_ weft_here_ = WEFT_SITE_(NULL, name, __func__, style); \
-        call;                                                                   \
+#define WEFT_WITH_SITE_(name, style, call)                                     \
+    do {                                                                       \
+        WEFT_SITE_HERE_(weft_here_, WEFT_NULL_, name, style);                  \
+        WEFT_NAME_SITE_(weft_here_, WEFT_NULL_, name, style) ? call : (void)0; \
     } while (0)
 
 #else
@@ -195,11 +315,11 @@ WEFT_ZERO_(flow, weft_flow)
 #define WEFT_OPEN_(declare, zone, channel, name, style) \
     WEFT_NO_ZONE_(zone, ((void)(channel), (void)(name), (void)(style)))
 #define WEFT_OPENF_(declare, zone, channel, ...) \
-    WEFT_NO_ZONE_(zone, ((void)(channel), weft_zone_beginf_(NULL, __VA_ARGS__)))
-#define WEFT_OPEN_SHARED_(declare, zone, site) WEFT_NO_ZONE_(zone, &site)
-#define WEFT_DEFINE_(site, channel, name, style) WEFT_DECLARE_ZONE(site)
+    WEFT_NO_ZONE_(zone, ((void)(channel), weft_zone_beginf_(WEFT_NULL_, __VA_ARGS__)))
+#define WEFT_OPEN_SHARED_(declare, zone, site) WEFT_NO_ZONE_(zone, (void)&site)
+#define WEFT_DEFINE_(site, channel, name, style) WEFT_REDECLARE_(site) struct weft_site_
 #define WEFT_NEXT_(zone, channel, name) WEFT_SKIP_(((void)(zone), (void)(channel), (void)(name)))
-#define WEFT_END_(zone) WEFT_SKIP_(zone)
+#define WEFT_END_(zone) WEFT_SKIP_((void)(zone))
 #define WEFT_WITH_SITE_(name, style, call)               \
     do {                                                 \
         weft_site_ weft_here_;                           \
@@ -217,6 +337,7 @@ WEFT_ZERO_(flow, weft_flow)
 #define weft_channel_enable(...) WEFT_SKIP_(weft_channel_enable(__VA_ARGS__))
 #define weft_channel_set_policy(...) WEFT_SKIP_(weft_channel_set_policy(__VA_ARGS__))
 #define weft_channel_is_enabled(...) WEFT_SKIP_AS_(bool, weft_channel_is_enabled(__VA_ARGS__))
+#define weft_zone_mute(...) WEFT_SKIP_(weft_zone_mute(__VA_ARGS__))
 #define weft_zone_begin(...) WEFT_SKIP_AS_(zone, weft_zone_begin(__VA_ARGS__))
 #define weft_zone_end(...) WEFT_SKIP_(weft_zone_end(__VA_ARGS__))
 #define weft_mark(...) WEFT_SKIP_(weft_mark(__VA_ARGS__))

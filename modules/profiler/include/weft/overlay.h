@@ -90,7 +90,7 @@ WEFT_C_END_
 #if !WEFT_ENABLED
 WEFT_ZERO_(overlay, weft_overlay *)
 WEFT_INLINE_ size_t weft_no_quads_(const weft_quad **quads) {
-    *quads = NULL;
+    *quads = WEFT_NULL_;
     return 0;
 }
 #define weft_overlay_create() WEFT_SKIP_AS_(overlay, weft_overlay_create())

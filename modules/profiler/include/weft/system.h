@@ -54,8 +54,9 @@ WEFT_API int weft_cpu_time_get(const char *zone, unsigned frames, weft_cpu_time 
     WEFT_BEGIN(zone, channel, name);               \
     WEFT_IF_((zone).id, WEFT_IN_FRAME_(weft_zone_stack_(zone)))
 #define WEFT_ALLOC_WITH_STACK(pool, address, size) \
-    WEFT_WITH_SITE_(pool, 0,                       \
-                    WEFT_IN_FRAME_(weft_alloc_stack_(&weft_here_, (uintptr_t)(address), size)))
+    WEFT_WITH_SITE_(                               \
+        pool, 0,                                   \
+        WEFT_IN_FRAME_(weft_alloc_stack_(&weft_here_, WEFT_CAST_(uintptr_t, address), size)))
 #define WEFT_MESSAGE_WITH_STACK(style, ...) \
     WEFT_IF_(1, WEFT_IN_FRAME_(weft_message_stack_(style, __VA_ARGS__)))
 

@@ -43,9 +43,8 @@ WEFT_C_END_
 #if !WEFT_ENABLED
 // There is nothing to serve, so starting fails.
 WEFT_INLINE_ void weft_viewer_status_clear_(weft_viewer_status *out) {
-    for (size_t i = 0; i < sizeof *out; i++) {
-        ((unsigned char *)out)[i] = 0;
-    }
+    const weft_viewer_status none = {WEFT_EMPTY_};
+    *out = none;
 }
 #define weft_viewer_start(...) WEFT_SKIP_AS_(failure, weft_viewer_start(__VA_ARGS__))
 #define weft_viewer_stop() WEFT_SKIP_(weft_viewer_stop())

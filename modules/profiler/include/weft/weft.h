@@ -103,13 +103,19 @@ typedef enum weft_channel_policy {
 WEFT_API void weft_channel_set_policy(const char *channel, weft_channel_policy policy);
 WEFT_API bool weft_channel_is_enabled(const char *channel);
 
+// Mutes or unmutes the zones that match, those that appear later included. `pattern` is a
+// "channel/name", or a name in any channel, with `*` and `?` as above. The latest matching call
+// wins. A zone is recorded while its channel is on and it is not muted. Needs weft_init.
+WEFT_API void weft_zone_mute(const char *pattern, bool muted);
+
 // ---- Zones -----------------------------------------------------------------------------------
-// `channel`, `name` and `style` are constants. A format's arguments are evaluated only while the
-// channel is on. A zone belongs to the thread or fiber that began it, and must end there.
+// In C, `channel`, `name` and `style` are constants. In C++ they may be variables, which cost more.
+// A format's arguments are evaluated only while the channel is on. A zone belongs to the thread or
+// fiber that began it, and must end there.
 
 // These end with their scope, and need gcc, clang or C++.
 #define WEFT_ZONE(channel, name) WEFT_ZONE_STYLED(channel, name, 0)
-#define WEFT_FUNCTION(channel) WEFT_ZONE_STYLED(channel, __func__, 0)
+#define WEFT_FUNCTION(channel) WEFT_ZONE_STYLED(channel, WEFT_FUNCTION_NAME_, WEFT_FUNCTION_STYLE_)
 #define WEFT_ZONE_STYLED(channel, name, style) WEFT_SCOPE(WEFT_UNIQUE_, channel, name, style)
 #define WEFT_ZONEF(channel, ...) WEFT_SCOPEF_(WEFT_UNIQUE_, channel, __VA_ARGS__)
 // As WEFT_ZONE_STYLED, and declares `zone` for WEFT_LABEL_ZONE, WEFT_VALUE_ZONE and WEFT_NEXT.
@@ -138,7 +144,7 @@ WEFT_API void weft_zone_end(weft_zone zone);
 // Text or a number on the innermost zone being recorded; not evaluated when there is none.
 #define WEFT_LABEL(...) WEFT_LABEL_INNERMOST_(__VA_ARGS__)
 #define WEFT_VALUE(number) WEFT_VALUE_INNERMOST_(number)
-// The same on one given zone; not evaluated when that zone's channel was off.
+// The same on one given zone; not evaluated when that zone was muted or its channel off.
 #define WEFT_LABEL_ZONE(zone, ...) WEFT_IF_((zone).id, weft_zone_label_(zone, __VA_ARGS__))
 #define WEFT_VALUE_ZONE(zone, number) WEFT_IF_((zone).id, WEFT_NUMBER_(zone, number))
 
@@ -166,9 +172,9 @@ WEFT_API void weft_flow_end(weft_flow flow);
 
 // Record an allocation after it is made and a free before it happens. NULL is ignored.
 #define WEFT_ALLOC(pool, address, size) \
-    WEFT_WITH_SITE_(pool, 0, weft_alloc_(&weft_here_, (uintptr_t)(address), size))
+    WEFT_WITH_SITE_(pool, 0, weft_alloc_(&weft_here_, WEFT_CAST_(uintptr_t, address), size))
 #define WEFT_FREE(pool, address) \
-    WEFT_WITH_SITE_(pool, 0, weft_free_(&weft_here_, (uintptr_t)(address)))
+    WEFT_WITH_SITE_(pool, 0, weft_free_(&weft_here_, WEFT_CAST_(uintptr_t, address)))
 
 // ---- Threads, fibers and jobs ----------------------------------------------------------------
 

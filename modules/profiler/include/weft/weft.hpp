@@ -32,7 +32,7 @@ struct place {
 class zone {
   public:
     WEFT_MEMBER_ zone(const char *channel, const char *name, uint32_t style = 0,
-                      place where = {}) noexcept {
+                      place where = {}) noexcept : begun() {
         const weft_source source = {channel, name, where.file, nullptr, uint32_t(where.line),
                                     style};
         begun = weft_zone_begin(&source);
@@ -56,7 +56,7 @@ class zone {
 // the standard guards and std::condition_variable_any.
 template <class Mutex> class lockable {
   public:
-    WEFT_MEMBER_ explicit lockable(const char *name) : id(weft_lock_create(name)) {
+    WEFT_MEMBER_ explicit lockable(const char *name) : inner(), id(weft_lock_create(name)) {
     }
 
     WEFT_MEMBER_ void lock(place where = {}) {

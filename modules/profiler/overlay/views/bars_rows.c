@@ -1,6 +1,8 @@
 // One row of the bars view: its name, figures, bar, tooltip and folding.
 #include "overlay/views/bars.h"
 
+#include "history/mutes.h"
+
 #include <math.h>
 
 // Writes the row as the lists of folded rows name it, and returns its length.
@@ -122,6 +124,29 @@ static void handle_zone_row(const weft_bars_table *table, uint32_t site, weft_re
     }
 }
 
+// At the right end of the name. Returns whether the pointer is on it.
+static bool offer_to_mute(const weft_bars_table *table, uint32_t site, weft_rect rect) {
+    weft_view *view = table->view;
+    weft_history *history = view->feed->recording->history;
+    const weft_site *zone = weft_catalog_site(history->catalog, site);
+    if (weft_feed_is_fixed(view->feed) || !*zone->source.name) {
+        return false;
+    }
+    const bool muted = weft_mutes_silence(history, UINT64_MAX, zone);
+    const char *label = muted ? "Unmute" : "Mute";
+    rect.x1 = table->name_x1;
+    const int width = weft_ui_button_width(view->ui, label);
+    if (weft_rect_width(rect) < 2 * width) {
+        return false;
+    }
+    weft_rect button = weft_cut_right(&rect, width);
+    const bool hovered = weft_ui_hovers(view->ui, button);
+    if (weft_ui_button(view->ui, &button, label, muted)) {
+        weft_zone_mute(weft_zone_shown(history->catalog, site).text, !muted);
+    }
+    return hovered;
+}
+
 // Returns the part of the row that folds it.
 static weft_rect write_row_name(const weft_bars_table *table, const weft_outline_line *line,
                                 weft_rect rect, weft_color color) {
@@ -193,8 +218,9 @@ void weft_bars_build_row(const weft_bars_table *table, const weft_outline_line *
         spell_row(table, line->row, &path);
         weft_toggle_listed(view, folding_option(table), path.text);
     } else if (hovered && !row->channel) {
+        const bool on_button = offer_to_mute(table, row->site, rect);
         handle_zone_row(table, row->site, rect);
-        if (ui->x < table->name_x1) {
+        if (ui->x < table->name_x1 && !on_button) {
             describe_bars_row(table, line->row, source);
         }
     }

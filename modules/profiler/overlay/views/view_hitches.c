@@ -162,7 +162,7 @@ static void list_budgets(weft_view *view, weft_sheet *sheet, const weft_budget_c
                         weft_show_budgeted(limit, result, limit->limit).text);
         weft_sheet_text(sheet, color,
                         result->broken    ? "broken"
-                        : result->off.end ? "was off"
+                        : result->off.end ? (result->was_muted ? "muted" : "was off")
                         : result->frames  ? "ok"
                                           : "no match");
         weft_sheet_count(sheet, (double)result->frames_over);

@@ -1,4 +1,5 @@
 // Status: what Weft itself costs, what it has lost, and what is wrong with the instrumentation.
+#include "history/mutes.h"
 #include "overlay/view.h"
 #include "session/session.h"
 #include "ui/sheet.h"
@@ -155,12 +156,43 @@ static void list_problems(weft_view *view, weft_sheet *sheet) {
     }
 }
 
+static void list_muted_zones(weft_view *view, weft_sheet *sheet) {
+    static const weft_sheet_column columns[] = {{"Muted zones", -48}, {"", -1}, {NULL, 0}};
+    const weft_feed *feed = view->feed;
+    const bool fixed = weft_feed_is_fixed(feed);
+    weft_history *history = feed->recording->history;
+    weft_mute_list mutes;
+    weft_mutes_list(
+        history, fixed ? weft_frames_range(feed->scope.frames).end_frame - 1 : UINT64_MAX, &mutes);
+    if (mutes.count) {
+        weft_sheet_table(sheet, columns);
+    }
+    for (size_t i = 0; i < mutes.count; i++) {
+        const char *pattern = weft_catalog_name(history->catalog, mutes.rules[i].pattern);
+        const bool muted = mutes.rules[i].muted;
+        if (!weft_sheet_row(sheet)) {
+            continue;
+        }
+        if (!fixed && weft_sheet_clicked(sheet)) {
+            weft_zone_mute(pattern, !muted);
+        }
+        weft_sheet_text(sheet, WEFT_INK_TEXT, pattern);
+        weft_sheet_text(sheet, WEFT_INK_FAINT,
+                        weft_show("%s%s", muted ? "not recorded" : "recorded all the same",
+                                  fixed   ? ""
+                                  : muted ? "; click to unmute"
+                                          : "; click to mute")
+                            .text);
+    }
+}
+
 static int build_status_view(weft_view *view, weft_rect area) {
     status_view_state *state = view->state;
     const weft_history_counts counts = weft_history_count(view->feed->snapshot.history);
     weft_sheet sheet = weft_sheet_begin(view->ui, area, &state->scroll);
     list_problems(view, &sheet);
     list_own_cost(view, &sheet);
+    list_muted_zones(view, &sheet);
     list_zone_counts(view, &sheet, &counts);
     list_memory_use(view, &sheet, &counts);
     if (view->feed->recording->live) {

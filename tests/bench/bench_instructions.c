@@ -166,6 +166,9 @@ static void run_workload(const workload *work, void (*silence)(void)) {
         snprintf(names[i], sizeof names[i], "script %d", i);
     }
     require(weft_init(&(weft_config){.memory_budget = BUDGET}) == 0, "Weft starts");
+    // Under callgrind a frame may be slow enough to pass for a load, in which marks collect.
+    weft_session_hold()->recorder.relieve = NULL;
+    weft_session_let_go();
     weft_channel_enable(WEFT_OWN_CHANNEL, false);
     if (silence) {
         silence();

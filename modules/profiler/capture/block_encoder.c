@@ -97,6 +97,18 @@ static void encode_event(weft_block_encoder *encoder, encoded_track *track, cons
     encode_step(encoder, WEFT_STEP_EVENT, argument, wait);
 }
 
+static void encode_parkings(weft_block_encoder *encoder) {
+    _Static_assert((int)WEFT_EVENT_KINDS <= WEFT_STORED_EVENT_PARKED, "its kind is taken");
+    for (uint32_t i = 0; i < encoder->block->track_count; i++) {
+        const int64_t ns = encoder->block->tracks[i].parked_ns;
+        if (ns) {
+            advance_track(encoder, i, 0);
+            weft_put_number(&encoder->parts[WEFT_PART_VALUES], (uint64_t)ns);
+            encode_step(encoder, WEFT_STEP_EVENT, WEFT_STORED_EVENT_PARKED << 4 | WEFT_FIELD_B, 0);
+        }
+    }
+}
+
 static void encode_begin(weft_block_encoder *encoder, const weft_span *span, uint32_t wait) {
     const unsigned broken = (span->what & WEFT_SPAN_BROKEN) != 0;
     const unsigned uncounted = (span->what & (WEFT_SPAN_UNCOUNTED | WEFT_SPAN_CONTINUED)) != 0;
@@ -233,6 +245,7 @@ void weft_block_encoder_add(weft_block_encoder *encoder, const weft_block *block
         weft_put_system_data(&encoder->system, block);
     }
     encode_block_head(encoder, block, block->flags | flags);
+    encode_parkings(encoder);
     // The runs happened in some order, so every round finds at least one that can go next.
     for (bool progressed = true; progressed;) {
         progressed = false;

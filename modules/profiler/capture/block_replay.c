@@ -131,7 +131,10 @@ static bool carries_on(const weft_block_replay *replay, int64_t begin) {
     for (size_t i = 0; i < replay->tracks.count; i++) {
         const weft_replayed_track *track = &replay->tracks.items[i];
         const weft_open_track *open = track->open;
-        if (!track->depth && !track->peer) {
+        const bool suspended = track->info.kind == WEFT_TRACK_FIBER && !track->peer;
+        // A fiber may have been parked since before the first block.
+        if (open ? !track->depth && !track->peer && !open->parked
+                 : suspended || (!track->depth && !track->peer)) {
             continue;
         }
         if (!open || open->depth != track->depth || !open->peer != !track->peer ||
@@ -144,16 +147,18 @@ static bool carries_on(const weft_block_replay *replay, int64_t begin) {
                 return false;
             }
         }
-        open_tracks++;
+        open_tracks += !open->parked;
     }
-    return open_tracks == replay->builder->track_count &&
-           (!open_tracks || begin == replay->builder->begin);
+    const weft_builder *builder = replay->builder;
+    const bool any_open = open_tracks || builder->parked_count;
+    return open_tracks == builder->track_count && (!any_open || begin == builder->begin);
 }
 
 static bool open_replayed_track(weft_block_replay *replay, weft_replayed_track *track,
                                 bool afresh) {
     weft_builder *builder = replay->builder;
-    if (afresh || !track->open) {
+    afresh = afresh || !track->open;
+    if (afresh) {
         known_track *known =
             weft_map_find(&replay->known_tracks, (weft_map_key){track->info.id, 1});
         known->open = track->open = weft_builder_track(builder, track->info.kind, track->info.id);
@@ -245,7 +250,7 @@ static bool seal_replayed_block(weft_block_replay *replay, const replayed_head *
     replay->time_bound +=
         open_spans * (double)replay->length + (double)head->dropped +
         (double)builder->spans.count * (double)WEFT_MIN(replay->length, WEFT_BLOCK_MAX_NS);
-    if (replay->time_bound > 4.0 * WEFT_CAPTURE_MAX_NUMBER) {
+    if (replay->time_bound > WEFT_MOST_REPLAYED_NS) {
         return weft_block_replay_reject(replay, "its times add up to more than a century");
     }
     builder->dropped = head->dropped;

@@ -50,5 +50,7 @@ static inline bool weft_block_replay_reject(weft_block_replay *replay, const cha
     return false;
 }
 
+#define WEFT_MOST_REPLAYED_NS (4.0 * WEFT_CAPTURE_MAX_NUMBER) // for `time_bound`
+
 // As the time that a zone ran before the capture began. It keeps the call out of min and max.
 #define WEFT_CARRIED_UNKNOWN (-((int64_t)1 << 62))

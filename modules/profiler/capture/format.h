@@ -66,6 +66,8 @@ typedef enum weft_step_kind {
 } weft_step_kind;
 
 enum { WEFT_FIELD_OUTWARD = 1, WEFT_FIELD_A = 2, WEFT_FIELD_B = 4, WEFT_FIELD_OTHER = 8 };
+// A kind of event that only captures have. Its `b` is its track's `parked_ns`.
+enum { WEFT_STORED_EVENT_PARKED = 63 };
 enum { WEFT_STORED_TRACK_KIND_MASK = 3, WEFT_STORED_TRACK_ENDED = 4 };
 
 // What a capture says of the zones and results that it does not hold.

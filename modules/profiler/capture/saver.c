@@ -79,10 +79,11 @@ static uint64_t drops_to_leave_out(const weft_saver *saver, const weft_block *bl
 }
 
 // The oldest frame may have lost its beginning, and would then look like a short one. It is left
-// out as aged, unless it is one of the last two, which are kept as having a gap.
+// out as aged, unless it is one of the last two or never fitted. Those are kept as having a gap.
 static void pass_over_partial_frame(weft_saver *saver, weft_history_extent extent) {
     if (extent.first < extent.first_whole && extent.first >= saver->first_frame) {
-        saver->follows_hole = extent.first + 2 >= extent.end;
+        saver->follows_hole =
+            extent.first + 2 >= extent.end || extent.first < saver->history->overflowed_end;
         saver->first_whole_frame = saver->follows_hole ? 0 : extent.first_whole;
     }
 }
@@ -169,13 +170,27 @@ static bool write_saved_block(weft_saver *saver, const weft_block *block, uint32
     return weft_capture_write_block(&saver->writer, &own, flags);
 }
 
+// An empty block stands for what a frame has lost before this one, so that it keeps its length.
+static bool write_lost_beginning(weft_saver *saver, const weft_block *block) {
+    const weft_block *lead = weft_block_lead(block);
+    if (!lead || saver->writer.frames.end_frame > block->frame) {
+        return true;
+    }
+    weft_block lost = *lead;
+    lost.flags = 0;
+    lost.held = block->held;
+    lost.held_count = block->held_count;
+    return weft_capture_write_block(&saver->writer, &lost, WEFT_BLOCK_GAP);
+}
+
 bool weft_saver_write_pinned(weft_saver *saver) {
     bool written = !saver->held.history || list_held_blocks(saver);
     while (written && saver->pinned.count) {
         const weft_block *block = saver->pinned.items[saver->pinned.count - 1];
         const bool after_hole = saver->follows_hole && !(block->flags & WEFT_BLOCK_GPU);
         saver->follows_hole &= !after_hole;
-        written = write_saved_block(saver, block, after_hole ? WEFT_BLOCK_GAP : 0);
+        written = !after_hole || write_lost_beginning(saver, block);
+        written = written && write_saved_block(saver, block, after_hole ? WEFT_BLOCK_GAP : 0);
         if (saver->progress) {
             atomic_store(saver->progress, block->serial + 1);
         }

@@ -59,6 +59,21 @@ static bool is_valid_event(weft_block_replay *replay, const weft_event *event, i
                                             : event->other < weft_catalog_count(catalog);
 }
 
+static bool replay_parking(weft_block_replay *replay, const weft_replayed_track *track,
+                           uint64_t ns) {
+    weft_open_track *open = track->open;
+    if (track->info.kind != WEFT_TRACK_FIBER || open->info.parked_ns ||
+        ns > (uint64_t)replay->builder->begin) {
+        return weft_block_replay_reject(replay, "a fiber's time away is not valid");
+    }
+    replay->time_bound += (double)ns * open->depth;
+    if (replay->time_bound > WEFT_MOST_REPLAYED_NS) {
+        return weft_block_replay_reject(replay, "its times add up to more than a century");
+    }
+    weft_builder_charge_parking(replay->builder, open, (int64_t)ns);
+    return true;
+}
+
 static bool replay_event(weft_block_replay *replay, weft_replayed_track *track, uint64_t argument) {
     weft_cursor *values = &replay->parts[WEFT_PART_VALUES];
     if (argument >> 10 >= weft_catalog_count(replay->history->catalog)) {
@@ -75,6 +90,9 @@ static bool replay_event(weft_block_replay *replay, weft_replayed_track *track, 
         weft_event_ends_lock_span(read.kind) ? track->time - track->lock_time : 0);
     read.other = argument & WEFT_FIELD_OTHER ? (uint32_t)weft_take_at_most(values, UINT32_MAX) : 0;
     track->lock_time = weft_event_is_of_lock(read.kind) ? track->time : track->lock_time;
+    if (!values->failed && read.kind == WEFT_STORED_EVENT_PARKED) {
+        return replay_parking(replay, track, read.b);
+    }
     const bool is_unknown_doing = read.kind == WEFT_EVENT_SIGHTING && read.a >> 32 >= WEFT_DOINGS;
     if (!values->failed && (read.kind >= WEFT_EVENT_KINDS || is_unknown_doing)) {
         return true; // from a later release

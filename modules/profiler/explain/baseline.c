@@ -64,7 +64,7 @@ static void offer_to_baseline(baseline *out, const weft_snapshot *snapshot,
         return;
     }
     // Frame 0 takes in start-up, so it is the last resort.
-    if (!frame->gap && !frame->open && !frame->excused &&
+    if (!frame->gap && !frame->headless && !frame->open && !frame->excused &&
         (frame->number || snapshot->frames.count <= 3)) {
         out->frames[out->count++] = (baseline_frame){index, length_of_frame(frame)};
     }

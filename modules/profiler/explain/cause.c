@@ -43,16 +43,7 @@ static void keep_label(void *context, const weft_block *block, const weft_event 
 }
 
 static weft_span_place first_part_of_call(const weft_snapshot *snapshot, weft_span_place place) {
-    while (!place.gpu && place.block &&
-           (column_of_place(snapshot, place).items[place.index].what & WEFT_SPAN_CONTINUED)) {
-        weft_span_place earlier = place;
-        earlier.block--;
-        const weft_spans spans = column_of_place(snapshot, earlier);
-        if (!spans.count || !(spans.items[spans.count - 1].what & WEFT_SPAN_CONTINUES)) {
-            break;
-        }
-        place = earlier;
-        place.index = spans.count - 1;
+    while (!place.gpu && weft_step_to_earlier_part(snapshot, &place)) {
     }
     return place;
 }

@@ -88,8 +88,8 @@ static unsigned caveats_of(const weft_findings *findings, const weft_frame_info 
     const bool few = findings->baseline_frames && findings->baseline_frames < FEW_BASELINE_FRAMES;
     const bool unmarked =
         findings->path.state_ns[WEFT_STRETCH_UNKNOWN] > (frame->end - frame->begin) / 4;
-    return (frame->gap ? WEFT_CAVEAT_GAP : 0) | (frame->open ? WEFT_CAVEAT_OPEN : 0) |
-           (few ? WEFT_CAVEAT_FEW_FRAMES : 0) |
+    return (frame->gap || frame->headless ? WEFT_CAVEAT_GAP : 0) |
+           (frame->open ? WEFT_CAVEAT_OPEN : 0) | (few ? WEFT_CAVEAT_FEW_FRAMES : 0) |
            (frame->gpu_state == WEFT_GPU_PENDING ? WEFT_CAVEAT_GPU_PENDING : 0) |
            (frame->gpu_state == WEFT_GPU_LOST ? WEFT_CAVEAT_GPU_LOST : 0) |
            (unmarked ? WEFT_CAVEAT_UNMARKED : 0) |

@@ -46,18 +46,19 @@ static int64_t begin_of_event_zone(const weft_wait_index *index, const weft_even
         return walk->time;
     }
     const weft_span *span = &spans.items[walk->event->span];
-    size_t block = walk->next_block - 1;
-    while ((span->what & WEFT_SPAN_CONTINUED) && block) {
-        const weft_block *earlier = walk->blocks.items[block - 1];
+    const weft_block *block = walk->block;
+    for (size_t at = walk->next_block - 1; (span->what & WEFT_SPAN_CONTINUED) && at; at--) {
+        const weft_block *earlier = walk->blocks.items[at - 1];
         track = weft_block_track(earlier, walk->track);
         spans = track ? weft_block_column(earlier, track, walk->event->depth) : (weft_spans){0};
-        if (!spans.count) {
-            break;
+        if (spans.count) { // a parked fiber is missing from some
+            span = &spans.items[spans.count - 1];
+            block = earlier;
         }
-        span = &spans.items[spans.count - 1];
-        block--;
     }
-    return WEFT_MAX(index->frame->begin, weft_span_begin(walk->blocks.items[block], span));
+    return span->what & WEFT_SPAN_CONTINUED
+               ? index->frame->begin
+               : WEFT_MAX(index->frame->begin, weft_span_begin(block, span));
 }
 
 static weft_signal signal_of_event(const weft_event_walk *walk) {

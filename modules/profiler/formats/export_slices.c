@@ -267,8 +267,11 @@ static void carry_held_into_block(trace_slices *slices) {
             make_known(slices, key_of_growing(track->id, slice->segment.depth), i);
         }
         slice->growing = false;
-        slice->gathering &= track != NULL;
-        if (slice->gathering) {
+        const bool parked =
+            slice->track.kind == WEFT_TRACK_FIBER &&
+            !weft_map_find(&slices->known, (weft_map_key){slice->track.id, KNOWN_TRACK});
+        slice->gathering &= track || parked;
+        if (slice->gathering && track) {
             gather_details(slices, slice, track, 0);
         }
     }

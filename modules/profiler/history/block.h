@@ -62,7 +62,8 @@ typedef enum weft_track_kind {
     WEFT_TRACK_GPU
 } weft_track_kind;
 
-// A thread, fiber or GPU queue that did something in the block, or had a zone open.
+// A thread, fiber or GPU queue that did something in the block, or had a zone open. A fiber that is
+// suspended in a zone may be parked: left out of blocks until it runs again.
 // Column 0 holds runs: for a fiber, when it ran and on which thread; for a thread, which fibers it
 // hosted. Column d holds the zones at depth d, from 1.
 typedef struct weft_track {
@@ -74,6 +75,9 @@ typedef struct weft_track {
     uint8_t kind;
     bool ended;      // it exited or was destroyed in this block
     int64_t idle_ns; // the self time of idle zones on a thread, and on the fibers that it hosted
+    // From the end of the last block that had the fiber's open zones to the beginning of this one.
+    // It is part of this block's suspended time.
+    int64_t parked_ns;
 } weft_track;
 
 // One site's share of the block. Time is running time: a fiber's suspended time is kept apart.
@@ -118,6 +122,7 @@ enum {
     WEFT_BLOCK_GPU = 4,      // one queue's work for a frame; sealed late, and apart from the CPU's
     WEFT_BLOCK_IMAGE = 32,   // with WEFT_BLOCK_GPU: it holds nothing but a weft_thumbnail
     WEFT_BLOCK_OUTLINE = 64, // it stands for a block that is not in memory, and holds nothing
+    WEFT_BLOCK_LEAD = 128,   // it stands for the blocks of its frame that have left the history
     // A frame's last block speaks for it:
     WEFT_BLOCK_EXCUSED = 8,    // the program expected the frame to be slow
     WEFT_BLOCK_TRACK_SHIFT = 8 // from this bit up, the id of the thread that ended it, or 0

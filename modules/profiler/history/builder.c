@@ -14,8 +14,12 @@ bool weft_builder_init(weft_builder *builder, weft_history *history) {
     return weft_array_push(builder->memory, &builder->totals) != NULL;
 }
 
+static weft_open_track **list_of_track(weft_builder *builder, const weft_open_track *track) {
+    return track->info.kind == WEFT_TRACK_FIBER ? &builder->fibers : &builder->tracks;
+}
+
 void weft_builder_release_track(weft_builder *builder, weft_open_track *track) {
-    *(track->previous ? &track->previous->next : &builder->tracks) = track->next;
+    *(track->previous ? &track->previous->next : list_of_track(builder, track)) = track->next;
     if (track->next) {
         track->next->previous = track->previous;
     }
@@ -23,11 +27,16 @@ void weft_builder_release_track(weft_builder *builder, weft_open_track *track) {
     weft_memory_release(builder->memory, track, sizeof *track);
 }
 
-void weft_builder_release(weft_builder *builder) {
-    for (weft_open_track *track = builder->tracks, *next; track; track = next) {
+static void release_tracks_from(weft_builder *builder, weft_open_track *first) {
+    for (weft_open_track *track = first, *next; track; track = next) {
         next = track->next;
         weft_builder_release_track(builder, track);
     }
+}
+
+void weft_builder_release(weft_builder *builder) {
+    release_tracks_from(builder, builder->tracks);
+    release_tracks_from(builder, builder->fibers);
     weft_array_release(builder->memory, &builder->spans);
     weft_array_release(builder->memory, &builder->segment_columns);
     weft_array_release(builder->memory, &builder->totals);
@@ -45,14 +54,52 @@ weft_open_track *weft_builder_track(weft_builder *builder, weft_track_kind kind,
     }
     track->info.id = id ? id : atomic_fetch_add(&builder->history->last_track_id, 1) + 1;
     track->info.kind = (uint8_t)kind;
-    track->next = builder->tracks;
+    weft_open_track **list = list_of_track(builder, track);
+    track->next = *list;
     if (track->next) {
         track->next->previous = track;
     }
-    return builder->tracks = track;
+    return *list = track;
+}
+
+void weft_builder_reopen(weft_builder *builder, weft_open_track *track) {
+    weft_builder_open_level(builder, track, track->depth);
+    for (uint32_t depth = 1; depth <= track->depth; depth++) {
+        weft_open_level *level = &track->levels.items[depth];
+        level->what =
+            (level->what & (WEFT_SPAN_SITE_MASK | WEFT_SPAN_BROKEN | WEFT_SPAN_REENTERED)) |
+            WEFT_SPAN_CONTINUED | WEFT_SPAN_FIRST_CHILD |
+            (depth < track->depth ? WEFT_SPAN_PARENT : 0);
+        level->total = weft_builder_total(builder, level->what & WEFT_SPAN_SITE_MASK);
+        level->begin = 0;
+        level->mark = builder->begin - track->paused;
+        level->children = 0;
+    }
+}
+
+void weft_builder_charge_parking(weft_builder *builder, weft_open_track *fiber, int64_t ns) {
+    fiber->info.parked_ns = ns;
+    for (uint32_t depth = 1; depth <= fiber->depth; depth++) {
+        const weft_open_level *level = &fiber->levels.items[depth];
+        if (!(level->name & WEFT_NAME_REENTERED)) {
+            builder->totals.items[level->total].suspended_ns += ns;
+        }
+    }
+}
+
+static void unpark_fiber(weft_builder *builder, weft_open_track *fiber) {
+    const int64_t parked_ns = builder->replays ? 0 : builder->begin - fiber->left_at;
+    fiber->parked = false;
+    builder->parked_count--;
+    weft_builder_settle(fiber, builder->begin);
+    weft_builder_reopen(builder, fiber);
+    weft_builder_charge_parking(builder, fiber, parked_ns);
 }
 
 bool weft_builder_open_level(weft_builder *builder, weft_open_track *track, uint32_t depth) {
+    if (track->parked) {
+        unpark_fiber(builder, track);
+    }
     if (depth < track->levels.count) {
         return true;
     }
@@ -150,9 +197,10 @@ void weft_builder_settle(weft_open_track *track, int64_t now) {
 
 void weft_builder_enter(weft_builder *builder, weft_open_track *thread, weft_open_track *fiber,
                         int64_t now) {
+    const bool has_thread = weft_builder_open_level(builder, thread, 0);
+    const bool has_fiber = weft_builder_open_level(builder, fiber, 0);
     weft_builder_settle(fiber, now);
-    if (!weft_builder_open_level(builder, thread, 0) ||
-        !weft_builder_open_level(builder, fiber, 0)) {
+    if (!has_thread || !has_fiber) {
         return;
     }
     thread->peer = fiber;
@@ -241,8 +289,9 @@ bool weft_builder_is_full(const weft_builder *builder) {
     // The last block of a slab is cut to fit, with a margin for summaries and one more chunk.
     const size_t fitting =
         builder->slab_room > usual / 4 ? builder->slab_room * 7 / 8 - usual / 12 : usual;
-    // Each block restates what is open, so with thousands of suspended fibers, small blocks would
-    // hold little else. A column that is in use has a whole segment, and so counts for twice this.
-    const size_t restated = builder->column_count * (WEFT_SEGMENT_SPANS / 2) * sizeof(weft_span);
+    // Each block restates what is open, so with thousands of waiting threads, small blocks would
+    // hold little else. A column that is in use has a whole segment, which is twice this.
+    const size_t restated =
+        builder->restated_columns * (WEFT_SEGMENT_SPANS / 2) * sizeof(weft_span);
     return builder->failed || bytes >= WEFT_MAX(WEFT_MIN(usual, fitting), restated);
 }

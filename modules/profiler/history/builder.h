@@ -38,6 +38,7 @@ typedef struct weft_open_track {
     int64_t left_at;
     struct weft_open_track *peer; // the fiber that a thread is in, or the thread that a fiber is on
     uint32_t index;               // in this block
+    bool parked;                  // a fiber with zones open that is not in this block
     weft_track info;
     uint64_t os_thread; // of a thread being recorded
     struct weft_open_track *next_in_block, *previous, *next;
@@ -75,8 +76,10 @@ typedef struct weft_builder {
     WEFT_ARRAY(weft_column_cursor) cursors;
     size_t slab_room; // after the last block
     uint32_t column_count, track_count;
+    uint32_t restated_columns; // that the block began with
     weft_open_track *first_in_block, *last_in_block;
-    weft_open_track *tracks;
+    weft_open_track *tracks, *fibers; // the first has all that are not fibers
+    uint32_t parked_count;
     weft_open_track no_track; // handed out when there is no memory
 } weft_builder;
 
@@ -96,6 +99,10 @@ void weft_builder_enter(weft_builder *builder, weft_open_track *thread, weft_ope
 // Ends the run that `track`, a thread or a fiber, is in, if any.
 void weft_builder_leave(weft_builder *builder, weft_open_track *track, int64_t now);
 
+// Adds a stretch in which the fiber was parked to the suspended time of its open zones. It is in
+// the block, and has done nothing there yet. Only a builder that replays needs to be told.
+void weft_builder_charge_parking(weft_builder *builder, weft_open_track *fiber, int64_t ns);
+
 // Adds an event that belongs to the zone open at `depth`, or to the innermost if that is less.
 // The caller fills in `site`, `a`, `b` and `other` at once. NULL when out of memory.
 weft_event *weft_builder_event(weft_builder *builder, weft_open_track *track, int64_t now,
@@ -110,6 +117,8 @@ bool weft_builder_seal(weft_builder *builder, int64_t end, uint64_t frame, uint3
 
 // For the inline functions below and for sealing.
 bool weft_builder_open_level(weft_builder *builder, weft_open_track *track, uint32_t depth);
+// Puts a track into the block with the zones that it has open.
+void weft_builder_reopen(weft_builder *builder, weft_open_track *track);
 uint32_t weft_builder_add_total(weft_builder *builder, uint32_t site);
 bool weft_builder_add_segment(weft_builder *builder, weft_open_level *level);
 void weft_builder_search_name(weft_builder *builder, const weft_open_track *track,

@@ -1,10 +1,14 @@
 // Moves all streams forward together, a chunk at a time, so that a block can be cut at any step.
 #include "history/collector.h"
 
+#include "history/thread_names.h"
+#include "record/rest.h"
 #include "record/thread.h"
 
 // With no frame mark, a background collection seals a block once it is this old.
 #define BLOCK_DUE_NS 100000000
+
+enum { QUIET_COLLECTIONS_BEFORE_REST = 8, NAMES_ASKED_FOR_A_SAVE = 32 };
 
 bool weft_collector_init(weft_collector *collector, weft_recorder *recorder,
                          weft_history *history) {
@@ -36,6 +40,11 @@ static int64_t take_time(weft_collector *collector) {
 }
 
 WEFT_OUT_OF_LINE void weft_collector_mark_frame(weft_collector *collector) {
+    // A mark names its thread by its stream, which must therefore not be resting.
+    weft_thread *watched = atomic_load(&weft_this_thread->watched) ? weft_thread_enter() : NULL;
+    if (watched) {
+        weft_thread_leave(watched);
+    }
     weft_mutex_lock(&collector->marks_lock);
     while (collector->frames_marked - collector->frames_taken == WEFT_MAX_WAITING_FRAMES) {
         weft_mutex_unlock(&collector->marks_lock);
@@ -55,6 +64,7 @@ static void seal_block(weft_collector *collector, int64_t end, uint32_t flags) {
     for (const weft_stream *stream = collector->streams; stream; stream = stream->next) {
         decoder->saw_gap |= stream->reader.in_gap;
     }
+    weft_thread_names_update(decoder, collector->streams);
     collector->builder.dropped += atomic_exchange(&decoder->recorder->dropped_zones, 0);
     if (collector->before_seal) {
         collector->before_seal(&collector->builder, end);
@@ -145,15 +155,35 @@ static bool read_streams_until(weft_collector *collector, int64_t target, bool o
     }
 }
 
-// The same, stopping at each sighting, so that it falls in the zone and the fiber that were
-// running.
+typedef struct stream_search {
+    uint32_t track;
+    weft_stream *found;
+} stream_search;
+
+static void match_stream(void *context, weft_stream *stream) {
+    stream_search *search = context;
+    search->found =
+        stream->reader.thread && stream->track == search->track ? stream : search->found;
+}
+
+// It may be resting. NULL if its track has ended, or is yet to begin.
+static weft_stream *stream_of_track(weft_collector *collector, uint32_t track) {
+    stream_search search = {.track = track};
+    weft_pool_each_stream(&collector->decoder.recorder->pool, collector->streams, match_stream,
+                          &search);
+    return search.found;
+}
+
+// Reads as read_streams_until does, stopping at each sighting, so that it falls in the zone and the
+// fiber that were running.
 static bool collect_until(weft_collector *collector, int64_t target, bool one_block) {
     const weft_queued_sighting *next;
     while ((next = weft_sighting_queue_next(&collector->sightings)) && next->time <= target) {
         if (!read_streams_until(collector, next->time, one_block)) {
             return false;
         }
-        weft_sighting_queue_deliver(&collector->sightings, &collector->builder, collector->streams);
+        weft_sighting_queue_deliver(&collector->sightings, &collector->builder,
+                                    stream_of_track(collector, next->track));
     }
     return read_streams_until(collector, target, one_block);
 }
@@ -200,6 +230,37 @@ static void collect(weft_collector *collector, weft_collection how) {
     }
 }
 
+// A thread in a gap may have lost the ends of its open zones, and each block has to say so.
+static bool try_to_rest(weft_pool *pool, weft_stream *stream) {
+    struct weft_stream_reader *reader = &stream->reader;
+    const bool in_doubt = reader->in_gap && reader->thread && reader->thread->depth;
+    const bool awaits_name = !reader->has_given_name && !reader->blocks_between_asking;
+    if (reader->at != reader->quiet_at || in_doubt || (reader->thread && awaits_name)) {
+        reader->quiet_at = reader->at;
+        reader->quiet_collections = 0;
+        return false;
+    }
+    if (++reader->quiet_collections == QUIET_COLLECTIONS_BEFORE_REST) {
+        weft_stream_watch(pool, stream);
+    }
+    if (reader->quiet_collections <= QUIET_COLLECTIONS_BEFORE_REST) {
+        return false;
+    }
+    reader->quiet_collections = 0;
+    return weft_stream_rest(pool, stream);
+}
+
+static void rest_quiet_streams(weft_collector *collector) {
+    for (weft_stream **link = &collector->streams; *link;) {
+        weft_stream *stream = *link, *next = stream->next;
+        if (try_to_rest(&collector->decoder.recorder->pool, stream)) {
+            *link = next;
+        } else {
+            link = &stream->next;
+        }
+    }
+}
+
 void weft_collector_run(weft_collector *collector, weft_collection how) {
     if (how != WEFT_COLLECT_ONE_BLOCK) {
         weft_mutex_lock(&collector->lock);
@@ -207,18 +268,54 @@ void weft_collector_run(weft_collector *collector, weft_collection how) {
         return;
     }
     collect(collector, how);
+    if (how != WEFT_COLLECT_ONE_BLOCK) {
+        rest_quiet_streams(collector);
+    }
+    weft_pool_reclaim(&collector->decoder.recorder->pool, collector->streams);
     weft_pool_tidy(&collector->decoder.recorder->pool);
     weft_mutex_unlock(&collector->lock);
+}
+
+typedef struct unnamed_streams {
+    weft_stream *items[NAMES_ASKED_FOR_A_SAVE];
+    size_t count;
+} unnamed_streams;
+
+static void list_unnamed_stream(void *context, weft_stream *stream) {
+    unnamed_streams *list = context;
+    if (!stream->reader.has_given_name && list->count < WEFT_COUNT_OF(list->items)) {
+        list->items[list->count++] = stream;
+    }
+}
+
+void weft_collector_run_for_save(weft_collector *collector) {
+    unnamed_streams unnamed = {0};
+    weft_mutex_lock(&collector->lock);
+    weft_pool_each_stream(&collector->decoder.recorder->pool, collector->streams,
+                          list_unnamed_stream, &unnamed);
+    for (size_t i = 0; i < unnamed.count; i++) {
+        weft_thread_names_ask(&collector->decoder, unnamed.items[i]);
+    }
+    weft_mutex_unlock(&collector->lock);
+    weft_collector_run(collector, WEFT_COLLECT_EVERYTHING);
+}
+
+typedef struct buffer_visit {
+    void (*visit)(void *context, const weft_track *thread, size_t bytes);
+    void *context;
+} buffer_visit;
+
+static void visit_stream_buffer(void *context, weft_stream *stream) {
+    const buffer_visit *buffers = context;
+    if (stream->reader.thread) {
+        buffers->visit(buffers->context, &stream->reader.thread->info, weft_stream_bytes(stream));
+    }
 }
 
 void weft_collector_buffers(weft_collector *collector,
                             void (*visit)(void *, const weft_track *, size_t), void *context) {
     weft_mutex_lock(&collector->lock);
-    for (const weft_stream *stream = collector->streams; stream; stream = stream->next) {
-        if (stream->reader.thread) {
-            visit(context, &stream->reader.thread->info,
-                  weft_stream_bytes(&collector->decoder.recorder->pool, stream));
-        }
-    }
+    weft_pool_each_stream(&collector->decoder.recorder->pool, collector->streams,
+                          visit_stream_buffer, &(buffer_visit){visit, context});
     weft_mutex_unlock(&collector->lock);
 }

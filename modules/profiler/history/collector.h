@@ -17,7 +17,7 @@ typedef struct weft_collector {
     weft_mutex lock; // for a collection
     weft_builder builder;
     weft_decoder decoder;
-    weft_stream *streams;
+    weft_stream *streams;                                    // those that are not resting
     uint64_t frame;                                          // of the block being built
     void (*before_seal)(weft_builder *builder, int64_t end); // may add to the block
     weft_sighting_queue sightings;
@@ -46,8 +46,11 @@ typedef enum weft_collection {
 } weft_collection;
 
 void weft_collector_run(weft_collector *collector, weft_collection how);
+// Collects everything, with the names that the system has for threads by now.
+void weft_collector_run_for_save(weft_collector *collector);
 
-// Visits each thread that has recorded and not yet been read to its end.
+// Visits each thread that has recorded and not yet been read to its end. The visitor must neither
+// record nor allocate.
 void weft_collector_buffers(weft_collector *collector,
                             void (*visit)(void *context, const weft_track *thread, size_t bytes),
                             void *context);

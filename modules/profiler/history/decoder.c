@@ -1,6 +1,7 @@
 // Reads one thread's stream of events into the builder.
 #include "history/decoder.h"
 
+#include "history/thread_names.h"
 #include "history/zone_run.h"
 #include "record/fiber.h"
 
@@ -84,6 +85,18 @@ static void end_thread(weft_decoder *decoder, stream_reader *reader) {
     }
 }
 
+// A thread that is given no name keeps the one that it has from the system.
+static void describe_running_track(weft_builder *builder, stream_reader *reader, uint32_t name,
+                                   int group) {
+    weft_open_track *track = running_track(reader);
+    if (!reader->fiber) {
+        const bool keeps_name = !name && !reader->has_given_name;
+        reader->has_given_name = name != 0;
+        name = keeps_name ? track->info.name : name;
+    }
+    weft_builder_describe(builder, track, name, group);
+}
+
 // Returns how many words it took.
 static size_t decode_event(weft_decoder *decoder, stream_reader *reader, const uint64_t *words) {
     const weft_event_kind kind = weft_word_op(words[0]) - WEFT_OP_EVENT;
@@ -140,7 +153,7 @@ static size_t decode_word(weft_decoder *decoder, stream_reader *reader, const ui
         end_turn(decoder, reader);
         return 1;
     case WEFT_OP_DESCRIBE:
-        weft_builder_describe(builder, track, argument, (int)words[1]);
+        describe_running_track(builder, reader, argument, (int)words[1]);
         return 2;
     case WEFT_OP_GAP:
         end_turn(decoder, reader);
@@ -179,19 +192,10 @@ static void check_stamp(const weft_decoder *decoder, stream_reader *reader, uint
     reader->clock_behind = behind;
 }
 
-static void start_reading(stream_reader *reader, const weft_timebase *timebase) {
-    reader->epoch_ticks = weft_epoch_start(timebase->origin) - timebase->origin;
-    reader->stamp = (uint32_t)timebase->origin;
-    reader->started = true;
-}
-
 static weft_decoded decode_words(weft_decoder *decoder, weft_stream *stream, const uint64_t *end) {
     stream_reader *reader = &stream->reader;
     weft_builder *builder = decoder->builder;
     const weft_timebase *timebase = &decoder->recorder->timebase;
-    if (!reader->started) {
-        start_reading(reader, timebase);
-    }
     if (lacks_track(decoder, reader->thread) && reader->at < end) {
         reader->thread = weft_builder_track(builder, WEFT_TRACK_THREAD, stream->track);
         reader->thread->os_thread = stream->os_thread;
@@ -247,7 +251,8 @@ weft_decoded weft_decode(weft_decoder *decoder, weft_stream *stream) {
     stream_reader *reader = &stream->reader;
     while (reader->chunk) {
         // In this order: if the chunk has no end yet, the cursor had not moved past it.
-        const uint64_t *cursor = atomic_load_explicit(stream->cursor, memory_order_acquire);
+        const uint64_t *cursor =
+            atomic_load_explicit(&stream->thread->cursor, memory_order_acquire);
         const uint64_t *end = atomic_load_explicit(&reader->chunk->end, memory_order_acquire);
         if (!end) {
             const bool started =
@@ -265,6 +270,7 @@ weft_decoded weft_decode(weft_decoder *decoder, weft_stream *stream) {
         }
     }
     if (reader->finished) {
+        weft_thread_names_take(decoder, stream, &stream->last_name);
         end_thread(decoder, reader);
     }
     return WEFT_DECODED_ALL;

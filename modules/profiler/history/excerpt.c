@@ -3,7 +3,7 @@
 
 #include "history/thumbnail.h"
 
-enum { EXCERPT_SLAB_HEADER_ROOM = 96 };
+enum { EXCERPT_SLAB_HEADER_ROOM = 96 + sizeof(weft_block) };
 
 size_t weft_excerpt_bytes(weft_frames frames) {
     const weft_blocks both[] = {weft_frames_blocks(frames), weft_frames_gpu_blocks(frames)};
@@ -50,6 +50,9 @@ weft_excerpt *weft_excerpt_create(weft_frames frames) {
 }
 
 static const void *moved_with_block(const void *part, const weft_block *from, weft_block *to) {
+    if (!part) {
+        return NULL;
+    }
     return (const char *)to + ((const char *)part - (const char *)from);
 }
 
@@ -68,7 +71,7 @@ static bool copy_block_into(weft_history *history, const weft_block *block) {
     copy->events = moved_with_block(block->events, block, copy);
     copy->held = moved_with_block(block->held, block, copy);
     copy->text = moved_with_block(block->text, block, copy);
-    copy->system = block->system ? moved_with_block(block->system, block, copy) : NULL;
+    copy->system = moved_with_block(block->system, block, copy);
     weft_history_publish(history, copy);
     return true;
 }

@@ -8,6 +8,7 @@ typedef struct weft_slab {
     uint64_t end_serial;
     uint64_t zones;
     const weft_block *last_cpu_block; // or NULL
+    weft_block lead; // of its first CPU block, which is `previous`, if that is in mid-frame
     size_t pins;
     bool evicted; // the last unpin makes it a spare
 } weft_slab;
@@ -81,6 +82,7 @@ static uint64_t drop_young_blocks(weft_history *history, weft_slab *slab) {
         if (block->frame + 2 >= history->extent.end) {
             zones += block->zones;
             history->evicted_drops += block->zones + block->dropped;
+            history->overflowed_end = WEFT_MAX(history->overflowed_end, block->frame + 1);
         }
     }
     return zones;
@@ -89,6 +91,9 @@ static uint64_t drop_young_blocks(weft_history *history, weft_slab *slab) {
 static void forget_slab(weft_history *history, weft_slab *slab) {
     const bool young = slab->end_frame + 1 >= history->extent.end;
     const uint64_t dropped = young ? drop_young_blocks(history, slab) : 0;
+    if (dropped) {
+        weft_problems_add(history->problems, WEFT_PROBLEM_OUT_OF_MEMORY, 0, 1);
+    }
     history->first_serial = slab->end_serial;
     history->counts.bytes -= slab->size;
     history->counts.kept -= slab->zones;
@@ -219,6 +224,26 @@ void weft_history_extend(weft_history *history, uint64_t frame) {
     history->extent.end = frame + 1;
 }
 
+static void follow_frame_begin(weft_history *history, const weft_block *block) {
+    if (history->extent.end != block->frame + 1) {
+        history->frame_begin = block->begin;
+    }
+    if (block->slab->last_cpu_block || history->frame_begin == block->begin) {
+        return;
+    }
+    block->slab->lead = (weft_block){.begin = history->frame_begin,
+                                     .end = block->begin,
+                                     .frame = block->frame,
+                                     .flags = WEFT_BLOCK_LEAD,
+                                     .size = sizeof *block,
+                                     .previous = block,
+                                     .slab = block->slab};
+}
+
+const weft_block *weft_block_lead(const weft_block *block) {
+    return block->slab->lead.previous == block ? &block->slab->lead : NULL;
+}
+
 void weft_history_publish(weft_history *history, weft_block *block) {
     weft_mutex_lock(&history->lock);
     history->counts.kept += block->zones;
@@ -228,6 +253,7 @@ void weft_history_publish(weft_history *history, weft_block *block) {
         block->inherited_drops = history->evicted_drops;
         block->dropped += history->unreported_drops;
         history->unreported_drops = history->evicted_drops = 0;
+        follow_frame_begin(history, block);
         weft_history_extend(history, block->frame);
         block->slab->last_cpu_block = block;
     }

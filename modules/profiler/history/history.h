@@ -52,6 +52,8 @@ typedef struct weft_history {
     weft_history_extent extent;
     uint64_t unreported_drops; // to be written into the next CPU block
     uint64_t evicted_drops;    // the same, for those of blocks that were evicted too young
+    int64_t frame_begin;       // of the latest CPU block's frame
+    uint64_t overflowed_end;   // the frame after the latest that lost blocks while young, or 0
     weft_history_counts counts;
 } weft_history;
 
@@ -70,6 +72,9 @@ bool weft_history_add_outline(weft_history *history, const weft_block *outline);
 void weft_history_extend(weft_history *history, uint64_t frame);
 // How much more fits in the slab of a block that is reserved and not yet published.
 size_t weft_history_room_after(const weft_block *block);
+// For the oldest CPU block that a reader has. If its frame began in earlier slabs, this is an empty
+// block that stands for those, and lasts as long as this one. Otherwise it is NULL.
+const weft_block *weft_block_lead(const weft_block *block);
 // Counts zones that could not be kept, and marks the next block as having a gap.
 void weft_history_drop(weft_history *history, uint64_t zones);
 

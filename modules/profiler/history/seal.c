@@ -19,18 +19,20 @@ static void clip_track(weft_builder *builder, weft_open_track *track, int64_t en
     }
 }
 
-static void reopen_zones(weft_builder *builder, weft_open_track *track) {
-    weft_builder_open_level(builder, track, track->depth);
-    for (uint32_t depth = 1; depth <= track->depth; depth++) {
-        weft_open_level *level = &track->levels.items[depth];
-        level->what =
-            (level->what & (WEFT_SPAN_SITE_MASK | WEFT_SPAN_BROKEN | WEFT_SPAN_REENTERED)) |
-            WEFT_SPAN_CONTINUED | WEFT_SPAN_FIRST_CHILD |
-            (depth < track->depth ? WEFT_SPAN_PARENT : 0);
-        level->total = weft_builder_total(builder, level->what & WEFT_SPAN_SITE_MASK);
-        level->begin = 0;
-        level->mark = builder->begin - track->paused;
-        level->children = 0;
+// So few suspended fibers cost little, and stay in sight in every frame. More are all parked.
+enum { MOST_FIBERS_RESTATED = 8 };
+
+// A builder that replays parks them all, and is told which of them each block has.
+static void restate_or_park(weft_builder *builder, weft_open_track *suspended, uint32_t count) {
+    const bool parks = builder->replays || builder->parked_count + count > MOST_FIBERS_RESTATED;
+    for (weft_open_track *fiber = suspended, *next; fiber; fiber = next) {
+        next = fiber->next_in_block;
+        if (parks) {
+            fiber->parked = true;
+            builder->parked_count++;
+        } else {
+            weft_builder_reopen(builder, fiber);
+        }
     }
 }
 
@@ -49,17 +51,26 @@ static void start_block(weft_builder *builder, int64_t begin) {
     builder->begin = begin;
 
     weft_open_track *track = builder->first_in_block;
+    weft_open_track *suspended = NULL, **suspended_end = &suspended;
+    uint32_t suspended_count = 0;
     builder->first_in_block = NULL;
     for (weft_open_track *next; track; track = next) {
         next = track->next_in_block;
         track->levels.count = 0;
-        track->info.idle_ns = 0;
+        track->info.idle_ns = track->info.parked_ns = 0;
         if (track->info.ended) {
             weft_builder_release_track(builder, track);
+        } else if (track->depth && !track->peer && track->info.kind == WEFT_TRACK_FIBER) {
+            *suspended_end = track;
+            suspended_end = &track->next_in_block;
+            suspended_count++;
         } else if (track->depth || track->peer) {
-            reopen_zones(builder, track);
+            weft_builder_reopen(builder, track);
         }
     }
+    *suspended_end = NULL;
+    restate_or_park(builder, suspended, suspended_count);
+    builder->restated_columns = builder->column_count;
     for (track = builder->first_in_block; track; track = track->next_in_block) {
         if (track->peer) {
             track->levels.items[0].what = track->peer->index | WEFT_SPAN_CONTINUED;

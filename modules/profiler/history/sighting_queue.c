@@ -44,10 +44,7 @@ void weft_sighting_queue_deliver(weft_sighting_queue *queue, weft_builder *build
                                  weft_stream *stream) {
     const weft_queued_sighting sighting = *weft_sighting_queue_next(queue);
     atomic_fetch_add(&queue->taken, 1);
-    while (stream && stream->track != sighting.track) {
-        stream = stream->next;
-    }
-    if (!stream || !stream->reader.thread) {
+    if (!stream) {
         return;
     }
     struct weft_stream_reader *reader = &stream->reader;

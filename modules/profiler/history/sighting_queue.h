@@ -52,9 +52,10 @@ bool weft_sighting_queue_is_filling(const weft_sighting_queue *queue);
 
 // For the collector. The oldest, or NULL.
 const weft_queued_sighting *weft_sighting_queue_next(const weft_sighting_queue *queue);
-// Makes an event of the oldest, once `streams` have been read up to its time. One that comes after
-// its block was sealed, or after its thread was read further, is left out.
+// Makes an event of the oldest, once every stream has been read up to its time. `stream` is its
+// thread's, or NULL. One that comes after its block was sealed, or after its thread was read
+// further, is left out.
 void weft_sighting_queue_deliver(weft_sighting_queue *queue, weft_builder *builder,
-                                 weft_stream *streams);
+                                 weft_stream *stream);
 
 void weft_sighting_queue_release(weft_sighting_queue *queue, weft_memory *memory);

@@ -33,6 +33,7 @@ static snapshot_sizes gather_blocks(weft_snapshot *snapshot, weft_chain chain, w
     size_t bytes = 0, read = 0;
     bool frames_counted = !range.max_frames;
     const struct weft_slab *slab = NULL;
+    const weft_block *oldest = NULL; // of the CPU's
     for (;; weft_chain_step(&chain), read++) {
         read += weft_chain_seek(&chain, weft_range_end(range));
         if (!chain.count) {
@@ -56,11 +57,16 @@ static snapshot_sizes gather_blocks(weft_snapshot *snapshot, weft_chain chain, w
             snapshot->slabs.items[sizes.slabs - 1] = block->slab;
         }
         slab = block->slab;
+        oldest = gpu ? oldest : block;
         if (gpu && sizes.gpu_blocks++ < snapshot->gpu_blocks.capacity) {
             snapshot->gpu_blocks.items[sizes.gpu_blocks - 1] = block;
         } else if (!gpu && sizes.blocks++ < snapshot->blocks.capacity) {
             snapshot->blocks.items[sizes.blocks - 1] = block;
         }
+    }
+    const weft_block *lead = oldest ? weft_block_lead(oldest) : NULL;
+    if (lead && sizes.blocks++ < snapshot->blocks.capacity) {
+        snapshot->blocks.items[sizes.blocks - 1] = lead;
     }
     snapshot->history->blocks_read += read;
     return sizes;
@@ -145,6 +151,7 @@ static bool index_frames(weft_snapshot *snapshot, uint64_t end_frame) {
         frame->block_count++;
         frame->dropped += block->dropped;
         frame->gap |= (block->flags & WEFT_BLOCK_GAP) != 0;
+        frame->headless |= (block->flags & WEFT_BLOCK_LEAD) != 0;
         frame->outline |= (block->flags & WEFT_BLOCK_OUTLINE) != 0;
         frame->track = block->flags >> WEFT_BLOCK_TRACK_SHIFT;
         frame->excused = block->flags & WEFT_BLOCK_EXCUSED;

@@ -24,6 +24,7 @@ typedef struct weft_frame_info {
     uint32_t track; // the id of the thread that ended it; 0 if that is not known
     bool open;      // it has not ended; only the last can be
     bool gap;       // it lost events, so it is no baseline for others
+    bool headless;  // its first blocks have gone, and an empty one stands for them
     bool excused;   // the program expected it to be slow
     bool outline;   // its blocks have their times and counts, but no tracks, totals or events
 } weft_frame_info;

@@ -43,7 +43,7 @@ bool weft_snapshot_borrow(weft_snapshot *snapshot, weft_frames frames) {
 bool weft_snapshot_make_room(weft_snapshot *snapshot, const weft_hold *hold, uint64_t frames) {
     WEFT_ASSERT(!snapshot->history && !hold->history->excerpt);
     weft_memory *memory = hold->history->memory;
-    const size_t blocks = (size_t)hold->blocks.count;
+    const size_t blocks = (size_t)hold->blocks.count + 1; // and a lead
     snapshot->history = hold->history;
     snapshot->catalog = hold->history->catalog;
     ALLOCATE_UNTOUCHED(memory, &snapshot->frames, (size_t)WEFT_MIN(frames, blocks));

@@ -161,28 +161,85 @@ static found_span find_span(const weft_snapshot *snapshot, weft_span_place place
                         weft_block_column(block, track, place.depth).items + place.index};
 }
 
-// Moves to the same call's span in the next block or the one before, if the snapshot has it.
-static bool step_to_neighbour(const weft_snapshot *snapshot, weft_span_place *place, bool forward) {
-    const found_span here = find_span(snapshot, *place);
-    const size_t index = forward ? place->block + 1 : place->block - 1;
-    if (index >= (place->gpu ? snapshot->gpu_blocks.count : snapshot->blocks.count) ||
-        !(here.span->what & (forward ? WEFT_SPAN_CONTINUES : WEFT_SPAN_CONTINUED))) {
-        return false;
+// How far a parked fiber is followed, in search of the block in which it runs again.
+enum { MOST_BLOCKS_SEARCHED_AHEAD = 1024 };
+
+// The next block before `end_block` that may go on with a track, or `end_block`.
+static size_t later_block_of(const weft_snapshot *snapshot, size_t from, const weft_track *track,
+                             size_t end_block) {
+    if (track->kind != WEFT_TRACK_FIBER) {
+        return from + 1;
     }
+    const size_t limit = WEFT_MIN(end_block, from + 1 + MOST_BLOCKS_SEARCHED_AHEAD);
+    for (size_t index = from + 1; index < limit; index++) {
+        if (weft_block_track(snapshot->blocks.items[index], track->id)) {
+            return index;
+        }
+    }
+    return end_block;
+}
+
+// The block that may have had a track last, or SIZE_MAX. Blocks may take no time.
+static size_t earlier_block_of(const weft_snapshot *snapshot, size_t from,
+                               const weft_track *track) {
+    if (track->kind != WEFT_TRACK_FIBER) {
+        return from - 1;
+    }
+    const weft_block *const *blocks = snapshot->blocks.items;
+    const int64_t end = blocks[from]->begin - track->parked_ns;
+    size_t after;
+    WEFT_SEARCH(after, from, blocks[after]->end > end);
+    for (; after && blocks[after - 1]->end == end; after--) {
+        if (weft_block_track(blocks[after - 1], track->id)) {
+            return after - 1;
+        }
+    }
+    return SIZE_MAX;
+}
+
+// Moves to the same call's span in the block at `index`, if that block joins this one.
+static bool step_to_block(const weft_snapshot *snapshot, weft_span_place *place,
+                          const found_span *here, size_t index) {
+    const bool forward = index > place->block;
     const weft_block *block =
         (place->gpu ? snapshot->gpu_blocks.items : snapshot->blocks.items)[index];
     const weft_track *track = weft_block_track(block, place->track);
     const weft_spans spans =
         track ? weft_block_column(block, track, place->depth) : (weft_spans){0};
+    if (!spans.count) {
+        return false;
+    }
     const uint32_t joining = forward ? 0 : spans.count - 1;
-    if (!spans.count ||
-        (forward ? block->begin != here.block->end : block->end != here.block->begin) ||
-        !(spans.items[joining].what & (forward ? WEFT_SPAN_CONTINUED : WEFT_SPAN_CONTINUES))) {
+    const bool meets = forward ? block->begin - track->parked_ns == here->block->end
+                               : here->block->begin - here->track->parked_ns == block->end;
+    const uint32_t flag = forward ? WEFT_SPAN_CONTINUED : WEFT_SPAN_CONTINUES;
+    if (!meets || !(spans.items[joining].what & flag)) {
         return false;
     }
     place->block = index;
     place->index = joining;
     return true;
+}
+
+bool weft_step_to_earlier_part(const weft_snapshot *snapshot, weft_span_place *place) {
+    const found_span here = find_span(snapshot, *place);
+    if (!(here.span->what & WEFT_SPAN_CONTINUED)) {
+        return false;
+    }
+    const size_t index = earlier_block_of(snapshot, place->block, here.track);
+    return index < place->block && step_to_block(snapshot, place, &here, index);
+}
+
+static bool step_to_later_part(const weft_snapshot *snapshot, weft_span_place *place,
+                               size_t end_block) {
+    const found_span here = find_span(snapshot, *place);
+    if (!(here.span->what & WEFT_SPAN_CONTINUES)) {
+        return false;
+    }
+    end_block =
+        WEFT_MIN(end_block, place->gpu ? snapshot->gpu_blocks.count : snapshot->blocks.count);
+    const size_t index = later_block_of(snapshot, place->block, here.track, end_block);
+    return index < end_block && step_to_block(snapshot, place, &here, index);
 }
 
 // Joins the spans from `place` on, staying in the blocks before `end_block`.
@@ -209,13 +266,13 @@ static weft_whole_call join_spans(const weft_snapshot *snapshot, weft_span_place
                 covered_ns(part.block, part.track, place.depth + 1, begin, call.end, true) -
                 hosted_ns(part.block, part.track, place.depth + 1, begin, call.end);
         }
-    } while (place.block + 1 < end_block && step_to_neighbour(snapshot, &place, true));
+    } while (step_to_later_part(snapshot, &place, end_block));
     call.flags |= part.span->what & WEFT_SPAN_CONTINUES;
     return call;
 }
 
 weft_whole_call weft_call_at(const weft_snapshot *snapshot, weft_span_place place) {
-    while (step_to_neighbour(snapshot, &place, false)) {
+    while (weft_step_to_earlier_part(snapshot, &place)) {
     }
     return join_spans(snapshot, place, SIZE_MAX, true);
 }
@@ -235,7 +292,7 @@ void weft_call_events(const weft_snapshot *snapshot, const weft_whole_call *call
                 visit(context, part.block, &events[i]);
             }
         }
-    } while (step_to_neighbour(snapshot, &place, true));
+    } while (step_to_later_part(snapshot, &place, SIZE_MAX));
 }
 
 typedef struct call_walk {
@@ -249,7 +306,8 @@ typedef struct call_walk {
 
 static bool visit_span(const call_walk *walk, weft_span_place place) {
     weft_span_place earlier = place;
-    if (place.block > walk->first_block && step_to_neighbour(walk->snapshot, &earlier, false)) {
+    if (place.block > walk->first_block && weft_step_to_earlier_part(walk->snapshot, &earlier) &&
+        earlier.block >= walk->first_block) {
         return true; // it was visited whole from there
     }
     const weft_whole_call call = join_spans(walk->snapshot, place, walk->end_block, false);

@@ -51,6 +51,9 @@ typedef struct weft_whole_call {
     weft_span_place first;
 } weft_whole_call;
 
+// Moves to the same call's span in the last block before that has one, if the snapshot has that.
+bool weft_step_to_earlier_part(const weft_snapshot *snapshot, weft_span_place *place);
+
 weft_whole_call weft_call_at(const weft_snapshot *snapshot, weft_span_place place);
 
 // Visits the events that belong to the call itself, in order: labels, values, counts and the rest.

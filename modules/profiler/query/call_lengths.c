@@ -39,7 +39,7 @@ void weft_call_lengths_add(weft_breakdown *breakdown, const weft_block *block) {
         }
     }
     if (!(block->flags & WEFT_BLOCK_GPU)) {
-        breakdown->open_calls.until = block->end;
+        weft_open_calls_reach(&breakdown->open_calls, block);
     }
     breakdown->incomplete |= breakdown->open_calls.failed;
 }
@@ -55,6 +55,11 @@ void weft_breakdown_add_beginnings(weft_breakdown *breakdown, const weft_open_ca
         }
         const weft_open_call *part = weft_open_calls_before(earlier, &headless[i]);
         if (!part) {
+            // It may have been parked all through those frames.
+            if (earlier->has_blocks && headless[i].since <= earlier->unbroken_since) {
+                headless[i].frame = earlier->unbroken_frame;
+                headless[kept++] = headless[i];
+            }
             continue;
         }
         headless[i].running_ns += part->running_ns;
@@ -75,6 +80,6 @@ void weft_call_lengths_count_open(weft_breakdown *breakdown) {
     const weft_open_call *call;
     weft_map_key key;
     for (size_t at = 0; (call = weft_map_next(&calls->open, &at, &key));) {
-        breakdown->spreads.items[call->tag].open_calls += call->until == calls->until;
+        breakdown->spreads.items[call->tag].open_calls += weft_call_is_still_open(calls, call);
     }
 }

@@ -141,10 +141,12 @@ static int64_t add_span_to_path(const path_reading *reading, const weft_track *t
     // A call under way when a range begins has no earlier block to be counted in.
     const bool counted = span->what & WEFT_SPAN_CONTINUED ? begin == reading->begin
                                                           : !(span->what & WEFT_SPAN_UNCOUNTED);
+    const bool was_parked = span->what & WEFT_SPAN_CONTINUED && reading->end == INT64_MAX;
     weft_total total = {.calls = counted,
                         .total_ns = running,
                         .self_ns = running,
-                        .suspended_ns = end - begin - running};
+                        .suspended_ns =
+                            end - begin - running + (was_parked ? track->parked_ns : 0)};
     charge_path(breakdown, path, &total,
                 breakdown->request.shape == WEFT_BY_CHANNEL
                     ? !(span->what & WEFT_SPAN_REENTERED)

@@ -11,15 +11,35 @@ static void count_block_contents(const weft_catalog *catalog, const weft_block *
     out->events += block->event_count;
 }
 
-static uint64_t count_open_zones(const weft_block *block) {
+// How many of a track's zones are open at the block's beginning, or else at its end.
+static uint64_t count_open_zones(const weft_block *block, const weft_track *track, bool at_end) {
     uint64_t count = 0;
-    for (uint32_t i = 0; i < block->track_count; i++) {
-        for (uint32_t depth = 1; depth < block->tracks[i].column_count; depth++) {
-            const weft_spans spans = weft_block_column(block, &block->tracks[i], depth);
-            count += spans.count && (spans.items[spans.count - 1].what & WEFT_SPAN_CONTINUES);
-        }
+    for (uint32_t depth = 1; depth < track->column_count; depth++) {
+        const weft_spans spans = weft_block_column(block, track, depth);
+        count += spans.count && (at_end ? spans.items[spans.count - 1].what & WEFT_SPAN_CONTINUES
+                                        : spans.items->what & WEFT_SPAN_CONTINUED);
     }
     return count;
+}
+
+// Parked fibers are in no block, so the open zones are a running sum.
+static void follow_open_zones(const weft_block *block, weft_contents *out) {
+    const bool is_first = !out->has_blocks || block->begin != out->end;
+    if (is_first) {
+        out->open_zones = 0;
+        out->unbroken_since = block->begin;
+    }
+    for (const weft_track *track = block->tracks; track < block->tracks + block->track_count;
+         track++) {
+        const bool was_seen =
+            track->parked_ns ? block->begin - track->parked_ns > out->unbroken_since : !is_first;
+        if (was_seen) {
+            out->open_zones -= WEFT_MIN(out->open_zones, count_open_zones(block, track, false));
+        }
+        out->open_zones += count_open_zones(block, track, true);
+    }
+    out->has_blocks = true;
+    out->end = block->end;
 }
 
 void weft_contents_add(weft_contents *contents, weft_frames frames) {
@@ -33,8 +53,8 @@ void weft_contents_add(weft_contents *contents, weft_frames frames) {
             count_block_contents(catalog, both[kind].items[i], own_channel, contents);
         }
     }
-    if (both[0].count) {
-        contents->open_zones = count_open_zones(both[0].items[both[0].count - 1]);
+    for (size_t i = 0; i < both[0].count; i++) {
+        follow_open_zones(both[0].items[i], contents);
     }
 }
 

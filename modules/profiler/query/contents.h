@@ -9,6 +9,9 @@ typedef struct weft_contents {
     uint64_t own_zones;  // in the channel "weft"
     uint64_t open_zones; // that had not ended when the last frame did
     uint64_t events;
+    // For following open zones:
+    bool has_blocks;
+    int64_t unbroken_since, end;
 } weft_contents;
 
 // Runs of frames come in order.

@@ -9,7 +9,7 @@ void weft_open_calls_start(weft_open_calls *calls, weft_memory *memory) {
     }
     weft_map_clear(&calls->open);
     calls->headless.count = 0;
-    calls->failed = false;
+    calls->failed = calls->has_blocks = false;
 }
 
 void weft_open_calls_release(weft_open_calls *calls) {
@@ -29,11 +29,15 @@ int64_t weft_open_calls_follow(weft_open_calls *calls, const weft_block *block,
         return -1;
     }
     const bool continued = span->what & WEFT_SPAN_CONTINUED;
-    if (!continued || !open->depth || open->until != block->begin) {
-        *open =
-            (weft_open_call){track->id, depth, tag, continued, block->frame, .since = block->begin};
+    const int64_t since = block->begin - (continued ? track->parked_ns : 0);
+    if (!continued || !open->depth || open->until != since) {
+        const bool was_parked =
+            since < block->begin && calls->has_blocks && calls->until == block->begin;
+        const uint64_t frame = was_parked ? calls->unbroken_frame : block->frame;
+        *open = (weft_open_call){track->id, depth, tag, continued, frame, .since = since};
     }
     open->until = block->end;
+    open->on_fiber = track->kind == WEFT_TRACK_FIBER;
     open->running_ns += weft_track_running_ns(block, track, weft_span_begin(block, span),
                                               weft_span_end(block, span));
     if (span->what & WEFT_SPAN_CONTINUES) {
@@ -75,7 +79,7 @@ void weft_open_calls_add_frames(weft_open_calls *calls, weft_frames frames) {
                 follow_ends_of_column(calls, block, &block->tracks[track], depth);
             }
         }
-        calls->until = block->end;
+        weft_open_calls_reach(calls, block);
     }
 }
 

@@ -3,6 +3,13 @@
 
 #include "base/error.h"
 #include "base/os.h"
+#include "base/os_facts.h"
+
+enum {
+    JITTERS_A_SECOND = 10000,
+    // A suspend steps the counter once. Three steps this close mean that the cores disagree.
+    UNFIT_COUNTER_SECONDS = 60,
+};
 
 static uint64_t read_system_clock(void *context) {
     (void)context;
@@ -30,12 +37,15 @@ static clock_pair read_both_clocks(void) {
 }
 #endif
 
-// Ticks a second, or 0 when the CPU has no counter that runs at a fixed rate.
+// Ticks a second, or 0 when the CPU has no counter that runs at a fixed rate on every core.
 static uint64_t cpu_counter_rate(void) {
 #ifdef WEFT_X86_64
     const uint32_t last_leaf = 0x80000000, power_leaf = 0x80000007, invariant_counter = 1u << 8;
     if (weft_cpu_identify(last_leaf).a < power_leaf ||
         !(weft_cpu_identify(power_leaf).d & invariant_counter)) {
+        return 0;
+    }
+    if (weft_os_rejects_counter(WEFT_CLOCK_SOURCE_FOLDER)) {
         return 0;
     }
     clock_pair first = read_both_clocks();
@@ -73,6 +83,31 @@ bool weft_timebase_init(weft_timebase *timebase, const weft_clock *clock) {
     }
     timebase->clock.ticks_per_second = rate;
     timebase->ns_per_tick_q32 = ns_per_tick_q32(rate);
-    timebase->origin = weft_timebase_ticks(timebase);
+    timebase->ticks_per_ns_q32 = (uint64_t)((double)rate / 1e9 * 0x1p32);
+    timebase->jitter = (int64_t)WEFT_MAX(rate / JITTERS_A_SECOND, 1);
+    atomic_store(&timebase->origin, weft_timebase_read(timebase));
     return true;
+}
+
+uint64_t weft_timebase_system_reading(const weft_timebase *timebase) {
+    return weft_multiply_shift(weft_os_monotonic_ns(), timebase->ticks_per_ns_q32, 32) +
+           timebase->system_offset;
+}
+
+// Returns whether the step is one too many.
+static bool count_clock_step(weft_timebase *timebase, uint64_t ticks) {
+    const uint64_t since_last_but_one = ticks - timebase->step_times[0];
+    timebase->step_times[0] = timebase->step_times[1];
+    timebase->step_times[1] = ticks;
+    return ++timebase->step_count > WEFT_COUNT_OF(timebase->step_times) &&
+           since_last_but_one / timebase->clock.ticks_per_second < UNFIT_COUNTER_SECONDS;
+}
+
+void weft_timebase_resume_at(weft_timebase *timebase, uint64_t ticks) {
+    const uint64_t reading = weft_timebase_read(timebase);
+    if (weft_timebase_is_on_counter(timebase) && count_clock_step(timebase, ticks)) {
+        timebase->system_offset = reading - weft_timebase_system_reading(timebase);
+        atomic_store(&timebase->counter_is_unfit, true);
+    }
+    atomic_store(&timebase->origin, reading - ticks);
 }

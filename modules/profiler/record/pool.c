@@ -3,7 +3,7 @@
 
 #include "base/compiler.h"
 
-enum { TIDY_PERIOD = 1024, SPARE_CHUNKS = 16 };
+enum { TIDY_PERIOD = 1024, SPARE_CHUNKS = 16, CHUNKS_FREED_AT_ONCE = 8 };
 
 void weft_pool_init(weft_pool *pool, weft_memory *memory, size_t max_bytes) {
     *pool = (weft_pool){.memory = memory, .max_chunks = max_bytes / sizeof(weft_chunk)};
@@ -23,16 +23,21 @@ void weft_stream_release(weft_pool *pool, weft_stream *stream) {
     weft_memory_release(pool->memory, stream, sizeof *stream);
 }
 
-void weft_pool_release(weft_pool *pool) {
-    for (weft_stream *stream = pool->new_streams, *next; stream; stream = next) {
+static void release_streams(weft_pool *pool, weft_stream *first) {
+    for (weft_stream *stream = first, *next; stream; stream = next) {
         next = stream->next;
         weft_stream_release(pool, stream);
     }
+}
+
+void weft_pool_release(weft_pool *pool) {
+    release_streams(pool, pool->new_streams);
+    release_streams(pool, pool->resting);
     release_chunks(pool, pool->free);
     weft_mutex_destroy(&pool->lock);
 }
 
-weft_stream *weft_stream_open(weft_pool *pool, const _Atomic(uint64_t *) *cursor) {
+weft_stream *weft_stream_open(weft_pool *pool, struct weft_thread *thread) {
     if (atomic_load(&pool->dry)) {
         return NULL;
     }
@@ -41,7 +46,7 @@ weft_stream *weft_stream_open(weft_pool *pool, const _Atomic(uint64_t *) *cursor
         atomic_store(&pool->dry, true);
         return NULL;
     }
-    stream->cursor = cursor;
+    stream->thread = thread;
     stream->os_thread = weft_os_thread_id();
     weft_mutex_lock(&pool->lock);
     stream->next = pool->new_streams;
@@ -131,28 +136,42 @@ void weft_pool_tidy(weft_pool *pool) {
     weft_chunk *idle = NULL;
     weft_mutex_lock(&pool->lock);
     if (++pool->tidy_calls % TIDY_PERIOD == 0) {
-        for (; pool->fewest_free > WEFT_MAX(SPARE_CHUNKS, pool->chunk_count / 2);
-             pool->fewest_free--) {
-            weft_chunk *chunk = pool->free;
-            pool->free = chunk->next;
-            chunk->next = idle;
-            idle = chunk;
-            pool->free_count--;
-            pool->chunk_count--;
-        }
+        const size_t kept = WEFT_MAX(SPARE_CHUNKS, pool->chunk_count / 2);
+        pool->surplus = pool->fewest_free - WEFT_MIN(pool->fewest_free, kept);
         pool->fewest_free = pool->free_count;
+    }
+    pool->surplus = WEFT_MIN(pool->surplus, pool->fewest_free);
+    for (int i = 0; i < CHUNKS_FREED_AT_ONCE && pool->surplus; i++) {
+        weft_chunk *chunk = pool->free;
+        pool->free = chunk->next;
+        chunk->next = idle;
+        idle = chunk;
+        pool->surplus--;
+        pool->fewest_free--;
+        pool->free_count--;
+        pool->chunk_count--;
     }
     atomic_store_explicit(&pool->dry, false, memory_order_relaxed);
     weft_mutex_unlock(&pool->lock);
     release_chunks(pool, idle);
 }
 
-size_t weft_stream_bytes(weft_pool *pool, const weft_stream *stream) {
-    size_t bytes = 0;
+void weft_pool_each_stream(weft_pool *pool, weft_stream *awake,
+                           void (*visit)(void *, weft_stream *), void *context) {
     weft_mutex_lock(&pool->lock);
+    weft_stream *const lists[] = {awake, pool->new_streams, pool->resting};
+    for (size_t i = 0; i < WEFT_COUNT_OF(lists); i++) {
+        for (weft_stream *stream = lists[i]; stream; stream = stream->next) {
+            visit(context, stream);
+        }
+    }
+    weft_mutex_unlock(&pool->lock);
+}
+
+size_t weft_stream_bytes(const weft_stream *stream) {
+    size_t bytes = 0;
     for (const weft_chunk *chunk = stream->oldest; chunk; chunk = chunk->next) {
         bytes += sizeof *chunk;
     }
-    weft_mutex_unlock(&pool->lock);
     return bytes;
 }

@@ -20,6 +20,8 @@ bool weft_recorder_init(weft_recorder *recorder, weft_memory *memory, const weft
         return weft_fail("cannot start: out of memory");
     }
     weft_home_find();
+    weft_os_names_prepare();
+    weft_mutex_init(&recorder->clock_lock);
     weft_hints_clear();
     recorder->catalog.hides_private_text = true;
     const weft_sink *sink = &config->sink;
@@ -71,6 +73,7 @@ void weft_recorder_release(weft_recorder *recorder) {
     weft_channels_release(&recorder->channels);
     weft_problems_release(&recorder->problems);
     weft_pool_release(&recorder->pool);
+    weft_mutex_destroy(&recorder->clock_lock);
     weft_catalog_release(&recorder->catalog);
 }
 
@@ -91,12 +94,6 @@ WEFT_OUT_OF_LINE weft_recorder *weft_recorder_hold(void) {
 WEFT_OUT_OF_LINE void weft_recorder_let_go(void) {
     atomic_fetch_sub(&recorder_holds, 1);
     WEFT_OWN_COPY(own_recorder_holds)--;
-}
-
-uint64_t weft_recorder_now(weft_recorder *recorder) {
-    const uint64_t latest = weft_threads_latest_tick(recorder);
-    const uint64_t now = weft_timebase_ticks(&recorder->timebase);
-    return (int64_t)(now - latest) < 0 ? latest : now;
 }
 
 void weft_recorder_problem(weft_recorder *recorder, weft_problem_kind kind, uint32_t site) {

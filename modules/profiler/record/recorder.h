@@ -13,6 +13,9 @@ enum { WEFT_PLACE_COUNTERS = 1024 };
 typedef struct weft_recorder {
     uint32_t session; // counts up from 1 with each weft_init
     weft_timebase timebase;
+    weft_mutex clock_lock;              // for mending the clock
+    _Atomic uint64_t reached;           // ticks that the recording's time is known to have reached
+    const _Atomic int64_t *frame_began; // in nanoseconds; set with `relieve`
     weft_sink sink;
     bool has_sink;
     weft_memory *memory;
@@ -54,8 +57,13 @@ weft_recorder *weft_recorder_hold(void);
 void weft_recorder_let_go(void);
 extern _Atomic(weft_recorder *) weft_running_recorder;
 
-// Ticks now, and never fewer than any thread has recorded.
+// Ticks now, and never fewer than the latest.
 uint64_t weft_recorder_now(weft_recorder *recorder);
+// The most ticks that any thread has recorded or been told.
+uint64_t weft_recorder_latest(const weft_recorder *recorder);
+void weft_recorder_reach(weft_recorder *recorder, uint64_t ticks);
+// If the clock has stepped back, moves its origin so that time goes on from the latest.
+void weft_recorder_mend_clock(weft_recorder *recorder);
 
 // The site of a name that was made at run time. Where there is no room for it, that is a problem,
 // and the site is one that stands for the place's other names, or else 0.

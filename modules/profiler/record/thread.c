@@ -9,6 +9,7 @@
 
 static weft_thread thread_slots[WEFT_MAX_THREADS];
 static atomic_uint threads_ever_used;
+static _Atomic uint64_t awake_threads[WEFT_MAX_THREADS / 64]; // a bit for each slot
 static _Atomic(weft_thread *) free_threads;
 static weft_mutex thread_slots_lock = WEFT_MUTEX_INIT;
 
@@ -85,6 +86,15 @@ weft_thread *weft_thread_claim(void) {
     return thread;
 }
 
+static void answer_summons(weft_thread *thread) {
+    atomic_store(&thread->summoned, false);
+    void (*summons)(unsigned) = atomic_load(&thread->recorder->summons);
+    if (summons) {
+        summons((unsigned)(thread - thread_slots));
+    }
+    weft_writer_open_short_path(thread);
+}
+
 void weft_thread_join(weft_thread *thread) {
     const weft_recorder *recorder = thread->recorder;
     weft_writer_reset(thread);
@@ -98,7 +108,7 @@ void weft_thread_join(weft_thread *thread) {
     // Starting each thread at its own serial number keeps their tokens apart.
     thread->zone_serial = (uint32_t)((uintptr_t)thread * 0x9e3779b97f4a7c15u >> 32);
     atomic_store(&thread->session, recorder->session);
-    weft_thread_answer_summons(thread);
+    answer_summons(thread);
 }
 
 // A thread that is just then opening the short path answers when it next leaves it.
@@ -109,14 +119,12 @@ void weft_threads_summon(void) {
     }
 }
 
-void weft_thread_answer_summons(weft_thread *thread) {
-    atomic_store(&thread->summoned, false);
-    void (*summons)(unsigned) = atomic_load(&thread->recorder->summons);
-    if (summons) {
-        summons((unsigned)(thread - thread_slots));
+void weft_thread_answer(weft_thread *thread) {
+    if (atomic_load(&thread->watched)) {
+        weft_writer_wake(thread);
     }
-    if (thread->chunk) {
-        weft_writer_open_short_path(thread);
+    if (atomic_load(&thread->summoned)) {
+        answer_summons(thread);
     }
 }
 
@@ -209,7 +217,7 @@ static WEFT_OUT_OF_LINE bool wait_for_calls_of_others(uint64_t deadline) {
     return true;
 }
 
-static void close_short_paths(void) {
+void weft_threads_close_short_paths(void) {
     for (unsigned i = 0; i < atomic_load(&threads_ever_used); i++) {
         atomic_store(&thread_slots[i].short_limit, 0);
     }
@@ -218,12 +226,12 @@ static void close_short_paths(void) {
 // After the first wait no thread can open the short path; after the second none is on it.
 bool weft_threads_stop(uint64_t deadline) {
     const bool in_time = wait_for_calls_of_others(deadline);
-    close_short_paths();
+    weft_threads_close_short_paths();
     return in_time && wait_for_calls_of_others(deadline);
 }
 
 WEFT_OUT_OF_LINE void weft_threads_forget_others(void) {
-    close_short_paths();
+    weft_threads_close_short_paths();
     for (unsigned i = 0; i < atomic_load(&threads_ever_used); i++) {
         if (&thread_slots[i] != WEFT_OWN_COPY(own_thread_slot)) {
             weft_thread_leave(&thread_slots[i]);
@@ -243,16 +251,40 @@ uint64_t weft_thread_latest_reading(const weft_thread *thread) {
     return WEFT_MAX(last, weft_epoch_start(last) | atomic_load(&thread->stamp));
 }
 
+void weft_thread_set_awake(weft_thread *thread, bool awake) {
+    const size_t index = (size_t)(thread - thread_slots);
+    const uint64_t bit = UINT64_C(1) << index % 64;
+    if (awake) {
+        atomic_fetch_or(&awake_threads[index / 64], bit);
+    } else {
+        atomic_fetch_and(&awake_threads[index / 64], ~bit);
+    }
+}
+
+weft_thread *weft_threads_next_awake(const weft_thread *after) {
+    const size_t count = atomic_load(&threads_ever_used);
+    for (size_t at = after ? (size_t)(after - thread_slots) + 1 : 0; at < count;
+         at += 64 - at % 64) {
+        const uint64_t awake = atomic_load(&awake_threads[at / 64]) >> at % 64;
+        if (awake) {
+            return &thread_slots[at + weft_highest_bit(awake & (0 - awake))];
+        }
+    }
+    return NULL;
+}
+
+// A thread with another origin has recorded nothing since the clock last stepped.
 uint64_t weft_threads_latest_tick(const weft_recorder *recorder) {
-    uint64_t latest = 0;
-    for (unsigned i = 0, count = atomic_load(&threads_ever_used); i < count; i++) {
-        const weft_thread *thread = &thread_slots[i];
-        if (atomic_load(&thread->session) == recorder->session) {
-            const uint64_t ticks = weft_thread_latest_reading(thread) - recorder->timebase.origin;
+    const uint64_t origin = atomic_load(&recorder->timebase.origin);
+    int64_t latest = 0;
+    for (const weft_thread *thread = NULL; (thread = weft_threads_next_awake(thread));) {
+        if (atomic_load(&thread->session) == recorder->session &&
+            atomic_load(&thread->origin) == origin) {
+            const int64_t ticks = (int64_t)(weft_thread_latest_reading(thread) - origin);
             latest = WEFT_MAX(latest, ticks);
         }
     }
-    return latest;
+    return (uint64_t)latest;
 }
 
 static void describe_thread(const char *name, const int *group) {

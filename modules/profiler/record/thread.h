@@ -30,11 +30,13 @@ typedef struct weft_thread {
 
     uint64_t *limit;         // events must start before it
     _Atomic uint64_t last;   // the clock's reading at the general path's latest event
+    _Atomic uint64_t origin; // the timebase's, as of `last`; stored after it
     weft_context *context;   // `own`, the fiber's, or weft_void_context
     weft_recorder *recorder; // during a call, or while the short path is open; NULL if none runs
     atomic_uint session;     // which session the fields from `stamp` on belong to
     weft_stream *stream;
-    weft_chunk *chunk; // NULL during a gap
+    weft_chunk *chunk;   // NULL during a gap
+    atomic_bool watched; // by the collector; see rest.h
     bool in_gap;
     bool clock_behind;
     atomic_bool summoned;
@@ -116,10 +118,15 @@ weft_thread *weft_thread_slots(unsigned *count);
 
 weft_thread *weft_thread_claim(void);
 void weft_thread_join(weft_thread *thread);
+// Whether it has a stream that is not resting. A frame looks only at those that have.
+void weft_thread_set_awake(weft_thread *thread, bool awake);
+// The next such thread, of any session, or NULL. `after` is NULL for the first.
+weft_thread *weft_threads_next_awake(const weft_thread *after);
 
 // Has each thread run the recorder's `summons` in its next mark.
 void weft_threads_summon(void);
-void weft_thread_answer_summons(weft_thread *thread);
+// For a thread that is summoned or watched.
+void weft_thread_answer(weft_thread *thread);
 
 // Begins a call, whether or not Weft is running. Unless it returns NULL, weft_thread_leave follows.
 WEFT_ALWAYS_INLINE weft_thread *weft_thread_enter_always(void) {
@@ -137,8 +144,9 @@ WEFT_ALWAYS_INLINE weft_thread *weft_thread_enter_always(void) {
     } else if (WEFT_UNLIKELY(atomic_load_explicit(&thread->session, memory_order_relaxed) !=
                              recorder->session)) {
         weft_thread_join(thread);
-    } else if (WEFT_UNLIKELY(atomic_load_explicit(&thread->summoned, memory_order_relaxed))) {
-        weft_thread_answer_summons(thread);
+    } else if (WEFT_UNLIKELY(atomic_load_explicit(&thread->summoned, memory_order_relaxed) |
+                             atomic_load_explicit(&thread->watched, memory_order_relaxed))) {
+        weft_thread_answer(thread);
     }
     return thread;
 }
@@ -162,6 +170,7 @@ uint64_t weft_thread_new_id(weft_thread *thread, uint32_t site);
 uint32_t weft_id_site(uint64_t id, const weft_recorder *recorder, weft_site_kind kind);
 
 bool weft_thread_is_in_call(void);
+void weft_threads_close_short_paths(void);
 bool weft_threads_stop(uint64_t deadline);
 void weft_threads_forget_others(void);
 void weft_threads_release(weft_recorder *recorder);

@@ -52,9 +52,7 @@ void weft_usage_end(weft_thread *thread) {
 
 // A thread that has made no mark is left until it does, and that reading covers the whole time.
 static void record_other_threads(weft_thread *writer) {
-    unsigned count;
-    weft_thread *threads = weft_thread_slots(&count);
-    for (weft_thread *other = threads; other < threads + count; other++) {
+    for (weft_thread *other = NULL; (other = weft_threads_next_awake(other));) {
         uint64_t *cursor = weft_writer_cursor(other);
         if (other == writer || cursor == atomic_load(&other->usage.read_cursor)) {
             continue;

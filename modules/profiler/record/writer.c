@@ -3,6 +3,7 @@
 
 #include "base/privacy.h"
 #include "record/fiber.h"
+#include "record/rest.h"
 #include "record/usage.h"
 
 #include <string.h>
@@ -19,11 +20,18 @@ _Static_assert(2 * (WEFT_MAX_DEPTH + WEFT_RESTATE_WORDS) + 8 + // what a fresh c
                    WEFT_CHUNK_WORDS,
                "a fresh chunk must hold the largest reservation after restating two stacks");
 
+// A frame is overdue after this long, and then its backlog is collected as it grows.
+#define OVERDUE_FRAME_NS 250000000
+enum { OVERDUE_BACKLOG_CHUNKS = 32 };
+
+static uint64_t latest_own_ticks(const weft_thread *thread) {
+    return weft_thread_latest_reading(thread) - atomic_load(&thread->origin);
+}
+
 static void leave_chunk(weft_thread *thread) {
     if (thread->chunk) {
-        weft_recorder *recorder = thread->recorder;
-        weft_chunk_finish(&recorder->pool, thread->chunk, weft_writer_cursor(thread),
-                          weft_thread_latest_reading(thread) - recorder->timebase.origin);
+        weft_chunk_finish(&thread->recorder->pool, thread->chunk, weft_writer_cursor(thread),
+                          latest_own_ticks(thread));
     }
     thread->chunk = NULL;
     thread->limit = no_chunk;
@@ -31,20 +39,40 @@ static void leave_chunk(weft_thread *thread) {
     weft_writer_publish(thread, no_chunk);
 }
 
-static void start_epoch(weft_thread *thread, uint64_t reading) {
+// A callback may have stopped the recorder in the middle of this very call. Whoever moves the
+// origin closes every short path afterwards, so one of us sees what the other did.
+void weft_writer_open_short_path(weft_thread *thread) {
+    const weft_recorder *recorder = thread->recorder;
+    const weft_timebase *timebase = &recorder->timebase;
+    const bool plain = weft_timebase_is_on_counter(timebase) && !recorder->has_sink;
+    if (!plain || !thread->chunk || atomic_load(&weft_running_recorder) != recorder) {
+        return;
+    }
+    atomic_store(&thread->short_limit, (uintptr_t)thread->limit);
+    if (atomic_load(&timebase->origin) != atomic_load(&thread->origin)) {
+        weft_thread_close_short_path(thread);
+    }
+}
+
+static void start_epoch(weft_thread *thread, uint64_t epoch, uint64_t reading, uint64_t origin) {
     atomic_store(&thread->stamp, 0);
     atomic_store(&thread->last, reading);
-    thread->epoch = reading >> 32;
-    thread->key = weft_session_key(thread->recorder->session) | thread->epoch;
+    atomic_store(&thread->origin, origin);
+    thread->epoch = epoch;
+    thread->key = weft_session_key(thread->recorder->session) | epoch;
 }
 
 void weft_writer_reset(weft_thread *thread) {
+    const uint64_t origin = atomic_load(&thread->recorder->timebase.origin);
+    const uint64_t no_epoch = UINT64_MAX; // so that a stream begins by stating one
+    weft_thread_set_awake(thread, false);
+    atomic_store(&thread->watched, false);
     atomic_store(&thread->usage.track, 0);
     thread->stream = NULL;
     thread->chunk = NULL;
     thread->in_gap = thread->clock_behind = false;
     leave_chunk(thread);
-    start_epoch(thread, thread->recorder->timebase.origin);
+    start_epoch(thread, no_epoch, origin, origin);
 }
 
 void weft_writer_close(weft_thread *thread) {
@@ -52,25 +80,46 @@ void weft_writer_close(weft_thread *thread) {
         weft_writer_put(thread, weft_word(weft_writer_tick(thread), WEFT_OP_THREAD_END, 0));
     }
     leave_chunk(thread);
-    if (thread->stream) {
-        weft_stream_close(&thread->recorder->pool, thread->stream);
+    weft_stream *stream = thread->stream;
+    if (stream) {
+        if (!*thread->own.name) {
+            weft_os_thread_name(stream->os_thread, &stream->last_name);
+        }
+        weft_recorder_reach(thread->recorder, latest_own_ticks(thread));
+        weft_stream_close(&thread->recorder->pool, stream);
     }
     weft_writer_reset(thread);
 }
 
-uint64_t weft_writer_odd_stamp(weft_thread *thread, uint64_t reading) {
-    const uint64_t delta = reading - atomic_load_explicit(&thread->last, memory_order_relaxed);
+void weft_writer_wake(weft_thread *thread) {
+    if (weft_stream_wake(&thread->recorder->pool, thread->stream)) {
+        weft_writer_open_short_path(thread);
+        return;
+    }
+    thread->chunk = NULL;
+    leave_chunk(thread);
+}
+
+uint64_t weft_writer_odd_stamp(weft_thread *thread, uint64_t reading, uint64_t origin) {
+    weft_recorder *recorder = thread->recorder;
+    const uint64_t latest = latest_own_ticks(thread);
+    if (weft_timebase_is_step(&recorder->timebase, latest, reading - origin)) {
+        weft_recorder_mend_clock(recorder);
+        origin = atomic_load(&recorder->timebase.origin);
+        reading = weft_timebase_read(&recorder->timebase);
+    }
     const bool was_behind = thread->clock_behind;
-    thread->clock_behind = (int64_t)delta < 0;
+    thread->clock_behind = (int64_t)(reading - origin - latest) < 0;
     if (thread->clock_behind) {
         if (!was_behind) {
-            weft_recorder_problem(thread->recorder, WEFT_PROBLEM_CLOCK_BACKWARDS, 0);
+            weft_recorder_problem(recorder, WEFT_PROBLEM_CLOCK_BACKWARDS, 0);
         }
         return 0;
     }
     weft_writer_put_pair(thread, weft_word(0, WEFT_OP_EPOCH, 0),
-                         weft_epoch_start(reading) - thread->recorder->timebase.origin);
-    start_epoch(thread, reading);
+                         weft_epoch_start(reading) - origin);
+    start_epoch(thread, reading >> 32, reading, origin);
+    weft_writer_open_short_path(thread);
     return (uint32_t)reading;
 }
 
@@ -94,26 +143,50 @@ void weft_writer_restate(weft_thread *thread, weft_context *context) {
     }
 }
 
-static weft_chunk *next_chunk(weft_thread *thread) {
-    weft_recorder *recorder = thread->recorder;
-    weft_pool *pool = &recorder->pool;
+static bool backlog_needs_relief(const weft_thread *thread) {
+    const weft_recorder *recorder = thread->recorder;
+    const weft_pool *pool = &recorder->pool;
     const size_t backlog = atomic_load_explicit(&pool->backlog, memory_order_relaxed);
-    if (recorder->relieve && backlog &&
-        (backlog >= pool->max_chunks * 3 / 4 || atomic_load(&pool->dry))) {
-        recorder->relieve(recorder->relieve_context);
+    if (backlog && (backlog >= pool->max_chunks * 3 / 4 || atomic_load(&pool->dry))) {
+        return true;
     }
+    if (backlog < OVERDUE_BACKLOG_CHUNKS) {
+        return false;
+    }
+    const int64_t now = weft_timebase_ns(&recorder->timebase, latest_own_ticks(thread));
+    return now - atomic_load(recorder->frame_began) > OVERDUE_FRAME_NS;
+}
+
+static weft_chunk *extend_own_stream(weft_thread *thread) {
+    weft_recorder *recorder = thread->recorder;
     if (!thread->stream) {
-        thread->stream = weft_stream_open(pool, &thread->cursor);
-        if (thread->stream) {
-            thread->stream->track = atomic_fetch_add(recorder->last_track_id, 1) + 1;
-            weft_usage_begin(thread);
+        thread->stream = weft_stream_open(&recorder->pool, thread);
+        if (!thread->stream) {
+            return NULL;
         }
+        weft_thread_set_awake(thread, true);
+        thread->stream->track = atomic_fetch_add(recorder->last_track_id, 1) + 1;
+        weft_usage_begin(thread);
         void (*began)(uint64_t) = atomic_load(&recorder->thread_began);
-        if (thread->stream && began) {
+        if (began) {
             began(thread->stream->os_thread);
         }
     }
-    return thread->stream ? weft_stream_extend(pool, thread->stream) : NULL;
+    return weft_stream_extend(&recorder->pool, thread->stream);
+}
+
+static weft_chunk *next_chunk(weft_thread *thread) {
+    weft_recorder *recorder = thread->recorder;
+    if (recorder->relieve && backlog_needs_relief(thread)) {
+        recorder->relieve(recorder->relieve_context);
+    }
+    weft_chunk *chunk = extend_own_stream(thread);
+    if (chunk || thread->in_gap || !recorder->relieve) {
+        return chunk;
+    }
+    // Quiet threads may have all the chunks, and a collection takes those back.
+    recorder->relieve(recorder->relieve_context);
+    return extend_own_stream(thread);
 }
 
 static void begin_gap(weft_thread *thread) {
@@ -135,15 +208,6 @@ static void resume_stream(weft_thread *thread) {
     weft_writer_restate(thread, &thread->own);
     if (thread->fiber) {
         weft_fiber_write_entry(thread, 0);
-    }
-}
-
-// A callback may have stopped the recorder in the middle of this very call.
-void weft_writer_open_short_path(weft_thread *thread) {
-    const weft_recorder *recorder = thread->recorder;
-    const bool plain = !recorder->timebase.clock.read && !recorder->has_sink;
-    if (plain && atomic_load(&weft_running_recorder) == recorder) {
-        atomic_store_explicit(&thread->short_limit, (uintptr_t)thread->limit, memory_order_relaxed);
     }
 }
 

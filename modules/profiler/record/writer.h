@@ -15,7 +15,8 @@ void weft_writer_close(weft_thread *thread);
 
 bool weft_writer_refill(weft_thread *thread);
 void weft_writer_open_short_path(weft_thread *thread);
-uint64_t weft_writer_odd_stamp(weft_thread *thread, uint64_t reading);
+void weft_writer_wake(weft_thread *thread);
+uint64_t weft_writer_odd_stamp(weft_thread *thread, uint64_t reading, uint64_t origin);
 
 WEFT_ALWAYS_INLINE uint64_t *weft_writer_cursor(const weft_thread *thread) {
     return atomic_load_explicit(&thread->cursor, memory_order_relaxed);
@@ -33,12 +34,13 @@ WEFT_ALWAYS_INLINE bool weft_writer_reserve(weft_thread *thread, size_t words) {
 
 // Reads the clock, and returns the stamp for the next word.
 WEFT_ALWAYS_INLINE uint64_t weft_writer_tick(weft_thread *thread) {
-    const weft_clock *clock = &thread->recorder->timebase.clock;
-    const uint64_t now =
-        WEFT_UNLIKELY(clock->read) ? clock->read(clock->context) : weft_cpu_ticks();
+    const weft_timebase *timebase = &thread->recorder->timebase;
+    const uint64_t origin = atomic_load_explicit(&timebase->origin, memory_order_acquire);
+    const uint64_t now = weft_timebase_read(timebase);
     const uint64_t last = atomic_load_explicit(&thread->last, memory_order_relaxed);
-    if (WEFT_UNLIKELY(now >> 32 != thread->epoch || now < last)) {
-        return weft_writer_odd_stamp(thread, now);
+    if (WEFT_UNLIKELY(now >> 32 != thread->epoch || now < last ||
+                      origin != atomic_load_explicit(&thread->origin, memory_order_relaxed))) {
+        return weft_writer_odd_stamp(thread, now, origin);
     }
     thread->clock_behind = false;
     atomic_store_explicit(&thread->last, now, memory_order_relaxed);

@@ -111,7 +111,7 @@ static bool begin_hitch_copy(weft_keeper *keeper, const weft_hitch *hitch) {
                                        ? weft_snapshot_frame(snapshot, hitch->frame)
                                        : NULL;
     const size_t budget = budget_for_copies(keeper);
-    if (frame && frame->begin == hitch->begin_ns) {
+    if (frame && !frame->headless && frame->begin == hitch->begin_ns) {
         const weft_frames frames = frames_to_copy(
             snapshot, (size_t)(frame - snapshot->frames.items), budget / HITCH_COPY_BUDGET_DIVISOR);
         const size_t bytes = weft_excerpt_bytes(frames);

@@ -148,7 +148,7 @@ static uint64_t end_of_frames(uint64_t first_frame, uint64_t frame_count) {
 // ones.
 static weft_page_saver *begin_page(weft_session *session, const char *path, uint64_t first_frame,
                                    uint64_t frame_count) {
-    weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
+    weft_collector_run_for_save(&session->collector);
     weft_mutex_lock(&live_capture.lock);
     weft_page_saver *page = weft_page_saver_create(&(weft_page_order){
         .path = path,
@@ -171,7 +171,7 @@ static weft_saver *begin_capture(weft_session *session, weft_capture_order order
         return NULL;
     }
     saver->writer.keeper = &session->keeper;
-    weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
+    weft_collector_run_for_save(&session->collector);
     uint64_t version = 0;
     weft_saver_hold(saver);
     if (!check_frames_pinned(saver, session) || !write_changed_details(saver, &version)) {

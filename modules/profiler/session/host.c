@@ -222,7 +222,7 @@ void weft_host_let_go(const weft_recorder *recorder) {
         return;
     }
     atomic_store(&the_host.last_reading,
-                 recorder->timebase.origin + weft_threads_latest_tick(recorder));
+                 atomic_load(&recorder->timebase.origin) + weft_recorder_latest(recorder));
     atomic_store(&the_host.gone, true);
     const uint64_t deadline = weft_os_monotonic_ns() + ALLOCATOR_PATIENCE_NS;
     while (the_host.allocator.allocate && atomic_load(&the_host.allocator_calls) &&

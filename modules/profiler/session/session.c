@@ -120,6 +120,7 @@ weft_session *weft_session_create(const weft_config *config) {
     session->mode = config->collector;
     recorder->relieve = session->mode == WEFT_COLLECT_MANUALLY ? NULL : relieve_backlog;
     recorder->relieve_context = session;
+    recorder->frame_began = &session->collector.frame_began;
     recorder->last_track_id = &session->history.last_track_id;
     if (!weft_collector_init(&session->collector, recorder, &session->history)) {
         weft_fail("cannot start: out of memory");

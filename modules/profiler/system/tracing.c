@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "query/cpu_time.h"
+#include "record/rest.h"
 #include "record/thread.h"
 #include "system/code.h"
 #include "system/inbox.h"
@@ -127,6 +128,7 @@ static void trace_known_threads(weft_session *session) {
     while (*end) {
         end = &(*end)->next;
     }
+    weft_pool_end_rests(&session->recorder.pool);
     *end = weft_pool_take_streams(&session->recorder.pool);
     for (const weft_stream *stream = collector->streams; stream; stream = stream->next) {
         if (!stream->reader.finished) {

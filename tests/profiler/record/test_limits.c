@@ -1,8 +1,10 @@
 // At each stated limit everything is kept; past it, the loss is counted and memory stays in budget.
-#include "tests/profiler/support/scripted.h"
+#include "tests/profiler/support/captured.h"
 
 #include "record/fiber.h"
 #include "session/session.h"
+
+#include <weft/explain.h>
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -83,6 +85,54 @@ static void a_minute_without_frames_stays_visible_and_in_budget(void **state) {
     assert_int_equal(stats_of("c/many").time.total_ns, INT64_C(60000000000));
     assert_true(status_now().zones_kept > 100000);
     assert_accounted_for(600000, 4 << 20);
+}
+
+static void play_frames(int count, int64_t *now) {
+    for (int i = 0; i < count; i++) {
+        emit_zones(1, now, 10000000);
+        weft_frame();
+    }
+}
+
+static void a_load_that_outgrows_the_budget_keeps_its_length_and_is_a_problem(void **state) {
+    (void)state;
+    const int64_t two_minutes = INT64_C(120000000000);
+    scripted_start((weft_config){.memory_budget = 4 << 20});
+    int64_t now = 0;
+    play_frames(20, &now);
+    emit_zones(600000, &now, two_minutes / 600000);
+    weft_frame();
+    play_frames(20, &now);
+    weft_explanation load;
+    assert_int_equal(weft_explain(20, &load, NULL, 0), 0);
+    assert_int_equal(load.duration_ns, two_minutes);
+    assert_true(status_now().zones_dropped > 100000);
+    assert_true(problem_count("out_of_memory", NULL) > 0);
+
+    weft_capture *capture = save_and_open();
+    weft_snapshot saved = {0};
+    assert_true(weft_snapshot_pin(&saved, &capture->history, (weft_range){0}));
+    const weft_frame_info *frame = weft_snapshot_frame(&saved, 20);
+    assert_non_null(frame);
+    assert_true(frame->gap);
+    assert_int_equal(frame->end - frame->begin, two_minutes);
+    weft_snapshot_release(&saved);
+    weft_capture_close(capture);
+}
+
+static void a_long_load_leaves_little_for_the_frame_that_ends_it(void **state) {
+    (void)state;
+    int64_t now = 0;
+    emit_zones(1000000, &now, 5000);
+    weft_stats collected;
+    assert_int_equal(weft_stats_get("c/many", WEFT_SINCE_RESET, &collected), 0);
+    assert_in_range(collected.calls, 930000, 1000000);
+    // A frame of the usual length is left alone, however many zones it has.
+    weft_frame();
+    weft_stats_reset();
+    emit_zones(200000, &now, 50);
+    assert_int_equal(weft_stats_get("c/many", WEFT_SINCE_RESET, &collected), 0);
+    assert_int_equal(collected.calls, 0);
 }
 
 static void old_frames_age_out_and_steady_frames_allocate_nothing(void **state) {
@@ -239,6 +289,8 @@ int main(void) {
         SCRIPTED_TEST_OWN_START(in_a_small_budget_kept_plus_dropped_equals_emitted),
         SCRIPTED_TEST_OWN_START(a_frame_with_a_gap_is_marked_and_later_ones_are_whole),
         SCRIPTED_TEST_OWN_START(a_minute_without_frames_stays_visible_and_in_budget),
+        SCRIPTED_TEST_OWN_START(a_load_that_outgrows_the_budget_keeps_its_length_and_is_a_problem),
+        SCRIPTED_TEST(a_long_load_leaves_little_for_the_frame_that_ends_it),
         SCRIPTED_TEST_OWN_START(old_frames_age_out_and_steady_frames_allocate_nothing),
         SCRIPTED_TEST_OWN_START(a_pinned_frame_stays_whole_while_recording_goes_on),
         SCRIPTED_TEST(zones_nest_512_deep_and_deeper_ones_are_counted),
@@ -248,5 +300,5 @@ int main(void) {
         SCRIPTED_TEST_OWN_START(threads_come_and_go_without_limit_or_frames),
         SCRIPTED_TEST(every_fiber_up_to_the_limit_can_be_suspended_in_a_zone),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, scratch_setup, scratch_teardown);
 }

@@ -7,7 +7,7 @@
 
 enum {
     THREADS = 3,
-    FIBERS = 4,
+    FIBERS = 14, // enough for some to be parked
     CONTEXTS = THREADS + FIBERS,
     CHANNELS = 3,
     DEPTH = 24,
@@ -223,6 +223,16 @@ static void start_program(uint64_t seed, bool floods, bool real_clock) {
     }
 }
 
+// A parked fiber's suspended time is counted when it next runs.
+static void run_each_fiber(void) {
+    for (int i = THREADS; i < CONTEXTS; i++) {
+        if (model.contexts[i].peer < 0) {
+            weft_fiber_enter(model.contexts[i].fiber);
+            weft_fiber_leave();
+        }
+    }
+}
+
 // Returns how many names had their times compared.
 static int compare_with_model(void) {
     const weft_status status = status_now();
@@ -263,6 +273,8 @@ static int run_program(uint64_t seed, bool floods, bool real_clock, uint64_t *dr
             exit_thread(thread);
         }
     }
+    weft_collect();
+    run_each_fiber();
     const int compared = compare_with_model();
     *dropped += dropped_so_far();
     for (int i = 0; i < CONTEXTS; i++) {

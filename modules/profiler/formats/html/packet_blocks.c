@@ -319,6 +319,7 @@ static void pack_block(block_packer *packer, const weft_block *block) {
             return;
         }
         weft_put_number(heads, packer->track->id);
+        weft_put_number(heads, (uint64_t)packer->track->parked_ns);
         pack_zones(packer);
         pack_facts(packer, i, &next_fact);
     }

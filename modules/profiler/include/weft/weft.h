@@ -45,7 +45,7 @@ typedef struct weft_sink {
 } weft_sink;
 
 // Who turns recorded events into history. In the first two modes, a recording thread also does
-// a little of that work when a quarter of the budget is waiting, rather than lose events.
+// a little of that work when a quarter of the budget is waiting, or during a long load.
 typedef enum weft_collector_mode {
     WEFT_COLLECT_AT_FRAME,  // weft_frame
     WEFT_COLLECT_ON_THREAD, // a thread of Weft's own, every few milliseconds
@@ -179,7 +179,7 @@ WEFT_API void weft_flow_end(weft_flow flow);
 // ---- Threads, fibers and jobs ----------------------------------------------------------------
 
 // Both are optional: a thread registers on its first mark and leaves when it exits.
-// Lanes are shown in order of group; the default is 0.
+// Its name is otherwise the system's. Lanes are shown in order of group; the default is 0.
 WEFT_API void weft_thread_name(const char *name);
 WEFT_API void weft_thread_group(int group);
 

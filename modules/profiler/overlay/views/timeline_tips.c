@@ -169,7 +169,7 @@ static void describe_call(weft_timeline *timeline, const weft_whole_call *call) 
                  WEFT_INK_MUTED);
     weft_tip_add(ui, "",
                  call->flags & WEFT_SPAN_BROKEN      ? "Its true start or end is not known"
-                 : call->flags & WEFT_SPAN_CONTINUES ? "Still open"
+                 : call->flags & WEFT_SPAN_CONTINUES ? "Still open when last seen"
                  : call->flags & WEFT_SPAN_CONTINUED ? "Began before the oldest frame here"
                                                      : "",
                  WEFT_INK_WARNING);

@@ -41,6 +41,7 @@ class BlockReader {
     waitingBitCount = 0;
     begin = 0;
     end = 0;
+    parked = 0; // how long the fiber in hand was left out of blocks
     /** @type {{thread: Track, fiber: Track, begin: number, end: number}[]} in this block */
     runs = [];
     /** @type {number[]} for each depth of the track in hand, where this block's spans start */
@@ -94,7 +95,9 @@ class BlockReader {
         const site = argument >> 2;
         const broken = argument & 1 ? SPAN.broken : 0;
         const last = row.count - 1;
-        if (argument & 2 && row.endsWith(time, site) && row.whats[last] & SPAN.continues) {
+        const { parked } = this;
+        if (argument & 2 && row.endsWith(time - parked, site) && row.whats[last] & SPAN.continues) {
+            row.suspensions[last] += parked;
             row.whats[last] = (row.whats[last] & ~SPAN.continues) | broken;
         } else {
             row.push(time, time, site | broken | (argument & 2 ? SPAN.continued : 0));
@@ -212,6 +215,7 @@ class BlockReader {
         this.end = this.begin + this.readTime(STEP.stop, 0);
         for (let tracks = this.heads.number(); tracks > 0; tracks--) {
             const track = this.recording.track(this.heads.number());
+            this.parked = this.heads.number();
             this.readZones(track);
             this.readFacts(track);
         }

@@ -110,7 +110,8 @@ static moved_tier tier_of_node(const weft_inquiry *inquiry, const weft_cost_node
     }
     uint32_t at = path->stretches.items[node->stretch].link;
     const bool queued = path->links.items[at].queued;
-    while (at && path->links.items[at].kind != WEFT_LINK_LOCK) {
+    while (at && path->links.items[at].kind != WEFT_LINK_LOCK &&
+           path->links.items[at].kind != WEFT_LINK_FOUND) {
         at = path->links.items[at].parent;
     }
     return at || node->delay ? TIER_BLOCKING : queued ? TIER_QUEUE : TIER_OTHER;
@@ -163,6 +164,27 @@ static void share_out(weft_inquiry *inquiry) {
             blames[i].change = WEFT_CHANGE_IN_THE_WAY;
         }
     }
+}
+
+// Weft's own cost is told apart from the causes, so that it can never hide the program's.
+static void set_own_time_aside(weft_inquiry *inquiry) {
+    int64_t most = 0;
+    inquiry->own_ns = 0;
+    for (size_t i = 1; i < inquiry->blames.count; i++) {
+        const weft_cost_node *nodes = inquiry->costs.nodes.items, *outermost = &nodes[i];
+        weft_blame *blame = &inquiry->blames.items[i];
+        if (!outermost->own) {
+            continue;
+        }
+        while (nodes[outermost->parent].own) {
+            outermost = &nodes[outermost->parent];
+        }
+        inquiry->own_site = blame->extra_ns > most ? outermost->site : inquiry->own_site;
+        most = WEFT_MAX(most, blame->extra_ns);
+        inquiry->own_ns += blame->extra_ns;
+        blame->extra_ns = 0;
+    }
+    inquiry->added_ns -= inquiry->own_ns;
 }
 
 static double rise_in_calls(uint64_t calls, uint64_t usual) {
@@ -223,6 +245,7 @@ bool weft_inquiry_blame(weft_inquiry *inquiry) {
         const int64_t added = measure_extra_work(inquiry) + saved;
         inquiry->added_ns = WEFT_MAX(added, 0);
         share_out(inquiry);
+        set_own_time_aside(inquiry);
         gather_into_callers(inquiry);
     }
     weft_map_release(&zones);

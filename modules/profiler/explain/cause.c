@@ -1,6 +1,7 @@
 // Puts one cause into words: its zone, label and source line, and the waits that lead to it.
 #include "base/text.h"
 #include "explain/blame.h"
+#include "explain/deadlock.h"
 
 enum { MAX_HOPS_TOLD = 6, MAX_CALLERS_TOLD = 6 };
 
@@ -24,15 +25,16 @@ static weft_spans column_of_place(const weft_snapshot *snapshot, weft_span_place
     return track ? weft_block_column(block, track, place.depth) : (weft_spans){block->spans, 0};
 }
 
-// Looks in the stretch's own block first, and then back from the frame's end.
 static const char *name_of_track(const cause_teller *teller, uint32_t id, weft_track_name *room) {
-    const weft_snapshot *snapshot = teller->inquiry->snapshot;
-    const weft_frame_info *frame = &snapshot->frames.items[teller->inquiry->frames[0]];
-    const weft_track *track = weft_block_track(block_of_place(snapshot, teller->node->place), id);
-    for (size_t i = frame->first_block + frame->block_count; id && !track && i-- > 0;) {
-        track = weft_block_track(snapshot->blocks.items[i], id);
-    }
-    return track ? weft_track_label(teller->catalog, track, room) : "an unknown thread";
+    const weft_block *block = block_of_place(teller->inquiry->snapshot, teller->node->place);
+    const weft_track *track = weft_block_track(block, id);
+    return track ? weft_track_label(teller->catalog, track, room)
+                 : weft_clues_track_name(&teller->inquiry->clues, id, room);
+}
+
+static const weft_found_wait *found_wait_of(const cause_teller *teller,
+                                            const weft_path_link *link) {
+    return link->kind == WEFT_LINK_FOUND ? &teller->inquiry->inference.waits.items[link->id] : NULL;
 }
 
 static void keep_label(void *context, const weft_block *block, const weft_event *event) {
@@ -75,6 +77,21 @@ static void tell_call_path(cause_teller *teller) {
     }
 }
 
+static void tell_found_hop(cause_teller *teller, const weft_found_wait *wait, const char *track) {
+    if (wait->kind == WEFT_FOUND_QUEUE) {
+        weft_buffer_printf(&teller->text, "was queued behind %s", track);
+        return;
+    }
+    weft_buffer_printf(&teller->text, "waited");
+    if (wait->site) {
+        weft_buffer_printf(&teller->text, " in %s/%s",
+                           weft_catalog_site(teller->catalog, wait->site)->source.channel,
+                           weft_catalog_shown(teller->catalog, wait->site));
+    }
+    weft_buffer_printf(&teller->text, " for %s%s",
+                       wait->kind == WEFT_FOUND_OWNER ? "a mutex held by " : "", track);
+}
+
 static void tell_hop(cause_teller *teller, const weft_path_link *link) {
     weft_track_name room;
     const char *name = weft_catalog_shown(teller->catalog, link->site);
@@ -95,6 +112,9 @@ static void tell_hop(cause_teller *teller, const weft_path_link *link) {
     case WEFT_LINK_FLOW:
         weft_buffer_printf(&teller->text, "waited for '%s' from %s", name, track);
         break;
+    case WEFT_LINK_FOUND:
+        tell_found_hop(teller, found_wait_of(teller, link), track);
+        break;
     default:
         weft_buffer_printf(&teller->text, "waited in %s for the GPU", name);
         break;
@@ -106,7 +126,11 @@ static const weft_path_link *tell_hops(cause_teller *teller) {
     const weft_path_link *links = teller->inquiry->path->links.items, *hops[MAX_HOPS_TOLD];
     size_t count = 0, skipped = 0;
     for (uint32_t at = teller->stretch->link; at; at = links[at].parent) {
-        if (links[at].kind != WEFT_LINK_FIBER) {
+        // A job that was queued behind one worker is not also said to be queued for another.
+        const weft_found_wait *inner = count ? found_wait_of(teller, hops[count - 1]) : NULL;
+        const bool restated =
+            links[at].kind == WEFT_LINK_QUEUE && inner && inner->kind == WEFT_FOUND_QUEUE;
+        if (links[at].kind != WEFT_LINK_FIBER && !restated) {
             skipped += count == MAX_HOPS_TOLD;
             count += count < MAX_HOPS_TOLD;
             hops[count - 1] = &links[at];
@@ -150,13 +174,18 @@ static void tell_delay(cause_teller *teller) {
 }
 
 static void tell_sentence(cause_teller *teller, const weft_cause *cause, const char *shown) {
+    if (teller->node->delay == WEFT_DELAY_DEADLOCK) {
+        weft_buffer_printf(&teller->text, "Deadlock: ");
+        weft_deadlock_tell(&teller->inquiry->inference, &teller->text);
+        return;
+    }
     const weft_path_link *last = tell_hops(teller);
     const weft_link_kind kind = last ? last->kind : WEFT_LINK_NONE;
-    const char *joint = kind == WEFT_LINK_JOB     ? ", which was"
-                        : kind == WEFT_LINK_QUEUE ? ", busy"
-                        : kind == WEFT_LINK_GPU   ? ", busy"
-                        : kind == WEFT_LINK_NONE  ? " was"
-                                                  : "";
+    const char *joint = kind == WEFT_LINK_JOB || kind == WEFT_LINK_FOUND ? ", which was"
+                        : kind == WEFT_LINK_QUEUE                        ? ", busy"
+                        : kind == WEFT_LINK_GPU                          ? ", busy"
+                        : kind == WEFT_LINK_NONE                         ? " was"
+                                                                         : "";
     if (teller->node->delay == WEFT_DELAY_QUEUE) {
         weft_buffer_printf(&teller->text, ", which was running nothing that is marked");
     } else if (!teller->zone->site) {
@@ -183,6 +212,7 @@ static weft_bound bound_of_cause(const cause_teller *teller) {
     for (uint32_t at = teller->stretch->link; at; at = links[at].parent) {
         const weft_link_kind kind = links[at].kind;
         waiting |= kind == WEFT_LINK_LOCK || kind == WEFT_LINK_FLOW || kind == WEFT_LINK_SUBMIT ||
+                   kind == WEFT_LINK_FOUND ||
                    (kind == WEFT_LINK_QUEUE &&
                     weft_catalog_canonical(teller->catalog, links[at].site) != outermost->site);
     }
@@ -195,7 +225,8 @@ static void locate_cause(const cause_teller *teller, weft_cause *cause, weft_cau
     const weft_snapshot *snapshot = teller->inquiry->snapshot;
     const weft_span_place span_place = teller->node->place;
     const weft_path_link *link = &teller->inquiry->path->links.items[teller->stretch->link];
-    *place = (weft_cause_place){span_place, teller->stretch->begin, teller->stretch->end, NULL};
+    *place =
+        (weft_cause_place){span_place, teller->stretch->begin, teller->stretch->end, NULL, false};
     uint32_t site = teller->node->delay == WEFT_DELAY_QUEUE ? teller->node->site : 0;
     if (span_place.depth) {
         const weft_block *block = block_of_place(snapshot, span_place);
@@ -242,6 +273,9 @@ bool weft_inquiry_describe(const weft_inquiry *inquiry, uint32_t node, weft_caus
     teller.text.bytes.count = 0;
     tell_sentence(&teller, cause, place->shown);
     weft_text_copy(cause->text, sizeof cause->text, weft_buffer_text(&teller.text));
+    weft_cause_tell_basis(inquiry, teller.stretch, teller.zone->site, cause, &teller.text);
+    place->elsewhere = weft_path_link_waits(inquiry->path, teller.stretch->link) &&
+                       teller.stretch->track != inquiry->path->track;
     const bool told = !teller.text.failed;
     weft_buffer_release(&teller.text);
     return told;

@@ -28,7 +28,9 @@ static void step_through_lull(weft_path_walker *walker, weft_wait *lull, int64_t
     if (idle && weft_walker_step_through_gpu(walker, lull)) {
         return;
     }
-    if (idle && !weft_site_is_idle(walker->snapshot->catalog, lull->site)) {
+    const weft_catalog *catalog = walker->snapshot->catalog;
+    if (idle && (!weft_site_is_idle(catalog, lull->site) ||
+                 weft_catalog_canonical(catalog, lull->site) == walker->hints.busy_idle)) {
         weft_walker_take(walker, begin, WEFT_STRETCH_RUNNING, WEFT_DELAY_NONE, 0);
     } else if (link->kind == WEFT_LINK_QUEUE) {
         weft_walker_take(walker, begin, WEFT_STRETCH_QUEUED, WEFT_DELAY_QUEUE, link->site);
@@ -73,8 +75,8 @@ static int64_t edge_of_sighting(weft_wait_sighting seen) {
 
 static void step_back(weft_path_walker *walker) {
     const size_t last = walker->frame->first_block + walker->frame->block_count - 1;
-    const size_t found = weft_snapshot_block_at(walker->snapshot, walker->time - 1);
-    walker->block_index = (uint32_t)WEFT_MIN(found, last);
+    const size_t under_way = weft_snapshot_block_at(walker->snapshot, walker->time - 1);
+    walker->block_index = (uint32_t)WEFT_MIN(under_way, last);
     walker->block = walker->snapshot->blocks.items[walker->block_index];
     walker->lane = weft_block_track(walker->block, walker->track);
     if (walker->block->begin >= walker->time) { // the block before it was lost
@@ -87,7 +89,11 @@ static void step_back(weft_path_walker *walker) {
     if (wait.inside && weft_walker_step_through_wait(walker, wait.inside)) {
         return;
     }
-    int64_t begin = edge_of_sighting(wait);
+    const weft_wait_sighting found = weft_waits_at(&index->found, walker->track, walker->time);
+    if (found.inside && weft_walker_step_through_found(walker, found.inside)) {
+        return;
+    }
+    int64_t begin = WEFT_MAX(edge_of_sighting(wait), edge_of_sighting(found));
     if (step_through_runs(walker, &begin)) {
         return;
     }
@@ -133,6 +139,7 @@ bool weft_path_find(weft_path *path, weft_memory *memory, const weft_snapshot *s
     const weft_path_link root = {.to = path->track, .floor = info->begin};
     walker.failed = !weft_array_append(memory, &path->links, root) ||
                     !weft_wait_index_make(&path->index, memory, snapshot, frame, hints.gpu_wait);
+    walker.failed = walker.failed || !weft_wait_index_add_found(&path->index, memory, hints.found);
     while (!walker.failed && walker.time > info->begin) {
         if (weft_walker_link(&walker)->floor >= walker.time) {
             weft_walker_return(&walker);

@@ -20,6 +20,7 @@ typedef enum weft_delay {
     WEFT_DELAY_WAKING,    // site: the lock, job or flow that had already ended the wait
     WEFT_DELAY_QUEUE,     // site: the job, or 0 for a fiber; its worker had nothing marked to do
     WEFT_DELAY_SUSPENDED, // a fiber, in no wait that was marked
+    WEFT_DELAY_DEADLOCK,  // it waits for a track that is waiting for it
 } weft_delay;
 
 typedef enum weft_link_kind {
@@ -31,6 +32,7 @@ typedef enum weft_link_kind {
     WEFT_LINK_FLOW,   // site: the flow
     WEFT_LINK_FIBER,  // the thread was running a fiber
     WEFT_LINK_GPU,    // site: the zone that waited
+    WEFT_LINK_FOUND,  // site: the same; id: the index of a found wait
 } weft_link_kind;
 
 // Why the path left one track for another.
@@ -58,9 +60,11 @@ typedef struct weft_path_stretch {
 
 // Zeroes mean that nothing is known.
 typedef struct weft_path_hints {
-    uint32_t track;    // for a frame that does not say which thread ended it
-    int64_t usual_ns;  // a GPU that is still busy this long into the frame has made it late
-    uint32_t gpu_wait; // a canonical zone that is not idle, but may be waiting for the GPU
+    uint32_t track;     // for a frame that does not say which thread ended it
+    int64_t usual_ns;   // a GPU that is still busy this long into the frame has made it late
+    uint32_t gpu_wait;  // a canonical zone that is not idle, but may be waiting for the GPU
+    uint32_t busy_idle; // a canonical zone that is idle, but was seen to work
+    const weft_found_wait_list *found; // may be NULL
 } weft_path_hints;
 
 // A zeroed path is empty. Finding another reuses its memory.

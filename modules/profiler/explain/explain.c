@@ -3,19 +3,44 @@
 
 #include "base/error.h"
 #include "explain/blame.h"
-#include "explain/cause_system.h"
-#include "history/mutes.h"
+#include "explain/changes.h"
+#include "explain/deadlock.h"
+#include "explain/notes.h"
+#include "explain/observations.h"
 
-enum { FEW_BASELINE_FRAMES = 5 };
+enum { MOST_ROUNDS_OF_INFERENCE = 8 };
+
+// Each round follows the waits that the one before found, and may come to further ones.
+static bool find_slow_path(weft_inquiry *inquiry, weft_path *path, weft_path_hints hints) {
+    weft_inference *inference = &inquiry->inference;
+    hints.found = &inference->waits;
+    for (size_t round = 1;; round++) {
+        const size_t known = inference->waits.count;
+        if (!weft_path_find(path, inquiry->memory, inquiry->snapshot, inquiry->frames[0], hints)) {
+            return false;
+        }
+        if (round < MOST_ROUNDS_OF_INFERENCE && !weft_inference_extend(inference, path)) {
+            return false;
+        }
+        if (inference->waits.count == known) {
+            return true;
+        }
+    }
+}
 
 // The slow frame's path is found last, so that it is the one left in `path`.
 static bool inquire(weft_inquiry *inquiry, weft_path *path, weft_path_hints hints) {
-    for (size_t sample = inquiry->sample_count; sample-- > 0;) {
+    for (size_t sample = inquiry->sample_count; sample-- > 1;) {
         if (!weft_path_find(path, inquiry->memory, inquiry->snapshot, inquiry->frames[sample],
-                            hints) ||
-            !weft_path_costs_add(&inquiry->costs, path, sample)) {
+                            hints)) {
             return false;
         }
+        if (!weft_path_costs_add(&inquiry->costs, path, sample)) {
+            return false;
+        }
+    }
+    if (!find_slow_path(inquiry, path, hints) || !weft_path_costs_add(&inquiry->costs, path, 0)) {
+        return false;
     }
     return weft_inquiry_blame(inquiry);
 }
@@ -42,23 +67,34 @@ static uint32_t top_node(const weft_inquiry *inquiry) {
     return rank_nodes(inquiry, ranked) ? ranked[0] : 0;
 }
 
+// The zone of the frame's thread that the node's time was spent in, if no mark says that it waited.
+static uint32_t zone_that_may_wait(const weft_inquiry *inquiry, const weft_cost_node *node) {
+    const weft_path *path = inquiry->path;
+    const weft_path_link *link = &path->links.items[path->stretches.items[node->stretch].link];
+    if (link->kind == WEFT_LINK_FOUND && !link->parent) {
+        return link->site;
+    }
+    return node->gpu || node->delay ? 0 : node->site;
+}
+
 // A fence or a present need not be marked idle. If the zone that grew most may have been waiting
 // for a GPU that had grown about as much, the path is found again through that zone.
 static bool inquire_into_gpu(weft_inquiry *inquiry, weft_path *path, weft_path_hints hints,
                              int64_t median_gpu_ns) {
     const uint32_t node = top_node(inquiry);
-    const weft_cost_node suspect = inquiry->costs.nodes.items[node];
+    const uint32_t suspect =
+        node ? zone_that_may_wait(inquiry, &inquiry->costs.nodes.items[node]) : 0;
     const int64_t extra_ns = inquiry->blames.items[node].extra_ns;
     int64_t gpu_ns = 0;
     for (size_t back = 0; back <= WEFT_MIN(inquiry->frames[0], 3); back++) {
         gpu_ns =
             WEFT_MAX(gpu_ns, inquiry->snapshot->frames.items[inquiry->frames[0] - back].gpu_ns);
     }
-    if (!suspect.site || suspect.gpu || suspect.delay || 2 * (gpu_ns - median_gpu_ns) < extra_ns) {
+    if (!suspect || 2 * (gpu_ns - median_gpu_ns) < extra_ns) {
         return true;
     }
     weft_path_hints through = hints;
-    through.gpu_wait = suspect.site;
+    through.gpu_wait = suspect;
     if (!inquire(inquiry, path, through)) {
         return false;
     }
@@ -68,8 +104,47 @@ static bool inquire_into_gpu(weft_inquiry *inquiry, weft_path *path, weft_path_h
            inquire(inquiry, path, hints);
 }
 
+// A driver may compile a shader inside a present. So an idle zone in which the thread usually
+// sleeps, and this time worked, is blamed like any other.
+static bool inquire_into_idling(weft_inquiry *inquiry, weft_path *path, weft_path_hints *hints) {
+    const weft_clues *clues = &inquiry->clues;
+    const int64_t usual_cpu = weft_usual_cpu_ns(clues, path->track);
+    if (!inquiry->idle_site || 4 * inquiry->extra_idle_ns < inquiry->excess_ns || usual_cpu < 0) {
+        return true;
+    }
+    int64_t usual_idle = 0, grown = 0, elsewhere = inquiry->own_ns;
+    for (size_t i = 1; i < inquiry->blames.count; i++) {
+        const weft_cost_node *node = &inquiry->costs.nodes.items[i];
+        const weft_blame *blame = &inquiry->blames.items[i];
+        const bool suspect = node->idle && node->site == inquiry->idle_site;
+        usual_idle += suspect ? blame->usual_ns : 0;
+        grown += suspect ? node->self_ns[0] - blame->usual_ns : 0;
+        elsewhere += blame->extra_ns;
+    }
+    const weft_conduct_question question = {.thread = path->track,
+                                            .begin = clues->frame->begin,
+                                            .end = clues->frame->end,
+                                            .extra_ns = grown,
+                                            .elsewhere_ns = elsewhere};
+    const bool usually_spins = usual_cpu > clues->baseline->median_ns - usual_idle / 2 &&
+                               usual_idle > clues->baseline->median_ns / 8;
+    if (usually_spins || 4 * weft_conduct_of(clues, &question).cpu_ns < grown) {
+        return true;
+    }
+    hints->busy_idle = inquiry->idle_site;
+    for (size_t i = 1; i < inquiry->costs.nodes.count; i++) {
+        inquiry->costs.nodes.items[i].idle &=
+            inquiry->costs.nodes.items[i].site != hints->busy_idle;
+    }
+    return inquire(inquiry, path, *hints);
+}
+
 static weft_verdict verdict_of(const weft_inquiry *inquiry, const weft_findings *findings) {
-    const weft_blame *top = &inquiry->blames.items[top_node(inquiry)];
+    const uint32_t node = top_node(inquiry);
+    const weft_blame *top = &inquiry->blames.items[node];
+    if (inquiry->costs.nodes.items[node].delay == WEFT_DELAY_DEADLOCK) {
+        return WEFT_VERDICT_DEADLOCK;
+    }
     if (!findings->baseline_frames) {
         return WEFT_VERDICT_NO_BASELINE;
     }
@@ -82,20 +157,6 @@ static weft_verdict verdict_of(const weft_inquiry *inquiry, const weft_findings 
     }
     return inquiry->extra_idle_ns >= inquiry->excess_ns / 2 ? WEFT_VERDICT_IDLE
                                                             : WEFT_VERDICT_SPREAD;
-}
-
-static unsigned caveats_of(const weft_findings *findings, const weft_frame_info *frame) {
-    const bool few = findings->baseline_frames && findings->baseline_frames < FEW_BASELINE_FRAMES;
-    const bool unmarked =
-        findings->path.state_ns[WEFT_STRETCH_UNKNOWN] > (frame->end - frame->begin) / 4;
-    return (frame->gap || frame->headless ? WEFT_CAVEAT_GAP : 0) |
-           (frame->open ? WEFT_CAVEAT_OPEN : 0) | (few ? WEFT_CAVEAT_FEW_FRAMES : 0) |
-           (frame->gpu_state == WEFT_GPU_PENDING ? WEFT_CAVEAT_GPU_PENDING : 0) |
-           (frame->gpu_state == WEFT_GPU_LOST ? WEFT_CAVEAT_GPU_LOST : 0) |
-           (unmarked ? WEFT_CAVEAT_UNMARKED : 0) |
-           (!frame->track && !frame->open && findings->path.track ? WEFT_CAVEAT_THREAD_GUESSED
-                                                                  : 0) |
-           (!frame->number ? WEFT_CAVEAT_START_UP : 0) | (frame->excused ? WEFT_CAVEAT_EXCUSED : 0);
 }
 
 // Causes after the first are left out once they are too small to matter.
@@ -114,22 +175,40 @@ static bool list_causes(const weft_inquiry *inquiry, weft_findings *findings) {
     return true;
 }
 
-static bool make_inquiry(weft_inquiry *inquiry, weft_findings *findings, weft_path_hints hints,
-                         int64_t usual_gpu_ns) {
+static bool find_causes(weft_inquiry *inquiry, weft_findings *findings, weft_path_hints hints) {
+    weft_inference *inference = &inquiry->inference;
     if (!weft_path_costs_init(&inquiry->costs, inquiry->memory, inquiry->snapshot)) {
         return false;
     }
-    if (!inquire(inquiry, &findings->path, hints)) {
+    if (!weft_inference_start(inference, &inquiry->clues, hints.track)) {
         return false;
     }
+    if (!weft_deadlock_find(inference) || !inquire(inquiry, &findings->path, hints)) {
+        return false;
+    }
+    if (!inquire_into_idling(inquiry, &findings->path, &hints)) {
+        return false;
+    }
+    const int64_t usual_gpu_ns = inquiry->clues.baseline->median_gpu_ns;
     if (!inquire_into_gpu(inquiry, &findings->path, hints, usual_gpu_ns)) {
         return false;
     }
-    if (!list_causes(inquiry, findings)) {
+    findings->verdict = verdict_of(inquiry, findings);
+    findings->extra_idle_ns = inquiry->extra_idle_ns;
+    findings->idle_zone = inquiry->idle_site
+                              ? weft_catalog_site(inquiry->snapshot->catalog, inquiry->idle_site)
+                              : NULL;
+    return list_causes(inquiry, findings);
+}
+
+static bool add_evidence(const weft_inquiry *inquiry, weft_findings *findings) {
+    if (!weft_findings_add_observations(findings, inquiry)) {
         return false;
     }
-    const size_t usual_frame = inquiry->sample_count > 1 ? inquiry->frames[1] : SIZE_MAX;
-    if (!weft_findings_add_system(findings, inquiry->memory, inquiry->snapshot, usual_frame)) {
+    if (!weft_findings_add_changes(findings, inquiry)) {
+        return false;
+    }
+    if (!weft_findings_add_notes(findings, inquiry)) {
         return false;
     }
     return weft_worker_use_of(&findings->path, inquiry->memory, &findings->workers);
@@ -155,16 +234,11 @@ bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft
     inquiry.sample_count = 1 + usual.sample_count;
     const weft_path_hints hints = {.track = weft_frame_thread(snapshot, frame),
                                    .usual_ns = usual.median_ns};
-    const bool made = make_inquiry(&inquiry, findings, hints, usual.median_gpu_ns);
-    if (made) {
-        findings->verdict = verdict_of(&inquiry, findings);
-        findings->caveats = caveats_of(findings, info);
-        const weft_range compared = weft_frames_range(weft_frames_to_explain(snapshot, frame));
-        findings->caveats |= weft_mutes_any(snapshot->history, compared) ? WEFT_CAVEAT_MUTED : 0;
-        findings->extra_idle_ns = inquiry.extra_idle_ns;
-        findings->idle_zone =
-            inquiry.idle_site ? weft_catalog_site(snapshot->catalog, inquiry.idle_site) : NULL;
-    }
+    bool made = weft_clues_gather(&inquiry.clues, memory, snapshot, frame, &usual);
+    made = made && find_causes(&inquiry, findings, hints);
+    made = made && add_evidence(&inquiry, findings);
+    weft_inference_release(&inquiry.inference, memory);
+    weft_clues_release(&inquiry.clues);
     weft_wait_index_release(&findings->path.index, memory);
     weft_array_release(memory, &inquiry.blames);
     weft_path_costs_release(&inquiry.costs);

@@ -9,7 +9,7 @@
 
 #include <weft/explain.h>
 
-enum { WEFT_MAX_CAUSES = 8 };
+enum { WEFT_MAX_CAUSES = 8, WEFT_MAX_NOTES = 12 };
 
 // What the explanation cannot vouch for.
 enum {
@@ -31,6 +31,7 @@ typedef struct weft_cause_place {
     weft_span_place span; // its depth is 0 outside any zone
     int64_t begin, end;
     const char *shown; // its name, as people read it
+    bool elsewhere;    // the frame's thread waited for it on another track
 } weft_cause_place;
 
 // A zeroed one is empty. Explaining again reuses its memory. Only the indices of blocks, in `path`
@@ -41,13 +42,22 @@ typedef struct weft_findings {
     int64_t begin, end, median_ns;
     size_t baseline_frames;
     weft_verdict verdict;
+    char summary[512]; // one plain sentence
     unsigned caveats;
     int64_t extra_idle_ns;
-    int64_t preempted_ns;       // of the critical path, where context switches were traced
+    // Of the critical path, where context switches were traced. Otherwise it is how much longer
+    // than usual the frame's thread waited for a core.
+    int64_t preempted_ns;
+    int64_t own_ns;             // what Weft itself added, if that is enough to tell
+    const weft_site *own_zone;  // where it added most
+    char thread[64];            // the name of the one that ends frames
+    char deadlocked[128];       // the threads of a deadlock, or ""
     const weft_site *idle_zone; // the one that grew most, or NULL
     size_t cause_count;
     weft_cause causes[WEFT_MAX_CAUSES];
     weft_cause_place places[WEFT_MAX_CAUSES];
+    size_t note_count;
+    char notes[WEFT_MAX_NOTES][400]; // sentences: the caveats, and whatever else may matter
     weft_worker_use workers;
     weft_path path;
 } weft_findings;
@@ -57,19 +67,24 @@ bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft
                         size_t frame);
 void weft_findings_release(weft_findings *findings, weft_memory *memory);
 
+static inline bool weft_findings_name_a_cause(const weft_findings *findings) {
+    return findings->verdict == WEFT_VERDICT_FOUND || findings->verdict == WEFT_VERDICT_DEADLOCK;
+}
+
 // Appends the explanation in lines for people.
 void weft_findings_print(const weft_findings *findings, weft_buffer *out);
 
 // Its parts, for a view that lays them out itself. None ends with a newline.
-void weft_findings_headline(const weft_findings *findings, weft_buffer *out);
 void weft_cause_detail(const weft_cause *cause, weft_buffer *out);
+// What it says on one basis, after that basis's name; nothing if it says nothing.
+void weft_cause_evidence(const weft_cause *cause, weft_basis basis, weft_buffer *out);
 void weft_findings_path_line(const weft_findings *findings, weft_buffer *out);
 // Appends nothing for a frame with no jobs.
 void weft_findings_worker_line(const weft_findings *findings, weft_buffer *out);
-// Of one WEFT_CAVEAT_ flag.
-const char *weft_caveat_text(unsigned caveat);
 
 // Words for scripts, such as "found", "more_calls" and "waiting".
 const char *weft_verdict_name(weft_verdict verdict);
 const char *weft_change_name(weft_change change);
 const char *weft_bound_name(weft_bound bound);
+const char *weft_basis_name(weft_basis basis);
+const char *weft_thread_state_name(weft_thread_state state);

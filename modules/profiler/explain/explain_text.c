@@ -5,7 +5,8 @@
 #include <inttypes.h>
 
 const char *weft_verdict_name(weft_verdict verdict) {
-    static const char *const names[] = {"found", "spread", "idle", "usual", "no_baseline"};
+    static const char *const names[] = {"found", "spread",      "idle",
+                                        "usual", "no_baseline", "deadlock"};
     return names[verdict];
 }
 
@@ -20,67 +21,37 @@ const char *weft_bound_name(weft_bound bound) {
     return names[bound];
 }
 
-const char *weft_caveat_text(unsigned caveat) {
-    switch (caveat) {
-    case WEFT_CAVEAT_GAP:
-        return "Events were lost in this frame, so the true cause may be missing.";
-    case WEFT_CAVEAT_OPEN:
-        return "This frame had not ended.";
-    case WEFT_CAVEAT_FEW_FRAMES:
-        return "There are fewer than 5 frames to compare with.";
-    case WEFT_CAVEAT_GPU_PENDING:
-        return "The GPU's results for this frame had not arrived.";
-    case WEFT_CAVEAT_GPU_LOST:
-        return "Some of the GPU's results for this frame were lost.";
-    case WEFT_CAVEAT_UNMARKED:
-        return "Over a quarter of the path is outside any zone: mark more of it.";
-    case WEFT_CAVEAT_THREAD_GUESSED:
-        return "The recording does not say which thread ends frames, so that was inferred.";
-    case WEFT_CAVEAT_MUTED:
-        return "Zones were muted in this frame or those near it. Their time counts as that of the "
-               "zones around them.";
-    case WEFT_CAVEAT_START_UP:
-        return "Frame 0 takes in the program's start-up.";
-    default:
-        return "The program excused this frame, as it does a level load.";
-    }
+const char *weft_basis_name(weft_basis basis) {
+    static const char *const names[] = {"marked", "observed", "inferred"};
+    return names[basis];
 }
 
-void weft_findings_headline(const weft_findings *findings, weft_buffer *out) {
-    weft_buffer_printf(out, "Frame %" PRIu64 " took %s", findings->frame,
-                       weft_format_duration(findings->end - findings->begin).text);
-    if (findings->verdict != WEFT_VERDICT_NO_BASELINE) {
-        weft_buffer_printf(out, " (median %s)", weft_format_duration(findings->median_ns).text);
+const char *weft_thread_state_name(weft_thread_state state) {
+    static const char *const names[] = {"unknown", "working", "asleep", "preempted", "off_cpu"};
+    return names[state];
+}
+
+// Empty where the frame's own zone grew and nothing says how.
+static const char *kind_of_cause(const weft_cause *cause) {
+    static const char *const states[] = {"waiting; ", "waiting; ", "asleep; ", "preempted; ",
+                                         "off the CPU; "};
+    if (cause->bound == WEFT_BOUND_CPU) {
+        return cause->state == WEFT_THREAD_WORKING ? "CPU-bound; " : "";
     }
-    if (*findings->section) {
-        weft_buffer_printf(out, " in section \"%s\"", findings->section);
-    }
-    weft_buffer_printf(out, ".");
-    if (findings->verdict == WEFT_VERDICT_NO_BASELINE) {
-        weft_buffer_printf(out, " There is no other frame to compare it with.");
-        return;
-    }
-    if (findings->verdict == WEFT_VERDICT_USUAL) {
-        weft_buffer_printf(out, " It is no slower than usual.");
-        return;
-    }
-    if (findings->verdict != WEFT_VERDICT_FOUND) {
-        weft_buffer_printf(out, " No cause stands out.");
-    }
-    const int64_t excess = findings->end - findings->begin - findings->median_ns;
-    if (findings->idle_zone && findings->extra_idle_ns >= excess / 4) {
-        weft_buffer_printf(out, " It idled %s more than usual, in %s/%s.",
-                           weft_format_duration(findings->extra_idle_ns).text,
-                           findings->idle_zone->source.channel,
-                           weft_site_shown(findings->idle_zone));
+    return cause->bound == WEFT_BOUND_GPU ? "GPU-bound; " : states[cause->state];
+}
+
+void weft_cause_evidence(const weft_cause *cause, weft_basis basis, weft_buffer *out) {
+    const char *const texts[] = {cause->changed, cause->observed, cause->inferred};
+    if (*texts[basis]) {
+        weft_buffer_printf(out, "%s: %s", weft_basis_name(basis), texts[basis]);
     }
 }
 
 void weft_cause_detail(const weft_cause *cause, weft_buffer *out) {
-    static const char *const bounds[] = {"CPU-bound", "GPU-bound", "waiting"};
     static const char *const changes[] = {"slower calls", "more calls", "new work",
                                           "its usual work, but in the way", "a longer wait"};
-    weft_buffer_printf(out, "%s; %s", bounds[cause->bound],
+    weft_buffer_printf(out, "%s%s", kind_of_cause(cause),
                        cause->change == WEFT_CHANGE_SLOWER_CALLS && !cause->channel[0]
                            ? "more unmarked time"
                            : changes[cause->change]);
@@ -149,26 +120,36 @@ static void end_explanation_line(weft_buffer *out, size_t *line_begin) {
     *line_begin = out->bytes.count;
 }
 
+static void print_evidence(const weft_cause *cause, weft_buffer *out, size_t *line) {
+    for (weft_basis basis = WEFT_BASIS_MARKED; basis <= WEFT_BASIS_INFERRED; basis++) {
+        weft_buffer_printf(out, "%11s", "");
+        const size_t indented = out->bytes.count;
+        weft_cause_evidence(cause, basis, out);
+        out->bytes.count = out->bytes.count == indented ? *line : out->bytes.count;
+        end_explanation_line(out, line);
+    }
+}
+
 void weft_findings_print(const weft_findings *findings, weft_buffer *out) {
     size_t line = out->bytes.count;
-    weft_findings_headline(findings, out);
+    weft_buffer_printf(out, "%s", findings->summary);
     end_explanation_line(out, &line);
     for (size_t i = 0; findings->verdict != WEFT_VERDICT_USUAL && i < findings->cause_count; i++) {
         const weft_cause *cause = &findings->causes[i];
-        weft_buffer_printf(out, "%9s: %s", weft_format_duration(cause->extra_ns).text, cause->text);
+        weft_buffer_printf(out, "%9s: %s [%s]", weft_format_duration(cause->extra_ns).text,
+                           cause->text, weft_basis_name(cause->source));
         end_explanation_line(out, &line);
         weft_buffer_printf(out, "%11s", "");
         weft_cause_detail(cause, out);
         end_explanation_line(out, &line);
+        print_evidence(cause, out, &line);
     }
     weft_findings_path_line(findings, out);
     end_explanation_line(out, &line);
     weft_findings_worker_line(findings, out);
     end_explanation_line(out, &line);
-    for (unsigned caveat = 1; caveat <= WEFT_CAVEAT_LAST; caveat <<= 1) {
-        if (findings->caveats & caveat) {
-            weft_buffer_printf(out, "Note: %s", weft_caveat_text(caveat));
-            end_explanation_line(out, &line);
-        }
+    for (size_t i = 0; i < findings->note_count; i++) {
+        weft_buffer_printf(out, "Note: %s", findings->notes[i]);
+        end_explanation_line(out, &line);
     }
 }

@@ -29,12 +29,14 @@ static uint32_t cost_node_for(weft_path_costs *costs, uint32_t parent, uint32_t 
     const weft_map_key key = {(uint64_t)parent << 32 | site, (uint64_t)track << 8 | (delay + 1)};
     uint32_t *known = weft_map_insert(&costs->children, key);
     if (known && !*known) {
-        const weft_cost_node node = {.parent = parent,
-                                     .site = site,
-                                     .delay = (uint8_t)delay,
-                                     .idle = !delay && weft_site_is_idle(catalog, site),
-                                     .gpu = weft_catalog_site(catalog, site)->kind ==
-                                            WEFT_SITE_GPU_ZONE};
+        const weft_cost_node node = {
+            .parent = parent,
+            .site = site,
+            .delay = (uint8_t)delay,
+            .idle = !delay && weft_site_is_idle(catalog, site),
+            .own = costs->nodes.items[parent].own ||
+                   strcmp(weft_catalog_site(catalog, site)->source.channel, WEFT_OWN_CHANNEL) == 0,
+            .gpu = weft_catalog_site(catalog, site)->kind == WEFT_SITE_GPU_ZONE};
         if (weft_array_append(costs->memory, &costs->nodes, node)) {
             *known = (uint32_t)costs->nodes.count - 1;
         }

@@ -16,6 +16,7 @@ typedef struct weft_cost_node {
     uint32_t site;   // canonical: the zone, or see weft_delay. 0 for time outside any zone.
     uint8_t delay;
     bool idle, gpu;
+    bool own; // it is Weft's, or inside one that is
     // Its longest piece in sample 0:
     int64_t longest_ns;
     uint32_t stretch;

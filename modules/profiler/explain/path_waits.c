@@ -208,3 +208,40 @@ bool weft_walker_step_through_wait(weft_path_walker *walker, weft_wait *wait) {
         return step_through_job_wait(walker, wait);
     }
 }
+
+// The link that left this track, if the path is on its way from there; otherwise NULL.
+static const weft_path_link *link_out_of(const weft_path_walker *walker, uint32_t track) {
+    const weft_path_link *links = walker->path->links.items;
+    for (uint32_t at = walker->link; at; at = links[at].parent) {
+        if (links[at].from == track) {
+            return &links[at];
+        }
+    }
+    return NULL;
+}
+
+bool weft_walker_step_through_found(weft_path_walker *walker, const weft_wait *wait) {
+    const weft_found_wait *found = &walker->hints.found->items[wait->id];
+    if (!found->other) {
+        weft_walker_take(walker, wait->begin, WEFT_STRETCH_BLOCKED, WEFT_DELAY_LOCK, found->site);
+        return true;
+    }
+    const bool circles = found->other == walker->track || link_out_of(walker, found->other);
+    if (circles && found->deadlocked) {
+        weft_walker_take(walker, wait->begin, WEFT_STRETCH_BLOCKED, WEFT_DELAY_DEADLOCK, 0);
+        return true;
+    }
+    const bool for_gpu =
+        found->kind == WEFT_FOUND_TIMING && found->site && found->site == walker->hints.gpu_wait;
+    if (circles || for_gpu || !weft_walker_can_follow(walker)) {
+        return false;
+    }
+    weft_walker_follow(
+        walker,
+        (weft_path_link){.kind = found->kind == WEFT_FOUND_LOCK ? WEFT_LINK_LOCK : WEFT_LINK_FOUND,
+                         .to = found->other,
+                         .site = found->site,
+                         .id = wait->id,
+                         .floor = wait->begin});
+    return true;
+}

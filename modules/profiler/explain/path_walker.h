@@ -44,6 +44,7 @@ const weft_span *weft_walker_span_before(const weft_path_walker *walker, uint32_
 
 // False if the wait leads nowhere, so that the track's own zones stand for it.
 bool weft_walker_step_through_wait(weft_path_walker *walker, weft_wait *wait);
+bool weft_walker_step_through_found(weft_path_walker *walker, const weft_wait *wait);
 // Until when a thread that runs jobs while it waits was last doing so. Its zones then stand for
 // that time, rather than the wait.
 int64_t weft_walker_helped_until(const weft_path_walker *walker, const weft_wait *wait,

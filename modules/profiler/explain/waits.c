@@ -30,6 +30,7 @@ bool weft_site_is_job(const weft_catalog *catalog, uint32_t site) {
 
 void weft_wait_index_release(weft_wait_index *index, weft_memory *memory) {
     weft_array_release(memory, &index->waits);
+    weft_array_release(memory, &index->found);
     weft_array_release(memory, &index->lulls);
     weft_array_release(memory, &index->signals);
 }
@@ -247,6 +248,23 @@ bool weft_wait_index_make(weft_wait_index *index, weft_memory *memory,
         return false;
     }
     return weft_array_sort(memory, &index->signals, compare_signals, NULL);
+}
+
+bool weft_wait_index_add_found(weft_wait_index *index, weft_memory *memory,
+                               const weft_found_wait_list *found) {
+    index->found.count = 0;
+    for (size_t i = 0; found && i < found->count; i++) {
+        const weft_found_wait *given = &found->items[i];
+        const weft_wait wait = {.begin = given->begin,
+                                .end = given->end,
+                                .id = i,
+                                .track = given->track,
+                                .kind = WEFT_WAIT_FOUND};
+        if (wait.begin < wait.end && !weft_array_append(memory, &index->found, wait)) {
+            return false;
+        }
+    }
+    return sort_waits(&index->found, memory);
 }
 
 weft_wait_sighting weft_waits_at(weft_wait_list *list, uint32_t track, int64_t time) {

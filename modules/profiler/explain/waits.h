@@ -1,11 +1,13 @@
 // Everything in one frame that ties one track to another, sorted for a walk backwards in time.
 #pragma once
 
+#include "explain/found_wait.h"
 #include "history/snapshot.h"
 
 typedef enum weft_wait_kind {
-    WEFT_WAIT_LOCK, // id: the lock
-    WEFT_WAIT_JOBS, // id: the job whose finish ended it, or 0
+    WEFT_WAIT_LOCK,  // id: the lock
+    WEFT_WAIT_JOBS,  // id: the job whose finish ended it, or 0
+    WEFT_WAIT_FOUND, // id: its index among the found waits
     // These two take no time:
     WEFT_WAIT_JOB_START, // id: the job
     WEFT_WAIT_FLOW_END,  // id: the flow
@@ -39,13 +41,16 @@ typedef struct weft_signal {
 typedef struct weft_wait_index {
     const weft_snapshot *snapshot;
     const weft_frame_info *frame;
-    weft_wait_list waits, lulls;     // in order of track, then of end
-    WEFT_ARRAY(weft_signal) signals; // in order of id, kind and end
+    weft_wait_list waits, found, lulls; // in order of track, then of end
+    WEFT_ARRAY(weft_signal) signals;    // in order of id, kind and end
 } weft_wait_index;
 
 // The zone `also_idle`, a canonical site or 0, counts as idle. False when out of memory.
 bool weft_wait_index_make(weft_wait_index *index, weft_memory *memory,
                           const weft_snapshot *snapshot, size_t frame, uint32_t also_idle);
+// Replaces those that it had. `found` may be NULL.
+bool weft_wait_index_add_found(weft_wait_index *index, weft_memory *memory,
+                               const weft_found_wait_list *found);
 void weft_wait_index_release(weft_wait_index *index, weft_memory *memory);
 
 // What a walk backwards meets on a track just before `time`.

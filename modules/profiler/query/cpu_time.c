@@ -120,6 +120,26 @@ const char *weft_core_occupant(const weft_snapshot *snapshot, uint32_t core, int
     return tally.ns[most] ? weft_occupant_name(snapshot, tally.occupants[most]) : NULL;
 }
 
+typedef struct occupant_visit {
+    const weft_snapshot *snapshot;
+    void (*visit)(void *context, const char *name, int64_t ns);
+    void *context;
+} occupant_visit;
+
+static void visit_occupant(void *context, const weft_run *run) {
+    const occupant_visit *asked = context;
+    if (run->how.state == WEFT_RUN_TRACK || run->how.state == WEFT_RUN_OTHER) {
+        asked->visit(asked->context, weft_occupant_name(asked->snapshot, run->how),
+                     run->end - run->begin);
+    }
+}
+
+void weft_core_occupants(const weft_snapshot *snapshot, uint32_t core, int64_t begin, int64_t end,
+                         void (*visit)(void *, const char *, int64_t), void *context) {
+    visit_runs(&(weft_run_request){snapshot, begin, end, .is_core = true, .id = core},
+               visit_occupant, &(occupant_visit){snapshot, visit, context});
+}
+
 // A thread is named only in the blocks where it made marks, so those nearby are tried too.
 const char *weft_occupant_name(const weft_snapshot *snapshot, weft_switch how) {
     if (how.state != WEFT_RUN_TRACK) {

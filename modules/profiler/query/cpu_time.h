@@ -32,6 +32,9 @@ static inline bool weft_run_times_known(const weft_run_times *times) {
 // The name of what had a core for longest between two times, or NULL if cores were not traced.
 const char *weft_core_occupant(const weft_snapshot *snapshot, uint32_t core, int64_t begin,
                                int64_t end);
+// Visits, in order, the name of each thing that had it between two times, and for how long.
+void weft_core_occupants(const weft_snapshot *snapshot, uint32_t core, int64_t begin, int64_t end,
+                         void (*visit)(void *context, const char *name, int64_t ns), void *context);
 // For a switch of a core.
 const char *weft_occupant_name(const weft_snapshot *snapshot, weft_switch how);
 

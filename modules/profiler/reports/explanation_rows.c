@@ -2,21 +2,18 @@
 #include "reports/explanation_rows.h"
 
 const weft_field weft_findings_fields[] = {
-    WEFT_FIELD("frame", COUNT),
-    WEFT_FIELD("section", TEXT),
-    WEFT_FIELD("begin_ns", DURATION),
-    WEFT_FIELD("duration_ns", DURATION),
-    WEFT_FIELD("median_ns", DURATION),
-    WEFT_FIELD("verdict", TEXT),
-    {0},
+    WEFT_FIELD("frame", COUNT),        WEFT_FIELD("section", TEXT),
+    WEFT_FIELD("begin_ns", DURATION),  WEFT_FIELD("duration_ns", DURATION),
+    WEFT_FIELD("median_ns", DURATION), WEFT_FIELD("verdict", TEXT),
+    WEFT_FIELD("summary", TEXT),       {0},
 };
 
 bool weft_findings_add_row(const weft_findings *findings, weft_rows *rows) {
-    return WEFT_ADD_ROW(rows, weft_count_cell(findings->frame), weft_text_cell(findings->section),
-                        weft_integer_cell(findings->begin),
-                        weft_integer_cell(findings->end - findings->begin),
-                        weft_integer_cell(findings->median_ns),
-                        weft_text_cell(weft_verdict_name(findings->verdict)));
+    return WEFT_ADD_ROW(
+        rows, weft_count_cell(findings->frame), weft_text_cell(findings->section),
+        weft_integer_cell(findings->begin), weft_integer_cell(findings->end - findings->begin),
+        weft_integer_cell(findings->median_ns),
+        weft_text_cell(weft_verdict_name(findings->verdict)), weft_text_cell(findings->summary));
 }
 
 const weft_field weft_cause_fields[] = {
@@ -37,6 +34,16 @@ const weft_field weft_cause_fields[] = {
     WEFT_FIELD("lock_file", TEXT),
     WEFT_FIELD("lock_line", COUNT),
     WEFT_FIELD("text", TEXT),
+    WEFT_FIELD("source", TEXT),
+    WEFT_FIELD("state", TEXT),
+    WEFT_FIELD("cpu_ns", DURATION),
+    WEFT_FIELD("faults", COUNT),
+    WEFT_FIELD("function", TEXT),
+    WEFT_FIELD("call", TEXT),
+    WEFT_FIELD("call_file", TEXT),
+    WEFT_FIELD("changed", TEXT),
+    WEFT_FIELD("observed", TEXT),
+    WEFT_FIELD("inferred", TEXT),
     {0},
 };
 
@@ -51,7 +58,13 @@ bool weft_causes_add_rows(const weft_findings *findings, weft_rows *rows) {
                      weft_integer_cell(cause->asleep_ns), weft_text_cell(cause->label),
                      weft_text_cell(cause->path), weft_text_cell(cause->file),
                      weft_count_cell(cause->line), weft_text_cell(cause->lock_file),
-                     weft_count_cell(cause->lock_line), weft_text_cell(cause->text));
+                     weft_count_cell(cause->lock_line), weft_text_cell(cause->text),
+                     weft_text_cell(weft_basis_name(cause->source)),
+                     weft_text_cell(weft_thread_state_name(cause->state)),
+                     weft_integer_cell(cause->cpu_ns), weft_count_cell(cause->faults),
+                     weft_text_cell(cause->function), weft_text_cell(cause->call),
+                     weft_text_cell(cause->call_file), weft_text_cell(cause->changed),
+                     weft_text_cell(cause->observed), weft_text_cell(cause->inferred));
     }
     return weft_rows_finish(rows);
 }
@@ -88,10 +101,8 @@ void weft_findings_write_json(const weft_findings *findings, const weft_snapshot
     weft_causes_add_rows(findings, &causes);
     weft_json_close(json, ']');
     weft_json_open(json, "notes", '[');
-    for (unsigned caveat = 1; caveat <= WEFT_CAVEAT_LAST; caveat <<= 1) {
-        if (findings->caveats & caveat) {
-            weft_json_text(json, NULL, weft_caveat_text(caveat));
-        }
+    for (size_t i = 0; i < findings->note_count; i++) {
+        weft_json_text(json, NULL, findings->notes[i]);
     }
     weft_json_close(json, ']');
     weft_json_open(json, "workers", '{');

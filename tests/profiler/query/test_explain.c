@@ -64,7 +64,8 @@ static void write_streamer_hitch(cast on, bool slow) {
 
 static void the_lock_holder_is_named_through_a_job_and_the_long_task_is_not(void **state) {
     (void)state;
-    const weft_findings *found = play((stage_setup){2, true, 0}, write_streamer_hitch);
+    const weft_findings *found =
+        play((stage_setup){.workers = 2, .fibers = true}, write_streamer_hitch);
     assert_string_equal(path_text(), "Main running 0-1000;Fiber 2 running 1000-2000;"
                                      "Streamer running 2000-70000;Fiber 2 running 70000-74000;"
                                      "Main running 74000-84000;");
@@ -72,9 +73,10 @@ static void the_lock_holder_is_named_through_a_job_and_the_long_task_is_not(void
     assert_string_equal(found->causes[0].track, "Streamer");
     assert_string_equal(
         findings_text(),
-        "Frame 5 took 84.0 ms (median 16.0 ms).\n"
+        "Frame 5 took 84.0 ms (median 16.0 ms), because Main waited 68.0 ms for io/load_texture on "
+        "Streamer.\n"
         "  68.0 ms: Main waited for job animate, which waited for lock 'asset cache', held by "
-        "Streamer in io/load_texture (rock.dds)\n"
+        "Streamer in io/load_texture (rock.dds) [marked]\n"
         "           waiting; new work; game.c:7; took the lock at cache.c:30\n"
         "Critical path: 84.0 ms running.\n"
         "2 workers, 53% busy. 2 jobs queued for 0 ns on average, 0 ns at most. More cores could "
@@ -83,7 +85,7 @@ static void the_lock_holder_is_named_through_a_job_and_the_long_task_is_not(void
 
 static void jobs_on_plain_threads_give_the_same_answer(void **state) {
     (void)state;
-    const weft_findings *found = play((stage_setup){2, false, 0}, write_streamer_hitch);
+    const weft_findings *found = play((stage_setup){.workers = 2}, write_streamer_hitch);
     assert_cause(&found->causes[0], "load_texture", 68 * MS, WEFT_CHANGE_NEW_WORK,
                  WEFT_BOUND_WAITING);
 }
@@ -138,7 +140,7 @@ static void write_path_that_moves(cast on, bool slow) {
 
 static void unchanged_work_that_the_path_moves_onto_is_not_blamed(void **state) {
     (void)state;
-    const weft_findings *found = play((stage_setup){1, false, 0}, write_path_that_moves);
+    const weft_findings *found = play((stage_setup){.workers = 1}, write_path_that_moves);
     assert_string_equal(path_text(), "Worker 1 running 0-14000;");
     assert_int_equal(found->cause_count, 1);
     assert_cause(&found->causes[0], "events", 4 * MS, WEFT_CHANGE_SLOWER_CALLS, WEFT_BOUND_CPU);
@@ -180,7 +182,7 @@ static void write_starved_queue(cast on, bool slow) {
 
 static void a_queued_job_blames_what_had_its_worker(void **state) {
     (void)state;
-    const weft_findings *found = play((stage_setup){1, false, 0}, write_starved_queue);
+    const weft_findings *found = play((stage_setup){.workers = 1}, write_starved_queue);
     assert_string_equal(
         path_text(),
         "Main running 0-2000;Worker 1 queued 2000-20000;Worker 1 running 20000-23000;");
@@ -204,7 +206,8 @@ static void write_chain_of_jobs(cast on, bool slow) {
 
 static void a_long_chain_of_jobs_is_followed_to_the_one_that_was_late(void **state) {
     (void)state;
-    const weft_findings *found = play((stage_setup){1, true, 0}, write_chain_of_jobs);
+    const weft_findings *found =
+        play((stage_setup){.workers = 1, .fibers = true}, write_chain_of_jobs);
     assert_string_equal(found->causes[0].text, "Main waited for job next, which was submitted late "
                                                "by Fiber 1 in game/prepare");
     assert_int_equal(found->causes[0].extra_ns, 8 * MS);
@@ -276,8 +279,8 @@ static void an_idle_zone_is_never_a_cause(void **state) {
     const weft_findings *found = play((stage_setup){0}, write_oversleep);
     assert_int_equal(found->verdict, WEFT_VERDICT_IDLE);
     assert_int_equal(found->cause_count, 0);
-    assert_non_null(strstr(findings_text(), "No cause stands out. It idled 30.0 ms more than "
-                                            "usual, in engine/frame limit."));
+    assert_non_null(
+        strstr(findings_text(), "because it idled 30.0 ms more than usual in engine/frame limit."));
     assert_int_equal(findings_of(SLOW + 1)->verdict, WEFT_VERDICT_USUAL);
 }
 
@@ -354,7 +357,7 @@ static void take_lock_each_frame(int hold_from, int release_in) {
 
 static void assert_streamer_blamed(void) {
     assert_int_equal(findings_of(SLOW)->causes[0].extra_ns, 30 * MS);
-    assert_non_null(strstr(findings_text(), "held by Streamer in io/load (rock?.dds)\n"));
+    assert_non_null(strstr(findings_text(), "held by Streamer in io/load (rock?.dds) [marked]\n"));
 }
 
 static void a_hold_from_frames_earlier_and_released_after_the_unlock_is_found(void **state) {
@@ -420,7 +423,7 @@ static void a_lone_frame_has_no_baseline(void **state) {
 
 // Runs `check` on a snapshot of the streamer's hitch.
 static void with_hitch_snapshot(void (*check)(weft_snapshot *, weft_memory *)) {
-    play((stage_setup){2, true, 20 * US}, write_streamer_hitch);
+    play((stage_setup){.workers = 2, .fibers = true, .wake_ns = 20 * US}, write_streamer_hitch);
     weft_session *session = weft_session_hold();
     weft_session_let_go();
     weft_snapshot snapshot = {0};

@@ -70,13 +70,13 @@ static bool naive_method_is_right(const planted_run *run) {
     return is_planted(run, name);
 }
 
-static void score_run(plant_kind kind, int seed, score *out) {
+static void score_run(plant_kind kind, int seed, bool zones_only, score *out) {
     scripted_start((weft_config){.memory_budget = 16 << 20});
-    const planted_run run = record_planted_run(kind, (uint64_t)seed);
+    const planted_run run = record_planted_run(kind, (uint64_t)seed, zones_only);
     const weft_findings *found = findings_of(run.frame);
     const bool right = found->cause_count && is_planted(&run, found->causes[0].name);
     const bool told = right && is_told_as_planted(kind, &found->causes[0]);
-    if (!told && setting("WEFT_SHOW_MISSES", 0)) {
+    if (!right && setting("WEFT_SHOW_MISSES", 0)) {
         printf("%s, seed %d: %s added %d us\n%s\n", plant_name(kind), seed, run.names[0],
                (int)(run.added_ns / US), findings_text());
     }
@@ -95,13 +95,12 @@ static void print_score(const char *name, score row) {
            row.right_change, row.naive, row.redraws);
 }
 
-static void the_first_cause_is_the_planted_one(void **state) {
-    (void)state;
+static score score_every_kind(bool zones_only) {
     const int runs = setting("WEFT_RUNS", 60), first_seed = setting("WEFT_SEED", 1);
     score kinds[PLANT_KINDS] = {0}, all = {0};
     for (int kind = 0; kind < PLANT_KINDS; kind++) {
         for (int seed = first_seed; seed < first_seed + runs; seed++) {
-            score_run((plant_kind)kind, seed, &kinds[kind]);
+            score_run((plant_kind)kind, seed, zones_only, &kinds[kind]);
         }
     }
     printf("planted                 runs  first  stood out  right kind  naive  redrawn\n");
@@ -113,15 +112,26 @@ static void the_first_cause_is_the_planted_one(void **state) {
                       all.naive + row.naive,         all.redraws + row.redraws};
     }
     print_score("all", all);
-    for (int kind = 0; kind < PLANT_KINDS; kind++) {
-        assert_true(100 * kinds[kind].right >= 90 * runs);
-    }
-    assert_true(100 * all.right >= 95 * all.runs);
-    assert_true(100 * all.right_change >= 90 * all.runs);
     assert_true(2 * all.naive < all.runs);
+    return all;
+}
+
+static void with_every_wait_marked_the_first_cause_is_always_the_planted_one(void **state) {
+    (void)state;
+    const score all = score_every_kind(false);
+    assert_int_equal(all.right, all.runs);
+    assert_true(100 * all.right_change >= 90 * all.runs);
+}
+
+static void with_zones_alone_it_is_nine_times_in_ten(void **state) {
+    (void)state;
+    const score all = score_every_kind(true);
+    assert_true(100 * all.right >= 90 * all.runs);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_first_cause_is_the_planted_one)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(with_every_wait_marked_the_first_cause_is_always_the_planted_one),
+        cmocka_unit_test(with_zones_alone_it_is_nine_times_in_ten)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -25,15 +25,15 @@ static int setup(void **state) {
 static void explain_prints_and_shows_and_causes_returns(void **state) {
     (void)state;
     run_lua_failing("prof.explain()", "no frame to explain yet");
-    run_lua(
-        "play(20, 2) play(1, 42) play(5, 2)\n"
-        "local causes = prof.causes() same(prof.get('visible'), false)\n"
-        "same(causes.frame, 20) same(causes.verdict, 'found') same(#causes, 1)\n"
-        "same(causes[1].name, 'think') same(causes[1].extra_ns, 40000000)\n"
-        "prof.explain() holds(OUTPUT, 'Frame 20 took 50.0 ms (median 10.0 ms).\\n  40.0 ms: ')\n"
-        "same(prof.get('view'), 'timeline') same(prof.get('frame'), 20)\n"
-        "prof.explain(22) holds(OUTPUT, 'no slower than usual')\n"
-        "prof.resume() same(prof.get('explain'), false)");
+    run_lua("play(20, 2) play(1, 42) play(5, 2)\n"
+            "local causes = prof.causes() same(prof.get('visible'), false)\n"
+            "same(causes.frame, 20) same(causes.verdict, 'found') same(#causes, 1)\n"
+            "same(causes[1].name, 'think') same(causes[1].extra_ns, 40000000)\n"
+            "prof.explain() holds(OUTPUT, 'Frame 20 took 50.0 ms (median 10.0 ms), because "
+            "lua/think took 40.0 ms longer.')\n"
+            "same(prof.get('view'), 'timeline') same(prof.get('frame'), 20)\n"
+            "prof.explain(22) holds(OUTPUT, 'no slower than usual')\n"
+            "prof.resume() same(prof.get('explain'), false)");
     run_lua_failing("prof.explain(99)", "frame 99 is not in the history, which has frames 0-25");
     run_lua_failing("prof.explain(-1)", "a frame's number");
 }

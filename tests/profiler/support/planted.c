@@ -169,11 +169,14 @@ static int choose_target(game *self) {
     }
 }
 
-static void make_up_game(game *self, plant_kind kind, uint64_t seed) {
+static void make_up_game(game *self, plant_kind kind, uint64_t seed, bool zones_only) {
     *self = (game){.random = mix(seed), .run_seed = mix(~seed), .kind = kind};
     const int style = whole_between(self, kind == PLANT_STARVED_QUEUE, 2); // plain, pool, fibers
-    self->setup = (stage_setup){style ? whole_between(self, 2, 4) : 0, style == 2,
-                                whole_between(self, 2, 60) * US};
+    self->setup = (stage_setup){.workers = style ? whole_between(self, 2, 4) : 0,
+                                .fibers = style == 2 && !zones_only,
+                                .zones_only = zones_only,
+                                .metered = zones_only};
+    self->setup.wake_ns = whole_between(self, 2, 60) * US;
     self->pacing = (pacing)whole_between(self, kind == PLANT_GPU_BOUND ? VSYNC : 0, PACINGS - 1);
     self->batch_size = whole_between(self, 3, 8);
     self->helper_wait_is_idle = whole_between(self, 0, 1);
@@ -418,11 +421,12 @@ static int64_t simulate_slow_frame(game *self) {
 
 // Slack can swallow a plant, and then it is no cause. A game is kept if its plant adds at least
 // 2 ms to the frame, and more than the decoys do. That is settled before anything is recorded.
-planted_run record_planted_run(plant_kind kind, uint64_t seed) {
+planted_run record_planted_run(plant_kind kind, uint64_t seed, bool zones_only) {
     static game self;
     planted_run run = {0};
     for (;; run.redraws++) {
-        make_up_game(&self, kind, mix(seed * PLANT_KINDS + kind) + (uint64_t)run.redraws);
+        make_up_game(&self, kind, mix(seed * PLANT_KINDS + kind) + (uint64_t)run.redraws,
+                     zones_only);
         const unsigned decoys = self.decoys;
         const int64_t unplanted = simulate_slow_frame(&self);
         self.decoys = 0;

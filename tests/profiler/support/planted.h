@@ -27,4 +27,4 @@ typedef struct planted_run {
 const char *plant_name(plant_kind kind);
 
 // Records the run into a session that has just started.
-planted_run record_planted_run(plant_kind kind, uint64_t seed);
+planted_run record_planted_run(plant_kind kind, uint64_t seed, bool zones_only);

@@ -38,6 +38,7 @@ void stage_destroy(stage *self) {
     }
     weft_array_release(&self->memory, &self->scripts);
     weft_array_release(&self->memory, &self->record);
+    weft_array_release(&self->memory, &self->spells);
     weft_array_release(&self->memory, &self->frame_ends);
     weft_array_release(&self->memory, &self->gpu_ends);
     free(self);
@@ -120,6 +121,26 @@ void do_pace(script *self, int64_t period, bool vsync) {
     add_act(self, (act){ACT_PACE, .object = vsync, .ns = period});
 }
 
+void do_sleep(script *self, int64_t ns) {
+    add_act(self, (act){ACT_SLEEP, .ns = ns});
+}
+
+void do_lose_core(script *self, int64_t ns) {
+    add_act(self, (act){ACT_LOSE_CORE, .ns = ns});
+}
+
+void do_mark(script *self, weft_mark_kind kind, const char *name, int64_t value) {
+    add_act(self, (act){ACT_MARK, .object = (int)kind, .source.name = name, .ns = value});
+}
+
+void do_message(script *self, uint32_t style, const char *text) {
+    add_act(self, (act){ACT_MESSAGE, .source = {.name = text, .style = style}});
+}
+
+void do_page_faults(script *self, int count) {
+    add_act(self, (act){ACT_FAULTS, .object = count});
+}
+
 void do_frame(script *self) {
     add_act(self, (act){.kind = ACT_FRAME});
 }
@@ -131,6 +152,14 @@ static size_t note(script *actor, act done) {
     done.time = actor->time;
     APPEND(actor->stage, &actor->stage->record, done);
     return actor->stage->record.count;
+}
+
+static void spend_until(script *actor, act_kind how, int64_t end) {
+    const spell spent = {how, actor->thread, actor->time, end};
+    if (end > actor->time) {
+        APPEND(actor->stage, &actor->stage->spells, spent);
+    }
+    actor->time = end;
 }
 
 static void join_line(script **line, script *joining) {
@@ -210,7 +239,8 @@ static void block(stage *self, script *actor, script **line) {
 static void wake(stage *self, script *sleeper, int64_t now) {
     if (sleeper->thread >= 0) {
         sleeper->blocked = false;
-        sleeper->time = now + self->setup.wake_ns;
+        const bool spun = self->setup.main_spins && !sleeper->thread;
+        spend_until(sleeper, spun ? ACT_WORK : ACT_SLEEP, now + self->setup.wake_ns);
     } else {
         sleeper->next_waiter = self->queue;
         self->queue = sleeper;
@@ -291,10 +321,11 @@ static void play_frame_act(stage *self, script *actor, act step) {
     } else if (step.kind == ACT_AWAIT_GPU && (size_t)step.object <= frame) {
         const int64_t done =
             step.object ? self->gpu_ends.items[frame - (size_t)step.object] : self->gpu_free;
-        actor->time = done > actor->time ? done + self->setup.wake_ns : actor->time;
+        spend_until(actor, ACT_SLEEP,
+                    done > actor->time ? done + self->setup.wake_ns : actor->time);
     } else if (step.kind == ACT_PACE) {
         const int64_t periods = step.object ? (actor->time - begun + step.ns - 1) / step.ns : 1;
-        actor->time = WEFT_MAX(actor->time, begun + periods * step.ns);
+        spend_until(actor, ACT_SLEEP, WEFT_MAX(actor->time, begun + periods * step.ns));
     } else if (step.kind == ACT_FRAME) {
         note(actor, step);
         APPEND(self, &self->frame_ends, actor->time);
@@ -305,7 +336,9 @@ static void play_frame_act(stage *self, script *actor, act step) {
 static void play_act(stage *self, script *actor, act step) {
     switch (step.kind) {
     case ACT_WORK:
-        actor->time += step.ns;
+    case ACT_SLEEP:
+    case ACT_LOSE_CORE:
+        spend_until(actor, step.kind, actor->time + step.ns);
         break;
     case ACT_LOCK:
     case ACT_UNLOCK:

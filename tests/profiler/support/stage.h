@@ -15,6 +15,9 @@ typedef struct stage_setup {
     int workers;     // named "Worker 1" and up; at most 4
     bool fibers;     // each job runs on a fiber, which a wait suspends
     int64_t wake_ns; // from being woken to running
+    bool zones_only; // locks and flows leave no mark, and a job or a wait for jobs is a plain zone
+    bool metered;    // each frame has the threads' CPU times, as it does on the system's clock
+    bool main_spins; // the main thread keeps its core while it waits for another
 } stage_setup;
 
 // Strings must outlast the stage. Locks, counters and signals are numbers below STAGE_OBJECTS.
@@ -37,6 +40,11 @@ void stage_play(stage *self);
 void do_begin(script *self, const char *channel, const char *name, uint32_t style);
 void do_end(script *self);
 void do_work(script *self, int64_t ns);
+// These two take time, and no CPU time.
+void do_sleep(script *self, int64_t ns);
+void do_lose_core(script *self, int64_t ns);
+void do_mark(script *self, weft_mark_kind kind, const char *name, int64_t value);
+void do_message(script *self, uint32_t style, const char *text);
 // A zone with nothing inside it.
 void do_zone(script *self, const char *channel, const char *name, int64_t ns);
 void do_label(script *self, const char *text);
@@ -56,4 +64,5 @@ void do_gpu_pass(script *self, const char *name, int64_t ns);
 void do_await_gpu(script *self, int frames_back);
 // Sleeps until the frame is `period` long, or with `vsync` a multiple of that.
 void do_pace(script *self, int64_t period, bool vsync);
+void do_page_faults(script *self, int count);
 void do_frame(script *self);

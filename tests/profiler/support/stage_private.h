@@ -21,8 +21,13 @@ typedef enum act_kind {
     ACT_AWAIT,
     ACT_GPU_PASS,
     ACT_FRAME,
+    ACT_MARK,
+    ACT_MESSAGE,
+    ACT_FAULTS,
     // Only in scripts:
     ACT_WORK,
+    ACT_SLEEP,
+    ACT_LOSE_CORE,
     ACT_AWAIT_GPU,
     ACT_PACE,
     // Only in the record:
@@ -49,6 +54,13 @@ typedef struct act {
     bool recorded;
 } act;
 
+// A time for which a thread worked, slept or had no core: ACT_WORK, ACT_SLEEP or ACT_LOSE_CORE.
+typedef struct spell {
+    act_kind kind;
+    int thread;
+    int64_t begin, end;
+} spell;
+
 struct script {
     stage *stage;
     const char *name;
@@ -70,6 +82,7 @@ struct stage {
     stage_setup setup;
     WEFT_ARRAY(script *) scripts;
     WEFT_ARRAY(act) record;
+    WEFT_ARRAY(spell) spells;
     WEFT_ARRAY(int64_t) frame_ends, gpu_ends;
     // Thread 0 is the main one, and the workers come next.
     script *own[STAGE_THREADS], *running[STAGE_THREADS];

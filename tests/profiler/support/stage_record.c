@@ -1,5 +1,7 @@
 // Records a simulated run, each thread's acts on a real thread. To switch threads seldom, one runs
 // ahead until the frame ends or it needs a handle that another has yet to make.
+#include "record/usage.h"
+#include "record/writer.h"
 #include "tests/profiler/support/scripted_gpu.h"
 #include "tests/profiler/support/stage_private.h"
 
@@ -13,6 +15,8 @@ typedef struct recording {
     weft_lock locks[STAGE_OBJECTS];
     weft_fiber fibers[STAGE_FIBERS];
     weft_gpu gpu;
+    uint32_t tracks[STAGE_THREADS];
+    uint64_t faults; // in this frame
 } recording;
 
 static void record_gpu_pass(recording *self, const act *step) {
@@ -32,10 +36,45 @@ static void enter_fiber(recording *self, int fiber) {
     weft_fiber_enter(self->fibers[fiber]);
 }
 
+// The wait's name says nothing of what it does.
+static act_kind as_plain_zone(act *step) {
+    switch (step->kind) {
+    case ACT_START:
+        step->source = (weft_source){.channel = "pool", .name = step->actor->name};
+        return ACT_BEGIN;
+    case ACT_WAIT:
+        step->source = (weft_source){.channel = "pool", .name = "gather"};
+        return ACT_BEGIN;
+    case ACT_FINISH:
+    case ACT_WAIT_END:
+        return ACT_END;
+    case ACT_LOCK:
+    case ACT_ACQUIRED:
+    case ACT_UNLOCK:
+    case ACT_SUBMIT:
+    case ACT_SIGNAL:
+    case ACT_AWAIT:
+        return ACT_WORK;
+    default:
+        return step->kind;
+    }
+}
+
 static void record_act(recording *self, act *step, uint64_t handle) {
     script *actor = step->actor;
     at(step->time);
-    switch (step->kind) {
+    switch (self->stage->setup.zones_only ? as_plain_zone(step) : step->kind) {
+    case ACT_WORK:
+        break;
+    case ACT_MARK:
+        weft_mark((weft_mark_kind)step->object, &step->source, (double)step->ns);
+        break;
+    case ACT_MESSAGE:
+        WEFT_MESSAGE_STYLED(step->source.style, "%s", step->source.name);
+        break;
+    case ACT_FAULTS:
+        self->faults += (uint64_t)step->object;
+        break;
     case ACT_BEGIN:
         actor->open[actor->depth++] = weft_zone_begin(&step->source);
         break;
@@ -110,8 +149,9 @@ static void record_due_acts(void *context) {
 }
 
 static void name_thread(void *context) {
-    const recording *self = context;
+    recording *self = context;
     weft_thread_name(self->stage->own[self->thread]->name);
+    self->tracks[self->thread] = atomic_load(&weft_this_thread->usage.track);
 }
 
 static void on_stage_thread(recording *self, void (*step)(void *)) {
@@ -122,7 +162,32 @@ static void on_stage_thread(recording *self, void (*step)(void *)) {
     }
 }
 
-static void record_frame(recording *self) {
+// The main thread's comes last, and has the counts.
+static void record_cpu_times(recording *self, int64_t since) {
+    weft_thread *writer = weft_thread_enter();
+    uint64_t ready_ns = 0, sleeps = 0;
+    for (int thread = self->stage->thread_count; thread-- > 0;) {
+        uint64_t cpu_ns = 0;
+        for (size_t i = 0; i < self->stage->spells.count; i++) {
+            const spell *spent = &self->stage->spells.items[i];
+            const int64_t ns = WEFT_MIN(spent->end, self->until) - WEFT_MAX(spent->begin, since);
+            if (spent->thread == thread && ns > 0) {
+                cpu_ns += spent->kind == ACT_WORK ? (uint64_t)ns : 0;
+                ready_ns += !thread && spent->kind == ACT_LOSE_CORE ? (uint64_t)ns : 0;
+                sleeps += !thread && spent->kind == ACT_SLEEP;
+            }
+        }
+        weft_writer_event(writer, WEFT_EVENT_CPU_USED, 0, self->tracks[thread],
+                          weft_usage_pair(cpu_ns / 1000, (uint64_t)(self->until - since) / 1000),
+                          true);
+    }
+    weft_writer_event(writer, WEFT_EVENT_SCHEDULED, 0, weft_usage_pair(1 + ready_ns / 1000, sleeps),
+                      weft_usage_pair(self->faults, 0), false);
+    self->faults = 0;
+    weft_thread_leave(writer);
+}
+
+static void record_frame(recording *self, int64_t since) {
     for (bool going = true; going;) {
         going = false;
         for (self->thread = 0; self->thread < self->stage->thread_count; self->thread++) {
@@ -134,6 +199,9 @@ static void record_frame(recording *self) {
     }
     assert_int_equal(self->stage->record.items[self->next[0]++].kind, ACT_FRAME);
     at(self->until);
+    if (self->stage->setup.metered) {
+        record_cpu_times(self, since);
+    }
     weft_frame();
     weft_gpu_poll(self->gpu);
 }
@@ -147,8 +215,9 @@ void stage_record(stage *self) {
         on_stage_thread(&state, name_thread);
     }
     for (size_t frame = 0; frame < self->frame_ends.count; frame++) {
+        const int64_t since = state.until;
         state.until = self->frame_ends.items[frame];
-        record_frame(&state);
+        record_frame(&state, since);
     }
     for (int i = 1; i < self->thread_count; i++) {
         end_thread(i - 1);

@@ -383,8 +383,8 @@ static void explain_names_the_function_that_most_samples_were_in(void **state) {
     weft_explanation explanation;
     weft_cause cause;
     assert_int_equal(weft_explain(10, &explanation, &cause, 1), 0);
-    assert_string_equal(cause.text,
-                        "Main was in game/update; 25 of 30 samples were in planted_solve");
+    assert_string_equal(cause.function, "planted_solve");
+    assert_non_null(strstr(cause.observed, "25 of 30 samples were in planted_solve"));
 }
 
 static void a_stack_in_a_file_cannot_loop_or_name_what_is_not_code(void **state) {

@@ -256,12 +256,13 @@ static weft_cause explain_worst(weft_explanation *explanation) {
     return cause;
 }
 
-static void explain_says_preempted_and_by_whom(void **state) {
+static void explain_says_preempted_and_gives_each_program_its_share(void **state) {
     (void)state;
     play_with_one_slow_frame(0, 12 * MS, PREEMPTED);
     weft_explanation explanation;
     const weft_cause cause = explain_worst(&explanation);
-    assert_string_equal(cause.text, "Main was in game/update, preempted for 12.0 ms by cc1");
+    assert_string_equal(cause.observed,
+                        "Main was preempted for 12.0 ms by cc1 (11.0 ms), cron (1.00 ms)");
     assert_int_equal(cause.preempted_ns, 12 * MS);
     assert_int_equal(cause.bound, WEFT_BOUND_WAITING);
     assert_non_null(strstr(explanation.text, "It was preempted for 12.0 ms."));
@@ -272,7 +273,8 @@ static void explain_says_asleep(void **state) {
     play_with_one_slow_frame(0, 20 * MS, ASLEEP);
     weft_explanation explanation;
     const weft_cause cause = explain_worst(&explanation);
-    assert_string_equal(cause.text, "Main was in game/update, asleep for 23.0 ms");
+    assert_string_equal(cause.observed, "Main was asleep for 20.0 ms");
+    assert_int_equal(cause.asleep_ns, 23 * MS);
     assert_int_equal(cause.bound, WEFT_BOUND_WAITING);
 }
 
@@ -281,7 +283,7 @@ static void explain_does_not_blame_the_usual_sleep(void **state) {
     play_with_one_slow_frame(12 * MS, 0, ASLEEP);
     weft_explanation explanation;
     const weft_cause cause = explain_worst(&explanation);
-    assert_string_equal(cause.text, "Main was in game/update");
+    assert_string_equal(cause.observed, "Main was on the CPU for 12.0 ms");
     assert_int_equal(cause.bound, WEFT_BOUND_CPU);
 }
 
@@ -456,7 +458,7 @@ int main(void) {
         TRACED_TEST(lost_records_are_counted_and_leave_their_time_unknown),
         SCRIPTED_TEST_OWN_START(a_flood_stays_within_the_budget_and_every_record_is_accounted_for),
         SCRIPTED_TEST_OWN_START(with_no_frames_the_reader_seals_blocks_rather_than_lose_records),
-        TRACED_TEST(explain_says_preempted_and_by_whom),
+        TRACED_TEST(explain_says_preempted_and_gives_each_program_its_share),
         TRACED_TEST(explain_says_asleep),
         TRACED_TEST(explain_does_not_blame_the_usual_sleep),
         SCRIPTED_TEST_OWN_START(a_kept_hitch_has_its_switches_after_the_history_has_moved_on),

@@ -167,16 +167,12 @@ static void put_findings(weft_buffer *out, const weft_findings *findings) {
     rows = rows_as_packet(weft_cause_fields, out);
     weft_causes_add_rows(findings, &rows);
     put_cause_places(out, findings, &line);
-    weft_findings_headline(findings, &line);
-    put_line(out, &line);
     weft_findings_path_line(findings, &line);
     put_line(out, &line);
     weft_findings_worker_line(findings, &line);
     put_line(out, &line);
-    for (unsigned caveat = 1; caveat <= WEFT_CAVEAT_LAST; caveat <<= 1) {
-        if (findings->caveats & caveat) {
-            weft_put_string(out, weft_caveat_text(caveat));
-        }
+    for (size_t i = 0; i < findings->note_count; i++) {
+        weft_put_string(out, findings->notes[i]);
     }
     weft_record_close(out, record);
     weft_buffer_release(&line);

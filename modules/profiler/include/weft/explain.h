@@ -15,6 +15,7 @@ typedef enum weft_verdict {
     WEFT_VERDICT_IDLE,        // the extra time went to idle zones
     WEFT_VERDICT_USUAL,       // the frame is no slower than the median
     WEFT_VERDICT_NO_BASELINE, // there is no frame to compare with, so the causes are all its time
+    WEFT_VERDICT_DEADLOCK,    // the frame has hung, and the first cause's text gives the cycle
 } weft_verdict;
 
 // How a zone differs from the median frame.
@@ -26,7 +27,25 @@ typedef enum weft_change {
     WEFT_CHANGE_LONGER_WAIT // the zone was waiting, for nothing that was recorded as working
 } weft_change;
 
+// CPU is the frame's own thread or jobs, unless they were seen to be off the CPU. Only a cause's
+// `state` says that they were seen to work.
 typedef enum weft_bound { WEFT_BOUND_CPU, WEFT_BOUND_GPU, WEFT_BOUND_WAITING } weft_bound;
+
+// What a cause's own thread was observed to do with most of the extra time.
+typedef enum weft_thread_state {
+    WEFT_THREAD_UNKNOWN,
+    WEFT_THREAD_WORKING,
+    WEFT_THREAD_ASLEEP,
+    WEFT_THREAD_PREEMPTED,
+    WEFT_THREAD_OFF_CPU // asleep or preempted
+} weft_thread_state;
+
+// How Weft knows that the frame depended on a cause. Of a chain of waits, it is the least sure.
+typedef enum weft_basis {
+    WEFT_BASIS_MARKED,   // from the program's own marks
+    WEFT_BASIS_OBSERVED, // from what the system reported
+    WEFT_BASIS_INFERRED  // from what grew and ended together
+} weft_basis;
 
 // The pointers last until weft_shutdown. Texts that do not fit are cut off.
 typedef struct weft_cause {
@@ -41,10 +60,22 @@ typedef struct weft_cause {
     char label[128]; // its own, or else that of the nearest zone around it
     char path[256];  // the zones around it, outermost first, joined by " > "
     char text[640];  // one sentence, from the frame's own thread to the zone
-    // While <weft/system.h> is tracing: the zone's time on the path that was spent off the CPU.
+    // The zone's time on the path that is known to have been spent off the CPU.
     int64_t preempted_ns, asleep_ns;
     const char *lock_file; // where it took the lock that was waited for; "" and 0 with none
     uint32_t lock_line;
+    weft_basis source;
+    weft_thread_state state;
+    int64_t cpu_ns;  // the least of `extra_ns` that is known to have been spent on the CPU
+    uint64_t faults; // page faults beyond the usual, if they are enough to matter
+    // From <weft/watch.h> or stack samples; each may be empty.
+    char function[160]; // the deepest that most of the time was in
+    char call[32];      // that the thread was blocked in, such as "read"
+    char call_file[256];
+    // The evidence in words, by where it comes from; each may be empty.
+    char changed[320]; // the counters, plots and messages that changed with the zone
+    char observed[512];
+    char inferred[384];
 } weft_cause;
 
 typedef struct weft_explanation {
@@ -54,7 +85,7 @@ typedef struct weft_explanation {
     uint32_t cause_count; // found, at most 8; fewer may have been stored
     // The critical path. These four add up to the duration.
     int64_t running_ns, queued_ns, blocked_ns, unknown_ns;
-    char text[4096]; // all of it, in lines for people
+    char text[8192]; // all of it, in lines for people
 } weft_explanation;
 
 // As a frame's number: the worst hitch of the 10 seconds up to the latest one, or with none the

@@ -60,14 +60,18 @@ static weft_rect write_wrapped(explanation_page *page, weft_color color) {
 static void write_cause(explanation_page *page, const weft_findings *findings, size_t index) {
     weft_ui *ui = page->ui;
     const weft_cause *cause = &findings->causes[index];
-    const bool leads = !index && findings->verdict == WEFT_VERDICT_FOUND;
+    const bool leads = !index && weft_findings_name_a_cause(findings);
     weft_rect rect = page->area;
-    weft_buffer_printf(&page->text, "%s", cause->text);
-    const weft_rect gutter = write_wrapped(page, leads ? WEFT_INK_BRIGHT : WEFT_INK_TEXT);
+    weft_buffer_printf(&page->text, "%s [%s]", cause->text, weft_basis_name(cause->source));
+    const weft_rect gutter = write_wrapped(page, leads ? WEFT_INK_TEXT : WEFT_INK_MUTED);
     weft_ui_figure(ui, gutter, leads ? WEFT_INK_ERROR : WEFT_INK_MUTED,
                    weft_show("+%s", weft_show_time((double)cause->extra_ns).text).text);
     weft_cause_detail(cause, &page->text);
     write_wrapped(page, leads ? WEFT_INK_MUTED : WEFT_INK_FAINT);
+    for (weft_basis basis = WEFT_BASIS_MARKED; !index && basis <= WEFT_BASIS_INFERRED; basis++) {
+        weft_cause_evidence(cause, basis, &page->text);
+        write_wrapped(page, leads ? WEFT_INK_MUTED : WEFT_INK_FAINT);
+    }
     rect.y1 = page->area.y0;
     if (weft_ui_hovers(ui, rect)) {
         weft_fill(&ui->canvas, rect, weft_with_alpha(WEFT_INK_BRIGHT, 16));
@@ -104,16 +108,15 @@ void weft_timeline_explanation(weft_timeline *timeline, weft_rect *area) {
                  causes = count_causes_to_show(&page, findings);
     weft_fill(&ui->canvas, *area, WEFT_INK_BAR);
     weft_cut_top(&page.area, ui->pad / 2);
-    weft_findings_headline(findings, &page.text);
-    weft_write(&ui->canvas, write_wrapped(&page, WEFT_INK_TEXT), WEFT_INK_ACCENT, "Why");
+    weft_buffer_printf(&page.text, "%s", findings->summary);
+    weft_write(&ui->canvas, write_wrapped(&page, WEFT_INK_BRIGHT), WEFT_INK_ACCENT, "Why");
     for (size_t i = 0; i < causes; i++) {
         write_cause(&page, findings, i);
     }
     weft_findings_worker_line(findings, &page.text);
     write_wrapped(&page, WEFT_INK_MUTED);
-    for (unsigned caveat = 1; caveat <= WEFT_CAVEAT_LAST; caveat <<= 1) {
-        weft_buffer_printf(&page.text, "%s",
-                           findings->caveats & caveat ? weft_caveat_text(caveat) : "");
+    for (size_t i = 0; i < findings->note_count; i++) {
+        weft_buffer_printf(&page.text, "%s", findings->notes[i]);
         write_wrapped(&page, WEFT_INK_WARNING);
     }
     weft_buffer_release(&page.text);

@@ -171,7 +171,7 @@ static void mark_first_cause(weft_timeline *timeline, const weft_findings *findi
     const weft_cause_place *place = findings->places;
     const bool reveals = timeline->state->revealed_version != version;
     timeline->state->revealed_version = version;
-    const int middle = findings->verdict == WEFT_VERDICT_FOUND
+    const int middle = weft_findings_name_a_cause(findings)
                            ? weft_timeline_row_y(timeline, place->span.track, place->span.depth,
                                                  (place->begin + place->end) / 2)
                            : INT_MIN;

@@ -34,7 +34,7 @@ static void summarise_hitch(weft_view *view, hitch_summary *summary) {
     const bool made =
         present && findings && weft_findings_make(findings, view->memory, &snapshot, index);
     copy_hitch_image(view, summary, present ? weft_snapshot_image(&snapshot, index) : NULL);
-    summary->found = made && findings->verdict == WEFT_VERDICT_FOUND;
+    summary->found = made && weft_findings_name_a_cause(findings);
     if (summary->found) {
         const weft_cause *cause = findings->causes;
         weft_text_copy(summary->text, sizeof summary->text,

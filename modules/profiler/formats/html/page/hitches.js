@@ -81,8 +81,11 @@ export class HitchesView {
             () => this.state.goTo(frame, cause.place),
             barred(`+${showTime(cause.extra_ns)}`, cause.extra_ns / causes[0].extra_ns),
             title,
-            element('span', '', cause.text),
+            element('span', '', `${cause.text} [${cause.source}]`),
             element('span', 'muted', cause.detail),
+            ...Object.entries({ marked: cause.changed, observed: cause.observed, inferred: cause.inferred })
+                .filter(([, claims]) => claims)
+                .map(([basis, claims]) => element('span', 'muted', `${basis}: ${claims}`)),
         );
         made.title = 'Show it on the timeline';
         return made;
@@ -91,7 +94,7 @@ export class HitchesView {
     /** @param {Explanation} explanation */
     #buildExplanation(explanation) {
         const { state } = this;
-        const { frame, begin_ns: begin, headline, causes, lines, caveats } = explanation;
+        const { frame, begin_ns: begin, summary, causes, lines, caveats } = explanation;
         const showFigures = async () => {
             await state.goTo(frame, { begin });
             state.show('statistics');
@@ -99,7 +102,7 @@ export class HitchesView {
         const image = state.recording.image(frame);
         return [
             image ? imageCanvas(image) : '',
-            element('h2', '', headline),
+            element('h2', '', summary),
             element(
                 'div',
                 'choices',

@@ -21,9 +21,9 @@ import { Row, Series, firstIndex } from './rows.js';
  * @typedef {{frame: number, last: number, width: number, height: number,
  *     tiles: Uint8Array}} FrameImage it stands for the frames up to `last`
  * @typedef {{extra_ns: number, channel: string, name: string, shown: string, text: string,
- *     detail: string,
+ *     detail: string, source: string, changed: string, observed: string, inferred: string,
  *     place: {track: number, depth: number, begin: number, end: number}}} Cause
- * @typedef {{frame: number, begin_ns: number, median_ns: number, headline: string, causes: Cause[],
+ * @typedef {{frame: number, begin_ns: number, median_ns: number, summary: string, causes: Cause[],
  *     lines: string[], caveats: string[]}} Explanation
  */
 

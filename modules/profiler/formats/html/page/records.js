@@ -132,7 +132,6 @@ function readExplanation(recording, record) {
                 end: record.signed(),
             },
         })),
-        headline: record.string(),
         lines: [record.string(), record.string()].filter(Boolean),
         caveats: record.rest(() => record.string()),
     });

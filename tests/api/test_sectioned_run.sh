@@ -32,7 +32,7 @@ check "and the frames that info gives" prints "$(json_of '[.sections[] | [.name,
 
 check "explain takes the frame furthest above its own section's median" prints '[10,"menu",2]' \
     json_of '[.frame, .section, .median_ns / 1e6]' explain
-check "and names the section" says '^Frame 10 took 22.0 ms \(median 2.00 ms\) in section "menu"\.$' "$weft" explain run.weft
+check "and names the section" says '^Frame 10 took 22.0 ms \(median 2.00 ms\) in section "menu", ' "$weft" explain run.weft
 check "--section narrows the frame and the hitches" prints '[30,"caverns",30,[]]' \
     json_of '[.frame, .section, .median_ns / 1e6, .hitches]' explain --section caverns
 check "its hitches are those of the report" prints "$(json_of .hitches explain)" json_of .rows report hitches

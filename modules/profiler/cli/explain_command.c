@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "cli/files.h"
 #include "cli/terminal.h"
+#include "recording/hung_frame.h"
 #include "reports/explanation_rows.h"
 #include "reports/report.h"
 
@@ -43,7 +44,9 @@ static bool pin_frame_to_explain(const input *input, const arguments *arguments,
     uint64_t frame = recording->named_frame;
     const bool narrowed = arguments->given[OPTION_FRAMES] || input->section;
     const bool named = recording->names_a_frame && !narrowed && weft_range_has(extent, frame);
-    if (!named && !weft_recording_slowest(recording, input->range, input->section, &frame)) {
+    const bool hung = !named && !narrowed && weft_recording_ends_hung(recording, &frame);
+    if (!named && !hung &&
+        !weft_recording_slowest(recording, input->range, input->section, &frame)) {
         return false;
     }
     return weft_recording_pin_frame(recording, snapshot, frame, index);

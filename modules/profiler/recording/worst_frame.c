@@ -5,6 +5,7 @@
 #include "explain/explain.h"
 #include "query/distribution.h"
 #include "query/pace.h"
+#include "recording/hung_frame.h"
 
 #include <inttypes.h>
 
@@ -68,6 +69,9 @@ static bool slowest_of_current(const weft_recording *recording, uint64_t *frame)
 bool weft_recording_worst(const weft_recording *recording, uint64_t *frame) {
     if (recording->names_a_frame) {
         *frame = recording->named_frame;
+        return true;
+    }
+    if (weft_recording_ends_hung(recording, frame)) {
         return true;
     }
     const uint64_t first = weft_recording_current(recording).range.first_frame;

@@ -28,6 +28,13 @@ int weft_explain(uint64_t frame, weft_explanation *out, weft_cause *causes, size
     if (!session) {
         return -1;
     }
+    // A watchdog may be asking about a frame that has hung, which no weft_frame will collect. It
+    // can also afford to wait for the names of functions, as the frame's own thread cannot.
+    const void *frame_thread = atomic_load(&session->frame_thread);
+    if (frame_thread && frame_thread != weft_this_thread) {
+        weft_collect();
+        weft_stacks_settle(&session->recorder.catalog.stacks);
+    }
     weft_memory *memory = &session->memory;
     weft_snapshot snapshot = {0};
     size_t index;

@@ -92,7 +92,7 @@ static void explaining_names_the_cause_fits_the_frame_and_dims_the_rest(void **s
     assert_true(shows("41.6 ms across"));
     set("frame", "25");
     draw();
-    assert_true(shows("It is no slower than usual."));
+    assert_true(shows("which is no slower than usual."));
     click_text("Explain");
     assert_false(shows("Critical path"));
     click_text("Resume");

@@ -146,8 +146,7 @@ static void explaining_a_hitch_of_another_section_goes_there_and_says_so(void **
     assert_int_equal(weft_overlay_explain(screen.overlay, 50), 0);
     draw();
     assert_true(shows("Frame 50 is in another section: town") && shows("town · 208 ms across"));
-    assert_string_equal(line_of("Why"),
-                        "Why Frame 50 took 200 ms (median 40.0 ms) in section \"town\".");
+    assert_true(shows("Frame 50 took 200 ms (median 40.0 ms) in section \"town\", "));
     assert_string_equal(get("section").text, "town");
     assert_int_equal(weft_overlay_explain(screen.overlay, WEFT_WORST_FRAME), 0);
     assert_in_range((int)get("frame").number, 100, 129);

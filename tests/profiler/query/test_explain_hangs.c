@@ -97,12 +97,16 @@ static void two_marked_locks_are_a_deadlock_with_its_holders_and_lines(void **st
     assert_int_equal(found->path.state_ns[WEFT_STRETCH_BLOCKED], 2000 * MS);
 }
 
+static void explain_as_watchdog(void *explanation) {
+    assert_int_equal(weft_explain(WEFT_WORST_FRAME, explanation, NULL, 0), 0);
+}
+
 static void a_hung_frame_is_the_worst_one(void **state) {
     (void)state;
     hang_on_two_marked_locks();
     pass(2000 * MS);
     weft_explanation explanation;
-    assert_int_equal(weft_explain(WEFT_WORST_FRAME, &explanation, NULL, 0), 0);
+    on_thread(1, explain_as_watchdog, &explanation);
     assert_int_equal(explanation.frame, USUAL_FRAMES);
     assert_int_equal(explanation.verdict, WEFT_VERDICT_DEADLOCK);
 }
@@ -111,7 +115,7 @@ static void a_program_that_has_only_stopped_ending_frames_has_not_hung(void **st
     (void)state;
     pass(2000 * MS);
     weft_explanation explanation;
-    assert_int_equal(weft_explain(WEFT_WORST_FRAME, &explanation, NULL, 0), 0);
+    on_thread(1, explain_as_watchdog, &explanation);
     assert_true(explanation.frame < USUAL_FRAMES);
 }
 

@@ -138,7 +138,7 @@ static void a_hitchs_median_and_its_explanations_have_different_names(void **sta
             "holds(OUTPUT, '15.0 ms         5.00 ms            1  3.0 times the running median  "
             "swarm')\n"
             "holds(output(prof.explain, 60), 'Frame 60 took 15.0 ms (median 8.00 ms) in section "
-            "\"swarm\".')\n"
+            "\"swarm\", ')\n"
             "same(prof.causes(40).section, 'caverns') same(prof.causes(40)[1].calls, 1)");
 }
 

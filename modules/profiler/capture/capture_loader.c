@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "capture/author_records.h"
 #include "capture/capture_index.h"
+#include "capture/period_records.h"
 #include "capture/system_records.h"
 
 #include <inttypes.h>
@@ -161,6 +162,15 @@ static bool load_hitches(capture_loader *loader, weft_cursor *in) {
     return weft_take_hitches(in, loader->capture) || loader_lacks_memory(loader);
 }
 
+static bool load_periods(capture_loader *loader, weft_cursor *in) {
+    weft_take_periods(in, loader->capture);
+    return true;
+}
+
+static bool load_reference(capture_loader *loader, weft_cursor *in) {
+    return weft_take_reference(loader->chunks, in, loader->capture);
+}
+
 static bool load_held_plots(capture_loader *loader, weft_cursor *in) {
     return weft_take_held_plots(in, loader->capture) || loader_lacks_memory(loader);
 }
@@ -200,6 +210,8 @@ static const struct {
     {WEFT_CHUNK_SWITCHES, load_switches, "a channel's switch is not valid"},
     {WEFT_CHUNK_BUDGETS, load_budget_lists, "a budget is not valid"},
     {WEFT_CHUNK_HITCHES, load_hitches, "the list of hitches is not valid"},
+    {WEFT_CHUNK_PERIODS, load_periods, "the list of slow periods is not valid"},
+    {WEFT_CHUNK_REFERENCE, load_reference, "the frames from before a slow period are not valid"},
     {WEFT_CHUNK_HELD_PLOTS, load_held_plots, "a step plot's value is not valid"},
     {WEFT_CHUNK_END, load_ending, "its ending is not valid"},
 };

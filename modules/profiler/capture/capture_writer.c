@@ -141,7 +141,7 @@ static bool write_new_sites(weft_capture_writer *writer) {
 }
 
 // The same for whatever refers to stacks, with the sites that they need.
-static bool write_new_stacks(weft_capture_writer *writer) {
+bool weft_capture_write_stacks(weft_capture_writer *writer) {
     const weft_stacks *stacks = &writer->history->catalog->stacks;
     const weft_stack_counts wanted = weft_stacks_to_write(stacks);
     bool written = write_new_sites(writer);
@@ -177,7 +177,7 @@ static bool write_changed_hitches(weft_capture_writer *writer) {
     if (changes == writer->hitch_changes || !writer->frames.end_frame) {
         return true;
     }
-    uint64_t later;
+    weft_hitch later;
     if (!weft_keeper_worst_recent(writer->keeper, writer->frames.end_frame, &later)) {
         writer->hitch_changes = changes;
     }
@@ -197,6 +197,21 @@ static bool write_waiting_images(weft_capture_writer *writer) {
     return write_gathered(writer, WEFT_CHUNK_IMAGES, &writer->images);
 }
 
+bool weft_capture_write_encoded(weft_capture_writer *writer, uint32_t kind) {
+    weft_block_encoder *encoder = &writer->encoder;
+    weft_buffer parts[2 + WEFT_PARTS];
+    for (int i = 0; i < WEFT_PARTS; i++) {
+        parts[1 + i] = encoder->parts[i];
+        weft_put_number(&writer->plain, encoder->parts[i].bytes.count);
+    }
+    parts[0] = writer->plain;
+    parts[1 + WEFT_PARTS] = encoder->system;
+    const bool written = weft_capture_write_chunk(writer, kind, parts, WEFT_COUNT_OF(parts));
+    writer->plain.bytes.count = 0;
+    weft_block_encoder_restart(encoder);
+    return written;
+}
+
 static bool write_waiting_blocks(weft_capture_writer *writer) {
     weft_block_encoder *encoder = &writer->encoder;
     if (!weft_block_encoder_finish(encoder)) {
@@ -205,7 +220,7 @@ static bool write_waiting_blocks(weft_capture_writer *writer) {
     if (!weft_block_encoder_size(encoder)) {
         return write_waiting_images(writer);
     }
-    if (!write_new_stacks(writer)) {
+    if (!weft_capture_write_stacks(writer)) {
         return false;
     }
     if (!write_new_author_records(writer)) {
@@ -218,18 +233,7 @@ static bool write_waiting_blocks(weft_capture_writer *writer) {
     if (!write_waiting_outlines(writer, false)) {
         return false;
     }
-    weft_buffer parts[2 + WEFT_PARTS];
-    for (int i = 0; i < WEFT_PARTS; i++) {
-        parts[1 + i] = encoder->parts[i];
-        weft_put_number(&writer->plain, encoder->parts[i].bytes.count);
-    }
-    parts[0] = writer->plain;
-    parts[1 + WEFT_PARTS] = encoder->system;
-    const bool written =
-        weft_capture_write_chunk(writer, WEFT_CHUNK_BLOCKS, parts, WEFT_COUNT_OF(parts));
-    writer->plain.bytes.count = 0;
-    weft_block_encoder_restart(encoder);
-    return written && write_waiting_images(writer);
+    return weft_capture_write_encoded(writer, WEFT_CHUNK_BLOCKS) && write_waiting_images(writer);
 }
 
 static void put_image(weft_buffer *out, const weft_thumbnail *image) {
@@ -385,7 +389,7 @@ static bool write_ledger(weft_capture_writer *writer) {
     const bool copied = !copy.failed && weft_array_sort(copy.memory, &copy.allocations,
                                                         compare_allocation_addresses, NULL);
     bool written = copied || writer_lacks_memory(writer);
-    written = written && write_new_stacks(writer);
+    written = written && weft_capture_write_stacks(writer);
     written = written && write_accounts(writer, &copy);
     written = written && write_allocations(writer, &copy);
     written = written && write_allocation_stacks(writer, &copy);
@@ -402,6 +406,9 @@ static bool write_all_so_far(weft_capture_writer *writer) {
         return false;
     }
     if (!write_changed_hitches(writer)) {
+        return false;
+    }
+    if (!weft_capture_write_periods(writer)) {
         return false;
     }
     return write_changed_problems(writer);

@@ -24,9 +24,12 @@ typedef struct weft_capture_writer {
     size_t chunk_bytes; // a chunk of blocks is written once it has this many
     weft_range frames;  // of the blocks so far
     weft_author_progress progress;
-    uint64_t hitch_changes; // plus 1, as of the latest list that was written
-    weft_buffer sections;   // that the waiting blocks begin
-    weft_buffer held;       // the step plots of the first CPU block that is waiting
+    uint64_t hitch_changes;                // plus 1, as of the latest list that was written
+    uint64_t period_changes;               // the same, with nothing added
+    uint64_t references[WEFT_MAX_PERIODS]; // the ends of the latest that were written
+    size_t reference_count;
+    weft_buffer sections; // that the waiting blocks begin
+    weft_buffer held;     // the step plots of the first CPU block that is waiting
     bool cpu_block_waits;
     int64_t cpu_end;         // of the latest CPU block
     weft_buffer outlines[2]; // of the waiting blocks, and of the waiting images
@@ -51,6 +54,14 @@ bool weft_capture_write_block(weft_capture_writer *writer, const weft_block *blo
 // A chunk of any kind. The parts are stored end to end, and compressed one by one.
 bool weft_capture_write_chunk(weft_capture_writer *writer, uint32_t kind, const weft_buffer *parts,
                               size_t part_count);
+
+// For capture_periods.c. The first writes the blocks in the encoder as a chunk, after whatever is
+// in `plain`.
+bool weft_capture_write_encoded(weft_capture_writer *writer, uint32_t kind);
+bool weft_capture_write_stacks(weft_capture_writer *writer);
+// Writes the list of slow periods if it has changed, and the frames from before them that the file
+// lacks. No block is waiting.
+bool weft_capture_write_periods(weft_capture_writer *writer);
 
 // Puts everything so far at `path`, where a crash would leave it readable.
 bool weft_capture_writer_publish(weft_capture_writer *writer);

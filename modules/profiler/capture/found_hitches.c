@@ -1,5 +1,7 @@
-// The hitches of a capture that lists none, as an imported one and one from release 1.0 do not.
+// The hitches and slow periods of a capture that lists none, as an imported one and one from
+// release 1.0 do not.
 #include "capture/capture.h"
+#include "query/pace.h"
 
 typedef struct hitch_search {
     weft_capture *capture;
@@ -20,15 +22,17 @@ static bool search_for_hitches(void *context, weft_frames frames) {
             hitch.reason = WEFT_HITCH_REQUESTED;
             is_hitch = true;
         }
-        if (is_hitch && !weft_hitches_add(&capture->keeper.hitches, &capture->memory, &hitch)) {
-            return weft_capture_fail_for_memory(capture, recording->name);
-        }
+        weft_keeper_replay_frame(&capture->keeper, &frames.snapshot->frames.items[i],
+                                 weft_frame_cpu_ns(frames.snapshot, i), is_hitch ? &hitch : NULL);
     }
     return true;
 }
 
 bool weft_capture_find_hitches(weft_capture *capture) {
     hitch_search search = {.capture = capture};
+    if (!weft_array_reserve(&capture->memory, &capture->keeper.hitches, WEFT_MAX_HITCHES + 1)) {
+        return weft_capture_fail_for_memory(capture, capture->recording.name);
+    }
     return weft_recording_walk_outline(&capture->recording, (weft_range){0}, search_for_hitches,
                                        &search);
 }

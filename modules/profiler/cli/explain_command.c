@@ -2,8 +2,10 @@
 #include "base/error.h"
 #include "cli/files.h"
 #include "cli/terminal.h"
+#include "recording/explanation.h"
 #include "recording/hung_frame.h"
 #include "reports/explanation_rows.h"
+#include "reports/period_rows.h"
 #include "reports/report.h"
 
 #include <inttypes.h>
@@ -62,6 +64,7 @@ static bool print_explanation_json(const input *input, const weft_findings *find
     weft_json_writer json = {.text.memory = input->memory};
     weft_json_open(&json, NULL, '{');
     weft_findings_write_json(findings, snapshot, &json);
+    weft_period_write_json(findings, &json);
     weft_json_open(&json, "hitches", '[');
     weft_rows rows = weft_rows_as_json(weft_report_hitches.fields, &json);
     if (!weft_report_add_rows(&hitches, &rows)) {
@@ -72,15 +75,29 @@ static bool print_explanation_json(const input *input, const weft_findings *find
     return terminal_print(&json.text);
 }
 
+static bool hitch_is_explained(const weft_hitch *hitch, const weft_findings *findings) {
+    const weft_period *period = &findings->period;
+    if (hitch->frame == findings->frame) {
+        return true;
+    }
+    if (period->kind == WEFT_PERIOD_NONE || period->kind == WEFT_PERIOD_PERIODIC ||
+        findings->story.spike) {
+        return false;
+    }
+    return period->usual_end_frame ? hitch->frame == period->hitch_frame
+                                   : weft_range_has(weft_period_range(period), hitch->frame);
+}
+
 // Worst first. It uses the list up.
-static void name_other_hitches(weft_hitch_array *hitches, uint64_t explained, weft_buffer *out) {
+static void name_other_hitches(weft_hitch_array *hitches, const weft_findings *findings,
+                               weft_buffer *out) {
     size_t named = 0;
     while (hitches->count && named < OTHER_HITCHES_NAMED) {
         weft_hitch *worst = hitches->items;
         for (weft_hitch *hitch = worst; hitch < hitches->items + hitches->count; hitch++) {
             worst = weft_hitch_is_worse(hitch, worst) ? hitch : worst;
         }
-        if (worst->frame != explained) {
+        if (!hitch_is_explained(worst, findings)) {
             weft_buffer_printf(out, "%s%" PRIu64 " (%s)",
                                named++ ? ", " : "\nOther hitches, for --frame: ", worst->frame,
                                weft_format_duration(worst->duration_ns).text);
@@ -96,7 +113,7 @@ static bool print_explanation_text(const input *input, const weft_findings *find
     out.failed = !weft_hitches_asked_for(input->recording, input->range, input->section,
                                          input->memory, &hitches);
     weft_findings_print(findings, &out);
-    name_other_hitches(&hitches, findings->frame, &out);
+    name_other_hitches(&hitches, findings, &out);
     weft_array_release(input->memory, &hitches);
     return terminal_print(&out);
 }
@@ -104,14 +121,15 @@ static bool print_explanation_text(const input *input, const weft_findings *find
 static bool explain_pinned_frame(const input *input, const arguments *arguments,
                                  const weft_snapshot *snapshot, size_t index) {
     weft_findings findings = {0};
-    bool shown;
-    if (!weft_findings_make(&findings, input->memory, snapshot, index)) {
-        shown = input_lacks_memory(input);
-    } else if (arguments->given[OPTION_JSON]) {
-        shown = print_explanation_json(input, &findings, snapshot);
-    } else {
-        shown = print_explanation_text(input, &findings);
+    weft_explained_frames frames = {0};
+    bool shown = weft_recording_explain(input->recording, snapshot, index, input->memory, &findings,
+                                        &frames);
+    if (shown) {
+        shown = arguments->given[OPTION_JSON]
+                    ? print_explanation_json(input, &findings, frames.snapshot)
+                    : print_explanation_text(input, &findings);
     }
+    weft_explained_frames_release(&frames);
     weft_findings_release(&findings, input->memory);
     return shown;
 }
@@ -139,8 +157,9 @@ const command explain_command = {
     .description =
         "Compares a frame's critical path with that of the median frame, and ranks the causes by\n"
         "the time they added. By default the frame is the hitch that the capture was saved for,\n"
-        "or else the one furthest above its section's median, leaving out frame 0 and excused "
-        "frames.",
+        "or else the one furthest above its section's median, leaving out frame 0 and excused\n"
+        "frames. Where a slow period matters more, it is a frame of that, and is compared with\n"
+        "frames from before the period.",
     .file_count = 1,
     .options = 1 << OPTION_FRAME | 1 << OPTION_FRAMES,
     .run = run_explain,

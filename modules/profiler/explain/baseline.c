@@ -1,6 +1,7 @@
 // Chooses the frames to compare a slow one with.
 #include "explain/baseline.h"
 
+#include "query/pace.h"
 #include "query/rank.h"
 
 enum {
@@ -24,6 +25,7 @@ typedef struct baseline_frame {
 typedef struct baseline {
     baseline_frame frames[WEFT_BASELINE_FRAMES]; // nearest first
     size_t count;
+    weft_range range; // they lie in it
     int64_t median_ns, median_gpu_ns;
 } baseline;
 
@@ -58,9 +60,7 @@ static void offer_to_baseline(baseline *out, const weft_snapshot *snapshot,
         return;
     }
     const weft_frame_info *frame = &snapshot->frames.items[index];
-    const uint64_t distance =
-        WEFT_MAX(frame->number, slow->number) - WEFT_MIN(frame->number, slow->number);
-    if (frame->section != slow->section || distance > WEFT_BASELINE_REACH) {
+    if (frame->section != slow->section || !weft_range_has(out->range, frame->number)) {
         return;
     }
     // Frame 0 takes in start-up, so it is the last resort.
@@ -70,13 +70,21 @@ static void offer_to_baseline(baseline *out, const weft_snapshot *snapshot,
     }
 }
 
-static void find_baseline(baseline *out, const weft_snapshot *snapshot, size_t frame) {
+static void find_baseline(baseline *out, const weft_snapshot *snapshot, size_t frame,
+                          weft_range range) {
     const weft_frame_info *slow = &snapshot->frames.items[frame];
     out->count = 0;
+    out->range = (weft_range){
+        .first_frame =
+            WEFT_MAX(range.first_frame, slow->number - WEFT_MIN(slow->number, WEFT_BASELINE_REACH)),
+        .end_frame = WEFT_MIN(weft_range_end(range), slow->number + WEFT_BASELINE_REACH + 1)};
     for (size_t step = 1; step <= WEFT_BASELINE_REACH; step++) {
         offer_to_baseline(out, snapshot, slow, frame - step);
         offer_to_baseline(out, snapshot, slow, frame + step);
     }
+}
+
+static void take_baseline_medians(baseline *out, const weft_snapshot *snapshot) {
     int64_t lengths[WEFT_BASELINE_FRAMES], gpu_lengths[WEFT_BASELINE_FRAMES];
     for (size_t i = 0; i < out->count; i++) {
         lengths[i] = out->frames[i].ns;
@@ -136,7 +144,6 @@ static void choose_samples(weft_baseline *out, baseline *from, const weft_snapsh
                            size_t frame) {
     const uint64_t own_zones = zones_of_frame(snapshot, frame);
     const uint64_t limit = WEFT_MAX(SAMPLED_ZONES_FACTOR * own_zones, SAMPLED_ZONES_REGARDLESS);
-    keep_frames_in_reach(from, snapshot, frame);
     for (size_t i = 0; i < from->count; i++) {
         const weft_gpu_state gpu = snapshot->frames.items[from->frames[i].index].gpu_state;
         const int64_t distance = from->frames[i].ns - from->median_ns;
@@ -157,13 +164,41 @@ static void choose_samples(weft_baseline *out, baseline *from, const weft_snapsh
     }
 }
 
-weft_baseline weft_baseline_of(const weft_snapshot *snapshot, size_t frame) {
-    baseline usual;
-    find_baseline(&usual, snapshot, frame);
-    weft_baseline out = {.frame_count = usual.count,
-                         .median_ns = usual.median_ns,
-                         .median_gpu_ns = usual.median_gpu_ns};
-    choose_samples(&out, &usual, snapshot, frame);
-    out.frame_count = out.sample_count ? out.frame_count : 0;
+static weft_baseline sample_baseline(baseline *usual, size_t frame_count,
+                                     const weft_snapshot *snapshot, size_t frame) {
+    weft_baseline out = {.median_ns = usual->median_ns, .median_gpu_ns = usual->median_gpu_ns};
+    choose_samples(&out, usual, snapshot, frame);
+    out.frame_count = out.sample_count ? frame_count : 0;
     return out;
+}
+
+weft_baseline weft_baseline_within(const weft_snapshot *snapshot, size_t frame, weft_range range) {
+    baseline usual;
+    find_baseline(&usual, snapshot, frame, range);
+    if (!usual.count) {
+        find_baseline(&usual, snapshot, frame, (weft_range){0});
+    }
+    take_baseline_medians(&usual, snapshot);
+    const size_t frame_count = usual.count;
+    keep_frames_in_reach(&usual, snapshot, frame);
+    return sample_baseline(&usual, frame_count, snapshot, frame);
+}
+
+weft_baseline weft_baseline_of(const weft_snapshot *snapshot, size_t frame) {
+    return weft_baseline_within(snapshot, frame, (weft_range){0});
+}
+
+weft_baseline weft_baseline_from(const weft_snapshot *snapshot, size_t frame, weft_range range) {
+    const weft_frames frames =
+        weft_frames_numbered(snapshot, range.first_frame, range.end_frame - range.first_frame);
+    baseline usual;
+    usual.count = 0;
+    usual.range = range;
+    for (size_t index = frames.first + frames.count; index-- > frames.first;) {
+        if (!snapshot->frames.items[index].outline) {
+            offer_to_baseline(&usual, snapshot, &snapshot->frames.items[frame], index);
+        }
+    }
+    take_baseline_medians(&usual, snapshot);
+    return sample_baseline(&usual, usual.count, snapshot, frame);
 }

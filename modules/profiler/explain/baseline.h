@@ -18,6 +18,10 @@ typedef struct weft_baseline {
 
 // `frame` indexes the snapshot's frames.
 weft_baseline weft_baseline_of(const weft_snapshot *snapshot, size_t frame);
+// The same from the frames of `range` alone, unless it has no other.
+weft_baseline weft_baseline_within(const weft_snapshot *snapshot, size_t frame, weft_range range);
+// From the frames of `range` however far away they are, as for a frame of a slow period.
+weft_baseline weft_baseline_from(const weft_snapshot *snapshot, size_t frame, weft_range range);
 
 // The frames whose zones are read to explain this one. The others may be in outline.
 weft_frames weft_frames_to_explain(const weft_snapshot *snapshot, size_t frame);

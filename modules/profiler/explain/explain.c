@@ -216,8 +216,18 @@ static bool add_evidence(const weft_inquiry *inquiry, weft_findings *findings) {
 
 bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft_snapshot *snapshot,
                         size_t frame) {
-    const weft_frame_info *info = &snapshot->frames.items[frame];
     const weft_baseline usual = weft_baseline_of(snapshot, frame);
+    return weft_findings_make_against(findings, memory, snapshot, frame, &usual, 0);
+}
+
+bool weft_findings_make_against(weft_findings *findings, weft_memory *memory,
+                                const weft_snapshot *snapshot, size_t frame,
+                                const weft_baseline *baseline, int64_t ago_ns) {
+    const weft_frame_info *info = &snapshot->frames.items[frame];
+    const weft_baseline usual = *baseline;
+    findings->period = (weft_period){0};
+    findings->story = (weft_period_story){0};
+    findings->ago_ns = ago_ns;
     findings->frame = info->number;
     findings->section = weft_sections_at(&snapshot->history->sections, info->number).name;
     findings->begin = info->begin;

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "explain/baseline.h"
 #include "explain/critical_path.h"
+#include "explain/period.h"
 #include "explain/workers.h"
 #include "query/call.h"
 
@@ -58,6 +59,10 @@ typedef struct weft_findings {
     weft_cause_place places[WEFT_MAX_CAUSES];
     size_t note_count;
     char notes[WEFT_MAX_NOTES][400]; // sentences: the caveats, and whatever else may matter
+    // weft_recording_explain fills in these two:
+    weft_period period; // its kind is WEFT_PERIOD_NONE if the frame is in none
+    weft_period_story story;
+    int64_t ago_ns; // from the frame's end to the recording's, or to now
     weft_worker_use workers;
     weft_path path;
 } weft_findings;
@@ -65,6 +70,9 @@ typedef struct weft_findings {
 // `frame` indexes the snapshot's frames. Sets the error on failure.
 bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft_snapshot *snapshot,
                         size_t frame);
+bool weft_findings_make_against(weft_findings *findings, weft_memory *memory,
+                                const weft_snapshot *snapshot, size_t frame,
+                                const weft_baseline *baseline, int64_t ago_ns);
 void weft_findings_release(weft_findings *findings, weft_memory *memory);
 
 static inline bool weft_findings_name_a_cause(const weft_findings *findings) {
@@ -79,6 +87,8 @@ void weft_cause_detail(const weft_cause *cause, weft_buffer *out);
 // What it says on one basis, after that basis's name; nothing if it says nothing.
 void weft_cause_evidence(const weft_cause *cause, weft_basis basis, weft_buffer *out);
 void weft_findings_path_line(const weft_findings *findings, weft_buffer *out);
+// Appends nothing for a frame that is in no period.
+void weft_findings_period_line(const weft_findings *findings, weft_buffer *out);
 // Appends nothing for a frame with no jobs.
 void weft_findings_worker_line(const weft_findings *findings, weft_buffer *out);
 

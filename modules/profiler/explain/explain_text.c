@@ -134,6 +134,8 @@ void weft_findings_print(const weft_findings *findings, weft_buffer *out) {
     size_t line = out->bytes.count;
     weft_buffer_printf(out, "%s", findings->summary);
     end_explanation_line(out, &line);
+    weft_findings_period_line(findings, out);
+    end_explanation_line(out, &line);
     for (size_t i = 0; findings->verdict != WEFT_VERDICT_USUAL && i < findings->cause_count; i++) {
         const weft_cause *cause = &findings->causes[i];
         weft_buffer_printf(out, "%9s: %s [%s]", weft_format_duration(cause->extra_ns).text,

@@ -5,7 +5,6 @@
 
 // Just under 2, so that one missed vsync counts.
 static const double usual_median_factor = 1.9;
-static const int64_t recent_hitch_ns = INT64_C(10000000000);
 
 enum {
     FEWEST_MEDIAN_FRAMES = 5,
@@ -31,6 +30,11 @@ static void add_to_running_median(weft_running_median *median, size_t seen, int6
 static int64_t read_running_median(const weft_running_median *median, size_t seen) {
     const size_t count = WEFT_MIN(seen, WEFT_RUNNING_MEDIAN_FRAMES);
     return count >= FEWEST_MEDIAN_FRAMES ? median->sorted[(count - 1) / 2] : 0;
+}
+
+bool weft_length_is_hitch(int64_t ns, int64_t median_ns) {
+    return (double)ns > usual_median_factor * (double)median_ns &&
+           ns - median_ns >= LEAST_HITCH_EXCESS_NS;
 }
 
 static bool judge_frame_length(const weft_hitch_config *config, int64_t net_ns,
@@ -125,7 +129,7 @@ const weft_hitch *weft_hitches_worst_recent(const weft_hitch_array *list) {
     const weft_hitch *worst = NULL;
     for (size_t i = list->count;
          i-- > 0 &&
-         list->items[list->count - 1].begin_ns - list->items[i].begin_ns <= recent_hitch_ns;) {
+         list->items[list->count - 1].begin_ns - list->items[i].begin_ns <= WEFT_RECENT_HITCH_NS;) {
         worst = !worst || list->items[i].excess_ns > worst->excess_ns ? &list->items[i] : worst;
     }
     return worst;
@@ -147,10 +151,10 @@ static void remove_hitch(weft_hitch_array *list, size_t index) {
 }
 
 // A frame that was asked for stays itself, and takes in no other.
-static bool hitches_merge(const weft_hitch *a, const weft_hitch *b) {
+static bool hitches_merge(const weft_hitch *a, const weft_hitch *b, uint64_t joins) {
     const uint64_t distance = WEFT_MAX(a->frame, b->frame) - WEFT_MIN(a->frame, b->frame);
-    return !distance || (distance <= WEFT_HITCH_BURST_FRAMES && !hitch_is_requested(a) &&
-                         !hitch_is_requested(b));
+    const bool close = distance <= WEFT_HITCH_BURST_FRAMES || (joins && a->frame == joins);
+    return !distance || (close && !hitch_is_requested(a) && !hitch_is_requested(b));
 }
 
 static void drop_mildest_hitch(weft_hitch_array *list) {
@@ -163,11 +167,12 @@ static void drop_mildest_hitch(weft_hitch_array *list) {
     remove_hitch(list, (size_t)(mildest - list->items));
 }
 
-bool weft_hitches_add(weft_hitch_array *list, weft_memory *memory, const weft_hitch *given) {
+bool weft_hitches_add(weft_hitch_array *list, weft_memory *memory, const weft_hitch *given,
+                      uint64_t joins) {
     weft_hitch hitch = *given;
     for (size_t i = list->count; i-- > 0;) {
         weft_hitch *other = &list->items[i];
-        if (!hitches_merge(other, &hitch)) {
+        if (!hitches_merge(other, &hitch, joins)) {
             continue;
         }
         const uint32_t slow_frames = other->slow_frames + (other->frame != hitch.frame);

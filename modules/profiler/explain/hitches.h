@@ -10,6 +10,8 @@ enum {
     WEFT_RUNNING_MEDIAN_FRAMES = 63,
 };
 
+#define WEFT_RECENT_HITCH_NS INT64_C(10000000000)
+
 typedef struct weft_running_median {
     int64_t latest[WEFT_RUNNING_MEDIAN_FRAMES], sorted[WEFT_RUNNING_MEDIAN_FRAMES];
 } weft_running_median;
@@ -35,15 +37,20 @@ bool weft_hitch_watch_net_frame(weft_hitch_watch *watch, const weft_frame_info *
 bool weft_hitch_apply_budgets(weft_hitch *hitch, const weft_limit_list *limits,
                               const double *values, int64_t own_ns);
 
+// By the default rule.
+bool weft_length_is_hitch(int64_t ns, int64_t median_ns);
+
 // Those that the program asked for come first, and of those the latest.
 bool weft_hitch_is_worse(const weft_hitch *a, const weft_hitch *b);
 
 // In order of frame.
 typedef WEFT_ARRAY(weft_hitch) weft_hitch_array;
 
-// Adds a hitch, or merges it with a neighbour. Past WEFT_MAX_HITCHES the mildest makes way, unless
-// it is the worst recent one. False when out of memory.
-bool weft_hitches_add(weft_hitch_array *list, weft_memory *memory, const weft_hitch *hitch);
+// Adds a hitch, or merges it with a neighbour or with the one at frame `joins` if that is not 0.
+// Past WEFT_MAX_HITCHES the mildest makes way, unless it is the worst recent one. False when out of
+// memory.
+bool weft_hitches_add(weft_hitch_array *list, weft_memory *memory, const weft_hitch *hitch,
+                      uint64_t joins);
 // The one with the most excess in the 10 seconds up to the latest, or NULL.
 const weft_hitch *weft_hitches_worst_recent(const weft_hitch_array *list);
 const weft_hitch *weft_hitches_find(const weft_hitch_array *list, uint64_t frame);

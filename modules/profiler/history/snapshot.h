@@ -84,6 +84,8 @@ typedef struct weft_frames {
 // Replaces the snapshot's contents with frames of another, which stays pinned for as long as this
 // one is read. It fails as weft_snapshot_pin does.
 bool weft_snapshot_borrow(weft_snapshot *snapshot, weft_frames frames);
+// Adds later frames to such a one, which may be a third snapshot's of the same recording.
+bool weft_snapshot_borrow_more(weft_snapshot *snapshot, weft_frames frames);
 
 // These make a long snapshot of a hold a part at a time. The first makes room in a zeroed one,
 // without touching that memory. The second adds later frames, and pins them. They set the error on

@@ -4,7 +4,7 @@
 #include "base/assert.h"
 #include "base/error.h"
 
-static bool append_frames(weft_snapshot *snapshot, weft_frames frames) {
+bool weft_snapshot_borrow_more(weft_snapshot *snapshot, weft_frames frames) {
     const weft_blocks cpu = weft_frames_blocks(frames), gpu = weft_frames_gpu_blocks(frames);
     weft_memory *memory = snapshot->history->memory;
     bool copied = true;
@@ -32,7 +32,7 @@ bool weft_snapshot_borrow(weft_snapshot *snapshot, weft_frames frames) {
     weft_snapshot_release(snapshot);
     snapshot->history = frames.snapshot->history;
     snapshot->catalog = frames.snapshot->catalog;
-    return append_frames(snapshot, frames);
+    return weft_snapshot_borrow_more(snapshot, frames);
 }
 
 // Reserving would zero the room, and so fault in all its pages at once.
@@ -73,5 +73,5 @@ bool weft_snapshot_append(weft_snapshot *snapshot, const weft_snapshot *part) {
         }
     }
     weft_mutex_unlock(&history->lock);
-    return append_frames(snapshot, weft_frames_all(part));
+    return weft_snapshot_borrow_more(snapshot, weft_frames_all(part));
 }

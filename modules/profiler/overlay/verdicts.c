@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/sort.h"
 #include "overlay/feed.h"
+#include "recording/explanation.h"
 
 void weft_verdicts_release(weft_verdicts *verdicts, weft_memory *memory) {
     weft_findings_release(&verdicts->findings, memory);
@@ -81,13 +82,15 @@ weft_short_text weft_show_budgeted(const weft_limit *limit, const weft_budget_re
 static bool make_findings(weft_feed *feed, size_t index) {
     weft_findings *findings = &feed->verdicts.findings;
     if (!feed->recording->source) {
-        return weft_findings_make(findings, feed->memory, &feed->snapshot, index);
+        return weft_recording_explain(feed->recording, &feed->snapshot, index, feed->memory,
+                                      findings, NULL);
     }
     weft_snapshot snapshot = {0};
     bool made = weft_recording_pin_frame(feed->recording, &snapshot,
                                          feed->snapshot.frames.items[index].number, &index);
     if (made) {
-        made = weft_findings_make(findings, feed->memory, &snapshot, index);
+        made =
+            weft_recording_explain(feed->recording, &snapshot, index, feed->memory, findings, NULL);
     }
     weft_snapshot_release(&snapshot);
     return made;

@@ -2,6 +2,7 @@
 #include "recording/held.h"
 
 #include "base/assert.h"
+#include "base/error.h"
 #include "query/pace.h"
 
 static weft_frames held_frames(weft_block_source *source, weft_range range) {
@@ -23,6 +24,18 @@ static bool walk_held_frames(weft_block_source *source, weft_range range, bool d
     return visit(context, held_frames(source, range));
 }
 
+static bool hold_periods(weft_keeper *held, weft_keeper *original) {
+    weft_keeper_periods(original, &held->periods);
+    bool kept = true;
+    for (size_t i = 0; kept && i < held->periods.count; i++) {
+        const weft_period *period = &held->periods.items[i];
+        weft_excerpt *copy = weft_keeper_reference(original, period);
+        kept = !copy || weft_keeper_add_reference(held, period->usual_end_frame, copy);
+        weft_excerpt_release(copy);
+    }
+    return kept || weft_fail("cannot list the slow periods: out of memory");
+}
+
 bool weft_recording_hold(weft_held_recording *held, const weft_recording *original,
                          weft_history *blocks, weft_range range, weft_memory *memory) {
     *held = (weft_held_recording){.source = {pin_held_frames, walk_held_frames},
@@ -34,6 +47,9 @@ bool weft_recording_hold(weft_held_recording *held, const weft_recording *origin
     held->recording.live = false;
     held->range = range;
     held->hold = weft_hold_range(blocks, range);
+    if (!hold_periods(&held->keeper, original->keeper)) {
+        return false;
+    }
     return weft_recording_hitches(original, range, memory, &held->keeper.hitches);
 }
 

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "base/privacy.h"
+#include "query/call.h"
+#include "recording/keeper_periods.h"
 #include "recording/overdue.h"
 
 #include <math.h>
@@ -14,6 +16,7 @@ void weft_keeper_init(weft_keeper *keeper, weft_history *history) {
 
 void weft_keeper_release(weft_keeper *keeper) {
     weft_keeper_clear(keeper);
+    weft_keeper_release_references(keeper);
     weft_snapshot_release(&keeper->making.snapshot);
     weft_gauge_release(&keeper->gauge, keeper->memory);
     weft_array_release(keeper->memory, &keeper->hitches);
@@ -60,8 +63,8 @@ static int64_t take_own_time(weft_keeper *keeper, uint64_t frame) {
     return (int64_t)ns;
 }
 
-static void list_hitch(weft_keeper *keeper, const weft_hitch *hitch) {
-    weft_hitches_add(&keeper->hitches, keeper->memory, hitch);
+void weft_keeper_list_hitch(weft_keeper *keeper, const weft_hitch *hitch, uint64_t joins) {
+    weft_hitches_add(&keeper->hitches, keeper->memory, hitch, joins);
     weft_keeper_drop_unlisted_copies(keeper);
     keeper->copies_are_due = true;
     keeper->hitch_changes++;
@@ -99,9 +102,6 @@ static void judge_ended_frame(weft_keeper *keeper) {
     is_hitch |=
         regular && weft_hitch_apply_budgets(&hitch, &keeper->limits, keeper->values.items, own_ns);
     is_hitch |= apply_hitch_requests(keeper, &hitch);
-    if (is_hitch) {
-        list_hitch(keeper, &hitch);
-    }
     const size_t slot = hitch.frame % WEFT_FRAMES_AWAITING_GPU;
     keeper->recent[slot].number = regular ? hitch.frame : 0;
     keeper->recent[slot].begin_ns = hitch.begin_ns;
@@ -112,6 +112,9 @@ static void judge_ended_frame(weft_keeper *keeper) {
     if (overdue_ns) {
         atomic_store_explicit(&keeper->overdue_ns, overdue_ns, memory_order_relaxed);
     }
+    const int64_t net_ns = WEFT_MAX(hitch.duration_ns - own_ns, 0);
+    const weft_frame_times times = {net_ns, WEFT_MAX(net_ns - keeper->idle_ns, 0)};
+    weft_keeper_follow_periods(keeper, &keeper->frame, times, is_hitch ? &hitch : NULL);
 }
 
 static void watch_cpu_block(weft_keeper *keeper, const weft_block *block) {
@@ -119,7 +122,13 @@ static void watch_cpu_block(weft_keeper *keeper, const weft_block *block) {
     if (!frame->open || frame->number != block->frame) {
         *frame = (weft_frame_info){.number = block->frame, .begin = block->begin};
         weft_gauge_start_frame(&keeper->limits, keeper->values.items);
+        keeper->idle_ns = 0;
     }
+    if (block->flags & WEFT_BLOCK_ENDS_FRAME) {
+        keeper->frame_track = block->flags >> WEFT_BLOCK_TRACK_SHIFT;
+    }
+    const weft_track *thread = weft_block_track(block, keeper->frame_track);
+    keeper->idle_ns += thread ? thread->idle_ns : 0;
     frame->end = block->end;
     frame->gap |= (block->flags & WEFT_BLOCK_GAP) != 0;
     frame->excused = block->flags & WEFT_BLOCK_EXCUSED;
@@ -129,6 +138,7 @@ static void watch_cpu_block(weft_keeper *keeper, const weft_block *block) {
         frame->section = weft_sections_at(&keeper->history->sections, frame->number).first_frame;
         judge_ended_frame(keeper);
         weft_keeper_advance_copies(keeper);
+        weft_keeper_advance_reference(keeper);
     }
 }
 
@@ -152,7 +162,7 @@ static void watch_gpu_block(weft_keeper *keeper, const weft_block *block) {
                         .median_ns = keeper->recent[slot].median_ns,
                         .slow_frames = 1};
     if (weft_hitch_apply_budgets(&hitch, &keeper->limits, values, 0)) {
-        list_hitch(keeper, &hitch);
+        weft_keeper_list_hitch(keeper, &hitch, 0);
     }
 }
 
@@ -178,6 +188,7 @@ bool weft_keeper_configure(weft_keeper *keeper, weft_hitch_config config) {
     weft_mutex_lock(&keeper->lock);
     keeper->watch.config = config;
     weft_keeper_fit_copies(keeper);
+    weft_keeper_fit_references(keeper);
     weft_mutex_unlock(&keeper->lock);
     return true;
 }
@@ -226,14 +237,27 @@ bool weft_keeper_hitches(weft_keeper *keeper, weft_range range, weft_memory *mem
     return true;
 }
 
-bool weft_keeper_worst_recent(weft_keeper *keeper, uint64_t first_frame, uint64_t *frame) {
+uint64_t weft_keeper_slow_frames(weft_keeper *keeper, weft_range range) {
+    uint64_t count = 0;
+    weft_mutex_lock(&keeper->lock);
+    for (size_t i = 0; i < keeper->hitches.count; i++) {
+        const weft_hitch *hitch = &keeper->hitches.items[i];
+        count += weft_range_has(range, hitch->frame) ? hitch->slow_frames : 0;
+    }
+    weft_mutex_unlock(&keeper->lock);
+    return count;
+}
+
+bool weft_keeper_worst_recent(weft_keeper *keeper, uint64_t first_frame, weft_hitch *out) {
     weft_mutex_lock(&keeper->lock);
     weft_hitch_array later = keeper->hitches;
     for (; later.count && later.items->frame < first_frame; later.count--) {
         later.items++;
     }
     const weft_hitch *worst = weft_hitches_worst_recent(&later);
-    *frame = worst ? worst->frame : *frame;
+    if (worst) {
+        *out = *worst;
+    }
     weft_mutex_unlock(&keeper->lock);
     return worst != NULL;
 }

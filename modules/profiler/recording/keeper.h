@@ -1,8 +1,10 @@
-// Watches the live history for hitches, and copies the worst out of it before it moves on.
-// Any thread may call these. Those that fail set the error.
+// Watches the live history for hitches and slow periods, and copies the worst out of it before it
+// moves on. Any thread may call these. Those that fail set the error.
 #pragma once
 
 #include "explain/hitches.h"
+#include "explain/period_beats.h"
+#include "explain/period_levels.h"
 #include "history/excerpt.h"
 
 enum {
@@ -21,6 +23,17 @@ typedef struct weft_hitch_copy {
     bool saved;
 } weft_hitch_copy;
 
+// What came of copying the frames from before a slow period, or from before a rise that may come.
+typedef struct weft_reference {
+    uint64_t end_frame;    // of those frames, as in a period's `usual_end_frame`
+    weft_excerpt *excerpt; // NULL if there was no room, or it has had to make way
+} weft_reference;
+
+// A frame's length without Weft's own time, and also without the idle zones of its thread.
+typedef struct weft_frame_times {
+    int64_t net_ns, work_ns;
+} weft_frame_times;
+
 // The budgets from a section's first frame on, until others took their place.
 typedef struct weft_earlier_limits {
     uint64_t first_frame;
@@ -31,6 +44,7 @@ typedef struct weft_keeper {
     weft_history *history;
     weft_memory *memory;
     _Atomic uint64_t hitch_changes, budget_changes; // for a reader to tell when to look again
+    _Atomic uint64_t period_changes;                // likewise
     _Atomic int64_t overdue_ns;                     // see overdue.h; 0 until it is first known
     // Weft's own time in the latest frames, by number modulo their count. See keeper.c for the
     // bits.
@@ -39,12 +53,21 @@ typedef struct weft_keeper {
     weft_mutex lock; // for all below; nothing is recorded while it is held
     weft_hitch_watch watch;
     weft_frame_info frame; // being collected
+    uint32_t frame_track;  // the id of the thread that ended the last frame
+    int64_t idle_ns;       // on that thread, in the frame being collected
     uint64_t frames_ended;
     struct {
         uint64_t number; // 0 unless it was regular
         int64_t begin_ns, duration_ns, median_ns;
     } recent[WEFT_FRAMES_AWAITING_GPU]; // by number modulo their count
     weft_hitch_array hitches, requests;
+    struct {
+        uint64_t first_frame, last_frame; // of the latest hitches that were close together
+        uint64_t entry_frame;             // that they are listed under, or 0
+    } burst;
+    weft_level_watch levels;
+    weft_beat_watch beats;
+    weft_period_list periods;
 
     WEFT_ARRAY(weft_earlier_limits) earlier_limits; // in order, as far back as the history goes
     uint64_t limits_frame;                          // from which these hold:
@@ -64,6 +87,15 @@ typedef struct weft_keeper {
         weft_snapshot snapshot;
         weft_frames left;
     } making;
+
+    WEFT_ARRAY(weft_reference) references;
+    size_t reference_bytes;
+    bool references_are_due;
+    struct {
+        uint64_t end_frame; // of the one that is being made, or 0
+        weft_snapshot snapshot;
+        weft_frames left;
+    } referring;
 } weft_keeper;
 
 // Allocates nothing.
@@ -106,10 +138,26 @@ bool weft_keeper_limits(weft_keeper *keeper, uint64_t frame, weft_memory *memory
 bool weft_keeper_hitches(weft_keeper *keeper, weft_range range, weft_memory *memory,
                          weft_hitch_array *out);
 
+// How many slow frames the hitches in `range` stand for.
+uint64_t weft_keeper_slow_frames(weft_keeper *keeper, weft_range range);
+
 // False if there is no hitch from `first_frame` on.
-bool weft_keeper_worst_recent(weft_keeper *keeper, uint64_t first_frame, uint64_t *frame);
+bool weft_keeper_worst_recent(weft_keeper *keeper, uint64_t first_frame, weft_hitch *out);
 // These return a reference for the caller to release, or NULL.
 // The copy of the hitch at this frame, or else one that has the frame as a neighbour.
 weft_excerpt *weft_keeper_excerpt(weft_keeper *keeper, uint64_t frame);
 // Hands out each copy once.
 weft_excerpt *weft_keeper_next_to_save(weft_keeper *keeper, weft_hitch *hitch);
+
+// ---- Slow periods ----------------------------------------------------------------------------
+
+void weft_keeper_periods(weft_keeper *keeper, weft_period_list *out);
+// For a capture that lists no hitches: takes in its frames in order. `hitch` is NULL for a frame
+// that is none.
+void weft_keeper_replay_frame(weft_keeper *keeper, const weft_frame_info *frame, int64_t work_ns,
+                              const weft_hitch *hitch);
+// The copy of weft_period_reference's frames, for the caller to release; or NULL.
+weft_excerpt *weft_keeper_reference(weft_keeper *keeper, const weft_period *period);
+// Gives such a copy to a keeper that makes none. False when out of memory.
+bool weft_keeper_add_reference(weft_keeper *keeper, uint64_t usual_end_frame,
+                               weft_excerpt *excerpt);

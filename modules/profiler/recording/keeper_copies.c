@@ -7,9 +7,11 @@ enum {
     HITCH_COPY_FRAMES_A_FRAME = 2,
     // Neighbours are left out until a copy takes no more than this part of the budget.
     HITCH_COPY_BUDGET_DIVISOR = 4,
+    // A hitch of several frames takes up to this many more after its worst.
+    HITCH_COPY_MOST_LATER_FRAMES = 4,
 };
 
-static size_t budget_for_copies(const weft_keeper *keeper) {
+size_t weft_keeper_budget_for_copies(const weft_keeper *keeper) {
     const size_t chosen = keeper->watch.config.memory_budget;
     return chosen ? chosen : keeper->memory->budget / 8;
 }
@@ -72,12 +74,12 @@ static void drop_copies_down_to(weft_keeper *keeper, size_t bytes) {
 }
 
 void weft_keeper_fit_copies(weft_keeper *keeper) {
-    drop_copies_down_to(keeper, budget_for_copies(keeper));
+    drop_copies_down_to(keeper, weft_keeper_budget_for_copies(keeper));
 }
 
 // What is left of the budget once the copies of all milder hitches have made way.
 static size_t room_for_hitch(const weft_keeper *keeper, const weft_hitch *hitch) {
-    size_t room = budget_for_copies(keeper) - keeper->copy_bytes;
+    size_t room = weft_keeper_budget_for_copies(keeper) - keeper->copy_bytes;
     for (size_t i = 0; i < keeper->copies.count; i++) {
         const weft_hitch_copy *copy = &keeper->copies.items[i];
         if (copy->excerpt && hitch_outranks(keeper, hitch, listed_hitch(keeper, copy->frame))) {
@@ -97,12 +99,17 @@ static weft_frames frames_to_copy(const weft_snapshot *snapshot, size_t index, s
     return frames;
 }
 
+static uint64_t last_frame_to_copy(const weft_hitch *hitch) {
+    return hitch->frame + WEFT_FRAMES_AFTER_HITCH +
+           WEFT_MIN(hitch->slow_frames - 1, HITCH_COPY_MOST_LATER_FRAMES);
+}
+
 // Whatever comes of it, the hitch is entered among the copies, so that it is not tried again.
 static bool begin_hitch_copy(weft_keeper *keeper, const weft_hitch *hitch) {
     weft_snapshot *snapshot = &keeper->making.snapshot;
     const weft_range range = {.first_frame =
                                   hitch->frame - WEFT_MIN(hitch->frame, WEFT_FRAMES_BEFORE_HITCH),
-                              .end_frame = hitch->frame + WEFT_FRAMES_AFTER_HITCH + 1};
+                              .end_frame = last_frame_to_copy(hitch) + 1};
     keeper->making.copy = (weft_hitch_copy){.frame = hitch->frame};
     if (!weft_array_append(keeper->memory, &keeper->copies, keeper->making.copy)) {
         return false;
@@ -110,7 +117,7 @@ static bool begin_hitch_copy(weft_keeper *keeper, const weft_hitch *hitch) {
     const weft_frame_info *frame = weft_snapshot_pin(snapshot, keeper->history, range)
                                        ? weft_snapshot_frame(snapshot, hitch->frame)
                                        : NULL;
-    const size_t budget = budget_for_copies(keeper);
+    const size_t budget = weft_keeper_budget_for_copies(keeper);
     if (frame && !frame->headless && frame->begin == hitch->begin_ns) {
         const weft_frames frames = frames_to_copy(
             snapshot, (size_t)(frame - snapshot->frames.items), budget / HITCH_COPY_BUDGET_DIVISOR);
@@ -155,7 +162,10 @@ static size_t copy_next_frame(weft_keeper *keeper) {
 
 // Once its later neighbours have ended, and their GPU results and images are in or overdue.
 static bool hitch_has_settled(const weft_keeper *keeper, const weft_hitch *hitch) {
-    const uint64_t last = hitch->frame + WEFT_FRAMES_AFTER_HITCH;
+    const bool may_grow = hitch->frame == keeper->burst.entry_frame;
+    const uint64_t last =
+        WEFT_MAX(last_frame_to_copy(hitch),
+                 may_grow ? keeper->burst.last_frame + WEFT_HITCH_BURST_FRAMES : 0);
     const uint64_t images_end = atomic_load(&keeper->history->images_end);
     const bool awaits_image = images_end && images_end <= hitch->frame &&
                               images_end + WEFT_FRAMES_AWAITING_GPU > hitch->frame;

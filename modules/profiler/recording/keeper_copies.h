@@ -3,6 +3,8 @@
 
 #include "recording/keeper.h"
 
+// In bytes.
+size_t weft_keeper_budget_for_copies(const weft_keeper *keeper);
 // Does a frame's share of copying.
 void weft_keeper_advance_copies(weft_keeper *keeper);
 // After the list has changed.

@@ -92,9 +92,9 @@ bool weft_recording_channel_is_on(const weft_recording *recording, uint64_t fram
 bool weft_recording_hitches(const weft_recording *recording, weft_range range, weft_memory *memory,
                             weft_hitch_array *out);
 // The frame that F4 explains: the one that the recording was saved for, or else the current
-// section's worst recent hitch, or with none its slowest frame.
+// section's worst recent hitch or slow period, or with neither its slowest frame.
 bool weft_recording_worst(const weft_recording *recording, uint64_t *frame);
-// Of each section's slowest frame in `range`, the one that is furthest above its section's median.
-// `name` is as for weft_recording_next_part.
+// Of each section's slowest frame in `range`, the one that is furthest above its section's median;
+// or a frame of a slow period that matters more. `name` is as for weft_recording_next_part.
 bool weft_recording_slowest(const weft_recording *recording, weft_range range, const char *name,
                             uint64_t *frame);

@@ -6,6 +6,7 @@
 #include "query/distribution.h"
 #include "query/pace.h"
 #include "recording/hung_frame.h"
+#include "recording/worst_period.h"
 
 #include <inttypes.h>
 
@@ -37,8 +38,8 @@ static bool search_for_slowest(void *context, weft_frames frames) {
     return true;
 }
 
-bool weft_recording_slowest(const weft_recording *recording, weft_range range, const char *name,
-                            uint64_t *frame) {
+static bool find_slowest_frame(const weft_recording *recording, weft_range range, const char *name,
+                               weft_suspect *out) {
     bool found = false;
     weft_frame_info best = {0}; // it ends early by its section's median
     for (weft_part part = {0}; weft_recording_next_part(recording, range, name, &part);) {
@@ -55,8 +56,19 @@ bool weft_recording_slowest(const weft_recording *recording, weft_range range, c
             found = true;
         }
     }
-    *frame = best.number;
+    *out = (weft_suspect){found, best.number, best.begin, best.end - best.begin};
     return found || weft_fail("there is no frame to explain%s", recording->live ? " yet" : "");
+}
+
+bool weft_recording_slowest(const weft_recording *recording, weft_range range, const char *name,
+                            uint64_t *frame) {
+    weft_suspect slowest;
+    if (!find_slowest_frame(recording, range, name, &slowest)) {
+        return false;
+    }
+    const bool weighed = weft_weigh_worst_period(recording, range, name, &slowest);
+    *frame = slowest.frame;
+    return weighed;
 }
 
 // A section that has only just begun has no frames, and then the whole recording stands in for it.
@@ -75,10 +87,15 @@ bool weft_recording_worst(const weft_recording *recording, uint64_t *frame) {
         return true;
     }
     const uint64_t first = weft_recording_current(recording).range.first_frame;
-    if (weft_keeper_worst_recent(recording->keeper, first, frame)) {
-        return true;
+    weft_hitch hitch = {0};
+    const bool has_hitch = weft_keeper_worst_recent(recording->keeper, first, &hitch);
+    weft_suspect worst = {has_hitch, hitch.frame, hitch.begin_ns, hitch.excess_ns};
+    const bool is_meant = has_hitch && hitch.reason == WEFT_HITCH_REQUESTED;
+    if (!is_meant && !weft_weigh_latest_period(recording, first, &worst)) {
+        return false;
     }
-    return slowest_of_current(recording, frame);
+    *frame = worst.frame;
+    return worst.exists || slowest_of_current(recording, frame);
 }
 
 static bool index_of_frame(const weft_recording *recording, const weft_snapshot *snapshot,

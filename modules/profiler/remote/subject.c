@@ -159,7 +159,7 @@ static bool answer_question(const weft_subject *subject, const weft_question *qu
         return false;
     }
     if (question->kind == WEFT_ASK_EXPLANATION) {
-        return weft_pack_explanation(out, snapshot, index);
+        return weft_pack_explanation(out, scope->recording, snapshot, index);
     }
     weft_pack_image(out, weft_snapshot_image(snapshot, index), question->frame);
     return true;

@@ -1,7 +1,9 @@
 // prof.explain and prof.hitch.*.
 #include "base/error.h"
 #include "overlay/diagnosis.h"
+#include "recording/explanation.h"
 #include "reports/explanation_rows.h"
+#include "reports/period_rows.h"
 #include "reports/report.h"
 #include "saving/hitch_saver.h"
 #include "script/lua_rows.h"
@@ -27,8 +29,9 @@ static const weft_findings *push_findings(lua_State *lua, uint64_t frame) {
     }
     weft_snapshot snapshot = {0};
     size_t index;
-    const bool made = weft_recording_pin_frame(recording, &snapshot, frame, &index) &&
-                      weft_findings_make(findings, &prof->memory, &snapshot, index);
+    const bool made =
+        weft_recording_pin_frame(recording, &snapshot, frame, &index) &&
+        weft_recording_explain(recording, &snapshot, index, &prof->memory, findings, NULL);
     weft_findings_release(findings, &prof->memory);
     weft_snapshot_release(&snapshot);
     weft_session_let_go();
@@ -54,6 +57,14 @@ static int return_causes(lua_State *lua) {
     lua_newtable(lua);
     if (!weft_findings_add_row(findings, &frame)) {
         return weft_prof_raise_last_error(lua);
+    }
+    if (findings->period.kind != WEFT_PERIOD_NONE) {
+        weft_rows period = weft_row_as_lua_keys(weft_period_fields, lua);
+        lua_newtable(lua);
+        if (!weft_period_add_row(findings, &weft_prof_of(lua)->memory, &period)) {
+            return weft_prof_raise_last_error(lua);
+        }
+        lua_setfield(lua, -2, "period");
     }
     return weft_causes_add_rows(findings, &causes) ? 1 : weft_prof_raise_last_error(lua);
 }

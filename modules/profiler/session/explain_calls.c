@@ -1,6 +1,7 @@
 // <weft/explain.h> for the running session, apart from saving hitches.
 #include "base/error.h"
 #include "explain/explain.h"
+#include "recording/explanation.h"
 #include "session/session.h"
 
 static bool summarise_findings(const weft_findings *findings, weft_memory *memory,
@@ -45,7 +46,8 @@ int weft_explain(uint64_t frame, weft_explanation *out, weft_cause *causes, size
     }
     bool done = findings != NULL;
     done = done && weft_recording_pin_frame(&session->recording, &snapshot, frame, &index);
-    done = done && weft_findings_make(findings, memory, &snapshot, index);
+    done = done &&
+           weft_recording_explain(&session->recording, &snapshot, index, memory, findings, NULL);
     done = done && summarise_findings(findings, memory, &summary);
     if (done && out) {
         *out = summary;

@@ -232,7 +232,7 @@ static bool write_html_explanation(html_writer *writer, uint64_t frame, weft_sna
     if (!weft_recording_pin_frame(recording, snapshot, frame, &index)) {
         return false;
     }
-    if (!weft_pack_explanation(&writer->packet, snapshot, index)) {
+    if (!weft_pack_explanation(&writer->packet, recording, snapshot, index)) {
         return false;
     }
     return write_html_packet(writer);

@@ -85,4 +85,5 @@ void weft_pack_worst(weft_buffer *out, const weft_recording *recording, uint64_t
 bool weft_pack_statistics(weft_buffer *out, const weft_recording *recording, weft_range range);
 bool weft_pack_statistics_of_frames(weft_buffer *out, weft_frames frames);
 // `frame` indexes the snapshot's frames, as weft_recording_pin_frame gives it. Its image comes too.
-bool weft_pack_explanation(weft_buffer *out, const weft_snapshot *snapshot, size_t frame);
+bool weft_pack_explanation(weft_buffer *out, const weft_recording *recording,
+                           const weft_snapshot *snapshot, size_t frame);

@@ -2,6 +2,7 @@
 #include "formats/html/packet.h"
 
 #include "base/error.h"
+#include "recording/explanation.h"
 #include "reports/explanation_rows.h"
 #include "reports/report.h"
 #include "reports/zone_rows.h"
@@ -171,6 +172,10 @@ static void put_findings(weft_buffer *out, const weft_findings *findings) {
     put_line(out, &line);
     weft_findings_worker_line(findings, &line);
     put_line(out, &line);
+    if (findings->period.kind != WEFT_PERIOD_NONE) {
+        weft_findings_period_line(findings, &line);
+        put_line(out, &line);
+    }
     for (size_t i = 0; i < findings->note_count; i++) {
         weft_put_string(out, findings->notes[i]);
     }
@@ -178,13 +183,15 @@ static void put_findings(weft_buffer *out, const weft_findings *findings) {
     weft_buffer_release(&line);
 }
 
-bool weft_pack_explanation(weft_buffer *out, const weft_snapshot *snapshot, size_t frame) {
+bool weft_pack_explanation(weft_buffer *out, const weft_recording *recording,
+                           const weft_snapshot *snapshot, size_t frame) {
     const uint64_t number = snapshot->frames.items[frame].number;
     weft_findings *findings = weft_memory_allocate_zeroed(out->memory, sizeof *findings);
     if (!findings) {
         return weft_fail("cannot explain frame %" PRIu64 ": out of memory", number);
     }
-    const bool explained = weft_findings_make(findings, out->memory, snapshot, frame);
+    const bool explained =
+        weft_recording_explain(recording, snapshot, frame, out->memory, findings, NULL);
     if (explained) {
         weft_pack_image(out, weft_snapshot_image(snapshot, frame), number);
         put_findings(out, findings);

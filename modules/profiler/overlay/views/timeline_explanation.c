@@ -110,6 +110,8 @@ void weft_timeline_explanation(weft_timeline *timeline, weft_rect *area) {
     weft_cut_top(&page.area, ui->pad / 2);
     weft_buffer_printf(&page.text, "%s", findings->summary);
     weft_write(&ui->canvas, write_wrapped(&page, WEFT_INK_BRIGHT), WEFT_INK_ACCENT, "Why");
+    weft_findings_period_line(findings, &page.text);
+    write_wrapped(&page, WEFT_INK_TEXT);
     for (size_t i = 0; i < causes; i++) {
         write_cause(&page, findings, i);
     }

@@ -1,6 +1,7 @@
 // Hitches, each with its first cause, and the budgets.
 #include "history/thumbnail.h"
 #include "overlay/view.h"
+#include "recording/explanation.h"
 #include "ui/sheet.h"
 
 typedef struct hitch_summary {
@@ -31,8 +32,9 @@ static void summarise_hitch(weft_view *view, hitch_summary *summary) {
     weft_findings *findings = weft_memory_allocate_zeroed(view->memory, sizeof *findings);
     const bool present =
         weft_recording_pin_frame(view->feed->recording, &snapshot, summary->frame, &index);
-    const bool made =
-        present && findings && weft_findings_make(findings, view->memory, &snapshot, index);
+    const bool made = present && findings &&
+                      weft_recording_explain(view->feed->recording, &snapshot, index, view->memory,
+                                             findings, NULL);
     copy_hitch_image(view, summary, present ? weft_snapshot_image(&snapshot, index) : NULL);
     summary->found = made && weft_findings_name_a_cause(findings);
     if (summary->found) {

@@ -68,6 +68,24 @@ rejects_options() {
 }
 check "bad options to prof.system.start are refused" rejects_options
 
+rejects_watch_options() {
+    ! play --frames 1 --exec 'prof.watch.start({ ms = 5 })' --exec 'prof.watch.start({ overdue_ms = -1 })' &&
+        grep -q 'the options are overdue_ms and no_signal' "$GAME_LOG" && grep -q 'from 0.1' "$GAME_LOG"
+}
+check "bad options to prof.watch.start are refused" rejects_watch_options
+
+# The loop goes on until the frame has been looked at many times, however busy the machine is.
+check "the game plays with a stall" play --frames 3 --capture "$WORK/watched.weft" \
+    --exec 'print("watching", prof.watch.status().running)' \
+    --exec 'while prof.watch.status().running and prof.watch.status().sightings < 50 do end'
+exports_sightings() {
+    "$WEFT" export "$WORK/watched.weft" -o "$WORK/watched.folded" 2>/dev/null &&
+        "$WEFT" export "$WORK/watched.weft" -o "$WORK/asked.folded" --stacks sightings 2>/dev/null &&
+        cmp -s "$WORK/watched.folded" "$WORK/asked.folded" && grep -qE '^(Main|Worker [0-9]+);' "$WORK/watched.folded"
+}
+check "the game turns the watcher on" grep -q '^watching	true' "$GAME_LOG"
+check "with no samples, folded stacks are the watcher's" exports_sightings
+
 check "the game plays while it is traced" play --frames 60 --capture "$WORK/game.weft" \
     --exec 'prof.system.start({ sample_hz = 4000 }) print("running", prof.system.status().running)'
 

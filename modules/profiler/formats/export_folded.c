@@ -56,6 +56,10 @@ static bool refuse_empty_flame(const weft_export *job) {
         options->range.end_frame) {
         return weft_fail("%s has no stacks in the part of it that was asked for", name);
     }
+    if (options->stacks == WEFT_FLAME_SIGHTINGS) {
+        return weft_fail("%s has no sightings; the watcher takes them while a frame is overdue",
+                         name);
+    }
     return weft_fail("%s has no %s", name,
                      options->stacks == WEFT_FLAME_SAMPLES
                          ? "stack samples; prof.system.start({ sample_hz = 1000 }) takes them"
@@ -67,6 +71,12 @@ static bool write_folded(folded_export *folded) {
     const weft_flame *flame = &folded->flame;
     if (!make_exported_flame(folded)) {
         return false;
+    }
+    if (folded->request.source == WEFT_FLAME_SAMPLES && !flame->samples) {
+        folded->request.source = WEFT_FLAME_SIGHTINGS;
+        if (!make_exported_flame(folded)) {
+            return false;
+        }
     }
     if (!flame->nodes.items[0].total) {
         return refuse_empty_flame(job);

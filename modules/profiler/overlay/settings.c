@@ -119,10 +119,12 @@ static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
         {"switches", WEFT_SETTING_FLAG, .initial.flag = true,
          .help = "Whether the timeline draws context switches, where they were recorded."},
     [WEFT_OPTION_FLAME_SOURCE] =
-        {"flame_source", CHOICES("samples", "allocations", "live", "zones", "messages"),
+        {"flame_source",
+         CHOICES("samples", "allocations", "live", "zones", "messages", "sightings"),
          .initial.text = "samples",
          .help = "What the flame graph adds up: stack samples, or the call stacks of allocations, "
-                 "live allocations, zones or messages."},
+                 "live allocations, zones, messages or the watcher's sightings. In frames with no "
+                 "samples, the first shows sightings."},
     [WEFT_OPTION_FLAME_ZONE] = {"flame_zone", WEFT_SETTING_TEXT, .initial.text = "",
                                 .names = WEFT_NAMES_ZONES,
                                 .help = "The flame graph shows only what happened inside this "

@@ -4,6 +4,7 @@
 #include "plugin/plugin.h"
 
 #include <weft/capture.h>
+#include <weft/watch.h>
 
 #ifdef NDEBUG
 #define BUILD_KIND "release"
@@ -18,6 +19,7 @@ static bool start(void *context, error_message *error) {
     plugin_watch_outputs();
     if (weft_init(start_config) == 0 && (plugin->overlay = weft_overlay_create())) {
         weft_capture_set_detail("build", BUILD_KIND);
+        weft_watch_start(NULL); // where it cannot start, Status says why
         return true;
     }
     error_set(error, "%s", weft_last_error());

@@ -3,11 +3,7 @@
 
 #include "base/sort.h"
 #include "base/text.h"
-
-#include <inttypes.h>
-
-// Deeper zones and outer functions are left out.
-enum { FLAME_MAX_ZONES = 64, FLAME_MAX_FUNCTIONS = 512 };
+#include "history/sighting_queue.h"
 
 enum { FLAME_ZONE_ROW = 1, FLAME_LINE_ROW };
 
@@ -23,7 +19,7 @@ typedef struct flame_making {
 typedef struct flame_entry {
     uint64_t stack, weight;
     uint32_t thread, thread_name;
-    uint32_t zones[FLAME_MAX_ZONES]; // outermost first
+    uint32_t zones[WEFT_FLAME_MAX_ZONES]; // outermost first
     uint32_t zone_count;
 } flame_entry;
 
@@ -88,8 +84,8 @@ static uint32_t flame_leaf(flame_making *making, uint32_t node, uint32_t top) {
         making->failed |= top && !leaf;
         return leaf ? *leaf : node;
     }
-    uint32_t sites[FLAME_MAX_FUNCTIONS], count = 0;
-    for (uint32_t at = top; at && count < FLAME_MAX_FUNCTIONS; count++) {
+    uint32_t sites[WEFT_FLAME_MAX_FUNCTIONS], count = 0;
+    for (uint32_t at = top; at && count < WEFT_FLAME_MAX_FUNCTIONS; count++) {
         const weft_stack_frame frame = weft_stacks_frame(making->stacks, at);
         sites[count] = frame.site;
         at = frame.caller;
@@ -157,7 +153,7 @@ static bool place_flame_entry(const flame_making *making, flame_entry *entry,
     }
     entry->thread = thread->id;
     entry->thread_name = thread->name;
-    for (entry->zone_count = 0; entry->zone_count < FLAME_MAX_ZONES &&
+    for (entry->zone_count = 0; entry->zone_count < WEFT_FLAME_MAX_ZONES &&
                                 (entry->zones[entry->zone_count] = weft_zone_open_at(
                                      block, running, entry->zone_count + 1, time));
          entry->zone_count++) {
@@ -184,6 +180,25 @@ static void add_block_samples(flame_making *making, const weft_block *block) {
                               weft_running_track(block, thread.id, sample->time), sample->time)) {
             entry.thread_name = 0; // it may change yet, so it is filled in at the end
             making->flame->sampled_ns += block->system->sample_period_ns;
+            making->flame->samples++;
+            add_flame_entry(making, &entry);
+        }
+    }
+}
+
+static void add_block_sightings(flame_making *making, const weft_block *block) {
+    flame_entry entry = {.weight = 1};
+    for (const weft_event *event = block->events; event < block->events + block->event_count;
+         event++) {
+        if (event->kind != WEFT_EVENT_SIGHTING) {
+            continue;
+        }
+        const weft_queued_sighting seen = weft_sighting_of_event(block, event);
+        const weft_track thread = sampled_thread(making->flame, seen.track);
+        entry.stack = seen.stack;
+        if (seen.stack && place_flame_entry(making, &entry, block, &thread,
+                                            &block->tracks[event->track], seen.time)) {
+            entry.thread_name = 0; // as for a sample
             making->flame->samples++;
             add_flame_entry(making, &entry);
         }
@@ -217,7 +232,7 @@ static void add_block_marks(flame_making *making, const weft_block *block) {
             place_flame_entry(making, &entry, block, thread_of_event(block, event),
                               &block->tracks[event->track], weft_event_time(block, event))) {
             // Zones may begin or end at the very time of the event, which knows its own.
-            const uint32_t depth = WEFT_MIN(event->depth, FLAME_MAX_ZONES);
+            const uint32_t depth = WEFT_MIN(event->depth, WEFT_FLAME_MAX_ZONES);
             entry.zone_count = WEFT_MIN(entry.zone_count + 1, depth);
             if (entry.zone_count) {
                 entry.zones[entry.zone_count - 1] = event->zone;
@@ -332,6 +347,8 @@ bool weft_flame_add(weft_flame *flame, weft_memory *memory, const weft_flame_req
     for (size_t i = 0; !making.failed && i < blocks.count; i++) {
         if (request->source == WEFT_FLAME_SAMPLES) {
             add_block_samples(&making, blocks.items[i]);
+        } else if (request->source == WEFT_FLAME_SIGHTINGS) {
+            add_block_sightings(&making, blocks.items[i]);
         } else if (request->source != WEFT_FLAME_LIVE) {
             add_block_marks(&making, blocks.items[i]);
         }
@@ -385,44 +402,4 @@ void weft_flame_release(weft_flame *flame, weft_memory *memory) {
     weft_array_release(memory, &flame->nodes);
     weft_array_release(memory, &flame->functions);
     weft_array_release(memory, &flame->zones);
-}
-
-// The format has no quoting, so a semicolon becomes a comma, and a line break a space.
-static void fold_name(weft_buffer *out, const char *text) {
-    for (const char *end = text + strlen(text); text < end;) {
-        const char *start = text;
-        const uint32_t code = weft_text_next(&text, end);
-        const char *instead = code == ';'                          ? ","
-                              : code < ' ' || code == 0x7f         ? " "
-                              : code == WEFT_REPLACEMENT_CHARACTER ? "\xef\xbf\xbd"
-                                                                   : NULL;
-        weft_buffer_append(out, instead ? instead : start,
-                           instead ? strlen(instead) : (size_t)(text - start));
-    }
-}
-
-void weft_flame_fold(const weft_flame *flame, const weft_catalog *catalog, uint32_t node,
-                     weft_buffer *out) {
-    const weft_flame_node *nodes = flame->nodes.items;
-    uint32_t path[1 + FLAME_MAX_ZONES + FLAME_MAX_FUNCTIONS], count = 0;
-    for (uint32_t at = node; at; at = nodes[at].parent) {
-        path[count++] = at;
-    }
-    weft_buffer_printf(out, "%s", count ? "" : "[unknown]");
-    while (count--) {
-        const weft_flame_node *step = &nodes[path[count]];
-        const weft_site *site = weft_catalog_site(catalog, step->site);
-        weft_track_name room;
-        if (site->kind == WEFT_SITE_ZONE) {
-            fold_name(out, site->source.channel);
-            weft_buffer_printf(out, "/");
-        }
-        fold_name(out, step->thread
-                           ? weft_track_label(catalog,
-                                              &(weft_track){.id = step->thread, .name = step->site},
-                                              &room)
-                           : site->source.name);
-        weft_buffer_printf(out, "%s", count ? ";" : "");
-    }
-    weft_buffer_printf(out, " %" PRIu64 "\n", nodes[node].self);
 }

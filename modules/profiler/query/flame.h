@@ -1,9 +1,12 @@
-// Stacks added up into a tree: samples, or the call stacks that marks asked for.
+// Stacks added up into a tree: samples, sightings, or the call stacks that marks asked for.
 #pragma once
 
 #include "base/buffer.h"
 #include "base/map.h"
 #include "query/call.h"
+
+// Deeper zones and outer functions are left out.
+enum { WEFT_FLAME_MAX_ZONES = 64, WEFT_FLAME_MAX_FUNCTIONS = 512 };
 
 // What is added up, and what each weighs.
 typedef enum weft_flame_source {
@@ -12,8 +15,9 @@ typedef enum weft_flame_source {
     WEFT_FLAME_LIVE,        // the same, of those not freed by the end of the recording
     WEFT_FLAME_ZONES,       // 1
     WEFT_FLAME_MESSAGES,    // 1
+    WEFT_FLAME_SIGHTINGS,   // 1; those of the watcher's that have a stack
 } weft_flame_source;
-#define WEFT_FLAME_SOURCES "samples|allocations|live|zones|messages"
+#define WEFT_FLAME_SOURCES "samples|allocations|live|zones|messages|sightings"
 
 typedef struct weft_flame_request {
     weft_frames frames;
@@ -55,7 +59,7 @@ typedef struct weft_flame {
     weft_map leaves;        // nodes, by the node above the functions and a stack's innermost frame
     weft_map weights;       // by site and kind of row
     weft_track_list tracks; // in order of id; they name the threads of samples
-    double sampled_ns, samples;
+    double sampled_ns, samples; // the second counts sightings too, whatever their zone
     WEFT_ARRAY(uint32_t) order;
 } weft_flame;
 

@@ -81,6 +81,9 @@ weft_thread *weft_thread_claim(void) {
         return_thread_slot(thread);
         thread = NULL;
     }
+    if (thread) {
+        atomic_store(&thread->summoned, true); // the slot may be in the session already
+    }
     WEFT_OWN_COPY(own_thread_slot) = thread;
     weft_this_thread = thread ? thread : &unclaimed_thread;
     return thread;

@@ -11,6 +11,7 @@ static const weft_command *const command_lists[] = {
     weft_view_commands,    weft_mute_commands,    weft_preset_commands,  weft_report_commands,
     weft_zone_commands,    weft_capture_commands, weft_system_commands,  weft_image_commands,
     weft_explain_commands, weft_budget_commands,  weft_compare_commands, weft_viewer_commands,
+    weft_watch_commands,
 };
 
 static const char prof_registry_key = 0;

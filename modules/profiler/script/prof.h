@@ -46,6 +46,7 @@ extern const weft_command weft_zone_commands[];
 extern const weft_command weft_capture_commands[];
 extern const weft_command weft_viewer_commands[];
 extern const weft_command weft_system_commands[];
+extern const weft_command weft_watch_commands[];
 extern const weft_command weft_image_commands[];
 extern const weft_command weft_explain_commands[];
 extern const weft_command weft_budget_commands[];

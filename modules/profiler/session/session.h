@@ -24,6 +24,8 @@ typedef struct weft_attachment {
     struct weft_attachment *next;
 } weft_attachment;
 
+struct weft_watch_status;
+
 typedef struct weft_session {
     weft_recorder recorder; // first, so that a pointer to it is a pointer to the session
     weft_memory memory;
@@ -36,6 +38,9 @@ typedef struct weft_session {
     atomic_bool stopping;
     atomic_uint image_interval;
     _Atomic(const void *) frame_thread; // the weft_thread that last ended a frame; only compared
+
+    // Set once the watcher has been asked for, so that its readers need not link it.
+    int (*_Atomic watch_status)(struct weft_watch_status *out);
 
     weft_usage_meter usage;
     weft_since_reset since_reset;

@@ -4,9 +4,9 @@
 #include "base/compiler.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "system/loader.h"
 
 #include <errno.h>
-#include <link.h>
 #include <linux/futex.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -42,7 +42,7 @@ static int read_loader_counts(struct dl_phdr_info *info, size_t size, void *out)
 
 weft_code_version weft_code_current_version(void) {
     weft_code_version version = {0};
-    dl_iterate_phdr(read_loader_counts, &version);
+    weft_loader_visit(read_loader_counts, &version);
     return version;
 }
 
@@ -67,7 +67,7 @@ static int list_code_segments(struct dl_phdr_info *info, size_t size, void *cont
 
 size_t weft_code_ranges(weft_code_range *out, size_t capacity) {
     range_listing listing = {out, 0, capacity};
-    dl_iterate_phdr(list_code_segments, &listing);
+    weft_loader_visit(list_code_segments, &listing);
     return listing.count;
 }
 
@@ -154,7 +154,7 @@ static int search_module_exports(struct dl_phdr_info *module, size_t size, void 
 
 void weft_code_find_export(uint64_t address, weft_code_export *out) {
     out->symbol[0] = out->library[0] = 0;
-    dl_iterate_phdr(search_module_exports, &(export_search){address, out});
+    weft_loader_visit(search_module_exports, &(export_search){address, out});
 }
 
 // .eh_frame_hdr as every linker writes it. Addresses are offsets from its start.
@@ -208,7 +208,7 @@ static int search_module_functions(struct dl_phdr_info *module, size_t size, voi
 
 weft_code_function weft_code_function_at(uint64_t address) {
     weft_code_function found = {.offset = address};
-    dl_iterate_phdr(search_module_functions, &found);
+    weft_loader_visit(search_module_functions, &found);
     return found;
 }
 

@@ -11,10 +11,9 @@
 #include "base/thread_usage.h"
 #include "record/thread.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -42,7 +41,7 @@ static struct {
     _Atomic(weft_bell *) bell;
     _Atomic uint32_t ready[WEFT_MAX_THREADS]; // by slot, the thread that has an alternate stack
     uint32_t asked[WEFT_MAX_THREADS];         // and the thread that was last sent a request
-    _Atomic size_t least_stack;
+    uint64_t next_ring_search;                // on the monotonic clock
     bool handling;
 } interrupts;
 
@@ -104,11 +103,6 @@ static bool is_at_spin(const weft_stack_copy *copy) {
 }
 #endif
 
-static bool is_roomy_stack(const stack_t *stack) {
-    return !(stack->ss_flags & SS_DISABLE) &&
-           stack->ss_size >= atomic_load(&interrupts.least_stack);
-}
-
 static void answer_interrupt(interrupt_place *place, const ucontext_t *context) {
     const uint64_t thread = weft_os_thread_id();
     uint64_t requested = interrupt_word(thread, INTERRUPT_REQUESTED);
@@ -116,7 +110,7 @@ static void answer_interrupt(interrupt_place *place, const ucontext_t *context) 
                                         interrupt_word(thread, INTERRUPT_ANSWERING))) {
         return;
     }
-    if (!is_roomy_stack(&context->uc_stack)) { // the program has changed it
+    if (!weft_signal_stack_is_roomy(&context->uc_stack)) { // the program has changed it
         atomic_store(&interrupts.ready[place->slot], 0);
     }
     weft_interrupt_answer *answer = &place->answer;
@@ -139,69 +133,12 @@ static void handle_interrupt(int number, siginfo_t *about, void *context) {
     }
 }
 
-// ---- Alternate stacks ------------------------------------------------------------------------
-// The thread may be on a fiber, whose stack has no room for the kernel's kilobytes of registers.
-
-// The program's handlers that ask for an alternate stack will run here too. Pages that are never
-// used cost nothing.
-enum { SIGNAL_STACK_BYTES = 1 << 20, SIGNAL_STACK_GUARD = 64 << 10 };
-
-static pthread_key_t signal_stack_key;
-static atomic_bool signal_stack_key_exists;
-
-static void free_signal_stack(void *mapping) {
-    stack_t current;
-    sigaltstack(NULL, &current);
-    const bool is_set = current.ss_sp == (char *)mapping + SIGNAL_STACK_GUARD;
-    if (!is_set || sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0) {
-        munmap(mapping, SIGNAL_STACK_GUARD + SIGNAL_STACK_BYTES);
-    }
-}
-
-// Threads that outlive the library keep their stacks, since only they could give them up.
-WEFT_LAST_AT_UNLOAD static void delete_signal_stack_key(void) {
-    if (atomic_exchange(&signal_stack_key_exists, false)) {
-        pthread_key_delete(signal_stack_key);
-    }
-}
-
-static char *map_signal_stack(void) {
-    char *mapping = mmap(NULL, SIGNAL_STACK_GUARD + SIGNAL_STACK_BYTES, PROT_NONE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
-    if (mapping == MAP_FAILED) {
-        return NULL;
-    }
-    if (mprotect(mapping + SIGNAL_STACK_GUARD, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE) != 0 ||
-        pthread_setspecific(signal_stack_key, mapping) != 0) {
-        munmap(mapping, SIGNAL_STACK_GUARD + SIGNAL_STACK_BYTES);
-        return NULL;
-    }
-    return mapping;
-}
-
-// One that the program has set is left as it is.
-static bool have_signal_stack(void) {
-    stack_t stack;
-    if (!atomic_load(&signal_stack_key_exists) || sigaltstack(NULL, &stack) != 0) {
-        return false;
-    }
-    if (!(stack.ss_flags & SS_DISABLE)) {
-        return is_roomy_stack(&stack);
-    }
-    char *mapping = pthread_getspecific(signal_stack_key);
-    mapping = mapping ? mapping : map_signal_stack();
-    if (!mapping) {
-        return false;
-    }
-    stack = (stack_t){.ss_sp = mapping + SIGNAL_STACK_GUARD, .ss_size = SIGNAL_STACK_BYTES};
-    return sigaltstack(&stack, NULL) == 0;
-}
-
 void weft_interrupts_prepare(unsigned slot) {
     const int host_errno = errno;
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
-    const bool is_ready = !sigismember(&blocked, WEFT_INTERRUPT_SIGNAL) && have_signal_stack();
+    const bool is_ready =
+        !sigismember(&blocked, WEFT_INTERRUPT_SIGNAL) && weft_signal_stack_set_up();
     atomic_store(&interrupts.ready[slot], is_ready ? (uint32_t)weft_os_thread_id() : 0);
     errno = host_errno;
 }
@@ -284,26 +221,60 @@ static bool is_own_handler_set(void) {
 }
 
 static bool refuse_taken_signal(void) {
-    return weft_fail("has no stacks of running threads: the program has its own use for SIGURG");
+    return weft_fail(
+        "cannot take the stacks of running threads: the program has its own use for SIGURG");
+}
+
+static bool is_any_ring_open(void) {
+    static const char ring[] = "anon_inode:[io_uring]";
+    DIR *descriptors = opendir("/proc/thread-self/fd");
+    bool found = false;
+    for (const struct dirent *entry; descriptors && !found && (entry = readdir(descriptors));) {
+        char link[sizeof ring] = "";
+        const ssize_t length = readlinkat(dirfd(descriptors), entry->d_name, link, sizeof link - 1);
+        found = length > 0 && strcmp(link, ring) == 0;
+    }
+    if (descriptors) {
+        closedir(descriptors);
+    }
+    return found;
+}
+
+// A wait on an io_uring does the thread's deferred work, timers included, and so could be cut
+// short. With many descriptors the search is made less often, so as to take a twentieth of the
+// time.
+static bool check_no_ring_is_open(void) {
+    const uint64_t now = weft_os_monotonic_ns(), thread = weft_os_thread_id();
+    uint64_t cpu_before = 0, cpu_after = 0;
+    if (now < interrupts.next_ring_search) {
+        return true;
+    }
+    weft_os_thread_cpu_ns(thread, &cpu_before);
+    if (is_any_ring_open()) {
+        return weft_fail("cannot take the stacks of running threads: the program uses io_uring, "
+                         "whose waits that could cut short");
+    }
+    weft_os_thread_cpu_ns(thread, &cpu_after);
+    interrupts.next_ring_search = now + 20 * (cpu_after - cpu_before);
+    return true;
 }
 
 bool weft_interrupts_open(weft_bell *bell) {
     if (!kernel_defers_cpu_timers()) {
-        return weft_fail("has no stacks of running threads: that needs Linux %d.%d or later",
-                         FIRST_SAFE_KERNEL / 100, FIRST_SAFE_KERNEL % 100);
+        return weft_fail(
+            "cannot take the stacks of running threads: that needs Linux %d.%d or later",
+            FIRST_SAFE_KERNEL / 100, FIRST_SAFE_KERNEL % 100);
     }
     struct sigaction action;
     sigaction(WEFT_INTERRUPT_SIGNAL, NULL, &action);
     if (action.sa_handler != SIG_DFL && !is_own_handler_set()) {
         return refuse_taken_signal();
     }
-    if (!atomic_load(&signal_stack_key_exists)) {
-        atomic_store(&signal_stack_key_exists,
-                     pthread_key_create(&signal_stack_key, free_signal_stack) == 0);
+    interrupts.next_ring_search = 0;
+    if (!check_no_ring_is_open()) {
+        return false;
     }
-    // There must be room for this signal on top of one of the program's, and for its handler.
-    const size_t signal_frame = WEFT_MAX(getauxval(AT_MINSIGSTKSZ), 4096);
-    atomic_store(&interrupts.least_stack, 2 * signal_frame + 8192);
+    weft_signal_stacks_open();
     atomic_store(&interrupts.bell, bell);
     action = (struct sigaction){.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
     action.sa_sigaction = handle_interrupt;
@@ -313,7 +284,7 @@ bool weft_interrupts_open(weft_bell *bell) {
 }
 
 bool weft_interrupts_still_work(void) {
-    return is_own_handler_set() || refuse_taken_signal();
+    return is_own_handler_set() ? check_no_ring_is_open() : refuse_taken_signal();
 }
 
 // The library may be unloaded next. The signal is blocked from before the handler's first

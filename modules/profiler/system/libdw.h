@@ -18,7 +18,7 @@
     X(dwfl_module_eh_cfi) X(dwarf_cfi_addrframe) X(dwarf_frame_cfa) X(dwarf_frame_register)      \
     X(dwarf_haspc) X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag) X(dwarf_attr_integrate)        \
     X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die) X(dwarf_lineno) X(dwarf_linesrc)  \
-    X(dwarf_getsrcfiles) X(dwarf_filesrc) X(dwarf_frame_info)
+    X(dwarf_getsrcfiles) X(dwarf_filesrc) X(dwarf_frame_info) X(elf_begin) X(elf_cntl)
 // clang-format on
 
 struct weft_symbols {

@@ -3,9 +3,10 @@
 
 #ifdef WEFT_WITH_LIBDW
 
+#include "system/loader.h"
+
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -21,7 +22,7 @@ WEFT_AT_LOAD static void load_libdw(void) {
     }
 }
 
-// libdw keeps these files open, and would leave them to every program that the host starts.
+// libdw keeps its files open, and would leave them to every program that the host starts.
 static int close_on_exec(int descriptor) {
     if (descriptor >= 0) {
         fcntl(descriptor, F_SETFD, FD_CLOEXEC);
@@ -32,9 +33,23 @@ static int close_on_exec(int descriptor) {
 static _Atomic(WEFT_TYPE_OF(dwfl_linux_proc_find_elf) *) libdw_find_elf;
 static _Atomic(WEFT_TYPE_OF(dwfl_build_id_find_debuginfo) *) libdw_find_debuginfo;
 
+static _Atomic(WEFT_TYPE_OF(elf_begin) *) libelf_begin;
+static _Atomic(WEFT_TYPE_OF(elf_cntl) *) libelf_control;
+
+// A library is mapped and then closed, since a host may close every descriptor and reuse it.
 static int open_elf_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
                          char **path, Elf **elf) {
-    return close_on_exec(atomic_load(&libdw_find_elf)(module, user, name, base, path, elf));
+    const int file = name[0] == '/' ? open(name, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0) {
+        return close_on_exec(atomic_load(&libdw_find_elf)(module, user, name, base, path, elf));
+    }
+    *elf = atomic_load(&libelf_begin)(file, ELF_C_READ_MMAP_PRIVATE, NULL);
+    if (*elf) {
+        atomic_load (&libelf_control)(*elf, ELF_C_FDREAD);
+        *path = strdup(name);
+    }
+    close(file);
+    return -1;
 }
 
 static int open_debug_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
@@ -53,6 +68,8 @@ weft_symbols *weft_libdw_open(void) {
         // The standard search for debug files may ask a server; this one stays on the disk.
         atomic_store(&libdw_find_debuginfo, dw->dwfl_build_id_find_debuginfo);
         atomic_store(&libdw_find_elf, dw->dwfl_linux_proc_find_elf);
+        atomic_store(&libelf_begin, dw->elf_begin);
+        atomic_store(&libelf_control, dw->elf_cntl);
         dw->callbacks =
             (Dwfl_Callbacks){.find_elf = open_elf_file, .find_debuginfo = open_debug_file};
         dw->session = dw->dwfl_begin(&dw->callbacks);
@@ -148,12 +165,12 @@ void weft_symbols_refresh(weft_symbols *dw) {
         dw->dwfl_report_end(dw->session, NULL, NULL);
     }
     module_extents list = {0};
-    dl_iterate_phdr(list_module_extent, &list);
+    weft_loader_visit(list_module_extent, &list);
     list = (module_extents){calloc(list.count + 8, sizeof *list.items), 0, list.count + 8};
     if (!list.items) {
         return;
     }
-    dl_iterate_phdr(list_module_extent, &list);
+    weft_loader_visit(list_module_extent, &list);
     list.count = WEFT_MIN(list.count, list.capacity);
     if (report_modules(dw, &list)) {
         dw->version = version;

@@ -259,7 +259,6 @@ static bool note_asleep(weft_lookout *lookout, weft_watched_thread *thread, uint
                                 .stack = thread->sleeping_stack,
                                 .call = site_of_call(lookout, asleep),
                                 .doing = asleep->doing});
-    thread->is_left_alone |= asleep->fears_interrupts;
     thread->time = time;
     thread->cpu_ns = cpu_ns;
     thread->was_awake = false;

@@ -34,7 +34,6 @@ typedef struct weft_sleep {
     weft_doing doing;
     uint64_t owner; // the thread that holds the lock that it waits for, or 0
     uint64_t instruction, stack_pointer;
-    bool fears_interrupts; // it uses a call that even weft_interrupt_request could cut short
     char call[32];
     char file[WEFT_MAX_TEXT + 1];
 } weft_sleep;
@@ -70,7 +69,7 @@ typedef struct weft_interrupt_answer {
 
 // `bell` rings with each answer. False, with the error set, if interrupts would not be safe.
 bool weft_interrupts_open(weft_bell *bell);
-// False, with the error set, if the program has since taken what they need.
+// False, with the error set, if the program has since made them unsafe.
 bool weft_interrupts_still_work(void);
 // Withdraws every request. Once it returns, no thread is answering one.
 void weft_interrupts_close(void);

@@ -95,7 +95,8 @@ bool weft_probe_is_available(void) {
 #if defined(__x86_64__) || defined(__aarch64__)
     char text[256];
     if (read_task_file(weft_os_thread_id(), "syscall", text, sizeof text)) {
-        return true;
+        return strtol(text, NULL, 10) == SYS_read ||
+               weft_fail("cannot watch: /proc describes another processor, as under an emulator");
     }
     if (errno == EACCES || errno == EPERM) {
         return weft_fail("cannot watch: this process may not read its own /proc/self/task, as "
@@ -104,7 +105,7 @@ bool weft_probe_is_available(void) {
     return weft_fail("cannot watch: /proc/self/task does not say what threads are doing: %s",
                      strerror(errno));
 #else
-    return weft_fail("the watcher is unavailable on this processor: it runs on x86-64 and aarch64");
+    return weft_fail("cannot watch: the watcher runs only on x86-64 and aarch64");
 #endif
 }
 

@@ -37,3 +37,9 @@ uint64_t weft_find_frame_top(const weft_stack_copy *copy, uint64_t instruction,
 
 // Fills in all but the registers, for a thread that is asleep in a system call.
 void weft_describe_system_call(long number, const uint64_t arguments[6], weft_sleep *out);
+
+// The first comes before the others. The last gives the calling thread an alternate signal stack
+// until it exits, unless the program has, and says whether the one that it then has is roomy.
+void weft_signal_stacks_open(void);
+bool weft_signal_stack_is_roomy(const stack_t *stack);
+bool weft_signal_stack_set_up(void);

@@ -19,7 +19,6 @@ typedef enum call_subject {
     ON_POLL_LIST,
     ON_SELECT_SETS,
     ON_FUTEX,
-    ON_RING,
 } call_subject;
 
 typedef struct known_system_call {
@@ -86,7 +85,7 @@ static const known_system_call known_system_calls[] = {
     CALL(mkdir, BLOCKED, PATH),             CALL(vfork, BLOCKED, NOTHING),
 #endif
     // These are newer than some headers, and have the same numbers on every processor.
-    {426, "io_uring_enter", WEFT_DOING_POLLING, ON_RING},
+    {426, "io_uring_enter", WEFT_DOING_POLLING, ON_NOTHING},
     {435, "clone", WEFT_DOING_BLOCKED, ON_NOTHING},
     {441, "epoll_wait", WEFT_DOING_POLLING, ON_NOTHING},
     {449, "futex", WEFT_DOING_AWAITING, ON_NOTHING},
@@ -235,7 +234,6 @@ void weft_describe_system_call(long number, const uint64_t arguments[6], weft_sl
     out->owner = 0;
     out->file[0] = 0;
     out->doing = known ? known->doing : WEFT_DOING_BLOCKED;
-    out->fears_interrupts = known && known->subject == ON_RING;
     if (!known) {
         snprintf(out->call, sizeof out->call, "system call %d", (int)number);
         return;

@@ -65,7 +65,8 @@ void weft_bell_wait(weft_bell *bell, int64_t longest_ns) {
 
 // With this refusal, nothing below it is ever asked for more than to close.
 bool weft_probe_is_available(void) {
-    return weft_fail("the watcher is unavailable on this system: Weft has it only on Linux");
+    return weft_fail(
+        "cannot watch: the watcher is unavailable on this system, and runs only on Linux");
 }
 
 void weft_probe_wake_promptly(void) {

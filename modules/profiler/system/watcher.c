@@ -176,6 +176,7 @@ static void close_watcher(weft_attachment *attachment) {
 
 // Attachments close newest first, and the watcher must stop before the namer does.
 static void attach_watcher(weft_session *session) {
+    atomic_store(&session->watch_status, weft_watch_status_get);
     watcher.attachment.close = close_watcher;
     weft_session_detach(session, &watcher.attachment);
     weft_session_attach(session, &watcher.attachment);

@@ -7,6 +7,7 @@
 #include <weft/overlay.h>
 #include <weft/system.h>
 #include <weft/viewer.h>
+#include <weft/watch.h>
 
 #include <fcntl.h>
 #include <lauxlib.h>
@@ -88,6 +89,7 @@ static void check_child_does_nothing(void) {
     REFUSED(weft_hitch_save_stop());
     REFUSED(weft_viewer_start(NULL));
     REFUSED(weft_system_start(NULL));
+    REFUSED(weft_watch_start(NULL));
     REFUSED(weft_overlay_explain(overlay, 1));
     REFUSED(weft_overlay_set(overlay, "view", "timeline"));
     REQUIRE(!weft_capture_stream_is_running() && !weft_hitch_save_is_running());
@@ -99,6 +101,7 @@ static void check_child_does_nothing(void) {
     REQUIRE(!viewer.serving);
     weft_viewer_stop();
     weft_system_stop();
+    weft_watch_stop();
     back_end_calls = 0;
     { WEFT_GPU_ZONE(weft_gpu_immediate(gpu), "gpu", "pass"); }
     weft_gpu_poll(gpu);
@@ -163,6 +166,7 @@ static void fork_while_running(void) {
     REQUIRE(weft_lua_open(lua, &(weft_lua_config){.overlay = overlay, .user_dir = "child"}) == 0);
     REQUIRE(count_inheritable_descriptors() == inheritable);
     weft_system_start(&(weft_system_config){.sample_hz = 100}); // where the system allows it
+    weft_watch_start(&(weft_watch_config){.overdue_ms = 0.1});
     pthread_t worker, forking;
     pthread_create(&worker, NULL, mark_until_stopped, "with pauses");
     for (int frame = 1; frame <= FRAMES; frame++) {

@@ -3,6 +3,7 @@
 #include <weft/capture.h>
 #include <weft/system.h>
 #include <weft/viewer.h>
+#include <weft/watch.h>
 
 #include <stdlib.h>
 
@@ -30,8 +31,13 @@ int run(const char *path) {
     // Each where the system allows it.
     weft_viewer_start(NULL);
     weft_system_start(NULL);
+    weft_watch_start(&(weft_watch_config){.overdue_ms = 0.1});
     for (int frame = 0; frame < 20; frame++) {
-        { WEFT_ZONE("game", "update"); }
+        {
+            WEFT_ZONE("game", "update");
+            for (volatile int i = 0; i < 1000000; i++) {
+            }
+        }
         weft_frame();
     }
     return 0;

@@ -3,6 +3,7 @@
 #include "tests/profiler/support/exercise.h"
 #include "tests/profiler/support/fake_tracer.h"
 #include "tests/profiler/support/screen.h"
+#include "tests/profiler/support/sighted.h"
 
 // The fixture has two frames of 20 ms. In each, Main is in game/update from 0 to 16 ms, and inside
 // that in physics/step from 2 to 12. It is preempted by cc1 from 4 to 8, comes back on core 1, and
@@ -181,6 +182,25 @@ static void with_nothing_traced_the_views_say_how_to_start(void **state) {
     assert_true(shows("prof.system.start({ sample_hz = 1000 })"));
 }
 
+static void with_no_samples_the_flame_graph_has_each_threads_sightings(void **state) {
+    (void)state;
+    WEFT_BEGIN(zone, "game", "update");
+    for (int i = 1; i <= 4; i++) {
+        at(i * MS);
+        sighted(
+            (scripted_sighting){WEFT_DOING_BLOCKED, .stack = i < 4 ? "main;load" : "main;save"});
+    }
+    sighted((scripted_sighting){.doing = WEFT_DOING_READY});
+    WEFT_END(zone);
+    frame_at(5 * MS);
+    set("frame", "0");
+    show("flame");
+    assert_true(shows("100.0%, 4 sightings") && shows("Main"));
+    assert_true(shows("load") && shows("75.0%"));
+    show("status");
+    assert_true(shows("prof.watch.start()"));
+}
+
 static void a_strip_costs_pixels_and_not_switches(void **state) {
     (void)state;
     fake_tracer_reset();
@@ -216,6 +236,7 @@ int main(void) {
         FIXTURE_TEST(messages_and_allocations_show_their_stacks),
         FIXTURE_TEST(every_view_and_query_takes_the_fixture),
         SCREEN_TEST(with_nothing_traced_the_views_say_how_to_start),
+        SCREEN_TEST(with_no_samples_the_flame_graph_has_each_threads_sightings),
         SCREEN_TEST(a_strip_costs_pixels_and_not_switches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,6 +9,7 @@
 #include <weft/gpu.h>
 #include <weft/image.h>
 #include <weft/system.h>
+#include <weft/watch.h>
 
 #include <pthread.h>
 #include <sched.h>
@@ -95,11 +96,16 @@ static void start_tracing(void) {
     weft_system_start(NULL);
 }
 
+static void start_watching(void) {
+    weft_watch_start(&(weft_watch_config){.overdue_ms = 0.1});
+}
+
 static void *call_until_stopped(void *seed) {
     static void (*const calls[])(void) = {
-        record_frames,  record_frames, record_frames,    keep_hitch,       read_results,
-        use_gpu,        add_image,     start_writers,    weft_hitch_clear, weft_stats_reset,
-        finish_writers, start_tracing, weft_system_stop, weft_collect,     save,
+        record_frames,  record_frames,   record_frames,    keep_hitch,       read_results,
+        use_gpu,        add_image,       start_writers,    weft_hitch_clear, weft_stats_reset,
+        finish_writers, start_tracing,   weft_system_stop, weft_collect,     save,
+        start_watching, weft_watch_stop,
     };
     for (uint64_t random = *(uint64_t *)seed; !callers_stop; calls_made++) {
         random = random * 6364136223846793005u + 1442695040888963407u;

@@ -8,6 +8,7 @@ enum { SIDE_CELLS = 36, SIDE_ROWS = 9, NARROWEST_WITH_SIDE = 100, FLAME_FOCUS_DE
 typedef struct flame_view_state {
     weft_refresh refresh;
     weft_flame flame;
+    bool of_sightings;
     // The node that is zoomed in on, as the sites that lead to it, since each refresh renumbers.
     uint32_t focus[FLAME_FOCUS_DEPTH];
     uint32_t focus_depth;
@@ -42,6 +43,10 @@ static weft_line_text show_share(uint64_t weight, uint64_t whole) {
 
 // "12.5%, 250 samples, about 250 ms".
 static weft_line_text describe_weight(const flame_page *page, uint64_t weight) {
+    if (page->state->of_sightings) {
+        return weft_show("%s, %s sighting%s", show_share(weight, page->nodes[0].total).text,
+                         show_weight(page, weight).text, weight == 1 ? "" : "s");
+    }
     const double ns = (double)weight * page->state->flame.ns_per_sample;
     return weft_show("%s, %s%s%s", show_share(weight, page->nodes[0].total).text,
                      show_weight(page, weight).text,
@@ -49,6 +54,22 @@ static weft_line_text describe_weight(const flame_page *page, uint64_t weight) {
                      : weight == 1 ? " sample, about "
                                    : " samples, about ",
                      ns ? weft_show_time(ns).text : "");
+}
+
+// Sightings stand in for samples where there are none. They are of sleeping threads too, so each
+// thread has its own box.
+static void make_viewed_flame(flame_view_state *state, weft_memory *memory,
+                              weft_flame_request request) {
+    state->of_sightings = request.source == WEFT_FLAME_SIGHTINGS;
+    if (!state->of_sightings) {
+        weft_flame_make(&state->flame, memory, &request);
+        state->of_sightings = request.source == WEFT_FLAME_SAMPLES && !state->flame.samples;
+    }
+    if (state->of_sightings) {
+        request.source = WEFT_FLAME_SIGHTINGS;
+        request.by_thread = true;
+        weft_flame_make(&state->flame, memory, &request);
+    }
 }
 
 // Stacks that are still being named keep it due, even while the view is paused.
@@ -69,13 +90,14 @@ static void refresh_flame(flame_page *page) {
         state->refresh.pin = view->feed->pin - 1;
     }
     if (weft_feed_due(view->feed, &state->refresh, key)) {
-        weft_flame_make(&state->flame, view->memory, &request);
+        make_viewed_flame(state, view->memory, request);
     }
     page->nodes = state->flame.nodes.items;
 }
 
 static void build_flame_toolbar(flame_page *page, weft_rect row) {
-    static const char *const sources[] = {"Samples", "Allocations", "Live", "Zones", "Messages"};
+    static const char *const sources[] = {"Samples", "Allocations", "Live",
+                                          "Zones",   "Messages",    "Sightings"};
     static const struct {
         weft_option option;
         const char *label;
@@ -189,12 +211,17 @@ static weft_color color_of_node(const flame_page *page, const weft_site *site) {
                : color;
 }
 
+// Threads may share a name, or have none.
+static uint32_t focus_key(const weft_flame_node *node) {
+    return node->thread ? WEFT_MAX_SITES + node->thread : node->site;
+}
+
 static void focus_on_node(const flame_page *page, uint32_t node) {
     for (; page->nodes[node].depth > FLAME_FOCUS_DEPTH; node = page->nodes[node].parent) {
     }
     page->state->focus_depth = page->nodes[node].depth;
     for (; node; node = page->nodes[node].parent) {
-        page->state->focus[page->nodes[node].depth - 1] = page->nodes[node].site;
+        page->state->focus[page->nodes[node].depth - 1] = focus_key(&page->nodes[node]);
     }
 }
 
@@ -225,7 +252,12 @@ static void build_flame_box(flame_page *page, uint32_t index, double x0, double 
         return;
     }
     const weft_site *site = weft_catalog_site(page->view->feed->snapshot.catalog, node->site);
-    const char *name = index ? weft_site_shown(site) : "all";
+    weft_track_name room;
+    const weft_track thread = {.id = node->thread, .name = node->site};
+    const char *name = node->thread
+                           ? weft_track_label(page->view->feed->snapshot.catalog, &thread, &room)
+                       : index ? weft_site_shown(site)
+                               : "all";
     if (weft_ui_hovers(ui, rect)) {
         describe_node(page, node, site, name);
     }
@@ -266,7 +298,7 @@ static int build_flame_graph(flame_page *page) {
     uint32_t path[FLAME_FOCUS_DEPTH + 1] = {0}, depth = 0;
     for (; depth < state->focus_depth; depth++) {
         uint32_t child = page->nodes[path[depth]].first_child;
-        while (child && page->nodes[child].site != state->focus[depth]) {
+        while (child && focus_key(&page->nodes[child]) != state->focus[depth]) {
             child = page->nodes[child].next;
         }
         if (!child || !page->nodes[child].total) {
@@ -288,10 +320,13 @@ static int build_flame_graph(flame_page *page) {
 
 static const char *why_flame_is_empty(const flame_page *page) {
     const weft_flame *flame = &page->state->flame;
+    const int source = weft_choice(page->view->options, WEFT_OPTION_FLAME_SOURCE);
     return !flame->nodes.count  ? "The memory budget has no room for this view."
            : flame->pending     ? "Reading symbols..."
            : flame->zones.count ? "Nothing in this zone, in these frames."
-           : weft_choice(page->view->options, WEFT_OPTION_FLAME_SOURCE) == WEFT_FLAME_SAMPLES
+           : source == WEFT_FLAME_SIGHTINGS
+               ? "No sightings in these frames. The watcher takes them while a frame is overdue."
+           : source == WEFT_FLAME_SAMPLES
                ? "No samples in these frames. prof.system.start({ sample_hz = 1000 }) takes them."
                : "None asked for a call stack, as the WITH_STACK marks of <weft/system.h> do.";
 }

@@ -4,6 +4,8 @@
 #include "session/session.h"
 #include "ui/sheet.h"
 
+#include <weft/watch.h>
+
 typedef struct status_view_state {
     int scroll;
 } status_view_state;
@@ -126,6 +128,30 @@ static void list_thread_buffers(weft_view *view, weft_sheet *sheet) {
     }
 }
 
+static void describe_watcher(const weft_view *view, weft_sheet *sheet) {
+    static const weft_sheet_column columns[] = {{"Watcher", -1}, {NULL, 0}};
+    int (*get_status)(weft_watch_status *) = atomic_load(&view->feed->session->watch_status);
+    weft_watch_status status = {0};
+    if (get_status) {
+        get_status(&status);
+    }
+    weft_sheet_table(sheet, columns);
+    if (status.running && weft_sheet_row(sheet)) {
+        weft_sheet_text(
+            sheet, WEFT_INK_TEXT,
+            weft_show("It looks once a frame passes %s. Frames watched: %s. Sightings: %s.",
+                      weft_show_time((double)status.overdue_ns).text,
+                      weft_show_count(status.frames).text, weft_show_count(status.sightings).text)
+                .text);
+    }
+    if (status.refusal[0]) {
+        weft_sheet_remark(sheet, weft_show("Weft %s.", status.refusal).text);
+    } else if (!status.running) {
+        weft_sheet_remark(
+            sheet, "Off. prof.watch.start() has it look at threads while a frame is overdue.");
+    }
+}
+
 static void list_problems(weft_view *view, weft_sheet *sheet) {
     static const weft_sheet_column columns[] = {
         {"Problems", -26}, {"times", 11}, {"site", -24}, {"source", -22}, {"", -1}, {NULL, 0},
@@ -193,6 +219,9 @@ static int build_status_view(weft_view *view, weft_rect area) {
     list_problems(view, &sheet);
     list_own_cost(view, &sheet);
     list_muted_zones(view, &sheet);
+    if (view->feed->recording->live) {
+        describe_watcher(view, &sheet);
+    }
     list_zone_counts(view, &sheet, &counts);
     list_memory_use(view, &sheet, &counts);
     if (view->feed->recording->live) {

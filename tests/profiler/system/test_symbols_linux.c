@@ -1,0 +1,72 @@
+// Names for addresses in libraries that come and go.
+#include "tests/profiler/support/watched.h"
+
+#include "system/code.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void note_outermost_name(void *out, const weft_source *source) {
+    if (!*(char *)out) {
+        snprintf(out, 64, "%s", source->name);
+    }
+}
+
+static const char *name_at(weft_symbols *symbols, const void *function) {
+    static char name[64];
+    name[0] = 0;
+    weft_symbols_refresh(symbols);
+    weft_symbols_name(symbols, (uintptr_t)function + 1, note_outermost_name, name);
+    return name;
+}
+
+static int lowest_free_descriptor(void) {
+    const int descriptor = dup(STDERR_FILENO);
+    close(descriptor);
+    return descriptor;
+}
+
+// libdw maps each library that it reads, and the kernel may put that just below the loader's copy.
+static void a_library_has_names_beside_another_mapping_of_its_file(void **state) {
+    (void)state;
+    watched_skip_without_names();
+    enum { PAGE = 64 << 10 };
+    void *library = dlopen("libresolv.so.2", RTLD_NOW);
+    const void *function = dlsym(library, "inet_net_ntop");
+    Dl_info loaded;
+    assert_true(dladdr(function, &loaded));
+    const int file = open(loaded.dli_fname, O_RDONLY);
+    void *copy = mmap((char *)loaded.dli_fbase - PAGE, PAGE, PROT_READ, MAP_PRIVATE, file, 0);
+    assert_true(copy != MAP_FAILED);
+    close(file);
+    weft_symbols *symbols = weft_symbols_open();
+    assert_string_equal(name_at(symbols, function), "inet_net_ntop");
+    void *later = dlopen("libanl.so.1", RTLD_NOW);
+    assert_string_equal(name_at(symbols, function), "inet_net_ntop");
+    weft_symbols_close(symbols);
+    munmap(copy, PAGE);
+    dlclose(later);
+    dlclose(library);
+}
+
+static void reading_a_library_leaves_no_descriptor_open(void **state) {
+    (void)state;
+    watched_skip_without_names();
+    const int before = lowest_free_descriptor();
+    weft_symbols *symbols = weft_symbols_open();
+    assert_string_equal(name_at(symbols, (const void *)lowest_free_descriptor),
+                        "lowest_free_descriptor");
+    assert_int_equal(lowest_free_descriptor(), before);
+    weft_symbols_close(symbols);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_library_has_names_beside_another_mapping_of_its_file),
+        cmocka_unit_test(reading_a_library_leaves_no_descriptor_open),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

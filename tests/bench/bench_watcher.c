@@ -57,7 +57,7 @@ static void play_running_hitch(void) {
     weft_frame();
 }
 
-// For each frame.
+// Of the median frame.
 typedef struct cost {
     double own_ns, others_ns, gap_ns;
 } cost;
@@ -65,13 +65,17 @@ typedef struct cost {
 static cost play_round(void (*play_frame)(void), int frames) {
     play_usual_frame();
     play_usual_frame();
-    gap_ns = 0;
-    const double process_began = process_ns(), own_began = thread_ns();
+    double own[FRAMES], others[FRAMES], gaps[FRAMES];
     for (int frame = 0; frame < frames; frame++) {
+        gap_ns = 0;
+        const double process_began = process_ns(), own_began = thread_ns();
         play_frame();
+        own[frame] = thread_ns() - own_began;
+        others[frame] = process_ns() - process_began - own[frame];
+        gaps[frame] = gap_ns;
     }
-    const double own = thread_ns() - own_began, process = process_ns() - process_began;
-    return (cost){own / frames, (process - own) / frames, gap_ns / frames};
+    const size_t count = (size_t)frames;
+    return (cost){median(own, count), median(others, count), median(gaps, count)};
 }
 
 // The median of the differences between rounds with the watcher and without.

@@ -200,6 +200,41 @@ await check('frame images show on the strip and with a hitch', async () => {
     assert.equal(decode('images.html').images.length, 50 + 1); // one in 4 of 200, and the hitch's
 });
 
+await check('a new thread in each frame shares one lane, and keeps its name', async () => {
+    await new Puppet().run('threads 60', `save ${scratch('threads.html')}`);
+    assert.deepEqual(
+        decode('threads.html')
+            .lanes()
+            .map(({ name, tracks }) => [name, tracks.length]),
+        [
+            ['Main', 1],
+            ['Threads', 60],
+        ],
+    );
+    const viewer = await open('threads.html');
+    await viewer.page.keyboard.press('End');
+    assert.match(await viewer.hover('task'), /time \| 30.0 ms \| on \| Thread (59|60|61) /);
+    assert.match(await viewer.hover('Threads'), /shared by \| 60, one after another/);
+});
+
+await check('a call is whole in a page and a trace, though its fiber was parked', async () => {
+    await new Puppet().run(
+        'fibers 10',
+        'frames 1',
+        `save ${scratch('parked.html')}`,
+        `save ${scratch('parked.weft')}`,
+    );
+    const actors = [...decode('parked.html').tracks.values()].filter((t) => t.name === 'actor');
+    assert.equal(actors.length, 20);
+    for (const { rows } of actors) {
+        const { count, begins, ends, suspensions, selves } = rows[0];
+        assert.deepEqual([count, ends[0] - begins[0]], [1, 121e6]);
+        assert.deepEqual([suspensions[0], selves[0]], [119e6, 2e6]);
+    }
+    weft('export', scratch('parked.weft'), '-o', scratch('parked.json'));
+    assert.equal(readFileSync(scratch('parked.json'), 'utf8').match(/"woken"/g)?.length, 20);
+});
+
 await check('names and messages stay text in a file saved from C', async () => {
     await new Puppet().run(
         'frames 20',

@@ -10,7 +10,7 @@ run_suite() {
     read -ra flags <<<"${PUPPET_CFLAGS:-}"
     scripts/node-packages.sh || bail_out "the browser's driver installs"
     cc -std=c11 -O1 "${flags[@]}" -Imodules/profiler/include tests/viewer/puppet.c -o "$WORK/puppet" \
-        "-L$library" -lweft "-Wl,-rpath,$library" || bail_out "the scripted game builds"
+        "-L$library" -lweft -pthread "-Wl,-rpath,$library" || bail_out "the scripted game builds"
     WORK=$WORK WEFT_BIN=$WEFT_BIN node "tests/viewer/$1"
     exit
 }

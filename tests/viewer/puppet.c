@@ -4,6 +4,7 @@
 #include <weft/image.h>
 #include <weft/viewer.h>
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,6 +74,44 @@ static void play_talking_frames(long frames, long messages) {
     }
 }
 
+static void *run_task(void *unused) {
+    WEFT_ZONE("game", "task");
+    clock_ns += 30000000;
+    return unused;
+}
+
+static void play_frames_with_new_threads(long frames) {
+    for (long frame = 0; frame < frames; frame++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, run_task, NULL);
+        pthread_join(thread, NULL);
+        play_frame(0, 0);
+    }
+}
+
+// Each runs for 1 ms before those frames and 1 ms after them, in one call.
+static void play_frames_with_parked_fibers(long frames) {
+    enum { FIBERS = 20 };
+    weft_fiber fibers[FIBERS];
+    weft_zone zones[FIBERS];
+    for (int i = 0; i < FIBERS; i++) {
+        weft_fiber_enter(fibers[i] = weft_fiber_create("actor", 0));
+        zones[i] = weft_zone_begin(&(weft_source){.channel = "game", .name = "script"});
+        clock_ns += 1000000;
+    }
+    weft_fiber_leave();
+    for (long frame = 0; frame < frames; frame++) {
+        play_frame(0, 0);
+    }
+    for (int i = 0; i < FIBERS; i++) {
+        weft_fiber_enter(fibers[i]);
+        WEFT_LABEL("woken");
+        clock_ns += 1000000;
+        weft_zone_end(zones[i]);
+        weft_fiber_destroy(fibers[i]);
+    }
+}
+
 static void print_command(void *context, const char *line) {
     (void)context;
     printf("[%s%s]", is_game_thread ? "" : "on another thread: ", line);
@@ -116,6 +155,10 @@ static int obey(char *line) {
         for (long frame = 0; frame < numbers[0]; frame++) {
             play_frame(numbers[1], numbers[2]);
         }
+    } else if (strcmp(line, "threads") == 0) {
+        play_frames_with_new_threads(numbers[0]);
+    } else if (strcmp(line, "fibers") == 0) {
+        play_frames_with_parked_fibers(numbers[0]);
     } else if (strcmp(line, "talk") == 0) {
         play_talking_frames(numbers[0], numbers[1]);
     } else if (strcmp(line, "quality") == 0) {

@@ -305,8 +305,7 @@ void weft_feed_release(weft_feed *feed) {
     weft_array_release(feed->memory, &feed->peaks);
     weft_breakdown_release(&feed->breakdowns[0]);
     weft_breakdown_release(&feed->breakdowns[1]);
-    weft_array_release(feed->memory, &feed->tracks.known);
-    weft_array_release(feed->memory, &feed->tracks.listed);
+    weft_lane_plan_release(&feed->tracks.known, feed->memory);
     weft_verdicts_release(&feed->verdicts, feed->memory);
     memset(&feed->snapshot, 0, sizeof *feed - offsetof(weft_feed, snapshot));
 }

@@ -8,6 +8,7 @@
 #include "query/budget_check.h"
 #include "query/cpu_time.h"
 #include "query/events.h"
+#include "query/lane_plan.h"
 #include "query/pace.h"
 #include "query/peaks.h"
 #include "recording/run_profile.h"
@@ -77,7 +78,7 @@ typedef struct weft_listing {
     uint64_t draw; // in which it last moved
     weft_snapshot whole;
     weft_peak_list peaks;
-    weft_track_list tracks; // in order of id
+    weft_lane_plan lanes;
     weft_system_presence presence;
 } weft_listing;
 
@@ -89,9 +90,8 @@ typedef struct weft_site_lanes {
 
 // What can have a lane in the timeline, and so a line in the Tracks menu.
 typedef struct weft_tracks_seen {
-    weft_track_list known; // every track of the snapshot
-    uint64_t version;      // changes whenever `known` does
-    weft_track_list listed;
+    weft_lane_plan known; // has every track of the snapshot
+    uint64_t version;     // changes whenever `known` does
     uint64_t pin, epoch, listed_frame, checked_frame;
     weft_system_presence presence; // in the whole snapshot
     weft_refresh presence_refresh;
@@ -326,11 +326,10 @@ const weft_pace *weft_scope_pace(weft_feed *feed);
 
 // ---- subjects.c ------------------------------------------------------------------------------
 
-// In the order of weft_tracks_list.
-const weft_track_list *weft_known_tracks(weft_feed *feed);
+const weft_lane_plan *weft_known_lanes(weft_feed *feed);
 weft_system_presence weft_feed_presence(weft_feed *feed);
-// For a new snapshot whose tracks are already known, in any order. It swaps the list for another.
-void weft_feed_take_tracks(weft_feed *feed, weft_track_list *tracks, weft_system_presence presence);
+// For a new snapshot whose frames are all in the plan. It swaps that plan for another.
+void weft_feed_take_lanes(weft_feed *feed, weft_lane_plan *plan, weft_system_presence presence);
 weft_line_text weft_name_track(const weft_feed *feed, const weft_track *track);
 weft_line_text weft_name_track_id(weft_feed *feed, uint32_t track);
 

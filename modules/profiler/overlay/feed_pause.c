@@ -14,7 +14,7 @@ void weft_feed_stop_listing(weft_feed *feed) {
     weft_listing *listing = &feed->listing;
     weft_hold_let_go(&listing->hold);
     weft_snapshot_release(&listing->whole);
-    weft_array_release(feed->memory, &listing->tracks);
+    weft_lane_plan_release(&listing->lanes, feed->memory);
     weft_array_release(feed->memory, &listing->peaks);
     *listing = (weft_listing){0};
 }
@@ -74,7 +74,7 @@ static bool list_more_frames(weft_feed *feed) {
     const weft_frames frames = weft_frames_all(&feed->visited);
     listing->next_frame = part.end_frame;
     weft_system_presence_add(&listing->presence, frames);
-    if (!weft_tracks_add(&listing->tracks, feed->memory, frames)) {
+    if (!weft_lane_plan_add(&listing->lanes, feed->memory, frames)) {
         return weft_fail("cannot read the history: out of memory");
     }
     if (!weft_snapshot_append(&listing->whole, &feed->visited)) {
@@ -101,7 +101,7 @@ static void show_listed_frames(weft_feed *feed) {
     feed->peaks = listing->peaks;
     feed->peaks_epoch = feed->epoch;
     listing->peaks = first_peaks;
-    weft_feed_take_tracks(feed, &listing->tracks, listing->presence);
+    weft_feed_take_lanes(feed, &listing->lanes, listing->presence);
     weft_feed_stop_listing(feed);
 }
 

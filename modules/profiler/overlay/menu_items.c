@@ -147,13 +147,12 @@ static void fill_tracks_menu(weft_menu *menu) {
                       !weft_flag(&overlay->options, WEFT_OPTION_FLOWS));
     }
     weft_menu_heading(menu, "Lanes");
-    const weft_track_list *tracks = weft_known_tracks(&overlay->feed);
-    for (size_t i = 0; i < tracks->count; i++) {
-        const weft_track *track = &tracks->items[i];
-        weft_track_name fallback;
-        if (track->kind != WEFT_TRACK_FIBER || fiber_lanes) {
-            offer_lane(menu, weft_track_label(overlay->feed.snapshot.catalog, track, &fallback),
-                       weft_track_kind_name((weft_track_kind)track->kind));
+    const weft_lane_plan *plan = weft_known_lanes(&overlay->feed);
+    for (size_t i = 0; i < plan->order.count; i++) {
+        const weft_planned_lane *lane = &plan->lanes.items[plan->order.items[i]];
+        if (lane->track.kind != WEFT_TRACK_FIBER || fiber_lanes) {
+            offer_lane(menu, weft_lane_label(overlay->feed.snapshot.catalog, lane).text,
+                       weft_track_kind_name((weft_track_kind)lane->track.kind));
         }
     }
     for (size_t i = 0; i < seen->locks.count; i++) {

@@ -4,22 +4,7 @@
 
 enum { RELIST_FRAMES = 256, LATE_GPU_FRAMES = 8, DEFAULT_PLOTS = 4, DEFAULT_ZONES = 6 };
 
-// Both lists are in the same order, so one pass finds each listed track.
-static bool knows_listed_tracks(const weft_tracks_seen *list) {
-    size_t at = 0;
-    for (size_t i = 0; i < list->listed.count; i++) {
-        const weft_track *track = &list->listed.items[i];
-        for (; at < list->known.count && list->known.items[at].id != track->id; at++) {
-        }
-        if (at == list->known.count || list->known.items[at].name != track->name ||
-            list->known.items[at].column_count < track->column_count) {
-            return false;
-        }
-    }
-    return true;
-}
-
-const weft_track_list *weft_known_tracks(weft_feed *feed) {
+const weft_lane_plan *weft_known_lanes(weft_feed *feed) {
     weft_tracks_seen *list = &feed->tracks;
     const weft_snapshot *snapshot = &feed->snapshot;
     if (list->pin == feed->pin || !snapshot->frames.count) {
@@ -28,10 +13,11 @@ const weft_track_list *weft_known_tracks(weft_feed *feed) {
     const uint64_t newest = snapshot->frames.items[snapshot->frames.count - 1].number;
     const uint64_t from = list->checked_frame - WEFT_MIN(list->checked_frame, LATE_GPU_FRAMES);
     if (list->epoch != feed->epoch || newest - list->listed_frame > RELIST_FRAMES ||
-        !weft_tracks_list(weft_frames_numbered(snapshot, from, newest + 1 - from), feed->memory,
-                          &list->listed) ||
-        !knows_listed_tracks(list)) {
-        weft_tracks_list(weft_frames_all(snapshot), feed->memory, &list->known);
+        !weft_lane_plan_covers(&list->known,
+                               weft_frames_numbered(snapshot, from, newest + 1 - from))) {
+        weft_lane_plan_clear(&list->known);
+        weft_lane_plan_add(&list->known, feed->memory, weft_frames_all(snapshot));
+        weft_lane_plan_order(&list->known, feed->memory, snapshot->catalog);
         list->version++;
         list->listed_frame = newest;
     }
@@ -52,17 +38,16 @@ weft_system_presence weft_feed_presence(weft_feed *feed) {
     return seen->presence;
 }
 
-void weft_feed_take_tracks(weft_feed *feed, weft_track_list *tracks,
-                           weft_system_presence presence) {
+void weft_feed_take_lanes(weft_feed *feed, weft_lane_plan *plan, weft_system_presence presence) {
     weft_tracks_seen *seen = &feed->tracks;
     seen->presence = presence;
     seen->presence_pin = feed->pin;
-    if (!weft_tracks_sort(tracks, feed->memory, feed->snapshot.catalog)) {
+    if (!weft_lane_plan_order(plan, feed->memory, feed->snapshot.catalog)) {
         return;
     }
-    const weft_track_list replaced = seen->known;
-    seen->known = *tracks;
-    *tracks = replaced;
+    const weft_lane_plan replaced = seen->known;
+    seen->known = *plan;
+    *plan = replaced;
     seen->version++;
     seen->pin = feed->pin;
 }
@@ -76,13 +61,13 @@ weft_line_text weft_name_track(const weft_feed *feed, const weft_track *track) {
 }
 
 weft_line_text weft_name_track_id(weft_feed *feed, uint32_t track) {
-    const weft_track_list *known = weft_known_tracks(feed);
-    for (size_t i = 0; i < known->count; i++) {
-        if (known->items[i].id == track) {
-            return weft_name_track(feed, &known->items[i]);
-        }
+    const weft_lane_plan *plan = weft_known_lanes(feed);
+    const weft_lane_member *member = weft_lane_plan_member(plan, track);
+    if (!member) {
+        return weft_show("Track %u", (unsigned)track);
     }
-    return weft_show("Track %u", (unsigned)track);
+    const uint8_t kind = plan->lanes.items[member->lane].track.kind;
+    return weft_name_track(feed, &(weft_track){.id = track, .name = member->name, .kind = kind});
 }
 
 size_t weft_chosen_plots(weft_feed *feed, uint32_t out[WEFT_MAX_GRAPHS]) {

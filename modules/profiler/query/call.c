@@ -40,9 +40,7 @@ static int compare_naturally(const char *a, const char *b) {
                                                             : strcmp(a, b);
 }
 
-static int compare_tracks(const void *left, const void *right, void *context) {
-    const weft_track *a = left, *b = right;
-    const weft_catalog *catalog = context;
+int weft_tracks_compare(const weft_catalog *catalog, const weft_track *a, const weft_track *b) {
     int order = WEFT_ORDER(a->kind, b->kind);
     order = order ? order : WEFT_ORDER(a->group, b->group);
     order = order ? order : WEFT_ORDER(!a->name, !b->name);
@@ -50,6 +48,10 @@ static int compare_tracks(const void *left, const void *right, void *context) {
                   : compare_naturally(weft_catalog_name(catalog, a->name),
                                       weft_catalog_name(catalog, b->name));
     return order ? order : WEFT_ORDER(a->id, b->id);
+}
+
+static int compare_tracks(const void *a, const void *b, void *catalog) {
+    return weft_tracks_compare(catalog, a, b);
 }
 
 // `out` is kept in order of id while it is gathered.

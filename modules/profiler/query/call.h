@@ -26,6 +26,7 @@ bool weft_tracks_add(weft_track_list *tracks, weft_memory *memory, weft_frames f
 // Leaves out fibers, of which a run may have any number. Until it is sorted, the order is by id.
 bool weft_lanes_add(weft_track_list *tracks, weft_memory *memory, weft_frames frames);
 bool weft_tracks_sort(weft_track_list *tracks, weft_memory *memory, const weft_catalog *catalog);
+int weft_tracks_compare(const weft_catalog *catalog, const weft_track *a, const weft_track *b);
 
 // The index of the first span that ends after `time`, or their count.
 uint32_t weft_spans_find(const weft_block *block, weft_spans spans, int64_t time);

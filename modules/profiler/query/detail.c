@@ -230,6 +230,26 @@ void weft_stretches_of(const weft_window *window, const weft_track *track, weft_
     }
 }
 
+void weft_stretches_of_lane(const weft_window *window, const weft_lane_plan *plan, uint32_t lane,
+                            weft_memory *memory, weft_stretch_list *out) {
+    if (plan->lanes.items[lane].members == 1) {
+        weft_stretches_of(window, &plan->lanes.items[lane].track, memory, out);
+        return;
+    }
+    const weft_snapshot *snapshot = window->snapshot;
+    out->stretches.count = out->depth = 0;
+    for (size_t i = weft_snapshot_block_at(snapshot, window->begin);
+         i < snapshot->blocks.count && snapshot->blocks.items[i]->begin < window->end; i++) {
+        const weft_block *block = snapshot->blocks.items[i];
+        const weft_track *found = weft_lane_plan_track(plan, lane, block);
+        if (found) {
+            append_detail(out, memory,
+                          (weft_stretch){block, found, WEFT_MAX(block->begin, window->begin),
+                                         WEFT_MIN(block->end, window->end), (uint32_t)i, 0});
+        }
+    }
+}
+
 void weft_stretches_hosted(const weft_window *window, const weft_stretch_list *thread,
                            weft_memory *memory, weft_piece_list *scratch, weft_stretch_list *out) {
     out->stretches.count = out->depth = 0;

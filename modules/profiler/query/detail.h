@@ -2,7 +2,7 @@
 // not zones: what is too small to tell apart is read from the blocks' summaries.
 #pragma once
 
-#include "query/call.h"
+#include "query/lane_plan.h"
 
 typedef struct weft_window {
     const weft_snapshot *snapshot;
@@ -41,6 +41,9 @@ typedef WEFT_ARRAY(weft_piece) weft_piece_list;
 
 void weft_stretches_of(const weft_window *window, const weft_track *track, weft_memory *memory,
                        weft_stretch_list *out);
+// Those of every member of the lane at this index.
+void weft_stretches_of_lane(const weft_window *window, const weft_lane_plan *plan, uint32_t lane,
+                            weft_memory *memory, weft_stretch_list *out);
 // The fibers that ran during a thread's stretches.
 void weft_stretches_hosted(const weft_window *window, const weft_stretch_list *thread,
                            weft_memory *memory, weft_piece_list *scratch, weft_stretch_list *out);

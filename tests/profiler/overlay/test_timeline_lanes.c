@@ -40,6 +40,80 @@ static void lanes_are_in_order_of_name_whichever_began_first(void **state) {
     assert_true(y_of("Audio") < y_of("Worker 9") && y_of("Worker 9") < y_of("Worker 10"));
 }
 
+static int64_t task_begin;
+
+static void run_task(void *name) {
+    weft_thread_name(name);
+    zone_between(task_begin, task_begin + 8 * MS, "game/task");
+}
+
+// Each frame takes 10 ms, and starts `count` threads that all exit in it.
+static void play_short_threads(const char *format, int count) {
+    for (int frame = 0; frame < 60; frame++) {
+        task_begin = (10 * frame + 1) * MS;
+        for (int i = 0; i < count; i++) {
+            on_thread(i, run_task, weft_show(format, count * frame + i).text);
+            end_thread(i);
+        }
+        frame_at((10 * frame + 10) * MS);
+    }
+    set("view", "timeline");
+    set("paused", "true");
+    set("frame", "58");
+    set("frame_count", "2");
+    draw();
+    draw();
+}
+
+static size_t count_lanes_named(const char *name) {
+    size_t count = 0;
+    weft_rect rest = {0, 0, 150, screen.height};
+    for (weft_rect found; (found = text_in(rest, name)).y1; rest.y0 = found.y1) {
+        count++;
+    }
+    return count;
+}
+
+static void threads_that_follow_one_another_share_a_lane_and_keep_their_names(void **state) {
+    (void)state;
+    play_short_threads("task %d", 1);
+    assert_int_equal(count_lanes_named("task"), 1);
+    const weft_rect lane = text_at("task #");
+    weft_rect rest = {152, lane.y0, screen.width, lane.y1};
+    for (int task = 58; task <= 59; task++) {
+        const weft_rect call = text_in(rest, "task");
+        point(call.x0, call.y0 + 8);
+        assert_true(shows(weft_show("task %d", task).text));
+        point(0, 0);
+        rest.x0 = call.x1;
+    }
+    point(lane.x0, lane.y0 + 8);
+    assert_true(shows("60, one after another"));
+}
+
+static void threads_of_one_frame_have_a_lane_each(void **state) {
+    (void)state;
+    play_short_threads("", 3);
+    assert_int_equal(count_lanes_named("Thread"), 3);
+    assert_int_equal(count_lanes_named("Threads"), 3);
+}
+
+static void a_thread_that_is_named_later_leaves_the_shared_lane(void **state) {
+    (void)state;
+    for (int frame = 0; frame < 4; frame++) {
+        task_begin = (10 * frame + 1) * MS;
+        on_thread(0, run_task, frame < 3 ? "" : "Mixer");
+        if (frame < 2) {
+            end_thread(0);
+        }
+        frame_at((10 * frame + 10) * MS);
+    }
+    set("view", "timeline");
+    draw();
+    assert_int_equal(count_lanes_named("Threads"), 1);
+    assert_int_equal(count_lanes_named("Mixer"), 1);
+}
+
 static void resume_fiber(void *unused) {
     (void)unused;
     at(6 * MS);
@@ -262,6 +336,9 @@ static void lost_events_are_marked_in_the_lane_and_counted_in_status(void **stat
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(lanes_are_in_order_of_name_whichever_began_first),
+        SCREEN_TEST(threads_that_follow_one_another_share_a_lane_and_keep_their_names),
+        SCREEN_TEST(threads_of_one_frame_have_a_lane_each),
+        SCREEN_TEST(a_thread_that_is_named_later_leaves_the_shared_lane),
         SCREEN_TEST(a_fiber_is_drawn_on_each_worker_that_ran_it),
         SCREEN_TEST(on_its_own_lane_a_fiber_is_hollow_while_suspended),
         SCREEN_TEST(gpu_zones_have_a_lane_and_a_strip),

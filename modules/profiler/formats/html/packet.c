@@ -81,6 +81,7 @@ void weft_pack_tracks(weft_buffer *out, weft_frames frames) {
         weft_track_name fallback;
         weft_put_number(out, tracks.items[i].id);
         weft_put_number(out, tracks.items[i].kind);
+        weft_put_number(out, tracks.items[i].ended);
         weft_put_signed(out, tracks.items[i].group);
         weft_put_string(out,
                         weft_track_label(frames.snapshot->catalog, &tracks.items[i], &fallback));

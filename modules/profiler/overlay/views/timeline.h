@@ -12,14 +12,15 @@
 enum { WEFT_GRAIN_PIXELS = 2 }; // narrower zones merge
 
 typedef struct weft_lane {
-    weft_track track;
+    weft_planned_lane planned;
+    uint32_t index;         // in the feed's plan
     uint32_t hosted_depth;  // the deepest yet of the fibers that it ran
     int y, hosted_y, end_y; // as last laid out; all equal if it is not shown
 } weft_lane;
 typedef WEFT_ARRAY(weft_lane) weft_lane_list;
 
 typedef struct weft_distant_lane {
-    uint32_t track;
+    uint32_t index;    // in the feed's plan
     size_t next_frame; // an index: the first that it does not have yet
     weft_distant_zones own, hosted;
 } weft_distant_lane;
@@ -41,7 +42,7 @@ typedef struct weft_timeline_state {
     int drag_scroll;
     bool measuring;
 
-    weft_lane_list lanes, spare_lanes; // one for each known track, in the same order
+    weft_lane_list lanes, spare_lanes; // in the order of the feed's plan
     uint64_t tracks_version;
 
     weft_stretch_list own, hosted;
@@ -130,7 +131,7 @@ void weft_timeline_follow(weft_view *view);
 void weft_timeline_navigate(weft_timeline *timeline, weft_rect ruler);
 
 // timeline_lanes.c
-// Gives each known track a lane.
+// Takes the lanes from the feed's plan.
 void weft_timeline_list_lanes(weft_timeline *timeline);
 weft_lane *weft_find_lane(const weft_timeline *timeline, uint32_t track);
 void weft_timeline_tracks(weft_timeline *timeline);
@@ -145,12 +146,12 @@ int weft_timeline_row_y(weft_timeline *timeline, uint32_t track, uint32_t depth,
 void weft_timeline_judge_distance(weft_timeline *timeline, weft_frames frames);
 // It lasts until the next call. NULL when out of memory.
 const weft_distant_lane *weft_timeline_distant_lane(weft_timeline *timeline,
-                                                    const weft_track *track);
+                                                    const weft_lane *shown);
 void weft_timeline_forget_distant(weft_distant_view *distant, weft_memory *memory);
 
 // timeline_cores.c
 // Each takes no room unless context switches were recorded. The first goes under a track's lane.
-void weft_timeline_switches(weft_timeline *timeline, const weft_track *track);
+void weft_timeline_switches(weft_timeline *timeline, const weft_lane *lane);
 void weft_timeline_cores(weft_timeline *timeline);
 // Adds how a track was scheduled between two times, if that was traced.
 void weft_tip_add_cpu_time(weft_view *view, uint32_t track, int64_t begin, int64_t end);

@@ -137,16 +137,24 @@ static void describe_run(weft_timeline *timeline, const weft_run_piece *piece, b
     }
 }
 
-static void build_run_row(weft_timeline *timeline, int y, bool is_core, uint32_t id) {
+static bool hovers_run_row(const weft_timeline *timeline, int y) {
+    return weft_ui_hovers(timeline->ui,
+                          (weft_rect){timeline->x0, y, timeline->x1, y + timeline->zone_height});
+}
+
+static bool needs_run_row(const weft_timeline *timeline, int y) {
+    const bool in_sight = y + timeline->zone_height > timeline->area.y0 && y < timeline->area.y1;
+    return in_sight && (timeline->ui->drawing || hovers_run_row(timeline, y));
+}
+
+static void build_run_row(weft_timeline *timeline, const weft_window *window, int y, bool is_core,
+                          uint32_t id) {
     weft_view *view = timeline->view;
     weft_ui *ui = timeline->ui;
-    const weft_rect row = {timeline->x0, y, timeline->x1, y + timeline->zone_height};
-    const bool hovered = weft_ui_hovers(ui, row);
-    if (row.y1 <= timeline->area.y0 || row.y0 >= timeline->area.y1 ||
-        !(view->ui->drawing || hovered)) {
+    if (!needs_run_row(timeline, y)) {
         return;
     }
-    const weft_window *window = &timeline->window;
+    const bool hovered = hovers_run_row(timeline, y);
     weft_run_piece_list *pieces = &timeline->state->run_pieces;
     weft_run_pieces_of(&(weft_run_request){window->snapshot, window->begin, window->end,
                                            window->grain, is_core, id},
@@ -167,7 +175,27 @@ static void build_run_row(weft_timeline *timeline, int y, bool is_core, uint32_t
     }
 }
 
-void weft_timeline_switches(weft_timeline *timeline, const weft_track *track) {
+// Each member has the row from the first block that it is in to the last.
+static void build_shared_run_row(weft_timeline *timeline, const weft_lane *lane, int y) {
+    weft_view *view = timeline->view;
+    weft_stretch_list *list = &timeline->state->own;
+    weft_stretches_of_lane(&timeline->window, &view->feed->tracks.known, lane->index, view->memory,
+                           list);
+    const weft_stretch *stretches = list->stretches.items;
+    weft_window window = timeline->window;
+    for (size_t first = 0, end; first < list->stretches.count; first = end) {
+        const uint32_t id = stretches[first].track->id;
+        for (end = first + 1; end < list->stretches.count && stretches[end].track->id == id;) {
+            end++;
+        }
+        window.begin = stretches[first].begin;
+        window.end = stretches[end - 1].end;
+        build_run_row(timeline, &window, y, false, id);
+    }
+}
+
+void weft_timeline_switches(weft_timeline *timeline, const weft_lane *lane) {
+    const weft_track *track = &lane->planned.track;
     if (track->kind == WEFT_TRACK_GPU || !shown_presence(timeline->view).switches) {
         return;
     }
@@ -180,7 +208,11 @@ void weft_timeline_switches(weft_timeline *timeline, const weft_track *track) {
                                y + ui->canvas.cell_height},
                    WEFT_INK_FAINT, "cpu");
     }
-    build_run_row(timeline, y, false, track->id);
+    if (lane->planned.members == 1) {
+        build_run_row(timeline, &timeline->window, y, false, track->id);
+    } else if (needs_run_row(timeline, y) && !timeline->is_distant) {
+        build_shared_run_row(timeline, lane, y);
+    }
 }
 
 void weft_timeline_cores(weft_timeline *timeline) {
@@ -193,6 +225,6 @@ void weft_timeline_cores(weft_timeline *timeline) {
         }
         const weft_rect rect =
             weft_timeline_lane(timeline, timeline->zone_height, name.text, WEFT_INK_MUTED);
-        build_run_row(timeline, rect.y0, true, core);
+        build_run_row(timeline, &timeline->window, rect.y0, true, core);
     }
 }

@@ -53,7 +53,7 @@ static weft_window window_of_part(weft_frames part) {
 }
 
 static void add_part_to_lane(weft_timeline *timeline, weft_distant_lane *lane,
-                             const weft_track *track) {
+                             const weft_lane *shown) {
     weft_timeline_state *state = timeline->state;
     weft_memory *memory = timeline->view->memory;
     const weft_snapshot *snapshot = timeline->window.snapshot;
@@ -61,10 +61,12 @@ static void add_part_to_lane(weft_timeline *timeline, weft_distant_lane *lane,
         snapshot, lane->next_frame,
         WEFT_MIN(FRAMES_IN_A_PART, snapshot->frames.count - lane->next_frame)};
     const weft_window window = window_of_part(part);
-    weft_stretches_of(&window, track, memory, &state->own);
+    weft_stretches_of_lane(&window, &timeline->view->feed->tracks.known, shown->index, memory,
+                           &state->own);
     weft_distant_add(&lane->own, &window, &state->own, memory, &state->pieces);
     size_t columns = weft_frames_blocks(part).count * (state->own.depth + 1);
-    if (track->kind == WEFT_TRACK_THREAD && state->distant.fibers == WEFT_FIBERS_ON_WORKERS) {
+    if (shown->planned.track.kind == WEFT_TRACK_THREAD &&
+        state->distant.fibers == WEFT_FIBERS_ON_WORKERS) {
         weft_stretches_hosted(&window, &state->own, memory, &state->runs, &state->hosted);
         weft_distant_add(&lane->hosted, &window, &state->hosted, memory, &state->pieces);
         columns += state->hosted.stretches.count * (state->hosted.depth + 1);
@@ -74,20 +76,21 @@ static void add_part_to_lane(weft_timeline *timeline, weft_distant_lane *lane,
 }
 
 const weft_distant_lane *weft_timeline_distant_lane(weft_timeline *timeline,
-                                                    const weft_track *track) {
+                                                    const weft_lane *shown) {
     weft_distant_view *distant = &timeline->state->distant;
     size_t at = 0;
-    while (at < distant->lanes.count && distant->lanes.items[at].track != track->id) {
+    while (at < distant->lanes.count && distant->lanes.items[at].index != shown->index) {
         at++;
     }
-    if (at == distant->lanes.count && !weft_array_append(timeline->view->memory, &distant->lanes,
-                                                         (weft_distant_lane){.track = track->id})) {
+    if (at == distant->lanes.count &&
+        !weft_array_append(timeline->view->memory, &distant->lanes,
+                           (weft_distant_lane){.index = shown->index})) {
         return NULL;
     }
     weft_distant_lane *lane = &distant->lanes.items[at];
     const size_t frame_count = timeline->window.snapshot->frames.count;
     while (timeline->columns_left && lane->next_frame < frame_count) {
-        add_part_to_lane(timeline, lane, track);
+        add_part_to_lane(timeline, lane, shown);
     }
     distant->is_behind |= lane->next_frame < frame_count;
     return lane;

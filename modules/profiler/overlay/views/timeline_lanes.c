@@ -12,38 +12,44 @@ typedef struct zone_row {
     size_t next_run;
 } zone_row;
 
+// The place of the track's lane in the plan's order, or SIZE_MAX.
+static size_t rank_of_track(const weft_lane_plan *plan, uint32_t track) {
+    const weft_lane_member *member = weft_lane_plan_member(plan, track);
+    return member ? plan->lanes.items[member->lane].rank : SIZE_MAX;
+}
+
 weft_lane *weft_find_lane(const weft_timeline *timeline, uint32_t track) {
     const weft_lane_list *lanes = &timeline->state->lanes;
-    for (size_t i = 0; i < lanes->count; i++) {
-        if (lanes->items[i].track.id == track) {
-            return &lanes->items[i];
-        }
-    }
-    return NULL;
+    const size_t rank = rank_of_track(&timeline->view->feed->tracks.known, track);
+    return rank < lanes->count ? &lanes->items[rank] : NULL;
 }
 
 void weft_timeline_list_lanes(weft_timeline *timeline) {
     weft_timeline_state *state = timeline->state;
     weft_feed *feed = timeline->view->feed;
-    const weft_track_list *tracks = weft_known_tracks(feed);
-    weft_lane_list *fresh = &state->spare_lanes;
-    if (state->tracks_version == feed->tracks.version ||
-        !weft_array_reserve(feed->memory, fresh, tracks->count)) {
+    const weft_lane_plan *plan = weft_known_lanes(feed);
+    if (state->tracks_version == feed->tracks.version) {
         return;
     }
-    for (fresh->count = 0; fresh->count < tracks->count; fresh->count++) {
-        const weft_track *track = &tracks->items[fresh->count];
-        const weft_lane *old =
-            track->kind == WEFT_TRACK_THREAD ? weft_find_lane(timeline, track->id) : NULL;
-        fresh->items[fresh->count] =
-            (weft_lane){.track = *track, .hosted_depth = old ? old->hosted_depth : 0};
+    weft_lane_list fresh = state->spare_lanes;
+    if (!weft_array_reserve(feed->memory, &fresh, plan->order.count)) {
+        state->lanes.count = 0;
+        return;
     }
-    if (weft_array_reserve(feed->memory, &state->lanes, fresh->count)) {
-        for (state->lanes.count = 0; state->lanes.count < fresh->count; state->lanes.count++) {
-            state->lanes.items[state->lanes.count] = fresh->items[state->lanes.count];
+    for (fresh.count = 0; fresh.count < plan->order.count; fresh.count++) {
+        const uint32_t index = plan->order.items[fresh.count];
+        fresh.items[fresh.count] = (weft_lane){.planned = plan->lanes.items[index], .index = index};
+    }
+    for (size_t i = 0; i < state->lanes.count; i++) {
+        const weft_lane *old = &state->lanes.items[i];
+        const size_t rank = old->hosted_depth ? rank_of_track(plan, old->planned.latest) : SIZE_MAX;
+        if (rank < fresh.count) {
+            fresh.items[rank].hosted_depth = old->hosted_depth;
         }
-        state->tracks_version = feed->tracks.version;
     }
+    state->spare_lanes = state->lanes;
+    state->lanes = fresh;
+    state->tracks_version = feed->tracks.version;
 }
 
 static int lane_margin(const weft_ui *ui) {
@@ -230,12 +236,12 @@ static void find_row_pieces(const weft_timeline *timeline, lane_zones zones, uin
     }
 }
 
-static void find_lane_zones(weft_timeline *timeline, const weft_track *track, lane_zones *own,
+static void find_lane_zones(weft_timeline *timeline, const weft_lane *lane, lane_zones *own,
                             lane_zones *hosted) {
     weft_view *view = timeline->view;
     weft_timeline_state *state = timeline->state;
     const weft_distant_lane *distant =
-        timeline->is_distant ? weft_timeline_distant_lane(timeline, track) : NULL;
+        timeline->is_distant ? weft_timeline_distant_lane(timeline, lane) : NULL;
     if (distant) {
         *own = (lane_zones){&distant->own.list, &distant->own};
         *hosted = (lane_zones){&distant->hosted.list, &distant->hosted};
@@ -244,8 +250,9 @@ static void find_lane_zones(weft_timeline *timeline, const weft_track *track, la
     *own = (lane_zones){&state->own, NULL};
     *hosted = (lane_zones){&state->hosted, NULL};
     state->hosted.stretches.count = state->hosted.depth = 0;
-    weft_stretches_of(&timeline->window, track, view->memory, &state->own);
-    if (track->kind == WEFT_TRACK_THREAD &&
+    weft_stretches_of_lane(&timeline->window, &view->feed->tracks.known, lane->index, view->memory,
+                           &state->own);
+    if (lane->planned.track.kind == WEFT_TRACK_THREAD &&
         weft_choice(view->options, WEFT_OPTION_FIBERS) == WEFT_FIBERS_ON_WORKERS) {
         weft_stretches_hosted(&timeline->window, &state->own, view->memory, &state->runs,
                               &state->hosted);
@@ -283,7 +290,8 @@ static lane_rows count_lane_rows(const weft_timeline *timeline, const weft_lane 
                                  bool folded) {
     const bool hosts =
         weft_choice(timeline->view->options, WEFT_OPTION_FIBERS) == WEFT_FIBERS_ON_WORKERS;
-    lane_rows rows = {WEFT_MAX(lane->track.column_count, 1) - 1u, hosts ? lane->hosted_depth : 0};
+    lane_rows rows = {WEFT_MAX(lane->planned.track.column_count, 1) - 1u,
+                      hosts ? lane->hosted_depth : 0};
     if (folded) {
         rows = (lane_rows){WEFT_MIN(rows.own, 1), WEFT_MIN(rows.hosted, 1)};
     }
@@ -299,7 +307,15 @@ static void handle_lane_title(weft_timeline *timeline, const weft_lane *lane, co
     } else if (weft_ui_pressed(ui, title, WEFT_MOUSE_RIGHT)) {
         weft_toggle_listed(timeline->view, WEFT_OPTION_HIDDEN_TRACKS, name);
     } else if (weft_ui_hovers(ui, title)) {
-        weft_tip_begin(ui, 0, name, weft_track_kind_name((weft_track_kind)lane->track.kind));
+        weft_tip_begin(ui, 0, name,
+                       weft_track_kind_name((weft_track_kind)lane->planned.track.kind));
+        if (lane->planned.members > 1) {
+            weft_tip_add(
+                ui, "shared by",
+                weft_show("%s, one after another", weft_show_count(lane->planned.members).text)
+                    .text,
+                WEFT_INK_TEXT);
+        }
         weft_tip_add(ui, "", "Click to fold it; right-click to hide it", WEFT_INK_FAINT);
     }
 }
@@ -313,7 +329,7 @@ static void build_track_lane(weft_timeline *timeline, weft_lane *lane, const cha
     const bool in_sight = timeline->y < timeline->area.y1 && bottom > timeline->area.y0;
     lane_zones own = {0}, hosted = {0};
     if (in_sight) {
-        find_lane_zones(timeline, &lane->track, &own, &hosted);
+        find_lane_zones(timeline, lane, &own, &hosted);
         lane->hosted_depth = WEFT_MAX(lane->hosted_depth, hosted.list->depth);
         rows = count_lane_rows(timeline, lane, folded);
     }
@@ -322,14 +338,14 @@ static void build_track_lane(weft_timeline *timeline, weft_lane *lane, const cha
     const weft_rect rect =
         weft_timeline_lane(timeline, (int)(rows.own + rows.hosted) * timeline->zone_height + gap,
                            in_sight ? weft_show("%s %s", folded ? "▸" : "▾", name).text : "",
-                           colors[lane->track.kind]);
+                           colors[lane->planned.track.kind]);
     lane->y = rect.y0;
     lane->hosted_y = rect.y0 + (int)rows.own * timeline->zone_height + gap;
     lane->end_y = rect.y1;
     if (!in_sight) {
         return;
     }
-    const bool fiber = lane->track.kind == WEFT_TRACK_FIBER;
+    const bool fiber = lane->planned.track.kind == WEFT_TRACK_FIBER;
     if (fiber) {
         find_row_pieces(timeline, own, 0, &state->runs);
     }
@@ -355,18 +371,19 @@ void weft_timeline_tracks(weft_timeline *timeline) {
     for (size_t turn = 0; turn < WEFT_COUNT_OF(order); turn++) {
         for (size_t i = 0; i < lanes->count; i++) {
             weft_lane *lane = &lanes->items[i];
-            if (lane->track.kind != order[turn]) {
+            if (lane->planned.track.kind != order[turn]) {
                 continue;
             }
             lane->y = lane->hosted_y = lane->end_y = 0;
-            weft_track_name fallback;
-            const char *name =
-                weft_track_label(timeline->window.snapshot->catalog, &lane->track, &fallback);
-            if ((lane->track.kind != WEFT_TRACK_FIBER ||
-                 (fiber_lanes && lane->track.column_count > 1)) &&
-                !weft_is_listed(view->options, WEFT_OPTION_HIDDEN_TRACKS, name)) {
-                build_track_lane(timeline, lane, name);
-                weft_timeline_switches(timeline, &lane->track);
+            if (lane->planned.track.kind == WEFT_TRACK_FIBER &&
+                (!fiber_lanes || lane->planned.track.column_count <= 1)) {
+                continue;
+            }
+            const weft_lane_name name =
+                weft_lane_label(timeline->window.snapshot->catalog, &lane->planned);
+            if (!weft_is_listed(view->options, WEFT_OPTION_HIDDEN_TRACKS, name.text)) {
+                build_track_lane(timeline, lane, name.text);
+                weft_timeline_switches(timeline, lane);
             }
         }
     }
@@ -375,7 +392,7 @@ void weft_timeline_tracks(weft_timeline *timeline) {
 int weft_timeline_row_y(weft_timeline *timeline, uint32_t track, uint32_t depth, int64_t time) {
     const weft_lane *lane = weft_find_lane(timeline, track);
     const bool hosted =
-        lane && lane->track.kind == WEFT_TRACK_FIBER &&
+        lane && lane->planned.track.kind == WEFT_TRACK_FIBER &&
         weft_choice(timeline->view->options, WEFT_OPTION_FIBERS) == WEFT_FIBERS_ON_WORKERS;
     if (hosted) {
         lane = weft_find_lane(timeline, weft_host_of(timeline->window.snapshot, track, time));

@@ -117,8 +117,8 @@ static lane_part part_of_stretch(const weft_timeline *timeline, size_t index) {
                      false};
 }
 
-static void veil_lane_part(const weft_timeline *timeline, const weft_path *path, lane_part part,
-                           weft_rect rest) {
+static void veil_lane_part(const weft_timeline *timeline, const weft_path *path,
+                           const weft_lane *lane, bool hosted, weft_rect rest) {
     weft_canvas *canvas = &timeline->ui->canvas;
     const weft_color veil = weft_with_alpha(WEFT_INK_PANEL, VEIL_ALPHA);
     if (rest.y1 <= WEFT_MAX(rest.y0, timeline->area.y0) || rest.y0 >= timeline->area.y1) {
@@ -126,7 +126,7 @@ static void veil_lane_part(const weft_timeline *timeline, const weft_path *path,
     }
     for (size_t i = 0; i < path->stretches.count; i++) {
         const lane_part on = part_of_stretch(timeline, i);
-        if (on.track == part.track && on.hosted == part.hosted) {
+        if (on.hosted == hosted && weft_find_lane(timeline, on.track) == lane) {
             const weft_rect lit = weft_timeline_rect(timeline, path->stretches.items[i].begin,
                                                      path->stretches.items[i].end, 0);
             weft_fill(canvas, (weft_rect){rest.x0, rest.y0, WEFT_MIN(lit.x0, rest.x1), rest.y1},
@@ -198,9 +198,9 @@ void weft_timeline_path_overprint(weft_timeline *timeline) {
     const weft_lane_list *lanes = &timeline->state->lanes;
     for (size_t i = 0; i < lanes->count; i++) {
         const weft_lane *lane = &lanes->items[i];
-        veil_lane_part(timeline, &findings->path, (lane_part){lane->track.id, false},
+        veil_lane_part(timeline, &findings->path, lane, false,
                        (weft_rect){timeline->x0, lane->y, timeline->x1, lane->hosted_y});
-        veil_lane_part(timeline, &findings->path, (lane_part){lane->track.id, true},
+        veil_lane_part(timeline, &findings->path, lane, true,
                        (weft_rect){timeline->x0, lane->hosted_y, timeline->x1, lane->end_y});
     }
     draw_path_line(timeline, &findings->path);

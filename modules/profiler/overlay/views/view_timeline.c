@@ -34,7 +34,7 @@ static void build_timeline_toolbar(weft_timeline *timeline, weft_rect row) {
     weft_timeline_explain_button(view, &row);
     const weft_lane_list *lanes = &timeline->state->lanes;
     for (size_t i = 0; i < lanes->count; i++) {
-        if (lanes->items[i].track.kind == WEFT_TRACK_FIBER) {
+        if (lanes->items[i].planned.track.kind == WEFT_TRACK_FIBER) {
             weft_choice_buttons(view, &row, WEFT_OPTION_FIBERS, placements);
             break;
         }

@@ -215,6 +215,11 @@ class BlockReader {
         this.end = this.begin + this.readTime(STEP.stop, 0);
         for (let tracks = this.heads.number(); tracks > 0; tracks--) {
             const track = this.recording.track(this.heads.number());
+            if (track.ended || track.begin > this.begin) {
+                this.recording.tracksChanged();
+            }
+            track.begin = Math.min(track.begin, this.begin);
+            track.end = Math.max(track.end, this.end);
             this.parked = this.heads.number();
             this.readZones(track);
             this.readFacts(track);

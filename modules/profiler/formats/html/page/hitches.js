@@ -83,7 +83,11 @@ export class HitchesView {
             title,
             element('span', '', `${cause.text} [${cause.source}]`),
             element('span', 'muted', cause.detail),
-            ...Object.entries({ marked: cause.changed, observed: cause.observed, inferred: cause.inferred })
+            ...Object.entries({
+                marked: cause.changed,
+                observed: cause.observed,
+                inferred: cause.inferred,
+            })
                 .filter(([, claims]) => claims)
                 .map(([basis, claims]) => element('span', 'muted', `${basis}: ${claims}`)),
         );

@@ -1,11 +1,12 @@
 // The timeline's lanes of zones: threads with the fibers that they ran, fibers, and GPU queues.
 import { STYLE, showCount, showCounted, showTime } from './format.js';
 import { TRACK } from './recording.js';
-import { SPAN } from './rows.js';
+import { SPAN, firstIndex } from './rows.js';
 import { callAt } from './search.js';
 import { LINE_HEIGHT, PAD } from './surface.js';
 import { INK, inkOn, mix } from './theme.js';
 import { callTip, crowdTip } from './tips.js';
+/** @import {Lane} from './lane_plan.js' */
 /** @import {Track} from './recording.js' */
 /** @import {Row} from './rows.js' */
 /** @import {Sheet} from './sheet.js' */
@@ -254,52 +255,92 @@ function drawFoldMark({ surface }, y, folded, color) {
 }
 
 /**
+ * The lane's tracks that are in view. Of those that lie within one grain, the first stands for all.
  * @param {Sheet} sheet
- * @param {Track} track
+ * @param {Track[]} tracks
+ */
+function tracksInView({ begin, end, grain, state }, tracks) {
+    if (tracks.length === 1) {
+        return tracks;
+    }
+    const shown = [];
+    let at = firstIndex(0, tracks.length, (index) => tracks[index].end >= begin);
+    while (at < tracks.length && tracks[at].begin <= end) {
+        const next = tracks[at].begin + grain / 2;
+        shown.push(tracks[at]);
+        at = firstIndex(at + 1, tracks.length, (index) => tracks[index].end >= next);
+    }
+    const marked = state.marked?.track;
+    return marked && !shown.includes(marked) && tracks.includes(marked)
+        ? [...shown, marked]
+        : shown;
+}
+
+/**
+ * @param {Sheet} sheet
+ * @param {Lane} lane
+ * @param {{own: number, hosted: number}} depths
  * @param {boolean} folded
  */
-function drawTrack(sheet, track, folded) {
+function drawLane(sheet, lane, { own, hosted }, folded) {
     const { surface } = sheet;
-    const most = folded ? 1 : Infinity;
-    const hosted = sheet.state.fibersApart ? 0 : Math.min(track.hostedDepth, most);
-    const own = Math.min(track.rows.length, most);
+    const { kind } = lane.tracks[0];
     const gap = own && hosted ? HOSTED_GAP : 0;
     const height = (own + hosted) * LINE_HEIGHT + gap;
-    const ink = [INK.text, INK.muted, INK.gpu][track.kind];
-    const y = sheet.lane(height, track.name, ink);
+    const ink = [INK.text, INK.muted, INK.gpu][kind];
+    const y = sheet.lane(height, lane.name, ink);
     const hostedY = y + own * LINE_HEIGHT + gap;
     if (!sheet.shows(y, height) && !sheet.state.revealsMarked) {
         return;
     }
     drawFoldMark(sheet, y, folded, ink);
-    for (let depth = 0; depth < own; depth++) {
-        new ZoneRow(sheet, track, depth, y + depth * LINE_HEIGHT, null).draw();
-    }
     if (hosted) {
         const labelled = own && hostedY > sheet.top + LINE_HEIGHT;
         surface.write(labelled ? 'fibers' : '', 3 * PAD, hostedY, sheet.x0, INK.faint);
-        drawHosted(sheet, track, hostedY, hosted);
+    }
+    for (const track of tracksInView(sheet, lane.tracks)) {
+        for (let depth = 0; depth < Math.min(own, track.rows.length); depth++) {
+            new ZoneRow(sheet, track, depth, y + depth * LINE_HEIGHT, null).draw();
+        }
+        if (hosted) {
+            drawHosted(sheet, track, hostedY, hosted);
+        }
     }
     if (surface.hovers(0, Math.max(y, sheet.top), sheet.x0, y + height)) {
-        const aside = ['thread', 'fiber', 'gpu'][track.kind];
+        const aside = ['thread', 'fiber', 'gpu'][kind];
+        const count = lane.tracks.length;
         const advice = `Click to ${folded ? 'unfold' : 'fold'} it`;
         sheet.target = {
-            tip: { title: track.name, aside, lines: [['', advice, INK.faint]] },
-            title: track,
+            tip: {
+                title: lane.name,
+                aside,
+                lines: [
+                    ['shared by', count > 1 ? `${showCount(count)}, one after another` : ''],
+                    ['', advice, INK.faint],
+                ],
+            },
+            title: lane,
         };
     }
 }
 
 /**
  * @param {Sheet} sheet
- * @param {Set<number>} folded ids of tracks
+ * @param {Set<number | string>} folded keys of lanes
  */
 export function drawTracks(sheet, folded) {
     const { fibersApart } = sheet.state;
-    for (const track of sheet.recording.orderedTracks()) {
-        const hosts = track.hostedDepth && !fibersApart;
-        if ((track.rows.length || hosts) && (track.kind !== TRACK.fiber || fibersApart)) {
-            drawTrack(sheet, track, folded.has(track.id));
+    for (const lane of sheet.recording.lanes()) {
+        if (lane.tracks[0].kind === TRACK.fiber && !fibersApart) {
+            continue;
+        }
+        const isFolded = folded.has(lane.key);
+        const most = isFolded ? 1 : Infinity;
+        const last = lane.tracks[lane.tracks.length - 1]; // only it can still grow
+        const own = Math.min(Math.max(lane.depth, last.rows.length), most);
+        const hosted = Math.min(Math.max(lane.hostedDepth, last.hostedDepth), most);
+        if (own || (hosted && !fibersApart)) {
+            drawLane(sheet, lane, { own, hosted: fibersApart ? 0 : hosted }, isFolded);
         }
     }
 }

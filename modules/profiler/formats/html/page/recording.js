@@ -1,5 +1,7 @@
 // Everything that the page has been told. Times are nanoseconds since recording began.
+import { planLanes } from './lane_plan.js';
 import { Row, Series, firstIndex } from './rows.js';
+/** @import {Lane} from './lane_plan.js' */
 
 /**
  * @typedef {{channel: string, name: string, signature: string, place: string, color: number,
@@ -51,6 +53,9 @@ export class Track {
     kind = TRACK.thread;
     group = 0;
     name = '';
+    ended = false;
+    begin = Infinity; // of the first block that has it,
+    end = -Infinity; // and the end of the last
     /** @type {Row[]} by depth, from 0 */
     rows = [];
     runs = new Row(); // a fiber's, with the ids of threads; or a thread's, with those of fibers
@@ -106,6 +111,8 @@ export class Recording {
     complete = false;
     /** @type {Track[] | null} */
     #ordered = null;
+    /** @type {Lane[] | null} */
+    #lanes = null;
     /** @type {Section[] | null} */
     #sections = null;
 
@@ -125,7 +132,12 @@ export class Recording {
     }
 
     tracksChanged() {
-        this.#ordered = null;
+        this.#ordered = this.#lanes = null;
+    }
+
+    /** In the order of their first tracks. */
+    lanes() {
+        return (this.#lanes ??= planLanes(this.orderedTracks()));
     }
 
     /** Threads, GPU queues, then fibers, of which there may be many. */

@@ -38,9 +38,11 @@ function readSites(recording, record) {
 function readTracks(recording, record) {
     while (record.hasMore()) {
         const track = recording.track(record.number());
-        const [kind, group, name] = [record.number(), record.signed(), record.string()];
-        if (kind !== track.kind || group !== track.group || name !== track.name) {
-            Object.assign(track, { kind, group, name });
+        const [kind, ended] = [record.number(), record.number() > 0 || track.ended];
+        const [group, name] = [record.signed(), record.string()];
+        const same = kind === track.kind && group === track.group && name === track.name;
+        if (!same || ended !== track.ended) {
+            Object.assign(track, { kind, ended, group, name });
             recording.tracksChanged();
         }
     }

@@ -3,7 +3,7 @@ import { clamp } from './format.js';
 import { LINE_HEIGHT, PAD } from './surface.js';
 import { INK } from './theme.js';
 /** @import {Tip} from './dom.js' */
-/** @import {Track} from './recording.js' */
+/** @import {Lane} from './lane_plan.js' */
 /** @import {Call} from './search.js' */
 /** @import {State} from './state.js' */
 /** @import {Surface} from './surface.js' */
@@ -13,7 +13,7 @@ import { INK } from './theme.js';
  * @property {Tip} tip
  * @property {[number, number]} [extent] what a right-click fits
  * @property {Call} [call]
- * @property {Track} [title] the track whose title it is
+ * @property {Lane} [title] the lane whose title it is
  */
 
 const LANE_MARGIN = 3;

@@ -14,7 +14,7 @@ import { callTip } from './tips.js';
 
 export class Timeline {
     #scroll = 0;
-    /** @type {Set<number>} */
+    /** @type {Set<number | string>} */
     #folded = new Set();
     /** @type {[number, number] | null} */
     #measured = null;
@@ -83,8 +83,8 @@ export class Timeline {
         this.#paint(); // the pointer may have moved since the last drawing
         const { target } = this.sheet;
         if (target?.title) {
-            if (!this.#folded.delete(target.title.id)) {
-                this.#folded.add(target.title.id);
+            if (!this.#folded.delete(target.title.key)) {
+                this.#folded.add(target.title.key);
             }
         } else if (button === 2 && target?.extent) {
             this.state.camera.fit(...target.extent);

@@ -27,7 +27,7 @@ export WEFT_BIN := $(BIN)
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all run generate test test-slow test-windows test-gpu bench fuzz lint screenshots \
-    bench-compare docs soak install dist clean
+    bench-compare bench-explain docs soak install dist clean
 
 all:
 	@scripts/packages.sh build
@@ -71,6 +71,11 @@ bench-compare:
 	@scripts/packages.sh build run test
 	@$(MAKE) all TARGETS="weft weft-game slowed-game"
 	@tests/bench/bench_compare.sh $(ARGS)
+
+bench-explain:
+	@scripts/packages.sh build test
+	@$(MAKE) all TARGETS="weft scenarios"
+	@tests/scenarios/judge.sh --record $(ARGS)
 
 soak:
 	@scripts/packages.sh build run test

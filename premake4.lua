@@ -57,7 +57,9 @@ function targetdir(directory)
 end
 
 local compile, both = { buildoptions }, { buildoptions, linkoptions }
-translate("cdialect", { C11 = "-std=c11" }, compile)
+-- premake4 gives C and C++ the same options, so make chooses by the source's name.
+translate("cdialect", { C11 = "$(if $(filter %.c,$<),-std=c11)" }, compile)
+translate("cppdialect", { ["C++20"] = "$(if $(filter %.cpp,$<),-std=c++20)" }, compile)
 translate("warnings", { Extra = "-Wall -Wextra", Off = "-w" }, compile)
 translate("fatalwarnings", { All = "-Werror" }, compile)
 translate("optimize", { Debug = "-Og", On = "-O2", Speed = "-O3" }, compile)

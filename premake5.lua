@@ -319,6 +319,14 @@ if not windows then
     linkoptions "-Wl,--wrap=job_parallel_for"
     use_game()
 
+  project "scenarios"
+    kind "ConsoleApp"
+    language "C++"
+    cppdialect "C++20"
+    files { "tests/scenarios/*.c", "tests/scenarios/*.cpp" }
+    buildoptions "-Wno-missing-field-initializers"
+    use_weft()
+
   project "soak-game"
     kind "ConsoleApp"
     files "tests/soak/soak_game.c"

@@ -12,6 +12,7 @@ flags=(-Wall -Wextra -Werror -fno-caret-diagnostics -I. -Imodules "-I$profiler" 
 linux=(-D_GNU_SOURCE -DWEFT_WITH_{ZSTD,LIBDW,ZLIB,MICROHTTPD} -isystem /usr/include/SDL2)
 
 case $file in
+*/scenarios/*.cpp) flags+=(-std=c++20 -Wno-missing-field-initializers "${linux[@]}") ;;
 *.cpp) flags+=(-std=c++17 "${linux[@]}") ;;
 *_win32.c)
     libraries=$(scripts/windows-libraries.sh) || exit

@@ -2,11 +2,15 @@
 # What always-on recording costs each level: CPU time of the game's own threads, against a build
 # without the profiler. The builds take turns, and each figure is the median of the rounds' ratios.
 # Usage: bench_overhead.sh [ROUNDS [FRAMES]]
+# RENDERER picks the renderer. PLAIN_GAME is a game without the profiler, in place of building one.
 # shellcheck disable=SC2016 # the dollars in single quotes are awk's
 set -u
 export LC_ALL=C
 rounds=${1:-9} frames=${2:-300}
-make -s all TARGETS=weft-game BUILD=build/no-profiler OPTIONS=--no-profiler >/dev/null || exit 2
+if [[ ! ${PLAIN_GAME:-} ]]; then
+    make -s all TARGETS=weft-game BUILD=build/no-profiler OPTIONS=--no-profiler >/dev/null || exit 2
+    PLAIN_GAME=build/no-profiler/bin/release/weft-game
+fi
 user_dir=$(mktemp -d)
 trap 'rm -rf "$user_dir"' EXIT
 
@@ -24,7 +28,8 @@ END
 
 # cost GAME LEVEL [OPTION]...: microseconds a frame.
 cost() {
-    "$1" --headless --frames "$frames" --level "$2" --user-dir "$user_dir" "${@:3}" --exec "$measure" \
+    "$1" --headless --renderer "${RENDERER:-gl}" --frames "$frames" --level "$2" \
+        --user-dir "$user_dir" "${@:3}" --exec "$measure" \
         --exec-at-exit "print('us ' .. (own_ns() - started) // 1000 // $frames)" | sed -n 's/^us //p'
 }
 
@@ -45,7 +50,7 @@ status=0
 for level in ${LEVELS:-swarm caverns fireworks}; do
     for ((round = 0; round < rounds; round++)); do
         echo "$(cost "$WEFT_BIN/weft-game" "$level")" \
-            "$(cost build/no-profiler/bin/release/weft-game "$level")" \
+            "$(cost "$PLAIN_GAME" "$level")" \
             "$(cost "$WEFT_BIN/weft-game" "$level" --exec 'prof.channel("gpu", false)')"
     done >"$user_dir/rounds"
     awk 'NF != 3 { exit 1 }' "$user_dir/rounds" || { echo "benchmark failed: $level plays" && exit 2; }

@@ -87,7 +87,8 @@ refused() {
 VK_ICD_FILENAMES=$WORK/none.json play --renderer vulkan --frames 1
 check "with no Vulkan driver, it says so and names gl" \
     refused "cannot start Vulkan: no driver" "--renderer gl"
-__EGL_VENDOR_LIBRARY_FILENAMES=$WORK/none.json play --frames 1
+# NVIDIA's Vulkan driver needs its EGL one, so OpenGL is taken away from SDL alone.
+SDL_VIDEO_EGL_DRIVER=$WORK/none.so play --frames 1
 check "with no OpenGL driver, it says so and names vulkan" refused "cannot " "--renderer vulkan"
 VK_ICD_FILENAMES=$WORK/none.json __EGL_VENDOR_LIBRARY_FILENAMES=$WORK/none.json play --frames 1
 check "with neither, it names none" refused "cannot " "no other renderer"

@@ -52,6 +52,7 @@ typedef struct round {
     int64_t released, finished; // on the CPU
     weft_call calls[3];         // both, light, heavy
     size_t count;
+    bool immediate;
 } round;
 
 static bool note_call(void *context, const weft_call *call) {
@@ -74,7 +75,8 @@ static round play_round(const gpu_driver *driver, int units) {
     driver->work(3 * units);
     WEFT_GPU_END(heavy);
     WEFT_GPU_END(both);
-    if (list.id != weft_gpu_immediate(driver->gpu).id) {
+    result.immediate = list.id == weft_gpu_immediate(driver->gpu).id;
+    if (!result.immediate) {
         weft_os_sleep_us(5000);
         result.released = weft_session_now(the_session());
     }
@@ -96,6 +98,26 @@ static void assert_in_order(const gpu_driver *driver, const round *result) {
     assert_true(!driver->calibrated || both->end_ns <= result->finished + MS);
 }
 
+// The sleep makes the poll read the GPU's clock too. Software drivers are known to wait.
+static void assert_polling_does_not_wait(const gpu_driver *driver, int units) {
+    const weft_gpu_list list = weft_gpu_immediate(driver->gpu);
+    weft_os_sleep_us(1100000);
+    WEFT_GPU_BEGIN(zone, list, "gpu", "long");
+    driver->work(units);
+    WEFT_GPU_END(zone);
+    weft_frame();
+    const int64_t before = weft_session_now(the_session());
+    weft_gpu_poll(driver->gpu);
+    const int64_t polled = weft_session_now(the_session());
+    const bool pending = atomic_load(&the_session()->history.gpu_pending_frame) != UINT64_MAX;
+    driver->finish(list);
+    const int64_t finished = weft_session_now(the_session());
+    await_gpu_frame(driver->gpu);
+    print_message("# a poll took %.2f ms, with %.2f ms of work still to do\n",
+                  (double)(polled - before) / MS, (double)(finished - polled) / MS);
+    assert_true(pending);
+}
+
 void assert_gpu_evidence(const gpu_driver *driver) {
     const int64_t long_enough = driver->software ? 30 * MS : 3 * MS;
     int units = 1;
@@ -106,10 +128,11 @@ void assert_gpu_evidence(const gpu_driver *driver) {
     }
     int64_t light = INT64_MAX, heavy = INT64_MAX;
     double coverage = 0;
-    bool clear = false;
+    bool clear = false, immediate = false;
     for (int i = 0; i < LEAST_ROUNDS || (i < MOST_ROUNDS && !clear); i++) {
         const round result = play_round(driver, units);
         assert_in_order(driver, &result);
+        immediate = result.immediate;
         light = WEFT_MIN(light, result.calls[1].running_ns);
         heavy = WEFT_MIN(heavy, result.calls[2].running_ns);
         const int64_t timed = result.calls[1].running_ns + result.calls[2].running_ns;
@@ -119,5 +142,10 @@ void assert_gpu_evidence(const gpu_driver *driver) {
     print_message("# light %.2f ms, heavy %.2f ms, covering %.0f%% of the wait\n",
                   (double)light / MS, (double)heavy / MS, 100 * coverage);
     assert_true(clear && coverage < 1.01);
+    if (wants_hardware() && immediate) {
+        assert_polling_does_not_wait(driver, 8 * units);
+        const round later = play_round(driver, units);
+        assert_in_order(driver, &later);
+    }
     assert_int_equal(status_now().zones_dropped, 0);
 }

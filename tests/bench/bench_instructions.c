@@ -95,6 +95,17 @@ static void switch_channel_off(void) {
     weft_channel_enable("bench", false);
 }
 
+static void switch_pool_off(void) {
+    weft_pool_enable("heap", false);
+}
+
+// As many marks as the other workloads have zones.
+static void lone_allocations(void) {
+    for (int i = 0; i < OPERATIONS; i++) {
+        WEFT_ALLOC("heap", names, 1);
+    }
+}
+
 static void mute_zones(void) {
     weft_zone_mute("bench/*", true);
 }
@@ -128,6 +139,7 @@ static const struct {
 } silenced[] = {
     {"a zone whose channel is off", zones, switch_channel_off},
     {"  a muted one", zones, mute_zones},
+    {"  an allocation whose pool is off", lone_allocations, switch_pool_off},
     {"a zone named at run time, whose channel is off", named_zones, switch_channel_off},
     {"  a muted one", named_zones, mute_zones},
 };
@@ -149,8 +161,10 @@ static uint64_t events_in_history(void) {
     weft_session *session = weft_session_hold();
     uint64_t events = 0;
     for (const weft_block *block = session->history.newest_block; block; block = block->previous) {
-        for (uint32_t i = 0; i < block->event_count; i++) {
-            events += block->events[i].kind <= WEFT_EVENT_JOB_WAIT_END; // those of marks
+        for (const weft_event *event = block->events; event < block->events + block->event_count;
+             event++) {
+            const uint64_t summed = weft_event_allocations(event) + weft_event_frees(event);
+            events += summed ? summed : event->kind <= WEFT_EVENT_JOB_WAIT_END; // those of marks
         }
     }
     weft_session_let_go();
@@ -244,11 +258,12 @@ int main(int count, char **words) {
         report(workloads[i].what, count_instructions(words[0], i), "instructions",
                workloads[i].limit);
     }
-    double channel_off = 0; // the limit for the muted zone that follows it
+    double channel_off = 0; // the limit for the indented rows that follow it
     for (size_t i = 0; i < WEFT_COUNT_OF(silenced); i++) {
         const double counted_here = count_instructions(words[0], WEFT_COUNT_OF(workloads) + i);
-        report(silenced[i].what, counted_here, "instructions", i % 2 ? channel_off + 0.5 : 0);
-        channel_off = counted_here;
+        const bool follows = silenced[i].what[0] == ' ';
+        report(silenced[i].what, counted_here, "instructions", follows ? channel_off + 0.5 : 0);
+        channel_off = follows ? channel_off : counted_here;
     }
     return bench_status();
 }

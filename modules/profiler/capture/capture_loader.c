@@ -108,7 +108,21 @@ static bool load_accounts(capture_loader *loader, weft_cursor *in) {
         account.allocations = weft_take_number(in);
         account.allocated_bytes = weft_take_number(in);
         if (!in->failed &&
-            !weft_ledger_restore_account(&loader->capture->history.ledger, &account)) {
+            !weft_pool_ledger_restore_account(&loader->capture->history.pools, &account)) {
+            return loader_lacks_memory(loader);
+        }
+    }
+    return true;
+}
+
+static bool load_pool_states(capture_loader *loader, weft_cursor *in) {
+    while (weft_cursor_has_more(in)) {
+        const uint32_t pool = take_pool(loader, in);
+        const uint64_t stored = weft_take_number(in);
+        const weft_pool_state state =
+            stored < WEFT_POOL_STATES ? (weft_pool_state)stored : WEFT_POOL_INEXACT;
+        if (!in->failed &&
+            !weft_pool_ledger_restore_state(&loader->capture->history.pools, pool, state)) {
             return loader_lacks_memory(loader);
         }
     }
@@ -125,7 +139,7 @@ static bool load_allocations(capture_loader *loader, weft_cursor *in) {
         in->failed |= time > WEFT_CAPTURE_MAX_NUMBER;
         live.time = (int64_t)time;
         if (!in->failed &&
-            !weft_ledger_restore_allocation(&loader->capture->history.ledger, &live)) {
+            !weft_pool_ledger_restore_allocation(&loader->capture->history.pools, &live)) {
             return loader_lacks_memory(loader);
         }
     }
@@ -140,8 +154,11 @@ static bool load_allocation_stacks(capture_loader *loader, weft_cursor *in) {
     while (weft_cursor_has_more(in)) {
         const uint32_t pool = take_pool(loader, in);
         const uint64_t address = weft_take_number(in);
-        weft_ledger_set_stack(&loader->capture->history.ledger, pool, address,
-                              (uint32_t)weft_take_at_most(in, UINT32_MAX));
+        const uint64_t stack = weft_take_at_most(in, UINT32_MAX);
+        const weft_pool_mark mark = {stack, address, .kind = WEFT_POOL_STACK, .site = pool};
+        if (!in->failed) {
+            weft_pool_ledger_post(&loader->capture->history.pools, 0, &mark, 1);
+        }
     }
     return true;
 }
@@ -203,6 +220,7 @@ static const struct {
     {WEFT_CHUNK_SITES, load_sites, "a name is not valid, or there are too many"},
     {WEFT_CHUNK_PROBLEMS, load_problems, "the list of problems is not valid"},
     {WEFT_CHUNK_ACCOUNTS, load_accounts, "a memory pool is not valid"},
+    {WEFT_CHUNK_POOL_STATES, load_pool_states, "a memory pool is not valid"},
     {WEFT_CHUNK_ALLOCATIONS, load_allocations, "an allocation is not valid"},
     {WEFT_CHUNK_STACKS, load_stacks, "a call stack is not valid"},
     {WEFT_CHUNK_ALLOCATION_STACKS, load_allocation_stacks, "an allocation is not valid"},

@@ -2,9 +2,9 @@
 #include "capture/capture_writer.h"
 
 #include "base/error.h"
-#include "base/sort.h"
 #include "history/excerpt.h"
 #include "history/thumbnail.h"
+#include "query/pools.h"
 
 // Large enough to compress well, and small enough to stay in the cache.
 enum { WRITER_CHUNK_TARGET = 1 << 20, WRITER_OUTLINE_WEIGHT = 8 };
@@ -304,33 +304,9 @@ static bool write_changed_problems(weft_capture_writer *writer) {
     return write_records(writer, WEFT_CHUNK_PROBLEMS);
 }
 
-// The ledger is copied first and written afterwards, because its lock holds up the collector.
-typedef struct ledger_copy {
-    weft_memory *memory;
-    WEFT_ARRAY(weft_pool_account) accounts;
-    WEFT_ARRAY(weft_allocation) allocations;
-    bool failed;
-} ledger_copy;
-
-static void copy_account(void *context, const weft_pool_account *account) {
-    ledger_copy *copy = context;
-    copy->failed = copy->failed || !weft_array_append(copy->memory, &copy->accounts, *account);
-}
-
-static void copy_allocation(void *context, const weft_allocation *allocation) {
-    ledger_copy *copy = context;
-    copy->failed =
-        copy->failed || !weft_array_append(copy->memory, &copy->allocations, *allocation);
-}
-
-static int compare_allocation_addresses(const void *a, const void *b, void *context) {
-    (void)context;
-    return WEFT_ORDER(((const weft_allocation *)a)->address, ((const weft_allocation *)b)->address);
-}
-
-static bool write_accounts(weft_capture_writer *writer, const ledger_copy *copy) {
-    for (size_t i = 0; i < copy->accounts.count; i++) {
-        const weft_pool_account *account = &copy->accounts.items[i];
+static bool write_accounts(weft_capture_writer *writer, const weft_pool_list *pools) {
+    for (size_t i = 0; i < pools->count; i++) {
+        const weft_pool_account *account = &pools->items[i].account;
         const uint64_t fields[] = {
             account->pool,
             account->zone,
@@ -350,51 +326,64 @@ static bool write_accounts(weft_capture_writer *writer, const ledger_copy *copy)
     return write_records(writer, WEFT_CHUNK_ACCOUNTS);
 }
 
-static bool write_allocations(weft_capture_writer *writer, const ledger_copy *copy) {
+static bool write_pool_states(weft_capture_writer *writer, const weft_pool_list *pools) {
+    for (size_t i = 0; i < pools->count; i++) {
+        const weft_pool_account *account = &pools->items[i].account;
+        if (account->zone == WEFT_WHOLE_POOL && account->state != WEFT_POOL_EXACT) {
+            weft_put_number(&writer->plain, account->pool);
+            weft_put_number(&writer->plain, account->state);
+        }
+    }
+    return write_records(writer, WEFT_CHUNK_POOL_STATES);
+}
+
+static bool write_pools(weft_capture_writer *writer) {
+    weft_pool_list pools = {0};
+    bool written = weft_pools_start(writer->history, writer->plain.memory, &pools) ||
+                   writer_lacks_memory(writer);
+    written = written && write_new_sites(writer);
+    written = written && write_accounts(writer, &pools);
+    written = written && write_pool_states(writer, &pools);
+    weft_array_release(writer->plain.memory, &pools);
+    return written;
+}
+
+static bool write_allocations(weft_capture_writer *writer, const weft_allocation *allocations,
+                              size_t count) {
     weft_buffer *out = &writer->plain;
-    for (size_t i = 0; i < copy->allocations.count; i++) {
-        const weft_allocation *allocation = &copy->allocations.items[i];
-        const weft_allocation previous = out->bytes.count ? allocation[-1] : (weft_allocation){0};
+    for (size_t i = 0; i < count; i++) {
+        const weft_allocation *allocation = &allocations[i];
+        const weft_allocation previous = i ? allocation[-1] : (weft_allocation){0};
         weft_put_number(out, allocation->pool);
         weft_put_number(out, allocation->zone);
         weft_put_number(out, allocation->address - previous.address);
         weft_put_number(out, allocation->bytes);
         weft_put_number(out, weft_zigzag((uint64_t)(allocation->time - previous.time)));
-        if (!write_records_if_many(writer, WEFT_CHUNK_ALLOCATIONS)) {
-            return false;
-        }
     }
-    return write_records(writer, WEFT_CHUNK_ALLOCATIONS);
-}
-
-static bool write_allocation_stacks(weft_capture_writer *writer, const ledger_copy *copy) {
-    for (size_t i = 0; i < copy->allocations.count; i++) {
-        const weft_allocation *allocation = &copy->allocations.items[i];
-        if (allocation->stack) {
-            weft_put_number(&writer->plain, allocation->pool);
-            weft_put_number(&writer->plain, allocation->address);
-            weft_put_number(&writer->plain, allocation->stack);
-        }
-        if (!write_records_if_many(writer, WEFT_CHUNK_ALLOCATION_STACKS)) {
-            return false;
+    if (!write_records(writer, WEFT_CHUNK_ALLOCATIONS)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (allocations[i].stack) {
+            weft_put_number(out, allocations[i].pool);
+            weft_put_number(out, allocations[i].address);
+            weft_put_number(out, allocations[i].stack);
         }
     }
     return write_records(writer, WEFT_CHUNK_ALLOCATION_STACKS);
 }
 
-static bool write_ledger(weft_capture_writer *writer) {
-    ledger_copy copy = {.memory = writer->plain.memory};
-    weft_ledger_accounts(&writer->history->ledger, copy_account, &copy);
-    weft_ledger_allocations(&writer->history->ledger, copy_allocation, &copy);
-    const bool copied = !copy.failed && weft_array_sort(copy.memory, &copy.allocations,
-                                                        compare_allocation_addresses, NULL);
-    bool written = copied || writer_lacks_memory(writer);
-    written = written && weft_capture_write_stacks(writer);
-    written = written && write_accounts(writer, &copy);
-    written = written && write_allocations(writer, &copy);
-    written = written && write_allocation_stacks(writer, &copy);
-    weft_array_release(copy.memory, &copy.accounts);
-    weft_array_release(copy.memory, &copy.allocations);
+// They are copied a few at a time, because the ledger's lock holds up the collector.
+static bool write_live_allocations(weft_capture_writer *writer) {
+    enum { AT_A_TIME = 2048 };
+    weft_allocation *some = weft_memory_allocate(writer->plain.memory, AT_A_TIME * sizeof *some);
+    weft_allocation_cursor cursor = {0};
+    bool written = some || writer_lacks_memory(writer);
+    for (size_t count = 1; written && count;) {
+        count = weft_pool_ledger_list(&writer->history->pools, &cursor, some, AT_A_TIME);
+        written = weft_capture_write_stacks(writer) && write_allocations(writer, some, count);
+    }
+    weft_memory_release(writer->plain.memory, some, AT_A_TIME * sizeof *some);
     return written;
 }
 
@@ -422,7 +411,7 @@ bool weft_capture_writer_publish(weft_capture_writer *writer) {
 }
 
 bool weft_capture_writer_finish(weft_capture_writer *writer, const weft_capture_ending *ending) {
-    if (!write_all_so_far(writer) || !write_ledger(writer)) {
+    if (!write_all_so_far(writer) || !write_pools(writer) || !write_live_allocations(writer)) {
         return false;
     }
     weft_put_number(&writer->plain, writer->chunk_count);

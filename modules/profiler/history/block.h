@@ -202,6 +202,16 @@ static inline bool weft_event_is_not_finite(const weft_event *event) {
     return has_top_exponent && (event->kind == WEFT_EVENT_COUNT || event->kind == WEFT_EVENT_PLOT);
 }
 
+// How many allocations it stands for, whose bytes are in `b`.
+static inline uint64_t weft_event_allocations(const weft_event *event) {
+    return event->kind == WEFT_EVENT_ALLOCS ? event->a : event->kind == WEFT_EVENT_ALLOC;
+}
+
+// The same for frees.
+static inline uint64_t weft_event_frees(const weft_event *event) {
+    return event->kind == WEFT_EVENT_FREES ? event->a : event->kind == WEFT_EVENT_FREE;
+}
+
 // Ends with a zero.
 static inline const char *weft_event_text(const weft_block *block, const weft_event *event) {
     return block->text + event->other;

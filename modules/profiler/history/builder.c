@@ -284,7 +284,8 @@ void weft_builder_event_text(weft_builder *builder, const char *text, size_t len
 // Small blocks keep the room wasted at a slab's end small, and the builder in the cache.
 bool weft_builder_is_full(const weft_builder *builder) {
     const size_t bytes = builder->spans.count * sizeof(weft_span) +
-                         builder->events.count * sizeof(weft_event) + builder->text.count;
+                         builder->events.count * sizeof(weft_event) + builder->text.count +
+                         builder->summed_marks * sizeof(uint64_t);
     const size_t usual = builder->history->slab_size / 16;
     // The last block of a slab is cut to fit, with a margin for summaries and one more chunk.
     const size_t fitting =

@@ -74,7 +74,8 @@ typedef struct weft_builder {
     WEFT_ARRAY(weft_event) events;
     WEFT_ARRAY(char) text;
     WEFT_ARRAY(weft_column_cursor) cursors;
-    size_t slab_room; // after the last block
+    uint32_t summed_marks; // of pools, in this block: they take time to collect, but no room
+    size_t slab_room;      // after the last block
     uint32_t column_count, track_count;
     uint32_t restated_columns; // that the block began with
     weft_open_track *first_in_block, *last_in_block;

@@ -27,6 +27,7 @@ void weft_collector_release(weft_collector *collector) {
         weft_stream_release(&collector->decoder.recorder->pool, stream);
     }
     weft_sighting_queue_release(&collector->sightings, collector->builder.memory);
+    weft_array_release(collector->builder.memory, &collector->decoder.allocations.marks);
     weft_builder_release(&collector->builder);
     weft_mutex_destroy(&collector->lock);
     weft_mutex_destroy(&collector->marks_lock);
@@ -69,6 +70,7 @@ static void seal_block(weft_collector *collector, int64_t end, uint32_t flags) {
     if (collector->before_seal) {
         collector->before_seal(&collector->builder, end);
     }
+    weft_allocations_end_block(&decoder->allocations, &collector->builder, decoder->saw_gap);
     flags |= decoder->saw_gap ? WEFT_BLOCK_GAP : 0;
     decoder->saw_gap = !weft_builder_seal(&collector->builder, end, collector->frame, flags);
     decoder->cut = WEFT_MAX(decoder->cut, end);
@@ -141,6 +143,9 @@ static bool read_streams_until(weft_collector *collector, int64_t target, bool o
         const int64_t block_limit = collector->builder.begin + WEFT_BLOCK_MAX_NS;
         decoder->cut = choose_cut(decoder, active, WEFT_MIN(target, block_limit));
         const bool more = decode_to_cut(decoder, &active);
+        if (decoder->allocations.marks.count >= WEFT_POOL_MARKS_A_POST) {
+            weft_allocations_post(&decoder->allocations, decoder->builder, decoder->saw_gap);
+        }
         if (decoder->cut >= target && !more) {
             return true;
         }

@@ -106,6 +106,11 @@ static size_t decode_event(weft_decoder *decoder, stream_reader *reader, const u
                           1);
         return 3;
     }
+    if (weft_is_pool_mark(kind, argument)) {
+        weft_allocations_add(&decoder->allocations, decoder->builder, running_track(reader),
+                             reader->time, words);
+        return 3;
+    }
     const bool names_depth = kind == WEFT_EVENT_LABEL || kind == WEFT_EVENT_VALUE;
     weft_event *event = weft_builder_event(decoder->builder, running_track(reader), reader->time,
                                            kind, names_depth ? argument : UINT32_MAX);

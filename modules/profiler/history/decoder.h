@@ -1,7 +1,7 @@
 // Reads one thread's stream of events into the builder.
 #pragma once
 
-#include "history/builder.h"
+#include "history/allocations.h"
 #include "record/recorder.h"
 
 typedef enum weft_decoded {
@@ -18,6 +18,7 @@ typedef struct weft_decoder {
     int64_t next_time; // lowered to the time of each event that was left for being after the cut
     uint64_t turns;    // fiber turns ended; when it rises, a blocked stream may be able to go on
     bool saw_gap;
+    weft_allocations allocations;
 } weft_decoder;
 
 weft_decoded weft_decode(weft_decoder *decoder, weft_stream *stream);

@@ -28,7 +28,8 @@ void weft_history_init(weft_history *history, weft_memory *memory, weft_catalog 
         .slab_size = WEFT_MAX(SMALLEST_SLAB, WEFT_MIN(share, LARGEST_SLAB)),
         .gpu_pending_frame = UINT64_MAX,
     };
-    weft_ledger_init(&history->ledger, memory, catalog, problems);
+    weft_ledger_init(&history->ledger, memory, problems);
+    weft_pool_ledger_init(&history->pools, memory, catalog, problems);
     weft_sections_init(&history->sections, memory, catalog);
     weft_switches_init(&history->switches, memory);
     weft_switches_init(&history->mutes, memory);
@@ -53,6 +54,7 @@ void weft_history_release(weft_history *history) {
     release_slabs(history, history->oldest);
     release_slabs(history, history->spare);
     weft_ledger_release(&history->ledger);
+    weft_pool_ledger_release(&history->pools);
     weft_sections_release(&history->sections);
     weft_switches_release(&history->switches);
     weft_switches_release(&history->mutes);

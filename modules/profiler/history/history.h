@@ -5,6 +5,7 @@
 #include "history/chain.h"
 #include "history/held_plots.h"
 #include "history/ledger.h"
+#include "history/pool_ledger.h"
 #include "history/sections.h"
 #include "history/switches.h"
 #include "record/problem.h"
@@ -27,6 +28,7 @@ typedef struct weft_history {
     weft_catalog *catalog;
     weft_problems *problems;
     weft_ledger ledger;
+    weft_pool_ledger pools;
     weft_sections sections;
     weft_switches switches, mutes;
     weft_held_plots held;         // belongs to whoever builds its CPU blocks

@@ -47,6 +47,9 @@ void weft_menu_close(weft_overlay *overlay);
 void weft_fill_sections_menu(weft_menu *menu);
 bool weft_offers_sections_menu(const weft_overlay *overlay);
 
+// menu_pools.c
+void weft_offer_pool_switches(weft_menu *menu);
+
 // Returns the y at which the bar ends.
 int weft_menu_bar_build(weft_overlay *overlay);
 void weft_open_menu_build(weft_overlay *overlay);

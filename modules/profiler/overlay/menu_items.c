@@ -103,6 +103,7 @@ static void fill_channels_menu(weft_menu *menu) {
         }
     }
     offer_mutes(menu, frame, fixed);
+    weft_offer_pool_switches(menu);
 }
 
 static void offer_lane(weft_menu *menu, const char *name, const char *kind) {

@@ -23,6 +23,7 @@ typedef enum weft_setting_names {
     WEFT_NAMES_PLOTS,
     WEFT_NAMES_CHANNELS,
     WEFT_NAMES_TRACKS,
+    WEFT_NAMES_POOLS,
 } weft_setting_names;
 
 typedef struct weft_setting_value {

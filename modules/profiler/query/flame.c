@@ -243,12 +243,10 @@ static void add_block_marks(flame_making *making, const weft_block *block) {
 }
 
 static void add_live_allocation(void *making, const weft_allocation *allocation) {
-    if (allocation->stack) {
-        add_flame_entry(making, &(flame_entry){.stack = allocation->stack,
-                                               .weight = allocation->bytes,
-                                               .zones = {allocation->zone},
-                                               .zone_count = allocation->zone != 0});
-    }
+    add_flame_entry(making, &(flame_entry){.stack = allocation->stack,
+                                           .weight = allocation->bytes,
+                                           .zones = {allocation->zone},
+                                           .zone_count = allocation->zone != 0});
 }
 
 static int compare_flame_rows(const void *left, const void *right, void *by_weight) {
@@ -337,7 +335,7 @@ bool weft_flame_start(weft_flame *flame, weft_memory *memory, weft_history *hist
         return true;
     }
     flame_making making = making_of(flame, memory, history->catalog, request);
-    weft_ledger_allocations(&history->ledger, add_live_allocation, &making);
+    weft_pool_ledger_stacks(&history->pools, add_live_allocation, &making);
     return !making.failed;
 }
 

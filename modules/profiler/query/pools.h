@@ -17,16 +17,5 @@ bool weft_pools_start(weft_history *history, weft_memory *memory, weft_pool_list
 void weft_pools_add(weft_frames frames, weft_pool_list *out);
 bool weft_pools_finish(weft_memory *memory, weft_pool_list *out);
 
-// Stores the largest live allocations of a pool, or of all if `pool` is 0, largest first.
-// Returns how many were stored.
-size_t weft_pools_largest(weft_history *history, uint32_t pool, weft_allocation *out, size_t limit);
-
-// The same for all pools, a part at a time. A zeroed one is at the start.
-typedef struct weft_largest_search {
-    size_t cursor, count;
-    bool done;
-} weft_largest_search;
-
-// Looks at `most` more allocations. `out` and `limit` are the same each time.
-void weft_pools_seek_largest(weft_history *history, weft_largest_search *search, size_t most,
-                             weft_allocation *out, size_t limit);
+// "exact", "partial", "inexact" or "off".
+const char *weft_pool_state_name(weft_pool_state state);

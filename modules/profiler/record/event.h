@@ -19,8 +19,8 @@ typedef enum weft_event_kind {
     WEFT_EVENT_FRAME_SET,     // site: the set, one of whose frames ends here
     WEFT_EVENT_FLOW_BEGIN,    // site; a: the flow
     WEFT_EVENT_FLOW_END,      // site; a: the flow
-    WEFT_EVENT_ALLOC,         // site: the pool; a: address; b: bytes
-    WEFT_EVENT_FREE,          // site: the pool; a: address; b: bytes; other: the allocating zone
+    WEFT_EVENT_ALLOC,         // with a call stack. site: the pool; a: address; b: bytes
+    WEFT_EVENT_FREE,          // the same, and other: the allocating zone; only in 1.0's blocks
     WEFT_EVENT_LOCK_WAIT,     // site: the lock's name; a: the lock
     WEFT_EVENT_LOCK_ACQUIRED, // site: its name and this place; a: the lock; b: ns waited
     WEFT_EVENT_LOCK_SHARED,   // the same, for a shared hold
@@ -44,6 +44,10 @@ typedef enum weft_event_kind {
     WEFT_EVENT_CPU_USED,
     WEFT_EVENT_SCHEDULED,
     WEFT_EVENT_SIGHTING, // site: the call that it was asleep in; see history/sighting_queue.h
+    // Sums, of a pool. a: how many; b: bytes. A thread writes the first for one allocation, with
+    // the fields of WEFT_EVENT_ALLOC, and the second for a range, with its first and last address.
+    WEFT_EVENT_ALLOCS, // those of one call, from here on
+    WEFT_EVENT_FREES,  // the whole block's, of those that the zone in `other` made
     WEFT_EVENT_KINDS
 } weft_event_kind;
 

@@ -1,4 +1,4 @@
-// Labels, values, counters, plots, messages, instants, frame sets, flows and allocations.
+// Labels, values, counters, plots, messages, instants, frame sets and flows.
 #include "base/text.h"
 #include "record/short_path.h"
 
@@ -109,18 +109,6 @@ WEFT_OUT_OF_LINE void weft_mark(weft_mark_kind kind, const weft_source *source, 
         const uint32_t site = weft_recorder_site(thread->recorder, mark_kinds[kind].site, source);
         write_at_site(thread, mark_kinds[kind].event, site, bits_of_number(value), 0);
         weft_thread_leave(thread);
-    }
-}
-
-WEFT_OUT_OF_LINE void weft_alloc_(weft_site_ *pool, uintptr_t address, size_t size) {
-    if (address) {
-        record_at_static_site(WEFT_EVENT_ALLOC, WEFT_SITE_POOL, pool, address, size);
-    }
-}
-
-WEFT_OUT_OF_LINE void weft_free_(weft_site_ *pool, uintptr_t address) {
-    if (address) {
-        record_at_static_site(WEFT_EVENT_FREE, WEFT_SITE_POOL, pool, address, 0);
     }
 }
 

@@ -30,6 +30,7 @@ bool weft_recorder_init(weft_recorder *recorder, weft_memory *memory, const weft
     recorder->sink = *sink;
     recorder->has_sink = sink->zone_begin || sink->zone_end;
     weft_pool_init(&recorder->pool, memory, memory->budget / 3);
+    weft_pool_switches_init(&recorder->pool_switches, &recorder->catalog, recorder->session);
     weft_problems_init(&recorder->problems);
     weft_channels_init(&recorder->channels, &recorder->catalog, recorder->session);
     return true;
@@ -72,6 +73,7 @@ void weft_recorder_release(weft_recorder *recorder) {
     weft_fibers_release(recorder);
     weft_channels_release(&recorder->channels);
     weft_problems_release(&recorder->problems);
+    weft_pool_switches_release(&recorder->pool_switches);
     weft_pool_release(&recorder->pool);
     weft_mutex_destroy(&recorder->clock_lock);
     weft_catalog_release(&recorder->catalog);

@@ -6,6 +6,7 @@
 #include "record/clock.h"
 #include "record/event.h"
 #include "record/pool.h"
+#include "record/pool_switches.h"
 #include "record/problem.h"
 
 enum { WEFT_PLACE_COUNTERS = 1024 };
@@ -31,6 +32,7 @@ typedef struct weft_recorder {
     _Atomic uint64_t dropped_zones; // since the collector last took the count
     weft_problems problems;
     weft_channels channels;
+    weft_pool_switches pool_switches;
     weft_catalog catalog;
     // How many names each place in the source has made at run time; see record/sites.c.
     _Atomic uint16_t names_made[WEFT_PLACE_COUNTERS];

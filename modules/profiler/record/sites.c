@@ -181,6 +181,10 @@ uint32_t weft_recorder_register(weft_recorder *recorder, weft_site_kind kind, we
         atomic_store((_Atomic(const uint32_t *) *)&site->gate,
                      weft_channels_zone_gate(&recorder->channels, zone));
     }
+    if (kind == WEFT_SITE_POOL) {
+        atomic_store((_Atomic(const uint32_t *) *)&site->gate,
+                     weft_pool_switches_gate(&recorder->pool_switches, id));
+    }
     atomic_store((_Atomic uint32_t *)&site->id, id);
     atomic_store((_Atomic uint64_t *)&site->tag, tag);
     atomic_store((_Atomic uint64_t *)&site->key, weft_session_key(recorder->session));

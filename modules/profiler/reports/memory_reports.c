@@ -18,6 +18,7 @@ static const weft_field pool_fields[] = {
     WEFT_FIELD("allocated_bytes", BYTES),
     WEFT_FIELD("frees", COUNT),
     WEFT_FIELD("freed_bytes", BYTES),
+    WEFT_FIELD("state", TEXT),
     {0},
 };
 
@@ -28,6 +29,7 @@ static bool add_churn_to_pools(void *pools, weft_frames frames) {
 
 static void add_pool_row(const weft_report_run *run, const weft_pool_row *row) {
     const weft_pool_account *account = &row->account;
+    const bool on = account->state != WEFT_POOL_OFF;
     weft_cell_text zone = {"*"}, shown = {"*"};
     if (account->zone != WEFT_WHOLE_POOL) {
         zone = weft_zone_text(run->catalog, account->zone);
@@ -35,10 +37,12 @@ static void add_pool_row(const weft_report_run *run, const weft_pool_row *row) {
     }
     WEFT_ADD_ROW(run->rows, weft_text_cell(weft_catalog_name(run->catalog, account->pool)),
                  weft_cell_shown_as(weft_text_cell(zone.text), shown.text),
-                 weft_count_cell(account->live_bytes), weft_count_cell(account->live_count),
+                 weft_cell_if(on, weft_count_cell(account->live_bytes)),
+                 weft_cell_if(on, weft_count_cell(account->live_count)),
                  weft_count_cell(account->peak_bytes), weft_count_cell(row->allocations),
                  weft_count_cell(row->allocated_bytes), weft_count_cell(row->frees),
-                 weft_count_cell(row->freed_bytes));
+                 weft_count_cell(row->freed_bytes),
+                 weft_text_cell(weft_pool_state_name(account->state)));
 }
 
 static bool add_pool_rows(const weft_report_run *run, weft_pool_list *pools) {
@@ -67,7 +71,8 @@ static bool report_memory(const weft_report_run *run) {
 const weft_report weft_report_memory = {
     .name = "memory",
     .help = "Each pool (zone *) and each zone that allocates from it. Live and peak are the whole "
-            "run's.",
+            "run's. The state is exact, partial (some allocations are left out), inexact (marks "
+            "were lost) or off.",
     .fields = pool_fields,
     .run = report_memory,
 };
@@ -80,7 +85,7 @@ static const weft_field allocation_fields[] = {
 static bool report_allocations(const weft_report_run *run) {
     weft_allocation largest[ALLOCATIONS_REPORTED];
     const size_t count =
-        weft_pools_largest(run->recording->history, 0, largest, ALLOCATIONS_REPORTED);
+        weft_pool_ledger_largest(&run->recording->history->pools, largest, ALLOCATIONS_REPORTED);
     for (size_t i = 0; i < count; i++) {
         char address[24];
         snprintf(address, sizeof address, "0x%" PRIx64, largest[i].address);
@@ -93,7 +98,7 @@ static bool report_allocations(const weft_report_run *run) {
 
 const weft_report weft_report_allocations = {
     .name = "allocations",
-    .help = "The 100 largest allocations that are still live.",
+    .help = "The 100 largest allocations that are known to be live.",
     .fields = allocation_fields,
     .run = report_allocations,
     .scope = WEFT_WHOLE_RECORDING,

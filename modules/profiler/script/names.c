@@ -44,6 +44,8 @@ static bool site_is_named_by(weft_setting_names names, weft_site_kind kind) {
         return kind == WEFT_SITE_CHANNEL;
     case WEFT_NAMES_TRACKS:
         return kind == WEFT_SITE_TRACK;
+    case WEFT_NAMES_POOLS:
+        return kind == WEFT_SITE_POOL;
     default:
         return false;
     }

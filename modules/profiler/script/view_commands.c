@@ -42,6 +42,10 @@ static void complete_channel(weft_prof *prof, int argument, const weft_offers *o
     weft_prof_offer_names(prof, argument == 1 ? WEFT_NAMES_CHANNELS : WEFT_NAMES_NOTHING, offers);
 }
 
+static void complete_pool(weft_prof *prof, int argument, const weft_offers *offers) {
+    weft_prof_offer_names(prof, argument == 1 ? WEFT_NAMES_POOLS : WEFT_NAMES_NOTHING, offers);
+}
+
 static void complete_graph(weft_prof *prof, int argument, const weft_offers *offers) {
     if (argument == 1) {
         weft_prof_offer_names(prof, WEFT_NAMES_ZONES, offers);
@@ -180,35 +184,61 @@ static bool has_zone(weft_prof *prof, const char *path) {
 }
 
 static bool has_appeared(weft_prof *prof, weft_setting_names names, const char *name) {
-    name_search search = {name, names == WEFT_NAMES_CHANNELS, false};
+    name_search search = {name, names == WEFT_NAMES_CHANNELS || names == WEFT_NAMES_POOLS, false};
     weft_prof_offer_names(prof, names, &(weft_offers){match_name, &search});
     return search.found;
 }
 
-static void add_channel_row(void *table, const char *name) {
-    weft_table_text(table, name);
-    weft_table_text(table, weft_channel_is_enabled(name) ? "on" : "off");
+// Channels, or pools.
+typedef struct switch_kind {
+    const char *noun, *heading;
+    weft_setting_names names;
+    void (*complete)(weft_prof *, int, const weft_offers *);
+    void (*enable)(const char *pattern, bool enabled);
+    bool (*is_enabled)(const char *name);
+} switch_kind;
+
+typedef struct switch_listing {
+    const switch_kind *kind;
+    weft_table table;
+} switch_listing;
+
+static void add_switch_row(void *context, const char *name) {
+    switch_listing *listing = context;
+    weft_table_text(&listing->table, name);
+    weft_table_text(&listing->table, listing->kind->is_enabled(name) ? "on" : "off");
 }
 
-static int switch_channel(lua_State *lua) {
+static int use_switches(lua_State *lua, const switch_kind *kind) {
     weft_prof *prof = weft_prof_of(lua);
     if (lua_isnone(lua, 1)) {
-        weft_table table = weft_table_start(&prof->memory, "ll");
-        weft_table_heading(&table, "channel|state");
-        weft_prof_offer_names(prof, WEFT_NAMES_CHANNELS, &(weft_offers){add_channel_row, &table});
-        weft_table_finish(&table, &prof->output);
+        switch_listing listing = {kind, weft_table_start(&prof->memory, "ll")};
+        weft_table_heading(&listing.table, kind->heading);
+        weft_prof_offer_names(prof, kind->names, &(weft_offers){add_switch_row, &listing});
+        weft_table_finish(&listing.table, &prof->output);
         return weft_prof_print_output(lua, prof);
     }
     const char *pattern = weft_prof_check_text(lua, 1);
     if (lua_isnone(lua, 2)) {
-        lua_pushboolean(lua, weft_channel_is_enabled(pattern));
+        lua_pushboolean(lua, kind->is_enabled(pattern));
         return 1;
     }
     luaL_checktype(lua, 2, LUA_TBOOLEAN);
-    weft_channel_enable(pattern, lua_toboolean(lua, 2));
-    return has_appeared(prof, WEFT_NAMES_CHANNELS, pattern)
+    kind->enable(pattern, lua_toboolean(lua, 2));
+    return has_appeared(prof, kind->names, pattern)
                ? 0
-               : weft_prof_note_unseen(lua, "channel", pattern, complete_channel);
+               : weft_prof_note_unseen(lua, kind->noun, pattern, kind->complete);
+}
+
+static int switch_channel(lua_State *lua) {
+    return use_switches(lua, &(switch_kind){"channel", "channel|state", WEFT_NAMES_CHANNELS,
+                                            complete_channel, weft_channel_enable,
+                                            weft_channel_is_enabled});
+}
+
+static int switch_pool(lua_State *lua) {
+    return use_switches(lua, &(switch_kind){"pool", "pool|state", WEFT_NAMES_POOLS, complete_pool,
+                                            weft_pool_enable, weft_pool_is_enabled});
 }
 
 // Returns whether the list had the name.
@@ -288,6 +318,11 @@ const weft_command weft_view_commands[] = {
       "prof.channel(\"render\", false)"},
      switch_channel,
      complete_channel},
+    {{"prof.pool", "([pattern [, on]])",
+      "The same for memory pools. One that goes off forgets its live allocations.",
+      "prof.pool(\"lua\", false)"},
+     switch_pool,
+     complete_pool},
     {{"prof.graph", "(name [, on])",
       "Adds a zone or plot to the graphs, or with false takes it away.",
       "prof.graph(\"engine/update\")"},

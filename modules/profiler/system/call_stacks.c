@@ -31,13 +31,14 @@ WEFT_OUT_OF_LINE void weft_zone_stack_(weft_zone zone) {
     weft_thread_leave(thread);
 }
 
-WEFT_OUT_OF_LINE void weft_alloc_stack_(weft_site_ *site, uintptr_t address, size_t size) {
-    weft_thread *thread = address ? weft_thread_enter() : NULL;
+WEFT_OUT_OF_LINE void weft_alloc_stack_(weft_site_ *site, uint64_t address, uint64_t size,
+                                        bool is_offset) {
+    weft_thread *thread = address || is_offset ? weft_thread_enter() : NULL;
     if (!thread) {
         return;
     }
     const uint32_t pool = weft_recorder_register(thread->recorder, WEFT_SITE_POOL, site);
-    if (pool) {
+    if (pool && weft_pool_switches_is_on(&thread->recorder->pool_switches, pool)) {
         const uint32_t stack = stack_of_caller(thread, WEFT_RETURN_ADDRESS);
         weft_writer_event(thread, WEFT_EVENT_ALLOC, pool, address, size, true);
         write_stack_event(thread, stack, pool, address);

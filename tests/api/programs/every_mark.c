@@ -69,6 +69,11 @@ static void marks(void) {
         WEFT_MESSAGE_STYLED(WEFT_ERROR, "no arguments");
     WEFT_ALLOC("pool", &source, (size_t)number());
     WEFT_FREE("pool", &source);
+    WEFT_ALLOC_OFFSET("pool", 0, 16);
+    WEFT_FREE_OFFSET("pool", 0);
+    WEFT_FREE_RANGE("pool", &source, sizeof source);
+    WEFT_FREE_ALL("pool");
+    weft_pool_enable("pool", weft_pool_is_enabled("pool"));
     weft_flow_end(weft_flow_begin(text()));
 }
 
@@ -177,6 +182,7 @@ static void operating_system(void) {
     WEFT_ZONE_WITH_STACK("c", "with a stack");
     WEFT_BEGIN_WITH_STACK(plain, "c", "plain with a stack");
     WEFT_ALLOC_WITH_STACK("stacks", &config, (size_t)number());
+    WEFT_ALLOC_OFFSET_WITH_STACK("stacks", 0, 16);
     WEFT_MESSAGE_WITH_STACK(WEFT_WARNING, "%s", text());
     WEFT_END(plain);
     weft_system_status_get(&status);

@@ -63,6 +63,11 @@ void marks(int whole, double number, const char *pointer, uintptr_t address) {
     WEFT_ALLOC("pool", pointer, 1);
     WEFT_ALLOC_WITH_STACK("pool", address, 1);
     WEFT_FREE("pool", pointer);
+    WEFT_ALLOC_OFFSET("pool", address, 1);
+    WEFT_ALLOC_OFFSET_WITH_STACK("pool", 0, 1);
+    WEFT_FREE_OFFSET("pool", 0);
+    WEFT_FREE_RANGE("pool", pointer, 1);
+    WEFT_FREE_ALL("pool");
     WEFT_FREE("pool", address);
 }
 

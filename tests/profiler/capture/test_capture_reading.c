@@ -60,7 +60,7 @@ static void check_scene(const char *path) {
     weft_problems_by_kind(&capture->problems, problems);
     assert_int_equal(problems[WEFT_PROBLEM_EXTRA_END], 1);
     weft_allocation live[2];
-    assert_int_equal(weft_pools_largest(history, 0, live, 2), 1);
+    assert_int_equal(weft_pool_ledger_largest(&history->pools, live, 2), 1);
     assert_int_equal(live->address, 0x1000);
     assert_int_equal(live->bytes, 64);
     assert_int_equal(live->time, 7500);

@@ -252,7 +252,7 @@ static void allocations_are_added_up_over_draws_while_frames_go_by(void **state)
     assert_non_null(strstr(line_of("heap"), "3,000 2.93 MiB 3,000 2.93 MiB"));
 }
 
-static void the_largest_of_many_live_allocations_is_found_over_draws(void **state) {
+static void the_largest_of_many_live_allocations_is_found_in_one_draw(void **state) {
     (void)state;
     for (uintptr_t i = 1; i <= 30000; i++) {
         WEFT_ALLOC("heap", i * 0x1000, i == 0x1234 ? 2048 : i == 0x4321 ? 1024 : 16);
@@ -262,8 +262,6 @@ static void the_largest_of_many_live_allocations_is_found_over_draws(void **stat
     }
     set("view", "memory");
     draw();
-    assert_true(shows("Adding up…"));
-    draw_until_settled();
     assert_true(text_at("0x1234000").y0 < text_at("0x4321000").y0);
     assert_true(text_at("0x4321000").y0 < text_at("0x1000").y0);
 }
@@ -278,7 +276,7 @@ int main(void) {
         SCREEN_TEST(zones_from_afar_are_those_that_reading_every_block_gives),
         SCREEN_TEST(the_newest_messages_come_first_and_the_log_fills_backwards),
         SCREEN_TEST(locks_are_added_up_over_draws_and_a_long_wait_finds_its_holder),
-        SCREEN_TEST(the_largest_of_many_live_allocations_is_found_over_draws),
+        SCREEN_TEST(the_largest_of_many_live_allocations_is_found_in_one_draw),
         SCREEN_TEST(allocations_are_added_up_over_draws_while_frames_go_by),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -127,6 +127,35 @@ static void memory_is_listed_by_pool_and_zone(void **state) {
     assert_string_equal(line_of("0x1000"), "textures 4.00 KiB 0:00.001 0x1000 load");
 }
 
+static void toggle_pool(const char *name) {
+    set("view", "status");
+    click_text("Channels");
+    assert_true(shows("Memory pools"));
+    click_text(name);
+    press(WEFT_KEY_ESCAPE);
+    set("view", "memory");
+}
+
+static void a_pool_is_switched_from_the_menu_and_its_figures_say_so(void **state) {
+    (void)state;
+    WEFT_ALLOC("textures", 0x1000, 4096);
+    frame_at(10 * MS);
+    draw();
+    toggle_pool("textures");
+    assert_false(weft_pool_is_enabled("textures"));
+    frame_at(20 * MS);
+    draw();
+    assert_non_null(strstr(line_of("textures"), "textures off off >=4.00 KiB"));
+    assert_false(shows("0x1000"));
+    toggle_pool("textures");
+    WEFT_ALLOC("textures", 0x3000, 2048);
+    frame_at(30 * MS);
+    draw();
+    assert_non_null(strstr(line_of("textures"), "textures >=2.00 KiB >=1 >=4.00 KiB"));
+    assert_true(shows("leaves some allocations out"));
+    assert_no_text_overlaps();
+}
+
 static void messages_are_filtered_and_lead_to_their_frames(void **state) {
     (void)state;
     at(2 * MS);
@@ -181,6 +210,7 @@ int main(void) {
         SCREEN_TEST(a_graph_has_a_legend_a_reference_and_values_under_the_pointer),
         SCREEN_TEST(a_histogram_counts_one_zones_calls),
         SCREEN_TEST(memory_is_listed_by_pool_and_zone),
+        SCREEN_TEST(a_pool_is_switched_from_the_menu_and_its_figures_say_so),
         SCREEN_TEST(messages_are_filtered_and_lead_to_their_frames),
         SCREEN_TEST(status_names_a_problem_with_its_site_and_wefts_own_cost),
     };

@@ -36,8 +36,11 @@ static uint64_t count_events(weft_event_kind kind, const char *name, const char 
     for (const weft_block *block = live_history()->newest_block; block; block = block->previous) {
         for (uint32_t i = 0; i < block->event_count; i++) {
             const weft_source *source = source_of(block->events[i].site);
-            count += block->events[i].kind == kind && strcmp(source->name, name) == 0 &&
-                     (!file || strcmp(source->file, file) == 0);
+            if (block->events[i].kind == kind && strcmp(source->name, name) == 0 &&
+                (!file || strcmp(source->file, file) == 0)) {
+                count +=
+                    kind == WEFT_EVENT_FREES || kind == WEFT_EVENT_ALLOCS ? block->events[i].a : 1;
+            }
         }
     }
     return count;
@@ -204,8 +207,8 @@ static void assert_every_mark(uint64_t count) {
         weft_event_kind kind;
         const char *name;
     } events[] = {
-        {WEFT_EVENT_PLOT, "speed"},          {WEFT_EVENT_ALLOC, "heap"},
-        {WEFT_EVENT_FREE, "heap"},           {WEFT_EVENT_JOB_SUBMIT, "job"},
+        {WEFT_EVENT_PLOT, "speed"},          {WEFT_EVENT_ALLOCS, "heap"},
+        {WEFT_EVENT_FREES, "heap"},          {WEFT_EVENT_JOB_SUBMIT, "job"},
         {WEFT_EVENT_JOB_START, "job"},       {WEFT_EVENT_JOB_FINISH, "job"},
         {WEFT_EVENT_LOCK_WAIT, "queue"},     {WEFT_EVENT_LOCK_ACQUIRED, "queue"},
         {WEFT_EVENT_LOCK_RELEASED, "queue"},

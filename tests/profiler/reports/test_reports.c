@@ -250,8 +250,9 @@ static void memory_is_charged_to_the_zone_that_allocated_it(void **state) {
     weft_frame();
     assert_string_equal(
         rows_of("memory", 1),
-        "heap|*|130|2|600|1|30|1|500\nheap|io/load|100|1|600|0|0|1|500\nheap||30|1|30|1|30|0|0\n"
-        "video|*|8|1|8|1|8|0|0\nvideo||8|1|8|1|8|0|0\nvideo|io/load|0|0|7|0|0|0|0\n");
+        "heap|*|130|2|600|1|30|1|500|exact\nheap|io/load|100|1|600|0|0|1|500|exact\n"
+        "heap||30|1|30|1|30|0|0|exact\nvideo|*|8|1|8|1|8|0|0|exact\n"
+        "video||8|1|8|1|8|0|0|exact\nvideo|io/load|0|0|7|0|0|0|0|exact\n");
     assert_string_equal(rows_of("allocations", 1),
                         "heap|io/load|0x10|100|1\nheap||0x20|30|3\nvideo||0x10|8|3\n");
     assert_int_equal(problem_count("unmatched_free", "heap"), 1);
@@ -261,14 +262,15 @@ static void memory_is_charged_to_the_zone_that_allocated_it(void **state) {
 static void allocations_past_the_ledgers_share_are_counted(void **state) {
     (void)state;
     scripted_start((weft_config){.memory_budget = 1 << 20});
-    for (uintptr_t address = 1; address <= 5000; address++) {
+    for (uintptr_t address = 1; address <= 8000; address++) {
         WEFT_ALLOC("heap", address, 1);
         if (address % 100 == 0) {
             weft_frame();
         }
     }
-    assert_non_null(strstr(rows_of("memory", 1), "heap|*|3072|3072|"));
-    assert_int_equal(problem_count("ledger_full", "heap"), 5000 - 3072);
+    // A fifth of the budget is 191 nodes: 185 full leaves, and 6 above them.
+    assert_non_null(strstr(rows_of("memory", 1), "heap|*|5920|5920|5920|100|100|0|0|partial\n"));
+    assert_int_equal(problem_count("ledger_full", "heap"), 8000 - 5920);
 }
 
 static weft_job jobs[2];

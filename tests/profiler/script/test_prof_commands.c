@@ -49,6 +49,16 @@ static void graphs_and_channels_take_names_that_have_not_appeared(void **state) 
         "state\\nphysics  off\\n')");
 }
 
+static void pools_are_switched_by_pattern(void **state) {
+    (void)state;
+    WEFT_ALLOC("textures", 64, 10);
+    run_lua("prof.pool('tex*', false) same(OUTPUT, '') same(prof.pool('textures'), false)\n"
+            "prof.pool() same(OUTPUT, 'pool      state\\ntextures  off\\n')\n"
+            "frame() local row = prof.read('memory')[1]\n"
+            "same(row.state, 'off') same(row.live_bytes, nil) same(row.allocated_bytes, 10)\n"
+            "prof.pool('texture', true) holds(OUTPUT, 'did you mean \"textures\"?')");
+}
+
 static void results_are_printed_or_returned(void **state) {
     (void)state;
     run_lua("prof.stats() holds(OUTPUT, 'No zones have been collected yet')\n"
@@ -107,6 +117,7 @@ int main(void) {
         LUA_TEST(view_commands_change_the_settings),
         LUA_TEST(a_wrong_name_or_value_is_explained_and_changes_nothing),
         LUA_TEST(graphs_and_channels_take_names_that_have_not_appeared),
+        LUA_TEST(pools_are_switched_by_pattern),
         LUA_TEST(results_are_printed_or_returned),
         LUA_TEST(arguments_complete_to_names_that_exist),
         LUA_TEST(without_an_overlay_or_a_session_commands_say_so),

@@ -182,6 +182,26 @@ static void a_stack_seen_before_takes_no_more_room(void **state) {
     assert_int_equal(stacks->promised, promises);
 }
 
+static void live_stacks_follow_offsets_ranges_and_switches(void **state) {
+    (void)state;
+    planted_allocate(0, 100);
+    planted_allocate(1, 20);
+    WEFT_FREE_RANGE("heap", blocks, 1);
+    weft_frame();
+    assert_non_null(strstr(folded_live(WEFT_FLAME_LIVE), "planted_allocate 20\n"));
+    assert_null(strstr(folded_live(WEFT_FLAME_LIVE), " 100\n"));
+    WEFT_FREE_ALL("heap");
+    weft_frame();
+    assert_string_equal(folded_live(WEFT_FLAME_LIVE), "");
+    WEFT_ALLOC_OFFSET_WITH_STACK("heap", 0, 5);
+    weft_frame();
+    assert_non_null(strstr(folded_live(WEFT_FLAME_LIVE), " 5\n"));
+    weft_pool_enable("heap", false);
+    planted_allocate(0, 100);
+    weft_frame();
+    assert_string_equal(folded_live(WEFT_FLAME_LIVE), "");
+}
+
 static void a_zone_whose_channel_is_off_takes_no_stack(void **state) {
     (void)state;
     weft_channel_enable("io", false);
@@ -417,6 +437,7 @@ int main(void) {
         TRACED_TEST(a_stream_that_outlasts_the_session_has_them_too),
         TRACED_TEST(a_frame_has_its_file_line_and_program),
         TRACED_TEST(a_stack_seen_before_takes_no_more_room),
+        TRACED_TEST(live_stacks_follow_offsets_ranges_and_switches),
         TRACED_TEST(a_zone_whose_channel_is_off_takes_no_stack),
         cmocka_unit_test(without_libdw_exported_functions_have_names_and_others_their_programs),
         SCRIPTED_TEST_OWN_START(too_many_stacks_are_counted_and_stay_within_the_budget),

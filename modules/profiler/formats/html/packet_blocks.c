@@ -208,6 +208,7 @@ static packed_fact fact_of_event(const weft_catalog *catalog, const weft_event *
         return (packed_fact){event, FACT_COUNT, weft_catalog_canonical(catalog, event->site),
                              event->number};
     case WEFT_EVENT_ALLOC:
+    case WEFT_EVENT_ALLOCS:
         return (packed_fact){event, FACT_ALLOCATED, 0, (double)event->b};
     case WEFT_EVENT_LOCK_ACQUIRED:
     case WEFT_EVENT_LOCK_SHARED:

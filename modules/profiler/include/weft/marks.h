@@ -19,8 +19,9 @@ WEFT_API void weft_zone_value_(weft_zone zone, double number);
 WEFT_API void weft_zone_integer_(weft_zone zone, uint64_t bits, bool is_signed);
 WEFT_API void weft_mark_(weft_mark_kind kind, weft_site_ *site, double value);
 WEFT_API void weft_message_(uint32_t style, const char *format, ...) WEFT_PRINTF_(2);
-WEFT_API void weft_alloc_(weft_site_ *pool, uintptr_t address, size_t size);
-WEFT_API void weft_free_(weft_site_ *pool, uintptr_t address);
+WEFT_API void weft_alloc_(weft_site_ *pool, uint64_t address, uint64_t size);
+WEFT_API void weft_free_(weft_site_ *pool, uint64_t address);
+WEFT_API void weft_free_range_(weft_site_ *pool, uint64_t address, uint64_t size);
 WEFT_API int weft_init_from_(const weft_config *config, void (*caller)(void));
 WEFT_API void weft_caller_leaves_(void (*caller)(void));
 
@@ -122,6 +123,8 @@ WEFT_INLINE_ void weft_zone_number_(weft_zone zone, Object &&object) {
         statement;                                      \
     } while (0)
 
+#define WEFT_ADDRESS_(address) WEFT_CAST_(uintptr_t, address)
+
 WEFT_INLINE_ weft_zone weft_no_zone_(void) {
     weft_zone none = {0};
     return none;
@@ -151,7 +154,18 @@ WEFT_UNUSED_ static const uint32_t weft_open_gate_ = 0;
     }
 
 WEFT_INLINE_ bool weft_site_is_on_(const weft_site_ *site) {
+// gcc would spend an instruction of its own on the gate's atomic load.
+#if defined(__x86_64__) && defined(__GCC_ASM_FLAG_OUTPUTS__) && !defined(__clang__) && \
+    !defined(__SANITIZE_THREAD__)
+    const uint32_t *gate = WEFT_LOAD_(&site->gate);
+    bool on;
+    __asm__ volatile("{cmpl %2, %1|cmp %1, %2}"
+                     : "=@ccne"(on)
+                     : "m"(*gate), "r"(WEFT_LOAD_(&site->session)));
+    return __builtin_expect(on, 1);
+#else
     return WEFT_LOAD_(WEFT_LOAD_(&site->gate)) != WEFT_LOAD_(&site->session);
+#endif
 }
 
 WEFT_INLINE_ void weft_scope_end_(const weft_zone *zone) {
@@ -298,6 +312,20 @@ struct weft_scope_ : weft_zone {
         WEFT_SITE_HERE_(weft_here_, WEFT_NULL_, name, style);                  \
         WEFT_NAME_SITE_(weft_here_, WEFT_NULL_, name, style) ? call : (void)0; \
     } while (0)
+#define WEFT_IN_POOL_(pool, call) \
+    WEFT_WITH_SITE_(pool, 0, WEFT_IF_(weft_site_is_on_(&weft_here_), call))
+
+WEFT_INLINE_ void weft_alloc_unless_null_(weft_site_ *pool, uint64_t address, uint64_t size) {
+    if (address) {
+        weft_alloc_(pool, address, size);
+    }
+}
+
+WEFT_INLINE_ void weft_free_unless_null_(weft_site_ *pool, uint64_t address) {
+    if (address) {
+        weft_free_(pool, address);
+    }
+}
 
 #else
 
@@ -326,6 +354,10 @@ WEFT_ZERO_(flow, weft_flow)
         WEFT_SKIP_(((void)(name), (void)(style), call)); \
     } while (0)
 
+#define WEFT_IN_POOL_(pool, call) WEFT_WITH_SITE_(pool, 0, call)
+#define weft_alloc_unless_null_ weft_alloc_
+#define weft_free_unless_null_ weft_free_
+
 #define weft_zone_innermost_() weft_no_zone_()
 #define weft_init(...) WEFT_SKIP_AS_(int, weft_init(__VA_ARGS__))
 #define weft_shutdown() WEFT_SKIP_(weft_shutdown())
@@ -343,6 +375,8 @@ WEFT_ZERO_(flow, weft_flow)
 #define weft_mark(...) WEFT_SKIP_(weft_mark(__VA_ARGS__))
 #define weft_flow_begin(...) WEFT_SKIP_AS_(flow, weft_flow_begin(__VA_ARGS__))
 #define weft_flow_end(...) WEFT_SKIP_(weft_flow_end(__VA_ARGS__))
+#define weft_pool_enable(...) WEFT_SKIP_(weft_pool_enable(__VA_ARGS__))
+#define weft_pool_is_enabled(...) WEFT_SKIP_AS_(bool, weft_pool_is_enabled(__VA_ARGS__))
 #define weft_thread_name(...) WEFT_SKIP_(weft_thread_name(__VA_ARGS__))
 #define weft_thread_group(...) WEFT_SKIP_(weft_thread_group(__VA_ARGS__))
 #define weft_fiber_create(...) WEFT_SKIP_AS_(fiber, weft_fiber_create(__VA_ARGS__))

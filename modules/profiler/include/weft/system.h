@@ -54,17 +54,18 @@ WEFT_API int weft_cpu_time_get(const char *zone, unsigned frames, weft_cpu_time 
     WEFT_BEGIN(zone, channel, name);               \
     WEFT_IF_((zone).id, WEFT_IN_FRAME_(weft_zone_stack_(zone)))
 #define WEFT_ALLOC_WITH_STACK(pool, address, size) \
-    WEFT_WITH_SITE_(                               \
-        pool, 0,                                   \
-        WEFT_IN_FRAME_(weft_alloc_stack_(&weft_here_, WEFT_CAST_(uintptr_t, address), size)))
+    WEFT_ALLOC_STACK_(pool, WEFT_ADDRESS_(address), size, false)
+#define WEFT_ALLOC_OFFSET_WITH_STACK(pool, offset, size) WEFT_ALLOC_STACK_(pool, offset, size, true)
 #define WEFT_MESSAGE_WITH_STACK(style, ...) \
     WEFT_IF_(1, WEFT_IN_FRAME_(weft_message_stack_(style, __VA_ARGS__)))
 
 #define WEFT_SCOPE_WITH_STACK_(zone, channel, name) \
     WEFT_SCOPE(zone, channel, name, 0);             \
     WEFT_IF_((zone).id, WEFT_IN_FRAME_(weft_zone_stack_(zone)))
+#define WEFT_ALLOC_STACK_(pool, address, size, is_offset) \
+    WEFT_IN_POOL_(pool, WEFT_IN_FRAME_(weft_alloc_stack_(&weft_here_, address, size, is_offset)))
 WEFT_API void weft_zone_stack_(weft_zone zone);
-WEFT_API void weft_alloc_stack_(weft_site_ *pool, uintptr_t address, size_t size);
+WEFT_API void weft_alloc_stack_(weft_site_ *pool, uint64_t address, uint64_t size, bool is_offset);
 WEFT_API void weft_message_stack_(uint32_t style, const char *format, ...) WEFT_PRINTF_(2);
 
 // As its last act, a function would jump to the call, and be missing from the stack.

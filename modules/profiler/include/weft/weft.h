@@ -170,11 +170,27 @@ WEFT_API void weft_mark(weft_mark_kind kind, const weft_source *source, double v
 WEFT_API weft_flow weft_flow_begin(const char *name);
 WEFT_API void weft_flow_end(weft_flow flow);
 
+// ---- Memory pools ----------------------------------------------------------------------------
+// A mark's address and size are evaluated only while its pool is on.
+
 // Record an allocation after it is made and a free before it happens. NULL is ignored.
 #define WEFT_ALLOC(pool, address, size) \
-    WEFT_WITH_SITE_(pool, 0, weft_alloc_(&weft_here_, WEFT_CAST_(uintptr_t, address), size))
+    WEFT_IN_POOL_(pool, weft_alloc_unless_null_(&weft_here_, WEFT_ADDRESS_(address), size))
 #define WEFT_FREE(pool, address) \
-    WEFT_WITH_SITE_(pool, 0, weft_free_(&weft_here_, WEFT_CAST_(uintptr_t, address)))
+    WEFT_IN_POOL_(pool, weft_free_unless_null_(&weft_here_, WEFT_ADDRESS_(address)))
+// The same for offsets into a buffer, or handles, of up to 64 bits. Here 0 counts like any other.
+#define WEFT_ALLOC_OFFSET(pool, offset, size) \
+    WEFT_IN_POOL_(pool, weft_alloc_(&weft_here_, offset, size))
+#define WEFT_FREE_OFFSET(pool, offset) WEFT_IN_POOL_(pool, weft_free_(&weft_here_, offset))
+// For arenas: frees each allocation that begins in the `size` bytes from an address or offset.
+#define WEFT_FREE_RANGE(pool, address, size) \
+    WEFT_IN_POOL_(pool, weft_free_range_(&weft_here_, WEFT_ADDRESS_(address), size))
+#define WEFT_FREE_ALL(pool) WEFT_IN_POOL_(pool, weft_free_range_(&weft_here_, 0, UINT64_MAX))
+
+// Switches the pools that match, as weft_channel_enable does channels. It collects first. A pool
+// forgets its live allocations when it goes off, and from then on its figures say so.
+WEFT_API void weft_pool_enable(const char *pattern, bool enabled);
+WEFT_API bool weft_pool_is_enabled(const char *pool);
 
 // ---- Threads, fibers and jobs ----------------------------------------------------------------
 

@@ -36,8 +36,8 @@ static void note_call_event(void *context, const weft_block *block, const weft_e
         weft_tip_add_stack(details->view, event->a);
     } else if (event->kind == WEFT_EVENT_COUNT) {
         add_to_tip_counter(details, event);
-    } else if (event->kind == WEFT_EVENT_ALLOC) {
-        details->allocations++;
+    } else if (weft_event_allocations(event)) {
+        details->allocations += weft_event_allocations(event);
         details->allocated_bytes += event->b;
     } else if (event->kind >= WEFT_EVENT_LOCK_ACQUIRED && event->kind <= WEFT_EVENT_LOCK_FAILED) {
         details->lock_wait_ns += (int64_t)event->b;

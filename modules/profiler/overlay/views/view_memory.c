@@ -4,13 +4,12 @@
 #include "query/pools.h"
 #include "ui/sheet.h"
 
-enum { LARGEST_ALLOCATIONS = 12, ALLOCATIONS_SEEN_A_BUILD = 4000 };
+enum { LARGEST_ALLOCATIONS = 12 };
 
 typedef struct memory_view_state {
     weft_scope_scan scan;
     weft_pool_list pools, adding;
-    weft_allocation largest[LARGEST_ALLOCATIONS], found[LARGEST_ALLOCATIONS];
-    weft_largest_search search;
+    weft_allocation largest[LARGEST_ALLOCATIONS];
     size_t largest_count, frame_count, frames_added;
     bool failed;
     int scroll;
@@ -20,10 +19,46 @@ static const char *name_allocating_zone(const weft_view *view, uint32_t zone) {
     return zone ? weft_name_of(view, zone) : "outside any zone";
 }
 
+// A sign before each figure says that it is a least or a rough one.
+static void show_live_figures(weft_sheet *sheet, const weft_pool_account *account) {
+    const weft_pool_state state = account->state;
+    if (state == WEFT_POOL_EXACT) {
+        weft_sheet_bytes(sheet, (double)account->live_bytes);
+        weft_sheet_count(sheet, (double)account->live_count);
+        weft_sheet_bytes(sheet, (double)account->peak_bytes);
+        return;
+    }
+    const weft_short_text figures[] = {weft_format_bytes((double)account->live_bytes),
+                                       weft_show_value((double)account->live_count, 0),
+                                       weft_format_bytes((double)account->peak_bytes)};
+    for (size_t i = 0; i < WEFT_COUNT_OF(figures); i++) {
+        const char *sign = state == WEFT_POOL_INEXACT ? "~" : ">=";
+        const bool unknown = state == WEFT_POOL_OFF && i < 2;
+        weft_sheet_text(sheet, WEFT_INK_WARNING,
+                        unknown ? "off" : weft_show("%s%s", sign, figures[i].text).text);
+    }
+}
+
+static void explain_pool_states(weft_sheet *sheet, const memory_view_state *state) {
+    static const char *const meanings[WEFT_POOL_STATES] = {
+        [WEFT_POOL_PARTIAL] = ">= leaves some allocations out: the pool was off, or had too many.",
+        [WEFT_POOL_INEXACT] = "~ may be too low or too high, because marks were lost.",
+        [WEFT_POOL_OFF] = "A pool that is off records nothing. The Channels menu switches it."};
+    bool seen[WEFT_POOL_STATES] = {0};
+    for (size_t i = 0; i < state->pools.count; i++) {
+        seen[state->pools.items[i].account.state] = true;
+    }
+    for (size_t i = WEFT_POOL_PARTIAL; i < WEFT_POOL_STATES; i++) {
+        if (seen[i]) {
+            weft_sheet_remark(sheet, meanings[i]);
+        }
+    }
+}
+
 static void list_pools(weft_view *view, weft_sheet *sheet, const memory_view_state *state) {
     static const weft_sheet_column columns[] = {
-        {"Pool, by zone", -30},      {"live", 10},      {"blocks", 9}, {"peak", 10},
-        {"allocations", 11},         {"allocated", 10}, {"frees", 8},  {"freed", 10},
+        {"Pool, by zone", -30},      {"live", 12},      {"blocks", 11}, {"peak", 12},
+        {"allocations", 11},         {"allocated", 10}, {"frees", 8},   {"freed", 10},
         {"share of live bytes", -1}, {NULL, 0},
     };
     const double frames = (double)WEFT_MAX(state->frame_count, 1);
@@ -45,9 +80,7 @@ static void list_pools(weft_view *view, weft_sheet *sheet, const memory_view_sta
             sheet, whole ? WEFT_INK_BRIGHT : WEFT_INK_MUTED,
             whole ? pool->name
                   : weft_show("  %s", name_allocating_zone(view, row->account.zone)).text);
-        weft_sheet_bytes(sheet, (double)row->account.live_bytes);
-        weft_sheet_count(sheet, (double)row->account.live_count);
-        weft_sheet_bytes(sheet, (double)row->account.peak_bytes);
+        show_live_figures(sheet, &row->account);
         weft_sheet_count(sheet, (double)row->allocations / frames);
         weft_sheet_bytes(sheet, (double)row->allocated_bytes / frames);
         weft_sheet_count(sheet, (double)row->frees / frames);
@@ -92,8 +125,8 @@ static void show_added_pools(weft_view *view, memory_view_state *state) {
     state->pools = state->adding;
     state->adding = shown;
     state->frame_count = state->frames_added;
-    state->largest_count = state->search.count;
-    memcpy(state->largest, state->found, sizeof state->found);
+    state->largest_count = weft_pool_ledger_largest(&view->feed->recording->history->pools,
+                                                    state->largest, LARGEST_ALLOCATIONS);
 }
 
 static void add_up_pools(weft_view *view, memory_view_state *state) {
@@ -102,18 +135,13 @@ static void add_up_pools(weft_view *view, memory_view_state *state) {
         state->failed =
             !weft_pools_start(view->feed->recording->history, view->memory, &state->adding);
         state->frames_added = 0;
-        state->search = (weft_largest_search){0};
         scan->running = !state->failed;
     }
     for (weft_frames run; scan->running && weft_scan_next(view->feed, &scan->left, false, &run);) {
         weft_pools_add(run, &state->adding);
         state->frames_added += run.count;
     }
-    if (scan->running && !state->search.done) {
-        weft_pools_seek_largest(view->feed->recording->history, &state->search,
-                                ALLOCATIONS_SEEN_A_BUILD, state->found, LARGEST_ALLOCATIONS);
-    }
-    if (scan->running && state->search.done && weft_scan_is_over(scan->left)) {
+    if (scan->running && weft_scan_is_over(scan->left)) {
         show_added_pools(view, state);
     }
 }
@@ -134,6 +162,7 @@ static int build_memory_view(weft_view *view, weft_rect area) {
     }
     weft_sheet sheet = weft_sheet_begin(view->ui, area, &state->scroll);
     list_pools(view, &sheet, state);
+    explain_pool_states(&sheet, state);
     list_largest_allocations(view, &sheet, state);
     return weft_sheet_end(&sheet);
 }

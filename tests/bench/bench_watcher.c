@@ -103,7 +103,7 @@ int main(void) {
     const cost usual = added_cost(play_usual_frame, FRAMES, NULL);
     report("usual frame: the frame's thread", 100 * usual.own_ns / FRAME_NS, "% of a frame", 0.2);
     report("usual frame: the whole process", 100 * (usual.own_ns + usual.others_ns) / FRAME_NS,
-           "% of a frame", 0.5);
+           "% of a frame", 0.2);
     const weft_watch_config fixed = {.overdue_ms = 19};
     const cost asleep = added_cost(play_sleeping_hitch, LONG_FRAMES, &fixed);
     report("80 ms asleep: the watcher", 100 * asleep.others_ns / LONG_FRAME_NS, "% of a frame", 20);

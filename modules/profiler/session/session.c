@@ -152,6 +152,10 @@ void weft_frame(void) {
     atomic_store_explicit(&session->frame_thread, weft_this_thread, memory_order_relaxed);
     weft_usage_end_frame(&session->usage);
     weft_collector_mark_frame(&session->collector);
+    void (*frame_begins)(weft_session *) = atomic_load(&session->frame_begins);
+    if (frame_begins) {
+        frame_begins(session);
+    }
     const weft_sink *sink = &session->recorder.sink;
     if (sink->frame) {
         sink->frame(sink->context);

@@ -67,7 +67,7 @@ int weft_symbols_return_word(weft_symbols *symbols, uint64_t address);
 void weft_code_name_thread(const char *name);
 
 // Wakes one thread of Weft's. A ring that comes while it is not waiting ends its next wait. A
-// signal handler may ring. A zeroed one is ready.
+// zeroed one is ready.
 typedef struct weft_bell {
     atomic_uint rung;
 } weft_bell;

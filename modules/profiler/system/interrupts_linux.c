@@ -38,7 +38,6 @@ typedef struct interrupt_place {
 // It is all static, so that a late handler never writes to memory that has been freed.
 static struct {
     interrupt_place places[WEFT_INTERRUPTS];
-    _Atomic(weft_bell *) bell;
     _Atomic uint32_t ready[WEFT_MAX_THREADS]; // by slot, the thread that has an alternate stack
     uint32_t asked[WEFT_MAX_THREADS];         // and the thread that was last sent a request
     uint64_t next_ring_search;                // on the monotonic clock
@@ -119,7 +118,7 @@ static void answer_interrupt(interrupt_place *place, const ucontext_t *context) 
     weft_stack_copy_fill(&answer->stack);
     answer->spinning = is_at_spin(&answer->stack);
     atomic_store(&place->state, interrupt_word(thread, INTERRUPT_ANSWERED));
-    weft_bell_ring(atomic_load(&interrupts.bell));
+    weft_alarm_ring();
 }
 
 // Any other SIGURG is ignored, as it was before.
@@ -145,21 +144,13 @@ void weft_interrupts_prepare(unsigned slot) {
 
 // ---- Requests --------------------------------------------------------------------------------
 
-// The kernel's struct, which libc's headers spell in several ways.
-typedef struct thread_signal_event {
-    void *value;
-    int number, how, thread, padding[11];
-} thread_signal_event;
-
 static bool start_cpu_timer(interrupt_place *place, uint64_t thread) {
-    const thread_signal_event event = {
-        place, WEFT_INTERRUPT_SIGNAL, SIGEV_THREAD_ID, (int)thread, {0}};
-    if (syscall(SYS_timer_create, (long)weft_os_thread_clock(thread), &event, &place->timer) != 0) {
+    if (!weft_timer_create(weft_os_thread_clock(thread), thread, WEFT_INTERRUPT_SIGNAL, place,
+                           &place->timer)) {
         return false;
     }
     // A relative time has never passed already. One that had would send the signal from here.
-    const struct itimerspec soon = {.it_value.tv_nsec = 1000};
-    syscall(SYS_timer_settime, (long)place->timer, 0L, &soon, NULL);
+    weft_timer_set(place->timer, 1000);
     return true;
 }
 
@@ -194,7 +185,7 @@ const weft_interrupt_answer *weft_interrupt_answer_to(int interrupt) {
 void weft_interrupt_withdraw(int interrupt) {
     interrupt_place *place = &interrupts.places[interrupt];
     if (place->in_use) {
-        syscall(SYS_timer_delete, (long)place->timer);
+        weft_timer_delete(place->timer);
     }
     place->in_use = false;
     uint64_t requested = interrupt_word(atomic_load(&place->state) >> 2, INTERRUPT_REQUESTED);
@@ -259,7 +250,7 @@ static bool check_no_ring_is_open(void) {
     return true;
 }
 
-bool weft_interrupts_open(weft_bell *bell) {
+bool weft_interrupts_open(void) {
     if (!kernel_defers_cpu_timers()) {
         return weft_fail(
             "cannot take the stacks of running threads: that needs Linux %d.%d or later",
@@ -275,7 +266,6 @@ bool weft_interrupts_open(weft_bell *bell) {
         return false;
     }
     weft_signal_stacks_open();
-    atomic_store(&interrupts.bell, bell);
     action = (struct sigaction){.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
     action.sa_sigaction = handle_interrupt;
     sigfillset(&action.sa_mask);

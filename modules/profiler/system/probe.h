@@ -10,6 +10,18 @@ bool weft_probe_is_available(void);
 // Asks that the calling thread get a core promptly when it wakes, as far as any user may.
 void weft_probe_wake_promptly(void);
 
+// ---- The alarm -------------------------------------------------------------------------------
+// What the watcher's thread sleeps on. Another thread can put it off without waking that one.
+
+// The watcher's thread calls these three. A ring that comes before a wait ends it.
+void weft_alarm_open(void);
+void weft_alarm_close(void);
+void weft_alarm_wait(int64_t longest_ns);
+// Any thread may call these at any time, and neither waits. Setting replaces the earlier time, and
+// is false if it was not done. A signal handler may ring.
+bool weft_alarm_set(int64_t after_ns);
+void weft_alarm_ring(void);
+
 // ---- Stacks ----------------------------------------------------------------------------------
 
 enum { WEFT_STACK_COPY_BYTES = 64 << 10, WEFT_COPIED_REGISTERS = 32 };
@@ -67,8 +79,8 @@ typedef struct weft_interrupt_answer {
     weft_stack_copy stack;
 } weft_interrupt_answer;
 
-// `bell` rings with each answer. False, with the error set, if interrupts would not be safe.
-bool weft_interrupts_open(weft_bell *bell);
+// The alarm rings with each answer. False, with the error set, if interrupts would not be safe.
+bool weft_interrupts_open(void);
 // False, with the error set, if the program has since made them unsafe.
 bool weft_interrupts_still_work(void);
 // Withdraws every request. Once it returns, no thread is answering one.

@@ -43,3 +43,8 @@ void weft_describe_system_call(long number, const uint64_t arguments[6], weft_sl
 void weft_signal_stacks_open(void);
 bool weft_signal_stack_is_roomy(const stack_t *stack);
 bool weft_signal_stack_set_up(void);
+
+// The kernel's timers, which send one thread a signal that carries `value`. Each fires once.
+bool weft_timer_create(int32_t clock, uint64_t thread, int signal_number, void *value, int *out);
+void weft_timer_set(int timer, int64_t after_ns);
+void weft_timer_delete(int timer);

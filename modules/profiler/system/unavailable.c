@@ -72,6 +72,24 @@ bool weft_probe_is_available(void) {
 void weft_probe_wake_promptly(void) {
 }
 
+void weft_alarm_open(void) {
+}
+
+void weft_alarm_close(void) {
+}
+
+void weft_alarm_wait(int64_t longest_ns) {
+    (void)longest_ns;
+}
+
+bool weft_alarm_set(int64_t after_ns) {
+    (void)after_ns;
+    return false;
+}
+
+void weft_alarm_ring(void) {
+}
+
 void weft_stack_copy_unwind(const weft_stack_copy *copy, weft_symbols *symbols,
                             weft_raw_stack *out) {
     (void)copy, (void)symbols;
@@ -92,8 +110,7 @@ bool weft_probe_waking(uint64_t thread, weft_waking *out) {
     return false;
 }
 
-bool weft_interrupts_open(weft_bell *bell) {
-    (void)bell;
+bool weft_interrupts_open(void) {
     return weft_probe_is_available();
 }
 

@@ -7,11 +7,10 @@
 #include "recording/overdue.h"
 #include "system/lookout.h"
 
-// The watcher wakes once in each stretch of this length or a frame's, whichever is longer.
+// No shorter frame is a hitch by the median.
 #define LEAST_OVERDUE_NS INT64_C(2000000)
 // A frame that the program has excused is watched only once it looks like a hang.
 #define EXCUSED_OVERDUE_NS INT64_C(1000000000)
-#define STOPPED_WAIT_NS INT64_C(1000000000)
 
 enum { LEAST_LOOK_INTERVAL_NS = 500000, USUAL_LOOK_INTERVAL_NS = 2000000 };
 // Looks are this fraction of a usual frame apart, or of how late the frame is if that is more. So
@@ -24,9 +23,9 @@ static struct {
     weft_mutex control; // for starting and stopping
     weft_attachment attachment;
     weft_os_thread thread;
-    weft_bell bell;
     atomic_bool running, stopping;
     _Atomic int64_t fixed_overdue_ns; // or 0
+    _Atomic int64_t alarm_time;       // as the latest frame set it
     _Atomic uint64_t frames;
     weft_lookout lookout; // has a session once attached
 
@@ -41,8 +40,7 @@ static void set_watch_refusal(const char *text) {
 }
 
 // ---- The thread ------------------------------------------------------------------------------
-// In a usual frame it wakes once, and finds that the frame has ended. It takes no lock then, and
-// the frame's thread does nothing for it.
+// Each frame puts the alarm off as it begins, so in usual frames the thread never wakes.
 
 static int64_t usual_overdue_ns(const weft_session *session) {
     const int64_t fixed = atomic_load(&watcher.fixed_overdue_ns);
@@ -53,6 +51,16 @@ static int64_t usual_overdue_ns(const weft_session *session) {
 static int64_t current_overdue_ns(const weft_session *session) {
     const int64_t usual = usual_overdue_ns(session);
     return atomic_load(&session->collector.excusing) ? WEFT_MAX(usual, EXCUSED_OVERDUE_NS) : usual;
+}
+
+// On the frame's thread. Very short frames share a setting, and the alarm is then a little early.
+static void put_off_alarm(weft_session *session) {
+    const int64_t overdue_ns = usual_overdue_ns(session);
+    const int64_t due = atomic_load(&session->collector.frame_began) + overdue_ns;
+    const int64_t early_ns = due - atomic_load(&watcher.alarm_time);
+    if ((early_ns < 0 || early_ns > overdue_ns / 16) && weft_alarm_set(overdue_ns)) {
+        atomic_store(&watcher.alarm_time, due);
+    }
 }
 
 static void give_up_interrupts(weft_lookout *lookout) {
@@ -90,7 +98,8 @@ static int64_t take_a_look(weft_lookout *lookout, int64_t late_ns) {
 }
 
 typedef struct watch_progress {
-    bool watching; // the lookout's frame
+    uint64_t frame;
+    bool watching; // that frame
     int64_t next_look;
 } watch_progress;
 
@@ -101,9 +110,9 @@ static int64_t advance_watch(weft_lookout *lookout, watch_progress *progress) {
     const uint64_t frame = atomic_load(&session->collector.frames_marked);
     const int64_t overdue_at =
         atomic_load(&session->collector.frame_began) + current_overdue_ns(session);
-    if (progress->watching && frame != lookout->frame) {
+    if (frame != progress->frame) {
         weft_lookout_end(lookout);
-        progress->watching = false;
+        *progress = (watch_progress){.frame = frame};
     }
     if (!progress->watching && now < overdue_at) {
         return overdue_at - now;
@@ -111,7 +120,7 @@ static int64_t advance_watch(weft_lookout *lookout, watch_progress *progress) {
     if (!progress->watching) {
         weft_lookout_begin(lookout, frame);
         watcher.frames++;
-        *progress = (watch_progress){.watching = true, .next_look = now};
+        *progress = (watch_progress){.frame = frame, .watching = true, .next_look = now};
     }
     weft_lookout_take_answers(lookout);
     if (now >= progress->next_look) {
@@ -121,26 +130,37 @@ static int64_t advance_watch(weft_lookout *lookout, watch_progress *progress) {
     return progress->next_look - weft_session_now(session);
 }
 
-// It is muted, so it has no lane, and the program's malloc makes no marks here. However far it has
-// backed off, it wakes in time for the next frame.
+// Where the system gives no timer, the thread wakes in time for each frame by itself.
+static void sleep_until_due(const weft_session *session, const watch_progress *progress,
+                            int64_t wait_ns) {
+    atomic_store(&watcher.alarm_time, 0);
+    const int64_t longest = WEFT_MAX(usual_overdue_ns(session), LEAST_OVERDUE_NS);
+    const bool is_set = weft_alarm_set(wait_ns);
+    // A frame that began meanwhile may have lost its own setting to this one.
+    if (atomic_load(&session->collector.frames_marked) == progress->frame) {
+        weft_alarm_wait(is_set ? INT64_MAX : WEFT_MIN(wait_ns, longest));
+    }
+}
+
+// It is muted, so it has no lane, and the program's malloc makes no marks here.
 static void run_watcher(void *argument) {
     weft_lookout *lookout = argument;
     watch_progress progress = {0};
     weft_thread_mute();
     weft_code_name_thread("weft-watcher");
+    weft_alarm_open();
     weft_lookout_warm_up(lookout);
     weft_probe_wake_promptly();
     while (!atomic_load(&watcher.stopping)) {
-        if (atomic_load(&weft_running_recorder) != &lookout->session->recorder) {
-            weft_lookout_end(lookout); // the process is exiting, or Weft is shutting down
-            weft_bell_wait(&watcher.bell, STOPPED_WAIT_NS);
-            continue;
+        if (atomic_load(&weft_running_recorder) == &lookout->session->recorder) {
+            sleep_until_due(lookout->session, &progress, advance_watch(lookout, &progress));
+        } else { // the process is exiting, or Weft is shutting down
+            weft_lookout_end(lookout);
+            weft_alarm_wait(INT64_MAX);
         }
-        const int64_t wait_ns = advance_watch(lookout, &progress);
-        const int64_t longest = WEFT_MAX(usual_overdue_ns(lookout->session), LEAST_OVERDUE_NS);
-        weft_bell_wait(&watcher.bell, WEFT_MIN(wait_ns, longest));
     }
     weft_lookout_end(lookout);
+    weft_alarm_close();
 }
 
 // ---- Starting and stopping -------------------------------------------------------------------
@@ -149,11 +169,12 @@ static void run_watcher(void *argument) {
 static void stop_watcher(void) {
     if (atomic_exchange(&watcher.running, false)) {
         atomic_store(&watcher.stopping, true);
-        weft_bell_ring(&watcher.bell);
+        weft_alarm_ring();
         weft_os_thread_join(&watcher.thread);
     }
     if (watcher.lookout.session) {
         atomic_store(&watcher.lookout.session->recorder.summons, NULL);
+        atomic_store(&watcher.lookout.session->frame_begins, NULL);
     }
     weft_interrupts_close();
 }
@@ -202,7 +223,7 @@ static bool start_watcher(weft_session *session, weft_watch_config config) {
     if (!check_can_watch(session)) {
         return false;
     }
-    lookout->interrupts = !config.no_signal && weft_interrupts_open(&watcher.bell);
+    lookout->interrupts = !config.no_signal && weft_interrupts_open();
     set_watch_refusal(config.no_signal || lookout->interrupts ? "" : weft_last_error());
     if (lookout->interrupts) {
         atomic_store(&session->recorder.summons, weft_interrupts_prepare);
@@ -215,6 +236,7 @@ static bool start_watcher(weft_session *session, weft_watch_config config) {
         stop_watcher();
         return false;
     }
+    atomic_store(&session->frame_begins, put_off_alarm);
     atomic_store(&watcher.running, true);
     return true;
 }

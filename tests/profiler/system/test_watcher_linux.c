@@ -313,6 +313,25 @@ nothing_is_seen_of_a_frame_that_is_not_overdue_and_the_watcher_has_no_lane(void 
     assert_false(watch_status_now().running);
 }
 
+static void after_a_frame_that_was_far_from_overdue_the_next_is_watched(void **state) {
+    (void)state;
+    watched_start((weft_config){0});
+    assert_int_equal(weft_watch_start(NULL), 0);
+    assert_int_equal(weft_hitch_configure(&(weft_hitch_config){1e8, .median_factor = -1}), 0);
+    while (watch_status_now().overdue_ns < 1000000000000) {
+        weft_frame();
+    }
+    weft_frame();
+    watched_pause();
+    assert_int_equal(weft_hitch_configure(NULL), 0);
+    const uint64_t frames = watch_status_now().frames;
+    weft_frame();
+    weft_frame();
+    while (watch_status_now().frames == frames) {
+        watched_pause();
+    }
+}
+
 static void an_excused_frame_is_overdue_only_after_a_second(void **state) {
     (void)state;
     watched_start((weft_config){0});
@@ -368,6 +387,7 @@ int main(void) {
         WATCHED_TEST(a_hung_frame_is_in_a_save_from_another_thread_and_looks_grow_rare),
         WATCHED_TEST(explaining_a_hung_frame_collects_its_sightings),
         WATCHED_TEST(nothing_is_seen_of_a_frame_that_is_not_overdue_and_the_watcher_has_no_lane),
+        WATCHED_TEST(after_a_frame_that_was_far_from_overdue_the_next_is_watched),
         WATCHED_TEST(an_excused_frame_is_overdue_only_after_a_second),
         WATCHED_TEST(an_ordinary_user_can_watch),
     };

@@ -82,7 +82,7 @@ static bool is_helper_word(const char *word, size_t length) {
     return strstr(words, spaced) != NULL;
 }
 
-static bool is_small_letter(char c) {
+static bool continues_word(char c) {
     return c >= 'a' && c <= 'z';
 }
 
@@ -91,7 +91,7 @@ static bool is_generic_helper(const weft_site *site) {
     const char *name = site->signature ? site->signature->brief : site->source.name;
     while (*(name += strspn(name, "_:")) && *name != '(') {
         size_t length = 1;
-        while (is_small_letter(name[length])) {
+        while (continues_word(name[length])) {
             length++;
         }
         if (!is_helper_word(name, length)) {

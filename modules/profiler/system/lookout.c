@@ -2,6 +2,7 @@
 #include "system/lookout.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "base/thread_usage.h"
 #include "record/writer.h"
 
@@ -57,21 +58,14 @@ static uint32_t name_copied_stack(weft_lookout *lookout, const weft_stack_copy *
     return weft_namer_stack(lookout->namer, &raw);
 }
 
-static uint64_t hash_of_text(const char *text) {
-    uint64_t hash = 0xcbf29ce484222325u;
-    for (; *text; text++) {
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3u;
-    }
-    return hash;
-}
-
 static uint32_t site_of_call(weft_lookout *lookout, const weft_sleep *asleep) {
     weft_recorder *recorder = &lookout->session->recorder;
     weft_source source = {.name = asleep->call};
     if (!asleep->file[0]) {
         return weft_recorder_site(recorder, WEFT_SITE_CALL, &source);
     }
-    const weft_map_key key = {hash_of_text(asleep->file), hash_of_text(asleep->call) | 1};
+    const weft_map_key key = {weft_text_hash(asleep->file, strlen(asleep->file)),
+                              weft_text_hash(asleep->call, strlen(asleep->call)) | 1};
     uint32_t *site = weft_map_find(&lookout->files, key);
     if (site) {
         return *site;

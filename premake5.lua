@@ -327,6 +327,17 @@ if not windows then
     buildoptions "-Wno-missing-field-initializers"
     use_weft()
 
+  project "timed-game"
+    kind "ConsoleApp"
+    files { "game/main.c", "tests/bench/timed_game.c" }
+    sources(profiler, { "plugin" })
+    for line in io.lines "tests/bench/timed_game.c" do
+      local name = line:match "^WRAPPED%(([%w_]+)" or line:match "^TIMED.-(weft_[%w_]+), %("
+      linkoptions(name and { "-Wl,--wrap=" .. name } or {})
+    end
+    links "bench-support"
+    use_game()
+
   project "soak-game"
     kind "ConsoleApp"
     files "tests/soak/soak_game.c"

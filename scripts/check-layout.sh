@@ -34,7 +34,7 @@ only $profiler/overlay "$core|session|ui"
 only $profiler/remote "$core|session|capture|formats|saving"
 only $profiler/script "$core|session|overlay|capture|saving"
 only $profiler/cli "$core|session|capture|formats|saving|script|remote"
-only $profiler/plugin "$core|session|overlay|capture|saving|script|engine"
+only $profiler/plugin "$core|session|gpu|overlay|capture|saving|script|engine"
 only $profiler/examples examples
 only modules/console base
 only engine 'base|console'

@@ -7,6 +7,8 @@ shift 3
 
 flags="$(cat premake4.lua premake5.lua modules/profiler/weft.lua | cksum) $premake $compiler $*"
 sources=$(find engine game modules tests -name '*.[ch]' 2>/dev/null | LC_ALL=C sort | cksum)
+# premake reads from this file which functions the linker is to wrap.
+sources="$sources $(cksum tests/bench/timed_game.c 2>/dev/null || true)"
 
 # Generated makefiles notice neither changed flags nor deleted sources.
 if [ "$flags" != "$(cat "$build/flags.stamp" 2>/dev/null)" ]; then

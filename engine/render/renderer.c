@@ -113,12 +113,19 @@ void renderer_destroy_texture(renderer *renderer, render_texture texture) {
 }
 
 // Reports what was drawn after the frame's totals stood at `since`.
-static void announce(renderer *renderer, render_event_kind kind, const char *name,
-                     draw_totals since) {
-    render_event event = {kind, name, renderer->frame.draw_calls - since.draw_calls,
-                          renderer->frame.triangles - since.triangles, renderer->native_commands};
+static void tell_listener(renderer *renderer, render_event event) {
+    event.native_commands = renderer->native_commands;
     if (renderer->config.listener)
         renderer->config.listener(renderer->config.listener_context, &event);
+}
+
+static void announce(renderer *renderer, render_event_kind kind, const char *name,
+                     draw_totals since) {
+    tell_listener(renderer,
+                  (render_event){.kind = kind,
+                                 .name = name,
+                                 .draw_calls = renderer->frame.draw_calls - since.draw_calls,
+                                 .triangles = renderer->frame.triangles - since.triangles});
 }
 
 void renderer_begin_frame(renderer *renderer, int width, int height) {
@@ -164,7 +171,7 @@ void renderer_submit(renderer *renderer, const render_pass *pass) {
         sized.height = (float)renderer->height;
     }
     draw_totals before = renderer->frame;
-    announce(renderer, RENDER_PASS_BEGIN, pass->name, before);
+    tell_listener(renderer, (render_event){RENDER_PASS_BEGIN, pass->name, .clears = pass->clear});
     renderer->backend->begin_pass(renderer->state, &sized);
     for (int i = 0; i < pass->buffer_count; i++) {
         if (pass->buffers[i].quad_count > 0)

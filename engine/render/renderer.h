@@ -57,6 +57,7 @@ typedef struct render_event {
     const char *name;          // "frame", or the pass's or buffer's; valid during the call
     int draw_calls, triangles; // end events: what the frame, pass or buffer drew
     void *native_commands;     // the frame's VkCommandBuffer, or NULL
+    bool clears;               // RENDER_PASS_BEGIN: the pass starts by clearing its target
 } render_event;
 
 typedef struct renderer_config {

@@ -3,12 +3,17 @@
 // the end it prints what each took, in microseconds a frame, for bench_overhead.sh.
 #include "plugin/profiler_module.h"
 #include "tests/bench/support/measure.h"
+#include "tests/bench/support/zone_trees.h"
 
 #include "base/compiler.h"
 #include "base/text.h"
+#include "session/session.h"
+
+#include <weft/results.h>
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 // Names are being learnt in the first frames.
@@ -79,16 +84,15 @@ WEFT_ALWAYS_INLINE void stop_stopwatch(void) {
 }
 
 // What may be long, or may wake the driver's threads, is measured in the thread's CPU time.
-#define BY_CPU_TIME(label, call)                      \
-    do {                                              \
-        static account payer = {.name = (label)};     \
-        charge_stopwatch(fenced_ticks());             \
-        const double before = thread_ns();            \
-        const double began = thread_ns();             \
-        call;                                         \
-        const double ended = thread_ns();             \
-        charge(&payer, ended - began - (began - before)); \
-        stopwatch.since = fenced_ticks();             \
+#define BY_CPU_TIME(payer, call)                         \
+    do {                                                 \
+        charge_stopwatch(fenced_ticks());                \
+        const double before = thread_ns();               \
+        const double began = thread_ns();                \
+        call;                                            \
+        const double ended = thread_ns();                \
+        charge(payer, ended - began - (began - before)); \
+        stopwatch.since = fenced_ticks();                \
     } while (0)
 
 #define BY_STOPWATCH(label, call)                 \
@@ -151,23 +155,38 @@ void __wrap_weft_zone_label_(weft_zone zone, const char *format, ...) {
     BY_STOPWATCH("mark weft_zone_label_", __real_weft_zone_label_(zone, "%s", text));
 }
 
+// The part of weft_frame that asks the system about threads has an account of its own.
+static account frame_account = {.name = "frame weft_frame"};
+
+WRAPPED(weft_usage_end_frame);
+void __wrap_weft_usage_end_frame(weft_usage_meter *meter) {
+    static account payer = {.name = "usage weft_usage_end_frame"};
+    const double before = thread_ns();
+    const double began = thread_ns();
+    __real_weft_usage_end_frame(meter);
+    const double ended = thread_ns(), reading = began - before;
+    charge(&payer, ended - began - reading);
+    charge(&frame_account, -(ended - before + reading));
+}
+
 WRAPPED(weft_frame);
 void __wrap_weft_frame(void) {
-    BY_CPU_TIME("frame weft_frame", __real_weft_frame());
+    BY_CPU_TIME(&frame_account, __real_weft_frame());
 }
 
 // ---- The driver ------------------------------------------------------------------------------
 
 static void *(*find_gl_function)(const char *name);
 
-#define TIMED_GL(kind, name, parameters, arguments)           \
-    static void(*real_##name) parameters;                     \
-    static void timed_##name parameters {                     \
-        if (stopwatch.depth) {                                \
-            BY_CPU_TIME(kind " " #name, real_##name arguments); \
-        } else {                                              \
-            real_##name arguments;                            \
-        }                                                     \
+#define TIMED_GL(kind, function, parameters, arguments)      \
+    static void(*real_##function) parameters;                \
+    static void timed_##function parameters {                \
+        static account payer = {.name = kind " " #function}; \
+        if (stopwatch.depth) {                               \
+            BY_CPU_TIME(&payer, real_##function arguments);  \
+        } else {                                             \
+            real_##function arguments;                       \
+        }                                                    \
     }
 
 TIMED_GL("flush", glFlush, (void), ())
@@ -182,7 +201,8 @@ TIMED_GL("driver", glPushDebugGroup, (unsigned source, unsigned id, int length, 
          (source, id, length, text))
 TIMED_GL("driver", glPopDebugGroup, (void), ())
 
-#define GL_ROW(name) {#name, &real_##name, (void (*)(void))timed_##name}
+#define GL_ROW(name) \
+    { #name, &real_##name, (void (*)(void))timed_##name }
 
 static void *find_timed_gl_function(const char *name) {
     static const struct {
@@ -259,11 +279,24 @@ static void print_accounts(void *context) {
     }
 }
 
+// A history that is still growing takes fresh pages, whose cost depends on the system.
+static bool start_with_full_history(void *context, error_message *error) {
+    weft_status status = {0};
+    const bool started = plugin.start(context, error);
+    while (started && !status.zones_aged_out) {
+        record_zone_trees(100000);
+        __real_weft_frame();
+        weft_status_get(&status);
+    }
+    return started;
+}
+
 WRAPPED(profiler_module);
 const engine_module *__wrap_profiler_module(const weft_config *config) {
     static engine_module timed;
     calibrate_stopwatch();
     timed = plugin = *__real_profiler_module(config);
+    timed.start = getenv("FULL_HISTORY") ? start_with_full_history : plugin.start;
     timed.renderer_ready = timed_renderer_ready;
     timed.render_event = timed_render_event;
     timed.overlay = timed_overlay;

@@ -1,5 +1,6 @@
 // Creating, polling and destroying GPU queues.
 #include "gpu/gpu_backend.h"
+#include "gpu/gpu_extras.h"
 #include "gpu/gpu_queue.h"
 
 enum { GPU_CALIBRATION_PERIOD_NS = 1000000000 };
@@ -56,7 +57,25 @@ void weft_gpu_queue_publish(weft_gpu_queue *queue) {
     weft_mutex_unlock(&gpu_pending_lock);
 }
 
+static void catch_up_gpu_queues(void) {
+    for (unsigned i = 0; i < atomic_load(&gpu_slots_ever_used); i++) {
+        weft_gpu_slot *slot = &weft_gpu_slots[i];
+        if (!atomic_load(&slot->has_ready_runs)) {
+            continue;
+        }
+        weft_mutex_lock(&slot->lock);
+        weft_gpu_queue *queue = atomic_load(&slot->queue);
+        if (queue) {
+            weft_gpu_queue_seal_ready(queue);
+            weft_gpu_queue_publish(queue);
+        }
+        weft_mutex_unlock(&slot->lock);
+    }
+}
+
+// Results that have been read go by the clock as it was, since it may have jumped.
 static void calibrate_gpu_queue(weft_gpu_queue *queue) {
+    weft_gpu_queue_seal_ready(queue);
     int64_t shortest = INT64_MAX, middle = 0;
     uint64_t best = 0, ticks = 0;
     for (int i = 0; i < GPU_READINGS && shortest > GPU_QUICK_READING_NS; i++) {
@@ -146,6 +165,7 @@ static weft_gpu add_gpu_queue(weft_session *session, const weft_gpu_config *conf
     weft_gpu_queue *queue = weft_memory_allocate_zeroed(&session->memory, sizeof *queue);
     const bool ready = queue && weft_gpu_queue_init(queue, session, config);
     if (ready) {
+        atomic_store(&session->catch_up_gpu, catch_up_gpu_queues);
         calibrate_gpu_queue(queue);
         if (fill_gpu_slot(queue)) {
             return (weft_gpu){queue->id};
@@ -222,6 +242,8 @@ void weft_gpu_calibrate(weft_gpu gpu, uint64_t ticks) {
     const int64_t now = weft_session_now(session);
     weft_gpu_queue *queue = lock_gpu_queue(gpu);
     if (queue) {
+        weft_gpu_queue_seal_ready(queue);
+        weft_gpu_queue_publish(queue);
         weft_gpu_clock_calibrate(&queue->lane.clock, ticks, now);
         weft_mutex_unlock(&queue->slot->lock);
     }
@@ -236,6 +258,11 @@ void weft_gpu_supply(weft_gpu gpu, uint32_t first, uint32_t count, const uint64_
         }
         weft_mutex_unlock(&queue->slot->lock);
     }
+}
+
+bool weft_gpu_is_idle(weft_gpu gpu) {
+    const weft_gpu_slot *slot = &weft_gpu_slots[gpu.id % WEFT_GPU_MAX_QUEUES];
+    return !gpu.id || atomic_load(&slot->pending_frame) == UINT64_MAX;
 }
 
 void weft_gpu_poll(weft_gpu gpu) {

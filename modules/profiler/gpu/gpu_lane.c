@@ -40,6 +40,7 @@ typedef struct gpu_layout {
     const weft_gpu_run *run;
     int64_t latest; // the latest step's time
     int64_t slack;  // the least that any zone seems to have waited
+    uint64_t ticks; // the latest timestamp
     unsigned depth;
     uint32_t open[2 * WEFT_GPU_MAX_DEPTH];
 } gpu_layout;
@@ -53,15 +54,18 @@ static void lay_out_gpu_page(gpu_layout *layout, gpu_mark_reader *reader, unsign
     const uint64_t *next_ticks = &reader->results->ticks[reader->query], serial = reader->serial;
     const int64_t submitted = run->list->immediate ? 0 : run->submitted;
     int64_t latest = layout->latest, slack = layout->slack;
+    uint64_t latest_ticks = layout->ticks;
     uint32_t index = (uint32_t)layout->lane->steps.count, *open = layout->open + layout->depth;
     for (const uint32_t end = index + count; index < end; index++, mark++) {
-        const unsigned kind = (uint8_t)mark->what;
-        const uint64_t ticks = kind <= WEFT_GPU_MARK_UNWIND ? *next_ticks++ : WEFT_GPU_LOST_TICKS;
+        const weft_gpu_mark_kind kind = weft_gpu_kind_of(mark);
+        const bool has_query = weft_gpu_mark_has_query(mark);
+        latest_ticks = has_query ? *next_ticks++ : latest_ticks;
+        const uint64_t ticks = kind <= WEFT_GPU_MARK_UNWIND ? latest_ticks : WEFT_GPU_LOST_TICKS;
         int64_t time = kind == WEFT_GPU_MARK_CUT ? latest : GPU_NO_TIME;
         if (kind == WEFT_GPU_MARK_BEGIN) {
             *open++ = index;
             if (WEFT_LIKELY(ticks < WEFT_GPU_LOST_TICKS)) {
-                const int64_t release = WEFT_MAX(submitted, mark->recorded);
+                const int64_t release = WEFT_MAX(submitted, has_query ? mark->recorded : 0);
                 latest = time = weft_gpu_clock_ns(&clock, ticks, WEFT_MAX(release, latest));
                 slack = WEFT_MIN(slack, time - release);
             }
@@ -77,6 +81,7 @@ static void lay_out_gpu_page(gpu_layout *layout, gpu_mark_reader *reader, unsign
     layout->lane->steps.count = index;
     layout->latest = latest;
     layout->slack = slack;
+    layout->ticks = latest_ticks;
     layout->depth = (unsigned)(open - layout->open);
     reader->mark += count;
     reader->query = (unsigned)(next_ticks - reader->results->ticks);
@@ -169,8 +174,10 @@ WEFT_ALWAYS_INLINE void add_gpu_link(weft_gpu_lane *lane, weft_event_kind kind, 
 
 static void begin_gpu_step(weft_gpu_lane *lane, const weft_gpu_run *run, const weft_gpu_step *step,
                            int64_t shift) {
-    weft_builder_begin(&lane->builder, lane->track, step->mark->what >> 8,
-                       advance_gpu_lane(lane, run->frame, step->time + shift), 0);
+    // A shared timestamp was written before the zone was recorded, and the GPU may have been idle.
+    const int64_t earliest = weft_gpu_mark_has_query(step->mark) ? 0 : step->mark->recorded;
+    const int64_t time = advance_gpu_lane(lane, run->frame, WEFT_MAX(step->time + shift, earliest));
+    weft_builder_begin(&lane->builder, lane->track, step->mark->what >> 8, time, 0);
     if (!lane->submit_told) {
         const bool none = run->list->immediate;
         add_gpu_link(lane, WEFT_EVENT_GPU_SUBMITTED, none ? 0 : run->submitted, run->cpu_zone,
@@ -208,7 +215,7 @@ static void play_gpu_steps(weft_gpu_lane *lane, const weft_gpu_run *run, int64_t
     lane->submit_told = false;
     for (size_t i = 0; i < lane->steps.count; i++) {
         const weft_gpu_step *step = &lane->steps.items[i];
-        const unsigned kind = (uint8_t)step->mark->what;
+        const weft_gpu_mark_kind kind = weft_gpu_kind_of(step->mark);
         if (i % GPU_STEPS_BETWEEN_SIZE_CHECKS == 0 && lane->block_begun &&
             weft_builder_is_full(&lane->builder)) {
             seal_gpu_block(lane, run->frame);
@@ -238,6 +245,7 @@ static void write_gpu_run(weft_gpu_lane *lane, const weft_gpu_run *run, int64_t 
     layout.run = run;
     layout.latest = layout.depth = 0;
     layout.slack = GPU_NO_TIME;
+    layout.ticks = WEFT_GPU_LOST_TICKS;
     if (lay_out_gpu_run(&layout)) {
         const int64_t shift =
             layout.slack == GPU_NO_TIME
@@ -248,7 +256,7 @@ static void write_gpu_run(weft_gpu_lane *lane, const weft_gpu_run *run, int64_t 
     }
     for (const weft_gpu_results *results = run->results; results; results = results->next) {
         for (unsigned i = 0; i < results->page->mark_count; i++) {
-            if ((uint8_t)results->page->marks[i].what == WEFT_GPU_MARK_BEGIN) {
+            if (weft_gpu_kind_of(&results->page->marks[i]) == WEFT_GPU_MARK_BEGIN) {
                 lose_gpu_zone(lane, &results->page->marks[i], WEFT_PROBLEM_OUT_OF_MEMORY);
             }
         }
@@ -267,7 +275,7 @@ static int64_t gpu_run_begin(weft_gpu_clock *clock, const weft_gpu_run *run) {
                 weft_gpu_clock_guess(clock, *ticks, release);
                 return weft_gpu_clock_ns(clock, *ticks, release);
             }
-            ticks += (uint8_t)mark->what <= WEFT_GPU_MARK_UNWIND;
+            ticks += weft_gpu_mark_has_query(mark);
         }
     }
     return run->submitted;

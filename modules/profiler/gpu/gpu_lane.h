@@ -19,6 +19,7 @@ typedef struct weft_gpu_run {
     weft_gpu_results *results; // for each page of the list, and then of each list that it runs
     uint64_t frame;
     int64_t submitted; // for the immediate list, some time after its zones were
+    int64_t ready_at;  // when it and those before it were found ready to seal, if it ends them
     uint32_t cpu_zone; // the site of the CPU zone that submitted it
     struct weft_gpu_run *next;
 } weft_gpu_run;

@@ -1,6 +1,7 @@
 // Recording zones into lists. A zone takes no lock and writes nothing that another thread does;
 // the thread's busy flag holds off the session's end.
 #include "base/text.h"
+#include "gpu/gpu_extras.h"
 #include "gpu/gpu_queue.h"
 #include "record/writer.h"
 
@@ -62,10 +63,19 @@ WEFT_ALWAYS_INLINE weft_gpu_mark *put_gpu_mark(weft_gpu_recording *list, weft_gp
     return mark;
 }
 
-WEFT_ALWAYS_INLINE void write_gpu_timestamp(const gpu_access *access) {
+// Gives the newest mark, which is the zone's with `token`, its timestamp. A list with no zone open
+// may have been put in flight since its last, and one that runs others has their timestamps too.
+WEFT_ALWAYS_INLINE void time_gpu_mark(const gpu_access *access, weft_gpu_mark *mark, uint64_t token,
+                                      uint64_t neighbour) {
     const weft_gpu_config *config = &access->queue->config;
-    weft_gpu_page *page = access->list->page;
-    config->write(config->context, access->list->commands, page->first_query + page->query_count++);
+    weft_gpu_recording *list = access->list;
+    if (neighbour && neighbour == list->timed_zone && list->mark_count > 1 && !list->calls.count) {
+        mark->what |= WEFT_GPU_MARK_SHARES;
+    } else {
+        weft_gpu_page *page = list->page;
+        config->write(config->context, list->commands, page->first_query + page->query_count++);
+    }
+    list->timed_zone = token;
 }
 
 // The immediate list holds one frame's zones at a time.
@@ -95,7 +105,8 @@ static WEFT_NOINLINE void drop_gpu_zone(weft_recorder *recorder, weft_problem_ki
     weft_recorder_problem(recorder, why, site);
 }
 
-WEFT_ALWAYS_INLINE weft_gpu_zone push_gpu_zone(gpu_access *access, uint32_t site) {
+WEFT_ALWAYS_INLINE weft_gpu_zone push_gpu_zone(gpu_access *access, uint32_t site,
+                                               uint64_t neighbour) {
     weft_recorder *recorder = access->thread->recorder;
     start_outermost_gpu_work(access);
     weft_gpu_recording *list = access->list;
@@ -121,7 +132,7 @@ WEFT_ALWAYS_INLINE weft_gpu_zone push_gpu_zone(gpu_access *access, uint32_t site
         mark->recorded = gpu_recording_time(recorder);
         list->open_count++;
         token |= GPU_TOKEN_MARKED;
-        write_gpu_timestamp(access);
+        time_gpu_mark(access, mark, token, neighbour);
     } else {
         drop_gpu_zone(recorder, WEFT_PROBLEM_GPU_QUERIES_FULL, site);
     }
@@ -129,12 +140,13 @@ WEFT_ALWAYS_INLINE weft_gpu_zone push_gpu_zone(gpu_access *access, uint32_t site
     return (weft_gpu_zone){{list->id}, token};
 }
 
-WEFT_ALWAYS_INLINE void pop_gpu_zone(const gpu_access *access, weft_gpu_mark_kind kind) {
+WEFT_ALWAYS_INLINE void pop_gpu_zone(const gpu_access *access, weft_gpu_mark_kind kind,
+                                     uint64_t neighbour) {
     weft_gpu_recording *list = access->list;
-    if (list->stack[--list->depth] & GPU_TOKEN_MARKED) {
+    const uint64_t token = list->stack[--list->depth];
+    if (token & GPU_TOKEN_MARKED) {
         list->open_count--;
-        put_gpu_mark(list, kind, 0);
-        write_gpu_timestamp(access);
+        time_gpu_mark(access, put_gpu_mark(list, kind, 0), token, neighbour);
     }
     const weft_gpu_config *config = &access->queue->config;
     if (config->label) {
@@ -166,25 +178,30 @@ WEFT_OUT_OF_LINE weft_gpu_zone weft_gpu_begin_(weft_gpu_list list, weft_site_ *s
         const uint32_t id = is_known ? weft_site_id(site)
                                      : weft_recorder_register(recorder, WEFT_SITE_GPU_ZONE, site);
         if (is_known || weft_recorder_wants(recorder, id)) {
-            zone = push_gpu_zone(&access, id);
+            zone = push_gpu_zone(&access, id, 0);
         }
         weft_thread_leave(access.thread);
     }
     return zone;
 }
 
-WEFT_OUT_OF_LINE weft_gpu_zone weft_gpu_begin(weft_gpu_list list, const weft_source *source) {
+WEFT_OUT_OF_LINE weft_gpu_zone weft_gpu_begin_beside(weft_gpu_list list, const weft_source *source,
+                                                     weft_gpu_zone neighbour) {
     weft_gpu_zone zone = weft_result_gpu_zone_();
     gpu_access access;
     if (source && enter_gpu_list(&access, list)) {
         weft_recorder *recorder = access.thread->recorder;
         const uint32_t site = weft_recorder_site(recorder, WEFT_SITE_GPU_ZONE, source);
         if (weft_recorder_wants(recorder, site)) {
-            zone = push_gpu_zone(&access, site);
+            zone = push_gpu_zone(&access, site, neighbour.id);
         }
         weft_thread_leave(access.thread);
     }
     return zone;
+}
+
+weft_gpu_zone weft_gpu_begin(weft_gpu_list list, const weft_source *source) {
+    return weft_gpu_begin_beside(list, source, weft_result_gpu_zone_());
 }
 
 // Registers the site before its format's arguments are evaluated, to learn if its channel is on.
@@ -223,22 +240,26 @@ static WEFT_NOINLINE void end_misplaced_gpu_zone(gpu_access access, uint64_t tok
     while (list->depth > index + 1) {
         weft_recorder_problem(recorder, WEFT_PROBLEM_MISSING_END,
                               gpu_token_site(list->stack[list->depth - 1]));
-        pop_gpu_zone(&access, WEFT_GPU_MARK_UNWIND);
+        pop_gpu_zone(&access, WEFT_GPU_MARK_UNWIND, 0);
     }
-    pop_gpu_zone(&access, WEFT_GPU_MARK_END);
+    pop_gpu_zone(&access, WEFT_GPU_MARK_END, 0);
 }
 
-WEFT_OUT_OF_LINE void weft_gpu_end(weft_gpu_zone zone) {
+WEFT_OUT_OF_LINE void weft_gpu_end_beside(weft_gpu_zone zone, weft_gpu_zone neighbour) {
     gpu_access access;
     if (zone.id && enter_gpu_list(&access, zone.list)) {
         const weft_gpu_recording *list = access.list;
         if (WEFT_LIKELY(list->depth && list->stack[list->depth - 1] == zone.id)) {
-            pop_gpu_zone(&access, WEFT_GPU_MARK_END);
+            pop_gpu_zone(&access, WEFT_GPU_MARK_END, neighbour.id);
         } else {
             end_misplaced_gpu_zone(access, zone.id);
         }
         weft_thread_leave(access.thread);
     }
+}
+
+void weft_gpu_end(weft_gpu_zone zone) {
+    weft_gpu_end_beside(zone, weft_result_gpu_zone_());
 }
 
 WEFT_OUT_OF_LINE void weft_gpu_count(weft_gpu_list list, const char *name, double amount) {

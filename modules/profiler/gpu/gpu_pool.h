@@ -13,7 +13,7 @@ enum {
     WEFT_GPU_MAX_LISTS = 4096 // open at once on one queue
 };
 
-// The first three take the next query of their page.
+// The first three take the next query of their page, unless they have WEFT_GPU_MARK_SHARES.
 typedef enum weft_gpu_mark_kind {
     WEFT_GPU_MARK_BEGIN,
     WEFT_GPU_MARK_END,
@@ -21,6 +21,9 @@ typedef enum weft_gpu_mark_kind {
     WEFT_GPU_MARK_CUT,    // ends a zone that was still open when its list was handed over
     WEFT_GPU_MARK_COUNT
 } weft_gpu_mark_kind;
+
+// Added to a kind: the mark has the timestamp of the one before.
+enum { WEFT_GPU_MARK_SHARES = 128 };
 
 typedef struct weft_gpu_mark {
     union {
@@ -30,6 +33,14 @@ typedef struct weft_gpu_mark {
     uint32_t what;     // site << 8 | kind
     uint32_t cpu_zone; // the site of the CPU zone that recorded a begin
 } weft_gpu_mark;
+
+static inline weft_gpu_mark_kind weft_gpu_kind_of(const weft_gpu_mark *mark) {
+    return mark->what % WEFT_GPU_MARK_SHARES;
+}
+
+static inline bool weft_gpu_mark_has_query(const weft_gpu_mark *mark) {
+    return (uint8_t)mark->what <= WEFT_GPU_MARK_UNWIND;
+}
 
 // Lists take queries a page at a time, so that a zone needs no lock.
 typedef struct weft_gpu_page {
@@ -59,6 +70,7 @@ typedef struct weft_gpu_recording {
     uint32_t open_count; // open zones that have a mark; room is kept for their ends
     uint64_t zone_serial;
     uint64_t linked_zone; // the token of the CPU zone that last got a WEFT_EVENT_GPU_RECORDING
+    uint64_t timed_zone;  // the token of the zone whose begin or end has the latest timestamp
     uint64_t frame;       // of an immediate list's first zone
     bool immediate;
     bool frozen; // executed or submitted

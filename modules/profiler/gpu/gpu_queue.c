@@ -10,6 +10,9 @@ enum { GPU_GIVE_UP_FRAMES = 240, GPU_GIVE_UP_MS = 10000 };
 enum { GPU_LONG_FRAME_MS = 250 };
 // How many submits of each page may be in flight, on average.
 enum { GPU_RESULTS_PER_PAGE = 4 };
+// Runs that are ready wait for a batch only while less than this part of the pages is in flight.
+enum { GPU_WAITING_PAGES_DIVISOR = 4 };
+#define GPU_NOT_READY (-1)
 
 bool weft_gpu_queue_init(weft_gpu_queue *queue, weft_session *session,
                          const weft_gpu_config *config) {
@@ -100,6 +103,7 @@ static weft_gpu_results *take_gpu_results(weft_gpu_queue *queue) {
         results = weft_memory_allocate(&queue->session->memory, sizeof *results);
         queue->results_made += results != NULL;
     }
+    queue->results_used += results != NULL;
     return results;
 }
 
@@ -120,6 +124,7 @@ static void release_gpu_results(weft_gpu_queue *queue, weft_gpu_results *first) 
         }
         results->next = queue->free_results;
         queue->free_results = results;
+        queue->results_used--;
     }
 }
 
@@ -152,7 +157,7 @@ static weft_gpu_results **submit_gpu_pages(weft_gpu_queue *queue, const weft_gpu
 static void drop_gpu_zones(weft_gpu_queue *queue, const weft_gpu_recording *list) {
     for (const weft_gpu_page *page = list->first_page; page; page = page->next) {
         for (unsigned i = 0; i < page->mark_count; i++) {
-            if ((uint8_t)page->marks[i].what == WEFT_GPU_MARK_BEGIN) {
+            if (weft_gpu_kind_of(&page->marks[i]) == WEFT_GPU_MARK_BEGIN) {
                 weft_recorder_drop_zone(&queue->session->recorder);
                 weft_recorder_problem(&queue->session->recorder, WEFT_PROBLEM_GPU_QUERIES_FULL,
                                       page->marks[i].what >> 8);
@@ -182,6 +187,7 @@ void weft_gpu_queue_add(weft_gpu_queue *queue, weft_gpu_recording *list, int64_t
                           .results = first,
                           .frame = queue->oldest ? WEFT_MAX(frame, queue->newest->frame) : frame,
                           .submitted = now,
+                          .ready_at = GPU_NOT_READY,
                           .cpu_zone = cpu_zone};
     *(queue->oldest ? &queue->newest->next : &queue->oldest) = run;
     queue->newest = run;
@@ -258,36 +264,73 @@ static void seal_gpu_runs(weft_gpu_queue *queue, weft_gpu_run *end, int64_t now)
     }
 }
 
-// The first run of the oldest frame that is still worth waiting for, or else the one after them.
-static weft_gpu_run *first_awaited_gpu_run(const weft_gpu_queue *queue, uint64_t frame,
-                                           int64_t now) {
-    weft_gpu_run *run = queue->oldest;
-    for (; run && run->frame == queue->oldest->frame; run = run->next) {
+void weft_gpu_queue_seal_ready(weft_gpu_queue *queue) {
+    if (!queue->last_ready) {
+        return;
+    }
+    weft_session_collect_batch(queue->session);
+    const weft_gpu_run *end = queue->last_ready->next;
+    while (queue->oldest != end) {
+        const weft_gpu_run *last = queue->oldest;
+        while (last->ready_at == GPU_NOT_READY) {
+            last = last->next;
+        }
+        seal_gpu_runs(queue, last->next, last->ready_at);
+    }
+    queue->last_ready = NULL;
+    atomic_store(&queue->slot->has_ready_runs, false);
+}
+
+// Of the runs from `first` on in its frame, the last before one that is still worth waiting for.
+static weft_gpu_run *last_settled_gpu_run(const weft_gpu_queue *queue, weft_gpu_run *first,
+                                          uint64_t frame, int64_t now) {
+    weft_gpu_run *last = NULL;
+    for (weft_gpu_run *run = first; run && run->frame == first->frame; run = run->next) {
         if (!fetch_gpu_run(queue, run, false)) {
             if (!is_gpu_run_hopeless(queue, run, frame, now)) {
                 break;
             }
             fetch_gpu_run(queue, run, true);
         }
+        last = run;
     }
-    return run;
+    return last;
+}
+
+// Takes what can be sealed of the oldest frame that is not ready yet. False if that is nothing.
+static bool find_ready_gpu_runs(weft_gpu_queue *queue, uint64_t frame) {
+    weft_gpu_run *first = queue->last_ready ? queue->last_ready->next : queue->oldest;
+    if (!first) {
+        return false;
+    }
+    const int64_t now = weft_session_now(queue->session);
+    weft_gpu_run *last = last_settled_gpu_run(queue, first, frame, now);
+    if (!last) {
+        return false;
+    }
+    const bool whole = first->frame < WEFT_MIN(frame, queue->immediate_frame) &&
+                       (!last->next || last->next->frame != first->frame);
+    const bool is_long = (now - first->submitted) / 1000000 >= GPU_LONG_FRAME_MS;
+    if (!whole && !is_long && !weft_gpu_pool_is_half_used(&queue->pool)) {
+        return false;
+    }
+    // The clock is read again, so that it is later than every result.
+    last->ready_at = weft_session_now(queue->session);
+    queue->last_ready = last;
+    return true;
 }
 
 void weft_gpu_queue_poll(weft_gpu_queue *queue) {
+    const weft_session *session = queue->session;
     const uint64_t frame = weft_gpu_queue_frame(queue);
-    while (queue->oldest) {
-        const int64_t now = weft_session_now(queue->session);
-        const weft_gpu_run *oldest = queue->oldest;
-        weft_gpu_run *end = first_awaited_gpu_run(queue, frame, now);
-        const bool whole = oldest->frame < WEFT_MIN(frame, queue->immediate_frame) &&
-                           (!end || end->frame != oldest->frame);
-        if (end == oldest || !(whole || (now - oldest->submitted) / 1000000 >= GPU_LONG_FRAME_MS ||
-                               weft_gpu_pool_is_half_used(&queue->pool))) {
-            return;
+    const bool may_wait = weft_batch_is_waiting(&session->batch, &session->collector) &&
+                          queue->results_used < queue->pool.page_count / GPU_WAITING_PAGES_DIVISOR;
+    do {
+        if (!may_wait) {
+            weft_gpu_queue_seal_ready(queue);
         }
-        // The clock is read again, so that it is later than every result.
-        seal_gpu_runs(queue, end, weft_session_now(queue->session));
-    }
+    } while (find_ready_gpu_runs(queue, frame));
+    atomic_store(&queue->slot->has_ready_runs, queue->last_ready != NULL);
 }
 
 void weft_gpu_queue_drain(weft_gpu_queue *queue) {
@@ -314,6 +357,8 @@ void weft_gpu_queue_abandon(weft_gpu_queue *queue) {
         weft_gpu_queue_flush(queue);
         queue->immediate_frame = UINT64_MAX;
     }
+    weft_session_collect_batch(queue->session);
+    weft_gpu_queue_seal_ready(queue);
     while (queue->oldest) {
         weft_gpu_run *end = queue->oldest;
         while (end && end->frame == queue->oldest->frame) {

@@ -16,8 +16,9 @@ typedef struct weft_gpu_queue {
     uint64_t submit_count;
     WEFT_ARRAY(weft_gpu_range) ranges; // of the submit being made; has room for every page
     weft_gpu_run *oldest, *newest, *free_runs;
+    weft_gpu_run *last_ready; // the runs up to this one wait only to be sealed; may be NULL
     weft_gpu_results *free_results;
-    size_t results_made;
+    size_t results_made, results_used;
     weft_gpu_lane lane;
     weft_gpu_pool pool;
 } weft_gpu_queue;
@@ -31,6 +32,7 @@ typedef struct weft_gpu_slot {
     void (*destroy)(void *context);
     void *context;
     _Atomic uint64_t pending_frame;
+    atomic_bool has_ready_runs;
 } weft_gpu_slot;
 
 extern weft_gpu_slot weft_gpu_slots[WEFT_GPU_MAX_QUEUES];
@@ -50,8 +52,11 @@ void weft_gpu_queue_flush(weft_gpu_queue *queue);
 void weft_gpu_queue_supersede(weft_gpu_queue *queue, const weft_gpu_recording *list);
 
 void weft_gpu_queue_supply(weft_gpu_queue *queue, uint32_t query, uint64_t ticks);
-// Seals the frames whose results are in, or will never be.
+// Finds the frames whose results are in, or will never be, and seals them. While the CPU's frames
+// are waiting in a batch they wait too, since a frame's GPU blocks must come after its others.
 void weft_gpu_queue_poll(weft_gpu_queue *queue);
+// Seals those that are waiting. It calls no back end, so any thread may do it.
+void weft_gpu_queue_seal_ready(weft_gpu_queue *queue);
 // Waits for the GPU, if the back end can, and reads every result that is ready.
 void weft_gpu_queue_drain(weft_gpu_queue *queue);
 // Seals everything in flight with the results that it has, and calls no back end.

@@ -40,6 +40,30 @@ static int64_t take_time(weft_collector *collector) {
     return collector->latest = WEFT_MAX(collector->latest, now);
 }
 
+// The caller holds the marks' lock.
+static uint64_t unclaimed_drops(const weft_collector *collector) {
+    return atomic_load(&collector->decoder.recorder->dropped_zones) - collector->drops_marked;
+}
+
+// Those of the frame being collected, and not of later ones that are waiting too.
+static uint64_t take_drops_of_frame(weft_collector *collector) {
+    _Atomic uint64_t *all = &collector->decoder.recorder->dropped_zones;
+    if (!atomic_load(all)) {
+        return 0;
+    }
+    weft_mutex_lock(&collector->marks_lock);
+    uint64_t dropped = unclaimed_drops(collector);
+    if (collector->frame < collector->frames_marked) {
+        weft_frame_mark *mark = &collector->marks[collector->frame % WEFT_MAX_WAITING_FRAMES];
+        dropped = mark->dropped;
+        collector->drops_marked -= dropped;
+        mark->dropped = 0;
+    }
+    atomic_fetch_sub(all, dropped);
+    weft_mutex_unlock(&collector->marks_lock);
+    return dropped;
+}
+
 WEFT_OUT_OF_LINE void weft_collector_mark_frame(weft_collector *collector) {
     // A mark names its thread by its stream, which must therefore not be resting.
     weft_thread *watched = atomic_load(&weft_this_thread->watched) ? weft_thread_enter() : NULL;
@@ -52,9 +76,11 @@ WEFT_OUT_OF_LINE void weft_collector_mark_frame(weft_collector *collector) {
         weft_collector_run(collector, WEFT_COLLECT_MARKED_FRAMES);
         weft_mutex_lock(&collector->marks_lock);
     }
+    const uint64_t dropped = unclaimed_drops(collector);
+    collector->drops_marked += dropped;
     collector->marks[collector->frames_marked % WEFT_MAX_WAITING_FRAMES] =
         (weft_frame_mark){take_time(collector), weft_this_thread->stream,
-                          atomic_exchange(&collector->excusing, false)};
+                          atomic_exchange(&collector->excusing, false), dropped};
     atomic_store_explicit(&collector->frame_began, collector->latest, memory_order_relaxed);
     collector->frames_marked++;
     weft_mutex_unlock(&collector->marks_lock);
@@ -66,7 +92,7 @@ static void seal_block(weft_collector *collector, int64_t end, uint32_t flags) {
         decoder->saw_gap |= stream->reader.in_gap;
     }
     weft_thread_names_update(decoder, collector->streams);
-    collector->builder.dropped += atomic_exchange(&decoder->recorder->dropped_zones, 0);
+    collector->builder.dropped += take_drops_of_frame(collector);
     if (collector->before_seal) {
         collector->before_seal(&collector->builder, end);
     }

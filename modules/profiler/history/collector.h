@@ -11,6 +11,7 @@ typedef struct weft_frame_mark {
     int64_t time;
     const weft_stream *stream; // of the thread that made it; only compared, as it may be gone
     bool excused;
+    uint64_t dropped; // zones lost since the mark before
 } weft_frame_mark;
 
 typedef struct weft_collector {
@@ -27,7 +28,8 @@ typedef struct weft_collector {
     _Atomic uint64_t frames_marked; // so also the number of the frame being recorded
     _Atomic int64_t frame_began;    // that frame's beginning; stored before its number
     atomic_bool excusing;           // set it to excuse the frame being recorded
-    uint64_t frames_taken;
+    _Atomic uint64_t frames_taken;  // into the history
+    uint64_t drops_marked;          // of the recorder's, those that marks have claimed
     int64_t latest; // the latest time handed out, as a mark or as the end of a collection
 } weft_collector;
 

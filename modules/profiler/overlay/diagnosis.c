@@ -97,6 +97,7 @@ int weft_overlay_explain(weft_overlay *overlay, uint64_t frame) {
         weft_fail("weft_overlay_explain needs an overlay of the running session");
         return -1;
     }
+    weft_feed_catch_up(&overlay->feed);
     weft_feed_begin_own_time(&overlay->feed);
     const int status = explain_in_overlay(overlay, frame);
     weft_feed_end_own_time(&overlay->feed);

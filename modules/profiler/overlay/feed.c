@@ -224,6 +224,12 @@ static void follow_latest_frames(weft_feed *feed) {
     feed->pin++;
 }
 
+void weft_feed_catch_up(const weft_feed *feed) {
+    if (feed->session && !weft_session_is_forked()) {
+        weft_session_catch_up(feed->session);
+    }
+}
+
 void weft_feed_update(weft_feed *feed, bool to_latest) {
     if (!feed->session || weft_session_is_forked()) {
         return;

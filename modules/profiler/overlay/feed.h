@@ -186,6 +186,8 @@ typedef struct weft_feed {
 // Pins what the settings call for. A live snapshot or a window moves on only if `to_latest`,
 // which is once a draw.
 void weft_feed_update(weft_feed *feed, bool to_latest);
+// Has the session collect the frames that it let wait while the overlay was hidden.
+void weft_feed_catch_up(const weft_feed *feed);
 // Shows a frame that a paused view lacks, from the history or the kept hitch that `found` is of.
 bool weft_feed_hold(weft_feed *feed, const weft_snapshot *found, uint64_t frame);
 // How many of the latest frames the settings call for.

@@ -61,6 +61,7 @@ bool weft_feed_has_section(const weft_feed *feed, const char *text) {
     if (!feed->session || weft_session_is_forked() || !text) {
         return true;
     }
+    weft_feed_catch_up(feed);
     return weft_feed_find_section(feed, text, &range);
 }
 

@@ -67,8 +67,12 @@ bool weft_overlay_hold(const weft_overlay *overlay) {
     }
     if (!overlay->feed.session) {
         weft_recorder_let_go();
+        return false;
     }
-    return overlay->feed.session != NULL;
+    if (weft_flag(&overlay->options, WEFT_OPTION_VISIBLE)) {
+        weft_feed_catch_up(&overlay->feed);
+    }
+    return true;
 }
 
 void weft_overlay_destroy(weft_overlay *overlay) {
@@ -266,12 +270,17 @@ static size_t draw_overlay(weft_overlay *overlay, const weft_screen *given,
     return overlay->ui.canvas.quads.count;
 }
 
+// Hidden, and with nothing left to close.
+static bool is_put_away(const weft_overlay *overlay) {
+    return !overlay->on_screen && !weft_flag(&overlay->options, WEFT_OPTION_VISIBLE);
+}
+
 size_t weft_overlay_draw(weft_overlay *overlay, const weft_screen *given, const weft_quad **quads) {
     if (!quads) {
         return 0;
     }
     *quads = NULL;
-    if (!overlay || !given || !weft_overlay_hold(overlay)) {
+    if (!overlay || !given || is_put_away(overlay) || !weft_overlay_hold(overlay)) {
         return 0;
     }
     const size_t count = draw_overlay(overlay, given, quads);

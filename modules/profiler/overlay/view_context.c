@@ -19,6 +19,7 @@ bool weft_view_set(weft_view *view, weft_option option, const weft_setting_value
     }
     if (was_paused != weft_flag(view->options, WEFT_OPTION_PAUSED) ||
         option == WEFT_OPTION_SECTION) {
+        weft_feed_catch_up(view->feed);
         weft_feed_begin_own_time(view->feed);
         weft_feed_update(view->feed, false);
         weft_feed_end_own_time(view->feed);

@@ -8,6 +8,8 @@
 
 #include <lauxlib.h>
 
+enum { FRAMES_BETWEEN_REPORTS = 16 };
+
 static int call_prof_open(lua_State *lua) {
     const char *path = lua_touserdata(lua, 1);
     lua_getglobal(lua, "prof");
@@ -75,7 +77,16 @@ void plugin_report_captures(bool quitting) {
     }
 }
 
-static unsigned failures_before_start;
+static unsigned failures_before_start, failures_seen;
+
+void plugin_tend_captures(uint64_t frame) {
+    const unsigned failures = weft_output_failures();
+    const bool has_stopped = !weft_whole_run_keep_up();
+    if (has_stopped || failures != failures_seen || frame % FRAMES_BETWEEN_REPORTS == 0) {
+        failures_seen = failures;
+        plugin_report_captures(false);
+    }
+}
 
 void plugin_watch_outputs(void) {
     failures_before_start = weft_output_failures();

@@ -1,6 +1,8 @@
 // Times the renderer's passes and command buffers on the GPU.
 #include "plugin/plugin.h"
 
+#include "gpu/gpu_extras.h"
+
 #include <weft/capture.h>
 #include <weft/d3d11.h>
 #include <weft/gl.h>
@@ -49,28 +51,35 @@ void plugin_renderer_ready(void *context, const renderer_info *renderer) {
     }
 }
 
-void plugin_render_event(void *context, const render_event *event) {
-    plugin_gpu *self = &((plugin_state *)context)->gpu;
+static void begin_gpu_frame(plugin_gpu *self, void *native_commands) {
+    self->is_timing = weft_channel_is_enabled("gpu");
+    if (self->is_timing) {
+        self->list = native_commands ? weft_gpu_list_open(self->queue, native_commands)
+                                     : weft_gpu_immediate(self->queue);
+    }
+}
+
+// A Vulkan pass does work of its own as it begins and ends. Elsewhere it does none but its clear.
+static void time_render_event(plugin_gpu *self, const render_event *event) {
     const weft_source source = {.channel = "gpu", .name = event->name};
+    const weft_gpu_zone none = {0}, neighbour = event->native_commands ? none : self->neighbour;
+    self->neighbour = none;
     switch (event->kind) {
-    case RENDER_FRAME_BEGIN:
-        self->list = event->native_commands
-                         ? weft_gpu_list_open(self->queue, event->native_commands)
-                         : weft_gpu_immediate(self->queue);
-        break;
     case RENDER_PASS_BEGIN:
         self->pass = weft_gpu_begin(self->list, &source);
+        self->neighbour = event->clears ? none : self->pass;
         break;
     case RENDER_COMMANDS_BEGIN:
-        self->commands = weft_gpu_begin(self->list, &source);
+        self->commands = weft_gpu_begin_beside(self->list, &source, neighbour);
         break;
     case RENDER_COMMANDS_END:
         weft_gpu_count(self->list, "draw calls", event->draw_calls);
         weft_gpu_count(self->list, "triangles", event->triangles);
         weft_gpu_end(self->commands);
+        self->neighbour = self->commands;
         break;
     case RENDER_PASS_END:
-        weft_gpu_end(self->pass);
+        weft_gpu_end_beside(self->pass, neighbour);
         break;
     case RENDER_FRAME_END:
         if (event->native_commands) {
@@ -78,13 +87,26 @@ void plugin_render_event(void *context, const render_event *event) {
             weft_gpu_list_close(self->list);
         }
         break;
-    case RENDER_FINISHED:
-        weft_gpu_poll(self->queue);
+    default:
         break;
     }
 }
 
+void plugin_render_event(void *context, const render_event *event) {
+    plugin_gpu *self = &((plugin_state *)context)->gpu;
+    if (event->kind == RENDER_FRAME_BEGIN) {
+        begin_gpu_frame(self, event->native_commands);
+    } else if (event->kind == RENDER_FINISHED) {
+        weft_gpu_poll(self->queue);
+    } else if (self->is_timing) {
+        time_render_event(self, event);
+    }
+}
+
 void plugin_poll_gpu(plugin_state *plugin) {
+    if (!plugin->gpu.is_timing && weft_gpu_is_idle(plugin->gpu.queue)) {
+        return;
+    }
     if (plugin->gpu.driver_waits) {
         WEFT_BEGIN(zone, "render", "wait for software driver");
         weft_gpu_poll(plugin->gpu.queue);

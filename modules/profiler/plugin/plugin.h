@@ -10,7 +10,9 @@ typedef struct plugin_gpu {
     weft_gpu queue;
     weft_gpu_list list; // of the frame being drawn
     weft_gpu_zone pass, commands;
-    bool driver_waits; // lavapipe finishes all its drawing when asked for any result
+    weft_gpu_zone neighbour; // has just begun or ended, and the GPU has had no work since
+    bool is_timing;          // the frame being drawn
+    bool driver_waits;       // lavapipe finishes all its drawing when asked for any result
 } plugin_gpu;
 
 // The context of every hook.
@@ -42,6 +44,8 @@ bool plugin_begin_capture(void *context, const char *path, error_message *error)
 bool plugin_save_capture(void *context, const char *path, error_message *error);
 // Logs a save or stream that has failed. When quitting, it finishes them first.
 void plugin_report_captures(bool quitting);
+// Waits for --capture's writer if that is far behind, and reports when there may be news.
+void plugin_tend_captures(uint64_t frame);
 // Takes note of the failures so far, which are not this run's.
 void plugin_watch_outputs(void);
 bool plugin_has_failed(void *context);

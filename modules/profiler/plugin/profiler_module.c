@@ -28,10 +28,9 @@ static bool start(void *context, error_message *error) {
 }
 
 static void frame_end(void *context, uint64_t frame) {
-    (void)frame;
     weft_frame();
     plugin_poll_gpu(context);
-    plugin_report_captures(false);
+    plugin_tend_captures(frame);
     plugin_run_remote_lines(context);
 }
 

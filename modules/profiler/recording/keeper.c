@@ -102,7 +102,7 @@ static void judge_ended_frame(weft_keeper *keeper) {
     is_hitch |=
         regular && weft_hitch_apply_budgets(&hitch, &keeper->limits, keeper->values.items, own_ns);
     is_hitch |= apply_hitch_requests(keeper, &hitch);
-    const size_t slot = hitch.frame % WEFT_FRAMES_AWAITING_GPU;
+    const size_t slot = hitch.frame % WEFT_COUNT_OF(keeper->recent);
     keeper->recent[slot].number = regular ? hitch.frame : 0;
     keeper->recent[slot].begin_ns = hitch.begin_ns;
     keeper->recent[slot].duration_ns = hitch.duration_ns;
@@ -144,7 +144,7 @@ static void watch_cpu_block(weft_keeper *keeper, const weft_block *block) {
 
 // GPU results come after their frame has been judged, and may yet make it a hitch.
 static void watch_gpu_block(weft_keeper *keeper, const weft_block *block) {
-    const size_t slot = block->frame % WEFT_FRAMES_AWAITING_GPU;
+    const size_t slot = block->frame % WEFT_COUNT_OF(keeper->recent);
     if (!keeper->limits.count || !block->frame || keeper->recent[slot].number != block->frame) {
         return;
     }
@@ -166,10 +166,12 @@ static void watch_gpu_block(weft_keeper *keeper, const weft_block *block) {
     }
 }
 
-void weft_keeper_observe(weft_keeper *keeper, const weft_block *block) {
+bool weft_keeper_observe(weft_keeper *keeper, const weft_block *block) {
     weft_mutex_lock(&keeper->lock);
     (block->flags & WEFT_BLOCK_GPU ? watch_gpu_block : watch_cpu_block)(keeper, block);
+    const bool is_busy = keeper->copies_are_due;
     weft_mutex_unlock(&keeper->lock);
+    return is_busy;
 }
 
 bool weft_keeper_configure(weft_keeper *keeper, weft_hitch_config config) {

@@ -59,7 +59,7 @@ typedef struct weft_keeper {
     struct {
         uint64_t number; // 0 unless it was regular
         int64_t begin_ns, duration_ns, median_ns;
-    } recent[WEFT_FRAMES_AWAITING_GPU]; // by number modulo their count
+    } recent[2 * WEFT_FRAMES_AWAITING_GPU]; // by number modulo their count; a batch takes up half
     weft_hitch_array hitches, requests;
     struct {
         uint64_t first_frame, last_frame; // of the latest hitches that were close together
@@ -103,7 +103,8 @@ void weft_keeper_init(weft_keeper *keeper, weft_history *history);
 void weft_keeper_release(weft_keeper *keeper);
 
 // Takes each block as it is sealed. Copying is spread over frames, so that it causes no hitch.
-void weft_keeper_observe(weft_keeper *keeper, const weft_block *block);
+// Returns whether it needs each frame as it ends, as it does while it has a hitch to copy.
+bool weft_keeper_observe(weft_keeper *keeper, const weft_block *block);
 // Time that Weft took from a frame that has not been collected yet. It cannot make that a hitch.
 // It takes no lock.
 void weft_keeper_add_own_time(weft_keeper *keeper, uint64_t frame, int64_t ns);

@@ -11,6 +11,7 @@ static struct {
     weft_mutex lock; // for starting and stopping
     bool serving, attached;
     weft_attachment attachment;
+    weft_session *session;
     weft_subject subject;
     weft_server server;
 } live_viewer = {.lock = WEFT_MUTEX_INIT, .server.inbox.lock = WEFT_MUTEX_INIT};
@@ -41,6 +42,8 @@ static bool start_live_viewer(weft_session *session, const weft_viewer_config *c
     if (!live_viewer.serving) {
         weft_subject_close(&live_viewer.subject);
     }
+    live_viewer.session = session;
+    atomic_fetch_add(&session->batch.followers, live_viewer.serving);
     return live_viewer.serving;
 }
 
@@ -66,6 +69,7 @@ void weft_viewer_stop(void) {
         weft_server_stop(&live_viewer.server);
         weft_subject_close(&live_viewer.subject);
         live_viewer.serving = false;
+        atomic_fetch_sub(&live_viewer.session->batch.followers, 1);
     }
     weft_mutex_unlock(&live_viewer.lock);
 }

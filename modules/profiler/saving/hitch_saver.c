@@ -186,6 +186,7 @@ static bool join_hitch_saver(void) {
     atomic_store(&hitch_saver.stopping, true);
     weft_os_thread_join(&hitch_saver.thread);
     hitch_saver.started = false;
+    atomic_fetch_sub(&hitch_saver.session->batch.followers, 1);
     return !hitch_saver.error[0] || weft_fail("%s", hitch_saver.error);
 }
 
@@ -232,6 +233,7 @@ static bool launch_hitch_saver(weft_session *session, const char *folder, uint64
     if (!hitch_saver.started) {
         atomic_store(&hitch_saver.running, false);
     }
+    atomic_fetch_add(&session->batch.followers, hitch_saver.started);
     return hitch_saver.started;
 }
 

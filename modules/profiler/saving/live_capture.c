@@ -207,6 +207,7 @@ static void end_capture_task(capture_task *task, bool succeeded) {
     if (task->saver) {
         weft_saver_destroy(task->saver);
     }
+    atomic_fetch_sub(&task->session->batch.followers, task != &live_capture.save);
     atomic_store(&task->running, false);
 }
 
@@ -298,6 +299,7 @@ static bool launch_capture_task(capture_task *task, weft_session *session, weft_
     atomic_store(&task->progress, 0);
     atomic_store(&task->stopping, false);
     atomic_store(&task->running, true);
+    atomic_fetch_add(&session->batch.followers, streams);
     task->started =
         place_capture_task(task, order.path, place) &&
         weft_os_thread_start(&task->thread, streams ? run_stream : run_background_save, task, 0);

@@ -12,6 +12,9 @@ weft_session *weft_session_hold(void) {
         weft_fail(weft_thread_is_in_allocator() ? "Weft cannot be called from its allocator"
                                                 : "Weft is not running: call weft_init first");
     }
+    if (session) {
+        weft_session_catch_up(session);
+    }
     return session;
 }
 
@@ -35,6 +38,24 @@ static void run_session_collector(weft_session *session, weft_collection how) {
     weft_session_note_own_time(session, began);
 }
 
+void weft_session_collect_batch(weft_session *session) {
+    if (weft_batch_is_waiting(&session->batch, &session->collector)) {
+        run_session_collector(session, WEFT_COLLECT_MARKED_FRAMES);
+    }
+}
+
+void weft_session_catch_up(weft_session *session) {
+    weft_batch_need_next(&session->batch);
+    if (weft_mutex_any_is_held()) {
+        return;
+    }
+    weft_session_collect_batch(session);
+    void (*const catch_up_gpu)(void) = atomic_load(&session->catch_up_gpu);
+    if (catch_up_gpu) {
+        catch_up_gpu();
+    }
+}
+
 static void relieve_backlog(void *session) {
     run_session_collector(session, WEFT_COLLECT_ONE_BLOCK);
 }
@@ -42,7 +63,9 @@ static void relieve_backlog(void *session) {
 static void observe_sealed_block(void *context, const weft_block *block) {
     weft_session *session = context;
     weft_since_reset_add(&session->since_reset, block);
-    weft_keeper_observe(&session->keeper, block);
+    if (weft_keeper_observe(&session->keeper, block)) {
+        weft_batch_need_next(&session->batch);
+    }
 }
 
 // Weft's own cost is a zone like any other, unless that zone could only add to a loss.
@@ -118,6 +141,9 @@ weft_session *weft_session_create(const weft_config *config) {
     session->memory.reclaim = weft_history_reclaim;
     session->memory.reclaim_context = &session->history;
     session->mode = config->collector;
+    // A clock of the program's own may not say how long collecting takes.
+    session->batch.most_frames = config->clock.read ? 0 : WEFT_MOST_FRAMES_IN_BATCH;
+    weft_batch_need_next(&session->batch);
     recorder->relieve = session->mode == WEFT_COLLECT_MANUALLY ? NULL : relieve_backlog;
     recorder->relieve_context = session;
     recorder->frame_began = &session->collector.frame_began;
@@ -144,6 +170,19 @@ void weft_session_join_collector(weft_session *session) {
     }
 }
 
+static void collect_at_frame(weft_session *session) {
+    const weft_collector *collector = &session->collector;
+    const int64_t began = weft_session_now(session);
+    if (weft_batch_takes_frame(&session->batch, collector, began)) {
+        return;
+    }
+    const uint64_t taken = atomic_load(&collector->frames_taken);
+    collect_in_zone(session, WEFT_COLLECT_MARKED_FRAMES);
+    const int64_t ns = weft_session_now(session) - began;
+    weft_keeper_add_own_time(&session->keeper, atomic_load(&collector->frames_marked), ns);
+    weft_batch_note_collection(&session->batch, atomic_load(&collector->frames_taken) - taken, ns);
+}
+
 void weft_frame(void) {
     weft_session *session = (weft_session *)weft_recorder_hold();
     if (!session) {
@@ -161,9 +200,7 @@ void weft_frame(void) {
         sink->frame(sink->context);
     }
     if (session->mode == WEFT_COLLECT_AT_FRAME) {
-        const int64_t began = weft_session_now(session);
-        collect_in_zone(session, WEFT_COLLECT_MARKED_FRAMES);
-        weft_session_note_own_time(session, began);
+        collect_at_frame(session);
     }
     weft_session_let_go();
 }
@@ -172,6 +209,7 @@ void weft_collect(void) {
     weft_session *session = (weft_session *)weft_recorder_hold();
     if (session) {
         run_session_collector(session, WEFT_COLLECT_EVERYTHING);
+        weft_session_catch_up(session);
         weft_session_let_go();
     }
 }

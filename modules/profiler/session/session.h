@@ -5,6 +5,7 @@
 #include "history/collector.h"
 #include "record/usage.h"
 #include "recording/recording.h"
+#include "session/batch.h"
 #include "session/host.h"
 #include "session/since_reset.h"
 
@@ -33,6 +34,9 @@ typedef struct weft_session {
     weft_history history;
     weft_collector collector;
     weft_collector_mode mode;
+    weft_batch batch;
+    // If set, seals the GPU's frames that have been waiting for the batch.
+    void (*_Atomic catch_up_gpu)(void);
     weft_os_thread thread; // for WEFT_COLLECT_ON_THREAD
     bool has_thread;       // started, and not yet joined
     atomic_bool stopping;
@@ -53,9 +57,16 @@ typedef struct weft_session {
 } weft_session;
 
 // The running session, which weft_shutdown leaves alone until it is let go. Holds may nest.
-// With none, it returns NULL and sets the error.
+// With none, it returns NULL and sets the error. It catches up, as below.
 weft_session *weft_session_hold(void);
 void weft_session_let_go(void);
+
+// Brings the history up to the latest weft_frame, unless this is a callback with a lock held.
+// A reader that holds only the recorder calls it. One on a thread of Weft's own counts itself among
+// the batch's followers, for as long as it runs.
+void weft_session_catch_up(weft_session *session);
+// The same without the GPU's frames, and whatever locks are held but the collector's.
+void weft_session_collect_batch(weft_session *session);
 
 // Whether this process is a child of fork whose parent was running Weft. If so, it sets the error.
 // Nothing can be held there, so only what works without a hold need ask.

@@ -65,6 +65,7 @@ static void run_reader(void *argument) {
     weft_session *session = tracing.inbox.session;
     weft_thread_mute();
     weft_code_name_thread("weft-tracing");
+    atomic_fetch_add(&session->batch.followers, 1);
     for (tracer->wait(tracer); !atomic_load(&tracing.stopping); tracer->wait(tracer)) {
         weft_mutex_lock(&tracing.lock);
         weft_inbox_read(&tracing.inbox, tracer);
@@ -75,6 +76,7 @@ static void run_reader(void *argument) {
             weft_recorder_let_go();
         }
     }
+    atomic_fetch_sub(&session->batch.followers, 1);
 }
 
 // The caller holds `control`, or is weft_shutdown, after whose last collection nothing is `read`.

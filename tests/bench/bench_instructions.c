@@ -7,6 +7,7 @@
 
 #include "session/session.h"
 
+#include <weft/explain.h>
 #include <weft/results.h>
 
 #include <stdio.h>
@@ -28,6 +29,28 @@ static void zones(void) {
 
 static void nested_zones(void) {
     record_zone_trees(OPERATIONS);
+}
+
+static void chained_zones(void) {
+    WEFT_BEGIN(zone, "bench", "chained");
+    for (int i = 1; i < OPERATIONS; i++) {
+        WEFT_NEXT(zone, "bench", "chained");
+    }
+    WEFT_END(zone);
+}
+
+static void recursive_zones(void) {
+    enum { DEPTH = 10 };
+    for (int tree = 0; tree < OPERATIONS / DEPTH; tree++) {
+        weft_zone open[DEPTH];
+        for (int i = 0; i < DEPTH; i++) {
+            WEFT_BEGIN(zone, "bench", "recursive");
+            open[i] = zone;
+        }
+        for (int i = DEPTH; i-- > 0;) {
+            WEFT_END(open[i]);
+        }
+    }
 }
 
 static void jobs(void) {
@@ -122,6 +145,8 @@ static const workload workloads[] = {
     {"a zone in a fiber", zones, 60, 1, 0, false},
     {"weft_frame, a zone: one name, not nested", zones, 50, 1, 0, true},
     {"weft_frame, a zone: 100 names, nested three deep", nested_zones, 50, 1, 0, true},
+    {"weft_frame, a zone: WEFT_NEXT", chained_zones, 0, 1, 0, true},
+    {"weft_frame, a zone: one name, ten deep", recursive_zones, 0, 1, 0, true},
     {"a job's submit, start and finish", jobs, 300, 1, 3, false},
     {"a lock's wait, acquire and release", locks, 200, 0, 3, false},
     {"a plot", plots, 60, 0, 1, false},
@@ -187,6 +212,8 @@ static void run_workload(const workload *work, void (*silence)(void)) {
     if (silence) {
         silence();
     }
+    // Frames under callgrind are uneven, and copying a hitch would be counted.
+    require(weft_hitch_configure(&(weft_hitch_config){.median_factor = -1}) == 0, "no hitches");
     weft_fiber_enter(weft_fiber_create("bench", 0));
     uint64_t operations = 0;
     for (int frame = 0; frame < WARM_UP_FRAMES; operations += OPERATIONS) {

@@ -137,7 +137,7 @@ uint32_t weft_builder_add_total(weft_builder *builder, uint32_t site) {
     weft_builder_site *known = &builder->sites.items[site];
     known->open |= name == site ? 0 : name | WEFT_NAME_SHARED;
     known->open |= weft_site_is_idle(catalog, site) ? WEFT_NAME_IDLE : 0;
-    return known->total = (uint32_t)builder->totals.count - 1;
+    return known->total = (uint32_t)((builder->totals.count - 1) * sizeof *total);
 }
 
 static uint32_t skip_reentered_levels(const weft_open_level *levels, uint32_t depth) {
@@ -172,11 +172,10 @@ bool weft_builder_add_segment(weft_builder *builder, weft_open_level *level) {
     builder->failed =
         builder->failed || first > UINT32_MAX / 2 ||
         !weft_array_reserve(builder->memory, &builder->spans, first + WEFT_SEGMENT_SPANS) ||
-        !weft_array_append(builder->memory, &builder->segment_columns, level->column);
+        !weft_array_reserve(builder->memory, &builder->segment_columns,
+                            builder->segment_columns.count + 1);
     if (!builder->failed) {
-        builder->spans.count += WEFT_SEGMENT_SPANS;
-        level->span_offset = weft_level_span_count(level) - (uint32_t)first;
-        level->next_span = (uint32_t)first;
+        weft_builder_take_segment(builder, level);
     }
     return !builder->failed;
 }

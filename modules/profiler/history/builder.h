@@ -20,7 +20,7 @@ enum {
 // One depth of a track: the zone open there, and the column that its spans go to.
 typedef struct weft_open_level {
     uint32_t what, begin;
-    uint32_t total; // an index into the builder's totals
+    uint32_t total; // for weft_total_at
     uint32_t name;  // the canonical site
     uint32_t column;
     uint32_t next_span;   // in the builder's `spans`; at a segment's edge, a new one is needed
@@ -54,7 +54,7 @@ typedef struct weft_column_cursor {
 } weft_column_cursor;
 
 typedef struct weft_builder_site {
-    uint32_t total; // an index into the builder's totals, or 0
+    uint32_t total; // for weft_total_at, or 0
     uint32_t open;  // how many tracks have a zone of this name open
 } weft_builder_site;
 
@@ -135,10 +135,34 @@ static inline uint32_t weft_builder_offset(const weft_builder *builder, int64_t 
     return (uint32_t)WEFT_MIN(time - builder->begin, (int64_t)UINT32_MAX);
 }
 
+// A total is known by its distance in bytes from the builder's first, which spares a
+// multiplication.
+WEFT_ALWAYS_INLINE weft_total *weft_total_at(weft_total *totals, uint64_t distance) {
+    return (weft_total *)(void *)((char *)totals + distance);
+}
+
 WEFT_ALWAYS_INLINE uint32_t weft_builder_total(weft_builder *builder, uint32_t site) {
     const uint32_t known =
         WEFT_LIKELY(site < builder->sites.capacity) ? builder->sites.items[site].total : 0;
     return WEFT_LIKELY(known) ? known : weft_builder_add_total(builder, site);
+}
+
+static inline uint32_t weft_level_span_count(const weft_open_level *level) {
+    return level->next_span + level->span_offset;
+}
+
+WEFT_ALWAYS_INLINE bool weft_builder_has_spare_segment(const weft_builder *builder) {
+    return builder->spans.count + WEFT_SEGMENT_SPANS <= builder->spans.capacity &&
+           builder->segment_columns.count < builder->segment_columns.capacity;
+}
+
+// There is a spare one.
+WEFT_ALWAYS_INLINE void weft_builder_take_segment(weft_builder *builder, weft_open_level *level) {
+    const uint32_t first = (uint32_t)builder->spans.count;
+    builder->segment_columns.items[builder->segment_columns.count++] = level->column;
+    builder->spans.count += WEFT_SEGMENT_SPANS;
+    level->span_offset = weft_level_span_count(level) - first;
+    level->next_span = first;
 }
 
 WEFT_ALWAYS_INLINE void weft_builder_put_span(weft_builder *builder, weft_open_level *level,
@@ -148,10 +172,6 @@ WEFT_ALWAYS_INLINE void weft_builder_put_span(weft_builder *builder, weft_open_l
         builder->spans.items[level->next_span++] =
             (weft_span){level->begin, end, level->what | flags};
     }
-}
-
-static inline uint32_t weft_level_span_count(const weft_open_level *level) {
-    return level->next_span + level->span_offset;
 }
 
 // Follows the usual charge, for a zone that is reentered or idle.
@@ -176,7 +196,7 @@ WEFT_ALWAYS_INLINE int64_t weft_builder_charge(weft_builder *builder, weft_open_
                                                weft_open_level *level, int64_t now) {
     const int64_t running = now - track->paused - level->mark;
     const int64_t suspended = now - builder->begin - level->begin - running;
-    weft_total *total = &builder->totals.items[level->total];
+    weft_total *total = weft_total_at(builder->totals.items, level->total);
     total->total_ns += running;
     total->self_ns += running - level->children;
     total->suspended_ns += suspended;
@@ -226,7 +246,7 @@ WEFT_ALWAYS_INLINE void weft_builder_begin(weft_builder *builder, weft_open_trac
         return;
     }
     const uint32_t total = weft_builder_total(builder, site);
-    builder->totals.items[total].calls += counted;
+    weft_total_at(builder->totals.items, total)->calls += counted;
     weft_open_level *level = &track->levels.items[depth];
     track->depth = depth;
     level->what = site | flags | (~level[-1].what & WEFT_SPAN_PARENT) << 1;
@@ -250,7 +270,7 @@ WEFT_ALWAYS_INLINE void weft_builder_end(weft_builder *builder, weft_open_track 
     const int64_t call = weft_builder_charge(builder, track, level, now) + level->carried;
     weft_builder_close_name(builder, level);
     if (WEFT_LIKELY(!((level->what | flags) & WEFT_SPAN_BROKEN))) {
-        weft_total *total = &builder->totals.items[level->total];
+        weft_total *total = weft_total_at(builder->totals.items, level->total);
         total->min_call_ns = WEFT_MIN(total->min_call_ns, call);
         total->max_call_ns = WEFT_MAX(total->max_call_ns, call);
     }

@@ -1,277 +1,213 @@
-// The collector's inner loop. It compares times as stamps, and stores them as offsets in the block.
+// Reads a run of begins and ends: plain ones through the loops, and the others a word at a time.
 #include "history/zone_run.h"
 
-#include <string.h>
+#include "history/zone_loops.h"
 
-// What stays the same for a whole run.
-typedef struct run_terms {
-    weft_builder *builder;
+enum { MOST_NAMES_SET_ASIDE = 16 };
+
+typedef struct run_state {
+    run_terms terms;
+    run_place place;
     weft_open_track *track;
-    const uint64_t *last; // the last word, which is left so that the loop may look one ahead
-    const weft_open_level *outer, *deepest;
-    uint64_t rate, bias; // of offsets, with 32 bits of fraction
-    uint64_t cut;        // the last stamp to read
-    uint32_t zone_tag;   // of site 0
-    // These two arrays grow only outside a run.
-    weft_builder_site *sites;
-    weft_total *totals;
-    uint32_t site_count;
-} run_terms;
+    // Names that other tracks have open, whose counts are left out of the sites' until the end.
+    size_t aside_count;
+    struct {
+        uint32_t name, tracks;
+    } aside[MOST_NAMES_SET_ASIDE];
+} run_state;
 
-// Stamps are held in 64 bits, as they are multiplied.
-typedef struct run_place {
-    const uint64_t *at;
-    uint64_t stamp; // of the word before
-} run_place;
+// Workers run the same zones, so a name that is open elsewhere must not be searched for each time.
+static void set_other_tracks_aside(run_state *run, uint32_t name) {
+    weft_builder_site *known = &run->terms.builder->sites.items[name];
+    const uint32_t others = (known->open & WEFT_NAME_MASK) - 1;
+    if (others && run->aside_count < MOST_NAMES_SET_ASIDE) {
+        known->open -= others;
+        run->aside[run->aside_count].name = name;
+        run->aside[run->aside_count++].tracks = others;
+    }
+}
+
+// A segment that is taken must be used, or it would be taken again.
+static bool add_segment_in_run(run_state *run, weft_open_level *level) {
+    const bool added = weft_builder_add_segment(run->terms.builder, level);
+    run->terms.spans = run->terms.builder->spans.items;
+    return added;
+}
+
+// Reads one whole call of a plain zone, and those that repeat it. False if that is not what is
+// next.
+static bool read_whole_calls(run_state *run, uint32_t site) {
+    run_terms *terms = &run->terms;
+    run_place *place = &run->place;
+    if (place->level == terms->deepest || !(place->level->what & WEFT_SPAN_PARENT)) {
+        return false;
+    }
+    weft_total *total = weft_total_at(terms->totals, terms->sites[site].total);
+    const uint64_t *first = place->at;
+    const uint32_t tag = tag_at(first);
+    call_ticks call = {.end = place->left};
+    while (place->at < terms->last && find_whole_call(terms, place->at, tag, &call)) {
+        if (needs_segment(place->level + 1) && !add_segment_in_run(run, place->level + 1)) {
+            break;
+        }
+        weft_read_repeats(terms, place, call, total);
+        call.end = place->left;
+    }
+    return place->at != first;
+}
 
 // Whether the zone began in this block, and has run ever since.
-static bool is_unbroken(const weft_builder *builder, const weft_open_track *track,
-                        const weft_open_level *level) {
+static bool is_unbroken(const run_state *run, const weft_open_level *level) {
     return !(level->what & (WEFT_SPAN_CONTINUED | WEFT_SPAN_BROKEN)) &&
-           level->mark + track->paused == builder->begin + level->begin;
+           level->mark + run->track->paused == run->terms.builder->begin + level->begin;
 }
 
-// One half of a word, read by itself, which spares a copy and a shift.
-WEFT_ALWAYS_INLINE uint32_t half_of(const uint64_t *word, bool upper) {
-    static const union {
-        uint64_t word;
-        uint32_t first_half;
-    } order = {1};
-    uint32_t half;
-    memcpy(&half, (const char *)word + (upper == order.first_half ? sizeof half : 0), sizeof half);
-    return half;
+WEFT_ALWAYS_INLINE void follow_builder(run_state *run, uint32_t outer_depth) {
+    const weft_builder *builder = run->terms.builder;
+    weft_open_level *levels = run->track->levels.items;
+    run->place.level = &levels[run->track->depth];
+    run->terms.outer = &levels[outer_depth];
+    run->terms.deepest = &levels[run->track->levels.count - 1];
+    run->terms.sites = builder->sites.items;
+    run->terms.totals = builder->totals.items;
+    run->terms.spans = builder->spans.items;
+    run->terms.site_count = (uint32_t)WEFT_MIN(builder->sites.capacity, WEFT_MAX_SITES);
 }
 
-WEFT_ALWAYS_INLINE uint32_t tag_at(const uint64_t *word) {
-    return half_of(word, false);
+// Gives a level inside `outer` what the loops leave out.
+static void complete_level(const run_state *run, weft_open_level *level) {
+    level->mark = run->terms.builder->begin + level->begin - run->track->paused;
+    level->carried = 0;
 }
 
-WEFT_ALWAYS_INLINE uint32_t stamp_at(const uint64_t *word) {
-    return half_of(word, true);
-}
-
-// Exact although the product wraps, for any stamp from the run's first to its cut.
-WEFT_ALWAYS_INLINE uint32_t offset_of(const run_terms *terms, uint64_t stamp) {
-    return (uint32_t)((stamp * terms->rate + terms->bias) >> 32);
-}
-
-// The site that the tag begins. For any other operation, a number above every site.
-WEFT_ALWAYS_INLINE uint32_t site_begun(const run_terms *terms, uint32_t tag) {
-    const uint32_t rest = tag - terms->zone_tag;
-    return rest >> WEFT_OP_BITS | rest << (32 - WEFT_OP_BITS);
-}
-
-WEFT_ALWAYS_INLINE bool is_in_reach(const run_terms *terms, uint64_t before, uint64_t stamp) {
-    return WEFT_LIKELY(stamp >= before) && WEFT_LIKELY(stamp <= terms->cut);
-}
-
-WEFT_ALWAYS_INLINE void note_call_length(weft_total *total, int64_t ns) {
-    if (WEFT_UNLIKELY(ns < total->min_call_ns)) {
-        total->min_call_ns = ns;
+// For a zone from before the run, or one whose span there is no memory for.
+static WEFT_NOINLINE void end_with_builder(run_state *run, uint32_t left) {
+    weft_builder *builder = run->terms.builder;
+    weft_open_track *track = run->track;
+    const uint32_t outer_depth = (uint32_t)(run->terms.outer - track->levels.items);
+    if (run->place.level != run->terms.outer) {
+        complete_level(run, run->place.level);
     }
-    if (WEFT_UNLIKELY(ns > total->max_call_ns)) {
-        total->max_call_ns = ns;
-    }
+    track->depth = (uint32_t)(run->place.level - track->levels.items);
+    weft_builder_end(builder, track, builder->begin + (int64_t)offset_of(&run->terms, left), 0);
+    follow_builder(run, WEFT_MIN(outer_depth, track->depth));
 }
 
-WEFT_ALWAYS_INLINE void close_level(weft_builder *builder, weft_open_level *level,
-                                    weft_total *total, weft_span span, int64_t children) {
-    const int64_t ns = span.end - span.begin;
-    total->total_ns += ns;
-    total->self_ns += ns - children;
-    note_call_length(total, ns);
-    level[-1].children += ns;
-    if (WEFT_LIKELY(level->next_span % WEFT_SEGMENT_SPANS) ||
-        weft_builder_add_segment(builder, level)) {
-        builder->spans.items[level->next_span++] = span;
+WEFT_ALWAYS_INLINE void end_any_zone(run_state *run, uint32_t left) {
+    const run_terms *terms = &run->terms;
+    weft_open_level *level = run->place.level;
+    if (WEFT_UNLIKELY(level == terms->outer) ||
+        (needs_segment(level) && !add_segment_in_run(run, level))) {
+        end_with_builder(run, left);
+        return;
     }
-}
-
-static WEFT_NOINLINE void close_flagged_name(const run_terms *terms, const weft_open_level *level,
-                                             uint32_t ns) {
-    weft_level_correct_charge(level, terms->track, &terms->totals[level->total], ns, 0);
+    weft_total *total = weft_total_at(terms->totals, level->total);
+    const int64_t ns =
+        put_call(terms, level, total, level->begin, offset_of(terms, left), level->what);
+    total->self_ns += ns - level->children;
+    weft_level_correct_charge(level, run->track, total, ns, 0);
     weft_builder_close_name(terms->builder, level);
+    run->place.level--;
 }
 
-WEFT_ALWAYS_INLINE void close_open_level(const run_terms *terms, weft_open_level *level,
-                                         uint64_t stamp) {
-    const weft_span span = {level->begin, offset_of(terms, stamp), level->what};
-    weft_total *total = &terms->totals[level->total];
-    if (WEFT_LIKELY(level->name <= WEFT_NAME_MASK)) {
-        terms->sites[level->name].open--;
-    } else {
-        close_flagged_name(terms, level, span.end - span.begin);
+// For the block's first call of a site, or its first at a depth. False if there was no memory.
+static WEFT_NOINLINE bool begin_novel_zone(run_state *run, uint32_t site, uint32_t left) {
+    weft_builder *builder = run->terms.builder;
+    weft_open_track *track = run->track;
+    const uint32_t outer_depth = (uint32_t)(run->terms.outer - track->levels.items);
+    track->depth = (uint32_t)(run->place.level - track->levels.items);
+    weft_builder_begin(builder, track, site, builder->begin + (int64_t)offset_of(&run->terms, left),
+                       0);
+    follow_builder(run, outer_depth);
+    return !track->lost_depth;
+}
+
+WEFT_ALWAYS_INLINE bool begin_any_zone(run_state *run, uint32_t site, uint32_t left) {
+    const run_terms *terms = &run->terms;
+    if (WEFT_UNLIKELY(site >= terms->site_count) || WEFT_UNLIKELY(!terms->sites[site].total) ||
+        WEFT_UNLIKELY(run->place.level == terms->deepest)) {
+        return begin_novel_zone(run, site, left);
     }
-    close_level(terms->builder, level, total, span, level->children);
+    weft_builder_site *known = &terms->sites[site];
+    const bool is_open = known->open;
+    weft_open_level *level = ++run->place.level;
+    weft_total_at(terms->totals, known->total)->calls++;
+    store_apart(&level->what, site | (~level[-1].what & WEFT_SPAN_PARENT) << 1);
+    store_apart(&level->begin, offset_of(terms, left));
+    store_apart(&level->total, known->total);
+    level->children = 0;
+    level[-1].what |= WEFT_SPAN_PARENT;
+    weft_builder_open_name(terms->builder, run->track, level, known, site);
+    if (is_open && level->name <= WEFT_NAME_MASK) {
+        set_other_tracks_aside(run, level->name);
+    }
+    return true;
 }
 
-typedef struct call_stamps {
-    uint64_t begin, end;
-} call_stamps;
-
-// Whether the next two words begin a zone with `tag` and end it. If so, it gives their stamps.
-WEFT_ALWAYS_INLINE bool find_whole_call(const run_terms *terms, run_place place, uint32_t tag,
-                                        call_stamps *call) {
-    if (WEFT_UNLIKELY(tag_at(place.at) != tag)) {
+// Reads one word or more. False if the next is for the decoder.
+WEFT_ALWAYS_INLINE bool read_zone_words(run_state *run) {
+    const run_terms *terms = &run->terms;
+    run_place *place = &run->place;
+    const uint64_t *at = place->at;
+    const uint32_t tag = tag_at(at), left = ticks_left_at(terms, at);
+    const uint32_t site = weft_word_argument(tag);
+    const unsigned op = weft_word_op(tag);
+    if (op > WEFT_OP_NEXT || left > place->left) {
         return false;
     }
-    if (WEFT_UNLIKELY(tag_at(place.at + 1) != WEFT_OP_END)) {
-        return false;
-    }
-    call->begin = stamp_at(place.at);
-    if (WEFT_UNLIKELY(call->begin < place.stamp)) {
-        return false;
-    }
-    call->end = stamp_at(place.at + 1);
-    return is_in_reach(terms, call->begin, call->end);
-}
-
-// Reads the whole call that was found, and those like it while the level's segment has room.
-WEFT_ALWAYS_INLINE run_place read_calls(const run_terms *terms, run_place place, call_stamps call,
-                                        weft_open_level *level, weft_total *total) {
-    const uint32_t site = total->site, tag = tag_at(place.at);
-    const size_t in_segment = WEFT_SEGMENT_SPANS - level->next_span % WEFT_SEGMENT_SPANS;
-    const size_t room = WEFT_MIN(in_segment, (size_t)(terms->last + 1 - place.at) / 2);
-    const uint64_t *first = place.at, *stop = first + 2 * room;
-    weft_span *span = terms->builder->spans.items + level->next_span;
-    int64_t sum = 0;
-    do {
-        const uint32_t begin = offset_of(terms, call.begin), end = offset_of(terms, call.end);
-        *span++ = (weft_span){begin, end, site};
-        note_call_length(total, end - begin);
-        sum += end - begin;
-        place = (run_place){place.at + 2, call.end};
-    } while (WEFT_LIKELY(place.at != stop) && find_whole_call(terms, place, tag, &call));
-    const uint32_t calls = (uint32_t)((size_t)(place.at - first) / 2);
-    total->calls += calls;
-    total->total_ns += sum;
-    total->self_ns += sum;
-    level[-1].children += sum;
-    level->next_span += calls;
-    return place;
-}
-
-// A zone with no children has just been closed at `level`, and the next word begins it again, as
-// in a loop. Such calls need no look-up, and are charged a segment at a time.
-static WEFT_NOINLINE run_place read_repeats(const run_terms *terms, run_place place,
-                                            weft_open_level *level, weft_total *total) {
-    const uint32_t tag = terms->zone_tag | total->site << WEFT_OP_BITS;
-    call_stamps call;
-    while (place.at < terms->last && find_whole_call(terms, place, tag, &call)) {
-        if (level->next_span % WEFT_SEGMENT_SPANS == 0 &&
-            !weft_builder_add_segment(terms->builder, level)) {
-            break;
-        }
-        place = read_calls(terms, place, call, level, total);
-    }
-    return place;
-}
-
-// Returns the innermost open level, and moves `*position` on.
-static WEFT_NOINLINE weft_open_level *read_zones(const run_terms *terms, weft_open_level *level,
-                                                 run_place *position) {
-    const uint64_t *at = position->at;
-    uint64_t stamp = position->stamp;
-    while (at < terms->last) {
-        const uint32_t tag = tag_at(at);
-        const uint64_t now = stamp_at(at);
-        if (!is_in_reach(terms, stamp, now)) {
-            break;
-        }
-        if (tag == WEFT_OP_END) {
-            if (WEFT_UNLIKELY(level == terms->outer)) {
-                break;
-            }
-            close_open_level(terms, level--, now);
-            stamp = now;
-            at++;
-            continue;
-        }
-        uint32_t site = site_begun(terms, tag);
-        if (WEFT_UNLIKELY(site >= terms->site_count)) {
-            site = site_begun(terms, tag - (WEFT_OP_NEXT - WEFT_OP_BEGIN));
-            if (site >= terms->site_count || !terms->sites[site].total || level == terms->outer) {
-                break;
-            }
-            close_open_level(terms, level--, now);
-        }
-        weft_builder_site *known = &terms->sites[site];
-        const uint32_t index = known->total;
-        if (WEFT_UNLIKELY(!index) || WEFT_UNLIKELY(level == terms->deepest)) {
-            break;
-        }
-        uint32_t what = site;
-        if (!(level->what & WEFT_SPAN_PARENT)) {
-            level->what |= WEFT_SPAN_PARENT;
-            what |= WEFT_SPAN_FIRST_CHILD;
-        }
-        weft_total *total = &terms->totals[index];
-        total->calls++;
-        // Most zones have no children and are not reentered, and so need never go on the stack.
-        stamp = stamp_at(at + 1);
-        if (tag_at(at + 1) == WEFT_OP_END && is_in_reach(terms, now, stamp) &&
-            WEFT_LIKELY(!known->open)) {
-            const weft_span span = {offset_of(terms, now), offset_of(terms, stamp), what};
-            close_level(terms->builder, level + 1, total, span, 0);
-            at += 2;
-            if (at < terms->last && WEFT_UNLIKELY(tag_at(at) == tag_at(at - 2))) {
-                const run_place place =
-                    read_repeats(terms, (run_place){at, stamp}, level + 1, total);
-                at = place.at;
-                stamp = place.stamp;
-            }
-        } else {
-            level++;
-            level->what = what;
-            level->begin = offset_of(terms, now);
-            level->total = index;
-            level->children = 0;
-            weft_builder_open_name(terms->builder, terms->track, level, known, site);
-            stamp = now;
-            at++;
+    const bool is_plain = op == WEFT_OP_BEGIN && site < terms->site_count &&
+                          terms->sites[site].total && !terms->sites[site].open;
+    if (is_plain) {
+        weft_read_plain_zones(terms, place);
+        if (place->at != at || read_whole_calls(run, site)) {
+            return true;
         }
     }
-    *position = (run_place){at, stamp};
-    return level;
+    place->at++;
+    place->left = left;
+    if (op != WEFT_OP_BEGIN) {
+        end_any_zone(run, left);
+    }
+    return op == WEFT_OP_END || begin_any_zone(run, site, left);
 }
 
-void weft_read_zone_run(weft_zone_run *run, weft_builder *builder, weft_open_track *track,
+void weft_read_zone_run(weft_zone_run *words, weft_builder *builder, weft_open_track *track,
                         const weft_recorder *recorder, int64_t cut) {
     const int64_t origin = builder->begin;
-    const int64_t start = weft_timebase_ns(&recorder->timebase, run->epoch_ticks + run->stamp);
+    const int64_t start = weft_timebase_ns(&recorder->timebase, words->epoch_ticks + words->stamp);
     cut = WEFT_MIN(cut, origin + WEFT_BLOCK_MAX_NS);
-    if (!track->levels.count || track->lost_depth || start < run->time || start > cut) {
+    if (!track->levels.count || track->lost_depth || start < words->time || start > cut) {
         return;
     }
     WEFT_ASSERT(start >= origin);
     const uint64_t rate = recorder->timebase.ns_per_tick_q32;
-    const uint64_t bias = run->epoch_ticks * rate - ((uint64_t)origin << 32);
+    const uint64_t at_start = (words->epoch_ticks + words->stamp) * rate - ((uint64_t)origin << 32);
     const uint64_t latest = (uint64_t)(cut - origin) << 32 | UINT32_MAX;
-    const uint64_t ticks_to_cut = (latest - (run->stamp * rate + bias)) / rate;
-    weft_open_level *levels = track->levels.items, *level = &levels[track->depth];
-    weft_open_level *outer = level - (track->depth && is_unbroken(builder, track, level));
-    const run_terms terms = {
-        .builder = builder,
-        .track = track,
-        .last = run->end - 1,
-        .outer = outer,
-        .deepest = &levels[track->levels.count - 1],
-        .rate = rate,
-        .bias = bias,
-        .cut = WEFT_MIN(run->stamp + ticks_to_cut, UINT32_MAX),
-        .zone_tag = weft_zone_tag(recorder->session, 0),
-        .sites = builder->sites.items,
-        .totals = builder->totals.items,
-        .site_count = (uint32_t)WEFT_MIN(builder->sites.capacity, WEFT_MAX_SITES),
-    };
-    run_place place = {run->at, run->stamp};
-    level = read_zones(&terms, level, &place);
-    for (weft_open_level *open = outer + 1; open <= level; open++) {
-        open->mark = origin + open->begin - track->paused;
-        open->carried = 0;
+    const uint32_t left = (uint32_t)WEFT_MIN((latest - at_start) / rate, UINT32_MAX - words->stamp);
+    run_state run;
+    run.terms.builder = builder;
+    run.track = track;
+    run.terms.last = words->end - 1;
+    run.terms.rate = 0 - rate;
+    run.terms.bias = at_start + left * rate;
+    run.terms.cut = words->stamp + left;
+    run.terms.zone_tag = weft_zone_tag(recorder->session, 0);
+    run.place.at = words->at;
+    run.place.left = left;
+    const bool has_plain_zone =
+        track->depth && is_unbroken(&run, &track->levels.items[track->depth]);
+    follow_builder(&run, track->depth - has_plain_zone);
+    run.aside_count = 0;
+    while (run.place.at < run.terms.last && read_zone_words(&run)) {
     }
-    track->depth = (uint32_t)(level - levels);
-    run->at = place.at;
-    run->stamp = (uint32_t)place.stamp;
-    run->time = origin + offset_of(&terms, place.stamp);
+    for (size_t i = 0; i < run.aside_count; i++) {
+        builder->sites.items[run.aside[i].name].open += run.aside[i].tracks;
+    }
+    for (weft_open_level *level = run.place.level; level > run.terms.outer; level--) {
+        complete_level(&run, level);
+    }
+    track->depth = (uint32_t)(run.place.level - track->levels.items);
+    words->at = run.place.at;
+    words->stamp = run.terms.cut - run.place.left;
+    words->time = origin + (int64_t)offset_of(&run.terms, run.place.left);
 }

@@ -1,5 +1,5 @@
-// The collector's inner loop: reads a run of plain begins and ends into the builder, with its state
-// in registers. It does what weft_builder_begin and weft_builder_end do, for the usual case only.
+// Reads a run of begins and ends into the builder. It does what weft_builder_begin and
+// weft_builder_end do, in fewer steps.
 #pragma once
 
 #include "history/builder.h"
@@ -12,6 +12,6 @@ typedef struct weft_zone_run {
     int64_t time;   // of that word; no word is given an earlier one
 } weft_zone_run;
 
-// Stops at `end`, at a word after `cut`, or at any word that needs more than the usual case.
+// Stops short of `end`, at a word after `cut`, or at any word that is not a begin or an end.
 void weft_read_zone_run(weft_zone_run *run, weft_builder *builder, weft_open_track *track,
                         const weft_recorder *recorder, int64_t cut);

@@ -18,10 +18,15 @@ static bool has_room_to_wait(const weft_recorder *recorder) {
 }
 
 bool weft_batch_takes_frame(weft_batch *batch, const weft_collector *collector, int64_t now) {
-    const int64_t frame_ns = now - atomic_exchange(&batch->frame_ended_at, now);
+    const int64_t ended_at = atomic_load(&collector->frame_began);
+    const int64_t frame_ns = ended_at - atomic_exchange(&batch->frame_ended_at, ended_at);
     const uint64_t taken = atomic_load(&collector->frames_taken);
     const uint64_t marked = atomic_load(&collector->frames_marked);
     if (atomic_exchange(&batch->is_needed, false) || atomic_load(&batch->followers)) {
+        return false;
+    }
+    // Until the clock moves, the next frame's marks could not be told from this one's.
+    if (now <= ended_at) {
         return false;
     }
     if (marked - taken >= batch->most_frames || !has_room_to_wait(collector->decoder.recorder)) {

@@ -20,7 +20,7 @@ typedef struct weft_batch {
     _Atomic int64_t collecting_ns; // for each frame of the latest batch
 } weft_batch;
 
-// For the frame that has just been marked, at `now`. If true, it is waiting.
+// For the frame that has just been marked, where `now` was read after that. If true, it is waiting.
 bool weft_batch_takes_frame(weft_batch *batch, const weft_collector *collector, int64_t now);
 // Follows weft_frame's collection of `frames`, which took `ns`.
 void weft_batch_note_collection(weft_batch *batch, uint64_t frames, int64_t ns);

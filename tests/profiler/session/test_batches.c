@@ -15,8 +15,17 @@
 static weft_session *session;
 static int64_t now;
 
+static bool clock_moves_in_frame;
+
+static void move_clock(void *context) {
+    (void)context;
+    at(now + clock_moves_in_frame);
+}
+
 static int batching_setup(void **state) {
-    scripted_setup(state);
+    (void)state;
+    scripted_start((weft_config){.sink.frame = move_clock});
+    clock_moves_in_frame = true;
     session = (weft_session *)atomic_load(&weft_running_recorder);
     session->batch.most_frames = WEFT_MOST_FRAMES_IN_BATCH;
     now = 0;
@@ -30,7 +39,7 @@ static uint64_t frames_collected(void) {
 }
 
 static void play_frame(int64_t length) {
-    zone_between(now, now + length / 2, "game/step");
+    zone_between(now + 1, now + 1 + length / 2, "game/step");
     frame_at(now += length);
 }
 
@@ -81,11 +90,18 @@ static void what_waits_should_take_a_fiftieth_of_a_frame_at_most(void **state) {
     assert_int_equal(frames_collected(), 5);
 }
 
+static void a_frame_does_not_wait_while_the_clock_stands_at_its_end(void **state) {
+    (void)state;
+    clock_moves_in_frame = false;
+    play_frames(3);
+    assert_int_equal(frames_collected(), 3);
+}
+
 static void a_heavy_frame_does_not_wait(void **state) {
     (void)state;
     play_frames(2);
     for (int i = 0; i < 10000; i++) {
-        zone_between(now + i, now + i + 1, "game/many");
+        zone_between(now + i + 1, now + i + 2, "game/many");
     }
     frame_at(now += 10 * MS);
     assert_int_equal(frames_collected(), 3);
@@ -172,7 +188,7 @@ static void waiting_gpu_frames_do_not_use_up_the_queries(void **state) {
     const weft_gpu gpu = scripted_gpu_create("GPU");
     for (int frame = 0; frame < 40; frame++) {
         for (int i = 0; i < 79; i++) {
-            scripted_gpu_zone(gpu, "small", now + i * US, now + (i + 1) * US);
+            scripted_gpu_zone(gpu, "small", now + (i + 1) * US, now + (i + 2) * US);
         }
         play_gpu_frames(gpu, 1);
     }
@@ -197,6 +213,7 @@ int main(void) {
         BATCH_TEST(a_query_sees_the_frame_that_has_just_ended),
         BATCH_TEST(after_a_query_the_next_frame_is_collected_at_once),
         BATCH_TEST(what_waits_should_take_a_fiftieth_of_a_frame_at_most),
+        BATCH_TEST(a_frame_does_not_wait_while_the_clock_stands_at_its_end),
         BATCH_TEST(a_heavy_frame_does_not_wait),
         BATCH_TEST(a_hitch_in_a_batch_is_listed_and_copied_with_no_reader),
         BATCH_TEST(no_frame_waits_while_a_stream_runs),

@@ -63,7 +63,7 @@ test-windows:
 
 bench:
 	@scripts/packages.sh build run bench
-	@$(MAKE) all TARGETS="$(PRODUCTS) $(BENCHMARKS) shared_bench_zones"
+	@$(MAKE) all TARGETS="$(PRODUCTS) $(BENCHMARKS) shared_bench_zones timed-game"
 	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS) shared/shared_bench_zones) \
 	    tests/bench/bench_overhead.sh
 

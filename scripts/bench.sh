@@ -1,21 +1,20 @@
 #!/bin/bash
 # Runs the benchmarks, and fails if one is past its limit. Run it on a quiet machine.
-# Usage: bench.sh BENCHMARK...   TRACY_PREFIX is where conda-forge's tracy-profiler-client is.
+# Usage: bench.sh BENCHMARK...   TRACY_PREFIX has lib/libTracyClient.a and include/tracy.
 set -u
 status=0
 
 tracy() {
-    local prefix=${TRACY_PREFIX:-${CONDA_PREFIX:-}} program=$WEFT_BIN/tracy_zones
-    if [[ ! -f $prefix/lib/libTracyClient.so ]]; then
-        echo "Tracy is skipped: set TRACY_PREFIX to where tracy-profiler-client is installed."
+    local prefix=${TRACY_PREFIX:-} program=$WEFT_BIN/tracy_zones
+    if [[ ! -f $prefix/lib/libTracyClient.a ]]; then
+        echo "Tracy is skipped: set TRACY_PREFIX to where a static build of its client is installed."
     elif ! unshare -rn ip link set lo up; then
         echo "Tracy is skipped: it broadcasts, and no private network could be made for it."
     else
-        echo "Tracy (conda-forge's shared build, which costs about twice what a static one does)"
-        cc -std=c11 -O2 -D_GNU_SOURCE -DTRACY_ENABLE -I. -Imodules/profiler{,/include} \
-            -isystem "$prefix/include/tracy" tests/bench/peers/tracy_zones.c \
-            "$WEFT_BIN"/lib{bench-support,weft}.a "$prefix/lib/libTracyClient.so" -pthread -lm \
-            "-Wl,-rpath,$prefix/lib" -o "$program" &&
+        c++ -std=c++17 -O2 -DNDEBUG -DTRACY_ENABLE -I. -Imodules/profiler/include \
+            -isystem "$prefix/include/tracy" tests/bench/peers/tracy_zones.cpp \
+            "$WEFT_BIN"/lib{bench-support,weft}.a "$prefix/lib/libTracyClient.a" -pthread -ldl \
+            -o "$program" &&
             TRACY_ONLY_LOCALHOST=1 TRACY_ONLY_IPV4=1 TRACY_NO_SYS_TRACE=1 \
                 unshare -rn sh -c "ip link set lo up && exec \"\$0\"" "$program"
     fi

@@ -13,17 +13,17 @@ linux=(-D_GNU_SOURCE -DWEFT_WITH_{ZSTD,LIBDW,ZLIB,MICROHTTPD} -isystem /usr/incl
 
 case $file in
 */scenarios/*.cpp) flags+=(-std=c++20 -Wno-missing-field-initializers "${linux[@]}") ;;
+*/peers/tracy_*)
+    tracy=${TRACY_PREFIX:-}/include/tracy
+    [[ -d $tracy ]] || { echo "$file is skipped: Tracy is not installed" && exit; }
+    flags+=(-std=c++17 "${linux[@]}" -DTRACY_ENABLE -isystem "$tracy")
+    ;;
 *.cpp) flags+=(-std=c++17 "${linux[@]}") ;;
 *_win32.c)
     libraries=$(scripts/windows-libraries.sh) || exit
     flags=(--target=x86_64-w64-mingw32 -std=c11 -isystem "$libraries/include"
         -isystem "$libraries/include/SDL2" -D_WIN32_WINNT=0x0A00 -DWIN32_LEAN_AND_MEAN
         -DENGINE_WITH_D3D11 "${flags[@]}")
-    ;;
-*/peers/tracy_*)
-    tracy=${TRACY_PREFIX:-${CONDA_PREFIX:-}}/include/tracy
-    [[ -d $tracy ]] || { echo "$file is skipped: Tracy is not installed" && exit; }
-    flags+=(-std=c11 "${linux[@]}" -DTRACY_ENABLE -isystem "$tracy")
     ;;
 *) flags+=(-std=c11 "${linux[@]}") ;;
 esac

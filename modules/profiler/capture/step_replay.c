@@ -126,7 +126,7 @@ static bool replay_event(weft_block_replay *replay, weft_replayed_track *track, 
 static WEFT_NOINLINE void end_continued_zone(weft_builder *builder, weft_open_track *open,
                                              int64_t now) {
     const weft_open_level *level = &open->levels.items[open->depth];
-    weft_total *total = weft_total_at(builder->totals.items, level->total);
+    weft_total *total = weft_total_at(builder->totals.items, level->total_at);
     const weft_total before = *total;
     weft_builder_end(builder, open, now, 0);
     if (level->carried < 0) {

@@ -70,7 +70,7 @@ void weft_builder_reopen(weft_builder *builder, weft_open_track *track) {
             (level->what & (WEFT_SPAN_SITE_MASK | WEFT_SPAN_BROKEN | WEFT_SPAN_REENTERED)) |
             WEFT_SPAN_CONTINUED | WEFT_SPAN_FIRST_CHILD |
             (depth < track->depth ? WEFT_SPAN_PARENT : 0);
-        level->total = weft_builder_total(builder, level->what & WEFT_SPAN_SITE_MASK);
+        level->total_at = weft_builder_total(builder, level->what & WEFT_SPAN_SITE_MASK);
         level->begin = 0;
         level->mark = builder->begin - track->paused;
         level->children = 0;
@@ -82,7 +82,7 @@ void weft_builder_charge_parking(weft_builder *builder, weft_open_track *fiber, 
     for (uint32_t depth = 1; depth <= fiber->depth; depth++) {
         const weft_open_level *level = &fiber->levels.items[depth];
         if (!(level->name & WEFT_NAME_REENTERED)) {
-            builder->totals.items[level->total].suspended_ns += ns;
+            weft_total_at(builder->totals.items, level->total_at)->suspended_ns += ns;
         }
     }
 }

@@ -20,8 +20,8 @@ enum {
 // One depth of a track: the zone open there, and the column that its spans go to.
 typedef struct weft_open_level {
     uint32_t what, begin;
-    uint32_t total; // for weft_total_at
-    uint32_t name;  // the canonical site
+    uint32_t total_at; // for weft_total_at
+    uint32_t name;     // the canonical site
     uint32_t column;
     uint32_t next_span;   // in the builder's `spans`; at a segment's edge, a new one is needed
     uint32_t span_offset; // added to `next_span`, it gives how many spans the column has
@@ -196,7 +196,7 @@ WEFT_ALWAYS_INLINE int64_t weft_builder_charge(weft_builder *builder, weft_open_
                                                weft_open_level *level, int64_t now) {
     const int64_t running = now - track->paused - level->mark;
     const int64_t suspended = now - builder->begin - level->begin - running;
-    weft_total *total = weft_total_at(builder->totals.items, level->total);
+    weft_total *total = weft_total_at(builder->totals.items, level->total_at);
     total->total_ns += running;
     total->self_ns += running - level->children;
     total->suspended_ns += suspended;
@@ -252,7 +252,7 @@ WEFT_ALWAYS_INLINE void weft_builder_begin(weft_builder *builder, weft_open_trac
     level->what = site | flags | (~level[-1].what & WEFT_SPAN_PARENT) << 1;
     level[-1].what |= WEFT_SPAN_PARENT;
     level->begin = (uint32_t)(now - builder->begin);
-    level->total = total;
+    level->total_at = total;
     level->mark = now - track->paused;
     level->children = level->carried = 0;
     site = total ? site : 0;
@@ -270,7 +270,7 @@ WEFT_ALWAYS_INLINE void weft_builder_end(weft_builder *builder, weft_open_track 
     const int64_t call = weft_builder_charge(builder, track, level, now) + level->carried;
     weft_builder_close_name(builder, level);
     if (WEFT_LIKELY(!((level->what | flags) & WEFT_SPAN_BROKEN))) {
-        weft_total *total = weft_total_at(builder->totals.items, level->total);
+        weft_total *total = weft_total_at(builder->totals.items, level->total_at);
         total->min_call_ns = WEFT_MIN(total->min_call_ns, call);
         total->max_call_ns = WEFT_MAX(total->max_call_ns, call);
     }

@@ -36,7 +36,7 @@ WEFT_ALWAYS_INLINE step_taken begin_plain_zone(const run_terms *terms, run_place
         terms->sites[site].open = 1;
         store_apart(&level->what, site | flags);
         store_apart(&level->begin, offset_of(terms, begin));
-        store_apart(&level->total, distance);
+        store_apart(&level->total_at, distance);
         store_apart(&level->name, site);
         level->children = 0;
         *place = (run_place){place->at + 1, level, begin};
@@ -75,7 +75,7 @@ WEFT_ALWAYS_INLINE bool end_plain_zone(const run_terms *terms, run_place *place)
         return false;
     }
     terms->sites[level->name].open--;
-    weft_total *total = weft_total_at(terms->totals, level->total);
+    weft_total *total = weft_total_at(terms->totals, level->total_at);
     const int64_t ns =
         put_call(terms, level, total, level->begin, offset_of(terms, end), level->what);
     total->self_ns += ns - level->children;

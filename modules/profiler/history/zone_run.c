@@ -101,7 +101,7 @@ WEFT_ALWAYS_INLINE void end_any_zone(run_state *run, uint32_t left) {
         end_with_builder(run, left);
         return;
     }
-    weft_total *total = weft_total_at(terms->totals, level->total);
+    weft_total *total = weft_total_at(terms->totals, level->total_at);
     const int64_t ns =
         put_call(terms, level, total, level->begin, offset_of(terms, left), level->what);
     total->self_ns += ns - level->children;
@@ -134,7 +134,7 @@ WEFT_ALWAYS_INLINE bool begin_any_zone(run_state *run, uint32_t site, uint32_t l
     weft_total_at(terms->totals, known->total)->calls++;
     store_apart(&level->what, site | (~level[-1].what & WEFT_SPAN_PARENT) << 1);
     store_apart(&level->begin, offset_of(terms, left));
-    store_apart(&level->total, known->total);
+    store_apart(&level->total_at, known->total);
     level->children = 0;
     level[-1].what |= WEFT_SPAN_PARENT;
     weft_builder_open_name(terms->builder, run->track, level, known, site);

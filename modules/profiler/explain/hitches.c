@@ -86,6 +86,10 @@ bool weft_hitch_watch_net_frame(weft_hitch_watch *watch, const weft_frame_info *
     return judge_frame_length(&watch->config, net_ns, net_median_ns, out);
 }
 
+bool weft_hitch_watch_has_median(const weft_hitch_watch *watch) {
+    return watch->seen >= FEWEST_MEDIAN_FRAMES;
+}
+
 bool weft_hitch_watch_frame(weft_hitch_watch *watch, const weft_frame_info *frame,
                             weft_hitch *out) {
     return weft_hitch_watch_net_frame(watch, frame, 0, out);

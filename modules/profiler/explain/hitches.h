@@ -31,6 +31,8 @@ bool weft_hitch_watch_frame(weft_hitch_watch *watch, const weft_frame_info *fram
 // by the rest.
 bool weft_hitch_watch_net_frame(weft_hitch_watch *watch, const weft_frame_info *frame,
                                 int64_t own_ns, weft_hitch *out);
+// Whether it has seen enough frames, since the last excuse or section, to know the usual length.
+bool weft_hitch_watch_has_median(const weft_hitch_watch *watch);
 // Whether a time in `values`, from a weft_gauge, passes a budget for its maximum. The budget that
 // is passed by most becomes the reason, unless the hitch has more excess already. `own_ns` does not
 // count against a budget for the frame.

@@ -169,7 +169,7 @@ static void watch_gpu_block(weft_keeper *keeper, const weft_block *block) {
 bool weft_keeper_observe(weft_keeper *keeper, const weft_block *block) {
     weft_mutex_lock(&keeper->lock);
     (block->flags & WEFT_BLOCK_GPU ? watch_gpu_block : watch_cpu_block)(keeper, block);
-    const bool is_busy = keeper->copies_are_due;
+    const bool is_busy = keeper->copies_are_due || !weft_hitch_watch_has_median(&keeper->watch);
     weft_mutex_unlock(&keeper->lock);
     return is_busy;
 }

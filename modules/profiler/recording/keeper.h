@@ -103,7 +103,8 @@ void weft_keeper_init(weft_keeper *keeper, weft_history *history);
 void weft_keeper_release(weft_keeper *keeper);
 
 // Takes each block as it is sealed. Copying is spread over frames, so that it causes no hitch.
-// Returns whether it needs each frame as it ends, as it does while it has a hitch to copy.
+// Returns whether it needs each frame as it ends, as it does with a hitch to copy, or no median
+// yet.
 bool weft_keeper_observe(weft_keeper *keeper, const weft_block *block);
 // Time that Weft took from a frame that has not been collected yet. It cannot make that a hitch.
 // It takes no lock.

@@ -42,6 +42,7 @@ void weft_section(const char *name) {
     const weft_section_start start = {
         .frame = frame_in_progress(session),
         .name = weft_recorder_site(&session->recorder, WEFT_SITE_SECTION, &source)};
+    weft_batch_need_next(&session->batch);
     bool begun = weft_sections_add(&session->history.sections, start);
     begun = begun && weft_keeper_begin_section(&session->keeper, start.frame);
     if (!begun) {

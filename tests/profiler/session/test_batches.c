@@ -11,6 +11,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { EARLIER_FRAMES = 5 };
+
 // Reached without a hold, which would collect.
 static weft_session *session;
 static int64_t now;
@@ -28,14 +30,18 @@ static int batching_setup(void **state) {
     clock_moves_in_frame = true;
     session = (weft_session *)atomic_load(&weft_running_recorder);
     session->batch.most_frames = WEFT_MOST_FRAMES_IN_BATCH;
-    now = 0;
+    // No frame waits until there is a median, which the first frame after these completes.
+    for (now = 10 * MS; now <= EARLIER_FRAMES * 10 * MS; now += 10 * MS) {
+        frame_at(now);
+    }
+    now -= 10 * MS;
     return 0;
 }
 
 #define BATCH_TEST(test) cmocka_unit_test_setup_teardown(test, batching_setup, scripted_teardown)
 
 static uint64_t frames_collected(void) {
-    return weft_history_frames(&session->history).end;
+    return weft_history_frames(&session->history).end - EARLIER_FRAMES;
 }
 
 static void play_frame(int64_t length) {
@@ -97,6 +103,14 @@ static void a_frame_does_not_wait_while_the_clock_stands_at_its_end(void **state
     assert_int_equal(frames_collected(), 3);
 }
 
+static void no_frame_waits_until_a_new_section_has_a_median(void **state) {
+    (void)state;
+    play_frames(3);
+    weft_section("caverns");
+    play_frames(5);
+    assert_int_equal(frames_collected(), 8);
+}
+
 static void a_heavy_frame_does_not_wait(void **state) {
     (void)state;
     play_frames(2);
@@ -113,7 +127,7 @@ static void a_hitch_in_a_batch_is_listed_and_copied_with_no_reader(void **state)
     play_frame(50 * MS);
     play_frames(12 + WEFT_FRAMES_AFTER_HITCH);
     assert_int_equal(session->keeper.hitches.count, 1);
-    assert_int_equal(session->keeper.hitches.items[0].frame, 20);
+    assert_int_equal(session->keeper.hitches.items[0].frame, EARLIER_FRAMES + 20);
     assert_true(session->keeper.hitches.items[0].copied);
 }
 
@@ -140,8 +154,8 @@ static void lost_zones_belong_to_their_own_frame(void **state) {
     assert_int_equal(frames_collected(), 5);
     weft_snapshot snapshot = {0};
     assert_true(weft_snapshot_pin(&snapshot, &session->history, (weft_range){0}));
-    for (size_t i = 0; i < 5; i++) {
-        assert_int_equal(snapshot.frames.items[i].dropped, i == 4);
+    for (size_t i = 0; i < EARLIER_FRAMES + 5; i++) {
+        assert_int_equal(snapshot.frames.items[i].dropped, i == EARLIER_FRAMES + 4);
     }
     weft_snapshot_release(&snapshot);
 }
@@ -214,6 +228,7 @@ int main(void) {
         BATCH_TEST(after_a_query_the_next_frame_is_collected_at_once),
         BATCH_TEST(what_waits_should_take_a_fiftieth_of_a_frame_at_most),
         BATCH_TEST(a_frame_does_not_wait_while_the_clock_stands_at_its_end),
+        BATCH_TEST(no_frame_waits_until_a_new_section_has_a_median),
         BATCH_TEST(a_heavy_frame_does_not_wait),
         BATCH_TEST(a_hitch_in_a_batch_is_listed_and_copied_with_no_reader),
         BATCH_TEST(no_frame_waits_while_a_stream_runs),

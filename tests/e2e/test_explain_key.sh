@@ -1,11 +1,17 @@
 #!/usr/bin/env bash
-# F4 in the real caverns level, where a streamer holds a lock for 72 ms while a 90 ms survey runs.
+# F4 in the real caverns level, where a streamer holds a lock while a longer survey runs.
 # shellcheck disable=SC2317 # functions are called through check
 # shellcheck source=tests/e2e/lib.sh
 source "$(dirname "$0")/lib.sh"
 
 HOLDER="waited for lock 'chunk cache', held by Streamer in io/relight chunks \(around chunk -?[0-9]+,-?[0-9]+\)"
 PATH_COLOUR=5EC8FF
+
+# Both take about ten times as long as they do in the game, so that however busy the machine is, no
+# other hitch comes near this one.
+cp -r assets "$WORK/assets"
+sed -i 's/relight_ms = 72/relight_ms = 900/; s/survey_ms = 90/survey_ms = 1000/' "$WORK/assets/levels/caverns.lua"
+export WEFT_ASSETS=$WORK/assets
 
 # F6 says whether a hitch has been kept in which the relight and the survey both ran. It does not
 # ask for a cause.
@@ -17,12 +23,11 @@ bind("F6", function()
     for _, zone in ipairs(prof.read("zones", now - hitch.frame)) do
       zones[zone.name] = zone.total_ns
     end
-    ready = ready or (now - hitch.frame > 3 and hitch.duration_ns > 50e6 and
-      (zones["relight chunks"] or 0) > 50e6 and (zones["survey map"] or 0) > 50e6)
+    ready = ready or (now - hitch.frame > 3 and hitch.duration_ns > 600e6 and
+      (zones["relight chunks"] or 0) > 600e6 and (zones["survey map"] or 0) > 600e6)
   end
   print("ready", ready)
 end)
-bind("F7", function() prof.resume() prof.hide() prof.hitch.clear() print("cleared") end)
 bind("F8", function() print("state", prof.get("view"), prof.get("paused"), prof.get("frame")) end)
 END
 
@@ -32,22 +37,13 @@ relight_has_hitched() {
     wait_for '^ready' && [[ $MATCH == *true ]]
 }
 
-# On a busy machine, losing the CPU can be the worst hitch, and F4 is then right to say so. The
-# level relights every four seconds, so this waits for the next.
 f4_names_the_holder() {
-    local attempt
-    for attempt in 1 2 3 4 5 6 7 8 9 10; do
-        poll relight_has_hitched || return 1
-        press F4
-        wait_for '^Frame [0-9]+ took' || return 1
-        FRAME=$(cut -d ' ' -f 2 <<<"$MATCH")
-        wait_for '^ +[0-9.]+ .?s: ' || return 1
-        [[ $MATCH =~ $HOLDER ]] && return
-        echo "# attempt $attempt: $MATCH"
-        press F7
-        wait_for '^cleared' || return 1
-    done
-    return 1
+    poll relight_has_hitched || return 1
+    press F4
+    wait_for '^Frame [0-9]+ took .* in section "caverns", .* ago, because Main waited .* for io/relight chunks on Streamer' ||
+        return 1
+    FRAME=$(cut -d ' ' -f 2 <<<"$MATCH")
+    wait_for '^ +[0-9.]+ .?s: ' && [[ $MATCH =~ $HOLDER ]]
 }
 
 path_is_drawn() {

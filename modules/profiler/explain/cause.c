@@ -173,7 +173,35 @@ static void tell_delay(cause_teller *teller) {
     }
 }
 
-static void tell_sentence(cause_teller *teller, const weft_cause *cause, const char *shown) {
+// The waits between the frame and a marked lock may be unmarked, or their channel off.
+static void tell_lock_held_meanwhile(cause_teller *teller, weft_cause *cause) {
+    const weft_wait_index *index = &teller->inquiry->path->index;
+    const weft_path_stretch *stretch = teller->stretch;
+    const weft_wait *longest = NULL;
+    int64_t most = (stretch->end - stretch->begin) / 2;
+    for (size_t i = 0; i < index->waits.count; i++) {
+        const weft_wait *wait = &index->waits.items[i];
+        const int64_t ns =
+            WEFT_MIN(wait->end, stretch->end) - WEFT_MAX(wait->begin, stretch->begin);
+        if (wait->kind == WEFT_WAIT_LOCK && ns > most) {
+            longest = wait;
+            most = ns;
+        }
+    }
+    weft_signal hold;
+    if (!longest || !weft_hold_find(index, longest, WEFT_MIN(longest->end, stretch->end), &hold) ||
+        hold.track != stretch->track) {
+        return;
+    }
+    const weft_source *lock = &weft_catalog_site(teller->catalog, hold.site)->source;
+    weft_track_name room;
+    weft_buffer_printf(&teller->text, ", holding lock '%s', which %s waited for", lock->name,
+                       name_of_track(teller, longest->track, &room));
+    cause->lock_file = weft_short_path(lock->file);
+    cause->lock_line = lock->line;
+}
+
+static void tell_sentence(cause_teller *teller, weft_cause *cause, const char *shown) {
     if (teller->node->delay == WEFT_DELAY_DEADLOCK) {
         weft_buffer_printf(&teller->text, "Deadlock: ");
         weft_deadlock_tell(&teller->inquiry->inference, &teller->text);
@@ -198,6 +226,9 @@ static void tell_sentence(cause_teller *teller, const weft_cause *cause, const c
         weft_buffer_printf(&teller->text, " (%s)", cause->label);
     }
     tell_delay(teller);
+    if (kind == WEFT_LINK_FOUND) {
+        tell_lock_held_meanwhile(teller, cause);
+    }
 }
 
 // Waiting for one's own jobs, or behind others of the same batch, is the CPU's work.

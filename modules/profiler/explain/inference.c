@@ -5,6 +5,9 @@
 #include "explain/zone_words.h"
 #include "query/flame.h"
 
+// An idle worker may only have been slow to get a core, so a short time in a queue proves nothing.
+enum { STUCK_QUEUE_STALLS = 5 };
+
 bool weft_inference_start(weft_inference *inference, weft_clues *clues, uint32_t frame_thread) {
     inference->clues = clues;
     inference->frame_thread = frame_thread;
@@ -166,7 +169,8 @@ bool weft_inference_extend(weft_inference *inference, const weft_path *path) {
     }
     for (size_t i = 0; first && i < path->stretches.count; i++) {
         const weft_path_stretch *stretch = &path->stretches.items[i];
-        if (stretch->delay == WEFT_DELAY_QUEUE && stretch->end - stretch->begin >= least) {
+        if (stretch->delay == WEFT_DELAY_QUEUE &&
+            stretch->end - stretch->begin >= STUCK_QUEUE_STALLS * least) {
             look_for_stuck_worker(inference, stretch);
         }
     }

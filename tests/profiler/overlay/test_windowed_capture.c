@@ -105,7 +105,7 @@ static void a_hitch_outside_the_window_is_listed_and_explained(void **state) {
     assert_non_null(strstr(line_of("Frame 200"), "+40.0 ms io/load on Main"));
     click_text("Frame 200");
     assert_true(shows("Frame 200 took 50.0 ms (median 10.0 ms), "));
-    assert_string_equal(line_of("+40.0"), "+40.0 ms Main was in io/load");
+    assert_string_equal(line_of("+40.0"), "+40.0 ms Main was in io/load [marked]");
     assert_true(main_lane_has("load 40.0 ms"));
 }
 

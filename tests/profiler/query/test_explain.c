@@ -90,6 +90,16 @@ static void jobs_on_plain_threads_give_the_same_answer(void **state) {
                  WEFT_BOUND_WAITING);
 }
 
+static void with_the_jobs_channel_off_the_lock_is_still_named_and_so_is_the_switch(void **state) {
+    (void)state;
+    weft_channel_enable("jobs", false);
+    const weft_findings *found =
+        play((stage_setup){.workers = 2, .fibers = true, .metered = true}, write_streamer_hitch);
+    assert_string_equal(found->causes[0].name, "load_texture");
+    assert_non_null(strstr(found->causes[0].text, "holding lock 'asset cache'"));
+    assert_non_null(strstr(findings_text(), "Note: The channel \"jobs\" was off"));
+}
+
 // The streamer does the same 20 ms of work in every frame, but only once with the lock.
 static void write_usual_work_under_a_lock(cast on, bool slow) {
     start_on(on.main, on.streamer, 0);
@@ -409,6 +419,35 @@ static void a_thread_that_runs_jobs_while_it_waits_is_followed_into_them(void **
     }
 }
 
+static void run_job_until(void *job_and_end) {
+    const weft_job job = *(weft_job *)job_and_end;
+    const weft_zone started = weft_job_start(job);
+    at(((int64_t *)job_and_end)[1]);
+    weft_job_finish(started, job);
+}
+
+// Two jobs go to one worker's own queue. In the slow frame the first is stuck, and the other worker
+// steals the second only after 30 ms.
+static void a_job_that_was_stolen_late_blames_the_job_that_it_stood_behind(void **state) {
+    (void)state;
+    int64_t time = 0;
+    for (int frame = 0; frame < FRAMES; frame++) {
+        const int64_t stolen = time + (frame == SLOW ? 30 * MS : 1 * MS);
+        int64_t first[] = {(int64_t)weft_job_submit("decode").id, stolen + 500 * US};
+        int64_t second[] = {(int64_t)weft_job_submit("cull").id, stolen + 1 * MS};
+        const weft_zone waiting = weft_job_wait_begin();
+        on_thread(0, run_job_until, first);
+        at(stolen);
+        on_thread(1, run_job_until, second);
+        weft_job_wait_end(waiting, (weft_job){(uint64_t)second[0]});
+        weft_frame();
+        time = second[1];
+    }
+    assert_string_equal(
+        findings_of(SLOW)->causes[0].text,
+        "Thread 1 waited for job cull, which was queued behind Thread 2, which was in jobs/decode");
+}
+
 static void a_lone_frame_has_no_baseline(void **state) {
     (void)state;
     WEFT_BEGIN(zone, "game", "load");
@@ -495,6 +534,8 @@ int main(void) {
         EXPLAIN_TEST(a_hold_whose_release_is_never_recorded_is_found),
         EXPLAIN_TEST(a_holder_that_was_not_recorded_is_said_to_be_missing),
         EXPLAIN_TEST(a_thread_that_runs_jobs_while_it_waits_is_followed_into_them),
+        EXPLAIN_TEST(with_the_jobs_channel_off_the_lock_is_still_named_and_so_is_the_switch),
+        EXPLAIN_TEST(a_job_that_was_stolen_late_blames_the_job_that_it_stood_behind),
         EXPLAIN_TEST(a_lone_frame_has_no_baseline),
         EXPLAIN_TEST(the_main_thread_is_inferred_and_frames_with_gaps_are_no_baseline),
         EXPLAIN_TEST(running_out_of_memory_is_an_error_and_leaks_nothing),

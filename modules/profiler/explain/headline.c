@@ -115,6 +115,9 @@ void weft_findings_headline(const weft_findings *findings, weft_buffer *out) {
         put_short_name(findings->section, out);
         weft_buffer_printf(out, "\"");
     }
+    if (findings->ago_ns) {
+        weft_buffer_printf(out, ", %s ago", weft_format_duration(findings->ago_ns).text);
+    }
     switch (findings->verdict) {
     case WEFT_VERDICT_FOUND:
         tell_first_cause(findings, out);

@@ -76,8 +76,9 @@ static void explaining_names_the_cause_fits_the_frame_and_dims_the_rest(void **s
     play(20, 2 * MS);
     assert_int_equal(weft_overlay_explain(screen.overlay, WEFT_WORST_FRAME), 0);
     draw();
-    assert_string_equal(line_of("Why"), "Why Frame 20 took 50.0 ms (median 10.0 ms), because Main "
-                                        "waited 40.0 ms for io/load on Streamer.");
+    assert_string_equal(line_of("Why"),
+                        "Why Frame 20 took 50.0 ms (median 10.0 ms), 200 ms ago, because Main "
+                        "waited 40.0 ms for io/load on Streamer.");
     assert_string_equal(
         line_of("+40.0"),
         "+40.0 ms Main waited for lock 'cache', held by Streamer in io/load (rock.dds) [marked]");

@@ -6,6 +6,8 @@
 #include "query/events.h"
 #include "query/flame.h"
 
+enum { LONGEST_CYCLE = 32 };
+
 // A wait that has not ended, by track; or a hold, by lock and track.
 typedef struct lock_claim {
     uint64_t lock;
@@ -140,7 +142,7 @@ static void flag_cycles(const weft_inference *inference) {
     for (size_t i = 0; i < inference->waits.count; i++) {
         weft_found_wait *start = &inference->waits.items[i];
         const weft_found_wait *at = start;
-        for (size_t step = 0; at && step < inference->waits.count && !start->deadlocked; step++) {
+        for (size_t step = 0; at && step < LONGEST_CYCLE && !start->deadlocked; step++) {
             at = wait_of_track(inference, at->other);
             start->deadlocked = at == start;
         }

@@ -142,7 +142,7 @@ SCENARIO(aside_future_1, "future", .cause = "gen/erode", .state = "working",
 }
 
 SCENARIO(aside_barrier_1, "barrier", .cause = "fluid/pressure", .state = "working",
-         .waits = "fluid/phase end", .around = "fluid/step") {
+         .track = "Fluid", .waits = "fluid/phase end", .around = "fluid/step") {
     std::barrier<> phase(2);
     auto step = [&](double extra_ms) {
         WEFT_ZONE("fluid", "step");

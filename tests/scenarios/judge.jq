@@ -3,18 +3,17 @@
 def items: (. // "") | split("|");
 def among($list): . as $item | any($list[]; . == $item);
 def has_text($part): (. // "") | contains($part);
-def zone:
-  if (.channel // "") == "" and ((.name // "") | test("^$|outside|no zone"; "i"))
-  then "(outside)" else "\(.channel)/\(.name)" end;
+def zone: "\(.channel)/\(.name)";
 
 inputs
 | input as $t
-| . as $answer
+| def is_cause: zone == $t.cause and ($t.track == null or .track == $t.track);
+  . as $answer
 | (.causes // []) as $causes
 | ([$t.cause, $t.second] | map(values)) as $roots
 | ($t.waits | items) as $waits
 | ($roots + $waits + ($t.around | items)) as $involved
-| (first($causes[] | select(zone == $t.cause)) // {}) as $root
+| (first($causes[] | select(is_cause)) // {}) as $root
 | (($t.frame_ns // 0) - ($t.median_ns // 0)) as $excess
 
 # The machine took a core away for long enough to change what is true.
@@ -24,7 +23,7 @@ inputs
 
 | (if $t.cause == null then .verdict != "found"
    else (.verdict == "found" or ($t.period and .period))
-     and ($causes[:$roots | length] | map(zone) | sort) == ($roots | sort)
+     and ($causes[:$roots | length] | any(is_cause) and (map(zone) | sort) == ($roots | sort))
    end) as $first
 
 | [ (select(.verdict == "found") | $causes[0] | zone | select(among($involved) | not)
@@ -33,7 +32,7 @@ inputs
     # What a cause says of a thread counts if it comes first, or is at least a quarter of the first.
     ($causes[] | select(.extra_ns * 4 >= $causes[0].extra_ns)
       | zone as $zone
-      | (if $zone == $t.cause then $t.state
+      | (if is_cause then $t.state
          elif $zone == $t.second then $t.second_state
          elif $zone | among($waits) then "asleep"
          else null end) as $real
@@ -71,4 +70,4 @@ inputs
     void: ($disturbed and $t.cause == null),
     disturbed: $disturbed, first: $first, false: $false,
     details: ($details | length), lacks: [$details[] | select(.[1] | not) | .[0]],
-    said: "\(.verdict): \($causes[:2] | map(zone) | join(", "))" }
+    said: "\(.verdict): \($causes[:2] | map("\(zone) on \(.track)") | join(", "))" }

@@ -16,6 +16,7 @@ extern "C" {
 typedef struct truth {
     const char *cause;  // OUTSIDE_ZONES if no zone was open
     const char *state;  // what its thread did: working, asleep or preempted
+    const char *track;  // its thread, where several run that zone
     const char *second; // the other cause, where the frame waited twice
     const char *second_state;
     const char *waits;  // zones that slept until the cause ended
@@ -33,7 +34,7 @@ typedef struct truth {
     int frame;  // the one to explain; 0 leaves the choice to the game
 } truth;
 
-#define OUTSIDE_ZONES "(outside)"
+#define OUTSIDE_ZONES "/(unmarked)"
 #define GAME_NOISE "draw calls|visible actors|heap MiB|samples mixed|ping ms"
 
 void add_scenario(const char *name, const char *kind, const char *file, void (*play)(void),

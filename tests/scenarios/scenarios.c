@@ -65,6 +65,7 @@ static void print_truth(const scenario *played, outcome measured, bool watched) 
     print_text("kind", played->kind);
     print_text("cause", declared->cause);
     print_text("state", declared->state);
+    print_text("track", declared->track);
     print_text("second", declared->second);
     print_text("second_state", declared->second_state);
     print_text("waits", declared->waits);

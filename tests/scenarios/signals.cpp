@@ -139,7 +139,7 @@ SCENARIO(barrier_with_a_straggler, "barrier", .cause = "cloth/solve", .state = "
 
 // Both threads run the same zone, and one of them sleeps in it.
 SCENARIO(latch_with_a_sleeper, "barrier", .cause = "chunk/fetch", .state = "asleep",
-         .waits = "chunk/finish") {
+         .track = "Chunks 2", .waits = "chunk/finish") {
     std::deque<std::latch> latches;
     std::latch *fetched = nullptr;
     auto fetch = [&](double ms) {

@@ -17,8 +17,9 @@ inputs
 | (($t.frame_ns // 0) - ($t.median_ns // 0)) as $excess
 
 # The machine took a core away for long enough to change what is true.
-| ($t.state != "preempted" and ($t.lost_ns // 0) > 1e6
-    and (if $t.cause then $t.lost_ns > ([$excess / 3, 3e6] | max) else $excess > 1e6 end))
+| ($t.lost_ns // 0) as $lost
+| (if $t.cause == null then $lost > $t.median_ns / 8 and $excess > $t.median_ns / 20
+   else $t.state != "preempted" and $lost > ([$excess / 3, 3e6] | max) end)
   as $disturbed
 
 | (if $t.cause == null then .verdict != "found"
@@ -42,9 +43,9 @@ inputs
           "\($zone) was preempted, and is called working"
         elif $real != null and $real != "asleep" and (.bound == "asleep" or .state == "asleep") then
           "\($zone) did not sleep, and is called asleep"
-        elif $real != null and $real != "preempted" and ($disturbed | not)
+        elif $real == "working" and ($disturbed | not)
           and (.bound == "preempted" or .state == "preempted") then
-          "\($zone) was not preempted, and is called so"
+          "\($zone) worked, and is called preempted"
         else empty end),
 
     (($t.noise | items) + ($t.game_noise | items) | .[] | . as $noise

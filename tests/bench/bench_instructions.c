@@ -99,6 +99,25 @@ static void named_zones_with_places(void) {
     }
 }
 
+// These two are as in a shared library, whose constants must be compared as text.
+static void named_zones_in_a_changeable_channel(void) {
+    static char channel[] = "bench";
+    for (int round = 0; round < OPERATIONS / NAMES; round++) {
+        for (int i = 0; i < NAMES; i++) {
+            weft_zone_end(weft_zone_begin(&(weft_source){.channel = channel, .name = names[i]}));
+        }
+    }
+}
+
+static void named_zones_with_changeable_places(void) {
+    static char channel[] = "bench", file[] = __FILE__, function[] = "named_zones_with_places";
+    weft_source source = {.channel = channel, .file = file, .function = function, .line = 1};
+    for (int i = 0; i < OPERATIONS; i++) {
+        source.name = names[i % NAMES];
+        weft_zone_end(weft_zone_begin(&source));
+    }
+}
+
 static void named_zones_in_one_buffer(void) {
     char name[sizeof names[0]];
     for (int i = 0; i < OPERATIONS; i++) {
@@ -152,7 +171,9 @@ static const workload workloads[] = {
     {"a plot", plots, 60, 0, 1, false},
     {"an allocation and its free", allocations, 120, 0, 2, false},
     {"a zone named at run time", named_zones, 150, 1, 0, false},
-    {"  with a file and a function too", named_zones_with_places, 0, 1, 0, false},
+    {"  with a file and a function too", named_zones_with_places, 150, 1, 0, false},
+    {"  with no constant of the executable", named_zones_in_a_changeable_channel, 0, 1, 0, false},
+    {"  the same, with a file and a function", named_zones_with_changeable_places, 0, 1, 0, false},
     {"  from one buffer, whose text changes each time", named_zones_in_one_buffer, 0, 1, 0, false},
     {"  one name in 1,000 channels", one_name_in_many_channels, 0, 1, 0, false},
 };

@@ -209,6 +209,18 @@ WEFT_ALWAYS_INLINE bool weft_atomic_is_above(const atomic_uintptr_t *bound, uint
 #endif
 }
 
+// Two relaxed loads.
+WEFT_ALWAYS_INLINE bool weft_atomics_are_equal(const atomic_uint *a, const atomic_uint *b) {
+    const unsigned value = atomic_load_explicit(a, memory_order_relaxed);
+#ifdef WEFT_FOLDS_ATOMICS
+    bool equal;
+    __asm__ volatile("cmpl %2, %1" : "=@cce"(equal) : "m"(*b), "r"(value));
+    return equal;
+#else
+    return atomic_load_explicit(b, memory_order_relaxed) == value;
+#endif
+}
+
 // `value | *bits`, by a load that acquires.
 WEFT_ALWAYS_INLINE uint64_t weft_atomic_or_into(uint64_t value, const _Atomic uint64_t *bits) {
 #ifdef WEFT_FOLDS_ATOMICS

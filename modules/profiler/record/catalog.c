@@ -14,15 +14,6 @@ typedef struct weft_catalog_block {
     size_t size;
 } catalog_block;
 
-typedef struct weft_catalog_string {
-    struct weft_catalog_string *children[2];
-    // Each pair is of zones, and of code sites.
-    uint32_t first_named[2];
-    uint32_t shown_by[2]; // the site that is shown as it, 0 or SHOWN_BY_SEVERAL
-    uint32_t length;
-    char text[];
-} catalog_string;
-
 enum {
     STRING_BLOCK_SIZE = 4096,
     SHOWN_BY_SEVERAL = WEFT_MAX_SITES,
@@ -49,17 +40,17 @@ static uint32_t hash_of_text(uint32_t hash, const char *text) {
 }
 
 // The caller holds the lock.
-static catalog_string *intern_string(weft_catalog *catalog, const char *text) {
+static weft_catalog_string *intern_string(weft_catalog *catalog, const char *text) {
     const size_t length = weft_text_length_within(text, WEFT_MAX_TEXT);
     uint64_t path = weft_text_hash(text, length);
-    catalog_string **link = &catalog->string_roots[path % WEFT_STRING_ROOTS];
+    weft_catalog_string **link = &catalog->string_roots[path % WEFT_STRING_ROOTS];
     for (path /= WEFT_STRING_ROOTS; *link; path /= 2) {
         if ((*link)->length == length && memcmp((*link)->text, text, length) == 0) {
             return *link;
         }
         link = &(*link)->children[path % 2];
     }
-    const size_t size = (offsetof(catalog_string, text) + length + 8) / 8 * 8;
+    const size_t size = (offsetof(weft_catalog_string, text) + length + 8) / 8 * 8;
     if (size > catalog->spare_size) {
         char *block = catalog_allocate(catalog, STRING_BLOCK_SIZE);
         if (!block) {
@@ -68,10 +59,11 @@ static catalog_string *intern_string(weft_catalog *catalog, const char *text) {
         catalog->spare = block;
         catalog->spare_size = STRING_BLOCK_SIZE;
     }
-    catalog_string *string = (catalog_string *)(void *)catalog->spare;
+    weft_catalog_string *string = (weft_catalog_string *)(void *)catalog->spare;
     catalog->spare += size;
     catalog->spare_size -= size;
     string->length = (uint32_t)length;
+    atomic_init(&string->alias, length ? string->text : NULL);
     memcpy(string->text, text, length);
     return *link = string;
 }
@@ -177,7 +169,7 @@ static weft_source without_nulls(weft_site_kind kind, weft_source source) {
 static void show_in_free_form(weft_catalog *catalog, uint32_t id, weft_signature_form least);
 
 // False if another site has wanted the text too. A signature that had it moves to a longer form.
-static bool claim_shown_text(weft_catalog *catalog, catalog_string *text, uint32_t id) {
+static bool claim_shown_text(weft_catalog *catalog, weft_catalog_string *text, uint32_t id) {
     uint32_t *shown_by = &text->shown_by[weft_catalog_site(catalog, id)->kind == WEFT_SITE_CODE];
     const uint32_t rival = *shown_by;
     *shown_by = rival ? SHOWN_BY_SEVERAL : id;
@@ -191,8 +183,8 @@ static bool claim_shown_text(weft_catalog *catalog, catalog_string *text, uint32
 }
 
 // NULL if the name is not a signature, or when out of memory.
-static WEFT_NOINLINE catalog_string *intern_form(weft_catalog *catalog, const char *name,
-                                                 weft_signature_form form) {
+static WEFT_NOINLINE weft_catalog_string *intern_form(weft_catalog *catalog, const char *name,
+                                                      weft_signature_form form) {
     char text[WEFT_MAX_TEXT + 1];
     return weft_signature_shorten(name, form, text, sizeof text) ? intern_string(catalog, text)
                                                                  : NULL;
@@ -202,7 +194,7 @@ static void show_in_free_form(weft_catalog *catalog, uint32_t id, weft_signature
     const weft_site *site = weft_catalog_site(catalog, id);
     weft_site_signature *signature = site->signature;
     for (signature->form = least; signature->form < WEFT_SIGNATURE_FORMS; signature->form++) {
-        catalog_string *text = intern_form(catalog, site->source.name, signature->form);
+        weft_catalog_string *text = intern_form(catalog, site->source.name, signature->form);
         if (text && claim_shown_text(catalog, text, id)) {
             atomic_store(&signature->shown, text->text);
             return;
@@ -213,14 +205,14 @@ static void show_in_free_form(weft_catalog *catalog, uint32_t id, weft_signature
 
 // For a zone or code site that is not yet published. Out of memory, it keeps its whole name.
 static void choose_shown_name(weft_catalog *catalog, weft_site *site, uint32_t id,
-                              catalog_string *name) {
+                              weft_catalog_string *name) {
     uint32_t *twin = &name->first_named[site->kind == WEFT_SITE_CODE];
     if (*twin) {
         site->signature = weft_catalog_site(catalog, *twin)->signature;
         return;
     }
     *twin = id;
-    const catalog_string *brief = intern_form(catalog, name->text, WEFT_SIGNATURE_BRIEF);
+    const weft_catalog_string *brief = intern_form(catalog, name->text, WEFT_SIGNATURE_BRIEF);
     site->signature = brief ? catalog_allocate(catalog, sizeof *site->signature) : NULL;
     if (site->signature) {
         site->signature->brief = brief->text;
@@ -240,10 +232,10 @@ static uint32_t append_site(weft_catalog *catalog, weft_site_kind kind, const we
     if (!*page) {
         *page = catalog_allocate(catalog, WEFT_SITES_PER_PAGE * sizeof **page);
     }
-    const catalog_string *channel_name = intern_string(catalog, source->channel);
-    const catalog_string *file = intern_string(catalog, source->file);
-    const catalog_string *function = intern_string(catalog, source->function);
-    catalog_string *name = intern_string(catalog, source->name);
+    const weft_catalog_string *channel_name = intern_string(catalog, source->channel);
+    const weft_catalog_string *file = intern_string(catalog, source->file);
+    const weft_catalog_string *function = intern_string(catalog, source->function);
+    weft_catalog_string *name = intern_string(catalog, source->name);
     if (!*page || !channel_name || !file || !function || !name) {
         return 0;
     }

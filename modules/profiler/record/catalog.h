@@ -39,10 +39,22 @@ typedef enum weft_site_kind {
     WEFT_SITE_CODE,    // a line of a function on a stack; `function` is its executable or library
     WEFT_SITE_PROCESS, // something else that ran on a core
     WEFT_SITE_SECTION,
-    WEFT_SITE_CALL, // that a thread was seen asleep in; `file` is what the call was on
+    WEFT_SITE_CALL,    // that a thread was seen asleep in; `file` is what the call was on
     WEFT_SITE_PATTERN, // of zones that were muted or unmuted
     WEFT_SITE_KINDS
 } weft_site_kind;
+
+// Every string of a site, except site 0's, is the `text` of one of these.
+typedef struct weft_catalog_string {
+    struct weft_catalog_string *children[2];
+    // An address that is known to mean this text: at first its own, or NULL if it is empty.
+    _Atomic(const char *) alias;
+    // Each pair is of zones, and of code sites.
+    uint32_t first_named[2];
+    uint32_t shown_by[2]; // the site that is shown as it, or 0, or WEFT_MAX_SITES for several
+    uint32_t length;
+    char text[];
+} weft_catalog_string;
 
 // The short names of a C++ signature, which every zone of that name shares, or every code site.
 typedef struct weft_site_signature {
@@ -86,7 +98,7 @@ typedef struct weft_catalog {
     size_t spare_size;
     _Atomic weft_crowding crowding;
     uint32_t pattern_count;
-    struct weft_catalog_string *string_roots[WEFT_STRING_ROOTS];
+    weft_catalog_string *string_roots[WEFT_STRING_ROOTS];
     atomic_uint site_roots[WEFT_SITE_ROOTS];
     atomic_uint site_count; // released after the site is filled in
     atomic_uint channel_count;

@@ -48,6 +48,9 @@ typedef enum weft_ruling_kind { WEFT_RULED_ON, WEFT_RULED_OFF } weft_ruling_kind
 
 // Both kinds are false of a zone that has not been judged since the latest switch.
 WEFT_ALWAYS_INLINE bool weft_ruling_is(const weft_site *zone, weft_ruling_kind kind) {
+    if (kind == WEFT_RULED_ON) {
+        return weft_atomics_are_equal(&weft_ruling_epoch, &zone->ruling);
+    }
     return atomic_load_explicit(&zone->ruling, memory_order_relaxed) ==
            atomic_load_explicit(&weft_ruling_epoch, memory_order_relaxed) + kind;
 }

@@ -183,12 +183,10 @@ static WEFT_NOINLINE weft_zone begin_named_in_general(const weft_source *source)
     return zone;
 }
 
-// Out of line, so that a zone with no place does not pay for its registers.
+// Out of line, so that a zone whose place is known by address does not pay for its registers.
 static WEFT_NOINLINE bool is_place_of(const weft_site *site, const weft_source *source) {
-    if (!site->id || !weft_hint_file_is(site->source.file, source->file)) {
-        return false;
-    }
-    return weft_hint_text_is(site->source.function, source->function);
+    return weft_hint_file_is(site->source.file, source->file) &&
+           weft_hint_text_is(site->source.function, source->function);
 }
 
 WEFT_ALWAYS_INLINE bool is_site_of(const weft_site *site, const weft_source *source) {
@@ -196,17 +194,21 @@ WEFT_ALWAYS_INLINE bool is_site_of(const weft_site *site, const weft_source *sou
     if (WEFT_UNLIKELY(stored->line != source->line || stored->style != source->style)) {
         return false;
     }
-    if (WEFT_UNLIKELY(!source->name) || WEFT_UNLIKELY(strcmp(stored->name, source->name) != 0)) {
+    if (WEFT_UNLIKELY(!weft_hint_text_is(stored->name, source->name))) {
         return false;
     }
     if (WEFT_UNLIKELY(!weft_hint_text_is(stored->channel, source->channel))) {
         return false;
     }
     const bool gives_place = (uintptr_t)source->file | (uintptr_t)source->function;
-    if (WEFT_UNLIKELY(gives_place) || WEFT_UNLIKELY(site->has_place)) {
-        return is_place_of(site, source);
+    if (WEFT_LIKELY(!gives_place)) {
+        return !site->has_place;
     }
-    return true;
+    if (WEFT_LIKELY(weft_hint_is_alias(stored->file, source->file)) &&
+        WEFT_LIKELY(weft_hint_is_alias(stored->function, source->function))) {
+        return true;
+    }
+    return is_place_of(site, source);
 }
 
 WEFT_ALWAYS_INLINE weft_hint *hint_for(const weft_source *source) {
@@ -233,13 +235,23 @@ WEFT_ALWAYS_INLINE weft_zone begin_at_site(weft_thread *thread, const weft_site 
     return zone;
 }
 
+static weft_hint *hint_for_text(const weft_source *source) {
+    const uint64_t name = source->name ? weft_text_hash(source->name, strlen(source->name)) : 0;
+    const uintptr_t key = name + (uintptr_t)source->channel + source->line;
+    return &weft_hints.zones_by_text[weft_hint_index(key, WEFT_TEXT_HINT_BITS)];
+}
+
 static WEFT_NOINLINE weft_zone learn_and_begin(weft_thread *thread, const weft_source *source) {
-    const weft_site *site =
-        weft_hint_learn(hint_for(source), thread->recorder, WEFT_SITE_ZONE, source);
+    weft_hint *by_text = hint_for_text(source);
+    const weft_site *site = weft_hint_guess(by_text);
+    if (!site->id || !is_site_of(site, source)) {
+        site = weft_hint_learn(by_text, thread->recorder, WEFT_SITE_ZONE, source);
+    }
     if (!site) {
         weft_thread_leave(thread);
         return begin_named_in_general(source);
     }
+    weft_hint_set(hint_for(source), site);
     return begin_at_site(thread, site, source);
 }
 

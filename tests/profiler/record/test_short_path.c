@@ -166,6 +166,22 @@ static void a_reused_buffer_names_another_job_or_place(void **state) {
     assert_int_equal(count_events(WEFT_EVENT_LOCK_ACQUIRED, "queue", "second"), 2);
 }
 
+static void a_constant_is_known_by_its_address_and_nothing_else_is(void **state) {
+    (void)state;
+    static const char constant[] = "same";
+    static char buffer[] = "same";
+    weft_zone_end(weft_zone_begin(&(weft_source){.channel = "c", .name = "makes the stack"}));
+    const weft_source changing = {buffer, buffer, buffer, buffer, 1, 0};
+    assert_false(weft_hint_is_alias(record_named(&changing)->name, buffer));
+    const weft_source fixed = {constant, constant, constant, constant, 1, 0};
+    assert_true(weft_hint_is_alias(record_named(&fixed)->name, constant));
+    set_text(buffer, "new");
+    assert_string_equal(record_named(&changing)->function, "new");
+    assert_string_equal(
+        record_named(&(weft_source){constant, constant, constant, NULL, 1, 0})->function, "");
+    assert_string_equal(record_named(&fixed)->function, "same");
+}
+
 // A library that is loaded again has fresh static records, and other text, at the old addresses.
 static void a_reloaded_mark_has_its_new_name(void **state) {
     (void)state;
@@ -391,6 +407,7 @@ int main(void) {
         REAL_TEST(a_place_in_the_home_folder_stays_hidden),
         REAL_TEST(lines_and_locks_that_share_a_hint_stay_apart),
         REAL_TEST(a_reused_buffer_names_another_job_or_place),
+        REAL_TEST(a_constant_is_known_by_its_address_and_nothing_else_is),
         REAL_TEST(a_reloaded_mark_has_its_new_name),
         REAL_TEST(every_mark_goes_on_past_a_full_chunk),
         cmocka_unit_test_teardown(with_the_pool_dry_every_zone_is_kept_or_counted, tear_down),

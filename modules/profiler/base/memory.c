@@ -62,6 +62,20 @@ void weft_memory_release(weft_memory *memory, void *pointer, size_t size) {
     }
 }
 
+bool weft_array_move(weft_memory *memory, void *items_pointer, size_t size, size_t new_size) {
+    char *old_items, *items = weft_memory_allocate(memory, new_size);
+    if (!items) {
+        return false;
+    }
+    memcpy(&old_items, items_pointer, sizeof old_items);
+    if (size) {
+        memcpy(items, old_items, size);
+    }
+    weft_memory_release(memory, old_items, size);
+    memcpy(items_pointer, &items, sizeof items);
+    return true;
+}
+
 bool weft_array_grow(weft_memory *memory, void *items_pointer, size_t *capacity, size_t needed,
                      size_t item_size) {
     if (needed > SIZE_MAX / 2 / item_size) {
@@ -69,17 +83,12 @@ bool weft_array_grow(weft_memory *memory, void *items_pointer, size_t *capacity,
     }
     const size_t grown = WEFT_MAX(WEFT_MAX(needed, 8), *capacity + *capacity / 2);
     const size_t old_size = *capacity * item_size;
-    char *old_items, *items = weft_memory_allocate(memory, grown * item_size);
-    if (!items) {
+    if (!weft_array_move(memory, items_pointer, old_size, grown * item_size)) {
         return false;
     }
-    memcpy(&old_items, items_pointer, sizeof old_items);
-    if (old_size) {
-        memcpy(items, old_items, old_size);
-    }
+    char *items;
+    memcpy(&items, items_pointer, sizeof items);
     memset(items + old_size, 0, grown * item_size - old_size);
-    weft_memory_release(memory, old_items, old_size);
-    memcpy(items_pointer, &items, sizeof items);
     *capacity = grown;
     return true;
 }

@@ -61,3 +61,10 @@ void weft_memory_release(weft_memory *memory, void *pointer, size_t size);
 
 bool weft_array_grow(weft_memory *memory, void *items_pointer, size_t *capacity, size_t needed,
                      size_t item_size);
+
+// An array that grows on a game's thread takes all the room that it can ever need once it is this
+// large, and touches that only as it uses it. Copying a larger one would make a slow frame.
+enum { WEFT_LARGEST_COPIED_ARRAY = 1 << 20 };
+// Moves the `size` bytes of an array to a block of `new_size`, and leaves the rest of that as it
+// is.
+bool weft_array_move(weft_memory *memory, void *items_pointer, size_t size, size_t new_size);

@@ -40,6 +40,9 @@ void weft_builder_release(weft_builder *builder) {
     weft_array_release(builder->memory, &builder->spans);
     weft_array_release(builder->memory, &builder->segment_columns);
     weft_array_release(builder->memory, &builder->totals);
+    if (builder->has_room_for_every_site) {
+        builder->sites.capacity = WEFT_MAX_SITES;
+    }
     weft_array_release(builder->memory, &builder->sites);
     weft_array_release(builder->memory, &builder->events);
     weft_array_release(builder->memory, &builder->text);
@@ -122,8 +125,25 @@ bool weft_builder_open_level(weft_builder *builder, weft_open_track *track, uint
     return true;
 }
 
+static bool make_room_for_site(weft_builder *builder, uint32_t site) {
+    enum { SITES_A_STEP = 4096 };
+    const size_t size = sizeof *builder->sites.items, ready = builder->sites.capacity;
+    if (site < ready || site < WEFT_LARGEST_COPIED_ARRAY / size) {
+        return weft_array_reserve(builder->memory, &builder->sites, site + (size_t)1);
+    }
+    if (!builder->has_room_for_every_site &&
+        !weft_array_move(builder->memory, &builder->sites.items, ready * size,
+                         WEFT_MAX_SITES * size)) {
+        return false;
+    }
+    builder->has_room_for_every_site = true;
+    builder->sites.capacity = WEFT_MIN(site + SITES_A_STEP, WEFT_MAX_SITES);
+    memset(builder->sites.items + ready, 0, (builder->sites.capacity - ready) * size);
+    return true;
+}
+
 uint32_t weft_builder_add_total(weft_builder *builder, uint32_t site) {
-    weft_total *total = weft_array_reserve(builder->memory, &builder->sites, site + (size_t)1)
+    weft_total *total = make_room_for_site(builder, site)
                             ? weft_array_push(builder->memory, &builder->totals)
                             : NULL;
     if (!total) {

@@ -71,6 +71,7 @@ typedef struct weft_builder {
     WEFT_ARRAY(uint32_t) segment_columns;
     WEFT_ARRAY(weft_total) totals;       // 0 is a dummy for when there is no memory
     WEFT_ARRAY(weft_builder_site) sites; // used up to its capacity
+    bool has_room_for_every_site;        // so that `sites` grows where it lies
     WEFT_ARRAY(weft_event) events;
     WEFT_ARRAY(char) text;
     WEFT_ARRAY(weft_column_cursor) cursors;

@@ -160,7 +160,10 @@ uint32_t weft_breakdown_add_zone_row(weft_breakdown *breakdown, uint32_t site) {
     if (zone && breakdown->request.only_site && known->canonical != breakdown->request.only_site) {
         return 0;
     }
-    if (!weft_array_reserve(breakdown->memory, &breakdown->row_of_site, site + (size_t)1)) {
+    const bool is_refused =
+        site && known->canonical == site && breakdown->rows.count >= breakdown->request.max_rows;
+    if (is_refused ||
+        !weft_array_reserve(breakdown->memory, &breakdown->row_of_site, site + (size_t)1)) {
         breakdown->incomplete = true;
         return 0;
     }

@@ -201,8 +201,8 @@ WEFT_ALWAYS_INLINE bool is_site_of(const weft_site *site, const weft_source *sou
         return false;
     }
     const bool gives_place = (uintptr_t)source->file | (uintptr_t)source->function;
-    if (WEFT_LIKELY(!gives_place)) {
-        return !site->has_place;
+    if (WEFT_LIKELY(!gives_place) && WEFT_LIKELY(!site->has_place)) {
+        return true;
     }
     if (WEFT_LIKELY(weft_hint_is_alias(stored->file, source->file)) &&
         WEFT_LIKELY(weft_hint_is_alias(stored->function, source->function))) {

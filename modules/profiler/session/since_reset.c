@@ -28,6 +28,17 @@ void weft_since_reset_restart(weft_since_reset *since, uint64_t first_frame) {
     weft_mutex_unlock(&since->lock);
 }
 
+// Without the memory, the rows go on growing as any array does.
+static void make_room_for_every_row(weft_breakdown *zones) {
+    const size_t size = zones->rows.capacity * sizeof *zones->rows.items;
+    const size_t most = WEFT_MIN(zones->request.max_rows, WEFT_MAX_SITES);
+    if (size >= WEFT_LARGEST_COPIED_ARRAY && zones->rows.capacity < most &&
+        weft_array_move(zones->memory, &zones->rows.items, size,
+                        most * sizeof *zones->rows.items)) {
+        zones->rows.capacity = most;
+    }
+}
+
 static weft_idle_thread *find_idle_thread(const weft_since_reset *since, uint32_t track) {
     for (size_t i = 0; i < since->idle_threads.count; i++) {
         if (since->idle_threads.items[i].track == track) {
@@ -100,6 +111,7 @@ static void add_gpu_block_to_pace(weft_since_reset *since, const weft_block *blo
 void weft_since_reset_add(weft_since_reset *since, const weft_block *block) {
     weft_mutex_lock(&since->lock);
     if (block->frame >= atomic_load(&since->first_frame) && !(block->flags & WEFT_BLOCK_IMAGE)) {
+        make_room_for_every_row(&since->zones);
         weft_breakdown_add_block(&since->zones, block);
         if (block->flags & WEFT_BLOCK_GPU) {
             add_gpu_block_to_pace(since, block);

@@ -2,6 +2,7 @@
 #include "tests/profiler/support/captured.h"
 
 #include "base/privacy.h"
+#include "record/hints.h"
 #include "record/thread.h"
 
 #include <stdio.h>
@@ -169,7 +170,7 @@ static void a_reused_buffer_names_another_job_or_place(void **state) {
 static void a_constant_is_known_by_its_address_and_nothing_else_is(void **state) {
     (void)state;
     static const char constant[] = "same";
-    static char buffer[] = "same";
+    static char buffer[16] = "same";
     weft_zone_end(weft_zone_begin(&(weft_source){.channel = "c", .name = "makes the stack"}));
     const weft_source changing = {buffer, buffer, buffer, buffer, 1, 0};
     assert_false(weft_hint_is_alias(record_named(&changing)->name, buffer));

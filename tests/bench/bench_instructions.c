@@ -306,11 +306,12 @@ int main(int count, char **words) {
         report(workloads[i].what, count_instructions(words[0], i), "instructions",
                workloads[i].limit);
     }
-    double channel_off = 0; // the limit for the indented rows that follow it
+    // The limit for the indented rows that follow it, give or take how strcmp finds text aligned.
+    double channel_off = 0;
     for (size_t i = 0; i < WEFT_COUNT_OF(silenced); i++) {
         const double counted_here = count_instructions(words[0], WEFT_COUNT_OF(workloads) + i);
         const bool follows = silenced[i].what[0] == ' ';
-        report(silenced[i].what, counted_here, "instructions", follows ? channel_off + 0.5 : 0);
+        report(silenced[i].what, counted_here, "instructions", follows ? channel_off * 1.03 : 0);
         channel_off = follows ? channel_off : counted_here;
     }
     return bench_status();

@@ -7,6 +7,9 @@
 constexpr char constant_array[] = "array";
 const char *const constant_pointer = "pointer";
 
+#ifndef VERSION
+#define VERSION 1
+#endif
 #ifdef VARIABLE
 #define NAME name
 #else

@@ -63,6 +63,7 @@ void marks(int whole, double number, const char *pointer, uintptr_t address) {
     WEFT_ALLOC("pool", pointer, 1);
     WEFT_ALLOC_WITH_STACK("pool", address, 1);
     WEFT_FREE("pool", pointer);
+    WEFT_FREE("pool", NULL);
     WEFT_ALLOC_OFFSET("pool", address, 1);
     WEFT_ALLOC_OFFSET_WITH_STACK("pool", 0, 1);
     WEFT_FREE_OFFSET("pool", 0);

@@ -57,7 +57,8 @@ WEFT_INLINE_ To weft_cast_(Object &&object) {
     return To(static_cast<Object &&>(object));
 }
 }
-#define WEFT_CAST_(type, value) weft_cast_<type>((value))
+// After a comma, NULL is an ordinary zero.
+#define WEFT_CAST_(type, value) weft_cast_<type>((static_cast<void>(0), (value)))
 #else
 #define WEFT_CAST_(type, value) (type)(value)
 #endif
@@ -231,7 +232,7 @@ WEFT_INLINE_ bool weft_pass_site_(weft_site_ *site, const weft_site_ *place, con
 }
 
 #ifdef __clang__ // which in this form also takes a `const` that is not `constexpr`
-#define WEFT_FOLDED_(value) (__builtin_constant_p(value) ? (value) : (value))
+#define WEFT_FOLDED_(value) (__builtin_constant_p(value) ? (value) : +(value))
 #else
 #define WEFT_FOLDED_(value) (value)
 #endif

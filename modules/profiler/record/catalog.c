@@ -35,7 +35,7 @@ static void *catalog_allocate(weft_catalog *catalog, size_t size) {
     return block + 1;
 }
 
-static uint32_t hash_of_text(uint32_t hash, const char *text) {
+static uint32_t hash_with_text(uint32_t hash, const char *text) {
     return hash * 31 + (uint32_t)weft_text_hash(text, weft_text_length_within(text, WEFT_MAX_TEXT));
 }
 
@@ -97,7 +97,7 @@ static bool same_place(const weft_source *stored, const weft_source *given) {
 }
 
 static uint32_t hash_of_name(weft_site_kind kind, const weft_source *source) {
-    return hash_of_text(hash_of_text(kind, source->channel), source->name);
+    return hash_with_text(hash_with_text(kind, source->channel), source->name);
 }
 
 // A file has the same hash with ~ as with the home folder.
@@ -105,7 +105,7 @@ static uint32_t hash_of_place(uint32_t name_hash, const weft_source *source) {
     const char *rest = *source->file == '~' ? source->file + 1 : weft_home_skip(source->file);
     const uint32_t numbers[] = {name_hash, source->line, source->style};
     const uint32_t hash = (uint32_t)weft_text_hash((const char *)numbers, sizeof numbers);
-    return hash_of_text(hash_of_text(hash, rest ? rest : source->file), source->function);
+    return hash_with_text(hash_with_text(hash, rest ? rest : source->file), source->function);
 }
 
 // A site under `hash` with the kind, channel and name of `source`, and with its place too if

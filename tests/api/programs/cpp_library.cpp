@@ -51,7 +51,7 @@ struct __attribute__((visibility("default"))) Game {
         EVERY_STATIC_MARK;
     }
     void with_lambda() {
-        [](auto name) { EVERY_STATIC_MARK; }("lambda");
+        [](auto name) { EVERY_STATIC_MARK; }("lambda"); // NOLINT(bugprone-lambda-function-name)
     }
     weft::mutex lock{"game"};
 };

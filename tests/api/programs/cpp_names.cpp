@@ -54,7 +54,7 @@ template <class T> struct Audio {
     }
     const T *update(T) const {
         WEFT_FUNCTION("game");
-        [] { WEFT_FUNCTION("game"); }();
+        [] { WEFT_FUNCTION("game"); }(); // NOLINT(bugprone-lambda-function-name)
         return nullptr;
     }
 };

@@ -124,27 +124,23 @@ static void handle_zone_row(const weft_bars_table *table, uint32_t site, weft_re
     }
 }
 
-// At the right end of the name. Returns whether the pointer is on it.
-static bool offer_to_mute(const weft_bars_table *table, uint32_t site, weft_rect rect) {
-    weft_view *view = table->view;
+// Cuts a button from the right of `name`, if there is room.
+static void offer_to_mute(weft_view *view, uint32_t site, weft_rect *name) {
     weft_history *history = view->feed->recording->history;
-    const weft_site *zone = weft_catalog_site(history->catalog, site);
+    const weft_site *zone = weft_catalog_site(view->feed->snapshot.catalog, site);
     if (weft_feed_is_fixed(view->feed) || !*zone->source.name) {
-        return false;
+        return;
     }
     const bool muted = weft_mutes_silence(history, UINT64_MAX, zone);
     const char *label = muted ? "Unmute" : "Mute";
-    rect.x1 = table->name_x1;
     const int width = weft_ui_button_width(view->ui, label);
-    if (weft_rect_width(rect) < 2 * width) {
-        return false;
+    if (weft_rect_width(*name) < 2 * width) {
+        return;
     }
-    weft_rect button = weft_cut_right(&rect, width);
-    const bool hovered = weft_ui_hovers(view->ui, button);
+    weft_rect button = weft_cut_right(name, width);
     if (weft_ui_button(view->ui, &button, label, muted)) {
         weft_zone_mute(weft_zone_shown(history->catalog, site).text, !muted);
     }
-    return hovered;
 }
 
 // Returns the part of the row that folds it.
@@ -166,6 +162,9 @@ static weft_rect write_row_name(const weft_bars_table *table, const weft_outline
         return rect;
     }
     weft_ui_swatch(ui, &name, color);
+    if (weft_ui_hovers(ui, rect)) {
+        offer_to_mute(table->view, row->site, &name);
+    }
     if (graphed_as(table->view, row->site)) {
         weft_write_right(&ui->canvas, weft_cut_right(&name, weft_ui_cells(ui, 2)), WEFT_INK_ACCENT,
                          "◆");
@@ -218,9 +217,8 @@ void weft_bars_build_row(const weft_bars_table *table, const weft_outline_line *
         spell_row(table, line->row, &path);
         weft_toggle_listed(view, folding_option(table), path.text);
     } else if (hovered && !row->channel) {
-        const bool on_button = offer_to_mute(table, row->site, rect);
         handle_zone_row(table, row->site, rect);
-        if (ui->x < table->name_x1 && !on_button) {
+        if (ui->x < table->name_x1) {
             describe_bars_row(table, line->row, source);
         }
     }

@@ -88,6 +88,7 @@ static void add_total_to_habits(weft_zone_habits *zone, const weft_total *total,
     if (role != ROLE_USUAL) {
         zone->self_ns += role == ROLE_SLOW ? total->self_ns : 0;
         zone->total_ns += role == ROLE_SLOW ? total->total_ns : 0;
+        zone->calls += role == ROLE_SLOW ? total->calls : 0;
         zone->longest_ns = WEFT_MAX(zone->longest_ns, longest);
         return;
     }
@@ -147,17 +148,19 @@ int64_t weft_zone_growth(const weft_zone_habits *zone, bool whole) {
     return WEFT_MAX(grown, 0);
 }
 
-// One long call in the usual frames may be another of the same fault, so it takes two.
+// That is what its calls gained by being slower, or else by coming faster than usual. One long call
+// in the usual frames may be another of the same fault, so it takes two to make a length usual.
 int64_t weft_zone_unusual_growth(const weft_clues *clues, const weft_zone_habits *zone,
                                  bool whole) {
     const int64_t usual_call = zone->usual_longest_ns[1];
-    if (zone->longest_ns > usual_call + usual_call / 2) {
-        return weft_zone_growth(zone, whole);
-    }
+    const double usual = whole ? zone->usual_total_ns : zone->usual_self_ns;
     const double frames = (double)(clues->frame->end - clues->frame->begin) /
                           (double)WEFT_MAX(clues->baseline->median_ns, 1);
-    const double at_its_rate = frames * (whole ? zone->usual_total_ns : zone->usual_self_ns);
-    const double expected = WEFT_MAX(at_its_rate, (double)usual_call);
+    double expected = WEFT_MAX(frames * usual, (double)usual_call);
+    if (zone->longest_ns > usual_call + usual_call / 2) {
+        const double calls = (double)zone->calls / WEFT_MAX(zone->usual_calls, 1);
+        expected = usual * WEFT_MAX(WEFT_MIN(calls, frames), 1);
+    }
     const double grown = (double)(whole ? zone->total_ns : zone->self_ns) - expected;
     return (int64_t)WEFT_MAX(grown, 0);
 }

@@ -11,7 +11,7 @@ enum { WEFT_MAX_USUAL_FRAMES = 120 };
 
 // One zone on every track.
 typedef struct weft_zone_habits {
-    int64_t self_ns, total_ns, longest_ns; // in the slow frame
+    int64_t self_ns, total_ns, longest_ns, calls; // in the slow frame
     // Means for a usual frame:
     double usual_self_ns, usual_total_ns, usual_calls;
     int64_t usual_longest_ns[2]; // the two longest calls that ended in different usual frames

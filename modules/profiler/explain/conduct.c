@@ -96,7 +96,7 @@ static void bound_by_readings(const weft_clues *clues, const weft_conduct_questi
     out->measured = true;
     out->cpu_ns = within(WEFT_MAX(more_cpu - above - elsewhere, extra - off), extra);
     out->off_ns = within(extra - WEFT_MAX(more_cpu + below, 0), WEFT_MIN(off, extra - out->cpu_ns));
-    out->may_sleep = out->cpu_ns <= extra / 4;
+    out->may_sleep = out->cpu_ns <= extra / 8;
     if (now.has_counts) {
         out->sleeps = (uint64_t)WEFT_MAX(now.sleeps - usual.sleeps, 0);
         out->faults = (uint64_t)WEFT_MAX(now.faults - usual.faults, 0);

@@ -162,6 +162,22 @@ static weft_period period_of_frames(const burst_search *search, weft_period_kind
                                     (int64_t)(last - first + 1)};
 }
 
+// Moves an edge of a burst inwards, past frames that are a small part beside its worst. Those are
+// more likely noise than where it began.
+static size_t trim_burst(const burst_search *search, size_t edge, size_t direction,
+                         int64_t worst_ns) {
+    while (length_in_burst(search, edge) - search->usual_ns < (worst_ns - search->usual_ns) / 4) {
+        edge += direction;
+    }
+    return edge;
+}
+
+static bool begins_spiral(const burst_search *search, size_t first, size_t tail) {
+    const weft_period spiral = period_of_frames(search, WEFT_PERIOD_SPIRAL, first, tail);
+    return is_raised_in_burst(search, first + 1) &&
+           weft_catch_up_zone(search->snapshot, &spiral, 0);
+}
+
 // A spiral's last frames need not be hitches.
 weft_period weft_burst_around(const weft_snapshot *snapshot, size_t frame, int64_t usual_ns) {
     const burst_search search = {snapshot, frame, usual_ns};
@@ -172,18 +188,26 @@ weft_period weft_burst_around(const weft_snapshot *snapshot, size_t frame, int64
     if (!is_hitch_in_burst(&search, hitch)) {
         return (weft_period){0};
     }
-    const size_t first = edge_of_burst(&search, hitch, SIZE_MAX);
-    const size_t last = edge_of_burst(&search, hitch, 1);
-    size_t tail = last;
+    const size_t earliest = edge_of_burst(&search, hitch, SIZE_MAX);
+    const size_t latest = edge_of_burst(&search, hitch, 1);
+    size_t tail = latest;
     while (is_raised_in_burst(&search, tail + 1)) {
         tail++;
     }
-    const weft_period spiral = period_of_frames(&search, WEFT_PERIOD_SPIRAL, first, tail);
-    if (is_raised_in_burst(&search, first + 1) && weft_catch_up_zone(snapshot, &spiral, 0)) {
-        return spiral;
+    int64_t worst_ns = 0;
+    for (size_t index = earliest; index <= latest; index++) {
+        worst_ns = WEFT_MAX(worst_ns, length_in_burst(&search, index));
     }
-    return first < last && frame <= last ? period_of_frames(&search, WEFT_PERIOD_BURST, first, last)
-                                         : (weft_period){0};
+    const size_t first = trim_burst(&search, earliest, 1, worst_ns);
+    const size_t last = trim_burst(&search, latest, SIZE_MAX, worst_ns);
+    if (begins_spiral(&search, earliest, tail)) {
+        return period_of_frames(&search, WEFT_PERIOD_SPIRAL, earliest, tail);
+    }
+    if (first != earliest && frame >= first && begins_spiral(&search, first, tail)) {
+        return period_of_frames(&search, WEFT_PERIOD_SPIRAL, first, tail);
+    }
+    const bool within = first < last && frame >= first && frame <= last;
+    return within ? period_of_frames(&search, WEFT_PERIOD_BURST, first, last) : (weft_period){0};
 }
 
 // One missed vsync just before a long stall is not its cause.

@@ -98,7 +98,7 @@ static void add_short_call(stall_search *search, weft_stall *run, uint32_t site,
     const int64_t grown = (int64_t)(search->grown_share * (double)ns);
     run->grown_ns += grown;
     run->waiting_ns += search->known_waits ? grown : 0;
-    run->unusual_ns += (int64_t)(search->unusual_share * (double)ns);
+    run->unusual_ns += search->known_waits ? 0 : (int64_t)(search->unusual_share * (double)ns);
 }
 
 // Ends `run`, which has only short zones, at a long gap or call that begins at `run->end`.

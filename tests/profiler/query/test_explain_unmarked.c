@@ -260,6 +260,25 @@ static void a_thread_that_did_its_usual_work_is_not_blamed_for_a_sleep(void **st
     assert_not_said("lightmap");
 }
 
+// A mixer that takes no notice of frames has many more calls in a long one, and one of them is
+// slow.
+static void write_sleep_beside_mixer(cast on) {
+    for (int i = 0; !on.frame && i < 160; i++) {
+        do_zone(on.other, "audio", "mix", i == 100 ? 1800 * US : 800 * US);
+        do_begin(on.other, "audio", "device", WEFT_IDLE);
+        do_sleep(on.other, i == 101 ? 1200 * US : 200 * US);
+        do_end(on.other);
+    }
+    write_sleep(on);
+}
+
+static void one_slow_call_does_not_make_steady_work_a_cause(void **state) {
+    (void)state;
+    assert_first(play(asleep, write_sleep_beside_mixer), "tick", WEFT_BASIS_MARKED,
+                 WEFT_THREAD_ASLEEP);
+    assert_not_said("mix");
+}
+
 // The worker's zone only waits to be given work, and is not marked so.
 static void write_sleep_that_delays_a_worker(cast on) {
     do_begin(on.main, "game", "tick", 0);
@@ -427,6 +446,7 @@ int main(void) {
         EXPLAIN_TEST(a_thread_that_polls_may_notice_a_whole_sleep_late),
         EXPLAIN_TEST(a_thread_that_worked_did_not_wait_for_one_that_ended_with_it),
         EXPLAIN_TEST(a_thread_that_did_its_usual_work_is_not_blamed_for_a_sleep),
+        EXPLAIN_TEST(one_slow_call_does_not_make_steady_work_a_cause),
         EXPLAIN_TEST(a_worker_that_was_itself_kept_waiting_is_not_blamed),
         EXPLAIN_TEST(a_sleep_is_not_called_cpu_bound),
         EXPLAIN_TEST(without_cpu_times_nothing_is_claimed),

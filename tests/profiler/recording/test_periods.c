@@ -273,7 +273,7 @@ static void a_small_hitch_just_before_a_stall_is_not_taken_for_its_cause(void **
     start(1, true, 0);
     slow_ms = 400;
     paced_play(600, stream_level);
-    assert_int_equal(assert_told(WEFT_WORST_FRAME, WEFT_PERIOD_BURST, "instantiate")->frame, 400);
+    assert_int_equal(assert_told(WEFT_WORST_FRAME, WEFT_PERIOD_NONE, "instantiate")->frame, 400);
 }
 
 static int64_t simulated_ns;

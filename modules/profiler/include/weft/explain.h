@@ -59,7 +59,7 @@ typedef struct weft_cause {
     char track[64];
     char label[128]; // its own, or else that of the nearest zone around it
     char path[256];  // the zones around it, outermost first, joined by " > "
-    char text[640];  // one sentence, from the frame's own thread to the zone
+    char text[1024]; // one sentence, from the frame's own thread to the zone
     // The zone's time on the path that is known to have been spent off the CPU.
     int64_t preempted_ns, asleep_ns;
     const char *lock_file; // where it took the lock that was waited for; "" and 0 with none

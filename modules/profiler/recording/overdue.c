@@ -28,8 +28,9 @@ int64_t weft_overdue_after(const weft_hitch_watch *watch, const weft_limit_list 
     if (count < FEWEST_OVERDUE_FRAMES) {
         return 0;
     }
-    const double median = (double)watch->lengths.sorted[(count - 1) / 2];
-    const double slow = (double)watch->lengths.sorted[(count - 1) * 7 / 8];
+    const size_t middle = (count - 1) / 2, seventh_eighth = (count - 1) * 7 / 8;
+    const double median = (double)watch->lengths.sorted[middle];
+    const double slow = (double)watch->lengths.sorted[seventh_eighth];
     const double shortest = shortest_hitch_ns(&watch->config, limits, median);
     const double gap = WEFT_MAX(shortest - median, WEFT_MAX(median / 4, LEAST_OVERDUE_GAP_NS));
     const double overdue = WEFT_MIN(WEFT_MAX(slow, median + gap / 8), median + gap / 3);

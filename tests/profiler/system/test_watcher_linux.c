@@ -25,15 +25,14 @@ static int ends[2];
 static watched_thread subject, holder;
 
 static void end_reader(watched_thread *reader) {
-    assert_int_equal(write(ends[1], "x", 1), 1);
+    close(ends[1]);
     watched_join(reader);
     close(ends[0]);
-    close(ends[1]);
 }
 
 static WEFT_OUT_OF_LINE void planted_read(void) {
     char byte;
-    if (read(ends[0], &byte, 1) != 1) {
+    if (read(ends[0], &byte, 1) != 0) {
         abort();
     }
 }

@@ -232,6 +232,7 @@ static void *find_timed_gl_function(const char *name) {
 // ---- The plug-in's hooks ---------------------------------------------------------------------
 
 static engine_module plugin;
+static account watcher_account = {.name = "watcher thread"};
 
 static void calibrate_stopwatch(void) {
     const double began = wall_ns();
@@ -265,13 +266,25 @@ static void timed_overlay(void *context, const module_overlay *overlay) {
     BY_STOPWATCH("hook overlay", plugin.overlay(context, overlay));
 }
 
+// The watcher's thread is Weft's own code too.
+static double watching_ns(void) {
+    const weft_session *session = (weft_session *)atomic_load(&weft_running_recorder);
+    uint64_t ns = 0;
+    weft_os_thread_cpu_ns(atomic_load(&session->cost_meter.watching_thread), &ns);
+    return (double)ns;
+}
+
 static void timed_frame_end(void *context, uint64_t frame) {
     BY_STOPWATCH("hook frame_end", plugin.frame_end(context, frame));
     frames_counted += atomic_exchange(&counting, frame + 1 >= WARM_UP_FRAMES);
+    if (frame + 1 == WARM_UP_FRAMES) {
+        charge(&watcher_account, -watching_ns());
+    }
 }
 
 static void print_accounts(void *context) {
     (void)context;
+    charge(&watcher_account, watching_ns());
     atomic_store(&counting, false);
     for (const account *payer = accounts; payer; payer = payer->next) {
         printf("timed %.3f %.3f %s\n", (double)payer->ns / 1000 / (double)frames_counted,

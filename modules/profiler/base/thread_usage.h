@@ -16,6 +16,9 @@ static inline int32_t weft_os_thread_clock(uint64_t os_thread) {
 }
 #endif
 
+// The calling thread's, or where the system does not say, the time on the wall.
+uint64_t weft_os_own_cpu_ns(void);
+
 // Totals since the thread began.
 typedef struct weft_os_schedule {
     uint64_t ready_ns; // waiting for a core, if `knows_ready`

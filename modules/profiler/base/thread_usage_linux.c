@@ -19,6 +19,12 @@ bool weft_os_thread_cpu_ns(uint64_t os_thread, uint64_t *out) {
     return true;
 }
 
+uint64_t weft_os_own_cpu_ns(void) {
+    struct timespec used = {0};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec;
+}
+
 void weft_os_schedule_open(weft_os_schedule_reader *reader) {
     reader->file = 1 + open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
 }

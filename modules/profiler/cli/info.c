@@ -5,6 +5,7 @@
 #include "history/mutes.h"
 #include "query/call.h"
 #include "query/contents.h"
+#include "reports/cost_summary.h"
 #include "reports/pace_rows.h"
 #include "reports/report.h"
 
@@ -15,6 +16,9 @@ typedef struct info {
     weft_pace_meter meter;
     weft_pace pace;
     weft_contents contents;
+    weft_breakdown zones;
+    weft_cost_sums cost_sums;
+    weft_own_cost cost;
     weft_coverage coverage;
     weft_history_counts counts;
     weft_track_list tracks;
@@ -118,6 +122,7 @@ static bool print_info_json(const info *info) {
         weft_json_text(&json, capture->details.items[i].key, capture->details.items[i].value);
     }
     weft_json_close(&json, '}');
+    weft_cost_add_json(&info->cost, &capture->catalog, &json);
     add_json_lists(&json, info);
     add_json_frames(&json, info);
     return figures_json_print(&json);
@@ -173,6 +178,8 @@ static void print_facts(const info *info, weft_buffer *out) {
     add_count_row(&table, "gaps", info->pace.frames_with_gaps, " frames lost events");
     add_count_row(&table, "aged out", info->counts.aged_out, " zones came before these frames");
     add_count_row(&table, "events", contents->events, "");
+    weft_cost_describe(&info->cost, &value);
+    add_gathered_row(&table, "Weft's cost", &value);
     add_count_row(&table, "skipped", capture->skipped_chunks, " chunks from a newer Weft");
     for (uint32_t i = 0; i < weft_catalog_channel_count(&capture->catalog); i++) {
         weft_buffer_printf(&value, "%s%s", i ? "  " : "",
@@ -238,6 +245,7 @@ static bool print_info_tables(const info *info) {
         add_section_rows(info, weft_rows_as_table(section_fields, &out));
     }
     print_tracks(info, &out);
+    weft_cost_print_zones(&info->cost, &info->input->capture->catalog, &out);
     print_problems(info->input->capture, &out);
     return terminal_print(&out);
 }
@@ -246,6 +254,8 @@ static bool add_frames_to_info(void *context, weft_frames frames) {
     info *info = context;
     weft_memory *memory = info->input->memory;
     weft_contents_add(&info->contents, frames);
+    weft_breakdown_add_frames(&info->zones, frames);
+    weft_cost_sums_add(&info->cost_sums, frames);
     if (!weft_pace_meter_add(&info->meter, memory, frames) ||
         !weft_tracks_add(&info->tracks, memory, frames)) {
         return input_lacks_memory(info->input);
@@ -255,9 +265,13 @@ static bool add_frames_to_info(void *context, weft_frames frames) {
 
 static bool gather_info(info *info) {
     const input *input = info->input;
+    weft_breakdown_start(&info->zones, input->memory,
+                         &(weft_breakdown_request){.catalog = &input->capture->catalog});
     if (!weft_recording_walk(input->recording, (weft_range){0}, add_frames_to_info, info)) {
         return false;
     }
+    weft_breakdown_finish(&info->zones);
+    info->cost = weft_own_cost_estimate(&info->cost_sums, &info->zones);
     info->pace = weft_pace_meter_read(&info->meter);
     if (!weft_recording_coverage(input->recording, (weft_range){0}, true, input->memory,
                                  &info->coverage)) {
@@ -277,6 +291,7 @@ static bool show_info(const input *input, const arguments *arguments) {
         shown = arguments->given[OPTION_JSON] ? print_info_json(&info) : print_info_tables(&info);
     }
     weft_pace_meter_release(&info.meter, input->memory);
+    weft_breakdown_release(&info.zones);
     weft_coverage_release(&info.coverage);
     weft_array_release(input->memory, &info.tracks);
     return shown;

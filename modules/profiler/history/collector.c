@@ -1,6 +1,7 @@
 // Moves all streams forward together, a chunk at a time, so that a block can be cut at any step.
 #include "history/collector.h"
 
+#include "base/thread_usage.h"
 #include "history/thread_names.h"
 #include "record/rest.h"
 #include "record/thread.h"
@@ -298,12 +299,16 @@ void weft_collector_run(weft_collector *collector, weft_collection how) {
     } else if (!weft_mutex_try_lock(&collector->lock)) {
         return;
     }
+    const uint64_t began = collector->times_itself ? weft_os_own_cpu_ns() : 0;
     collect(collector, how);
     if (how != WEFT_COLLECT_ONE_BLOCK) {
         rest_quiet_streams(collector);
     }
     weft_pool_reclaim(&collector->decoder.recorder->pool, collector->streams);
     weft_pool_tidy(&collector->decoder.recorder->pool);
+    if (collector->times_itself) {
+        atomic_fetch_add(&collector->cpu_ns, weft_os_own_cpu_ns() - began);
+    }
     weft_mutex_unlock(&collector->lock);
 }
 

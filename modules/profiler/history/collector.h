@@ -22,6 +22,8 @@ typedef struct weft_collector {
     uint64_t frame;                                          // of the block being built
     void (*before_seal)(weft_builder *builder, int64_t end); // may add to the block
     weft_sighting_queue sightings;
+    bool times_itself;
+    _Atomic uint64_t cpu_ns; // what collections have taken, since this was last emptied
 
     weft_mutex marks_lock;
     weft_frame_mark marks[WEFT_MAX_WAITING_FRAMES]; // frame n's end, at n modulo the size

@@ -79,9 +79,9 @@ void weft_marks_gather(weft_frames frames, weft_memory *memory, weft_marks *out)
     if (frames.count) {
         gather_held_plots(frames, memory, out);
     }
-    uint32_t kinds = 0;
+    uint64_t kinds = 0;
     for (weft_event_walk walk = weft_events_of(frames); weft_events_next(&walk);) {
-        kinds |= 1u << walk.event->kind;
+        kinds |= UINT64_C(1) << walk.event->kind;
         gather_mark(out, memory, frames.snapshot->catalog, &walk);
     }
     const weft_frames none = {frames.snapshot, 0, 0};

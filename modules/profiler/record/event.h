@@ -48,6 +48,7 @@ typedef enum weft_event_kind {
     // the fields of WEFT_EVENT_ALLOC, and the second for a range, with its first and last address.
     WEFT_EVENT_ALLOCS, // those of one call, from here on
     WEFT_EVENT_FREES,  // the whole block's, of those that the zone in `other` made
+    WEFT_EVENT_COST,   // see record/cost_report.h
     WEFT_EVENT_KINDS
 } weft_event_kind;
 

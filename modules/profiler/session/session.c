@@ -153,6 +153,7 @@ weft_session *weft_session_create(const weft_config *config) {
         weft_session_release(session);
         return NULL;
     }
+    session->cost_meter.is_on = session->collector.times_itself = !config->clock.read;
     session->has_thread = session->mode == WEFT_COLLECT_ON_THREAD;
     if (session->has_thread && !weft_os_thread_start(&session->thread, collect_in_background,
                                                      session, config->collector_affinity)) {
@@ -189,8 +190,12 @@ void weft_frame(void) {
         return;
     }
     atomic_store_explicit(&session->frame_thread, weft_this_thread, memory_order_relaxed);
+    const bool is_timed = weft_cost_meter_begin_frame(&session->cost_meter, &session->collector);
     weft_usage_end_frame(&session->usage);
     weft_collector_mark_frame(&session->collector);
+    if (is_timed) {
+        weft_cost_meter_end_frame(&session->cost_meter);
+    }
     void (*frame_begins)(weft_session *) = atomic_load(&session->frame_begins);
     if (frame_begins) {
         frame_begins(session);

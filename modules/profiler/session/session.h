@@ -6,6 +6,7 @@
 #include "record/usage.h"
 #include "recording/recording.h"
 #include "session/batch.h"
+#include "session/cost_meter.h"
 #include "session/host.h"
 #include "session/since_reset.h"
 
@@ -35,6 +36,7 @@ typedef struct weft_session {
     weft_collector collector;
     weft_collector_mode mode;
     weft_batch batch;
+    weft_cost_meter cost_meter;
     // If set, seals the GPU's frames that have been waiting for the batch.
     void (*_Atomic catch_up_gpu)(void);
     weft_os_thread thread; // for WEFT_COLLECT_ON_THREAD

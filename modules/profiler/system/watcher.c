@@ -151,6 +151,7 @@ static void run_watcher(void *argument) {
     weft_alarm_open();
     weft_lookout_warm_up(lookout);
     weft_probe_wake_promptly();
+    atomic_store(&lookout->session->cost_meter.watching_thread, weft_os_thread_id());
     while (!atomic_load(&watcher.stopping)) {
         if (atomic_load(&weft_running_recorder) == &lookout->session->recorder) {
             sleep_until_due(lookout->session, &progress, advance_watch(lookout, &progress));
@@ -161,6 +162,7 @@ static void run_watcher(void *argument) {
     }
     weft_lookout_end(lookout);
     weft_alarm_close();
+    atomic_store(&lookout->session->cost_meter.watching_thread, 0);
 }
 
 // ---- Starting and stopping -------------------------------------------------------------------

@@ -1,6 +1,7 @@
 // Status: what Weft itself costs, what it has lost, and what is wrong with the instrumentation.
 #include "history/mutes.h"
 #include "overlay/view.h"
+#include "query/own_cost.h"
 #include "session/session.h"
 #include "ui/sheet.h"
 
@@ -9,6 +10,76 @@
 typedef struct status_view_state {
     int scroll;
 } status_view_state;
+
+enum { MOST_ESTIMATED_FRAMES = 240, WORK_FOR_AN_ESTIMATE = 20000 };
+
+// From the latest frames that a draw can afford, and at least as many as have one report.
+static weft_own_cost estimate_whole_cost(weft_view *view) {
+    const weft_breakdown *figures = weft_feed_figures(view->feed, (weft_breakdown_request){0});
+    const weft_frames frames = view->feed->scope.loaded;
+    weft_cost_sums sums = {0};
+    size_t work = 0;
+    for (size_t taken = 1; taken <= WEFT_MIN(frames.count, MOST_ESTIMATED_FRAMES); taken++) {
+        const weft_frames one = {frames.snapshot, frames.first + frames.count - taken, 1};
+        work += weft_cost_sums_add(&sums, one);
+        if (work > WORK_FOR_AN_ESTIMATE && sums.frames >= WEFT_FRAMES_A_COST_REPORT) {
+            break;
+        }
+    }
+    return weft_own_cost_estimate(&sums, figures);
+}
+
+static void list_whole_cost(weft_sheet *sheet, const weft_own_cost *cost) {
+    static const weft_sheet_column columns[] = {
+        {"Weft's cost, estimated", -26}, {"a frame", 11}, {"of a frame", 11}, {"", -1}, {NULL, 0}};
+    const struct {
+        const char *name;
+        double ns;
+    } rows[] = {{"in all", cost->total_ns},
+                {"  marks", cost->marks_ns},
+                {"  collecting", cost->collecting_ns},
+                {"  ending frames, watching", cost->frame_ns},
+                {"  overlay, images, GPU", cost->own_zones_ns}};
+    weft_sheet_table(sheet, columns);
+    if (!cost->is_known) {
+        weft_sheet_remark(sheet, "Not known: these frames have no measurements of it.");
+        return;
+    }
+    for (size_t i = 0; i < WEFT_COUNT_OF(rows); i++) {
+        const double share = cost->share * rows[i].ns / WEFT_MAX(cost->total_ns, 1);
+        if (weft_sheet_row(sheet)) {
+            weft_sheet_text(sheet, WEFT_INK_TEXT, rows[i].name);
+            weft_sheet_time(sheet, rows[i].ns);
+            weft_sheet_text(sheet, WEFT_INK_TEXT,
+                            weft_show("%s%%", weft_format_fixed(100 * share, 2).text).text);
+            weft_sheet_meter(sheet, share, WEFT_INK_CPU);
+        }
+    }
+}
+
+static void list_costly_zones(weft_view *view, weft_sheet *sheet, const weft_own_cost *cost) {
+    if (!cost->costly_count) {
+        return;
+    }
+    const weft_line_text title =
+        weft_show("Shorter than timing them (%s)", weft_show_time(cost->zone_ns).text);
+    const weft_sheet_column columns[] = {
+        {title.text, -38}, {"calls/frame", 13}, {"a call", 11}, {"cost/frame", 12}, {NULL, 0}};
+    weft_sheet_table(sheet, columns);
+    for (const weft_costly_zone *zone = cost->costly; zone < cost->costly + cost->costly_count;
+         zone++) {
+        if (weft_sheet_row(sheet)) {
+            weft_sheet_text(sheet, WEFT_INK_TEXT,
+                            weft_zone_shown(view->feed->snapshot.catalog, zone->site).text);
+            weft_sheet_text(sheet, WEFT_INK_TEXT, weft_show_value(zone->calls, 0).text);
+            weft_sheet_time(sheet, zone->call_ns);
+            weft_sheet_time(sheet, zone->cost_ns);
+        }
+    }
+    if (cost->costly_unlisted) {
+        weft_sheet_remark(sheet, weft_show("and %zu more", cost->costly_unlisted).text);
+    }
+}
 
 static void list_own_cost(weft_view *view, weft_sheet *sheet) {
     const weft_breakdown *figures = weft_feed_figures(view->feed, (weft_breakdown_request){0});
@@ -217,6 +288,9 @@ static int build_status_view(weft_view *view, weft_rect area) {
     const weft_history_counts counts = weft_history_count(view->feed->snapshot.history);
     weft_sheet sheet = weft_sheet_begin(view->ui, area, &state->scroll);
     list_problems(view, &sheet);
+    const weft_own_cost cost = estimate_whole_cost(view);
+    list_whole_cost(&sheet, &cost);
+    list_costly_zones(view, &sheet, &cost);
     list_own_cost(view, &sheet);
     list_muted_zones(view, &sheet);
     if (view->feed->recording->live) {

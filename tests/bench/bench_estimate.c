@@ -48,8 +48,9 @@ static weft_own_cost estimate_cost(void) {
     require(weft_snapshot_pin(&snapshot, &session->history, (weft_range){0}), "frames are pinned");
     weft_breakdown zones = {0};
     weft_breakdown_start(&zones, &session->memory,
-                         &(weft_breakdown_request){.frames = weft_frames_all(&snapshot)});
-    weft_breakdown_advance(&zones, SIZE_MAX);
+                         &(weft_breakdown_request){.catalog = snapshot.catalog});
+    weft_breakdown_add_frames(&zones, weft_frames_all(&snapshot));
+    weft_breakdown_finish(&zones);
     weft_cost_sums sums = {0};
     weft_cost_sums_add(&sums, weft_frames_all(&snapshot));
     const weft_own_cost cost = weft_own_cost_estimate(&sums, &zones);

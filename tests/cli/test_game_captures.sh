@@ -65,6 +65,7 @@ check "F5 saves under the user directory" saved_by_key
 RELEASED=tests/profiler/capture/fixtures/game_v1.weft
 check "a capture of format 1 opens whole" gives '[.frames, .zones, .events, .dropped, .complete]' \
     '[6,452,2025,0,true]' info "$RELEASED"
+check "and claims nothing of Weft's cost" gives .cost null info "$RELEASED"
 check "and has the same times" gives '[(.zones | length), ([.zones[].total_ns] | add)]' \
     '[65,668834943]' stats "$RELEASED"
 finish

@@ -48,18 +48,21 @@ def plain(text):
         return text if text.lstrip("-").isdigit() else "%.17g" % float(text)
     except ValueError:
         return text
+wanted = {(key, plain(value.lower())) for key, value in
+          (line.rstrip("\n").split("=", 1) for line in open(from_lua))}
+in_lua = {key for key, _ in wanted}
 found = set()
 for name in [report["name"] for report in json.loads(output("--json"))["reports"]]:
     text = output(name, run, "--format", form)
     rows = json.loads(text)["rows"] if form == "json" else csv.DictReader(io.StringIO(text, ""))
     for index, row in enumerate(rows, 1):
         for key, value in row.items():
+            if value == ("" if form == "csv" else None) and f"{name} {index} {key}" not in in_lua:
+                continue  # an absent cell, which is nil in Lua
             if form == "csv":
                 assert not value.startswith("="), value
                 value = value.removeprefix("'")
             found.add((f"{name} {index} {key}", plain(str(value).lower())))
-wanted = {(key, plain(value.lower())) for key, value in
-          (line.rstrip("\n").split("=", 1) for line in open(from_lua))}
 for line in sorted(found ^ wanted)[:10]:
     print("#  ", "command" if line in found else "Lua", line)
 sys.exit(found != wanted or len({key.split()[0] for key, _ in wanted}) < 8)

@@ -4,17 +4,6 @@
 #include "capture/block_replay.h"
 #include "capture/format.h"
 
-void weft_periods_keep_within(weft_period_list *list, weft_range range) {
-    size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        const weft_range own = weft_period_range(&list->items[i]);
-        if (own.first_frame < weft_range_end(range) && weft_range_end(own) > range.first_frame) {
-            list->items[kept++] = list->items[i];
-        }
-    }
-    list->count = kept;
-}
-
 enum { PERIOD_FIELDS = 16 };
 
 void weft_put_periods(weft_buffer *out, const weft_period_list *list) {

@@ -5,8 +5,6 @@
 #include "capture/chunk_reader.h"
 #include "capture/wire.h"
 
-// Leaves in `list` those that have frames in `range`.
-void weft_periods_keep_within(weft_period_list *list, weft_range range);
 void weft_put_periods(weft_buffer *out, const weft_period_list *list);
 // It leaves a bad record for the caller to find in `in->failed`.
 void weft_take_periods(weft_cursor *in, weft_capture *capture);

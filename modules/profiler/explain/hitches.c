@@ -95,23 +95,51 @@ bool weft_hitch_watch_frame(weft_hitch_watch *watch, const weft_frame_info *fram
     return weft_hitch_watch_net_frame(watch, frame, 0, out);
 }
 
+int64_t weft_hitch_watch_median(const weft_hitch_watch *watch, uint64_t section) {
+    return section == watch->section ? read_running_median(&watch->lengths, watch->seen) : 0;
+}
+
+int64_t weft_hitch_watch_net_median(const weft_hitch_watch *watch, uint64_t section) {
+    return section == watch->section ? read_running_median(&watch->net_lengths, watch->seen) : 0;
+}
+
+static bool apply_one_budget(weft_hitch *hitch, const weft_limit *limit, double value,
+                             int64_t own_ns) {
+    const double over = value - (double)own_ns - limit->limit;
+    if (limit->percentile < 100 || !(over > 0)) {
+        return false;
+    }
+    if (over > (double)hitch->excess_ns) {
+        hitch->excess_ns = (int64_t)over;
+        hitch->reason = WEFT_HITCH_BUDGET;
+        snprintf(hitch->text, sizeof hitch->text, "%.*s took %.16s, over its budget of %.16s",
+                 (int)weft_text_length_within(limit->name, 96), limit->name,
+                 weft_budget_format(limit, 0, value).text,
+                 weft_budget_format(limit, 0, limit->limit).text);
+    }
+    return true;
+}
+
 bool weft_hitch_apply_budgets(weft_hitch *hitch, const weft_limit_list *limits,
-                              const double *values, int64_t own_ns) {
+                              const double *values, int64_t own_gpu_ns) {
     bool passed = false;
     for (size_t i = 0; i < limits->count; i++) {
         const weft_limit *limit = &limits->items[i];
-        const double net = values[i] - (limit->kind == WEFT_BUDGET_FRAME ? (double)own_ns : 0);
-        if (limit->kind == WEFT_BUDGET_PLOT || limit->percentile < 100 || !(net > limit->limit)) {
-            continue;
+        if (limit->kind != WEFT_BUDGET_PLOT && limit->kind != WEFT_BUDGET_FRAME) {
+            const int64_t own_ns = limit->kind == WEFT_BUDGET_GPU ? own_gpu_ns : 0;
+            passed |= apply_one_budget(hitch, limit, values[i], own_ns);
         }
-        passed = true;
-        if (net - limit->limit > (double)hitch->excess_ns) {
-            hitch->excess_ns = (int64_t)(net - limit->limit);
-            hitch->reason = WEFT_HITCH_BUDGET;
-            snprintf(hitch->text, sizeof hitch->text, "%.*s took %.16s, over its budget of %.16s",
-                     (int)weft_text_length_within(limit->name, 96), limit->name,
-                     weft_budget_format(limit, 0, values[i]).text,
-                     weft_budget_format(limit, 0, limit->limit).text);
+    }
+    return passed;
+}
+
+bool weft_hitch_apply_frame_budgets(weft_hitch *hitch, const weft_limit_list *limits,
+                                    int64_t own_ns) {
+    bool passed = false;
+    for (size_t i = 0; i < limits->count; i++) {
+        if (limits->items[i].kind == WEFT_BUDGET_FRAME) {
+            passed |=
+                apply_one_budget(hitch, &limits->items[i], (double)hitch->duration_ns, own_ns);
         }
     }
     return passed;

@@ -33,11 +33,17 @@ bool weft_hitch_watch_net_frame(weft_hitch_watch *watch, const weft_frame_info *
                                 int64_t own_ns, weft_hitch *out);
 // Whether it has seen enough frames, since the last excuse or section, to know the usual length.
 bool weft_hitch_watch_has_median(const weft_hitch_watch *watch);
-// Whether a time in `values`, from a weft_gauge, passes a budget for its maximum. The budget that
-// is passed by most becomes the reason, unless the hitch has more excess already. `own_ns` does not
-// count against a budget for the frame.
+// The running median in a section, with Weft's own time and without; 0 if there is none yet.
+int64_t weft_hitch_watch_median(const weft_hitch_watch *watch, uint64_t section);
+int64_t weft_hitch_watch_net_median(const weft_hitch_watch *watch, uint64_t section);
+// Whether a time in `values`, from a weft_gauge, passes a budget for its maximum; the frame's own
+// are left to the next function. The budget that is passed by most becomes the reason, unless the
+// hitch has more excess already. `own_gpu_ns` does not count against a budget for the GPU.
 bool weft_hitch_apply_budgets(weft_hitch *hitch, const weft_limit_list *limits,
-                              const double *values, int64_t own_ns);
+                              const double *values, int64_t own_gpu_ns);
+// The same for the hitch's duration, less `own_ns`.
+bool weft_hitch_apply_frame_budgets(weft_hitch *hitch, const weft_limit_list *limits,
+                                    int64_t own_ns);
 
 // By the default rule.
 bool weft_length_is_hitch(int64_t ns, int64_t median_ns);

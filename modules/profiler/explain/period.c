@@ -48,6 +48,23 @@ weft_range weft_period_reference(const weft_period *period) {
                                             : period->usual_end_frame};
 }
 
+void weft_periods_keep_within(weft_period_list *list, weft_range range) {
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const weft_period period = list->items[i];
+        if (period.first_frame >= weft_range_end(range) ||
+            weft_range_end(weft_period_range(&period)) <= range.first_frame) {
+            continue;
+        }
+        size_t at = kept++;
+        for (; at && list->items[at - 1].first_frame > period.first_frame; at--) {
+            list->items[at] = list->items[at - 1];
+        }
+        list->items[at] = period;
+    }
+    list->count = kept;
+}
+
 const weft_period *weft_periods_lasting_at(const weft_period_list *list, uint64_t frame) {
     const weft_period *found = NULL;
     for (const weft_period *period = list->items; period < list->items + list->count; period++) {

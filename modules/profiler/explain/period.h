@@ -79,6 +79,8 @@ static inline weft_range weft_period_range(const weft_period *period) {
 weft_range weft_period_reference(const weft_period *period);
 double weft_period_lost_ns(const weft_period *period);
 
+// For a copy of the list: leaves those that have frames in `range`, in order of their first.
+void weft_periods_keep_within(weft_period_list *list, weft_range range);
 // The lasting one that has the frame and began last, or NULL.
 const weft_period *weft_periods_lasting_at(const weft_period_list *list, uint64_t frame);
 // The frames on both sides of this one, up to the nearest edge of a step or plateau. In a

@@ -8,6 +8,8 @@
 #include <weft/gl.h>
 #include <weft/vulkan.h>
 
+#include <string.h>
+
 static weft_gpu create_vulkan_gpu(const renderer_vulkan *vulkan) {
     return weft_vulkan_create(&(weft_vulkan_config){
         .name = "GPU",
@@ -61,7 +63,10 @@ static void begin_gpu_frame(plugin_gpu *self, void *native_commands) {
 
 // A Vulkan pass does work of its own as it begins and ends. Elsewhere it does none but its clear.
 static void time_render_event(plugin_gpu *self, const render_event *event) {
-    const weft_source source = {.channel = "gpu", .name = event->name};
+    const bool is_own =
+        event->kind == RENDER_COMMANDS_BEGIN && event->name && !strcmp(event->name, "overlay");
+    const weft_source source = {.channel = is_own ? "weft" : "gpu",
+                                .name = is_own ? "overlay pass" : event->name};
     const weft_gpu_zone none = {0}, neighbour = event->native_commands ? none : self->neighbour;
     self->neighbour = none;
     switch (event->kind) {

@@ -15,6 +15,9 @@ static const struct {
                                               "a fiber was destroyed inside a zone"},
     [WEFT_PROBLEM_BAD_FIBER] = {"bad_fiber",
                                 "a fiber was used while destroyed or running on another thread"},
+    [WEFT_PROBLEM_FRAMES_END_TWICE] =
+        {"frames_end_twice",
+         "frames end in two places, one in or after this zone, so each frame is cut in two"},
     [WEFT_PROBLEM_CLOCK_BACKWARDS] = {"clock_backwards",
                                       "the clock stepped backwards, and was held still"},
     [WEFT_PROBLEM_UNMATCHED_RELEASE] =

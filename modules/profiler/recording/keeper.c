@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/privacy.h"
 #include "query/call.h"
+#include "recording/keeper_judging.h"
 #include "recording/keeper_periods.h"
-#include "recording/overdue.h"
 
 #include <math.h>
 
@@ -95,40 +95,36 @@ static bool apply_hitch_requests(weft_keeper *keeper, weft_hitch *hitch) {
 }
 
 static void judge_ended_frame(weft_keeper *keeper) {
-    const bool regular = weft_frame_is_regular(&keeper->frame);
-    weft_hitch hitch;
-    const int64_t own_ns = take_own_time(keeper, keeper->frame.number);
-    bool is_hitch = weft_hitch_watch_net_frame(&keeper->watch, &keeper->frame, own_ns, &hitch);
-    is_hitch |=
-        regular && weft_hitch_apply_budgets(&hitch, &keeper->limits, keeper->values.items, own_ns);
-    is_hitch |= apply_hitch_requests(keeper, &hitch);
-    const size_t slot = hitch.frame % WEFT_COUNT_OF(keeper->recent);
-    keeper->recent[slot].number = regular ? hitch.frame : 0;
-    keeper->recent[slot].begin_ns = hitch.begin_ns;
-    keeper->recent[slot].duration_ns = hitch.duration_ns;
-    keeper->recent[slot].median_ns = hitch.median_ns;
-    keeper->frames_ended = hitch.frame + 1;
-    const int64_t overdue_ns = weft_overdue_after(&keeper->watch, &keeper->limits);
-    if (overdue_ns) {
-        atomic_store_explicit(&keeper->overdue_ns, overdue_ns, memory_order_relaxed);
-    }
-    const int64_t net_ns = WEFT_MAX(hitch.duration_ns - own_ns, 0);
-    const weft_frame_times times = {net_ns, WEFT_MAX(net_ns - keeper->idle_ns, 0)};
-    weft_keeper_follow_periods(keeper, &keeper->frame, times, is_hitch ? &hitch : NULL);
+    weft_ended_frame *ended = &keeper->frame;
+    const weft_frame_info *frame = &ended->info;
+    const bool regular = weft_frame_is_regular(frame);
+    ended->own_ns = take_own_time(keeper, frame->number);
+    ended->other.frame = frame->number;
+    ended->other.excess_ns = 0;
+    ended->other.reason = WEFT_HITCH_BUDGET;
+    ended->has_other = regular && weft_hitch_apply_budgets(&ended->other, &keeper->limits,
+                                                           keeper->values.items, 0);
+    ended->has_other |= apply_hitch_requests(keeper, &ended->other);
+    const size_t slot = frame->number % WEFT_COUNT_OF(keeper->recent);
+    keeper->recent[slot].number = regular ? frame->number : 0;
+    keeper->recent[slot].begin_ns = frame->begin;
+    keeper->recent[slot].duration_ns = frame->end - frame->begin;
+    keeper->recent[slot].median_ns = weft_hitch_watch_median(&keeper->watch, frame->section);
+    weft_keeper_judge(keeper, ended);
 }
 
 static void watch_cpu_block(weft_keeper *keeper, const weft_block *block) {
-    weft_frame_info *frame = &keeper->frame;
+    weft_frame_info *frame = &keeper->frame.info;
     if (!frame->open || frame->number != block->frame) {
         *frame = (weft_frame_info){.number = block->frame, .begin = block->begin};
         weft_gauge_start_frame(&keeper->limits, keeper->values.items);
-        keeper->idle_ns = 0;
+        keeper->frame.idle_ns = 0;
     }
     if (block->flags & WEFT_BLOCK_ENDS_FRAME) {
         keeper->frame_track = block->flags >> WEFT_BLOCK_TRACK_SHIFT;
     }
     const weft_track *thread = weft_block_track(block, keeper->frame_track);
-    keeper->idle_ns += thread ? thread->idle_ns : 0;
+    keeper->frame.idle_ns += thread ? thread->idle_ns : 0;
     frame->end = block->end;
     frame->gap |= (block->flags & WEFT_BLOCK_GAP) != 0;
     frame->excused = block->flags & WEFT_BLOCK_EXCUSED;
@@ -145,6 +141,7 @@ static void watch_cpu_block(weft_keeper *keeper, const weft_block *block) {
 // GPU results come after their frame has been judged, and may yet make it a hitch.
 static void watch_gpu_block(weft_keeper *keeper, const weft_block *block) {
     const size_t slot = block->frame % WEFT_COUNT_OF(keeper->recent);
+    const int64_t own_ns = weft_keeper_note_own_passes(keeper, block);
     if (!keeper->limits.count || !block->frame || keeper->recent[slot].number != block->frame) {
         return;
     }
@@ -161,7 +158,7 @@ static void watch_gpu_block(weft_keeper *keeper, const weft_block *block) {
                         .duration_ns = keeper->recent[slot].duration_ns,
                         .median_ns = keeper->recent[slot].median_ns,
                         .slow_frames = 1};
-    if (weft_hitch_apply_budgets(&hitch, &keeper->limits, values, 0)) {
+    if (weft_hitch_apply_budgets(&hitch, &keeper->limits, values, own_ns)) {
         weft_keeper_list_hitch(keeper, &hitch, 0);
     }
 }

@@ -11,6 +11,9 @@ enum {
     WEFT_FRAMES_BEFORE_HITCH = 12, // enough for a median of their own
     WEFT_FRAMES_AFTER_HITCH = WEFT_HITCH_BURST_FRAMES,
     WEFT_FRAMES_AWAITING_GPU = 16,
+    WEFT_FRAMES_AWAITING_OWN_GPU = 8,
+    WEFT_OWN_PASSES = 32,
+    WEFT_SLOWEST_FRAMES = 64,
     WEFT_OWN_TIME_FRAMES =
         256, // a frame that is collected later than this is judged with all its time
     WEFT_MAX_HITCH_REQUESTS = 256, // for frames that have yet to be collected
@@ -34,6 +37,19 @@ typedef struct weft_frame_times {
     int64_t net_ns, work_ns;
 } weft_frame_times;
 
+// What it takes to judge a frame.
+typedef struct weft_ended_frame {
+    weft_frame_info info;
+    int64_t own_ns;  // on the CPU
+    int64_t idle_ns; // on the thread that ended it
+    bool has_other;
+    weft_hitch other; // the reason, excess and text that a request or a zone's budget gives it
+} weft_ended_frame;
+
+typedef struct weft_own_pass {
+    int64_t begin, end;
+} weft_own_pass;
+
 // The budgets from a section's first frame on, until others took their place.
 typedef struct weft_earlier_limits {
     uint64_t first_frame;
@@ -52,10 +68,17 @@ typedef struct weft_keeper {
 
     weft_mutex lock; // for all below; nothing is recorded while it is held
     weft_hitch_watch watch;
-    weft_frame_info frame; // being collected
-    uint32_t frame_track;  // the id of the thread that ended the last frame
-    int64_t idle_ns;       // on that thread, in the frame being collected
-    uint64_t frames_ended;
+    weft_ended_frame frame; // being collected
+    uint32_t frame_track;   // the id of the thread that ended the last frame
+    uint64_t frames_ended;  // and been judged
+    struct {
+        bool exists; // a GPU zone in Weft's channel, among the first `sites_seen`
+        uint32_t sites_seen;
+        size_t pass_count;
+        weft_own_pass passes[WEFT_OWN_PASSES]; // the latest, by `pass_count` modulo their count
+        size_t first, count;
+        weft_ended_frame waiting[WEFT_FRAMES_AWAITING_OWN_GPU]; // a ring
+    } own_gpu;
     struct {
         uint64_t number; // 0 unless it was regular
         int64_t begin_ns, duration_ns, median_ns;
@@ -65,6 +88,15 @@ typedef struct weft_keeper {
         uint64_t first_frame, last_frame; // of the latest hitches that were close together
         uint64_t entry_frame;             // that they are listed under, or 0
     } burst;
+    // Each is the slowest regular frame of `section` after the one before it, without Weft's time.
+    struct {
+        uint64_t section;
+        size_t count;
+        struct {
+            uint64_t number;
+            int64_t ns;
+        } frames[WEFT_SLOWEST_FRAMES];
+    } slowest;
     weft_level_watch levels;
     weft_beat_watch beats;
     weft_period_list periods;
@@ -145,6 +177,9 @@ uint64_t weft_keeper_slow_frames(weft_keeper *keeper, weft_range range);
 
 // False if there is no hitch from `first_frame` on.
 bool weft_keeper_worst_recent(weft_keeper *keeper, uint64_t first_frame, weft_hitch *out);
+// The slowest regular frame that the history still has from `first_frame` on, in the latest section
+// with any. False if there is none.
+bool weft_keeper_slowest(weft_keeper *keeper, uint64_t first_frame, uint64_t *frame);
 // These return a reference for the caller to release, or NULL.
 // The copy of the hitch at this frame, or else one that has the frame as a neighbour.
 weft_excerpt *weft_keeper_excerpt(weft_keeper *keeper, uint64_t frame);

@@ -1,6 +1,8 @@
 // The copies of hitches: when they are made, which make way, and which has a frame.
 #include "recording/keeper_copies.h"
 
+#include "recording/keeper_judging.h"
+
 enum {
     // A frame's share of copying is this much, or two frames if that is more.
     HITCH_COPY_BYTES_A_FRAME = 256 << 10,
@@ -203,6 +205,7 @@ void weft_keeper_advance_copies(weft_keeper *keeper) {
 
 void weft_keeper_flush(weft_keeper *keeper) {
     weft_mutex_lock(&keeper->lock);
+    weft_keeper_judge_waiting(keeper, true);
     make_hitch_copies(keeper, true);
     weft_mutex_unlock(&keeper->lock);
 }

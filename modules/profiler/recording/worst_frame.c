@@ -71,10 +71,15 @@ bool weft_recording_slowest(const weft_recording *recording, weft_range range, c
     return weighed;
 }
 
-// A section that has only just begun has no frames, and then the whole recording stands in for it.
+// A section that has only just begun has no frames, and then earlier ones stand in for it. A
+// running program's keeper has the answer without a look at the frames.
 static bool slowest_of_current(const weft_recording *recording, uint64_t *frame) {
     const weft_range current = weft_recording_current(recording).range;
     const bool has_frames = weft_recording_extent(recording).end_frame > current.first_frame;
+    if (recording->live &&
+        weft_keeper_slowest(recording->keeper, has_frames ? current.first_frame : 0, frame)) {
+        return true;
+    }
     return weft_recording_slowest(recording, has_frames ? current : (weft_range){0}, NULL, frame);
 }
 

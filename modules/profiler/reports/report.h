@@ -39,6 +39,7 @@ typedef struct weft_report {
     X(zones) \
     X(frames) \
     X(hitches) \
+    X(slow_periods) \
     X(sections) \
     X(counters) \
     X(plots) \
@@ -50,6 +51,9 @@ typedef struct weft_report {
     X(allocations) \
     X(jobs) \
     X(flows) \
+    X(thread_use) \
+    X(parallelism) \
+    X(serial_phases) \
     X(cpu_time) \
     X(threads) \
     X(functions) \

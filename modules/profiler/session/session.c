@@ -184,7 +184,7 @@ static void collect_at_frame(weft_session *session) {
     weft_batch_note_collection(&session->batch, atomic_load(&collector->frames_taken) - taken, ns);
 }
 
-void weft_frame(void) {
+WEFT_NOINLINE void weft_frame(void) {
     weft_session *session = (weft_session *)weft_recorder_hold();
     if (!session) {
         return;
@@ -207,6 +207,9 @@ void weft_frame(void) {
     if (session->mode == WEFT_COLLECT_AT_FRAME) {
         collect_at_frame(session);
     }
+    // The stack tells apart callers that come through one wrapper.
+    const uintptr_t place = (uintptr_t)WEFT_RETURN_ADDRESS * 31 + (uintptr_t)&session;
+    weft_frame_places_note(&session->frame_places, place, &session->history);
     weft_session_let_go();
 }
 

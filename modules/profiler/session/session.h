@@ -7,6 +7,7 @@
 #include "recording/recording.h"
 #include "session/batch.h"
 #include "session/cost_meter.h"
+#include "session/frame_places.h"
 #include "session/host.h"
 #include "session/since_reset.h"
 
@@ -49,6 +50,7 @@ typedef struct weft_session {
     // Set once the watcher has been asked for, so that its readers need not link it.
     int (*_Atomic watch_status)(struct weft_watch_status *out);
 
+    weft_frame_places frame_places;
     weft_usage_meter usage;
     weft_since_reset since_reset;
     weft_keeper keeper;

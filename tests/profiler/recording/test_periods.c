@@ -1,6 +1,8 @@
 // Slow periods: since when, and which zone; live and from captures; with vsync and without.
 #include "tests/profiler/support/paced.h"
 
+#include "reports/report.h"
+
 #include <weft/capture.h>
 
 #define MS INT64_C(1000000)
@@ -150,6 +152,23 @@ static void a_step_on_a_step_is_its_own(void **state) {
     assert_int_equal(found->period.first_frame, 400);
     assert_int_equal(found->period.last_frame, 599);
     assert_int_equal(assert_told(700, WEFT_PERIOD_STEP, "smoke")->period.first_frame, 200);
+}
+
+static void the_report_lists_them_in_order(void **state) {
+    (void)state;
+    start(1, true, 0);
+    paced_play(800, two_steps);
+    weft_buffer out = {.memory = live_history()->memory};
+    const weft_report_request request = {
+        .report = &weft_report_slow_periods, .recording = live_recording(), .memory = out.memory};
+    weft_rows rows = weft_rows_as_csv(weft_report_slow_periods.fields, &out);
+    assert_true(weft_report_add_rows(&request, &rows));
+    const char *step =
+        strstr(weft_buffer_text(&out), "\"step\",200,799,3333333400,1,16666667,33333334,0,");
+    assert_non_null(step);
+    assert_non_null(strstr(step, "\"plateau\",400,599,10000000200,0,33333334,50000001,0,"));
+    assert_int_equal(rows.count, 2);
+    weft_buffer_release(&out);
 }
 
 static void leak(uint64_t frame) {
@@ -440,6 +459,21 @@ static void after_three_level_changes_f4_stays_in_this_level(void **state) {
     assert_says("Frames took 33.3 ms in place of 16.7 ms from frame 200 to frame 299, for 3.33 s.");
 }
 
+static void with_no_hitch_f4_finds_the_slowest_without_reading_the_history(void **state) {
+    (void)state;
+    start(1, false, 8 << 20);
+    onset = UINT64_MAX;
+    for (int round = 0; round < 2; round++) {
+        spike_frame = game.frame + (round ? 7 * MINUTE : 100);
+        spike_ms = round ? 4 : 8; // the first has left the history by the second's turn
+        paced_play(round ? 7 * MINUTE + 2000 : 5000, smoke);
+        const uint64_t read = live_history()->blocks_read;
+        assert_int_equal(paced_explain(live_recording(), WEFT_WORST_FRAME)->frame, spike_frame);
+        assert_in_range(live_history()->blocks_read - read, 1, 1500);
+    }
+    assert_int_equal(list(), 0);
+}
+
 static void running_out_of_memory_gives_an_error_or_the_answer(void **state) {
     (void)state;
     start(1, true, 2 << 20);
@@ -470,6 +504,7 @@ int main(void) {
         SCRIPTED_TEST_OWN_START(a_spike_on_top_is_explained_as_itself),
         SCRIPTED_TEST_OWN_START(a_hitch_just_before_a_step_is_compared_with_its_own_side),
         SCRIPTED_TEST_OWN_START(a_step_on_a_step_is_its_own),
+        SCRIPTED_TEST_OWN_START(the_report_lists_them_in_order),
         SCRIPTED_TEST_OWN_START(a_rise_is_one_period_however_many_vsyncs_it_crosses),
         SCRIPTED_TEST_OWN_START(a_step_is_still_explained_when_its_start_has_aged_out),
         SCRIPTED_TEST_OWN_START(a_rise_over_an_hour_is_found_through_excused_saves),
@@ -484,6 +519,7 @@ int main(void) {
         SCRIPTED_TEST_OWN_START(noise_makes_no_period),
         SCRIPTED_TEST_OWN_START(level_changes_and_excused_loads_make_no_period),
         SCRIPTED_TEST_OWN_START(after_three_level_changes_f4_stays_in_this_level),
+        SCRIPTED_TEST_OWN_START(with_no_hitch_f4_finds_the_slowest_without_reading_the_history),
         SCRIPTED_TEST_OWN_START(running_out_of_memory_gives_an_error_or_the_answer),
     };
     return cmocka_run_group_tests(tests, scratch_setup, scratch_teardown);

@@ -130,14 +130,14 @@ static void sections_and_hitches_are_reports(void **state) {
         "play(1, 50) play(100, 5) same(prof.read('hitches')[1].frame, 60)");
 }
 
-// The frames before the hitch take 5 ms, and most of those around it 8.
+// The frames before the hitch take 5 ms, and most of those around it 6.
 static void a_hitchs_median_and_its_explanations_have_different_names(void **state) {
     (void)state;
-    run_lua("play(1, 15) play(30, 8)\n"
+    run_lua("play(1, 15) play(30, 6)\n"
             "holds(output(prof.hitches), 'running median')\n"
             "holds(OUTPUT, '15.0 ms         5.00 ms            1  3.0 times the running median  "
             "swarm')\n"
-            "holds(output(prof.explain, 60), 'Frame 60 took 15.0 ms (median 8.00 ms) in section "
+            "holds(output(prof.explain, 60), 'Frame 60 took 15.0 ms (median 6.00 ms) in section "
             "\"swarm\", ')\n"
             "same(prof.causes(40).section, 'caverns') same(prof.causes(40)[1].calls, 1)");
 }

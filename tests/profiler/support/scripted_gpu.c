@@ -39,9 +39,14 @@ weft_gpu scripted_gpu_create(const char *name) {
                                               .now = read_clock});
 }
 
-weft_gpu_zone scripted_gpu_begin(weft_gpu_list list, const char *name, int64_t ns) {
+weft_gpu_zone scripted_gpu_begin_in(weft_gpu_list list, const char *channel, const char *name,
+                                    int64_t ns) {
     next_timestamp = ns;
-    return weft_gpu_begin(list, &(weft_source){.channel = "gpu", .name = name});
+    return weft_gpu_begin(list, &(weft_source){.channel = channel, .name = name});
+}
+
+weft_gpu_zone scripted_gpu_begin(weft_gpu_list list, const char *name, int64_t ns) {
+    return scripted_gpu_begin_in(list, "gpu", name, ns);
 }
 
 void scripted_gpu_end(weft_gpu_zone zone, int64_t ns) {

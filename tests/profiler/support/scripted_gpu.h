@@ -8,6 +8,8 @@ weft_gpu scripted_gpu_create(const char *name);
 // How much later than that results come. Creating sets it to 0.
 extern int64_t scripted_gpu_delay_ns;
 
+weft_gpu_zone scripted_gpu_begin_in(weft_gpu_list list, const char *channel, const char *name,
+                                    int64_t ns);
 // A zone in the channel "gpu".
 weft_gpu_zone scripted_gpu_begin(weft_gpu_list list, const char *name, int64_t ns);
 void scripted_gpu_end(weft_gpu_zone zone, int64_t ns);

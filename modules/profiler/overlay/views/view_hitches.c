@@ -1,4 +1,4 @@
-// Hitches, each with its first cause, and the budgets.
+// Hitches, each with its first cause; slow periods; and the budgets.
 #include "history/thumbnail.h"
 #include "overlay/view.h"
 #include "recording/explanation.h"
@@ -137,6 +137,51 @@ static void list_hitches(weft_view *view, weft_sheet *sheet, const weft_hitch_ar
     }
 }
 
+// One that is still in the history, or else in the copy of its hitch.
+static uint64_t frame_to_show_of(const weft_view *view, const weft_period *period) {
+    const bool peaked = period->kind == WEFT_PERIOD_RISE && !period->ongoing;
+    const uint64_t frame = peaked ? period->peak_frame : period->last_frame;
+    const weft_range extent = weft_recording_extent(view->feed->recording);
+    if (frame < extent.first_frame && period->hitch_frame) {
+        return period->hitch_frame;
+    }
+    return WEFT_MIN(frame, extent.end_frame - 1);
+}
+
+static void list_slow_periods(weft_view *view, weft_sheet *sheet) {
+    static const weft_sheet_column columns[] = {
+        {"Slow period", -12}, {"at", 9}, {"slow", 9}, {"usual", 15}, {"frames", -1}, {NULL, 0},
+    };
+    weft_period_list list;
+    weft_keeper_periods(view->feed->recording->keeper, &list);
+    const weft_range section = weft_section_range(view->feed->scope.section);
+    weft_periods_keep_within(&list, section);
+    if (list.count) {
+        weft_sheet_table(sheet, columns);
+    }
+    for (size_t i = list.count; i-- > 0;) {
+        const weft_period *period = &list.items[i];
+        if (!weft_sheet_row(sheet)) {
+            continue;
+        }
+        if (weft_sheet_clicked(sheet)) {
+            weft_request_explanation(view->feed, frame_to_show_of(view, period));
+        }
+        const weft_line_text every =
+            weft_show(", every %llu", (unsigned long long)weft_period_every(period));
+        weft_sheet_text(sheet, WEFT_INK_WARNING, weft_period_kind_name(period->kind));
+        weft_sheet_text(sheet, WEFT_INK_MUTED, weft_show_clock(period->begin_ns).text);
+        weft_sheet_time(sheet, (double)period->slow_ns);
+        weft_sheet_time(sheet, (double)period->usual_ns);
+        weft_sheet_text(sheet, WEFT_INK_MUTED,
+                        weft_show("%llu to %llu%s%s", (unsigned long long)period->first_frame,
+                                  (unsigned long long)period->last_frame,
+                                  period->beats ? every.text : "",
+                                  period->ongoing ? ", so far" : "")
+                            .text);
+    }
+}
+
 static void list_budgets(weft_view *view, weft_sheet *sheet, const weft_budget_check *check) {
     static const weft_sheet_column columns[] = {
         {"Budget", -34}, {"of", -6},          {"measured", 10},     {"limit", 10},
@@ -189,6 +234,7 @@ static int build_hitches_view(weft_view *view, weft_rect area) {
     if (check->results.count) {
         list_budgets(view, &sheet, check);
     }
+    list_slow_periods(view, &sheet);
     const weft_hitch_array hitches = weft_section_hitches(view->feed);
     list_hitches(view, &sheet, &hitches);
     return weft_sheet_end(&sheet);

@@ -12,7 +12,7 @@
 
 enum { FRAME_NS = 16000000, ZONES = 100, MANY_NAMES = 20000, LOCKS = 4, ROUNDS = 5 };
 enum { FULL, HUNDREDTH, FILLS };
-enum { DRAWS = 200, KEY_HOME_DRAW = 1 };
+enum { DRAWS = 200, KEY_HOME_DRAW = 1, LISTED_DRAW = 150 };
 
 static const size_t history_bytes = (size_t)256 << 20;
 
@@ -23,7 +23,7 @@ typedef struct game {
     uint64_t hitch_period; // in frames
 } game;
 
-typedef enum manner { LIVE, PAUSED, ALL_IN_VIEW, WHOLE_STRIP } manner;
+typedef enum manner { LIVE, PAUSED, ALL_IN_VIEW, WHOLE_STRIP, ALL_SELECTED, SEARCHING } manner;
 
 typedef struct scene {
     const char *view;
@@ -35,7 +35,9 @@ typedef struct scene {
 static const scene scenes[] = {WEFT_VIEWS(LIVE_SCENE)
                                    WEFT_VIEWS(PAUSED_SCENE){"timeline", ALL_IN_VIEW},
                                {"bars", WHOLE_STRIP},
-                               {"graphs", WHOLE_STRIP}};
+                               {"graphs", WHOLE_STRIP},
+                               {"hud", ALL_SELECTED},
+                               {"timeline", SEARCHING}};
 enum { SCENES = WEFT_COUNT_OF(scenes) };
 
 // In nanoseconds.
@@ -138,6 +140,11 @@ static void require_view_done(weft_overlay *overlay, scene scene) {
             "the timeline shows all its frames");
 }
 
+static void select_every_frame(weft_overlay *overlay) {
+    const weft_range all = weft_frames_range(weft_frames_latest(&overlay->feed.snapshot, SIZE_MAX));
+    weft_select_frames(&overlay->view, all.first_frame, all.end_frame - all.first_frame);
+}
+
 // From opening the view on. The history stands still, so that a short one stays short.
 static double dearest_draw(scene scene) {
     weft_overlay *overlay = weft_overlay_create();
@@ -156,6 +163,14 @@ static double dearest_draw(scene scene) {
         if (draw == KEY_HOME_DRAW && scene.manner == WHOLE_STRIP) {
             require(weft_overlay_set(overlay, "strip_frames", "100000") == 0,
                     "the strip zooms out");
+        }
+        if (draw == LISTED_DRAW && scene.manner == ALL_SELECTED) {
+            select_every_frame(overlay);
+        }
+        if (draw >= LISTED_DRAW && scene.manner == SEARCHING) {
+            require(weft_overlay_set(overlay, "search", "no such zone") == 0, "it searches");
+            weft_overlay_input(overlay,
+                               &(weft_input){.kind = WEFT_INPUT_KEY_DOWN, .key = WEFT_KEY_N});
         }
         const double input_ns = thread_ns() - before;
         const double draw_ns = time_draw(overlay);
@@ -242,8 +257,12 @@ static void report_pair(const char *what, double full_ns, double hundredth_ns, d
 }
 
 static void measure_game(const game *game) {
-    static const char *const manners[] = {"", ", paused", ", paused, all in view",
-                                          ", paused, all in the strip"};
+    static const char *const manners[] = {"",
+                                          ", paused",
+                                          ", paused, all in view",
+                                          ", paused, all in the strip",
+                                          ", paused, all selected",
+                                          ", stepping through a search"};
     costs found[FILLS] = {0};
     double samples[ROUNDS], resumes[ROUNDS];
     const uint64_t frames = fill_history(game, 0), few = (frames + 99) / 100;

@@ -112,6 +112,7 @@ static bool replay_event(weft_block_replay *replay, weft_replayed_track *track, 
     if (!event) {
         return false;
     }
+    replay->builder->has_sightings |= read.kind == WEFT_EVENT_SIGHTING;
     event->site = read.site;
     event->a = read.a;
     event->b = read.b;

@@ -153,6 +153,7 @@ typedef struct weft_block {
     size_t size;                    // in memory; in outline, of the block that it stands for
     // The history's own:
     uint64_t inherited_drops; // the part of `dropped` that was in blocks which it could not keep
+    bool has_sightings;       // which are rare, so that a search for them need read no event
     bool has_own_gap;         // it would have WEFT_BLOCK_GAP without those
     uint64_t serial;
     const struct weft_block *previous;

@@ -65,6 +65,7 @@ typedef struct weft_builder {
     bool replays;                    // a capture's blocks, whose problems have been counted
     int64_t begin;                   // may be set directly while no zone or run is open
     uint64_t dropped;                // zones lost in this block; may be added to
+    bool has_sightings;              // set it with each event of that kind
     bool failed;                     // out of memory: this block will be lost
     const weft_system_draft *system; // may be set for the block about to be sealed
     WEFT_ARRAY(weft_span) spans;

@@ -46,6 +46,7 @@ static void start_block(weft_builder *builder, int64_t begin) {
     builder->segment_columns.count = 0;
     builder->column_count = builder->track_count = 0;
     builder->dropped = 0;
+    builder->has_sightings = false;
     builder->failed = false;
     builder->system = NULL;
     builder->begin = begin;
@@ -305,6 +306,7 @@ bool weft_builder_seal(weft_builder *builder, int64_t end, uint64_t frame, uint3
         block->flags = flags;
         block->zones = zones;
         block->dropped = builder->dropped;
+        block->has_sightings = builder->has_sightings;
         builder->slab_room = weft_history_room_after(block);
         weft_history_publish(history, block);
     } else {

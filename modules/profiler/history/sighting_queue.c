@@ -56,6 +56,7 @@ void weft_sighting_queue_deliver(weft_sighting_queue *queue, weft_builder *build
     weft_event *event =
         weft_builder_event(builder, running, sighting.time, WEFT_EVENT_SIGHTING, UINT32_MAX);
     if (event) {
+        builder->has_sightings = true;
         event->site = sighting.call;
         event->a = (uint64_t)sighting.doing << 32 | sighting.stack;
         event->b = (uint64_t)sighting.owner << 32 | sighting.track;

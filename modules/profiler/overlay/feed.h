@@ -174,8 +174,8 @@ typedef struct weft_feed {
     weft_sweep figures_sweep;
     uint64_t figures_version;
 
-    weft_pace pace;
-    weft_refresh pace_refresh;
+    weft_peak times; // of the scope
+    weft_refresh times_refresh;
     weft_tracks_seen tracks;
     weft_usual_subjects subjects;
     weft_verdicts verdicts;
@@ -324,7 +324,7 @@ const weft_breakdown *weft_feed_whole_figures(weft_feed *feed, weft_breakdown_re
 // Of frames of the snapshot.
 weft_peak weft_feed_peak(weft_feed *feed, weft_frames frames);
 // Renewed a few times a second.
-const weft_pace *weft_scope_pace(weft_feed *feed);
+weft_peak weft_scope_times(weft_feed *feed);
 
 // ---- subjects.c ------------------------------------------------------------------------------
 

@@ -54,11 +54,11 @@ weft_due weft_feed_sweep_due(const weft_feed *feed, weft_refresh *refresh, uint6
     return refresh_is_due(feed, refresh, key, feed->frozen ? 0 : feed->pin);
 }
 
-const weft_pace *weft_scope_pace(weft_feed *feed) {
-    if (weft_feed_sweep_due(feed, &feed->pace_refresh, 0)) {
-        feed->pace = weft_pace_of(feed->scope.frames, feed->memory, &feed->scratch);
+weft_peak weft_scope_times(weft_feed *feed) {
+    if (weft_feed_sweep_due(feed, &feed->times_refresh, 0)) {
+        feed->times = weft_feed_peak(feed, feed->scope.frames);
     }
-    return &feed->pace;
+    return feed->times;
 }
 
 weft_peak weft_feed_peak(weft_feed *feed, weft_frames frames) {

@@ -44,9 +44,9 @@ double weft_frame_time_top(weft_view *view, weft_frames frames, double previous)
     return steady_top(wanted, previous);
 }
 
-double weft_gpu_time_top(weft_frames frames, double previous) {
-    const weft_pace pace = weft_pace_extremes(frames);
-    const double peak = WEFT_MIN((double)pace.gpu_max_ns, 2.5 * (double)pace.gpu_average_ns);
+double weft_gpu_time_top(weft_view *view, weft_frames frames, double previous) {
+    const weft_peak all = weft_feed_peak(view->feed, frames);
+    const double peak = WEFT_MIN((double)all.gpu_ns, 2.5 * (double)weft_peak_gpu_average(all));
     return steady_top(WEFT_MAX(peak, 1000), previous);
 }
 

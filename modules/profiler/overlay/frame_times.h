@@ -26,7 +26,7 @@ weft_frames weft_column_of_frames(weft_frame_axis axis, weft_rect rect, size_t i
 
 // A scale that suits most of the frames. Spikes reach the top, and are marked there.
 double weft_frame_time_top(struct weft_view *view, weft_frames frames, double previous);
-double weft_gpu_time_top(weft_frames frames, double previous);
+double weft_gpu_time_top(struct weft_view *view, weft_frames frames, double previous);
 // Draws the frames as columns that rise to `top_ns`.
 void weft_draw_frame_times(struct weft_view *view, weft_frame_axis axis, weft_rect rect,
                            double top_ns, bool gpu);

@@ -248,7 +248,7 @@ static void find_strip_tops(weft_view *view, weft_frames frames) {
     strip->tops_key = key;
     strip->top_ns = weft_frame_time_top(view, frames, strip->top_ns);
     if (frames.snapshot->gpu_blocks.count) {
-        strip->gpu_top_ns = weft_gpu_time_top(frames, strip->gpu_top_ns);
+        strip->gpu_top_ns = weft_gpu_time_top(view, frames, strip->gpu_top_ns);
     }
 }
 
@@ -258,15 +258,16 @@ int weft_strip_build(weft_view *view, weft_rect area) {
     const weft_frames focus = frames_in_focus(view);
     follow_focus(view, focus);
     strip_layout layout = {.view = view, .axis = find_strip_axis(view)};
-    const weft_pace *pace = weft_scope_pace(view->feed);
+    const weft_peak times = weft_scope_times(view->feed);
+    const int64_t average_ns = weft_peak_average(times);
     const bool roomy = weft_rect_height(area) > 28 * ui->row;
     weft_cut_top(&area, ui->pad / 2);
 
     weft_rect cpu = weft_cut_top(&area, roomy ? 5 * ui->row / 2 : 3 * ui->row / 2);
     find_strip_tops(view, layout.axis.frames);
-    label_strip_graph(view, &cpu, "Frame", pace->average_ns, strip->top_ns, WEFT_INK_CPU);
-    if (roomy && pace->average_ns) {
-        const double rate = 1e9 / (double)pace->average_ns;
+    label_strip_graph(view, &cpu, "Frame", average_ns, strip->top_ns, WEFT_INK_CPU);
+    if (roomy && average_ns) {
+        const double rate = 1e9 / (double)average_ns;
         weft_ui_figure(ui, (weft_rect){0, cpu.y0 + ui->row, cpu.x0 - ui->pad, cpu.y0 + 2 * ui->row},
                        WEFT_INK_MUTED,
                        weft_show("%s fps", weft_format_fixed(rate, rate < 10).text).text);
@@ -277,7 +278,8 @@ int weft_strip_build(weft_view *view, weft_rect area) {
     if (view->feed->snapshot.gpu_blocks.count) {
         weft_cut_top(&area, ui->pad / 2);
         weft_rect gpu = weft_cut_top(&area, ui->row);
-        label_strip_graph(view, &gpu, "GPU", pace->gpu_average_ns, strip->gpu_top_ns, WEFT_INK_GPU);
+        label_strip_graph(view, &gpu, "GPU", weft_peak_gpu_average(times), strip->gpu_top_ns,
+                          WEFT_INK_GPU);
         weft_draw_frame_times(view, layout.axis, gpu, strip->gpu_top_ns, true);
         layout.rect.y1 = gpu.y1;
     }

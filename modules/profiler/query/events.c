@@ -15,6 +15,7 @@ size_t weft_frame_work(const weft_snapshot *snapshot, size_t frame) {
     const weft_blocks blocks = weft_frames_blocks((weft_frames){snapshot, frame, 1});
     size_t work = 0;
     for (size_t i = 0; i < blocks.count; i++) {
+        WEFT_PREFETCH_TO_READ(blocks.items[i]->events, 0); // the reader is about to
         work += WEFT_WORK_FOR_A_BLOCK + blocks.items[i]->event_count + blocks.items[i]->total_count;
     }
     return work;

@@ -187,6 +187,9 @@ static void add_block_samples(flame_making *making, const weft_block *block) {
 }
 
 static void add_block_sightings(flame_making *making, const weft_block *block) {
+    if (!block->has_sightings) {
+        return;
+    }
     flame_entry entry = {.weight = 1};
     for (const weft_event *event = block->events; event < block->events + block->event_count;
          event++) {

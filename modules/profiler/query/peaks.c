@@ -6,13 +6,23 @@
 static void raise_peak(weft_peak *peak, weft_peak other) {
     peak->longest_ns = WEFT_MAX(peak->longest_ns, other.longest_ns);
     peak->gpu_ns = WEFT_MAX(peak->gpu_ns, other.gpu_ns);
+    peak->total_ns += other.total_ns;
+    peak->gpu_total_ns += other.gpu_total_ns;
+    peak->count += other.count;
+    peak->gpu_count += other.gpu_count;
     peak->gap |= other.gap;
     peak->gpu_lost |= other.gpu_lost;
 }
 
 static weft_peak peak_of_frame(const weft_frame_info *frame) {
-    return (weft_peak){frame->open ? 0 : frame->end - frame->begin, frame->open ? 0 : frame->gpu_ns,
-                       frame->gap, frame->gpu_state == WEFT_GPU_LOST};
+    weft_peak peak = {.gap = frame->gap, .gpu_lost = frame->gpu_state == WEFT_GPU_LOST};
+    if (!frame->open) {
+        peak.longest_ns = peak.total_ns = frame->end - frame->begin;
+        peak.gpu_ns = peak.gpu_total_ns = frame->gpu_ns;
+        peak.count = 1;
+        peak.gpu_count = frame->gpu_block_count != 0;
+    }
+    return peak;
 }
 
 weft_peak weft_peak_of(const weft_peak_list *peaks, weft_frames frames) {

@@ -1,4 +1,5 @@
-// The worst of each few frames of a snapshot, so that a column of many costs little to draw.
+// The worst and the sums of each few frames of a snapshot, so that a column of many costs little to
+// draw.
 #pragma once
 
 #include "history/snapshot.h"
@@ -7,9 +8,19 @@ enum { WEFT_FRAMES_IN_A_PEAK = 16 };
 
 typedef struct weft_peak {
     int64_t longest_ns, gpu_ns; // of frames that have ended
+    int64_t total_ns, gpu_total_ns;
+    uint32_t count, gpu_count; // the second is of those that have GPU results
     bool gap, gpu_lost;
 } weft_peak;
 typedef WEFT_ARRAY(weft_peak) weft_peak_list;
+
+static inline int64_t weft_peak_average(weft_peak peak) {
+    return peak.count ? peak.total_ns / peak.count : 0;
+}
+
+static inline int64_t weft_peak_gpu_average(weft_peak peak) {
+    return peak.gpu_count ? peak.gpu_total_ns / peak.gpu_count : 0;
+}
 
 // Catches up with a snapshot that has gained frames at its end. Out of memory, it stays behind.
 void weft_peaks_extend(weft_peak_list *peaks, weft_memory *memory, const weft_snapshot *snapshot);

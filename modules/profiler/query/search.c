@@ -110,11 +110,12 @@ static void search_block(call_search *search, const weft_block *block, weft_span
     }
 }
 
-bool weft_search_step(const weft_snapshot *snapshot, const weft_name_filter *filter, bool forward,
+bool weft_search_step(weft_frames frames, const weft_name_filter *filter, bool forward,
                       weft_search_cursor *cursor) {
     call_search search = {.filter = filter, .direction = forward ? 1 : -1, .from = *cursor};
-    const weft_frames all = weft_frames_all(snapshot);
-    const weft_blocks both[] = {weft_frames_blocks(all), weft_frames_gpu_blocks(all)};
+    const weft_blocks both[] = {weft_frames_blocks(frames), weft_frames_gpu_blocks(frames)};
+    const weft_block *const *firsts[] = {frames.snapshot->blocks.items,
+                                         frames.snapshot->gpu_blocks.items};
     for (size_t kind = 0; kind < WEFT_COUNT_OF(both); kind++) {
         for (size_t step = 0; step < both[kind].count; step++) {
             const size_t index = forward ? step : both[kind].count - 1 - step;
@@ -125,7 +126,8 @@ bool weft_search_step(const weft_snapshot *snapshot, const weft_name_filter *fil
             if (block->end >= WEFT_MIN(cursor->begin, limit) &&
                 block->begin <= WEFT_MAX(cursor->begin, limit) &&
                 count_matching_calls(block, filter)) {
-                search_block(&search, block, (weft_span_place){.block = index, .gpu = kind == 1});
+                const size_t place = (size_t)(both[kind].items + index - firsts[kind]);
+                search_block(&search, block, (weft_span_place){.block = place, .gpu = kind == 1});
             }
         }
     }

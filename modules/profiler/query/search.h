@@ -30,6 +30,7 @@ typedef struct weft_search_cursor {
     weft_span_place place;
 } weft_search_cursor;
 
-// Moves to the next or the previous call that matches. False, with no move, if there is none.
-bool weft_search_step(const weft_snapshot *snapshot, const weft_name_filter *filter, bool forward,
+// Moves to the next or the previous call that matches in the frames. False, with no move, if there
+// is none.
+bool weft_search_step(weft_frames frames, const weft_name_filter *filter, bool forward,
                       weft_search_cursor *cursor);

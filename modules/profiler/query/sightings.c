@@ -26,7 +26,7 @@ bool weft_sightings_list(weft_frames frames, weft_memory *memory, weft_sighting_
     const weft_blocks blocks = weft_frames_blocks(frames);
     for (size_t i = 0; i < blocks.count; i++) {
         const weft_block *block = blocks.items[i];
-        for (uint32_t at = 0; at < block->event_count; at++) {
+        for (uint32_t at = 0; block->has_sightings && at < block->event_count; at++) {
             const weft_event *event = &block->events[at];
             if (event->kind == WEFT_EVENT_SIGHTING &&
                 !weft_array_append(memory, out,

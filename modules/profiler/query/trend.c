@@ -35,21 +35,21 @@ void weft_trend_release(weft_trend *trend, weft_memory *memory) {
     *trend = (weft_trend){0};
 }
 
-static void set_trend_plot(const weft_trend *trend, uint32_t site, double value, double *values) {
-    for (size_t i = 0; i < trend->series_count; i++) {
-        values[i] = trend->sites[i] == site ? value : values[i];
+static void set_trend_plot(const uint32_t *sites, size_t count, uint32_t site, double value,
+                           double *values) {
+    for (size_t i = 0; i < count; i++) {
+        values[i] = sites[i] == site ? value : values[i];
     }
 }
 
-static void read_trend_frame(const weft_trend *trend, weft_frames one, double *values) {
+void weft_trend_read_frame(weft_frames one, const uint32_t *sites, size_t count, double *values) {
     const weft_snapshot *snapshot = one.snapshot;
     const bool has_gpu = snapshot->frames.items[one.first].gpu_block_count;
     bool has_plots = false;
-    for (size_t i = 0; i < trend->series_count; i++) {
-        const uint8_t kind = weft_catalog_site(snapshot->catalog, trend->sites[i])->kind;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t kind = weft_catalog_site(snapshot->catalog, sites[i])->kind;
         const bool timed = kind == WEFT_SITE_ZONE || (kind == WEFT_SITE_GPU_ZONE && has_gpu);
-        values[i] =
-            timed ? (double)weft_zone_in_frame(snapshot, one.first, trend->sites[i]).time_ns : NAN;
+        values[i] = timed ? (double)weft_zone_in_frame(snapshot, one.first, sites[i]).time_ns : NAN;
         has_plots |= kind == WEFT_SITE_PLOT;
     }
     for (weft_event_walk walk = weft_events_of(one); has_plots && weft_events_next(&walk);) {
@@ -57,12 +57,12 @@ static void read_trend_frame(const weft_trend *trend, weft_frames one, double *v
             continue;
         }
         const uint32_t site = weft_catalog_canonical(snapshot->catalog, walk.event->site);
-        set_trend_plot(trend, site, walk.event->number, values);
+        set_trend_plot(sites, count, site, walk.event->number, values);
     }
     const weft_blocks blocks = weft_frames_blocks(one);
     const weft_block *last = blocks.items[blocks.count - 1];
     for (uint32_t i = 0; has_plots && i < last->held_count; i++) {
-        set_trend_plot(trend, last->held[i].site, last->held[i].value, values);
+        set_trend_plot(sites, count, last->held[i].site, last->held[i].value, values);
     }
 }
 
@@ -93,7 +93,8 @@ static void read_trend_frames(weft_trend *trend, weft_frames frames, size_t work
             }
             continue;
         }
-        read_trend_frame(trend, (weft_frames){frames.snapshot, i, 1}, values);
+        weft_trend_read_frame((weft_frames){frames.snapshot, i, 1}, trend->sites,
+                              trend->series_count, values);
         if (!frame->open && frame->gpu_state != WEFT_GPU_PENDING) {
             trend->stamps.items[slot] = frame->number + 1;
             spent += weft_frame_work(frames.snapshot, i);
@@ -110,21 +111,6 @@ static bool restart_trend(weft_trend *trend, weft_memory *memory, size_t slot_co
         memset(trend->stamps.items, 0, slot_count * sizeof *trend->stamps.items);
     }
     return ready;
-}
-
-bool weft_trend_start(weft_trend *trend, weft_memory *memory, weft_range range,
-                      const uint32_t *sites, size_t count) {
-    trend->series_count = WEFT_MIN(count, WEFT_TREND_SERIES);
-    memcpy(trend->sites, sites, trend->series_count * sizeof *sites);
-    const uint64_t numbers = range.end_frame - range.first_frame;
-    trend->slot_count = 0;
-    if (numbers > UINT32_MAX || !restart_trend(trend, memory, (size_t)numbers)) {
-        return false;
-    }
-    for (size_t i = 0; i < trend->slot_count * trend->series_count; i++) {
-        trend->values.items[i] = NAN;
-    }
-    return true;
 }
 
 bool weft_trend_update(weft_trend *trend, weft_memory *memory, weft_frames frames,

@@ -24,15 +24,13 @@ typedef struct weft_trend {
 // are NaN until a later update. Out of memory, it is false and every value is NaN.
 bool weft_trend_update(weft_trend *trend, weft_memory *memory, weft_frames frames,
                        const uint32_t *sites, size_t count, size_t work);
-// Makes room for a range that has both ends, so that updates with the same sites can fill it in a
-// few frames at a time. Its values are NaN until then. False when out of memory.
-bool weft_trend_start(weft_trend *trend, weft_memory *memory, weft_range range,
-                      const uint32_t *sites, size_t count);
 void weft_trend_release(weft_trend *trend, weft_memory *memory);
 
 // For a frame of the latest update: a zone's running time in nanoseconds, or a plot's last value.
 // NaN if the plot was not set in that frame and holds no value, or the GPU has no results for it.
 double weft_trend_value(const weft_trend *trend, const weft_frame_info *frame, size_t series);
+// The same for each of some sites, read from the frame.
+void weft_trend_read_frame(weft_frames one, const uint32_t *sites, size_t count, double *values);
 
 // NaN throughout if there is no value.
 typedef struct weft_trend_summary {

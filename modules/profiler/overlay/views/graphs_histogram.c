@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { HISTOGRAM_ZONES = 200000, PAUSED_HISTOGRAM_ZONES = 8000000 };
+enum { HISTOGRAM_ZONES = 200000, PAUSED_HISTOGRAM_ZONES = 8000000, HISTOGRAM_FRAMES = 2048 };
 
 static void draw_histogram_bins(weft_ui *ui, const weft_histogram *histogram, weft_rect rect,
                                 weft_color color) {
@@ -45,10 +45,12 @@ void weft_histogram_card_build(weft_view *view, weft_rect card, uint32_t site) {
     weft_graphs_state *state = view->state;
     const weft_histogram *histogram = &state->histogram;
     if (weft_feed_due(view->feed, &state->refresh, site)) {
-        state->histogram =
-            weft_histogram_of(view->feed->scope.loaded, site,
-                              view->feed->frozen ? PAUSED_HISTOGRAM_ZONES : HISTOGRAM_ZONES,
-                              view->memory, &view->feed->scratch);
+        weft_frames frames = view->feed->scope.loaded;
+        frames.first += frames.count - WEFT_MIN(frames.count, HISTOGRAM_FRAMES);
+        frames.count = WEFT_MIN(frames.count, HISTOGRAM_FRAMES);
+        state->histogram = weft_histogram_of(
+            frames, site, view->feed->frozen ? PAUSED_HISTOGRAM_ZONES : HISTOGRAM_ZONES,
+            view->memory, &view->feed->scratch);
     }
     const weft_source *source = weft_source_of(view, site);
     weft_rect title = weft_cut_top(&card, ui->row + ui->pad / 4);

@@ -25,11 +25,24 @@ typedef struct weft_distant_lane {
     weft_distant_zones own, hosted;
 } weft_distant_lane;
 
+typedef struct weft_distant_row {
+    bool is_core;
+    uint32_t id;
+    WEFT_ARRAY(weft_run_times) sums; // from the first frame to the end of each step so far
+} weft_distant_row;
+
+typedef struct weft_distant_runs {
+    weft_frames frames;
+    size_t step; // in frames; 0 until it has any
+    WEFT_ARRAY(weft_distant_row) rows;
+} weft_distant_runs;
+
 // A frozen snapshot from afar. Only lanes that have been in sight are here.
 typedef struct weft_distant_view {
     uint64_t pin;
     int fibers; // the setting that it was made for
     WEFT_ARRAY(weft_distant_lane) lanes;
+    weft_distant_runs runs;
     bool is_behind; // a lane of the latest draw lacks frames
 } weft_distant_view;
 
@@ -56,7 +69,7 @@ typedef struct weft_timeline_state {
     uint64_t match_count;
     weft_sweep search_sweep; // counts the matches
     uint64_t search_key;
-    WEFT_ARRAY(bool) frames_with_match; // by index, for a long capture
+    WEFT_ARRAY(bool) frames_with_match; // by index
     weft_search_cursor match;
     int match_step;     // asked for, and taken once the view has frozen
     bool match_is_near; // the step has gone to its frame, and waits for that to be loaded
@@ -148,6 +161,11 @@ void weft_timeline_judge_distance(weft_timeline *timeline, weft_frames frames);
 const weft_distant_lane *weft_timeline_distant_lane(weft_timeline *timeline,
                                                     const weft_lane *shown);
 void weft_timeline_forget_distant(weft_distant_view *distant, weft_memory *memory);
+
+// timeline_distant_runs.c
+// Puts the pieces of a core's or a track's row in the state's `run_pieces`.
+void weft_timeline_distant_runs(weft_timeline *timeline, bool is_core, uint32_t id);
+void weft_timeline_forget_distant_runs(weft_distant_runs *runs, weft_memory *memory);
 
 // timeline_cores.c
 // Each takes no room unless context switches were recorded. The first goes under a track's lane.

@@ -156,9 +156,13 @@ static void build_run_row(weft_timeline *timeline, const weft_window *window, in
     }
     const bool hovered = hovers_run_row(timeline, y);
     weft_run_piece_list *pieces = &timeline->state->run_pieces;
-    weft_run_pieces_of(&(weft_run_request){window->snapshot, window->begin, window->end,
-                                           window->grain, is_core, id},
-                       view->memory, pieces);
+    if (timeline->is_distant) {
+        weft_timeline_distant_runs(timeline, is_core, id);
+    } else {
+        weft_run_pieces_of(&(weft_run_request){window->snapshot, window->begin, window->end,
+                                               window->grain, is_core, id},
+                           view->memory, pieces);
+    }
     const weft_run_piece *pointed = NULL;
     for (size_t i = 0; i < pieces->count; i++) {
         const weft_run_piece *piece = &pieces->items[i];

@@ -18,6 +18,7 @@ void weft_timeline_forget_distant(weft_distant_view *distant, weft_memory *memor
         weft_distant_release(&distant->lanes.items[i].hosted, memory);
     }
     weft_array_release(memory, &distant->lanes);
+    weft_timeline_forget_distant_runs(&distant->runs, memory);
 }
 
 void weft_timeline_judge_distance(weft_timeline *timeline, weft_frames frames) {

@@ -5,7 +5,7 @@
 #include <limits.h>
 
 // A wait or hold is known only from the event that ends it, so later frames are read too.
-enum { MOST_MARK_EVENTS = 150000, MOST_LIVE_MARK_EVENTS = 30000, LOOK_AHEAD_FRAMES = 8 };
+enum { MOST_MARK_EVENTS = 50000, MOST_LIVE_MARK_EVENTS = 30000, LOOK_AHEAD_FRAMES = 8 };
 enum { MOST_MARKED_FRAMES = 2048 };
 
 static weft_frames widen_frames(weft_frames frames, size_t before, size_t after) {

@@ -1,6 +1,9 @@
 // Searching the timeline: counting the calls that match, and stepping from one to the next.
 #include "overlay/views/timeline.h"
 
+// A GPU runs a frame's calls up to this many frames after the CPU has.
+enum { SEARCH_MARGIN_FRAMES = 16, MOST_STEPPED_FRAMES = 1024 };
+
 static bool count_swept_matches(void *context, weft_frames frames) {
     const weft_view *view = context;
     weft_timeline_state *state = view->state;
@@ -18,8 +21,11 @@ static bool count_swept_matches(void *context, weft_frames frames) {
     return true;
 }
 
-static void sweep_for_matches(weft_view *view, uint64_t key) {
+static void update_frozen_search(weft_view *view) {
     weft_timeline_state *state = view->state;
+    const char *text = weft_value(view->options, WEFT_OPTION_SEARCH)->text;
+    const uint64_t key = weft_text_hash(text, strlen(text)) + view->feed->epoch;
+    weft_name_filter_update(&state->search, view->feed->snapshot.catalog, view->memory, text);
     const weft_frames all = weft_frames_all(&view->feed->snapshot);
     if (key != state->search_key) {
         state->search_key = key;
@@ -44,10 +50,12 @@ void weft_timeline_update_search(weft_timeline *timeline) {
         state->match_step = 0;
         return;
     }
-    weft_name_filter_update(&state->search, view->feed->snapshot.catalog, view->memory, text);
     if (view->feed->frozen) {
-        sweep_for_matches(view, key + view->feed->epoch);
-    } else if (weft_feed_due(view->feed, &state->search_refresh, key)) {
+        update_frozen_search(view);
+        return;
+    }
+    weft_name_filter_update(&state->search, view->feed->snapshot.catalog, view->memory, text);
+    if (weft_feed_due(view->feed, &state->search_refresh, key)) {
         state->search_sweep = (weft_sweep){0};
         state->match_count =
             weft_search_count(weft_frames_all(&view->feed->snapshot), &state->search);
@@ -73,16 +81,59 @@ static bool find_frame_with_match(const weft_timeline_state *state, size_t from,
                                   size_t *index) {
     const size_t count = state->frames_with_match.count;
     const size_t swept = count - WEFT_MIN(count, state->search_sweep.left.count);
-    for (size_t step = 0; step < count; step++) {
-        *index = (forward ? from + step : from + count - step) % count;
-        if (*index >= swept) {
-            return false;
-        }
-        if (state->frames_with_match.items[*index]) {
+    const bool *matches = state->frames_with_match.items;
+    size_t at = count ? from % count : 0;
+    for (size_t step = 0; step < count && at < swept; step++) {
+        if (matches[at]) {
+            *index = at;
             return true;
         }
+        at = forward ? (at + 1 < count ? at + 1 : 0) : (at ? at : count) - 1;
     }
     return false;
+}
+
+static weft_frames frames_near(weft_frames frames) {
+    const size_t before = WEFT_MIN(frames.first, SEARCH_MARGIN_FRAMES);
+    const weft_frames wider = {frames.snapshot, frames.first - before,
+                               before + frames.count + SEARCH_MARGIN_FRAMES};
+    return weft_frames_within(wider, weft_frames_all(frames.snapshot));
+}
+
+static weft_search_cursor cursor_before_all(bool forward) {
+    return (weft_search_cursor){.begin = forward ? INT64_MIN : INT64_MAX};
+}
+
+// Reads only the frames near the cursor, and near the next that the sweep found a match in. The
+// step waits if the sweep has not got that far.
+static bool step_in_long_history(weft_view *view, weft_search_cursor *cursor) {
+    weft_timeline_state *state = view->state;
+    const weft_snapshot *snapshot = &view->feed->snapshot;
+    const bool forward = state->match_step > 0;
+    const size_t count = snapshot->frames.count;
+    const size_t at = WEFT_MIN(weft_snapshot_frame_at(snapshot, cursor->begin), count - 1);
+    const weft_frames here = frames_near((weft_frames){snapshot, at, 1});
+    if (weft_search_step(here, &state->search, forward, cursor)) {
+        return true;
+    }
+    size_t index;
+    const size_t from = forward ? here.first + here.count : here.first + count - 1;
+    if (!find_frame_with_match(state, from, forward, &index)) {
+        return false;
+    }
+    *cursor = cursor_before_all(forward);
+    return weft_search_step((weft_frames){snapshot, index, 1}, &state->search, forward, cursor);
+}
+
+static bool step_in_few_frames(weft_view *view, weft_search_cursor *cursor) {
+    const weft_timeline_state *state = view->state;
+    const weft_frames all = weft_frames_all(&view->feed->snapshot);
+    const bool forward = state->match_step > 0;
+    if (weft_search_step(all, &state->search, forward, cursor)) {
+        return true;
+    }
+    *cursor = cursor_before_all(forward);
+    return weft_search_step(all, &state->search, forward, cursor);
 }
 
 // Goes to a frame whose zones may not be loaded. The step is taken from there once they are.
@@ -109,7 +160,7 @@ static void step_in_long_capture(weft_view *view, weft_search_cursor cursor, wef
     size_t from = WEFT_MIN(weft_snapshot_frame_at(snapshot, cursor.begin), count - 1);
     state->match_is_near = false;
     if (is_near || from - loaded.first < loaded.count) {
-        const bool found = weft_search_step(snapshot, &state->search, forward, &cursor);
+        const bool found = weft_search_step(frames_near(loaded), &state->search, forward, &cursor);
         if (found && (is_near || weft_snapshot_frame_at(snapshot, cursor.begin) - loaded.first <
                                      loaded.count)) {
             state->match_step = 0;
@@ -130,7 +181,8 @@ void weft_timeline_step_to_match(weft_view *view, weft_time_span span) {
     const weft_snapshot *snapshot = &view->feed->snapshot;
     const bool forward = state->match_step > 0;
     weft_search_cursor cursor = state->match;
-    if (!view->feed->frozen || !snapshot->frames.count) {
+    if (!view->feed->frozen || !snapshot->frames.count ||
+        !*weft_value(view->options, WEFT_OPTION_SEARCH)->text) {
         state->match_step = 0;
         return;
     }
@@ -145,12 +197,16 @@ void weft_timeline_step_to_match(weft_view *view, weft_time_span span) {
         }
         return;
     }
-    state->match_step = 0;
-    if (!weft_search_step(snapshot, &state->search, forward, &cursor)) {
-        cursor = (weft_search_cursor){.begin = forward ? INT64_MIN : INT64_MAX};
-        if (!weft_search_step(snapshot, &state->search, forward, &cursor)) {
-            return;
-        }
+    const bool is_long = snapshot->frames.count > MOST_STEPPED_FRAMES;
+    if (is_long) {
+        update_frozen_search(view);
     }
-    show_match(view, cursor, span);
+    const bool found =
+        is_long ? step_in_long_history(view, &cursor) : step_in_few_frames(view, &cursor);
+    if (found || !is_long || !state->search_sweep.left.count) {
+        state->match_step = 0;
+    }
+    if (found) {
+        show_match(view, cursor, span);
+    }
 }

@@ -4,7 +4,6 @@
 #include <math.h>
 
 enum { CARD_CELLS = 52, CARD_ROWS = 7, AXIS_CELLS = 12, MOST_CARD_COLUMNS = 3 };
-enum { MOST_GRAPHED_FRAMES = 40000 }; // of a long capture
 
 typedef struct graph_board {
     weft_view *view;
@@ -137,10 +136,11 @@ static void draw_series(const graph_board *board, const graph_scale *scale, size
 
     weft_rect step = {0};
     int previous_y = 0;
-    for (size_t i = 0; i < frames.count; i += size) {
-        const weft_frames column = {frames.snapshot, frames.first + i,
-                                    WEFT_MIN(size, frames.count - i)};
-        const double value = weft_trend_summarise(&board->state->trend, column, series).max;
+    weft_frames column;
+    for (size_t i = 0; i < frames.count; i += column.count) {
+        column = (weft_frames){frames.snapshot, frames.first + i, WEFT_MIN(size, frames.count - i)};
+        column = weft_graphs_column(board->state, column);
+        const double value = weft_graphs_summarise(board->state, column, series).max;
         const int x = x_of_slot(board, scale->rect, (double)i);
         const bool started = step.y1 != 0;
         if (!isnan(value) && (!started || y_on_scale(scale, value) != step.y0)) {
@@ -174,17 +174,23 @@ static void handle_graph_pointer(graph_board *board, weft_rect rect) {
     board->next_hovered =
         (ui->x + 0.5 - rect.x0) / weft_rect_width(rect) * (double)board->frames.count;
 
-    const weft_frame_info *frame =
-        &board->frames.snapshot->frames.items[board->frames.first + (size_t)board->next_hovered];
-    weft_tip_begin(ui, 0, weft_show("Frame %llu", (unsigned long long)frame->number).text,
-                   weft_show_time((double)(frame->end - frame->begin)).text);
+    const weft_frames one = {board->frames.snapshot,
+                             board->frames.first + (size_t)board->next_hovered, 1};
+    const weft_frames column = weft_graphs_column(board->state, one);
+    const weft_range range = weft_frames_range(column);
+    const unsigned long long first = range.first_frame, last = range.end_frame - 1;
+    weft_tip_begin(
+        ui, 0,
+        first == last ? weft_show("Frame %llu", first).text
+                      : weft_show("Highest in frames %llu to %llu", first, last).text,
+        weft_show_time((double)weft_feed_peak(board->view->feed, column).longest_ns).text);
     for (size_t i = 0; i < board->subjects.zone_count + board->subjects.plot_count; i++) {
-        const double value = weft_trend_value(&board->state->trend, frame, i);
+        const double value = weft_graphs_summarise(board->state, column, i).max;
         weft_tip_add(ui, weft_name_of(board->view, board->subjects.sites[i]),
                      isnan(value) ? "" : show_series_value(board, i, value).text, WEFT_INK_TEXT);
     }
     if (weft_ui_pressed(ui, rect, WEFT_MOUSE_LEFT)) {
-        weft_select_frames(board->view, frame->number, 1);
+        weft_select_frames(board->view, range.first_frame, range.end_frame - range.first_frame);
     }
 }
 
@@ -244,8 +250,7 @@ static void build_series_card(graph_board *board, size_t series) {
         return;
     }
     const weft_color color = weft_source_hue(source_of_series(board, series), 0);
-    const weft_trend_summary summary =
-        weft_trend_summarise(&board->state->trend, board->frames, series);
+    const weft_trend_summary summary = weft_graphs_summarise(board->state, board->frames, series);
     build_legend_line(board, weft_cut_top(&card, board->ui->row + board->ui->pad / 4), series,
                       color, summary);
     const graph_scale scale = draw_graph_scale(board, card, series, summary.min, summary.max);
@@ -281,8 +286,7 @@ static void build_shared_card(graph_board *board) {
     weft_color colors[WEFT_MAX_GRAPHS];
     double max = 0;
     for (size_t i = 0; i < count; i++) {
-        const weft_trend_summary summary =
-            weft_trend_summarise(&board->state->trend, board->frames, i);
+        const weft_trend_summary summary = weft_graphs_summarise(board->state, board->frames, i);
         max = summary.max > max ? summary.max : max;
         colors[i] = distinct_hue(board, i, colors);
         build_legend_line(board, weft_cut_top(&legend, ui->row), i, colors[i], summary);
@@ -333,49 +337,6 @@ static void build_histogram_card(graph_board *board) {
     }
 }
 
-static weft_frames frames_to_graph(const weft_view *view) {
-    weft_frames frames = weft_frames_in_section(view->axis.frames, view->feed->scope.section);
-    if (view->feed->recording->source && frames.count > MOST_GRAPHED_FRAMES) {
-        frames.first += frames.count - MOST_GRAPHED_FRAMES;
-        frames.count = MOST_GRAPHED_FRAMES;
-    }
-    return frames;
-}
-
-static bool add_frames_to_trend(void *context, weft_frames frames) {
-    const graph_board *board = context;
-    const size_t work = board->view->feed->recording->source ? SIZE_MAX : WEFT_WORK_A_BUILD;
-    weft_trend_update(&board->state->trend, board->view->memory, frames, board->subjects.sites,
-                      board->subjects.zone_count + board->subjects.plot_count, work);
-    return true;
-}
-
-// A sweep starts again only for frames that it does not take in, so zooming in reads nothing.
-static void update_graphs_trend(graph_board *board, size_t count) {
-    weft_graphs_state *state = board->state;
-    weft_feed *feed = board->view->feed;
-    if (!feed->recording->source) {
-        add_frames_to_trend(board, board->frames);
-        return;
-    }
-    const uint64_t key =
-        weft_text_hash((const char *)board->subjects.sites, count * sizeof(uint32_t)) + feed->epoch;
-    if (key != state->sweep_key ||
-        weft_frames_within(board->frames, state->swept).count < board->frames.count) {
-        state->sweep_key = key;
-        state->swept = board->frames;
-        state->sweep = weft_sweep_of(board->frames);
-        if (!weft_trend_start(&state->trend, feed->memory, weft_frames_range(board->frames),
-                              board->subjects.sites, count)) {
-            weft_notify(
-                board->ui, WEFT_INK_ERROR,
-                "The memory budget has no room for graphs of so many frames. Zoom the strip in.");
-            state->sweep = (weft_sweep){.failed = true};
-        }
-    }
-    weft_sweep_advance(feed, &state->sweep, add_frames_to_trend, board);
-}
-
 static int build_graphs_view(weft_view *view, weft_rect area) {
     weft_ui *ui = view->ui;
     weft_graphs_state *state = view->state;
@@ -383,12 +344,13 @@ static int build_graphs_view(weft_view *view, weft_rect area) {
                          .ui = ui,
                          .state = state,
                          .subjects = weft_find_subjects(view->feed, WEFT_MAX_GRAPHS),
-                         .frames = frames_to_graph(view),
+                         .frames =
+                             weft_frames_in_section(view->axis.frames, view->feed->scope.section),
                          .next_hovered = -1};
 
     const size_t zones = board.subjects.zone_count, count = zones + board.subjects.plot_count;
     if (count && board.frames.count) {
-        update_graphs_trend(&board, count);
+        board.frames = weft_graphs_read(view, board.frames, board.subjects.sites, count);
     }
     build_graphs_toolbar(&board, weft_cut_toolbar(ui, &area));
     if (!count || !board.frames.count) {
@@ -424,6 +386,7 @@ static int build_graphs_view(weft_view *view, weft_rect area) {
 static void release_graphs_view(void *released, weft_memory *memory) {
     weft_graphs_state *state = released;
     weft_trend_release(&state->trend, memory);
+    weft_trend_bins_release(&state->bins, memory);
 }
 
 const weft_view_kind weft_graphs_view = {"Graphs", sizeof(weft_graphs_state), build_graphs_view,

@@ -6,11 +6,15 @@
 
 enum { HUD_CELLS = 36, HUD_FIGURE_CELLS = 9, HUD_SLOT_PIXELS = 2, HUD_HEAVIEST = 3 };
 enum { MOST_HUD_BUDGETS = 4, HUD_HITCH_SECONDS = 10, SPARK_COLUMNS = 30 };
+enum { PACED_FRAMES_A_DRAW = 1024 };
 
 typedef struct hud_view_state {
     double top_ns, gpu_top_ns;
     weft_refresh pace_refresh, low_refresh;
     weft_pace pace;
+    weft_pace_meter meter; // for many frozen frames
+    weft_frames unmetered;
+    uint64_t metered_draw;
     int64_t low_ns;
     size_t low_frames; // that it is of
 
@@ -59,11 +63,35 @@ static weft_frames latest_in_section(const weft_feed *feed, size_t most) {
     return (weft_frames){ended.snapshot, ended.first + ended.count - count, count};
 }
 
+// The CPU time and the 1% low are left out until it has been through all the frames.
+static void meter_more_frames(weft_view *view, hud_view_state *hud) {
+    weft_frames part = hud->unmetered;
+    part.count = WEFT_MIN(part.count, PACED_FRAMES_A_DRAW);
+    hud->metered_draw = view->feed->draws;
+    hud->unmetered.first += part.count;
+    hud->unmetered.count -= part.count;
+    if (!weft_pace_meter_add(&hud->meter, view->memory, part)) {
+        hud->unmetered.count = 0;
+    } else if (!hud->unmetered.count) {
+        hud->pace = weft_pace_meter_read(&hud->meter);
+    }
+}
+
 // Of the frames whose zones the HUD lists, so that one caption holds for all its figures.
 static const weft_pace *pace_for_hud(weft_view *view) {
     hud_view_state *hud = view->state;
+    const weft_frames frames = view->feed->scope.loaded;
     if (weft_feed_due(view->feed, &hud->pace_refresh, 0)) {
-        hud->pace = weft_pace_of(view->feed->scope.loaded, view->memory, &view->feed->scratch);
+        const bool many = view->feed->frozen && frames.count > PACED_FRAMES_A_DRAW;
+        const weft_peak times = many ? weft_feed_peak(view->feed, frames) : (weft_peak){0};
+        weft_pace_meter_release(&hud->meter, view->memory);
+        hud->unmetered = many ? frames : (weft_frames){0};
+        hud->pace = many ? (weft_pace){.average_ns = weft_peak_average(times),
+                                       .gpu_average_ns = weft_peak_gpu_average(times)}
+                         : weft_pace_of(frames, view->memory, &view->feed->scratch);
+    }
+    if (hud->unmetered.count && hud->metered_draw != view->feed->draws) {
+        meter_more_frames(view, hud);
     }
     return &hud->pace;
 }
@@ -73,10 +101,11 @@ static void draw_hud_rate(weft_view *view, weft_rect row) {
     hud_view_state *hud = view->state;
     const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     const int64_t average_ns = pace_for_hud(view)->average_ns;
-    if (weft_feed_due(view->feed, &hud->low_refresh, 0)) {
-        const weft_frames frames = view->feed->scope.kind == WEFT_SCOPE_LATEST
-                                       ? latest_in_section(view->feed, WEFT_HUD_FRAMES)
-                                       : view->feed->scope.loaded;
+    if (view->feed->scope.kind != WEFT_SCOPE_LATEST) {
+        hud->low_ns = hud->pace.low_ns;
+        hud->low_refresh = (weft_refresh){0};
+    } else if (weft_feed_due(view->feed, &hud->low_refresh, 0)) {
+        const weft_frames frames = latest_in_section(view->feed, WEFT_HUD_FRAMES);
         hud->low_frames = frames.count;
         hud->low_ns = weft_pace_of(frames, view->memory, &view->feed->scratch).low_ns;
     }
@@ -126,7 +155,7 @@ static void draw_hud_frames(weft_view *view, weft_rect *inside, bool has_gpu) {
         (size_t)WEFT_MAX(weft_rect_width(*inside) / weft_ui_pixels(ui, HUD_SLOT_PIXELS), 1);
     const weft_frame_axis axis = {latest_in_section(view->feed, slots), slots};
     hud->top_ns = weft_frame_time_top(view, axis.frames, hud->top_ns);
-    hud->gpu_top_ns = weft_gpu_time_top(axis.frames, hud->gpu_top_ns);
+    hud->gpu_top_ns = weft_gpu_time_top(view, axis.frames, hud->gpu_top_ns);
     weft_draw_frame_times(view, axis, weft_cut_top(inside, 2 * ui->row), hud->top_ns, false);
     write_hud_time(view, inside, WEFT_INK_CPU, "Frame", pace->average_ns);
     write_hud_time(view, inside, weft_mix(WEFT_INK_CPU, WEFT_INK_PANEL, 50), "CPU",
@@ -288,6 +317,7 @@ static int build_hud_view(weft_view *view, weft_rect area) {
 static void release_hud_view(void *released, weft_memory *memory) {
     hud_view_state *state = released;
     weft_trend_release(&state->trend, memory);
+    weft_pace_meter_release(&state->meter, memory);
 }
 
 const weft_view_kind weft_hud_view = {"HUD", sizeof(hud_view_state), build_hud_view,

@@ -88,8 +88,8 @@ static void list_own_cost(weft_view *view, weft_sheet *sheet) {
         {"Weft's own time", -26}, {"average", 11},  {"max", 11},
         {"of a frame", 11},       {title.text, -1}, {NULL, 0},
     };
-    const double frame_ns =
-        (double)WEFT_MAX(weft_pace_extremes(view->feed->scope.loaded).average_ns, 1);
+    const double frame_ns = (double)WEFT_MAX(
+        weft_peak_average(weft_feed_peak(view->feed, view->feed->scope.loaded)), 1);
     weft_sheet_table(sheet, columns);
     const int top = sheet->y;
     for (uint32_t row = 1; row < figures->rows.count && figures->request.shape == WEFT_BY_CHANNEL;

@@ -6,6 +6,8 @@
 
 // In the units of weft_breakdown_advance, for one draw.
 enum { ROUTINE_WORK = 10000, URGENT_WORK = 400000 };
+// More frames than this are not in the caches, and are added up at the routine rate.
+enum { MOST_URGENT_FRAMES = 1024 };
 
 void weft_feed_stop_adding(weft_feed *feed) {
     feed->adding = feed->urgent = false;
@@ -127,8 +129,9 @@ const weft_breakdown *weft_feed_figures(weft_feed *feed, weft_breakdown_request 
             start_adding(feed, request);
         }
     }
-    const bool done =
-        feed->adding && weft_breakdown_advance(next, feed->urgent ? URGENT_WORK : ROUTINE_WORK);
+    const bool many = feed->scope.loaded.count > MOST_URGENT_FRAMES && !feed->recording->source;
+    const size_t work = feed->urgent && !many ? URGENT_WORK : ROUTINE_WORK;
+    const bool done = feed->adding && weft_breakdown_advance(next, work);
     if (done && (feed->urgent || !unfinished)) {
         finish_adding(feed);
     }

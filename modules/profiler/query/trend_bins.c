@@ -45,7 +45,8 @@ static size_t place_among_binned(const weft_trend_bins *bins, weft_frames one) {
     return frame ? (size_t)(frame - own->frames.items) - bins->frames.first : SIZE_MAX;
 }
 
-void weft_trend_bins_add(weft_trend_bins *bins, weft_frames frames) {
+bool weft_trend_bins_add(void *context, weft_frames frames) {
+    weft_trend_bins *bins = context;
     const size_t count = bins->series_count;
     for (size_t i = frames.first; i < frames.first + frames.count; i++) {
         const weft_frames one = {frames.snapshot, i, 1};
@@ -62,6 +63,7 @@ void weft_trend_bins_add(weft_trend_bins *bins, weft_frames frames) {
             add_to_trend_bin(&bins->items[bin * count + series], values[series]);
         }
     }
+    return true;
 }
 
 weft_frames weft_trend_bins_around(const weft_trend_bins *bins, weft_frames frames) {

@@ -23,8 +23,9 @@ typedef struct weft_trend_bins {
 // It touches none of the memory that it takes. False when out of memory.
 bool weft_trend_bins_start(weft_trend_bins *bins, weft_memory *memory, weft_frames frames,
                            size_t bin_frames, const uint32_t *sites, size_t count);
-// Takes its frames in order. They may be those of another snapshot.
-void weft_trend_bins_add(weft_trend_bins *bins, weft_frames frames);
+// Takes its frames in order. They may be those of another snapshot. It is a visitor of frames
+// that never fails.
+bool weft_trend_bins_add(void *bins, weft_frames frames);
 void weft_trend_bins_release(weft_trend_bins *bins, weft_memory *memory);
 
 // For some of its frames: those of the bins that they lie in, and the figures of those bins.

@@ -63,6 +63,7 @@ static void graphs_of_every_frame_keep_the_spike_and_the_average(void **state) {
 static void the_hud_adds_up_a_long_selection_over_draws(void **state) {
     (void)state;
     play_frames(false);
+    set("graphs", "game/update");
     pause_on("hud");
     set("frame", "4300");
     set("frame_count", "4000");
@@ -70,6 +71,7 @@ static void the_hud_adds_up_a_long_selection_over_draws(void **state) {
     assert_string_equal(line_of("CPU"), "CPU –");
     settle();
     assert_string_equal(line_of("CPU"), "CPU 10.0 ms");
+    assert_non_null(strstr(line_of("update"), "3.90 ms"));
     assert_non_null(strstr(line_of("1% low"), "1% low 100 fps"));
 }
 

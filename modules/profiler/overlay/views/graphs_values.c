@@ -4,11 +4,6 @@
 
 enum { MOST_UNBINNED_FRAMES = 1024, MOST_BINS_IN_VIEW = 2048, FEWEST_BINS_IN_VIEW = 400 };
 
-static bool add_frames_to_bins(void *bins, weft_frames frames) {
-    weft_trend_bins_add(bins, frames);
-    return true;
-}
-
 static bool bins_suit(const weft_trend_bins *bins, weft_frames frames) {
     return weft_frames_within(frames, bins->frames).count == frames.count &&
            (bins->bin_frames == 1 || frames.count / bins->bin_frames >= FEWEST_BINS_IN_VIEW);
@@ -48,7 +43,7 @@ weft_frames weft_graphs_read(weft_view *view, weft_frames frames, const uint32_t
         state->sweep_key = key;
         start_bins(view, frames, sites, count);
     }
-    weft_sweep_advance(feed, &state->sweep, add_frames_to_bins, &state->bins);
+    weft_sweep_advance(feed, &state->sweep, weft_trend_bins_add, &state->bins);
     return weft_graphs_column(state, frames);
 }
 

@@ -1,6 +1,6 @@
 // The HUD: a small panel to play with. It takes no input.
 #include "overlay/view.h"
-#include "query/trend.h"
+#include "query/trend_bins.h"
 
 #include <math.h>
 
@@ -20,6 +20,9 @@ typedef struct hud_view_state {
 
     weft_refresh refresh;
     weft_trend trend;
+    bool is_binned; // and then these take its place:
+    weft_trend_bins bins;
+    weft_sweep sweep;
     double values[2 * WEFT_MAX_GRAPHS];
     float sparks[2 * WEFT_MAX_GRAPHS][SPARK_COLUMNS]; // shares of the highest
 } hud_view_state;
@@ -166,6 +169,35 @@ static void draw_hud_frames(weft_view *view, weft_rect *inside, bool has_gpu) {
     }
 }
 
+static weft_trend_summary summarise_for_hud(const hud_view_state *hud, weft_frames frames,
+                                            size_t series) {
+    return hud->is_binned ? weft_trend_bins_summarise(&hud->bins, frames, series)
+                          : weft_trend_summarise(&hud->trend, frames, series);
+}
+
+// Returns whether the figures may have changed.
+static bool read_hud_subjects(weft_view *view, weft_frames frames, const uint32_t *sites,
+                              size_t count) {
+    hud_view_state *hud = view->state;
+    const uint64_t key = weft_text_hash((const char *)sites, count * sizeof *sites);
+    const bool due = weft_feed_due(view->feed, &hud->refresh, key);
+    hud->is_binned = view->feed->frozen && frames.count > PACED_FRAMES_A_DRAW;
+    if (!hud->is_binned) {
+        const bool was_behind = hud->trend.is_behind;
+        weft_trend_update(&hud->trend, view->memory, frames, sites, count, WEFT_WORK_A_BUILD);
+        return due || was_behind;
+    }
+    if (due) {
+        const size_t size = frames.count / PACED_FRAMES_A_DRAW;
+        const bool ready =
+            weft_trend_bins_start(&hud->bins, view->memory, frames, size, sites, count);
+        hud->sweep = ready && count ? weft_sweep_of(frames) : (weft_sweep){0};
+    }
+    const bool was_reading = hud->sweep.left.count != 0;
+    weft_sweep_advance(view->feed, &hud->sweep, weft_trend_bins_add, &hud->bins);
+    return due || was_reading;
+}
+
 // Where frames share a column it shows the highest.
 static void measure_spark(hud_view_state *hud, weft_frames frames, size_t series, double max) {
     const size_t columns = WEFT_MIN(frames.count, SPARK_COLUMNS);
@@ -173,7 +205,7 @@ static void measure_spark(hud_view_state *hud, weft_frames frames, size_t series
     for (size_t i = 0; i < columns && max > 0; i++) {
         const size_t from = frames.count * i / columns, to = frames.count * (i + 1) / columns;
         const weft_frames column = {frames.snapshot, frames.first + from, to - from};
-        const double share = weft_trend_summarise(&hud->trend, column, series).max / max;
+        const double share = summarise_for_hud(hud, column, series).max / max;
         hud->sparks[series][SPARK_COLUMNS - columns + i] = share > 0 ? (float)share : 0;
     }
 }
@@ -183,12 +215,9 @@ static void draw_hud_subjects(weft_view *view, weft_rect inside, const weft_subj
     hud_view_state *hud = view->state;
     const size_t count = subjects->zone_count + subjects->plot_count;
     const weft_frames frames = view->feed->scope.loaded;
-    const uint64_t key = weft_text_hash((const char *)subjects->sites, count * sizeof(uint32_t));
-    const bool due = weft_feed_due(view->feed, &hud->refresh, key) || hud->trend.is_behind;
-    weft_trend_update(&hud->trend, view->memory, frames, subjects->sites, count, WEFT_WORK_A_BUILD);
-    if (due) {
+    if (read_hud_subjects(view, frames, subjects->sites, count)) {
         for (size_t i = 0; i < count; i++) {
-            const weft_trend_summary summary = weft_trend_summarise(&hud->trend, frames, i);
+            const weft_trend_summary summary = summarise_for_hud(hud, frames, i);
             hud->values[i] = i < subjects->zone_count ? summary.average : summary.last;
             measure_spark(hud, frames, i, summary.max);
         }
@@ -317,6 +346,7 @@ static int build_hud_view(weft_view *view, weft_rect area) {
 static void release_hud_view(void *released, weft_memory *memory) {
     hud_view_state *state = released;
     weft_trend_release(&state->trend, memory);
+    weft_trend_bins_release(&state->bins, memory);
     weft_pace_meter_release(&state->meter, memory);
 }
 

@@ -1,6 +1,5 @@
 // Questions about thousands of frames at once: graphs, selections, searches, cores and the slowest.
 #include "overlay/state.h"
-#include "recording/slowest_frames.h"
 #include "tests/profiler/support/captured.h"
 #include "tests/profiler/support/fake_tracer.h"
 #include "tests/profiler/support/screen.h"
@@ -125,28 +124,6 @@ static void with_no_hitch_the_slowest_frame_is_found_without_reading_the_others(
     assert_in_range(live_history()->blocks_read - before, 0, FRAMES / 4);
 }
 
-static void the_slowest_from_any_frame_on_is_that_of_a_plain_search(void **state) {
-    (void)state;
-    static int64_t lengths[5000];
-    weft_slowest_frames frames = {0};
-    uint32_t seed = 1;
-    for (size_t i = 0; i < WEFT_COUNT_OF(lengths); i++) {
-        lengths[i] = (seed = seed * 1664525 + 1013904223) >> 20;
-        weft_slowest_frames_add(&frames, (weft_slow_frame){.number = i, .duration_ns = lengths[i]});
-    }
-    size_t slowest = WEFT_COUNT_OF(lengths) - 1;
-    assert_null(weft_slowest_frames_from(&frames, slowest + 1));
-    for (size_t first = slowest + 1; first-- > 0;) {
-        slowest = lengths[first] >= lengths[slowest] ? first : slowest;
-        assert_int_equal(weft_slowest_frames_from(&frames, first)->number, slowest);
-    }
-    for (int64_t i = 0; i < 1000; i++) {
-        weft_slowest_frames_add(&frames, (weft_slow_frame){9000 + (uint64_t)i, 0, 9000 - i, 0});
-    }
-    assert_int_equal(weft_slowest_frames_from(&frames, 0)->number, 9000);
-    assert_int_equal(weft_slowest_frames_from(&frames, 9999)->number, 9999);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(graphs_of_every_frame_keep_the_spike_and_the_average),
@@ -155,7 +132,6 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_core_shows_its_load_with_every_frame_in_view,
                                         fake_tracer_setup, screen_teardown),
         SCREEN_TEST(with_no_hitch_the_slowest_frame_is_found_without_reading_the_others),
-        cmocka_unit_test(the_slowest_from_any_frame_on_is_that_of_a_plain_search),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,7 +28,11 @@ static void set_other_tracks_aside(run_state *run, uint32_t name) {
 }
 
 // A segment that is taken must be used, or it would be taken again.
-static bool add_segment_in_run(run_state *run, weft_open_level *level) {
+WEFT_ALWAYS_INLINE bool add_segment_in_run(run_state *run, weft_open_level *level) {
+    if (WEFT_LIKELY(weft_builder_has_spare_segment(run->terms.builder))) {
+        weft_builder_take_segment(run->terms.builder, level);
+        return true;
+    }
     const bool added = weft_builder_add_segment(run->terms.builder, level);
     run->terms.spans = run->terms.builder->spans.items;
     return added;

@@ -8,7 +8,8 @@
 #include <errno.h>
 
 enum { TURN_TO_USE_LINE, TURN_TO_MEASURE, TURN_TO_REPORT };
-enum { TIMED_MARKS = 128, TIMED_ROUNDS = 5 };
+// A core's speed changes, so marks are timed again and again.
+enum { TIMED_MARKS = 128, TIMED_ROUNDS = 3, FRAMES_BETWEEN_TIMING_MARKS = 32 };
 
 // In a page of its own, as a site's or a name's memory may well be.
 static _Alignas(64) atomic_uint lonely_lines[2 * 4096 / sizeof(atomic_uint)];
@@ -67,7 +68,7 @@ static WEFT_OUT_OF_LINE void record_cost_report(weft_cost_meter *meter, weft_col
     report->frames = (uint32_t)(meter->frames - meter->frames_reported);
     report->collecting_ns = (uint32_t)WEFT_MIN(collecting_ns, UINT32_MAX);
     report->other_ns += (uint32_t)(take_watching_time(meter) / report->frames);
-    if (!meter->frames_reported) {
+    if (meter->frames % FRAMES_BETWEEN_TIMING_MARKS == TURN_TO_REPORT) {
         report->mark_ns_100 = time_a_hundred_marks(&collector->decoder.recorder->timebase);
     }
     meter->frames_reported = meter->frames;

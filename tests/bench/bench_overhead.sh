@@ -1,6 +1,6 @@
 #!/bin/bash
 # What always-on recording costs each level, against the CPU time of the game's own threads in a
-# build without the profiler. timed-game says what each part takes, which resolves a tenth of a
+# build without the profiler. timed-game says what each part takes, which resolves well under one
 # percent. The whole difference between the builds takes in the caches too, but is far noisier.
 # The builds take turns, and each figure is the median of the rounds' ratios.
 # Usage: bench_overhead.sh [ROUNDS [FRAMES]]

@@ -286,7 +286,7 @@ static void a_pool_past_the_limit_stays_on(void **state) {
     (void)state;
     weft_pool_enable("*", false);
     for (int i = 0; i < WEFT_MAX_SWITCHED_POOLS; i++) {
-        char name[16];
+        char name[32];
         snprintf(name, sizeof name, "pool %d", i);
         weft_alloc_(&(weft_site_)WEFT_SITE_(NULL, name, NULL, 0), 1, 1);
     }

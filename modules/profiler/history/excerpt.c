@@ -3,7 +3,7 @@
 
 #include "history/thumbnail.h"
 
-enum { EXCERPT_SLAB_HEADER_ROOM = 96 + sizeof(weft_block) };
+enum { EXCERPT_SLAB_HEADER_ROOM = 96 + sizeof(weft_block), EXCERPT_PART_BYTES = 512 << 10 };
 
 size_t weft_excerpt_bytes(weft_frames frames) {
     const weft_blocks both[] = {weft_frames_blocks(frames), weft_frames_gpu_blocks(frames)};
@@ -76,19 +76,30 @@ static bool copy_block_into(weft_history *history, const weft_block *block) {
     return true;
 }
 
-bool weft_excerpt_add_frame(weft_excerpt *excerpt, const weft_snapshot *snapshot, size_t frame) {
-    const weft_frames one = {snapshot, frame, 1};
-    const weft_blocks both[] = {weft_frames_blocks(one), weft_frames_gpu_blocks(one)};
-    for (size_t kind = 0; kind < WEFT_COUNT_OF(both); kind++) {
-        for (size_t i = 0; i < both[kind].count; i++) {
-            if (!copy_block_into(&excerpt->history, both[kind].items[i])) {
-                return false;
-            }
+bool weft_excerpt_add_part(weft_excerpt *excerpt, weft_frames *left, size_t *bytes) {
+    const weft_frames one = {left->snapshot, left->first, 1};
+    const weft_blocks cpu = weft_frames_blocks(one), gpu = weft_frames_gpu_blocks(one);
+    for (*bytes = 0; excerpt->next_block < cpu.count + gpu.count; excerpt->next_block++) {
+        if (*bytes >= EXCERPT_PART_BYTES) {
+            return true;
         }
+        const size_t at = excerpt->next_block;
+        const weft_block *block = at < cpu.count ? cpu.items[at] : gpu.items[at - cpu.count];
+        if (!copy_block_into(&excerpt->history, block)) {
+            return false;
+        }
+        *bytes += block->size;
     }
-    const weft_thumbnail *image = snapshot->frames.items[frame].image;
-    return !image || weft_thumbnail_store(&excerpt->history, image->frame, image->width,
-                                          image->height, image->tiles);
+    excerpt->next_block = 0;
+    left->first++;
+    left->count--;
+    const weft_thumbnail *image = one.snapshot->frames.items[one.first].image;
+    if (!image) {
+        return true;
+    }
+    *bytes += weft_thumbnail_bytes(image->width, image->height);
+    return weft_thumbnail_store(&excerpt->history, image->frame, image->width, image->height,
+                                image->tiles);
 }
 
 weft_excerpt *weft_excerpt_retain(weft_excerpt *excerpt) {

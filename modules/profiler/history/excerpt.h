@@ -10,6 +10,7 @@ typedef struct weft_excerpt {
     uint64_t first_frame;
     size_t bytes; // in all, once it is complete
     atomic_uint references;
+    size_t next_block; // of the frame that is being added
 } weft_excerpt;
 
 // What an excerpt of the frames would take.
@@ -19,8 +20,9 @@ size_t weft_excerpt_bytes(weft_frames frames);
 weft_excerpt *weft_excerpt_create_empty(weft_history *source);
 // An empty one with room for the frames, and one reference. NULL when out of memory.
 weft_excerpt *weft_excerpt_create(weft_frames frames);
-// Adds the next frame of those that it was made for. False when out of memory.
-bool weft_excerpt_add_frame(weft_excerpt *excerpt, const weft_snapshot *snapshot, size_t frame);
+// Adds the first of the frames that are left of those it was made for, and takes it off them. A
+// large frame needs several calls. `bytes` is how much this one copied. False when out of memory.
+bool weft_excerpt_add_part(weft_excerpt *excerpt, weft_frames *left, size_t *bytes);
 
 // Any thread may call these, and both ignore NULL. A snapshot holds a reference of its own.
 weft_excerpt *weft_excerpt_retain(weft_excerpt *excerpt);

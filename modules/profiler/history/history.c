@@ -170,7 +170,7 @@ static bool would_use_reserve(const weft_history *history, size_t size) {
            memory->budget - memory->budget / PIN_RESERVE_DIVISOR;
 }
 
-// Prefers to reuse a spare or the oldest slab: their pages are already mapped. Spares that take up
+// Prefers to reuse a spare or the oldest slab: their pages are already mapped. Slabs that take up
 // the reserve give it back one at a time.
 static weft_slab *obtain_slab(weft_history *history, size_t size) {
     if (would_use_reserve(history, 0)) {
@@ -183,11 +183,13 @@ static weft_slab *obtain_slab(weft_history *history, size_t size) {
         }
         release_slab(history, slab);
     }
+    bool gave_back = false;
     while (would_use_reserve(history, size) && (slab = evict(history, false))) {
-        if (slab->size == size && !would_use_reserve(history, 0)) {
+        if (slab->size == size && (gave_back || !would_use_reserve(history, 0))) {
             return slab;
         }
         release_slab(history, slab);
+        gave_back = true;
     }
     return weft_memory_allocate(history->memory, size);
 }

@@ -4,9 +4,9 @@
 #include "recording/keeper_judging.h"
 
 enum {
-    // A frame's share of copying is this much, or two frames if that is more.
+    // A frame's share of copying is this much, or two of an excerpt's parts if that is more.
     HITCH_COPY_BYTES_A_FRAME = 256 << 10,
-    HITCH_COPY_FRAMES_A_FRAME = 2,
+    HITCH_COPY_PARTS_A_FRAME = 2,
     // Neighbours are left out until a copy takes no more than this part of the budget.
     HITCH_COPY_BUDGET_DIVISOR = 4,
     // A hitch of several frames takes up to this many more after its worst.
@@ -147,12 +147,12 @@ static weft_hitch_copy *copy_of_hitch(const weft_keeper *keeper, uint64_t frame)
 }
 
 // Returns how many bytes it copied.
-static size_t copy_next_frame(weft_keeper *keeper) {
+static size_t copy_next_part(weft_keeper *keeper) {
     weft_frames *left = &keeper->making.left;
-    const size_t bytes = weft_excerpt_bytes((weft_frames){left->snapshot, left->first, 1});
-    if (!weft_excerpt_add_frame(keeper->making.copy.excerpt, left->snapshot, left->first++)) {
+    size_t bytes;
+    if (!weft_excerpt_add_part(keeper->making.copy.excerpt, left, &bytes)) {
         abandon_hitch_copy(keeper);
-    } else if (!--left->count) {
+    } else if (!left->count) {
         *copy_of_hitch(keeper, keeper->making.copy.frame) = keeper->making.copy;
         listed_hitch(keeper, keeper->making.copy.frame)->copied = true;
         keeper->making.copy.excerpt = NULL;
@@ -188,11 +188,11 @@ static bool begin_next_copy(weft_keeper *keeper, bool at_once) {
 }
 
 static void make_hitch_copies(weft_keeper *keeper, bool at_once) {
-    size_t bytes = 0, frames = 0;
-    while (at_once || bytes < HITCH_COPY_BYTES_A_FRAME || frames < HITCH_COPY_FRAMES_A_FRAME) {
+    size_t bytes = 0, parts = 0;
+    while (at_once || bytes < HITCH_COPY_BYTES_A_FRAME || parts < HITCH_COPY_PARTS_A_FRAME) {
         if (keeper->making.copy.excerpt) {
-            bytes += copy_next_frame(keeper);
-            frames++;
+            bytes += copy_next_part(keeper);
+            parts++;
         } else if (!begin_next_copy(keeper, at_once)) {
             return;
         }

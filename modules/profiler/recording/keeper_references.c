@@ -174,9 +174,10 @@ bool weft_keeper_advance_reference(weft_keeper *keeper) {
     }
     weft_reference *reference = reference_ending_at(keeper, keeper->referring.end_frame);
     weft_frames *left = &keeper->referring.left;
-    if (!weft_excerpt_add_frame(reference->excerpt, left->snapshot, left->first++)) {
+    size_t bytes;
+    if (!weft_excerpt_add_part(reference->excerpt, left, &bytes)) {
         drop_reference_copy(keeper, reference);
-    } else if (!--left->count) {
+    } else if (!left->count) {
         weft_snapshot_unpin(&keeper->referring.snapshot);
         keeper->referring.end_frame = 0;
     }

@@ -39,26 +39,33 @@ static void make_room_for_every_row(weft_breakdown *zones) {
     }
 }
 
-static weft_idle_thread *find_idle_thread(const weft_since_reset *since, uint32_t track) {
-    for (size_t i = 0; i < since->idle_threads.count; i++) {
-        if (since->idle_threads.items[i].track == track) {
-            return &since->idle_threads.items[i];
+// Looks among the first `count`, from `start` on and then round from the beginning.
+static weft_idle_thread *find_idle_thread(const weft_since_reset *since, uint32_t track,
+                                          size_t start, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        weft_idle_thread *thread = &since->idle_threads.items[(start + i) % count];
+        if (thread->track == track) {
+            return thread;
         }
     }
     return NULL;
 }
 
 // Only a frame's last block says which thread ended it, so every thread's idle time is kept.
+// Waiting threads keep their order from block to block, so each is found at once.
 static void add_idle_threads(weft_since_reset *since, const weft_block *block) {
+    const size_t of_earlier_blocks = since->idle_threads.count;
+    size_t next = 0;
     for (const weft_track *track = block->tracks; track < block->tracks + block->track_count;
          track++) {
         if (!track->idle_ns) {
             continue;
         }
-        weft_idle_thread *known = find_idle_thread(since, track->id);
+        weft_idle_thread *known = find_idle_thread(since, track->id, next, of_earlier_blocks);
         const weft_idle_thread first = {track->id, track->idle_ns};
         if (known) {
             known->ns += track->idle_ns;
+            next = (size_t)(known - since->idle_threads.items) + 1;
         } else if (!weft_array_append(since->zones.memory, &since->idle_threads, first)) {
             since->zones.incomplete = true;
         }
@@ -66,7 +73,7 @@ static void add_idle_threads(weft_since_reset *since, const weft_block *block) {
 }
 
 static void end_frame_since_reset(weft_since_reset *since, uint32_t thread) {
-    const weft_idle_thread *idle = find_idle_thread(since, thread);
+    const weft_idle_thread *idle = find_idle_thread(since, thread, 0, since->idle_threads.count);
     const int64_t ns = since->end - since->begin;
     weft_pace_add_length(&since->pace, since->frame, ns);
     weft_pace_add_cpu(&since->pace, ns, idle ? idle->ns : 0);

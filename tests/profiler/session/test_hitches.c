@@ -273,6 +273,20 @@ static void large_frames_are_copied_a_few_at_a_time(void **state) {
     assert_true(list() == 1 && listed[0].copied);
 }
 
+// It takes 8 MB, and no frame may copy more than 1.6 MB.
+static void a_long_load_is_copied_over_many_frames(void **state) {
+    (void)state;
+    start(0);
+    play_usual(14);
+    filler_zones = 600000;
+    play_slow(5000);
+    filler_zones = 0;
+    play_usual(WEFT_HITCH_BURST_FRAMES + 4);
+    assert_true(list() == 1 && !listed[0].copied);
+    play_usual(20);
+    assert_true(list() == 1 && listed[0].copied);
+}
+
 static void running_out_of_memory_loses_only_the_copy(void **state) {
     for (size_t failure = 1; failure < 14; failure++) {
         start(0);
@@ -399,6 +413,7 @@ int main(void) {
         SCRIPTED_TEST_OWN_START(a_hitch_outlasts_the_history),
         SCRIPTED_TEST_OWN_START(the_worst_stay_within_their_own_budget),
         SCRIPTED_TEST_OWN_START(large_frames_are_copied_a_few_at_a_time),
+        SCRIPTED_TEST_OWN_START(a_long_load_is_copied_over_many_frames),
         cmocka_unit_test(running_out_of_memory_loses_only_the_copy),
         SCRIPTED_TEST_OWN_START(saved_hitches_open_and_the_oldest_make_way),
         SCRIPTED_TEST_OWN_START(other_threads_may_call_while_frames_end_and_during_shutdown),

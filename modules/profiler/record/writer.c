@@ -22,7 +22,7 @@ _Static_assert(2 * (WEFT_MAX_DEPTH + WEFT_RESTATE_WORDS) + 8 + // what a fresh c
 
 // A frame is overdue after this long, and then its backlog is collected as it grows.
 #define OVERDUE_FRAME_NS 250000000
-enum { OVERDUE_BACKLOG_CHUNKS = 32 };
+enum { OVERDUE_BACKLOG_CHUNKS = 16 };
 
 static uint64_t latest_own_ticks(const weft_thread *thread) {
     return weft_thread_latest_reading(thread) - atomic_load(&thread->origin);

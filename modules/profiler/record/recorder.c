@@ -29,7 +29,9 @@ bool weft_recorder_init(weft_recorder *recorder, weft_memory *memory, const weft
     recorder->memory = memory;
     recorder->sink = *sink;
     recorder->has_sink = sink->zone_begin || sink->zone_end;
-    weft_pool_init(&recorder->pool, memory, memory->budget / 3);
+    // In the smallest budgets the session itself takes half, and the history needs room too.
+    const size_t left = memory->budget - atomic_load(&memory->used);
+    weft_pool_init(&recorder->pool, memory, WEFT_MIN(memory->budget / 3, left / 2));
     weft_pool_switches_init(&recorder->pool_switches, &recorder->catalog, recorder->session);
     weft_problems_init(&recorder->problems);
     weft_channels_init(&recorder->channels, &recorder->catalog, recorder->session);

@@ -178,7 +178,8 @@ static void a_planted_competitor_is_found_and_explained(void **state) {
 
     weft_explanation explanation;
     assert_int_equal(weft_explain(SLOW_FRAME, &explanation, NULL, 0), 0);
-    assert_non_null(strstr(explanation.text, "Main was in game/update, preempted for "));
+    assert_non_null(strstr(explanation.text, "Main was in game/update [marked]"));
+    assert_non_null(strstr(explanation.text, "preempted for "));
 
     pinned all = pin_everything();
     const weft_frame_info *slow = weft_snapshot_frame(&all.snapshot, SLOW_FRAME);

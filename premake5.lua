@@ -94,6 +94,8 @@ project "weft-static"
   kind "StaticLib"
   targetname "weft"
   visibility "Hidden"
+  -- So that a program's linker can leave out each function that it does not call.
+  buildoptions(windows and {} or { "-ffunction-sections", "-fdata-sections" })
   sources(profiler, library)
   sources(profiler, weft.viewer)
   files "build/gen/viewer_embedded.c"

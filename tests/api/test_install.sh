@@ -17,6 +17,11 @@ through_pkg_config() {
 check "pkg-config gives the shared library, by a versioned soname" through_pkg_config weft libweft.so.2
 check "pkg-config gives the static library" through_pkg_config weft-static ""
 
+is_small() {
+    strip program && stat -c '%s bytes' program >"$GAME_LOG" && (($(stat -c %s program) < 256 * 1024))
+}
+check "with which a stripped program that only marks and prints is under 256 KiB" is_small
+
 cat >saves.c <<'END'
 #include <weft/weft.h>
 int main(void) {

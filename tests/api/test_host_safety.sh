@@ -33,6 +33,7 @@ for program in quitter-shared quitter-static; do
     check "$program: returning from main completes every file" quits $program return "said by a destructor"
     check "$program: so does exit on a thread, while others mark" quits $program thread "said by a destructor"
 done
+check "so does the last thread's end, which the watcher does not outlive" quits quitter-shared last-thread "said by a destructor"
 check "so does exit in a visitor" quits quitter-shared visitor "said by a destructor"
 check "and with weft_shutdown as an exit handler" quits quitter-shared visitor-shutdown "after the save"
 check "so does exit in a sink" quits quitter-shared sink "after the save"

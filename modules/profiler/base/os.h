@@ -49,6 +49,8 @@ typedef struct weft_os_thread {
 void weft_os_without_signals(void (*run)(void *), void *argument);
 // For each of Weft's threads. It allows for the program's thread-locals, which the stack holds too.
 size_t weft_os_stack_size(void);
+// How many of Weft's threads are running.
+unsigned weft_os_own_thread_count(void);
 #else
 // Once a process is exiting, Windows ends its other threads before it tells any DLL.
 bool weft_os_other_threads_are_gone(void);

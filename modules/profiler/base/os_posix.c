@@ -74,10 +74,18 @@ WEFT_OUT_OF_LINE bool weft_mutex_any_is_held(void) {
     return mutexes_held != 0;
 }
 
+static atomic_uint own_thread_count;
+
+unsigned weft_os_own_thread_count(void) {
+    return atomic_load(&own_thread_count);
+}
+
 static void *run_os_thread(void *argument) {
     weft_os_thread *thread = argument;
     is_own_thread = true;
+    atomic_fetch_add(&own_thread_count, 1);
     thread->run(thread->argument);
+    atomic_fetch_sub(&own_thread_count, 1);
     return NULL;
 }
 

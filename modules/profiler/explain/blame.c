@@ -72,8 +72,11 @@ static weft_change change_of_zone(const weft_inquiry *inquiry, const zone_sample
     }
     const double more_calls_ns = ((double)blame->calls - (double)blame->usual_calls) *
                                  (double)usual_ns / (double)WEFT_MAX(blame->usual_calls, 1);
+    const double calls_ratio = (double)blame->calls / (double)WEFT_MAX(blame->usual_calls, 1);
+    const double time_ratio = (double)zone->total_ns[0] / (double)WEFT_MAX(usual_ns, 1);
     const bool more = blame->usual_calls && blame->calls > blame->usual_calls &&
-                      2 * more_calls_ns >= (double)(zone->total_ns[0] - usual_ns);
+                      (2 * more_calls_ns >= (double)(zone->total_ns[0] - usual_ns) ||
+                       calls_ratio * calls_ratio >= time_ratio);
     return more ? WEFT_CHANGE_MORE_CALLS : WEFT_CHANGE_SLOWER_CALLS;
 }
 

@@ -1,6 +1,7 @@
 // Says of each wait on the way to a cause, unless it was marked, what the evidence for it is.
 #include "base/text.h"
 #include "explain/blame.h"
+#include "explain/deadlock.h"
 
 enum { MOST_REASONS_TOLD = 3 };
 
@@ -10,7 +11,13 @@ static void tell_timing(const weft_inquiry *inquiry, const weft_found_wait *wait
     weft_track_name own_room, other_room;
     const char *own = weft_clues_track_name(&inquiry->clues, wait->track, &own_room);
     const char *other = weft_clues_track_name(&inquiry->clues, wait->other, &other_room);
-    weft_buffer_printf(out, "%s %s while %s ran late", own, states[wait->state], other);
+    weft_buffer_printf(out, "%s %s", own, states[wait->state]);
+    const weft_looks looks = weft_clues_looks(&inquiry->clues, wait->track, wait->begin, wait->end);
+    const weft_sighting *look = looks.count ? &looks.items[looks.count / 2] : NULL;
+    if (look && *look->call) {
+        weft_buffer_printf(out, " in %s%s%.80s", look->call, *look->file ? " on " : "", look->file);
+    }
+    weft_buffer_printf(out, " while %s ran late", other);
     if (wait->end < inquiry->clues.frame->end || !inquiry->clues.frame->open) {
         weft_buffer_printf(out, ", and went on %s %s it",
                            weft_format_duration(WEFT_MAX(wait->gap_ns, -wait->gap_ns)).text,
@@ -44,7 +51,7 @@ static void tell_reason(const weft_inquiry *inquiry, const weft_path_link *link,
                            other);
         break;
     default:
-        weft_buffer_printf(out, "the frame has stood still since %s deadlocked", other);
+        weft_buffer_printf(out, "the frame seems to wait for %s, which is deadlocked", other);
         break;
     }
 }
@@ -98,6 +105,9 @@ static void keep_text(char *out, size_t size, weft_buffer *text) {
 
 void weft_cause_tell_basis(const weft_inquiry *inquiry, const weft_path_stretch *stretch,
                            uint32_t site, weft_cause *cause, weft_buffer *scratch) {
+    const weft_found_wait *cycle =
+        stretch->delay == WEFT_DELAY_DEADLOCK ? weft_deadlock_first(&inquiry->inference) : NULL;
+    cause->source = cycle ? weft_found_basis(cycle->kind) : WEFT_BASIS_MARKED;
     if (tell_reasons(inquiry, stretch->link, WEFT_BASIS_OBSERVED, scratch)) {
         cause->source = WEFT_BASIS_OBSERVED;
     }

@@ -17,6 +17,7 @@ typedef struct figure {
     weft_event_kind kind;
     size_t cause;
     bool inside;   // it was set while the cause's zone was open
+    bool later;    // it was last set after that zone had ended
     double value;  // in the slow frame
     double latest; // in the usual frame being read, if `is_set`
     bool is_set;
@@ -63,7 +64,7 @@ static size_t cause_of_event(const change_search *search, const weft_event_walk 
     for (size_t i = findings->cause_count; i-- > 0;) {
         const weft_whole_call *call = &search->calls[i];
         const bool same_track = findings->places[i].span.track == walk->track;
-        const bool within = same_track && walk->event->depth >= call->first.depth &&
+        const bool within = same_track && walk->event->depth > call->first.depth &&
                             walk->time >= call->begin && walk->time <= call->end;
         if (call->site && (within || zone == weft_catalog_canonical(catalog, call->site))) {
             return i;
@@ -125,6 +126,8 @@ static bool note_figure(change_search *search, const weft_event_walk *walk) {
         known->cause = first || inside ? cause : WEFT_MIN(cause, known->cause);
         known->inside = inside;
     }
+    known->later = known->cause < search->findings->cause_count &&
+                   walk->time >= search->findings->places[known->cause].end;
     return true;
 }
 
@@ -227,6 +230,22 @@ static bool only_measures_the_frame(const weft_clues *clues, const figure *known
            (in_a_unit || is_about(usual, median / 1e9));
 }
 
+// Outside the zone, a figure that moved by one or two says little. One that was set afterwards, and
+// grew as the frame did, only follows the time.
+static bool is_incidental(const weft_clues *clues, const figure *known, double usual) {
+    const bool whole = known->value == round(known->value) && known->high == round(known->high);
+    if (known->inside) {
+        return false;
+    }
+    if (whole && known->kind == WEFT_EVENT_COUNT && fabs(known->value - usual) <= 2) {
+        return true;
+    }
+    const double longer = (double)(clues->frame->end - clues->frame->begin) /
+                          (double)WEFT_MAX(clues->baseline->median_ns, 1);
+    return known->later && known->value > usual * longer / 1.3 &&
+           known->value < usual * longer * 1.3;
+}
+
 static double strength_of_change(const weft_clues *clues, const figure *known) {
     if (known->frames < FEWEST_FRAMES_COMPARED ||
         (known->kind == WEFT_EVENT_VALUE && !known->inside)) {
@@ -237,7 +256,7 @@ static double strength_of_change(const weft_clues *clues, const figure *known) {
     const double larger = fmax(fabs(known->value), fabs(usual));
     const double smaller = fmin(fabs(known->value), fabs(usual));
     if (!outside || larger < least_ratio * smaller ||
-        only_measures_the_frame(clues, known, usual)) {
+        only_measures_the_frame(clues, known, usual) || is_incidental(clues, known, usual)) {
         return 0;
     }
     return known->inside + 1 - smaller / larger;

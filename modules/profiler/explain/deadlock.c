@@ -2,6 +2,7 @@
 #include "explain/deadlock.h"
 
 #include "base/text.h"
+#include "explain/zone_words.h"
 #include "query/common_function.h"
 #include "query/events.h"
 #include "query/flame.h"
@@ -149,11 +150,41 @@ static void flag_cycles(const weft_inference *inference) {
     }
 }
 
-// A frame's thread that has done nothing for longer than a frame is taken to wait for the deadlock.
+// When its last wait began. The watcher sees no further back than the frame's beginning.
+static bool is_new_cycle(const weft_inference *inference, const weft_found_wait *first) {
+    const weft_clues *clues = inference->clues;
+    const weft_found_wait *at = first;
+    do {
+        const int64_t lead = at->kind == WEFT_FOUND_LOCK ? clues->baseline->median_ns : 0;
+        if (at->begin > clues->frame->begin - lead) {
+            return true;
+        }
+        at = wait_of_track(inference, at->other);
+    } while (at != first);
+    return false;
+}
+
+// Frames that went on beside a deadlock show that they do not always depend on it.
+static bool seems_to_wait_for(const weft_inference *inference, const weft_stall *stall,
+                              const weft_found_wait *cycle) {
+    const weft_looks looks =
+        weft_clues_looks(inference->clues, stall->thread, stall->begin, stall->end);
+    if (weft_zone_sense_of(inference->clues->snapshot->catalog, stall->site) == WEFT_SENSE_WAITS) {
+        return true;
+    }
+    if (looks.count) {
+        const weft_doing doing = looks.items[looks.count - 1].doing;
+        return doing == WEFT_DOING_AWAITING || doing == WEFT_DOING_SPINNING;
+    }
+    return is_new_cycle(inference, cycle);
+}
+
+// The frame's thread may stand behind a deadlock that it is not in.
 static bool join_frame_to_cycle(weft_inference *inference) {
     const weft_found_wait *cycle = weft_deadlock_first(inference);
     const weft_stall *stall = last_stall_of(inference, inference->frame_thread);
-    if (!cycle || !stall || wait_of_track(inference, inference->frame_thread)) {
+    if (!cycle || !stall || wait_of_track(inference, inference->frame_thread) ||
+        !seems_to_wait_for(inference, stall, cycle)) {
         return true;
     }
     const weft_found_wait found = {.begin = WEFT_MAX(stall->begin, cycle->begin),

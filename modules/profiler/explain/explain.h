@@ -10,7 +10,7 @@
 
 #include <weft/explain.h>
 
-enum { WEFT_MAX_CAUSES = 8, WEFT_MAX_NOTES = 12 };
+enum { WEFT_MAX_CAUSES = 8, WEFT_MAX_NOTES = 14 };
 
 // What the explanation cannot vouch for.
 enum {
@@ -24,7 +24,8 @@ enum {
     WEFT_CAVEAT_START_UP = 128,
     WEFT_CAVEAT_EXCUSED = 256,
     WEFT_CAVEAT_MUTED = 512,
-    WEFT_CAVEAT_LAST = WEFT_CAVEAT_MUTED
+    WEFT_CAVEAT_UNNAMED = 1024,
+    WEFT_CAVEAT_LAST = WEFT_CAVEAT_UNNAMED
 };
 
 // Where a cause spent its longest piece of the path.

@@ -73,7 +73,8 @@ static void tell_first_cause(const weft_findings *findings, weft_buffer *out) {
     }
     const bool has_second =
         findings->cause_count > 1 && SECOND_CAUSE_SHARE * cause[1].extra_ns >= cause->extra_ns;
-    if (*cause->function && !has_second) {
+    const bool is_lambda = strncmp(cause->function, "operator()", strlen("operator()")) == 0;
+    if (*cause->function && !has_second && !is_lambda) {
         weft_buffer_printf(out, ", in ");
         put_short_name(cause->function, out);
     }
@@ -105,7 +106,8 @@ static void tell_lack_of_cause(const weft_findings *findings, weft_buffer *out) 
 }
 
 void weft_findings_headline(const weft_findings *findings, weft_buffer *out) {
-    weft_buffer_printf(out, "Frame %" PRIu64 " took %s", findings->frame,
+    weft_buffer_printf(out, "Frame %" PRIu64 " %s %s", findings->frame,
+                       findings->caveats & WEFT_CAVEAT_OPEN ? "has lasted" : "took",
                        weft_format_duration(findings->end - findings->begin).text);
     if (findings->baseline_frames) {
         weft_buffer_printf(out, " (median %s)", weft_format_duration(findings->median_ns).text);
@@ -123,7 +125,8 @@ void weft_findings_headline(const weft_findings *findings, weft_buffer *out) {
         tell_first_cause(findings, out);
         break;
     case WEFT_VERDICT_DEADLOCK:
-        weft_buffer_printf(out, ", and cannot end, because of a deadlock of %s",
+        weft_buffer_printf(out, ", and %scannot end, because of a deadlock of %s",
+                           findings->causes->source == WEFT_BASIS_INFERRED ? "probably " : "",
                            findings->deadlocked);
         break;
     case WEFT_VERDICT_NO_BASELINE:

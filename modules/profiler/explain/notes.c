@@ -26,6 +26,8 @@ static const char *text_of_caveat(unsigned caveat) {
     case WEFT_CAVEAT_MUTED:
         return "Zones were muted in this frame or those near it. Their time counts as that of the "
                "zones around them.";
+    case WEFT_CAVEAT_UNNAMED:
+        return "The watcher's stacks are still being named. Explain it again for their functions.";
     case WEFT_CAVEAT_START_UP:
         return "Frame 0 takes in the program's start-up.";
     default:
@@ -45,6 +47,16 @@ static unsigned caveats_of(const weft_findings *findings, const weft_frame_info 
            (!frame->track && !frame->open && findings->path.track ? WEFT_CAVEAT_THREAD_GUESSED
                                                                   : 0) |
            (!frame->number ? WEFT_CAVEAT_START_UP : 0) | (frame->excused ? WEFT_CAVEAT_EXCUSED : 0);
+}
+
+static bool has_unnamed_stack(const weft_clues *clues) {
+    for (size_t i = 0; i < clues->sightings.count; i++) {
+        if (weft_stack_is_pending(&clues->snapshot->catalog->stacks,
+                                  clues->sightings.items[i].stack)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 // Empties `text`.
@@ -129,6 +141,7 @@ bool weft_findings_add_notes(weft_findings *findings, const weft_inquiry *inquir
         weft_frames_range(weft_frames_to_explain(inquiry->snapshot, inquiry->clues.index));
     findings->caveats |=
         weft_mutes_any(inquiry->snapshot->history, compared) ? WEFT_CAVEAT_MUTED : 0;
+    findings->caveats |= has_unnamed_stack(&inquiry->clues) ? WEFT_CAVEAT_UNNAMED : 0;
     findings->note_count = 0;
     add_deadlock(findings, inquiry, &text);
     for (unsigned caveat = 1; caveat <= WEFT_CAVEAT_LAST; caveat <<= 1) {

@@ -49,6 +49,7 @@ typedef struct weft_period_cause {
 
 // What explaining one of a period's frames adds to it.
 typedef struct weft_period_story {
+    bool uneven;               // most of the frames around are no slower than before
     bool spike;                // the frame stands out from the period, and is explained as itself
     const weft_site *catch_up; // the zone that a spiral calls more often, or NULL
     size_t cause_count;        // of the first frames of a burst, or the first of a spiral

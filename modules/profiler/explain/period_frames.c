@@ -5,6 +5,8 @@
 #include "history/totals.h"
 #include "query/pace.h"
 
+enum { LONGEST_BURST = 40 };
+
 static int64_t frame_length_at(const weft_snapshot *snapshot, size_t frame) {
     return snapshot->frames.items[frame].end - snapshot->frames.items[frame].begin;
 }
@@ -206,7 +208,8 @@ weft_period weft_burst_around(const weft_snapshot *snapshot, size_t frame, int64
     if (first != earliest && frame >= first && begins_spiral(&search, first, tail)) {
         return period_of_frames(&search, WEFT_PERIOD_SPIRAL, first, tail);
     }
-    const bool within = first < last && frame >= first && frame <= last;
+    const bool within =
+        first < last && last - first < LONGEST_BURST && frame >= first && frame <= last;
     return within ? period_of_frames(&search, WEFT_PERIOD_BURST, first, last) : (weft_period){0};
 }
 

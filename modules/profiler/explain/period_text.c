@@ -42,8 +42,9 @@ static void print_pace_of_period(const weft_findings *findings, weft_buffer *out
     const weft_short_text usual = weft_format_duration(period->usual_ns);
     const weft_short_text slow = weft_format_duration(period->slow_ns);
     weft_buffer_printf(out, "%s",
-                       findings->story.spike ? "This is a spike on top of a slow period: frames"
-                                             : "Frames");
+                       findings->story.spike    ? "This is a spike on top of a slow period: frames"
+                       : findings->story.uneven ? "Many frames"
+                                                : "Frames");
     if (period->kind == WEFT_PERIOD_RISE) {
         weft_buffer_printf(out, " have slowed gradually from %s to %s", usual.text, slow.text);
         print_since_when(findings, out);
@@ -52,12 +53,17 @@ static void print_pace_of_period(const weft_findings *findings, weft_buffer *out
                            slow.text, usual.text);
         print_extent_of_period(findings, out);
     }
+    const weft_period_cause *cause = findings->story.causes;
+    if (findings->story.spike && findings->story.cause_count && *cause->channel) {
+        weft_buffer_printf(out, ", because of %s/%s", cause->channel, cause->shown);
+    }
     weft_buffer_printf(out, ".");
 }
 
 static void print_beat_of_period(const weft_findings *findings, weft_buffer *out) {
     const weft_period *period = &findings->period;
-    weft_buffer_printf(out, "A hitch like this %s every ", period->ongoing ? "has come" : "came");
+    weft_buffer_printf(out, "A hitch of about this size %s every ",
+                       period->ongoing ? "has come" : "came");
     if (period->by_frames) {
         weft_buffer_printf(out, "%" PRIu64 " frames (", weft_period_every(period));
         print_long_time(out, weft_period_every_ns(period));
@@ -107,5 +113,7 @@ void weft_findings_period_line(const weft_findings *findings, weft_buffer *out) 
                            period->first_frame, period->last_frame,
                            weft_format_duration(period->end_ns - period->begin_ns).text);
     }
-    print_story_of_period(&findings->story, out);
+    if (!findings->story.spike) {
+        print_story_of_period(&findings->story, out);
+    }
 }

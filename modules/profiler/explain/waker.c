@@ -37,24 +37,35 @@ static int64_t magnitude(int64_t ns) {
     return WEFT_MAX(ns, -ns);
 }
 
-// A zone in which a thread sleeps through much of every frame is where it waits for work.
-static bool is_usual_sleep(const weft_clues *clues, const weft_stall *stall) {
-    const weft_zone_habits *zone = weft_clues_zone(clues, stall->site);
-    const int64_t cpu = weft_usual_cpu_ns(clues, stall->thread);
-    const int64_t asleep = clues->baseline->median_ns - cpu;
-    return cpu >= 0 && stall->quiet && zone->usual_self_ns >= 0.5 * (double)asleep &&
-           zone->usual_self_ns > 2 * (double)cpu;
-}
-
-// A thread that was woken has work to do. One that woke another mostly has none left.
-static bool starts_work_by(const weft_clues *clues, const weft_stall *stall, int64_t time) {
+// The zone that its track began next, if that is another and began by `time`; otherwise 0.
+static uint32_t zone_begun_by(const weft_clues *clues, const weft_stall *stall, int64_t time) {
     const weft_block *block = clues->snapshot->blocks.items[stall->block];
     const weft_track *track = weft_block_track(block, stall->track);
     const weft_spans spans = weft_block_column(block, track, stall->depth);
     const uint32_t next = weft_spans_find(block, spans, stall->end);
-    return next < spans.count && weft_span_begin(block, &spans.items[next]) <= time &&
-           weft_catalog_canonical(clues->snapshot->catalog, weft_span_site(&spans.items[next])) !=
-               stall->site;
+    if (next == spans.count || weft_span_begin(block, &spans.items[next]) > time) {
+        return 0;
+    }
+    const uint32_t site =
+        weft_catalog_canonical(clues->snapshot->catalog, weft_span_site(&spans.items[next]));
+    return site == stall->site ? 0 : site;
+}
+
+// That is a zone which fills much of every frame and hands straight on to another. Its thread
+// sleeps there or, where that is not known, spends longer there than in the next.
+static bool is_wait_for_work(const weft_clues *clues, const weft_stall *stall) {
+    const uint32_t next =
+        stall->quiet && stall->site ? zone_begun_by(clues, stall, stall->end + WAKE_UP_NS) : 0;
+    if (!next) {
+        return false;
+    }
+    const double usual = weft_clues_zone(clues, stall->site)->usual_self_ns;
+    const double cpu = (double)weft_usual_cpu_ns(clues, stall->thread);
+    const double frame = (double)clues->baseline->median_ns;
+    if (cpu < 0) {
+        return usual >= frame / 2 && usual > weft_clues_zone(clues, next)->usual_total_ns;
+    }
+    return usual >= (frame - cpu) / 2 && usual > 2 * cpu;
 }
 
 static bool is_a_wait(const waiter *self, const weft_stall *stall, const weft_stall_case *known) {
@@ -66,8 +77,7 @@ static bool is_a_wait(const waiter *self, const weft_stall *stall, const weft_st
     if (doing == WEFT_DOING_AWAITING || doing == WEFT_DOING_SPINNING) {
         return true;
     }
-    return known->conduct.may_sleep && is_usual_sleep(clues, stall) &&
-           starts_work_by(clues, stall, stall->end + WAKE_UP_NS);
+    return known->conduct.may_sleep && is_wait_for_work(clues, stall);
 }
 
 // A wait passes a hold-up on, but is not where one begins. The exception is a wait for something
@@ -195,6 +205,11 @@ static suspicion judge_suspect(const waiter *self, const suspect *one) {
         return CLEARED;
     }
     const bool in_order = self->known->conduct.may_sleep || one->gap_ns >= -SIGNAL_LEAD_NS;
+    // Workers that share too few cores are all off the CPU in the same zone, and all end together.
+    const weft_thread_state state = self->known->conduct.state;
+    if (one->stall->site == self->stall->site && !self->announced && state != WEFT_THREAD_ASLEEP) {
+        return CLEARED;
+    }
     if (self->announced || (habitual && in_order)) {
         return HELD_IT_UP;
     }

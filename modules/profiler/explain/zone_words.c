@@ -5,10 +5,12 @@
 
 #include <string.h>
 
-static const char *const waiting_words[] = {"wait", "waits",   "waiting", "await", "join", "spin",
-                                            "lock", "barrier", "latch",   "idle",  "park"};
-// These also name work, as in "sync transforms", so they count only as a whole name.
-static const char *const waiting_names[] = {"sync", "fence", "poll", "yield", "spinlock"};
+static const char *const waiting_words[] = {"wait", "waits", "waiting", "await"};
+// These also name work, as in "join lobby" and "idle animation", so they count only at the end.
+static const char *const last_waiting_words[] = {"join",    "spin",  "spinlock", "lock",
+                                                 "barrier", "latch", "idle"};
+// And these, as in "net sync", count only as a whole name.
+static const char *const waiting_names[] = {"sync", "fence", "poll", "yield", "park"};
 static const char *const pacing_words[] = {"vsync", "vblank",  "present", "swap",
                                            "limit", "limiter", "pace",    "pacing"};
 
@@ -60,6 +62,8 @@ weft_zone_sense weft_zone_sense_of(const weft_catalog *catalog, uint32_t site) {
             return WEFT_SENSE_PACES;
         }
         waits |= is_listed(name, length, waiting_words, WEFT_COUNT_OF(waiting_words));
+        waits |= !name[length] &&
+                 is_listed(name, length, last_waiting_words, WEFT_COUNT_OF(last_waiting_words));
         name += WEFT_MAX(length, 1);
     }
     return waits ? WEFT_SENSE_WAITS : WEFT_SENSE_NONE;

@@ -148,6 +148,10 @@ static bool tell_burst(frame_case *self, weft_findings *findings) {
     return true;
 }
 
+static bool is_much_slower(int64_t ns, int64_t usual_ns) {
+    return ns > usual_ns + usual_ns / 10;
+}
+
 static bool explain_against_before(frame_case *self, const weft_period *period,
                                    weft_findings *findings, weft_explained_frames *frames) {
     const int64_t around_ns = self->usual.sample_count ? self->usual.median_ns : period->slow_ns;
@@ -170,7 +174,9 @@ static bool explain_against_before(frame_case *self, const weft_period *period,
     findings->period = *period;
     // The frames around it lag behind a rise that is quick.
     const bool rising = period->kind == WEFT_PERIOD_RISE;
-    findings->period.slow_ns = WEFT_MAX(around_ns, rising ? findings->end - findings->begin : 0);
+    findings->story.uneven = !rising && !is_much_slower(around_ns, period->usual_ns);
+    const bool by_itself = rising || findings->story.uneven;
+    findings->period.slow_ns = WEFT_MAX(around_ns, by_itself ? findings->end - findings->begin : 0);
     const uint32_t zone = spiral ? weft_catch_up_zone(self->snapshot, period, findings->frame) : 0;
     return !zone || tell_spiral(self, findings, zone);
 }
@@ -205,8 +211,25 @@ static bool explain_against_around(frame_case *self, const weft_period *under,
     return true;
 }
 
-static bool is_much_slower(int64_t ns, int64_t usual_ns) {
-    return ns > usual_ns + usual_ns / 10;
+// The frame is a spike, so the period's own cause is that of a usual frame beside it.
+static bool tell_cause_under_spike(frame_case *self, const weft_period *period,
+                                   weft_findings *findings) {
+    weft_findings *typical = weft_memory_allocate_zeroed(self->memory, sizeof *typical);
+    if (!typical) {
+        return weft_fail("cannot explain the frame: out of memory");
+    }
+    weft_explained_frames frames = {0};
+    self->frame = self->usual.samples[0];
+    const bool made = explain_against_before(self, period, typical, &frames);
+    if (made && typical->verdict == WEFT_VERDICT_FOUND) {
+        const weft_cause *cause = typical->causes;
+        findings->story.causes[findings->story.cause_count++] = (weft_period_cause){
+            typical->frame, cause->extra_ns, cause->channel, cause->name, typical->places->shown};
+    }
+    weft_explained_frames_release(&frames);
+    weft_findings_release(typical, self->memory);
+    weft_memory_release(self->memory, typical, sizeof *typical);
+    return made;
 }
 
 // Under vsync, the first frames of a rise are no longer than those before it.
@@ -224,7 +247,10 @@ static bool explain_in_period(frame_case *self, weft_findings *findings,
         return explain_against_before(self, period, findings, frames);
     }
     const bool is_slow_around = is_much_slower(self->usual.median_ns, period->usual_ns);
-    return explain_against_around(self, is_slow_around ? period : NULL, findings);
+    if (!explain_against_around(self, is_slow_around ? period : NULL, findings)) {
+        return false;
+    }
+    return !findings->story.spike || tell_cause_under_spike(self, period, findings);
 }
 
 // Up to the end of what has been collected, for a running program.

@@ -16,7 +16,9 @@ static bool is_in_zone_begun_in_frame(const weft_snapshot *snapshot, const weft_
         if (spans.count && (spans.items[spans.count - 1].what & WEFT_SPAN_CONTINUES)) {
             const weft_whole_call call = weft_call_at(
                 snapshot, (weft_span_place){last, false, thread, depth, spans.count - 1});
-            return call.begin >= frame->begin && frame->end - call.begin >= LEAST_HANG_NS;
+            if (call.begin >= frame->begin && frame->end - call.begin >= LEAST_HANG_NS) {
+                return true;
+            }
         }
     }
     return false;

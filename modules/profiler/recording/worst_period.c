@@ -134,7 +134,7 @@ static bool hitch_outweighs(const weft_suspect *hitch, const weft_period *period
     const int64_t excess_ns = period->slow_ns - period->usual_ns;
     const bool on_top =
         period->kind != WEFT_PERIOD_RISE && weft_range_has(weft_period_range(period), hitch->frame);
-    return on_top || hitch->excess_ns > excess_ns + excess_ns / 2;
+    return hitch->excess_ns > excess_ns + (on_top ? 0 : excess_ns / 2);
 }
 
 static const weft_period *latest_lasting_period(const weft_period_list *list,

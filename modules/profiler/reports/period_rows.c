@@ -20,7 +20,7 @@ const weft_field weft_period_fields[] = {
     {0},
 };
 
-// That of a hitch's first frame; otherwise the frame's own, unless it is a spike.
+// That of a hitch's first frame, or of the period under a spike; otherwise the frame's own.
 static weft_period_cause first_cause_of_period(const weft_findings *findings) {
     if (findings->story.cause_count) {
         return findings->story.causes[0];

@@ -29,12 +29,15 @@ int weft_explain(uint64_t frame, weft_explanation *out, weft_cause *causes, size
     if (!session) {
         return -1;
     }
-    // A watchdog may be asking about a frame that has hung, which no weft_frame will collect. It
-    // can also afford to wait for the names of functions, as the frame's own thread cannot.
+    // A watchdog may be asking about a frame that has hung, which no weft_frame will collect.
     const void *frame_thread = atomic_load(&session->frame_thread);
     if (frame_thread && frame_thread != weft_this_thread) {
         weft_collect();
-        weft_stacks_settle(&session->recorder.catalog.stacks);
+    }
+    const int64_t began = weft_session_now(session);
+    weft_stacks_settle(&session->recorder.catalog.stacks);
+    if (frame_thread == weft_this_thread) {
+        weft_session_note_own_time(session, began);
     }
     weft_memory *memory = &session->memory;
     weft_snapshot snapshot = {0};

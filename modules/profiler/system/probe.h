@@ -7,6 +7,8 @@
 
 // False, with the error set, if this process cannot see what its threads are doing.
 bool weft_probe_is_available(void);
+// Whether main has called pthread_exit, and every thread but Weft's own has ended since.
+bool weft_probe_program_has_ended(void);
 // Asks that the calling thread get a core promptly when it wakes, as far as any user may.
 void weft_probe_wake_promptly(void);
 

@@ -91,6 +91,18 @@ bool weft_probe_waking(uint64_t thread, weft_waking *out) {
     return true;
 }
 
+// The first thread stays a zombie, and is counted, until the process ends.
+bool weft_probe_program_has_ended(void) {
+    static const char key[] = "\nThreads:";
+    char text[4096];
+    if (!read_task_file((uint64_t)getpid(), "status", text, sizeof text) ||
+        !strstr(text, "\nState:\tZ")) {
+        return false;
+    }
+    const char *threads = strstr(text, key);
+    return threads && strtoul(threads + strlen(key), NULL, 10) == 1 + weft_os_own_thread_count();
+}
+
 bool weft_probe_is_available(void) {
 #if defined(__x86_64__) || defined(__aarch64__)
     char text[256];

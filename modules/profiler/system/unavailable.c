@@ -69,6 +69,10 @@ bool weft_probe_is_available(void) {
         "cannot watch: the watcher is unavailable on this system, and runs only on Linux");
 }
 
+bool weft_probe_program_has_ended(void) {
+    return false;
+}
+
 void weft_probe_wake_promptly(void) {
 }
 

@@ -7,10 +7,15 @@
 #include "recording/overdue.h"
 #include "system/lookout.h"
 
+#include <stdlib.h>
+
 // No shorter frame is a hitch by the median.
 #define LEAST_OVERDUE_NS INT64_C(2000000)
 // A frame that the program has excused is watched only once it looks like a hang.
 #define EXCUSED_OVERDUE_NS INT64_C(1000000000)
+
+// Only a frame that is this late is suspected of having no thread left to end it.
+#define LEAST_ENDED_NS INT64_C(100000000)
 
 enum { LEAST_LOOK_INTERVAL_NS = 500000, USUAL_LOOK_INTERVAL_NS = 2000000 };
 // Looks are this fraction of a usual frame apart, or of how late the frame is if that is more. So
@@ -124,6 +129,10 @@ static int64_t advance_watch(weft_lookout *lookout, watch_progress *progress) {
     }
     weft_lookout_take_answers(lookout);
     if (now >= progress->next_look) {
+        // The C library would do this itself, but for Weft's threads.
+        if (now - overdue_at >= LEAST_ENDED_NS && weft_probe_program_has_ended()) {
+            exit(0);
+        }
         const int64_t interval = take_a_look(lookout, now - overdue_at);
         progress->next_look = weft_session_now(session) + interval;
     }

@@ -4,6 +4,7 @@
 #include <weft/capture.h>
 #include <weft/explain.h>
 #include <weft/results.h>
+#include <weft/watch.h>
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -126,6 +127,10 @@ static void quit_by_way(void) {
         pthread_create(&thread, NULL, mark_for_ever, NULL);
         pthread_create(&thread, NULL, quit, NULL);
         mark_for_ever(NULL);
+    } else if (is_way("last-thread")) {
+        if (weft_watch_start(NULL) == 0) {
+            pthread_exit(NULL);
+        }
     } else if (is_way("stuck")) {
         pthread_create(&thread, NULL, walk_for_ever, NULL);
         while (!atomic_load(&waiting)) {
@@ -154,7 +159,7 @@ int main(int count, char **arguments) {
     const weft_config callbacks = {.allocator = {allocate, release, NULL},
                                    .clock.read = read_clock,
                                    .sink.zone_begin = begin_in_sink};
-    if (weft_init(is_way("thread") ? NULL : &callbacks) ||
+    if (weft_init(is_way("thread") || is_way("last-thread") ? NULL : &callbacks) ||
         weft_capture_stream_start("stream.weft") || weft_hitch_save_start("hitches", 0)) {
         return 1;
     }

@@ -88,8 +88,9 @@ static void two_marked_locks_are_a_deadlock_with_its_holders_and_lines(void **st
     hang_on_two_marked_locks();
     const weft_findings *found = explain_hang();
     assert_int_equal(found->verdict, WEFT_VERDICT_DEADLOCK);
-    assert_string_equal(found->summary, "Frame 10 took 2.00 s (median 5.00 ms), and cannot end, "
-                                        "because of a deadlock of Main and Loader.");
+    assert_string_equal(found->summary,
+                        "Frame 10 has lasted 2.00 s (median 5.00 ms), and cannot end, "
+                        "because of a deadlock of Main and Loader.");
     assert_string_equal(found->causes[0].text,
                         "Deadlock: Main waits in game/tick (game.c:10) for lock 'assets', held by "
                         "Loader since loader.c:21; Loader waits in io/load level (game.c:20) for "
@@ -244,6 +245,36 @@ static void a_thread_that_was_seen_running_is_not(void **state) {
     assert_int_equal(cause->state, WEFT_THREAD_WORKING);
 }
 
+static void a_deadlock_that_frames_went_on_beside_is_only_a_note(void **state) {
+    (void)state;
+    on_thread(0, begin_loading, NULL);
+    on_thread(0, take_assets, NULL);
+    on_thread(0, wait_for, &assets);
+    play_usual_frames();
+    begin_zone("game", "autosave", 40);
+    pass(2000 * MS);
+    weft_collect();
+    const weft_findings *found = findings_of(2 * USUAL_FRAMES);
+    assert_int_equal(found->verdict, WEFT_VERDICT_FOUND);
+    assert_string_equal(found->causes[0].name, "autosave");
+    assert_non_null(strstr(findings_text(), "Note: There is a deadlock: Loader waits"));
+}
+
+static void a_loop_of_short_zones_can_hang_too(void **state) {
+    (void)state;
+    begin_zone("ai", "path", 40);
+    for (int step = 0; step < 500; step++) {
+        const weft_zone zone = begin_zone("ai", "step", 41);
+        pass(1 * MS);
+        weft_zone_end(zone);
+    }
+    begin_zone("ai", "step", 41);
+    pass(500 * US);
+    weft_explanation explanation;
+    on_thread(1, explain_as_watchdog, &explanation);
+    assert_int_equal(explanation.frame, USUAL_FRAMES);
+}
+
 static int finish(void **state) {
     forget_findings();
     return scripted_teardown(state);
@@ -264,6 +295,8 @@ int main(void) {
         HANG_TEST(a_thread_that_was_seen_reading_waited_for_no_other),
         HANG_TEST(a_thread_that_was_seen_spinning_is_followed),
         HANG_TEST(a_thread_that_was_seen_running_is_not),
+        HANG_TEST(a_deadlock_that_frames_went_on_beside_is_only_a_note),
+        HANG_TEST(a_loop_of_short_zones_can_hang_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -425,6 +425,60 @@ static void a_channel_that_was_off_is_named(void **state) {
     assert_said("Note: The channel \"ai\" was off, so the true cause may be missing.");
 }
 
+// ---- What only looks like evidence ----
+
+static void write_work_with_a_waiting_word(cast on) {
+    if (on.slow) {
+        start_on(on.main, on.other, GO_OTHER);
+        do_zone(on.other, "bake", "lightmap", 40950 * US);
+    }
+    do_zone(on.main, "ai", "Lock-on targeting", on.slow ? 41 * MS : 1 * MS);
+}
+
+static void a_name_that_only_begins_like_a_wait_is_none(void **state) {
+    (void)state;
+    assert_first(play(asleep, write_work_with_a_waiting_word), "Lock-on targeting",
+                 WEFT_BASIS_MARKED, WEFT_THREAD_WORKING);
+}
+
+static void write_workers_without_cores(cast on) {
+    script *const workers[] = {on.worker, on.other};
+    for (int i = 0; i < 2; i++) {
+        start_on(on.main, workers[i], i ? GO_OTHER : GO);
+        do_begin(workers[i], "anim", "skin", 0);
+        do_work(workers[i], 1 * MS + i * (100 * US));
+        do_lose_core(workers[i], on.slow ? 40 * MS : 0);
+        do_end(workers[i]);
+        do_signal(workers[i], DONE, NULL);
+    }
+    do_begin(on.main, "anim", "gather", 0);
+    do_await(on.main, DONE, "first", 0);
+    do_await(on.main, DONE, "second", 0);
+    do_end(on.main);
+}
+
+static void workers_that_lost_their_cores_together_did_not_wait_for_each_other(void **state) {
+    (void)state;
+    assert_string_equal(play(asleep, write_workers_without_cores)->causes[0].name, "skin");
+    assert_not_said("which waited");
+}
+
+static void write_incidental_counters(cast on) {
+    do_zone(on.main, "ai", "think", on.slow ? 46 * MS : 1 * MS);
+    do_begin(on.main, "audio", "mix", 0);
+    do_mark(on.main, WEFT_MARK_COUNT, "samples", on.slow ? 2400 : 240);
+    do_mark(on.main, WEFT_MARK_COUNT, "footsteps", on.slow);
+    do_work(on.main, 10 * US);
+    do_end(on.main);
+    do_mark(on.main, WEFT_MARK_PLOT, "agents", on.slow ? 900 : 20);
+}
+
+static void a_counter_that_follows_the_time_or_barely_moved_is_not_named(void **state) {
+    (void)state;
+    assert_string_equal(play(asleep, write_incidental_counters)->causes[0].changed,
+                        "agents went from 20 to 900");
+}
+
 static int finish(void **state) {
     forget_findings();
     return scripted_teardown(state);
@@ -458,6 +512,9 @@ int main(void) {
         EXPLAIN_TEST(only_what_changed_with_the_zone_is_named),
         EXPLAIN_TEST(wefts_own_time_is_named_as_that_and_is_no_cause),
         EXPLAIN_TEST(a_channel_that_was_off_is_named),
+        EXPLAIN_TEST(a_name_that_only_begins_like_a_wait_is_none),
+        EXPLAIN_TEST(workers_that_lost_their_cores_together_did_not_wait_for_each_other),
+        EXPLAIN_TEST(a_counter_that_follows_the_time_or_barely_moved_is_not_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -124,6 +124,7 @@ static void a_spike_on_top_is_explained_as_itself(void **state) {
         assert_int_equal(found->frame, spike_frame);
         assert_in_range(found->median_ns, 27 * MS, 34 * MS);
         assert_says("This is a spike on top of a slow period");
+        assert_says(", because of fx/smoke.");
         assert_int_equal(list(), 2);
         assert_int_equal(scripted_teardown(state), 0);
     }
@@ -379,7 +380,7 @@ static void hitches_come_every_so_many_frames_or_seconds(void **state) {
     spike_ms = 30;
     paced_play(2 * MINUTE, collect_and_save);
     const weft_findings *found = assert_told(100, WEFT_PERIOD_PERIODIC, "gc");
-    assert_says("A hitch like this has come every 60 frames (");
+    assert_says("A hitch of about this size has come every 60 frames (");
     assert_int_equal(found->period.first_frame, 40);
     assert_int_equal(found->period.last_frame, 2 * MINUTE - 20);
     found = assert_told(WEFT_WORST_FRAME, WEFT_PERIOD_PERIODIC, "save");

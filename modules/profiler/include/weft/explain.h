@@ -66,7 +66,7 @@ typedef struct weft_cause {
     uint32_t lock_line;
     weft_basis source;
     weft_thread_state state;
-    int64_t cpu_ns;  // the least of `extra_ns` that is known to have been spent on the CPU
+    int64_t cpu_ns;  // about how much of `extra_ns` is known to have been spent on the CPU
     uint64_t faults; // page faults beyond the usual, if they are enough to matter
     // From <weft/watch.h> or stack samples; each may be empty.
     char function[160]; // the deepest that most of the time was in
@@ -93,7 +93,7 @@ typedef struct weft_explanation {
 #define WEFT_WORST_FRAME UINT64_MAX
 
 // Explains a frame of the history or of a kept hitch. Stores up to `capacity` causes, largest
-// first; `causes` may be NULL if that is 0.
+// first; `causes` may be NULL if that is 0. It waits for any stacks that are still being named.
 WEFT_API int weft_explain(uint64_t frame, weft_explanation *out, weft_cause *causes,
                           size_t capacity);
 

@@ -226,12 +226,12 @@ static double time_plain_walk(weft_overlay *overlay) {
     const int width = 1920 - weft_gutter_width(&overlay->ui) - overlay->ui.pad;
     const weft_window window = {&overlay->feed.snapshot, 0, all_ns,
                                 WEFT_GRAIN_PIXELS * all_ns / width};
-    const weft_track_list *tracks = weft_known_tracks(&overlay->feed);
-    require(tracks->count == THREADS, "each thread has a lane");
+    const weft_lane_plan *plan = weft_known_lanes(&overlay->feed);
+    require(plan->members.count == THREADS, "each thread has a lane");
     double samples[7] = {0};
     for (size_t round = 0; round < WEFT_COUNT_OF(samples); round++) {
         for (uint32_t i = 0; i < THREADS * DEPTHS; i++) {
-            const weft_track *track = &tracks->items[i / DEPTHS];
+            const weft_lane_member *track = &plan->members.items[i / DEPTHS];
             const double before = thread_ns();
             walk_row_plainly(&window, track->id, 1 + i % DEPTHS, &row);
             samples[round] += thread_ns() - before;

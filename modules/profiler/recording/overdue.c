@@ -21,18 +21,18 @@ static double shortest_hitch_ns(const weft_hitch_config *config, const weft_limi
     return shortest;
 }
 
-// An eighth of the way, or up to a third where that spares more than one usual frame in eight.
+// An eighth of the way, or up to two thirds where that spares more than one usual frame in 32.
 // However tight a limit is, the median frame is left alone.
 int64_t weft_overdue_after(const weft_hitch_watch *watch, const weft_limit_list *limits) {
     const size_t count = WEFT_MIN(watch->seen, WEFT_RUNNING_MEDIAN_FRAMES);
     if (count < FEWEST_OVERDUE_FRAMES) {
         return 0;
     }
-    const size_t middle = (count - 1) / 2, seventh_eighth = (count - 1) * 7 / 8;
+    const size_t middle = (count - 1) / 2, nearly_last = (count - 1) * 31 / 32;
     const double median = (double)watch->lengths.sorted[middle];
-    const double slow = (double)watch->lengths.sorted[seventh_eighth];
+    const double slow = (double)watch->lengths.sorted[nearly_last];
     const double shortest = shortest_hitch_ns(&watch->config, limits, median);
     const double gap = WEFT_MAX(shortest - median, WEFT_MAX(median / 4, LEAST_OVERDUE_GAP_NS));
-    const double overdue = WEFT_MIN(WEFT_MAX(slow, median + gap / 8), median + gap / 3);
+    const double overdue = WEFT_MIN(WEFT_MAX(slow, median + gap / 8), median + 2 * gap / 3);
     return (int64_t)WEFT_MIN(overdue, 1e15);
 }

@@ -179,7 +179,7 @@ static void overdue_follows_the_median_its_spread_and_the_settings(void **state)
     const weft_hitch_config usual = {0};
     assert_int_equal(overdue_after_frames(usual, 16 * MS, 16 * MS), 18 * MS);
     assert_int_equal(overdue_after_frames(usual, 16 * MS, 20 * MS), 20 * MS);
-    assert_int_equal(overdue_after_frames(usual, 18 * MS, 30 * MS), 24 * MS);
+    assert_int_equal(overdue_after_frames(usual, 18 * MS, 33 * MS), 30 * MS);
     assert_int_equal(overdue_after_frames(usual, MS / 10, MS / 10), 2 * MS);
     const weft_hitch_config tight = {.threshold_ms = 24}, always = {.threshold_ms = 1};
     assert_int_equal(overdue_after_frames(tight, 16 * MS, 16 * MS), 17 * MS);

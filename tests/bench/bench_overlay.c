@@ -231,7 +231,7 @@ static double time_plain_walk(weft_overlay *overlay) {
     double samples[7] = {0};
     for (size_t round = 0; round < WEFT_COUNT_OF(samples); round++) {
         for (uint32_t i = 0; i < THREADS * DEPTHS; i++) {
-            const weft_lane_member *track = &plan->members.items[i / DEPTHS];
+            const weft_track *track = &(weft_track){.id = plan->members.items[i / DEPTHS].id};
             const double before = thread_ns();
             walk_row_plainly(&window, track->id, 1 + i % DEPTHS, &row);
             samples[round] += thread_ns() - before;

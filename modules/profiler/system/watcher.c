@@ -28,6 +28,7 @@ static struct {
     weft_mutex control; // for starting and stopping
     weft_attachment attachment;
     weft_os_thread thread;
+    struct weft_thread *unmuted; // that thread's state, for the program's exit handlers
     atomic_bool running, stopping;
     _Atomic int64_t fixed_overdue_ns; // or 0
     _Atomic int64_t alarm_time;       // as the latest frame set it
@@ -131,6 +132,7 @@ static int64_t advance_watch(weft_lookout *lookout, watch_progress *progress) {
     if (now >= progress->next_look) {
         // The C library would do this itself, but for Weft's threads.
         if (now - overdue_at >= LEAST_ENDED_NS && weft_probe_program_has_ended()) {
+            weft_thread_unmute(watcher.unmuted);
             exit(0);
         }
         const int64_t interval = take_a_look(lookout, now - overdue_at);
@@ -155,7 +157,7 @@ static void sleep_until_due(const weft_session *session, const watch_progress *p
 static void run_watcher(void *argument) {
     weft_lookout *lookout = argument;
     watch_progress progress = {0};
-    weft_thread_mute();
+    watcher.unmuted = weft_thread_mute();
     weft_code_name_thread("weft-watcher");
     weft_alarm_open();
     weft_lookout_warm_up(lookout);

@@ -42,7 +42,9 @@ static weft_buffer csv_of(const weft_report *report, weft_block_source *source) 
     weft_buffer text = {.memory = &memory};
     weft_rows rows = weft_rows_as_csv(fields.items, &text);
     assert_true(weft_report_add_rows(&request, &rows));
-    assert_in_range(rows.count, 1, UINT64_MAX);
+    if (!rows.count) {
+        fail_msg("the report %s has no rows", report->name);
+    }
     return text;
 }
 
@@ -129,7 +131,7 @@ static void mark_a_frame(uintptr_t frame) {
     trace_state(0, now + 2 + random_below(20), WEFT_RUN_ON_CPU, random_below(2));
     trace_sample(0, now + 30,
                  &(weft_raw_stack){.depth = 1, .sampled = true, .addresses = {(uintptr_t)act}});
-    spend(frame % 50 == 40 ? 9000000 : 1000);
+    spend(frame % 30 == 20 ? 9000000 : 1000);
     WEFT_COUNT("draws", random_below(9));
     WEFT_PLOT("heat", random_below(100) / 7.0);
     WEFT_FRAME_SET("simulation");

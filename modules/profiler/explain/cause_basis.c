@@ -25,6 +25,8 @@ static void tell_timing(const weft_inquiry *inquiry, const weft_found_wait *wait
     }
     if (wait->habit == WEFT_HABIT_FOLLOWS) {
         weft_buffer_printf(out, ", as it does in usual frames");
+    } else if (wait->habit == WEFT_HABIT_HELPS) {
+        weft_buffer_printf(out, ", in a zone that shares its jobs");
     } else if (wait->named) {
         weft_buffer_printf(out, ", in a zone named as a wait");
     }

@@ -8,6 +8,7 @@
 typedef enum weft_habit {
     WEFT_HABIT_NONE,
     WEFT_HABIT_READY,   // the other zone runs in every frame, and this one usually takes no time
+    WEFT_HABIT_HELPS,   // this one usually runs the same jobs as the other's thread
     WEFT_HABIT_FOLLOWS, // this one usually ends just after the other
 } weft_habit;
 

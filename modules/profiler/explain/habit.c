@@ -12,6 +12,7 @@ enum {
     FEWEST_FRAMES_OF_HABIT = 3,
     DEPTHS_COMPARED = 8,
     DEPTHS_OF_ANY_ZONE = 2,
+    JOBS_COMPARED = 64,
 };
 
 // Keeps the frame's longest.
@@ -25,6 +26,13 @@ static void offer_piece(weft_usual_pieces *out, size_t first, struct weft_usual_
         shortest = kept->end - kept->begin < shortest->end - shortest->begin ? kept : shortest;
     }
     *shortest = piece.end - piece.begin > shortest->end - shortest->begin ? piece : *shortest;
+}
+
+static uint32_t first_site_from(const weft_catalog *catalog, const weft_block *block,
+                                const weft_track *track, uint32_t depth, int64_t time) {
+    const weft_spans spans = weft_block_column(block, track, depth);
+    const uint32_t at = weft_spans_find(block, spans, time);
+    return at < spans.count ? weft_catalog_canonical(catalog, weft_span_site(&spans.items[at])) : 0;
 }
 
 // A stall that ended as a zone began inside it is known by that zone, and any other by its own.
@@ -43,6 +51,9 @@ static void add_pieces_of_track(const weft_catalog *catalog, const weft_stall *w
         if (weft_catalog_canonical(catalog, weft_span_site(span)) == site) {
             piece.begin = waiter->next_site ? previous_end : begin;
             piece.end = waiter->next_site ? begin : end;
+            const bool has_inner = !waiter->next_site && (span->what & WEFT_SPAN_PARENT);
+            piece.inner_site =
+                has_inner ? first_site_from(catalog, block, track, waiter->depth + 1, begin) : 0;
             offer_piece(out, first, piece);
         }
         previous_end = end;
@@ -144,12 +155,45 @@ static void list_sites_of_stall(const weft_snapshot *snapshot, const weft_stall 
     }
 }
 
+static bool runs_zone(const weft_catalog *catalog, const weft_block *block, const weft_track *track,
+                      uint32_t site) {
+    for (uint32_t depth = 1; track && depth <= DEPTHS_OF_ANY_ZONE; depth++) {
+        const weft_spans spans = weft_block_column(block, track, depth);
+        for (uint32_t i = 0; i < WEFT_MIN(spans.count, JOBS_COMPARED); i++) {
+            if (weft_catalog_canonical(catalog, weft_span_site(&spans.items[i])) == site) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+// A thread that runs a pool's jobs while it waits often takes the last itself, and so follows
+// nobody.
+static bool helps_thread(const weft_clues *clues, const weft_usual_pieces *waiter, uint32_t other) {
+    size_t frames = 0;
+    uint32_t counted = UINT32_MAX;
+    for (const struct weft_usual_piece *piece = waiter->items;
+         piece < waiter->items + waiter->count; piece++) {
+        const weft_track *track = weft_block_track(piece->block, other);
+        if (piece->sample != counted && piece->track != other && piece->inner_site &&
+            runs_zone(clues->snapshot->catalog, piece->block, track, piece->inner_site)) {
+            counted = piece->sample;
+            frames++;
+        }
+    }
+    return frames >= FEWEST_FRAMES_OF_HABIT;
+}
+
 weft_habit weft_habit_between(const weft_clues *clues, const weft_usual_pieces *waiter,
                               const weft_stall *other) {
     uint32_t sites[DEPTHS_COMPARED];
     list_sites_of_stall(clues->snapshot, other, sites);
     if (mostly_follow(clues, waiter, sites)) {
         return WEFT_HABIT_FOLLOWS;
+    }
+    if (helps_thread(clues, waiter, other->track)) {
+        return WEFT_HABIT_HELPS;
     }
     bool regular = false;
     for (size_t i = 0; i < DEPTHS_COMPARED && sites[i]; i++) {

@@ -13,6 +13,7 @@ typedef struct weft_usual_pieces {
         const weft_block *block;
         int64_t begin, end;
         uint32_t track, sample;
+        uint32_t inner_site; // canonical: the first zone inside it, or 0
     } items[WEFT_BASELINE_SAMPLES * WEFT_PIECES_A_FRAME];
     int64_t median_ns;
     bool follows_others; // they mostly end just after some other thread stops work

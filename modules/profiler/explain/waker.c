@@ -115,7 +115,7 @@ static void measure_hold_up(const waiter *self, suspect *one) {
             return;
         }
         const int64_t grown =
-            one->habit == WEFT_HABIT_FOLLOWS ? stalls[i].grown_ns : stalls[i].unusual_ns;
+            one->habit >= WEFT_HABIT_HELPS ? stalls[i].grown_ns : stalls[i].unusual_ns;
         if (grown > 0) {
             one->grown_ns += WEFT_MIN(overlap, grown);
             one->begin = begin;
@@ -187,7 +187,7 @@ static bool stopped_work_by(const waiter *self, const suspect *one) {
 }
 
 static suspicion judge_suspect(const waiter *self, const suspect *one) {
-    const bool habitual = one->habit == WEFT_HABIT_FOLLOWS;
+    const bool habitual = one->habit >= WEFT_HABIT_HELPS;
     // A thread that idles until it is given work may be given it for any reason.
     const bool for_work = self->known->idle && self->stall->track != self->inference->frame_thread;
     const bool slept = self->known->conduct.may_sleep && self->known->conduct.measured;
@@ -246,14 +246,14 @@ static size_t list_suspects(const waiter *self, suspect out[MOST_SUSPECTS]) {
 static int standing_of_suspect(const waiter *self, const suspect *one) {
     const bool accounts =
         2 * one->grown_ns >= self->end - self->stall->begin - self->usual.median_ns;
-    return accounts << 5 | one->marked << 4 | (int)one->habit << 2 | !one->waits << 1 |
-           (one->gap_ns >= -SIGNAL_LEAD_NS);
+    return accounts << 5 | one->marked << 4 | (int)WEFT_MIN(one->habit, WEFT_HABIT_HELPS) << 2 |
+           !one->waits << 1 | (one->gap_ns >= -SIGNAL_LEAD_NS);
 }
 
 // In a pool, the workers that spin for a stuck one end just after it, and look as slow as it does.
 static bool is_better_suspect(const waiter *self, const suspect *one, const suspect *best) {
     const int ahead = standing_of_suspect(self, one) - standing_of_suspect(self, best);
-    if (ahead || one->habit != WEFT_HABIT_FOLLOWS) {
+    if (ahead || one->habit < WEFT_HABIT_HELPS) {
         return ahead > 0;
     }
     const weft_zone_habits *zone = weft_clues_zone(self->inference->clues, best->stall->site);

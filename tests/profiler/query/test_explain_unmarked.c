@@ -134,6 +134,25 @@ static void a_spin_that_waits_in_every_frame_is_followed(void **state) {
                 "usual frames");
 }
 
+// The main thread's own job is usually the last to end.
+static void write_helping(cast on) {
+    start_on(on.main, on.worker, GO);
+    do_zone(on.worker, "jobs", "animate", 500 * US);
+    do_zone(on.worker, "jobs", "load clip", on.slow ? 30 * MS : 100 * US);
+    do_signal(on.worker, DONE, NULL);
+    do_begin(on.main, "jobs", "complete", 0);
+    do_zone(on.main, "jobs", "animate", 2 * MS);
+    do_take(on.main, DONE);
+    do_end(on.main);
+}
+
+static void a_spin_in_a_zone_that_helps_with_the_jobs_is_followed(void **state) {
+    (void)state;
+    assert_first(play(spinning, write_helping), "load clip", WEFT_BASIS_INFERRED,
+                 WEFT_THREAD_WORKING);
+    assert_said("in a zone that shares its jobs");
+}
+
 static void write_job_beside_bystander(cast on) {
     if (on.slow) {
         start_on(on.main, on.other, GO_OTHER);
@@ -493,6 +512,7 @@ int main(void) {
         EXPLAIN_TEST(a_spin_that_has_never_waited_before_stays_first_and_the_other_is_mentioned),
         EXPLAIN_TEST(the_deepest_zone_that_grew_is_the_cause),
         EXPLAIN_TEST(a_spin_that_waits_in_every_frame_is_followed),
+        EXPLAIN_TEST(a_spin_in_a_zone_that_helps_with_the_jobs_is_followed),
         EXPLAIN_TEST(a_bystander_that_ends_even_nearer_loses_to_the_usual_partner),
         EXPLAIN_TEST(a_chain_of_three_threads_is_followed_from_an_idle_zone),
         EXPLAIN_TEST(two_waits_in_one_frame_give_two_causes),

@@ -103,9 +103,13 @@ void do_signal(script *self, int signal, const char *flow) {
     add_act(self, (act){ACT_SIGNAL, .object = signal, .source.name = flow});
 }
 
+void do_take(script *self, int signal) {
+    add_act(self, (act){ACT_AWAIT, .object = signal});
+}
+
 void do_await(script *self, int signal, const char *name, uint32_t style) {
     do_begin(self, "sync", name, style);
-    add_act(self, (act){ACT_AWAIT, .object = signal});
+    do_take(self, signal);
     do_end(self);
 }
 

@@ -55,7 +55,8 @@ script *do_submit(script *self, const char *name, int counter);
 void do_wait(script *self, int counter);
 // A signal lets one await through. With a `flow` name, the pair is recorded as a flow.
 void do_signal(script *self, int signal, const char *flow);
-// Waits inside a zone "sync/NAME" of this style.
+void do_take(script *self, int signal);
+// The same inside a zone "sync/NAME" of this style.
 void do_await(script *self, int signal, const char *name, uint32_t style);
 
 // These are for the main thread.

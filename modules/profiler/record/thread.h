@@ -144,7 +144,7 @@ WEFT_ALWAYS_INLINE weft_thread *weft_thread_enter_always(void) {
     } else if (WEFT_UNLIKELY(atomic_load_explicit(&thread->session, memory_order_relaxed) !=
                              recorder->session)) {
         weft_thread_join(thread);
-    } else if (WEFT_UNLIKELY(atomic_load_explicit(&thread->summoned, memory_order_relaxed) |
+    } else if (WEFT_UNLIKELY(atomic_load_explicit(&thread->summoned, memory_order_relaxed) ||
                              atomic_load_explicit(&thread->watched, memory_order_relaxed))) {
         weft_thread_answer(thread);
     }

@@ -378,7 +378,10 @@ static bool write_live_allocations(weft_capture_writer *writer) {
     enum { AT_A_TIME = 2048 };
     weft_allocation *some = weft_memory_allocate(writer->plain.memory, AT_A_TIME * sizeof *some);
     weft_allocation_cursor cursor = {0};
-    bool written = some || writer_lacks_memory(writer);
+    if (!some) {
+        return writer_lacks_memory(writer);
+    }
+    bool written = true;
     for (size_t count = 1; written && count;) {
         count = weft_pool_ledger_list(&writer->history->pools, &cursor, some, AT_A_TIME);
         written = weft_capture_write_stacks(writer) && write_allocations(writer, some, count);

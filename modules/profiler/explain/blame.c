@@ -194,8 +194,8 @@ static double rise_in_calls(uint64_t calls, uint64_t usual) {
     return (double)calls / (double)usual - 1;
 }
 
-// A caller answers for a callee that was called more only because it was. So does one that is new
-// to the path, unless a single callee took most of its time.
+// A caller answers for a callee that was called more only because it was, unless it only wraps that
+// callee. So does one that is new to the path, unless a single callee took most of its time.
 static bool answers_for(const weft_inquiry *inquiry, uint32_t caller, uint32_t callee) {
     const weft_cost_node *nodes = inquiry->costs.nodes.items;
     const weft_blame *outer = &inquiry->blames.items[caller],
@@ -203,7 +203,9 @@ static bool answers_for(const weft_inquiry *inquiry, uint32_t caller, uint32_t c
     if (!caller || nodes[caller].idle) {
         return false;
     }
-    if (outer->change == WEFT_CHANGE_MORE_CALLS && inner->change == WEFT_CHANGE_MORE_CALLS &&
+    const bool only_wraps = 100 * inner->subtree_extra_ns >= 97 * outer->subtree_extra_ns;
+    if (!only_wraps && outer->change == WEFT_CHANGE_MORE_CALLS &&
+        inner->change == WEFT_CHANGE_MORE_CALLS &&
         (rise_in_calls(inner->calls, inner->usual_calls) <=
          2 * rise_in_calls(outer->calls, outer->usual_calls))) {
         return true;

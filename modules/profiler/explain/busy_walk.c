@@ -76,13 +76,15 @@ bool weft_busy_walk_enter(weft_busy_walk *walk, const weft_block *block) {
     return weft_array_sort(walk->memory, &walk->stalls, compare_lock_stalls, NULL);
 }
 
+static bool is_marked_as_wait(const weft_catalog *catalog, uint32_t site) {
+    return weft_site_is_idle(catalog, site) || weft_site_is_job_wait(catalog, site);
+}
+
 static void visit_busy_piece(const busy_visit *visit, const weft_track *track,
                              weft_busy_piece piece) {
     const weft_catalog *catalog = visit->walk->catalog;
     const uint32_t site = piece.levels[piece.depth].site;
-    const bool works =
-        site ? !weft_site_is_idle(catalog, site) && !weft_site_is_job_wait(catalog, site)
-             : track->kind == WEFT_TRACK_FIBER;
+    const bool works = site ? !is_marked_as_wait(catalog, site) : track->kind == WEFT_TRACK_FIBER;
     if (works && piece.begin < piece.end) {
         visit->visit(visit->context, &piece);
     }
@@ -118,6 +120,14 @@ static void visit_busy_zones(const busy_visit *visit, const weft_track *track, i
         levels[depth].end = WEFT_MIN(weft_span_end(block, span), level->end);
         levels[depth].site = weft_catalog_canonical(visit->walk->catalog, weft_span_site(span));
         levels[depth].flags = span->what & ~(uint32_t)WEFT_SPAN_SITE_MASK;
+        const bool is_short =
+            weft_span_end(block, span) - weft_span_begin(block, span) < visit->walk->grain_ns;
+        if (is_short && !is_marked_as_wait(visit->walk->catalog, levels[depth].site)) {
+            visit_busy_piece(visit, track,
+                             (weft_busy_piece){begin, levels[depth].end, levels, depth});
+            begin = levels[depth--].end;
+            sought = WEFT_MIN(sought, depth + 1);
+        }
     }
 }
 

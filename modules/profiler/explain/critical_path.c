@@ -89,7 +89,9 @@ static void step_back(weft_path_walker *walker) {
     if (wait.inside && weft_walker_step_through_wait(walker, wait.inside)) {
         return;
     }
-    const weft_wait_sighting found = weft_waits_at(&index->found, walker->track, walker->time);
+    const weft_wait_sighting found = index->found.count
+                                         ? weft_waits_at(&index->found, walker->track, walker->time)
+                                         : (weft_wait_sighting){0};
     if (found.inside && weft_walker_step_through_found(walker, found.inside)) {
         return;
     }

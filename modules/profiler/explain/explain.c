@@ -5,10 +5,11 @@
 #include "explain/blame.h"
 #include "explain/changes.h"
 #include "explain/deadlock.h"
+#include "explain/hitches.h"
 #include "explain/notes.h"
 #include "explain/observations.h"
 
-enum { MOST_ROUNDS_OF_INFERENCE = 8 };
+enum { MOST_ROUNDS_OF_INFERENCE = 8, ZONES_AN_EVENT = 2, SAMPLED_COST_OF_HITCH = 100000 };
 
 // Each round follows the waits that the one before found, and may come to further ones.
 static bool find_slow_path(weft_inquiry *inquiry, weft_path *path, weft_path_hints hints) {
@@ -214,6 +215,27 @@ static bool add_evidence(const weft_inquiry *inquiry, weft_findings *findings) {
     return weft_worker_use_of(&findings->path, inquiry->memory, &findings->workers);
 }
 
+static uint64_t cost_of_walking(const weft_snapshot *snapshot, size_t frame) {
+    const weft_blocks blocks = weft_frames_blocks((weft_frames){snapshot, frame, 1});
+    uint64_t cost = 0;
+    for (size_t i = 0; i < blocks.count; i++) {
+        cost += blocks.items[i]->zones + ZONES_AN_EVENT * (uint64_t)blocks.items[i]->event_count;
+    }
+    return cost;
+}
+
+// A frame that is far above the median is far above the noise too, so fewer large samples will do.
+// Their number stays odd.
+static size_t samples_to_walk(const weft_snapshot *snapshot, size_t frame,
+                              const weft_baseline *usual) {
+    const weft_frame_info *info = &snapshot->frames.items[frame];
+    if (!usual->sample_count || !weft_length_is_hitch(info->end - info->begin, usual->median_ns)) {
+        return usual->sample_count;
+    }
+    const uint64_t each = WEFT_MAX(cost_of_walking(snapshot, usual->samples[0]), 1);
+    return WEFT_MIN(usual->sample_count, (size_t)(SAMPLED_COST_OF_HITCH / each) | 1);
+}
+
 bool weft_findings_make(weft_findings *findings, weft_memory *memory, const weft_snapshot *snapshot,
                         size_t frame) {
     const weft_baseline usual = weft_baseline_of(snapshot, frame);
@@ -241,7 +263,7 @@ bool weft_findings_make_against(weft_findings *findings, weft_memory *memory,
                             .frames = {frame},
                             .excess_ns = info->end - info->begin - usual.median_ns};
     memcpy(inquiry.frames + 1, usual.samples, usual.sample_count * sizeof *usual.samples);
-    inquiry.sample_count = 1 + usual.sample_count;
+    inquiry.sample_count = 1 + samples_to_walk(snapshot, frame, &usual);
     const weft_path_hints hints = {.track = weft_frame_thread(snapshot, frame),
                                    .usual_ns = usual.median_ns};
     bool made = weft_clues_gather(&inquiry.clues, memory, snapshot, frame, &usual);

@@ -142,7 +142,7 @@ static weft_observations start_observing(const weft_inquiry *inquiry, const weft
                      .begin = place->begin,
                      .end = place->end,
                      .extra_ns = WEFT_MIN(cause->extra_ns, path_time_on_thread(inquiry, thread))}};
-    if (seen.depth) {
+    if (track && seen.depth) {
         const weft_span *span =
             &weft_block_column(block, track, seen.depth).items[place->span.index];
         seen.site = weft_catalog_canonical(inquiry->snapshot->catalog, weft_span_site(span));

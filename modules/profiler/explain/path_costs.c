@@ -45,13 +45,25 @@ static uint32_t cost_node_for(weft_path_costs *costs, uint32_t parent, uint32_t 
     return known ? *known : 0;
 }
 
-static inline uint32_t cost_node_of_zone(weft_path_costs *costs, uint32_t parent, uint32_t site) {
-    const uint64_t key = (uint64_t)(parent + 1) << 32 | site;
-    weft_cost_shortcut *shortcut = &costs->cache.items[(parent * 37 + site) % WEFT_COST_CACHE];
-    if (WEFT_UNLIKELY(shortcut->key != key)) {
+// For a zone that is called from more than one place, or shares its slot with another.
+static WEFT_NOINLINE uint32_t cost_node_by_caller(weft_path_costs *costs, uint32_t parent,
+                                                  uint32_t site, uint64_t key) {
+    const size_t slot =
+        WEFT_COST_CACHE / 2 + (key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % (WEFT_COST_CACHE / 2);
+    weft_cost_shortcut *shortcut = &costs->cache.items[slot];
+    if (shortcut->key != key) {
         parent = weft_site_is_job(costs->snapshot->catalog, site) ? 0 : parent;
         *shortcut =
             (weft_cost_shortcut){key, cost_node_for(costs, parent, site, WEFT_DELAY_NONE, 0)};
+    }
+    return shortcut->node;
+}
+
+static inline uint32_t cost_node_of_zone(weft_path_costs *costs, uint32_t parent, uint32_t site) {
+    const uint64_t key = (uint64_t)(parent + 1) << 32 | site;
+    weft_cost_shortcut *shortcut = &costs->cache.items[site % (WEFT_COST_CACHE / 2)];
+    if (WEFT_UNLIKELY(shortcut->key != key)) {
+        *shortcut = (weft_cost_shortcut){key, cost_node_by_caller(costs, parent, site, key)};
     }
     return shortcut->node;
 }

@@ -7,7 +7,7 @@
 #include "explain/critical_path.h"
 #include "query/call.h"
 
-enum { WEFT_COST_SAMPLES = 1 + WEFT_BASELINE_SAMPLES, WEFT_COST_CACHE = 1024 };
+enum { WEFT_COST_SAMPLES = 1 + WEFT_BASELINE_SAMPLES, WEFT_COST_CACHE = 2048 };
 
 // A zone under its callers; or, below the zone that waited, a delay. Tracks play no part, and a
 // job is always outermost, so the same work is the same node wherever it ran. Node 0 is the root.

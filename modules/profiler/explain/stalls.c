@@ -91,8 +91,8 @@ static void add_short_call(stall_search *search, weft_stall *run, uint32_t site,
         search->grown_share = share_of(grown, zone->total_ns);
         search->unusual_share =
             share_of(weft_zone_unusual_growth(search->clues, zone, true), zone->total_ns);
-        search->known_waits = 4 * grown >= search->least_ns &&
-                              (weft_site_is_idle(catalog, site) ||
+        search->known_waits = weft_site_is_idle(catalog, site) ||
+                              (4 * grown >= search->least_ns &&
                                weft_zone_sense_of(catalog, site) == WEFT_SENSE_WAITS);
     }
     const int64_t grown = (int64_t)(search->grown_share * (double)ns);

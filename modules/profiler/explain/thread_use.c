@@ -37,10 +37,12 @@ void weft_thread_use_release(weft_thread_use *use) {
 static void add_busy_edges(weft_thread_use *use, const weft_track *thread,
                            const weft_busy_piece *piece) {
     const uint32_t track = (uint32_t)(thread - use->walk.block->tracks);
-    weft_busy_edge *last = use->edges.count ? &use->edges.items[use->edges.count - 1] : NULL;
-    if (last && last->track == track && last->time == piece->begin) {
-        last->time = piece->end;
-        return;
+    if (use->edges.count) {
+        weft_busy_edge *last = &use->edges.items[use->edges.count - 1];
+        if (last->track == track && last->time == piece->begin) {
+            last->time = piece->end;
+            return;
+        }
     }
     if (!weft_array_reserve(use->walk.memory, &use->edges, use->edges.count + 2)) {
         use->failed = true;

@@ -292,8 +292,10 @@ weft_wait_sighting weft_waits_at(weft_wait_list *list, uint32_t track, int64_t t
 
 static size_t first_signal_from(const weft_wait_index *index, const weft_signal *wanted) {
     size_t i;
+    const weft_signal *signals = index->signals.items;
     WEFT_SEARCH(i, index->signals.count,
-                compare_signals(&index->signals.items[i], wanted, NULL) >= 0);
+                signals[i].id != wanted->id ? signals[i].id > wanted->id
+                                            : compare_signals(&signals[i], wanted, NULL) >= 0);
     return i;
 }
 

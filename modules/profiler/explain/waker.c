@@ -81,7 +81,7 @@ static bool is_a_wait(const waiter *self, const weft_stall *stall, const weft_st
 }
 
 // A wait passes a hold-up on, but is not where one begins. The exception is a wait for something
-// outside the program, such as a disk, that a known waiter stood behind.
+// outside the program, such as a disk: one that began with a known waiter's, or is usually brief.
 // NOLINTNEXTLINE(misc-no-recursion)
 static bool may_hold_up(const waiter *self, size_t index) {
     const weft_stall *stall = &self->inference->stalls.items[index];
@@ -96,11 +96,16 @@ static bool may_hold_up(const waiter *self, size_t index) {
     if (weft_stall_find_wakers(self->inference, index)->waker_count) {
         return true;
     }
+    const weft_clues *clues = self->inference->clues;
+    const weft_zone_habits *zone = weft_clues_zone(clues, stall->site);
+    const bool unshared = zone->self_ns <= 3 * (stall->end - stall->begin) / 2;
+    if (!known->named || known->idle || !unshared || stall->true_end > self->end) {
+        return false;
+    }
     const bool began_with_it = stall->begin >= self->stall->begin - self->prompt_ns;
-    const bool unshared = weft_clues_zone(self->inference->clues, stall->site)->self_ns <=
-                          3 * (stall->end - stall->begin) / 2;
-    return self->announced && known->named && !known->idle && began_with_it && unshared &&
-           stall->true_end <= self->end;
+    const bool is_usually_brief = 8 * zone->usual_self_ns < (double)clues->baseline->median_ns;
+    return (self->announced && began_with_it) ||
+           (self->known->conduct.may_sleep && is_usually_brief);
 }
 
 // Adds up the track's stalls during the wait, up to the suspect.
@@ -201,7 +206,9 @@ static suspicion judge_suspect(const waiter *self, const suspect *one) {
     if (self->known->paces && (!habitual || one->waits)) {
         return CLEARED;
     }
-    if (one->waits && one->gap_ns < 0) {
+    const bool idled = self->inference->cases.items[one->index].idle ||
+                       2 * one->stall->waiting_ns > one->stall->grown_ns;
+    if ((one->waits && one->gap_ns < 0) || (idled && !habitual && !self->announced)) {
         return CLEARED;
     }
     const bool in_order = self->known->conduct.may_sleep || one->gap_ns >= -SIGNAL_LEAD_NS;
@@ -216,6 +223,21 @@ static suspicion judge_suspect(const waiter *self, const suspect *one) {
     return self->stall->true_end == INT64_MAX ? CLEARED : judge_by_timing(self, one);
 }
 
+// A quiet stall may be several calls in a row, and any of their ends may have woken a thread.
+static int64_t end_of_stall_near(const weft_snapshot *snapshot, const weft_stall *stall,
+                                 int64_t time) {
+    if (!stall->quiet || !stall->depth || time >= stall->end || time <= stall->begin) {
+        return stall->true_end;
+    }
+    const weft_block *block = snapshot->blocks.items[weft_snapshot_block_at(snapshot, time)];
+    const weft_track *track = weft_block_track(block, stall->track);
+    const weft_spans spans =
+        track ? weft_block_column(block, track, stall->depth) : (weft_spans){0};
+    const uint32_t next = weft_spans_find(block, spans, time);
+    const int64_t ended = next ? weft_span_end(block, &spans.items[next - 1]) : INT64_MIN;
+    return ended > stall->begin && time - ended < stall->end - time ? ended : stall->true_end;
+}
+
 // The stalls that end nearest to the waiter, nearest first.
 static size_t list_suspects(const waiter *self, suspect out[MOST_SUSPECTS]) {
     const weft_stall_list *stalls = &self->inference->stalls;
@@ -223,7 +245,8 @@ static size_t list_suspects(const waiter *self, suspect out[MOST_SUSPECTS]) {
     size_t count = 0;
     for (size_t i = 0; i < stalls->count; i++) {
         const weft_stall *stall = &stalls->items[i];
-        const int64_t gap = unended && stall->end == self->end ? 0 : self->end - stall->true_end;
+        const int64_t end = end_of_stall_near(self->inference->clues->snapshot, stall, self->end);
+        const int64_t gap = unended && stall->end == self->end ? 0 : self->end - end;
         const bool apart = stall->track != self->stall->track &&
                            (stall->thread != self->stall->thread || self->stall->suspended);
         if (!apart || stall->begin >= self->end || stall->end <= self->stall->begin ||

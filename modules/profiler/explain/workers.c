@@ -11,6 +11,7 @@ enum {
     // A worker that sat this frame out shows itself in the frames on either side.
     WORKER_SEARCH_FRAMES = 120,
     SLEEPER_SEARCH_FRAMES = 16,
+    LARGE_FRAME_GRAINS = 256,   // a frame larger than the next is read no finer than this
     WORKER_SEARCH_SIZE = 30000, // the search stops after this many events or zones
 };
 
@@ -114,6 +115,9 @@ static bool list_workers(const weft_path *path, size_t frame, weft_memory *memor
 
 static bool add_busy_time(weft_frames frame, const worker_list *workers, weft_sleepers *sleepers,
                           weft_worker_use *use) {
+    const weft_frame_info *info = &frame.snapshot->frames.items[frame.first];
+    const bool is_large = size_to_search(frame.snapshot, frame.first, true) > WORKER_SEARCH_SIZE;
+    sleepers->walk.grain_ns = is_large ? (info->end - info->begin) / LARGE_FRAME_GRAINS : 0;
     if (!weft_sleepers_add(
             sleepers, frames_to_search(frame.snapshot, frame.first, SLEEPER_SEARCH_FRAMES, true))) {
         return false;

@@ -153,6 +153,23 @@ static void a_spin_in_a_zone_that_helps_with_the_jobs_is_followed(void **state) 
     assert_said("in a zone that shares its jobs");
 }
 
+static void write_producer(cast on) {
+    start_on(on.main, on.worker, GO);
+    for (int i = 0; i < 4; i++) {
+        do_zone(on.worker, "voxel", "march", on.slow ? 10 * MS : 400 * US);
+        do_signal(on.worker, DONE, NULL);
+        do_await(on.main, DONE, "mesh", 0);
+        do_zone(on.main, "voxel", "upload", 400 * US);
+    }
+}
+
+static void each_of_several_calls_in_a_row_may_end_a_wait(void **state) {
+    (void)state;
+    const weft_findings *found = play(asleep, write_producer);
+    assert_first(found, "march", WEFT_BASIS_INFERRED, WEFT_THREAD_WORKING);
+    assert_in_range(found->causes[0].extra_ns, 36 * MS, 39 * MS);
+}
+
 static void write_job_beside_bystander(cast on) {
     if (on.slow) {
         start_on(on.main, on.other, GO_OTHER);
@@ -513,6 +530,7 @@ int main(void) {
         EXPLAIN_TEST(the_deepest_zone_that_grew_is_the_cause),
         EXPLAIN_TEST(a_spin_that_waits_in_every_frame_is_followed),
         EXPLAIN_TEST(a_spin_in_a_zone_that_helps_with_the_jobs_is_followed),
+        EXPLAIN_TEST(each_of_several_calls_in_a_row_may_end_a_wait),
         EXPLAIN_TEST(a_bystander_that_ends_even_nearer_loses_to_the_usual_partner),
         EXPLAIN_TEST(a_chain_of_three_threads_is_followed_from_an_idle_zone),
         EXPLAIN_TEST(two_waits_in_one_frame_give_two_causes),

@@ -456,7 +456,7 @@ static void after_three_level_changes_f4_stays_in_this_level(void **state) {
     const weft_findings *found = assert_told(100, WEFT_PERIOD_NONE, "think");
     assert_string_equal(found->section, "caverns");
     assert_int_equal(found->ago_ns, (499 + 100) * VSYNC_NS);
-    found = assert_told(250, WEFT_PERIOD_STEP, "smoke");
+    assert_told(250, WEFT_PERIOD_STEP, "smoke");
     assert_says("Frames took 33.3 ms in place of 16.7 ms from frame 200 to frame 299, for 3.33 s.");
 }
 

@@ -32,7 +32,8 @@ struct place {
 class zone {
   public:
     WEFT_MEMBER_ zone(const char *channel, const char *name, uint32_t style = 0,
-                      place where = {}) noexcept : begun() {
+                      place where = {}) noexcept
+        : begun() {
         const weft_source source = {channel, name, where.file, nullptr, uint32_t(where.line),
                                     style};
         begun = weft_zone_begin(&source);

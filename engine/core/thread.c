@@ -6,6 +6,8 @@
 #include "engine/core/memory.h"
 #include "engine/trace.h"
 
+#include <signal.h>
+
 struct thread {
     weft_os_thread system;
     char name[32];
@@ -14,8 +16,19 @@ struct thread {
     void *context;
 };
 
+// A thread starts with signals blocked, and Weft's watcher gets its stack through this one.
+static void let_in_watcher_signal(void) {
+#ifdef __linux__
+    sigset_t urgent;
+    sigemptyset(&urgent);
+    sigaddset(&urgent, SIGURG);
+    pthread_sigmask(SIG_UNBLOCK, &urgent, NULL);
+#endif
+}
+
 static void thread_main(void *argument) {
     thread *self = argument;
+    let_in_watcher_signal();
     weft_os_name_thread(self->name);
     TRACE_THREAD(self->name, self->group);
     self->function(self->context);

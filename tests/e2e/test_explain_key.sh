@@ -59,6 +59,10 @@ saved_hitch_names_the_holder() {
             "$WORK/why.json" >/dev/null
 }
 
+watcher_had_the_holders_stack() {
+    jq -e '.causes[0].function | length > 0' "$WORK/why.json" >/dev/null
+}
+
 survey_is_not_blamed() {
     jq -e '.causes[0].extra_ns as $first |
         all(.causes[]; .name != "survey map" or .extra_ns < $first / 10)' "$WORK/why.json" >/dev/null
@@ -74,5 +78,6 @@ check "it pauses the timeline on that frame" wait_for "^state	timeline	true	$FRA
 check "and draws the critical path" poll path_is_drawn
 check "the game quits cleanly" stop_game
 check "the hitch was saved, and weft explain agrees" saved_hitch_names_the_holder
+check "the watcher found the function that the holder ran" watcher_had_the_holders_stack
 check "the longer survey is not blamed" survey_is_not_blamed
 finish

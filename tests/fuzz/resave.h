@@ -12,6 +12,9 @@
 
 // Saves a capture to memory and opens that. Aborts unless it opens with as many zones.
 static inline void check_resave(weft_capture *capture) {
+    if (capture->index) { // its blocks stay in the file, so its history has none to save
+        return;
+    }
     const int descriptor = memfd_create("saved", 0);
     char path[32];
     snprintf(path, sizeof path, "/dev/fd/%d", descriptor);

@@ -232,7 +232,7 @@ static size_t samples_to_walk(const weft_snapshot *snapshot, size_t frame,
     if (!usual->sample_count || !weft_length_is_hitch(info->end - info->begin, usual->median_ns)) {
         return usual->sample_count;
     }
-    const uint64_t each = WEFT_MAX(cost_of_walking(snapshot, usual->samples[0]), 1);
+    const uint64_t each = 1 + cost_of_walking(snapshot, usual->samples[0]);
     return WEFT_MIN(usual->sample_count, (size_t)(SAMPLED_COST_OF_HITCH / each) | 1);
 }
 

@@ -89,7 +89,8 @@ weft_stall_case *weft_stall_examine(weft_inference *inference, size_t index) {
     known->named =
         stall->quiet ? sense == WEFT_SENSE_WAITS : 2 * stall->waiting_ns > stall->grown_ns;
     const bool on_the_beat = known->idle && ends_on_the_beat(inference->clues, stall);
-    known->paces = (sense == WEFT_SENSE_PACES && known->idle) || (on_the_beat && !known->named);
+    known->paces = (sense == WEFT_SENSE_PACES && known->idle) || (on_the_beat && !known->named) ||
+                   sense == WEFT_SENSE_DEVICE;
     return known;
 }
 

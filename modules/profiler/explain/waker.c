@@ -231,10 +231,13 @@ static int64_t end_of_stall_near(const weft_snapshot *snapshot, const weft_stall
     }
     const weft_block *block = snapshot->blocks.items[weft_snapshot_block_at(snapshot, time)];
     const weft_track *track = weft_block_track(block, stall->track);
-    const weft_spans spans =
-        track ? weft_block_column(block, track, stall->depth) : (weft_spans){0};
+    if (!track) {
+        return stall->true_end;
+    }
+    const weft_spans spans = weft_block_column(block, track, stall->depth);
     const uint32_t next = weft_spans_find(block, spans, time);
-    const int64_t ended = next ? weft_span_end(block, &spans.items[next - 1]) : INT64_MIN;
+    const int64_t ended =
+        next && spans.items ? weft_span_end(block, &spans.items[next - 1]) : INT64_MIN;
     return ended > stall->begin && time - ended < stall->end - time ? ended : stall->true_end;
 }
 

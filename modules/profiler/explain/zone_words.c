@@ -13,6 +13,7 @@ static const char *const last_waiting_words[] = {"join",    "spin",  "spinlock",
 static const char *const waiting_names[] = {"sync", "fence", "poll", "yield", "park"};
 static const char *const pacing_words[] = {"vsync", "vblank",  "present", "swap",
                                            "limit", "limiter", "pace",    "pacing"};
+static const char *const device_words[] = {"gpu", "driver"};
 
 static bool is_capital(char letter) {
     return letter >= 'A' && letter <= 'Z';
@@ -56,15 +57,17 @@ static const char *telling_part(const weft_site *site) {
 weft_zone_sense weft_zone_sense_of(const weft_catalog *catalog, uint32_t site) {
     const char *name = telling_part(weft_catalog_site(catalog, site));
     bool waits = is_listed(name, strlen(name), waiting_names, WEFT_COUNT_OF(waiting_names));
+    bool device = false;
     while (*name) {
         const size_t length = length_of_word(name);
         if (is_listed(name, length, pacing_words, WEFT_COUNT_OF(pacing_words))) {
             return WEFT_SENSE_PACES;
         }
+        device |= is_listed(name, length, device_words, WEFT_COUNT_OF(device_words));
         waits |= is_listed(name, length, waiting_words, WEFT_COUNT_OF(waiting_words));
         waits |= !name[length] &&
                  is_listed(name, length, last_waiting_words, WEFT_COUNT_OF(last_waiting_words));
         name += WEFT_MAX(length, 1);
     }
-    return waits ? WEFT_SENSE_WAITS : WEFT_SENSE_NONE;
+    return !waits ? WEFT_SENSE_NONE : device ? WEFT_SENSE_DEVICE : WEFT_SENSE_WAITS;
 }

@@ -477,6 +477,22 @@ static void a_name_that_only_begins_like_a_wait_is_none(void **state) {
                  WEFT_BASIS_MARKED, WEFT_THREAD_WORKING);
 }
 
+static void write_wait_for_gpu(cast on) {
+    if (on.slow) {
+        start_on(on.main, on.worker, GO);
+        do_zone(on.worker, "jobs", "survey", 30 * MS - 50 * US);
+    }
+    do_begin(on.main, "render", "wait for GPU", 0);
+    do_sleep(on.main, on.slow ? 30 * MS : 1 * MS);
+    do_end(on.main);
+}
+
+static void a_wait_for_the_gpu_is_not_laid_on_a_thread_that_ended_with_it(void **state) {
+    (void)state;
+    assert_string_equal(play(asleep, write_wait_for_gpu)->causes[0].name, "wait for GPU");
+    assert_not_said("survey");
+}
+
 static void write_workers_without_cores(cast on) {
     script *const workers[] = {on.worker, on.other};
     for (int i = 0; i < 2; i++) {
@@ -551,6 +567,7 @@ int main(void) {
         EXPLAIN_TEST(wefts_own_time_is_named_as_that_and_is_no_cause),
         EXPLAIN_TEST(a_channel_that_was_off_is_named),
         EXPLAIN_TEST(a_name_that_only_begins_like_a_wait_is_none),
+        EXPLAIN_TEST(a_wait_for_the_gpu_is_not_laid_on_a_thread_that_ended_with_it),
         EXPLAIN_TEST(workers_that_lost_their_cores_together_did_not_wait_for_each_other),
         EXPLAIN_TEST(a_counter_that_follows_the_time_or_barely_moved_is_not_named),
     };

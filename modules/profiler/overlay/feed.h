@@ -256,8 +256,8 @@ weft_frames weft_feed_afford(weft_feed *feed, weft_frames frames, bool from_last
 // Takes a run off one end of `left`, which has both ends, and is of loaded frames or of the live
 // history. False if none is left, or this build has read enough. The run lasts until the next call.
 bool weft_scan_next(weft_feed *feed, weft_range *left, bool from_last, weft_frames *out);
-// Whether it has just started again. New frames do not interrupt it.
-bool weft_scope_scan_restarts(weft_feed *feed, weft_scope_scan *scan);
+// Whether it has just started again. New frames do not interrupt it, but another `key` does.
+bool weft_scope_scan_restarts(weft_feed *feed, weft_scope_scan *scan, uint64_t key);
 
 static inline bool weft_scan_is_over(weft_range left) {
     return left.first_frame >= left.end_frame;

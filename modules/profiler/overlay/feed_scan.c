@@ -52,8 +52,8 @@ bool weft_scan_next(weft_feed *feed, weft_range *left, bool from_last, weft_fram
     return false;
 }
 
-bool weft_scope_scan_restarts(weft_feed *feed, weft_scope_scan *scan) {
-    const weft_due due = weft_feed_due(feed, &scan->refresh, 0);
+bool weft_scope_scan_restarts(weft_feed *feed, weft_scope_scan *scan, uint64_t key) {
+    const weft_due due = weft_feed_due(feed, &scan->refresh, key);
     if (due == WEFT_NOT_DUE || (due == WEFT_DUE_FOR_NEW_FRAMES && scan->running)) {
         return false;
     }

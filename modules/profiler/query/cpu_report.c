@@ -168,9 +168,14 @@ bool weft_cpu_report_finish(const weft_catalog *catalog, weft_cpu_report *report
     return true;
 }
 
+void weft_cpu_report_clear(weft_cpu_report *report) {
+    weft_map_clear(&report->sums);
+    report->zones.count = report->threads.count = 0;
+    report->cores.count = report->processes.count = 0;
+}
+
 bool weft_cpu_report_make(weft_frames frames, weft_memory *memory, weft_cpu_report *out) {
-    weft_map_clear(&out->sums);
-    out->zones.count = out->threads.count = out->cores.count = out->processes.count = 0;
+    weft_cpu_report_clear(out);
     if (!weft_cpu_report_add(frames, memory, out)) {
         return false;
     }

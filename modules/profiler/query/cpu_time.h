@@ -85,7 +85,8 @@ typedef struct weft_cpu_report {
 
 // Replaces the contents. False when out of memory.
 bool weft_cpu_report_make(weft_frames frames, weft_memory *memory, weft_cpu_report *out);
-// The same in steps, from a zeroed report, for frames that come a run at a time.
+// The same in steps, from a zeroed or cleared report, for frames that come a run at a time.
+void weft_cpu_report_clear(weft_cpu_report *report);
 bool weft_cpu_report_add(weft_frames frames, weft_memory *memory, weft_cpu_report *report);
 bool weft_cpu_report_finish(const weft_catalog *catalog, weft_cpu_report *report);
 void weft_cpu_report_release(weft_cpu_report *report, weft_memory *memory);

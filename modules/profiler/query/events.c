@@ -17,6 +17,8 @@ size_t weft_frame_work(const weft_snapshot *snapshot, size_t frame) {
     for (size_t i = 0; i < blocks.count; i++) {
         WEFT_PREFETCH_TO_READ(blocks.items[i]->events, 0); // the reader is about to
         work += WEFT_WORK_FOR_A_BLOCK + blocks.items[i]->event_count + blocks.items[i]->total_count;
+        const weft_system_data *system = blocks.items[i]->system;
+        work += system ? (size_t)system->sample_count + system->switch_count : 0;
     }
     return work;
 }

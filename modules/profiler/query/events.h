@@ -34,8 +34,8 @@ static inline bool weft_events_next(weft_event_walk *walk) {
     return true;
 }
 
-// What it takes to read a frame's events and totals, for a reader that rations its work. A block
-// that is not in the caches costs about as much as this many events.
+// What it takes to read a frame's events, totals, samples and switches, for a reader that rations
+// its work. A block that is not in the caches costs about as much as this many events.
 enum { WEFT_WORK_FOR_A_BLOCK = 10 };
 size_t weft_frame_work(const weft_snapshot *snapshot, size_t frame);
 

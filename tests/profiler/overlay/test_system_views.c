@@ -221,6 +221,40 @@ static void a_strip_costs_pixels_and_not_switches(void **state) {
     assert_true(shows("Several switches"));
 }
 
+// Each frame has 20,000 switches, which is more than one draw reads, and one sighting.
+static void the_cpu_and_flame_views_add_up_over_draws(void **state) {
+    (void)state;
+    fake_tracer_reset();
+    fake_tracer_start((weft_system_config){0});
+    for (int64_t begin = 0; begin < 80 * MS; begin += 20 * MS) {
+        for (int64_t i = 0; i < 20000; i++) {
+            trace_state(0, begin + i * US, i % 2 ? WEFT_RUN_PREEMPTED : WEFT_RUN_ON_CPU, 0);
+        }
+        at(begin);
+        WEFT_BEGIN(zone, "game", "update");
+        at(begin + MS);
+        sighted((scripted_sighting){WEFT_DOING_BLOCKED, .stack = "main;load"});
+        at(begin + 20 * MS);
+        WEFT_END(zone);
+        frame_at(begin + 20 * MS);
+    }
+    set("frame", "0");
+    set("frame_count", "4");
+    const char *const views[][2] = {{"cpu", "game/update"}, {"flame", "100.0%, 4 sightings"}};
+    for (size_t i = 0; i < WEFT_COUNT_OF(views); i++) {
+        set("view", views[i][0]);
+        draw();
+        assert_true(shows("Adding up…"));
+        for (int draws = 0; draws < 10; draws++) {
+            draw();
+        }
+        assert_true(shows(views[i][1]));
+        if (i == 0) {
+            assert_non_null(strstr(line_of("game/update"), "game/update 10.0 ms 10.0 ms"));
+        }
+    }
+}
+
 #define FIXTURE_TEST(test) cmocka_unit_test_setup_teardown(test, show_fixture, close_fixture)
 
 int main(void) {
@@ -237,6 +271,7 @@ int main(void) {
         FIXTURE_TEST(every_view_and_query_takes_the_fixture),
         SCREEN_TEST(with_nothing_traced_the_views_say_how_to_start),
         SCREEN_TEST(with_no_samples_the_flame_graph_has_each_threads_sightings),
+        SCREEN_TEST(the_cpu_and_flame_views_add_up_over_draws),
         SCREEN_TEST(a_strip_costs_pixels_and_not_switches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,9 +6,9 @@
 enum { LISTED_PROCESSES = 8 };
 
 typedef struct cpu_view_state {
-    weft_refresh refresh;
-    weft_cpu_report report;
-    size_t frame_count;
+    weft_scope_scan scan;
+    weft_cpu_report report, adding;
+    size_t frame_count, frames_added;
     bool failed;
     int scroll;
 } cpu_view_state;
@@ -111,17 +111,43 @@ static void list_traced_zones(cpu_sheet *cpu) {
     }
 }
 
+static void add_up_cpu_times(weft_view *view, cpu_view_state *state) {
+    weft_scope_scan *scan = &state->scan;
+    if (weft_scope_scan_restarts(view->feed, scan, 0)) {
+        weft_cpu_report_clear(&state->adding);
+        state->frames_added = 0;
+    }
+    if (!scan->running) {
+        return;
+    }
+    bool read = true;
+    for (weft_frames run; read && weft_scan_next(view->feed, &scan->left, false, &run);) {
+        read = weft_cpu_report_add(run, view->memory, &state->adding);
+        state->frames_added += run.count;
+    }
+    if (read && !weft_scan_is_over(scan->left)) {
+        return;
+    }
+    const weft_cpu_report shown = state->report;
+    scan->running = false;
+    state->failed =
+        !read || (state->frames_added &&
+                  !weft_cpu_report_finish(view->feed->snapshot.catalog, &state->adding));
+    state->report = state->adding;
+    state->adding = shown;
+    state->frame_count = state->frames_added;
+}
+
 static int build_cpu_view(weft_view *view, weft_rect area) {
     cpu_view_state *state = view->state;
-    if (weft_feed_due(view->feed, &state->refresh, 1)) {
-        const weft_frames frames = view->feed->scope.loaded;
-        state->failed = !weft_cpu_report_make(frames, view->memory, &state->report);
-        state->frame_count = frames.count;
-    }
+    add_up_cpu_times(view, state);
     weft_scope_toolbar(view, &area,
                        "Figures are a frame's worth, but for the longest wait for a core. Click a "
                        "zone for its flame graph.",
                        view->feed->scope.loaded);
+    if (state->scan.running && state->scan.urgent) {
+        return weft_say_empty(view->ui, area, "Adding up…");
+    }
     if (state->failed || !state->report.threads.count) {
         return weft_say_empty(view->ui, area,
                               state->failed
@@ -142,6 +168,7 @@ static int build_cpu_view(weft_view *view, weft_rect area) {
 static void release_cpu_view(void *released, weft_memory *memory) {
     cpu_view_state *state = released;
     weft_cpu_report_release(&state->report, memory);
+    weft_cpu_report_release(&state->adding, memory);
 }
 
 const weft_view_kind weft_cpu_view = {"CPU", sizeof(cpu_view_state), build_cpu_view,

@@ -6,9 +6,9 @@
 enum { SIDE_CELLS = 36, SIDE_ROWS = 9, NARROWEST_WITH_SIDE = 100, FLAME_FOCUS_DEPTH = 256 };
 
 typedef struct flame_view_state {
-    weft_refresh refresh;
-    weft_flame flame;
-    bool of_sightings;
+    weft_scope_scan scan;
+    weft_flame flame, adding;
+    bool of_sightings, adds_sightings;
     // The node that is zoomed in on, as the sites that lead to it, since each refresh renumbers.
     uint32_t focus[FLAME_FOCUS_DEPTH];
     uint32_t focus_depth;
@@ -56,27 +56,57 @@ static weft_line_text describe_weight(const flame_page *page, uint64_t weight) {
                      ns ? weft_show_time(ns).text : "");
 }
 
-// Sightings stand in for samples where there are none. They are of sleeping threads too, so each
-// thread has its own box.
-static void make_viewed_flame(flame_view_state *state, weft_memory *memory,
-                              weft_flame_request request) {
-    state->of_sightings = request.source == WEFT_FLAME_SIGHTINGS;
-    if (!state->of_sightings) {
-        weft_flame_make(&state->flame, memory, &request);
-        state->of_sightings = request.source == WEFT_FLAME_SAMPLES && !state->flame.samples;
-    }
-    if (state->of_sightings) {
+// Reads as many frames as this build can. False when out of memory.
+static bool read_more_stacks(weft_view *view, flame_view_state *state, weft_flame_request request) {
+    if (state->adds_sightings) { // they are of sleeping threads too, so each thread has its own box
         request.source = WEFT_FLAME_SIGHTINGS;
         request.by_thread = true;
-        weft_flame_make(&state->flame, memory, &request);
     }
+    weft_flame *flame = &state->adding;
+    if (!flame->nodes.count &&
+        !weft_flame_start(flame, view->memory, view->feed->snapshot.history, &request)) {
+        return false;
+    }
+    while (weft_scan_next(view->feed, &state->scan.left, false, &request.frames)) {
+        if ((request.by_thread && !weft_lanes_add(&flame->tracks, view->memory, request.frames)) ||
+            !weft_flame_add(flame, view->memory, &request)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void start_flame_pass(flame_view_state *state, weft_flame_source source) {
+    state->adding.nodes.count = 0;
+    state->adds_sightings = source == WEFT_FLAME_SIGHTINGS;
+    state->scan.left = source == WEFT_FLAME_LIVE ? (weft_range){0} : state->scan.frames;
+}
+
+// Sightings stand in for samples where there are none.
+static void add_up_flame(weft_view *view, flame_view_state *state, weft_flame_request request) {
+    bool read = read_more_stacks(view, state, request);
+    if (read && weft_scan_is_over(state->scan.left) && request.source == WEFT_FLAME_SAMPLES &&
+        !state->adds_sightings && !state->adding.samples) {
+        start_flame_pass(state, WEFT_FLAME_SIGHTINGS);
+        read = read_more_stacks(view, state, request);
+    }
+    if (read && !weft_scan_is_over(state->scan.left)) {
+        return;
+    }
+    if (!read || !weft_flame_finish(&state->adding, view->memory, view->feed->snapshot.catalog)) {
+        state->adding.nodes.count = 0;
+    }
+    const weft_flame shown = state->flame;
+    state->flame = state->adding;
+    state->adding = shown;
+    state->of_sightings = state->adds_sightings;
+    state->scan.running = false;
 }
 
 // Stacks that are still being named keep it due, even while the view is paused.
 static void refresh_flame(flame_page *page) {
     weft_view *view = page->view;
     const weft_flame_request request = {
-        .frames = view->feed->scope.loaded,
         .begin = view->feed->scope.begin,
         .end = view->feed->scope.end,
         .source = (weft_flame_source)weft_choice(view->options, WEFT_OPTION_FLAME_SOURCE),
@@ -87,10 +117,13 @@ static void refresh_flame(flame_page *page) {
                          request.inverted << 1 | 1;
     flame_view_state *state = page->state;
     if (state->flame.pending) {
-        state->refresh.pin = view->feed->pin - 1;
+        state->scan.refresh.pin = view->feed->pin - 1;
     }
-    if (weft_feed_due(view->feed, &state->refresh, key)) {
-        make_viewed_flame(state, view->memory, request);
+    if (weft_scope_scan_restarts(view->feed, &state->scan, key)) {
+        start_flame_pass(state, request.source);
+    }
+    if (state->scan.running) {
+        add_up_flame(view, state, request);
     }
     page->nodes = state->flame.nodes.items;
 }
@@ -347,6 +380,9 @@ static int build_flame_view(weft_view *view, weft_rect area) {
         return weft_say_empty(ui, area, weft_show("No zone is named \"%s\".", zone).text);
     }
     refresh_flame(&page);
+    if (page.state->scan.running && page.state->scan.urgent) {
+        return weft_say_empty(ui, area, "Adding up…");
+    }
     if (!page.state->flame.nodes.count || !page.nodes[0].total) {
         return weft_say_empty(ui, area, why_flame_is_empty(&page));
     }
@@ -365,6 +401,7 @@ static int build_flame_view(weft_view *view, weft_rect area) {
 static void release_flame_view(void *released, weft_memory *memory) {
     flame_view_state *state = released;
     weft_flame_release(&state->flame, memory);
+    weft_flame_release(&state->adding, memory);
 }
 
 const weft_view_kind weft_flame_view = {"Flame", sizeof(flame_view_state), build_flame_view,

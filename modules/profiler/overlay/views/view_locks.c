@@ -106,7 +106,7 @@ static bool read_more_locks(weft_view *view, locks_view_state *state) {
 
 static void add_up_locks(weft_view *view, locks_view_state *state) {
     weft_scope_scan *scan = &state->scan;
-    if (weft_scope_scan_restarts(view->feed, scan)) {
+    if (weft_scope_scan_restarts(view->feed, scan, 0)) {
         weft_lock_report_clear(&state->adding);
         state->first_pass = scan->frames;
         state->frames_added = 0;

@@ -131,7 +131,7 @@ static void show_added_pools(weft_view *view, memory_view_state *state) {
 
 static void add_up_pools(weft_view *view, memory_view_state *state) {
     weft_scope_scan *scan = &state->scan;
-    if (weft_scope_scan_restarts(view->feed, scan)) {
+    if (weft_scope_scan_restarts(view->feed, scan, 0)) {
         state->failed =
             !weft_pools_start(view->feed->recording->history, view->memory, &state->adding);
         state->frames_added = 0;

@@ -42,17 +42,38 @@ typedef enum weft_input_kind {
     WEFT_INPUT_WHEEL,
     WEFT_INPUT_KEY_DOWN,
     WEFT_INPUT_KEY_UP,
-    WEFT_INPUT_TEXT
+    WEFT_INPUT_TEXT,
+    WEFT_INPUT_PAD_DOWN,
+    WEFT_INPUT_PAD_UP
 } weft_input_kind;
 
 enum { WEFT_MOUSE_LEFT = 1, WEFT_MOUSE_MIDDLE, WEFT_MOUSE_RIGHT };
 enum { WEFT_MODIFIER_SHIFT = 1, WEFT_MODIFIER_CONTROL = 2, WEFT_MODIFIER_ALT = 4 };
 
+// A gamepad's buttons by position, with the values of SDL's game controllers.
+enum {
+    WEFT_PAD_SOUTH,
+    WEFT_PAD_EAST,
+    WEFT_PAD_WEST,
+    WEFT_PAD_NORTH,
+    WEFT_PAD_BACK,
+    WEFT_PAD_GUIDE,
+    WEFT_PAD_START,
+    WEFT_PAD_LEFT_STICK,
+    WEFT_PAD_RIGHT_STICK,
+    WEFT_PAD_LEFT_SHOULDER,
+    WEFT_PAD_RIGHT_SHOULDER,
+    WEFT_PAD_UP,
+    WEFT_PAD_DOWN,
+    WEFT_PAD_LEFT,
+    WEFT_PAD_RIGHT
+};
+
 typedef struct weft_input {
     weft_input_kind kind;
     unsigned modifiers;
-    float x, y; // the pointer, for the mouse's kinds
-    int button;
+    float x, y;             // the pointer, for the mouse's kinds
+    int button;             // the mouse's or the gamepad's
     float wheel_x, wheel_y; // notches; right and away from the user are positive
     int key;                // a position, as a USB HID usage; SDL's scancodes are these
     const char *text;

@@ -2,10 +2,10 @@
 # One scripted frame, for comparing renderers. Source it after lib.sh.
 
 # draw_scripted_frame LEVEL FILE.png COMMAND...: COMMAND starts the game with some renderer.
-# The overlay shows times, which differ from run to run, so it is hidden.
+# The overlay and its notices show times, which differ from run to run, so they are hidden.
 draw_scripted_frame() {
     "${@:3}" --headless --level "$1" --size 640x360 --frames 45 --user-dir "$USER_DIR" \
-        --exec 'prof.hide()' --screenshot "$2" >"$GAME_LOG" 2>&1
+        --exec 'prof.hide() prof.set("hitch_notices", false)' --screenshot "$2" >"$GAME_LOG" 2>&1
 }
 
 # frames_agree A.png B.png: neither is blank, their channels differ by at most 1/255 on average,

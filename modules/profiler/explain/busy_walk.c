@@ -87,6 +87,8 @@ static void visit_busy_piece(const busy_visit *visit, const weft_track *track,
     const bool works = site ? !is_marked_as_wait(catalog, site) : track->kind == WEFT_TRACK_FIBER;
     if (works && piece.begin < piece.end) {
         visit->visit(visit->context, &piece);
+    } else if (!site && piece.begin < piece.end) {
+        visit->walk->outside_ns += piece.end - piece.begin;
     }
 }
 

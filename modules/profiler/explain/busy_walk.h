@@ -28,7 +28,8 @@ typedef struct weft_lock_stall {
 typedef struct weft_busy_walk {
     weft_memory *memory;
     const weft_catalog *catalog;
-    int64_t grain_ns; // may be set: a shorter call that is no wait is taken whole
+    int64_t grain_ns;   // may be set: a shorter call that is no wait is taken whole
+    int64_t outside_ns; // adds up the time that it passes in which a thread was in no zone
     const weft_block *block;
     WEFT_ARRAY(weft_lock_stall) stalls;  // of the block, in order of track and time
     WEFT_ARRAY(weft_lock_stall) unended; // at its end

@@ -41,6 +41,13 @@ void weft_sleepers_init(weft_sleepers *sleepers, weft_memory *memory, const weft
     weft_map_init(&sleepers->votes, memory, sizeof(sleep_vote), SIZE_MAX);
 }
 
+void weft_sleepers_clear(weft_sleepers *sleepers) {
+    weft_map_clear(&sleepers->threads);
+    weft_map_clear(&sleepers->votes);
+    sleepers->walk.unended.count = 0;
+    sleepers->has_any = false;
+}
+
 void weft_sleepers_release(weft_sleepers *sleepers) {
     weft_array_release(sleepers->walk.memory, &sleepers->readings);
     weft_map_release(&sleepers->threads);
@@ -276,7 +283,7 @@ bool weft_sleepers_finish(weft_sleepers *sleepers) {
             return false;
         }
     }
-    weft_map_release(&sleepers->threads);
+    weft_map_clear(&sleepers->threads);
     return true;
 }
 

@@ -17,6 +17,8 @@ typedef struct weft_sleepers {
 
 // Allocates nothing.
 void weft_sleepers_init(weft_sleepers *sleepers, weft_memory *memory, const weft_catalog *catalog);
+// As if it were new, but it keeps its memory.
+void weft_sleepers_clear(weft_sleepers *sleepers);
 void weft_sleepers_release(weft_sleepers *sleepers);
 
 // These two are false when out of memory.

@@ -24,6 +24,14 @@ void weft_thread_use_init(weft_thread_use *use, const weft_sleepers *sleepers, w
     weft_map_init(&use->serial, use->walk.memory, sizeof(weft_serial_zone), SIZE_MAX);
 }
 
+void weft_thread_use_clear(weft_thread_use *use, weft_range range) {
+    use->range = range;
+    use->begin = use->duration_ns = 0;
+    use->threads.count = use->slices.count = use->walk.unended.count = 0;
+    use->failed = false;
+    weft_map_clear(&use->serial);
+}
+
 void weft_thread_use_release(weft_thread_use *use) {
     weft_memory *memory = use->walk.memory;
     weft_array_release(memory, &use->threads);
@@ -171,10 +179,12 @@ static bool add_block_to_use(weft_thread_use *use, weft_use_slice *slice, const 
             continue;
         }
         busy_sum sum = {.sleepers = use->sleepers, .thread = track, .use = use};
+        use->walk.outside_ns = 0;
         weft_busy_walk_thread(&use->walk, track, block->begin, block->end, sum_busy_piece, &sum);
         share->name = track->name;
         share->busy_ns += sum.busy_ns;
         share->asleep_ns += sum.asleep_ns;
+        share->outside_ns += use->walk.outside_ns;
         share->present_ns += block->end - block->begin;
     }
     if (use->failed || !weft_array_sort(use->walk.memory, &use->edges, compare_busy_edges, NULL)) {

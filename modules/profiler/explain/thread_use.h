@@ -11,6 +11,7 @@ enum {
 typedef struct weft_thread_share {
     uint32_t id, name;
     int64_t busy_ns, alone_ns;
+    int64_t outside_ns;      // in no zone, which is not busy
     int64_t asleep_ns;       // in zones that weft_sleepers has, which is not busy
     int64_t cpu_ns, read_ns; // its CPU time, and how much time the readings of that cover
     int64_t present_ns;      // of the blocks that it is in
@@ -52,6 +53,8 @@ typedef struct weft_thread_use {
 
 // Allocates nothing. `range` has both ends.
 void weft_thread_use_init(weft_thread_use *use, const weft_sleepers *sleepers, weft_range range);
+// Starts again for another range, and keeps its memory.
+void weft_thread_use_clear(weft_thread_use *use, weft_range range);
 // Takes runs of frames in order. False when out of memory.
 bool weft_thread_use_add(weft_thread_use *use, weft_frames frames);
 void weft_thread_use_release(weft_thread_use *use);

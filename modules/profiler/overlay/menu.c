@@ -142,7 +142,8 @@ static int width_with_tabs(const weft_overlay *overlay, int gap) {
     const weft_ui *ui = &overlay->ui;
     int width = ui->pad;
     for (int view = 0; view < WEFT_VIEW_COUNT; view++) {
-        width += weft_text_width(&ui->canvas, weft_view_kinds[view]->title) + gap;
+        const weft_view_kind *kind = weft_view_kinds[view];
+        width += kind->is_small ? 0 : weft_text_width(&ui->canvas, kind->title) + gap;
     }
     for (const weft_menu_kind *kind = weft_menu_kinds + 1; kind->title; kind++) {
         width +=
@@ -208,7 +209,9 @@ int weft_menu_bar_build(weft_overlay *overlay) {
     }
     if (spare >= 0) {
         for (int view = 0; view < WEFT_VIEW_COUNT; view++) {
-            build_view_tab(&bar, view);
+            if (!weft_view_kinds[view]->is_small) {
+                build_view_tab(&bar, view);
+            }
         }
     } else {
         build_menu_title(

@@ -49,6 +49,7 @@ weft_overlay *weft_overlay_create(void) {
         overlay->memory = overlay->ui.canvas.memory = &session->memory;
         overlay->ui.x = overlay->ui.y = -1;
         overlay->ui.scale = 1;
+        weft_overlay_set_explain_key(overlay, "F4");
         overlay->host_allocator = session->host_allocator;
         const weft_allocator guarded = weft_host_allocator(&overlay->host_allocator);
         weft_memory_init(&overlay->host_memory, &guarded, SIZE_MAX);
@@ -112,6 +113,19 @@ void weft_overlay_show_recording(weft_overlay *overlay, const weft_recording *re
 
 void weft_overlay_set_preset_menu(weft_overlay *overlay, const weft_preset_menu *menu) {
     overlay->presets = menu ? *menu : (weft_preset_menu){0};
+}
+
+void weft_overlay_set_explain_key(weft_overlay *overlay, const char *key) {
+    weft_text_copy(overlay->hitch_notices.key, sizeof overlay->hitch_notices.key, key);
+}
+
+void weft_overlay_notify(weft_overlay *overlay, uint32_t severity, const char *text) {
+    const weft_color color = severity == WEFT_ERROR     ? WEFT_INK_ERROR
+                             : severity == WEFT_WARNING ? WEFT_INK_WARNING
+                                                        : WEFT_INK_TEXT;
+    if (overlay && text && *text) {
+        weft_notify(&overlay->ui, color, text);
+    }
 }
 
 void weft_overlay_toggle(weft_overlay *overlay) {
@@ -250,29 +264,36 @@ static void measure_screen(weft_overlay *overlay, const weft_screen *screen) {
 static size_t draw_overlay(weft_overlay *overlay, const weft_screen *given,
                            const weft_quad **quads) {
     weft_screen screen = given ? *given : (weft_screen){0};
-    const bool shown = weft_flag(&overlay->options, WEFT_OPTION_VISIBLE) && screen.width > 0 &&
-                       screen.height > 0 && screen.font && screen.font->cell && screen.font->glyph;
+    const bool can_draw = screen.width > 0 && screen.height > 0 && screen.font &&
+                          screen.font->cell && screen.font->glyph;
+    const bool shown = can_draw && weft_flag(&overlay->options, WEFT_OPTION_VISIBLE);
     overlay->on_screen = shown && takes_input(overlay);
     if (!overlay->on_screen) {
         overlay->ui.drag_owner = overlay->ui.focus = NULL;
         weft_menu_close(overlay);
     }
-    if (!shown) {
+    if (!shown && !(can_draw && overlay->ui.notice_count)) {
         return 0;
     }
     weft_feed_begin_own_time(&overlay->feed);
     WEFT_BEGIN(zone, WEFT_OWN_CHANNEL, "overlay");
     measure_screen(overlay, &screen);
-    build_overlay(overlay, NULL);
+    if (shown) {
+        build_overlay(overlay, NULL);
+    } else {
+        weft_notice_draw(&overlay->ui);
+        overlay->ui.canvas.muted = true;
+    }
     WEFT_END(zone);
     weft_feed_end_own_time(&overlay->feed);
     *quads = overlay->ui.canvas.quads.items;
     return overlay->ui.canvas.quads.count;
 }
 
-// Hidden, and with nothing left to close.
+// Hidden, and with nothing left to close or to tell.
 static bool is_put_away(const weft_overlay *overlay) {
-    return !overlay->on_screen && !weft_flag(&overlay->options, WEFT_OPTION_VISIBLE);
+    return !overlay->on_screen && !weft_flag(&overlay->options, WEFT_OPTION_VISIBLE) &&
+           !overlay->ui.notice_count;
 }
 
 size_t weft_overlay_draw(weft_overlay *overlay, const weft_screen *given, const weft_quad **quads) {
@@ -280,8 +301,15 @@ size_t weft_overlay_draw(weft_overlay *overlay, const weft_screen *given, const 
         return 0;
     }
     *quads = NULL;
-    if (!overlay || !given || is_put_away(overlay) || !weft_overlay_hold(overlay)) {
+    if (!overlay || !given) {
         return 0;
+    }
+    const bool looks = weft_hitch_notices_are_due(&overlay->hitch_notices, given->seconds);
+    if ((!looks && is_put_away(overlay)) || !weft_overlay_hold(overlay)) {
+        return 0;
+    }
+    if (looks) {
+        weft_hitch_notices_look(&overlay->hitch_notices, &overlay->feed);
     }
     const size_t count = draw_overlay(overlay, given, quads);
     weft_session_let_go();

@@ -96,6 +96,9 @@ void weft_panel_build(weft_overlay *overlay) {
     }
     if (weft_choice(&overlay->options, WEFT_OPTION_VIEW) == WEFT_VIEW_HUD) {
         build_shown_view(overlay, ui->screen);
+        if (ui->drawing) {
+            weft_notice_draw(ui);
+        }
         return;
     }
     weft_rect area = ui->screen;

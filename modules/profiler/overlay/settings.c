@@ -43,6 +43,9 @@ static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
                              .help = "How much the overlay's background hides the game."},
     [WEFT_OPTION_SCALE] = {"scale", WEFT_SETTING_NUMBER, .initial.number = 1, .min = 0.5, .max = 4,
                            .help = "The overlay's size, on top of the display's own scale."},
+    [WEFT_OPTION_HITCH_NOTICES] = {"hitch_notices", WEFT_SETTING_FLAG, .initial.flag = true,
+                                   .help = "Whether a hitch gets a brief notice of its cause, with "
+                                           "the overlay hidden too. Like scale, it is the user's."},
     [WEFT_OPTION_CORNER] = {"corner",
                             CHOICES("top_left", "top_right", "bottom_left", "bottom_right"),
                             .initial.text = "top_right", .help = "Where the HUD stands."},

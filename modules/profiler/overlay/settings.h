@@ -79,3 +79,6 @@ void weft_overlay_release(weft_overlay *overlay);
 // must last until it is replaced or the overlay is destroyed.
 void weft_overlay_show_recording(weft_overlay *overlay, const weft_recording *recording,
                                  const char *title);
+
+// Names the key that explains a hitch, for notices: "F4" at first, and "" if none does.
+void weft_overlay_set_explain_key(weft_overlay *overlay, const char *key);

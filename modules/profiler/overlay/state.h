@@ -1,6 +1,7 @@
 // An overlay's insides, for the files that put its parts together. No view includes this.
 #pragma once
 
+#include "overlay/hitch_notices.h"
 #include "overlay/menu.h"
 #include "overlay/strip.h"
 #include "session/session.h"
@@ -24,6 +25,7 @@ struct weft_overlay {
     weft_view view; // the context of the panels, which has no state
     weft_menu_state menu;
     weft_strip_state strip;
+    weft_hitch_notices hitch_notices;
     uint64_t era;                       // the feed's, that the states are of
     void *view_states[WEFT_VIEW_COUNT]; // NULL until the view is first shown
 };

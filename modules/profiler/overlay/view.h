@@ -23,6 +23,7 @@ typedef struct weft_view_kind {
     int (*build)(weft_view *view, weft_rect area);
     void (*release)(void *state, weft_memory *memory); // or NULL
     bool has_strip, pins_tips;
+    bool is_small; // it is made for a panel, and has no tab
 } weft_view_kind;
 
 #define WEFT_VIEW_DECLARATION(CONSTANT, name) extern const weft_view_kind weft_##name##_view;

@@ -13,7 +13,10 @@
     VIEW(MESSAGES, messages) \
     VIEW(CPU, cpu)           \
     VIEW(FLAME, flame)       \
-    VIEW(STATUS, status)
+    VIEW(THREADS, threads)   \
+    VIEW(STATUS, status)     \
+    VIEW(GLANCE, glance)     \
+    VIEW(CHANNELS, channels)
 
 #define WEFT_VIEW_NUMBER(CONSTANT, name) WEFT_VIEW_##CONSTANT,
 enum { WEFT_VIEWS(WEFT_VIEW_NUMBER) WEFT_VIEW_COUNT };

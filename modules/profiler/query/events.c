@@ -242,3 +242,12 @@ const char *weft_severity_name(uint32_t style) {
         return "info";
     }
 }
+
+uint64_t weft_frames_zone_count(weft_frames frames) {
+    const weft_blocks blocks = weft_frames_blocks(frames);
+    uint64_t count = 0;
+    for (size_t i = 0; i < blocks.count; i++) {
+        count += blocks.items[i]->zones;
+    }
+    return count;
+}

@@ -38,6 +38,8 @@ static inline bool weft_events_next(weft_event_walk *walk) {
 // its work. A block that is not in the caches costs about as much as this many events.
 enum { WEFT_WORK_FOR_A_BLOCK = 10 };
 size_t weft_frame_work(const weft_snapshot *snapshot, size_t frame);
+// The calls that began in these frames, on the CPU.
+uint64_t weft_frames_zone_count(weft_frames frames);
 
 // What it takes to name a track once its block is gone.
 typedef struct weft_track_tag {

@@ -118,6 +118,10 @@ weft_pace weft_pace_of(weft_frames frames, weft_memory *memory, weft_time_list *
     return pace;
 }
 
+void weft_pace_add_frames(weft_pace *pace, weft_frames frames) {
+    add_frames_to_pace(pace, frames, true);
+}
+
 bool weft_pace_meter_add(weft_pace_meter *meter, weft_memory *memory, weft_frames frames) {
     add_frames_to_pace(&meter->sums, frames, true);
     if (!add_frame_lengths(&meter->lengths, memory, frames, false)) {

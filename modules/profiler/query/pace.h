@@ -43,6 +43,9 @@ bool weft_pace_meter_add(weft_pace_meter *meter, weft_memory *memory, weft_frame
 weft_pace weft_pace_meter_read(weft_pace_meter *meter);
 void weft_pace_meter_release(weft_pace_meter *meter, weft_memory *memory);
 
+// Adds a run to the sums and averages, which needs no memory.
+void weft_pace_add_frames(weft_pace *pace, weft_frames frames);
+
 // For whoever learns a frame's three times apart. The last works out the averages.
 void weft_pace_add_length(weft_pace *pace, uint64_t frame, int64_t ns);
 void weft_pace_add_cpu(weft_pace *pace, int64_t frame_ns, int64_t idle_ns);

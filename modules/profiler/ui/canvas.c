@@ -121,6 +121,20 @@ int weft_text_width(const weft_canvas *canvas, const char *text) {
            canvas->cell_width;
 }
 
+size_t weft_line_length(const weft_canvas *canvas, const char *text, int width) {
+    const char *end = text + strcspn(text, "\n"), *at = text, *space = NULL;
+    while (at < end) {
+        const char *start = at;
+        space = *at == ' ' && at > text ? at : space;
+        weft_text_next(&at, end);
+        width -= canvas->cell_width;
+        if (width < 0 && start > text) {
+            return (size_t)((space ? space : start) - text);
+        }
+    }
+    return (size_t)(end - text);
+}
+
 int weft_write(weft_canvas *canvas, weft_rect box, weft_color color, const char *text) {
     const int width = canvas->cell_width, height = canvas->cell_height;
     const int y = box.y0 + (weft_rect_height(box) - height) / 2;

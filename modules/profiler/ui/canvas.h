@@ -73,6 +73,9 @@ static inline void weft_fill(weft_canvas *canvas, weft_rect rect, weft_color col
 void weft_stroke(weft_canvas *canvas, weft_rect rect, int thickness, weft_color color);
 
 int weft_text_width(const weft_canvas *canvas, const char *text);
+// The bytes of the first line when text is broken to a width: at a newline, or else at a space if
+// there is one. Unless the text starts with a newline, that is at least a character.
+size_t weft_line_length(const weft_canvas *canvas, const char *text, int width);
 
 // One line, centred between the top and the bottom of `box`. Text that is too long for the box
 // ends in an ellipsis. Returns where it ends.

@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-enum { NOTICE_SECONDS = 5 };
-
 int weft_ui_pixels(const weft_ui *ui, float length) {
     const int pixels = (int)(length * ui->scale + 0.5f);
     return WEFT_MAX(pixels, 1);
@@ -226,23 +224,4 @@ int weft_say_empty(weft_ui *ui, weft_rect area, const char *text) {
     const weft_rect box = weft_cut_top(&area, 3 * ui->row);
     weft_write_centred(&ui->canvas, box, WEFT_INK_MUTED, text);
     return box.y1;
-}
-
-void weft_notify(weft_ui *ui, weft_color color, const char *text) {
-    ui->notice = weft_show("%s", text);
-    ui->notice_color = color;
-    ui->notice_until = ui->seconds + NOTICE_SECONDS;
-}
-
-void weft_notice_draw(weft_ui *ui) {
-    if (ui->seconds >= ui->notice_until) {
-        return;
-    }
-    const int width =
-        WEFT_MIN(weft_ui_button_width(ui, ui->notice.text) + 2 * ui->pad, ui->screen.x1);
-    const int x = (ui->screen.x1 - width) / 2, y = ui->screen.y1 - 4 * ui->row;
-    const weft_rect rect = {x, y, x + width, y + ui->row + ui->pad};
-    weft_ui_popup(ui, rect);
-    weft_write_centred(&ui->canvas, weft_rect_inset(rect, ui->pad, 0), ui->notice_color,
-                       ui->notice.text);
 }

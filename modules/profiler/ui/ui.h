@@ -54,6 +54,16 @@ typedef struct weft_tip {
     bool shown;
 } weft_tip;
 
+enum { WEFT_MOST_NOTICES = 4 }; // the oldest then makes way
+
+typedef struct weft_notice {
+    char text[400];
+    weft_color color;
+    const void *topic;  // or NULL
+    float seconds_left; // of being seen
+    bool was_drawn;
+} weft_notice;
+
 // Widgets that keep the pointer or the keyboard are known by an address of their owner's.
 typedef struct weft_ui {
     weft_canvas canvas;
@@ -81,9 +91,8 @@ typedef struct weft_ui {
     weft_rect pinned_rect;
     bool pin_dismissed; // by a click on it; whoever pinned it clears this
 
-    weft_line_text notice;
-    weft_color notice_color;
-    double notice_until;
+    weft_notice notices[WEFT_MOST_NOTICES]; // oldest first
+    size_t notice_count;
 } weft_ui;
 
 // A length at scale 1, in pixels; at least 1.
@@ -131,8 +140,9 @@ void weft_write_legend_figure(weft_ui *ui, weft_rect *row, const char *label, co
 weft_rect weft_cut_toolbar(const weft_ui *ui, weft_rect *area);
 // Says why an area is empty, and returns the y at which that ends.
 int weft_say_empty(weft_ui *ui, weft_rect area, const char *text);
-// A notice is a line of text that shows for a few seconds.
+// A notice is a text that shows for a few seconds. It replaces one of the same text or topic.
 void weft_notify(weft_ui *ui, weft_color color, const char *text);
+void weft_notify_on_topic(weft_ui *ui, const void *topic, weft_color color, const char *text);
 void weft_notice_draw(weft_ui *ui);
 
 void weft_tip_begin(weft_ui *ui, weft_color swatch, const char *title, const char *aside);

@@ -152,7 +152,7 @@ static void at_each_scale_everything_fits_and_clicks_land(void **state) {
         screen.height = sizes[i / 3][1];
         screen.scale = 1 + 0.5f * (float)(i % 3);
         draw();
-        for (int view = WEFT_VIEW_COUNT - 1; view >= WEFT_VIEW_BARS; view--) {
+        for (int view = WEFT_VIEW_STATUS; view >= WEFT_VIEW_BARS; view--) {
             open_view(view);
             assert_string_equal(get("view").text, weft_setting_find("view")->choices[view]);
             assert_true(shows("Help") && shows("Pause"));

@@ -27,6 +27,7 @@ void screen_open(void) {
     screen = (test_screen){.overlay = weft_overlay_create(), .width = 1280, .height = 720};
     assert_non_null(screen.overlay);
     weft_overlay_toggle(screen.overlay);
+    set("hitch_notices", "false");
 }
 
 int screen_setup(void **state) {

@@ -6,8 +6,8 @@
 #include "overlay/settings.h"
 #include "ui/canvas.h"
 
-#define MS INT64_C(1000000)
-#define US INT64_C(1000)
+#define US ((int64_t)1000)
+#define MS ((int64_t)1000000)
 
 typedef struct test_screen {
     weft_overlay *overlay;
@@ -20,7 +20,7 @@ typedef struct test_screen {
 } test_screen;
 extern test_screen screen;
 
-// Makes the overlay, shown, in a session that is running.
+// Makes the overlay, shown, in a session that is running. Hitches give no notice to cover it.
 void screen_open(void);
 // As cmocka fixtures, with a scripted session around the overlay.
 int screen_setup(void **state);

@@ -102,6 +102,10 @@ WEFT_API void weft_overlay_toggle_pause(weft_overlay *overlay);
 // slow. Returns 0 on success.
 WEFT_API int weft_overlay_explain(weft_overlay *overlay, uint64_t frame);
 
+// Shows a few lines of text for some seconds, with the overlay hidden too. `severity` is 0,
+// WEFT_WARNING or WEFT_ERROR.
+WEFT_API void weft_overlay_notify(weft_overlay *overlay, uint32_t severity, const char *text);
+
 // Changes a setting from text, such as ("view", "timeline") or ("reference_ms", "33.3"). A list
 // has an item on each line. Returns 0 on success.
 WEFT_API int weft_overlay_set(weft_overlay *overlay, const char *setting, const char *value);
@@ -123,6 +127,7 @@ WEFT_INLINE_ size_t weft_no_quads_(const weft_quad **quads) {
 #define weft_overlay_next_view(...) WEFT_SKIP_(weft_overlay_next_view(__VA_ARGS__))
 #define weft_overlay_toggle_pause(...) WEFT_SKIP_(weft_overlay_toggle_pause(__VA_ARGS__))
 #define weft_overlay_explain(...) WEFT_SKIP_AS_(failure, weft_overlay_explain(__VA_ARGS__))
+#define weft_overlay_notify(...) WEFT_SKIP_(weft_overlay_notify(__VA_ARGS__))
 #define weft_overlay_set(...) WEFT_SKIP_AS_(failure, weft_overlay_set(__VA_ARGS__))
 #endif
 

@@ -1,13 +1,12 @@
 // Hitches, each with its first cause; slow periods; and the budgets.
 #include "history/thumbnail.h"
+#include "overlay/hitch_summary.h"
 #include "overlay/view.h"
-#include "recording/explanation.h"
 #include "ui/sheet.h"
 
 typedef struct hitch_summary {
     uint64_t frame;
-    bool found; // a cause stands out
-    char text[160];
+    weft_hitch_summary cause;
     WEFT_ARRAY(uint64_t) image; // a copy of its weft_thumbnail, or empty
 } hitch_summary;
 
@@ -29,33 +28,11 @@ static void copy_hitch_image(weft_view *view, hitch_summary *summary, const weft
 static void summarise_hitch(weft_view *view, hitch_summary *summary) {
     weft_snapshot snapshot = {0};
     size_t index;
-    weft_findings *findings = weft_memory_allocate_zeroed(view->memory, sizeof *findings);
     const bool present =
         weft_recording_pin_frame(view->feed->recording, &snapshot, summary->frame, &index);
-    const bool made = present && findings &&
-                      weft_recording_explain(view->feed->recording, &snapshot, index, view->memory,
-                                             findings, NULL);
     copy_hitch_image(view, summary, present ? weft_snapshot_image(&snapshot, index) : NULL);
-    summary->found = made && weft_findings_name_a_cause(findings);
-    if (summary->found) {
-        const weft_cause *cause = findings->causes;
-        weft_text_copy(summary->text, sizeof summary->text,
-                       weft_show("+%s %s%s%s on %s", weft_show_time((double)cause->extra_ns).text,
-                                 cause->channel, *cause->channel ? "/" : "",
-                                 findings->places->shown, cause->track)
-                           .text);
-    } else {
-        weft_text_copy(summary->text, sizeof summary->text,
-                       !present                                  ? "no longer in memory"
-                       : !made                                   ? "no memory to explain it"
-                       : findings->verdict == WEFT_VERDICT_USUAL ? "no slower than usual"
-                       : findings->verdict == WEFT_VERDICT_IDLE  ? "it idled longer"
-                                                                 : "none stands out");
-    }
-    if (findings) {
-        weft_findings_release(findings, view->memory);
-    }
-    weft_memory_release(view->memory, findings, sizeof *findings);
+    summary->cause = present ? weft_summarise_hitch(view->feed, &snapshot, index)
+                             : (weft_hitch_summary){.text = "no longer in memory"};
     weft_snapshot_release(&snapshot);
 }
 
@@ -81,10 +58,7 @@ static const hitch_summary *summary_of_hitch(weft_view *view, const weft_hitch *
             return summary;
         }
     }
-    const weft_recording *recording = view->feed->recording;
-    const bool settled =
-        !recording->live || hitch->copied ||
-        weft_recording_extent(recording).end_frame > hitch->frame + WEFT_FRAMES_AWAITING_GPU;
+    const bool settled = weft_hitch_is_settled(view->feed->recording, hitch);
     hitch_summary *slot = *may_make && settled ? spare_hitch_summary(view) : NULL;
     if (!slot) {
         return NULL;
@@ -123,8 +97,8 @@ static void list_hitches(weft_view *view, weft_sheet *sheet, const weft_hitch_ar
         weft_sheet_time(sheet, (double)hitch->duration_ns);
         weft_sheet_time(sheet, (double)hitch->median_ns);
         weft_sheet_count(sheet, hitch->slow_frames);
-        weft_sheet_text(sheet, summary && summary->found ? WEFT_INK_TEXT : WEFT_INK_FAINT,
-                        summary ? summary->text : "…");
+        weft_sheet_text(sheet, summary && summary->cause.found ? WEFT_INK_TEXT : WEFT_INK_FAINT,
+                        summary ? summary->cause.text : "…");
         weft_sheet_text(sheet, WEFT_INK_MUTED, hitch->text);
     }
     const size_t others = weft_hitches_in(view->feed, (weft_range){0}).count - hitches->count;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/file_system.h"
 #include "base/os.h"
+#include "base/path_kind.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -334,4 +335,17 @@ void weft_folder_list(const char *path, void (*visit)(void *context, const char 
         }
     }
     closedir(folder);
+}
+
+weft_path_kind weft_path_kind_of(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        return WEFT_PATH_OTHER;
+    }
+    if (access(path, R_OK | X_OK) != 0) {
+        fail_on("read the folder", path);
+        return WEFT_PATH_SHUT_FOLDER;
+    }
+    const bool linked = lstat(path, &status) == 0 && S_ISLNK(status.st_mode);
+    return linked ? WEFT_PATH_LINKED_FOLDER : WEFT_PATH_FOLDER;
 }

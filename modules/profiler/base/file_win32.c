@@ -5,6 +5,7 @@
 #include "base/compiler.h"
 #include "base/error.h"
 #include "base/file_system.h"
+#include "base/path_kind.h"
 #include "base/text.h"
 #include "base/win32.h"
 
@@ -419,4 +420,18 @@ void weft_folder_list(const char *path, void (*visit)(void *context, const char 
         }
     } while (FindNextFileW(search, &entry));
     FindClose(search);
+}
+
+weft_path_kind weft_path_kind_of(const char *path) {
+    if (!has_attribute(path, FILE_ATTRIBUTE_DIRECTORY)) {
+        return WEFT_PATH_OTHER;
+    }
+    HANDLE folder = open_path(path, FILE_LIST_DIRECTORY, OPEN_EXISTING);
+    if (folder == INVALID_HANDLE_VALUE) {
+        fail_on("read the folder", path);
+        return WEFT_PATH_SHUT_FOLDER;
+    }
+    CloseHandle(folder);
+    return has_attribute(path, FILE_ATTRIBUTE_REPARSE_POINT) ? WEFT_PATH_LINKED_FOLDER
+                                                             : WEFT_PATH_FOLDER;
 }

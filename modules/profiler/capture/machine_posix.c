@@ -3,9 +3,13 @@
 #include "capture/machine.h"
 
 #include "base/compiler.h"
+#include "base/os.h"
+#include "base/text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
@@ -29,6 +33,16 @@ static void add_line_of_file(weft_details *details, const char *key, const char 
     fclose(file);
 }
 
+// The clock and the process's number stand in where a sandbox gives no random bytes.
+static void add_run_id(weft_details *details) {
+    uint64_t seed[] = {0, (uint64_t)time(NULL), weft_os_monotonic_ns(), (uint64_t)getpid()};
+    const ssize_t random_bytes = getrandom(seed, sizeof *seed, GRND_NONBLOCK);
+    (void)random_bytes;
+    char id[17];
+    snprintf(id, sizeof id, "%016" PRIx64, weft_text_hash((const char *)seed, sizeof seed));
+    weft_details_set(details, "run_id", id);
+}
+
 void weft_details_describe_machine(weft_details *details) {
     char text[WEFT_MAX_DETAIL_VALUE + 1];
     add_line_of_file(details, "program", "/proc/self/comm", "");
@@ -47,6 +61,7 @@ void weft_details_describe_machine(weft_details *details) {
     snprintf(text, sizeof text, "%ld", sysconf(_SC_NPROCESSORS_ONLN));
     weft_details_set(details, "cores", text);
     weft_details_set(details, "compiler", WEFT_COMPILER);
+    add_run_id(details);
 }
 
 size_t weft_machine_memory(void) {

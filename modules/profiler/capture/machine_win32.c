@@ -3,8 +3,11 @@
 #include "capture/machine.h"
 
 #include "base/compiler.h"
+#include "base/os.h"
+#include "base/text.h"
 #include "base/win32.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <wchar.h>
@@ -50,6 +53,17 @@ static void add_cpu_name(weft_details *details) {
 #endif
 }
 
+// Two runs would have to start at the same tick of two clocks, with the same process number.
+static void add_run_id(weft_details *details) {
+    FILETIME now;
+    GetSystemTimePreciseAsFileTime(&now);
+    const uint64_t seed[] = {now.dwHighDateTime, now.dwLowDateTime, weft_os_monotonic_ns(),
+                             GetCurrentProcessId(), (uintptr_t)&now};
+    char id[17];
+    snprintf(id, sizeof id, "%016" PRIx64, weft_text_hash((const char *)seed, sizeof seed));
+    weft_details_set(details, "run_id", id);
+}
+
 void weft_details_describe_machine(weft_details *details) {
     char text[64];
     SYSTEMTIME now;
@@ -63,6 +77,7 @@ void weft_details_describe_machine(weft_details *details) {
     snprintf(text, sizeof text, "%lu", GetActiveProcessorCount(ALL_PROCESSOR_GROUPS));
     weft_details_set(details, "cores", text);
     weft_details_set(details, "compiler", WEFT_COMPILER);
+    add_run_id(details);
 }
 
 size_t weft_machine_memory(void) {

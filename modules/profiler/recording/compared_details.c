@@ -47,8 +47,8 @@ bool weft_details_next_difference(const weft_side_details sides[2], size_t *curs
         const bool first_side = at < before->count;
         const char *key = first_side ? before->items[at].key : after->items[at - before->count].key;
         const bool in_both = weft_details_get(first_side ? after : before, key) != NULL;
-        if (strcmp(key, "date") != 0 &&
-            (!in_both || (first_side && detail_conflicts(sides, key)))) {
+        const bool always_differs = strcmp(key, "date") == 0 || strcmp(key, "run_id") == 0;
+        if (!always_differs && (!in_both || (first_side && detail_conflicts(sides, key)))) {
             *out = difference_in(sides, key);
             return true;
         }

@@ -18,7 +18,8 @@ typedef struct weft_detail_difference {
     char values[2][2 * WEFT_MAX_DETAIL_VALUE + 4];
 } weft_detail_difference;
 
-// Visits the details that differ, the date aside: start `*cursor` at 0, and stop at false.
+// Visits the details that differ, but for the date and the run's id: start `*cursor` at 0, and stop
+// at false.
 bool weft_details_next_difference(const weft_side_details sides[2], size_t *cursor,
                                   weft_detail_difference *out);
 // Each marks the comparison as unlike, with the reason, if it is of different programs or levels.

@@ -9,9 +9,10 @@ JOBS ?= $(shell nproc)
 
 BIN := $(BUILD)/bin/$(config)
 SHADERS := $(sort $(wildcard shaders/*.vert shaders/*.frag shaders/*.hlsl))
-GENERATED := build/gen/glad/src/gl.c build/gen/engine_embedded.c build/gen/viewer_embedded.c
+GENERATED := build/gen/glad/src/gl.c build/gen/engine_embedded.c build/gen/font_embedded.c \
+    build/gen/viewer_embedded.c
 SPIRV := build/gen/engine_spirv.c
-PRODUCTS := weft-game weft-shared weft-static weft
+PRODUCTS := weft-game weft-shared weft-static weft-console weft-kit weft
 programs = $(sort $(basename $(notdir $(shell find $1 -name '$2_*.c' \
     -not -name '*_win32.c' -not -path '*/node_modules/*'))))
 TESTS := $(call programs,tests,test)
@@ -113,10 +114,15 @@ clean:
 build/gen/glad/src/gl.c:
 	glad --quiet --reproducible --api gl:core=3.3 --extensions '' --out-path build/gen/glad c
 
-build/gen/engine_embedded.c: $(SHADERS) shaders $(FONT) scripts/embed.sh
+build/gen/engine_embedded.c: $(SHADERS) shaders scripts/embed.sh
 	@mkdir -p $(@D)
-	@scripts/embed.sh embedded_font=$(FONT) \
+	@scripts/embed.sh \
 	    $(foreach s,$(SHADERS),embedded_$(subst .,_,$(notdir $s))=$s) >$@.tmp
+	@mv $@.tmp $@
+
+build/gen/font_embedded.c: $(FONT) scripts/embed.sh
+	@mkdir -p $(@D)
+	@scripts/embed.sh weft_built_in_font=$(FONT) >$@.tmp
 	@mv $@.tmp $@
 
 $(SPIRV): $(SHADERS) shaders scripts/spirv.sh scripts/embed.sh

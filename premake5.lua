@@ -144,8 +144,23 @@ project "weft-base"
 project "weft-console"
   kind "StaticLib"
   includedirs "modules"
-  sources("modules/", { "console" })
+  sources("modules/", { "console", "font" })
+  files "build/gen/font_embedded.c"
   buildoptions(windows and {} or { "-fno-omit-frame-pointer" })
+
+-- A program links only the back ends that it calls. An installed kit includes the console.
+project "weft-kit"
+  kind "StaticLib"
+  includedirs "modules"
+  visibility "Hidden"
+  sources(profiler, { "kit" })
+
+local function use_kit()
+  includedirs "modules"
+  links { "weft-kit", "weft-console" }
+  use_weft()
+  links(lua_library)
+end
 
 local function allow_profiling()
   includedirs "modules"
@@ -179,7 +194,9 @@ local function use_jobs()
 end
 
 local function use_engine()
-  links { "engine", "weft-console", "third-party" }
+  links { "engine" }
+  links(with_profiler and { "weft-kit" } or {})
+  links { "weft-console", "third-party" }
   use_jobs()
   links { "SDL2", lua_library }
   if windows then
@@ -280,6 +297,12 @@ if not msvc then
     links(system_needs)
   end)
   programs("tests/game", "test_", use_game)
+  programs("tests/kit", "test_", function(file)
+    links "profiler-support"
+    use_kit()
+    use_utf8()
+    links(file:find("sdl") and { "SDL2" } or {})
+  end)
   programs("tests/profiler", "test_", function(file)
     links(file:find("/formats/") and { "weft-formats" } or {})
     use_weft()

@@ -3,6 +3,7 @@
 // otherwise. They are listed in the order in which they first run.
 #pragma once
 
+#include "console/console.h"
 #include "engine/core/error.h"
 #include "engine/core/log.h"
 #include "engine/platform/input.h"
@@ -15,6 +16,7 @@
 typedef struct module_script {
     script *script; // for script_add_commands and script_bind
     lua_State *lua;
+    weft_console *console;
     const char *user_dir; // exists; neither path ends in a separator
     const char *assets_dir;
 } module_script;

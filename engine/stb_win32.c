@@ -2,10 +2,8 @@
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_PERLIN_IMPLEMENTATION
-#define STB_TRUETYPE_IMPLEMENTATION
 #define STBI_ONLY_PNG
 
 #include <stb/stb_image.h>
 #include <stb/stb_image_write.h>
 #include <stb/stb_perlin.h>
-#include <stb/stb_truetype.h>

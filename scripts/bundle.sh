@@ -10,7 +10,7 @@ read -ra folders < <(sed -n '/^weft.core =/,/}/p' weft.lua | grep -o '"[a-z]*"' 
 
 for header in include/weft/*; do
     case ${header##*/} in
-    lua.h | viewer.h) ;; # these need Lua and libmicrohttpd
+    lua.h | kit*.h | viewer.h) ;; # these need Lua and libmicrohttpd
     *) cp "$header" "$out/weft" ;;
     esac
 done

@@ -34,10 +34,12 @@ only $profiler/overlay "$core|session|ui"
 only $profiler/remote "$core|session|capture|formats|saving"
 only $profiler/script "$core|session|overlay|capture|saving"
 only $profiler/cli "$core|session|capture|formats|saving|script|remote"
-only $profiler/plugin "$core|session|gpu|overlay|capture|saving|script|engine"
+only $profiler/kit "$core|session|overlay|capture|saving|console|font"
+only $profiler/plugin "$core|session|gpu|overlay|capture|saving|script|kit|engine"
 only $profiler/examples examples
 only modules/console base
-only engine 'base|console'
+only modules/font 'base|console'
+only engine 'base|console|font'
 only game 'base|engine|plugin'
 
 # A view sees its context (overlay/view.h) and its own files: view_NAME.c, NAME_*.c and NAME.h.

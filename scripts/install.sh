@@ -15,7 +15,7 @@ install -d "$to/bin" "$to/include/weft" "$to/lib/pkgconfig" "$to/lib/cmake/weft"
     "$to/share/doc/weft"
 install -m 755 "$from/weft-game" "$from/weft" "$to/bin"
 install -m 644 modules/profiler/include/weft/* "$to/include/weft"
-install -m 644 "$from/libweft.a" "$to/lib"
+install -m 644 "$from/libweft.a" "$from/libweft-kit.a" "$from/libweft-console.a" "$to/lib"
 install -m 755 "$from/shared/libweft.so" "$to/lib/libweft.so.$version"
 ln -sf "libweft.so.$version" "$to/lib/libweft.so.$major"
 ln -sf "libweft.so.$major" "$to/lib/libweft.so"
@@ -39,6 +39,7 @@ fill() {
 }
 fill weft.pc pkgconfig
 fill weft-static.pc pkgconfig
+fill weft-kit.pc pkgconfig
 fill weft-config.cmake cmake/weft
 fill weft-config-version.cmake cmake/weft
 echo "Installed Weft in $to"

@@ -61,25 +61,12 @@ weft_console_event host_console_event(const input_event *event) {
                                 .wheel = event->wheel_y};
 }
 
-static void get_cell(void *font, int pixel_size, int *width, int *height) {
-    font_cell cell = font_get_cell(font, pixel_size);
-    *width = cell.width;
-    *height = cell.height;
-}
-
-static weft_console_quad get_glyph(void *font, uint32_t codepoint, int pixel_size) {
-    render_quad glyph = font_get_glyph(font, codepoint, pixel_size);
-    weft_console_quad quad;
-    memcpy(&quad, &glyph, sizeof quad);
-    return quad;
-}
-
 void host_draw_console(host *host, const engine_frame *frame, render_commands *commands) {
     if (!weft_console_is_open(host->console))
         return;
     TRACE_BEGIN(zone, "engine", "lay out console");
-    weft_console_font font = {renderer_get_font(host->renderer), get_cell, get_glyph};
-    weft_console_screen screen = {frame->width, frame->height, frame->scale, font};
+    weft_console_font font = weft_atlas_for_console(renderer_get_font(host->renderer));
+    weft_console_screen screen = {frame->width, frame->height, frame->scale, .font = font};
     const weft_console_quad *quads;
     size_t count = weft_console_draw(host->console, &screen, &quads);
     render_quads(commands, (const render_quad *)quads, (int)count);

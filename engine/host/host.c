@@ -71,7 +71,7 @@ static void start_game(host *self) {
     self->overlays[1].name = "console";
     job_system_start(0);
     self->game_state = self->game->create(self->renderer, self->script);
-    self->module_script = (module_script){self->script, script_get_lua(self->script),
+    self->module_script = (module_script){self->script, script_get_lua(self->script), self->console,
                                           self->user_dir.text, self->assets_dir.text};
     CALL_HOOKS(self, script_ready, HOOK_CONTEXT, &self->module_script)
     CALL_HOOKS(self, renderer_ready, HOOK_CONTEXT, renderer_get_info(self->renderer))

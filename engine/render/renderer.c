@@ -71,9 +71,10 @@ renderer *renderer_create(const renderer_config *config, error_message *error) {
     if (!state)
         return NULL;
     renderer *created = memory_allocate(sizeof *created);
-    *created = (renderer){*config, info, backend, state, .font = font_create()};
+    *created = (renderer){*config, info, backend, state,
+                          .font = weft_atlas_create(&memory_for_libraries, NULL)};
     created->atlas = renderer_create_texture(
-        created, &(render_texture_config){.width = FONT_ATLAS_SIZE, .height = FONT_ATLAS_SIZE});
+        created, &(render_texture_config){.width = WEFT_ATLAS_SIZE, .height = WEFT_ATLAS_SIZE});
     return created;
 }
 
@@ -81,7 +82,7 @@ void renderer_destroy(renderer *renderer) {
     for (int id = 1; id <= RENDER_MAX_TEXTURES; id++)
         renderer_destroy_texture(renderer, (render_texture){id});
     renderer->backend->destroy(renderer->state);
-    font_destroy(renderer->font);
+    weft_atlas_destroy(renderer->font);
     memory_free(renderer->thumbnail_pixels);
     memory_free(renderer);
 }
@@ -132,7 +133,7 @@ void renderer_begin_frame(renderer *renderer, int width, int height) {
     renderer->width = width;
     renderer->height = height;
     renderer->frame = (draw_totals){0};
-    font_begin_frame(renderer->font);
+    weft_atlas_begin_frame(renderer->font);
     renderer->backend->begin_frame(renderer->state, width, height);
     if (renderer->backend->get_commands)
         renderer->native_commands = renderer->backend->get_commands(renderer->state);
@@ -160,7 +161,7 @@ static void play(renderer *renderer, const render_commands *commands) {
 
 void renderer_submit(renderer *renderer, const render_pass *pass) {
     TRACE_BEGIN_NAMED(zone, "render", pass->name);
-    font_rows rows = font_take_changes(renderer->font);
+    weft_atlas_rows rows = weft_atlas_take_changes(renderer->font);
     if (rows.count > 0) {
         renderer->backend->write_texture(renderer->state, renderer->atlas, rows.first, rows.count,
                                          rows.pixels);

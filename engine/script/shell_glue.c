@@ -1,7 +1,7 @@
-// Joins the console's shell to the engine's log, limits, allocator and names of keys.
+// Joins the console's shell to the engine's log, limits and allocator.
 #include "engine/script/private.h"
 
-#include "base/text.h"
+#include "console/key_names.h"
 #include "engine/core/log.h"
 #include "engine/core/memory.h"
 
@@ -9,40 +9,28 @@ _Static_assert((int)WEFT_SHELL_WARNING == LOG_WARNING && (int)WEFT_SHELL_ERROR =
                    (int)WEFT_SHELL_ECHO == LOG_INPUT,
                "severities pass between the console and the engine as they are");
 
-static void write_log(void *script, weft_shell_severity severity, const char *text) {
-    (void)script;
+static void write_log(void *context, weft_shell_severity severity, const char *text) {
+    (void)context;
     log_text((log_severity)severity, text);
 }
 
-static const char *key_name(int key) {
-    return input_key_name((input_key)key);
-}
-
-static int key_from_name(const char *name) {
-    return (int)input_key_from_name(name);
-}
-
-static bool call_under_limits(void *script, int argument_count, weft_shell_error *error) {
-    error_message cause;
-    if (script_call(script, argument_count, 0, &cause))
-        return true;
-    weft_text_copy(error->text, sizeof error->text, cause.text);
-    return false;
+static bool call_under_limits(void *sandbox, int argument_count, weft_shell_error *error) {
+    return weft_sandbox_call(sandbox, argument_count, 0, error);
 }
 
 static bool has_passed_limits(void *context) {
-    const script *self = context;
-    return self->stop != SCRIPT_RUNNING;
+    const weft_sandbox *sandbox = context;
+    return sandbox->stop != WEFT_SANDBOX_RUNNING;
 }
 
 void script_open_shell(script *script) {
     script->shell = weft_shell_create(&(weft_shell_config){
-        .lua = script->lua,
+        .lua = script->sandbox.lua,
         .memory = &memory_for_libraries,
-        .context = script,
+        .context = &script->sandbox,
         .log = write_log,
-        .key_name = key_name,
-        .key_from_name = key_from_name,
+        .key_name = weft_key_name,
+        .key_from_name = weft_key_from_name,
         .call = call_under_limits,
         .is_stopped = has_passed_limits,
     });

@@ -2,6 +2,7 @@
 #include "console/state.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "console/keys.h"
 
 #include <string.h>
@@ -256,6 +257,10 @@ static bool is_function_key(int key) {
     return key >= HID_F1 && key <= HID_F12;
 }
 
+bool weft_console_is_own_key(const weft_console *console, int key, unsigned modifiers) {
+    return weft_shell_is_bound(console->shell, key, modifiers, toggle_line);
+}
+
 bool weft_console_yields_key(const weft_console *console, const weft_console_event *event) {
     bool any_binding = console->open && is_function_key(event->key);
     return weft_shell_is_bound(console->shell, event->key, event->modifiers,
@@ -263,6 +268,10 @@ bool weft_console_yields_key(const weft_console *console, const weft_console_eve
 }
 
 bool weft_console_input(weft_console *console, const weft_console_event *event) {
+    if (event->kind == WEFT_CONSOLE_COMPOSITION || event->kind == WEFT_CONSOLE_TEXT) {
+        weft_text_copy(console->composition, sizeof console->composition,
+                       event->kind == WEFT_CONSOLE_TEXT ? "" : event->text);
+    }
     if (!console->open)
         return false;
     switch (event->kind) {
@@ -272,6 +281,7 @@ bool weft_console_input(weft_console *console, const weft_console_event *event) 
     case WEFT_CONSOLE_TEXT:
         insert(console, event->text);
         return true;
+    case WEFT_CONSOLE_COMPOSITION:
     case WEFT_CONSOLE_KEY_UP:
         return true;
     case WEFT_CONSOLE_WHEEL:

@@ -34,6 +34,7 @@ typedef enum weft_console_event_kind {
     WEFT_CONSOLE_KEY_DOWN,
     WEFT_CONSOLE_KEY_UP,
     WEFT_CONSOLE_TEXT,
+    WEFT_CONSOLE_COMPOSITION, // an input method's unfinished text, in place of the last
     WEFT_CONSOLE_WHEEL,
     WEFT_CONSOLE_POINTER, // any other event of the mouse
 } weft_console_event_kind;
@@ -48,6 +49,8 @@ typedef struct weft_console_event {
     float wheel;      // notches away from the user
 } weft_console_event;
 
+// Whether this key is bound to opening and closing the console.
+bool weft_console_is_own_key(const weft_console *console, int key, unsigned modifiers);
 // Whether this press should run its key binding ahead of everything else: the console's own key
 // always does, and a function key does while the console is open.
 bool weft_console_yields_key(const weft_console *console, const weft_console_event *event);
@@ -73,13 +76,24 @@ typedef struct weft_console_font {
     weft_console_quad (*glyph)(void *context, uint32_t codepoint, int pixel_size);
 } weft_console_font;
 
+// Its top left, and its height, in pixels.
+typedef struct weft_console_caret {
+    int x, y, height;
+} weft_console_caret;
+
+// As last drawn.
+weft_console_caret weft_console_get_caret(const weft_console *console);
+
 typedef struct weft_console_screen {
     int width, height; // pixels
     float scale;
     weft_console_font font;
+    // Of a text field elsewhere that is being typed in, or zeroed. While the console is closed, it
+    // draws an input method's unfinished text there.
+    weft_console_caret field;
 } weft_console_screen;
 
 // Returns how many quads there are to draw, in order. They last until the next call. A closed
-// console has none, and those that memory has no room for are left out.
+// console has none of its own, and those that memory has no room for are left out.
 size_t weft_console_draw(weft_console *console, const weft_console_screen *screen,
                          const weft_console_quad **quads);

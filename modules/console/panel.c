@@ -89,8 +89,10 @@ static void draw_input(const panel *view, const editor *input, int columns, int 
                 draw_rectangle(view, x, y, view->cell_width, view->row_height, SELECTION_COLOR);
             if (*character != '\n')
                 draw_text(view, x, y, TYPED_COLOR, character, (int)(next - character));
-            if (offset == input->cursor)
+            if (offset == input->cursor) {
                 draw_rectangle(view, x, y, view->line_width, view->row_height, ACCENT_COLOR);
+                view->console->caret = (weft_console_caret){(int)x, (int)y, (int)view->row_height};
+            }
         }
         if (ended)
             break;
@@ -148,22 +150,22 @@ static void draw_output(const panel *view, weft_console *self, float bottom) {
     }
 }
 
-size_t weft_console_draw(weft_console *console, const weft_console_screen *screen,
-                         const weft_console_quad **quads) {
-    *quads = NULL;
-    if (!console->open)
-        return 0;
-    console->quads.count = 0;
-    int text_size = (int)lroundf(TEXT_SIZE * screen->scale), cell_width, cell_height;
-    screen->font.cell(screen->font.context, text_size, &cell_width, &cell_height);
-    panel view = {.console = console,
-                  .font = &screen->font,
-                  .text_size = text_size,
-                  .cell_width = (float)cell_width,
-                  .row_height = (float)cell_height,
-                  .margin = roundf(8 * screen->scale),
-                  .line_width = ceilf(2 * screen->scale),
-                  .width = (float)screen->width};
+// It stands at the caret, underlined, over whatever follows that.
+static void draw_composition(const panel *view, weft_console_caret caret) {
+    const char *text = view->console->composition;
+    if (!text[0])
+        return;
+    float width = (float)weft_text_characters(text) * view->cell_width;
+    float x = fmaxf(fminf((float)caret.x, view->width - width), 0);
+    float y = (float)caret.y + floorf(((float)caret.height - view->row_height) / 2);
+    draw_rectangle(view, x, y, width, view->row_height, SELECTION_COLOR);
+    draw_rectangle(view, x, y + view->row_height - view->line_width, width, view->line_width,
+                   ACCENT_COLOR);
+    draw_text(view, x, y, TYPED_COLOR, text, (int)strlen(text));
+}
+
+static void draw_panel(panel view, const weft_console_screen *screen) {
+    weft_console *console = view.console;
     console->columns =
         (int)fmaxf((view.width - 2 * view.margin) / view.cell_width, PROMPT_COLUMNS + 1);
     int rows = (int)fmaxf(0.5F * (float)screen->height / view.row_height, 3);
@@ -186,6 +188,33 @@ size_t weft_console_draw(weft_console *console, const weft_console_screen *scree
     weft_mutex_lock(&console->output_lock);
     draw_output(&view, console, divide - padding);
     weft_mutex_unlock(&console->output_lock);
+}
+
+weft_console_caret weft_console_get_caret(const weft_console *console) {
+    return console->caret;
+}
+
+size_t weft_console_draw(weft_console *console, const weft_console_screen *screen,
+                         const weft_console_quad **quads) {
+    *quads = NULL;
+    if (!console->open && !screen->field.height) {
+        console->composition[0] = '\0';
+        return 0;
+    }
+    console->quads.count = 0;
+    int text_size = (int)lroundf(TEXT_SIZE * screen->scale), cell_width, cell_height;
+    screen->font.cell(screen->font.context, text_size, &cell_width, &cell_height);
+    panel view = {.console = console,
+                  .font = &screen->font,
+                  .text_size = text_size,
+                  .cell_width = (float)cell_width,
+                  .row_height = (float)cell_height,
+                  .margin = roundf(8 * screen->scale),
+                  .line_width = ceilf(2 * screen->scale),
+                  .width = (float)screen->width};
+    if (console->open)
+        draw_panel(view, screen);
+    draw_composition(&view, console->open ? console->caret : screen->field);
     *quads = console->quads.items;
     return console->quads.count;
 }

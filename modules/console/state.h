@@ -18,6 +18,7 @@ struct weft_console {
     int history_age;             // 0: the draft; 1: the newest entry
     char draft[EDITOR_CAPACITY]; // what was being typed before going into the history
     weft_shell_completion completion;
+    char composition[256]; // an input method's unfinished text
 
     weft_mutex output_lock;
     scrollback output;
@@ -25,6 +26,7 @@ struct weft_console {
 
     // As last drawn.
     WEFT_ARRAY(weft_console_quad) quads;
+    weft_console_caret caret;
     float bottom;
     int visible_rows, columns;
 };

@@ -6,7 +6,6 @@ source "$(dirname "$0")/lib.sh"
 
 hosts=$examples/hosts
 weft=$prefix/bin/weft
-font=${FONT:-/usr/share/fonts/truetype/jetbrains-mono/JetBrainsMono-Regular.ttf}
 
 # has_calls CAPTURE NAME TEST: whether jq's test holds for the zone's number of calls.
 has_calls() {
@@ -48,47 +47,4 @@ library_reloads() {
         has_calls reload.weft game_update '. >= 3'
 }
 check "a game library is rebuilt and reloaded while it runs" library_reloads
-
-check "the SDL_Renderer glue has at most 60 lines" test "$(wc -l <"$hosts/sdl_glue.h")" -le 60
-build_with "weft SDL2_ttf" "$hosts/sdl_game.c" || bail_out "the SDL_Renderer game builds"
-start_display
-SDL_RENDER_DRIVER=software SDL_FRAMEBUFFER_ACCELERATION=0 ./program "$font" >"$GAME_LOG" 2>&1 &
-game_pid=$!
-find_window() {
-    WINDOW=$(xdotool search --onlyvisible --name '^Boxes$')
-}
-poll find_window || bail_out "the SDL_Renderer game opens its window"
-xdotool windowfocus --sync "$WINDOW"
-
-# shows X Y RRGGBB
-shows() {
-    screenshot now.png && [[ $(pixel now.png "$1" "$2") == "$3" ]]
-}
-
-# colours_in GEOMETRY: text has many, from its smoothed edges.
-colours_in() {
-    screenshot now.png && convert now.png -crop "$1" -format %k info:
-}
-
-has_text() {
-    (($(colours_in "$1") > 20))
-}
-
-check "it starts with no overlay" poll shows 500 1 0A283C
-press F1
-check "F1 draws the overlay" poll shows 500 1 181C27
-check "with text" has_text 300x20+0+0
-
-menu_bar_signature() {
-    screenshot now.png && convert now.png -crop 400x20+0+0 -format %# info:
-}
-
-menu_bar_differs_from() {
-    [[ $(menu_bar_signature) != "$1" ]]
-}
-
-before=$(menu_bar_signature)
-xdotool mousemove --window "$WINDOW" 70 10
-check "it follows the mouse" poll menu_bar_differs_from "$before"
-check "it quits cleanly" stop_game
 finish

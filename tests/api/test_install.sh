@@ -65,9 +65,9 @@ only_weft_symbols() {
 }
 check "the static library defines only weft_ symbols" only_weft_symbols
 
-# The prof table is in the static library alone, and Direct3D on Windows alone.
+# The prof table and the kit are in static libraries alone, and Direct3D on Windows alone.
 exports_are_as_declared() {
-    find "$prefix/include/weft" -name '*.h' -not -name lua.h -not -name 'd3d*' -exec cat {} + |
+    find "$prefix/include/weft" -name '*.h' -not -name lua.h -not -name 'kit*' -not -name 'd3d*' -exec cat {} + |
         sed -nE 's/^WEFT_API [^(]*\b(weft_[a-z0-9_]+)\(.*/\1/p' | LC_ALL=C sort >declared
     nm -D --defined-only "$prefix/lib/libweft.so" | awk '{ print $3 }' | LC_ALL=C sort |
         diff declared - >"$GAME_LOG"

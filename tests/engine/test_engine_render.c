@@ -63,28 +63,28 @@ static void events_nest_and_count_what_was_drawn(void **state) {
 
 static void a_glyph_is_rasterised_once_and_lies_in_its_cell(void **state) {
     font *font = renderer_get_font(*state);
-    assert_int_equal(font_take_changes(font).pixels[0], RENDER_WHITE);
-    render_quad glyph = font_get_glyph(font, 'H', 20);
-    font_cell cell = font_get_cell(font, 20);
+    assert_int_equal(weft_atlas_take_changes(font).pixels[0], RENDER_WHITE);
+    weft_quad glyph = weft_atlas_get_glyph(font, 'H', 20);
+    weft_atlas_cell cell = font_get_cell(font, 20);
     assert_int_equal(cell.width, 12); // the font's advance is 0.6 em
     assert_true(glyph.x0 >= 0 && glyph.x1 <= (float)cell.width && glyph.y0 > 0);
     assert_int_equal((int)glyph.y1, cell.baseline);
-    assert_int_equal(font_take_changes(font).count, (int)(glyph.y1 - glyph.y0));
-    assert_true(font_get_glyph(font, 'H', 20).u0 == glyph.u0);
-    assert_int_equal(font_take_changes(font).count, 0);
+    assert_int_equal(weft_atlas_take_changes(font).count, (int)(glyph.y1 - glyph.y0));
+    assert_true(weft_atlas_get_glyph(font, 'H', 20).u0 == glyph.u0);
+    assert_int_equal(weft_atlas_take_changes(font).count, 0);
 }
 
 static void a_full_atlas_gives_boxes_and_is_emptied_for_the_next_frame(void **state) {
     font *font = renderer_get_font(*state);
-    for (int size = FONT_MAX_SIZE; size > FONT_MAX_SIZE - 8; size--) {
+    for (int size = WEFT_LARGEST_TEXT; size > WEFT_LARGEST_TEXT - 8; size--) {
         for (uint32_t letter = '!'; letter <= '~'; letter++)
-            font_get_glyph(font, letter, size);
+            weft_atlas_get_glyph(font, letter, size);
     }
-    render_quad box = font_get_glyph(font, 'W', 110);
+    weft_quad box = weft_atlas_get_glyph(font, 'W', 110);
     assert_true(box.x1 > box.x0 && box.u1 == 0);
     renderer_begin_frame(*state, 8, 8);
-    assert_int_equal(font_overflows(font), 1);
-    assert_true(font_get_glyph(font, 'W', 110).u1 > 0);
+    assert_int_equal(weft_atlas_for_overlay(font).version, 1);
+    assert_true(weft_atlas_get_glyph(font, 'W', 110).u1 > 0);
 }
 
 static void textures_run_out_with_an_error_and_are_reused(void **state) {

@@ -3,8 +3,6 @@
 
 #include <weft/image.h>
 
-#include <string.h>
-
 _Static_assert(sizeof(weft_quad) == sizeof(render_quad) &&
                    offsetof(weft_quad, u0) == offsetof(render_quad, u0) &&
                    offsetof(weft_quad, color) == offsetof(render_quad, color),
@@ -35,20 +33,7 @@ bool plugin_input(void *context, const input_event *event) {
         .key = (int)event->key,
         .text = event->text,
     };
-    return weft_overlay_input(((plugin_state *)context)->overlay, &input);
-}
-
-static void get_cell(void *font, int pixel_size, int *width, int *height) {
-    const font_cell cell = font_get_cell(font, pixel_size);
-    *width = cell.width;
-    *height = cell.height;
-}
-
-static weft_quad get_glyph(void *font, uint32_t codepoint, int pixel_size) {
-    const render_quad glyph = font_get_glyph(font, codepoint, pixel_size);
-    weft_quad quad;
-    memcpy(&quad, &glyph, sizeof quad);
-    return quad;
+    return weft_overlay_input(((plugin_state *)context)->parts.overlay, &input);
 }
 
 // The game has been drawn, and the overlay does not yet cover it.
@@ -73,16 +58,11 @@ static void exchange_images(renderer *renderer) {
 
 void plugin_draw_overlay(void *context, const module_overlay *target) {
     exchange_images(target->renderer);
-    const weft_font font = {
-        .cell = get_cell,
-        .glyph = get_glyph,
-        .context = target->font,
-        .version = (uint32_t)font_overflows(target->font),
-    };
+    const weft_font font = weft_atlas_for_overlay(target->font);
     const weft_screen screen = {target->width, target->height, target->scale, target->seconds,
                                 &font};
     const weft_quad *quads;
-    const size_t count = weft_overlay_draw(((plugin_state *)context)->overlay, &screen, &quads);
+    const size_t count = weft_overlay_draw(((plugin_state *)context)->parts.overlay, &screen, &quads);
     if (count) {
         render_quads(target->commands, (const render_quad *)quads, (int)count);
     }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "engine/module.h"
+#include "kit/parts.h"
 
 #include <weft/gpu.h>
-#include <weft/overlay.h>
 
 typedef struct plugin_gpu {
     weft_gpu queue;
@@ -17,10 +17,8 @@ typedef struct plugin_gpu {
 
 // The context of every hook.
 typedef struct plugin_state {
-    weft_overlay *overlay;
+    weft_parts parts;
     plugin_gpu gpu;
-    lua_State *lua;
-    script *script;
 } plugin_state;
 
 // Hooks for the overlay.
@@ -33,24 +31,17 @@ void plugin_render_event(void *context, const render_event *event);
 void plugin_poll_gpu(plugin_state *plugin);
 void plugin_renderer_closing(void *context);
 
-// Hooks for the console.
+// Hooks for the console and the web viewer. The log's runs on any thread.
 void plugin_script_ready(void *context, const module_script *script);
 void plugin_level_changed(void *context, const char *name);
+void plugin_log_line(void *context, log_severity severity, const char *text);
+bool plugin_serve(void *context, error_message *error);
 
 // Hooks for captures.
 bool plugin_open_capture(void *context, const char *path, error_message *error);
 bool plugin_check_output(void *context, const char *path, error_message *error);
 bool plugin_begin_capture(void *context, const char *path, error_message *error);
 bool plugin_save_capture(void *context, const char *path, error_message *error);
-// Logs a save or stream that has failed. When quitting, it finishes them first.
-void plugin_report_captures(bool quitting);
-// Waits for --capture's writer if that is far behind, and reports when there may be news.
-void plugin_tend_captures(uint64_t frame);
 // Takes note of the failures so far, which are not this run's.
 void plugin_watch_outputs(void);
 bool plugin_has_failed(void *context);
-
-// Hooks for the web viewer. The log's runs on any thread.
-bool plugin_serve(void *context, error_message *error);
-void plugin_run_remote_lines(plugin_state *plugin);
-void plugin_log_line(void *context, log_severity severity, const char *text);

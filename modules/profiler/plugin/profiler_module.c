@@ -4,7 +4,6 @@
 #include "plugin/plugin.h"
 
 #include <weft/capture.h>
-#include <weft/watch.h>
 
 #ifdef NDEBUG
 #define BUILD_KIND "release"
@@ -17,9 +16,8 @@ static const weft_config *start_config;
 static bool start(void *context, error_message *error) {
     plugin_state *plugin = context;
     plugin_watch_outputs();
-    if (weft_init(start_config) == 0 && (plugin->overlay = weft_overlay_create())) {
+    if (weft_init(start_config) == 0 && weft_parts_start(&plugin->parts)) {
         weft_capture_set_detail("build", BUILD_KIND);
-        weft_watch_start(NULL); // where it cannot start, Status says why
         return true;
     }
     error_set(error, "%s", weft_last_error());
@@ -28,16 +26,21 @@ static bool start(void *context, error_message *error) {
 }
 
 static void frame_end(void *context, uint64_t frame) {
+    plugin_state *plugin = context;
+    (void)frame;
     weft_frame();
-    plugin_poll_gpu(context);
-    plugin_tend_captures(frame);
-    plugin_run_remote_lines(context);
+    plugin_poll_gpu(plugin);
+    weft_parts_poll(&plugin->parts);
+}
+
+static void renderer_closing(void *context) {
+    plugin_renderer_closing(context);
+    weft_parts_leave(&((plugin_state *)context)->parts);
 }
 
 static void stop(void *context) {
     plugin_state *plugin = context;
-    plugin_report_captures(true);
-    weft_overlay_destroy(plugin->overlay);
+    weft_parts_stop(&plugin->parts, true);
     weft_shutdown();
     *plugin = (plugin_state){0};
 }
@@ -61,7 +64,7 @@ const engine_module *profiler_module(const weft_config *config) {
         .overlay = plugin_draw_overlay,
         .frame_end = frame_end,
         .save_capture = plugin_save_capture,
-        .renderer_closing = plugin_renderer_closing,
+        .renderer_closing = renderer_closing,
         .stop = stop,
         .has_failed = plugin_has_failed,
     };

@@ -18,7 +18,7 @@ static const uint64_t usual_hitch_disk_budget = 256 << 20;
 static struct {
     weft_mutex lock; // for starting and finishing
     bool started, attached;
-    atomic_bool running, stopping;
+    atomic_bool running, stopping, is_unasked;
     weft_attachment attachment;
     weft_session *session;
     weft_os_thread thread;
@@ -200,7 +200,7 @@ static void close_hitch_saver(weft_attachment *attachment) {
 
 // The caller holds the session and the lock.
 static bool launch_hitch_saver(weft_session *session, const char *folder, uint64_t disk_budget) {
-    if (atomic_load(&hitch_saver.running)) {
+    if (atomic_load(&hitch_saver.running) && !atomic_load(&hitch_saver.is_unasked)) {
         return weft_fail("hitches are already being saved to %s", hitch_saver.folder);
     }
     if (!folder || !*folder || strlen(folder) >= sizeof hitch_saver.folder) {
@@ -237,17 +237,32 @@ static bool launch_hitch_saver(weft_session *session, const char *folder, uint64
     return hitch_saver.started;
 }
 
-int weft_hitch_save_start(const char *folder, uint64_t disk_budget) {
+static bool start_hitch_saver(const char *folder, uint64_t disk_budget, bool is_unasked) {
     // The details attach first, so that they close after this does.
     weft_session *session = weft_live_details_hold();
     if (!session) {
-        return -1;
+        return false;
     }
     weft_mutex_lock(&hitch_saver.lock);
     const bool started = launch_hitch_saver(session, folder, disk_budget);
+    if (started) {
+        atomic_store(&hitch_saver.is_unasked, is_unasked);
+    }
     weft_mutex_unlock(&hitch_saver.lock);
     weft_session_let_go();
-    return started ? 0 : -1;
+    return started;
+}
+
+int weft_hitch_save_start(const char *folder, uint64_t disk_budget) {
+    return start_hitch_saver(folder, disk_budget, false) ? 0 : -1;
+}
+
+bool weft_hitch_saver_start_unasked(const char *folder, uint64_t disk_budget) {
+    return start_hitch_saver(folder, disk_budget, true);
+}
+
+bool weft_hitch_saver_is_unasked(void) {
+    return weft_hitch_save_is_running() && atomic_load(&hitch_saver.is_unasked);
 }
 
 bool weft_hitch_save_is_running(void) {

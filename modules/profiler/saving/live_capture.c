@@ -19,23 +19,26 @@ enum { STREAM_POLL_US = 10000, STREAM_POLLS_A_FLUSH = 50 };
 typedef struct capture_task {
     weft_mutex lock; // for starting and joining
     bool started;    // and not yet joined
-    atomic_bool running, stopping;
+    atomic_bool running, stopping, is_hosts;
     weft_session *session;
     weft_saver *saver;
     weft_page_saver *page;     // one of the two is NULL
     _Atomic uint64_t progress; // see weft_saver
     weft_os_thread thread;
+    char path[WEFT_PATH_SIZE];
     char error[400]; // empty unless it failed
 } capture_task;
 
 static struct {
-    weft_mutex lock; // for the details and `attached`
+    weft_mutex lock; // for the details, `attached` and `saved_path`
     bool attached;
     weft_attachment attachment;
     weft_details details;
     uint64_t details_version;
     capture_task save, stream, whole_run;
     weft_capture_place stream_place; // of the latest weft_capture_stream_start
+    atomic_uint saves_made;
+    char saved_path[WEFT_PATH_SIZE];
 } live_capture = {.lock = WEFT_MUTEX_INIT,
                   .save.lock = WEFT_MUTEX_INIT,
                   .stream.lock = WEFT_MUTEX_INIT,
@@ -220,8 +223,24 @@ static void end_capture_thread(capture_task *task, bool succeeded) {
 
 static void run_background_save(void *argument) {
     capture_task *task = argument;
-    end_capture_thread(task, task->page ? weft_page_saver_finish(task->page)
-                                        : weft_saver_finish(task->saver));
+    const bool saved =
+        task->page ? weft_page_saver_finish(task->page) : weft_saver_finish(task->saver);
+    if (saved) {
+        weft_mutex_lock(&live_capture.lock);
+        memcpy(live_capture.saved_path, task->path, sizeof task->path);
+        atomic_fetch_add(&live_capture.saves_made, 1);
+        weft_mutex_unlock(&live_capture.lock);
+    }
+    end_capture_thread(task, saved);
+}
+
+unsigned weft_capture_saves_made(char *path) {
+    if (path) {
+        weft_mutex_lock(&live_capture.lock);
+        weft_text_copy(path, WEFT_PATH_SIZE, live_capture.saved_path);
+        weft_mutex_unlock(&live_capture.lock);
+    }
+    return atomic_load(&live_capture.saves_made);
 }
 
 // A program that hangs, or loads with no frame marks, should still reach the disk.
@@ -262,8 +281,9 @@ static bool place_capture_task(capture_task *task, const char *given, weft_captu
     if (task != &live_capture.save && !weft_capture_writer_publish(&saver->writer)) {
         return false;
     }
+    weft_text_copy(task->path, sizeof task->path, saver ? saver->writer.file.path : given);
     if (place) {
-        weft_text_copy(place->path, sizeof place->path, saver ? saver->writer.file.path : given);
+        weft_text_copy(place->path, sizeof place->path, task->path);
         weft_text_copy(place->notice, sizeof place->notice, saver ? saver->writer.file.notice : "");
     }
     return true;
@@ -297,6 +317,7 @@ static bool launch_capture_task(capture_task *task, weft_session *session, weft_
         saver->progress = &task->progress;
     }
     atomic_store(&task->progress, 0);
+    atomic_store(&task->is_hosts, order.is_hosts);
     atomic_store(&task->stopping, false);
     atomic_store(&task->running, true);
     atomic_fetch_add(&session->batch.followers, streams);
@@ -327,6 +348,10 @@ bool weft_capture_task_is_running(weft_capture_task which) {
     return atomic_load(&find_capture_task(which)->running) && !weft_session_is_forked();
 }
 
+bool weft_capture_task_is_hosts(weft_capture_task which) {
+    return atomic_load(&find_capture_task(which)->is_hosts);
+}
+
 bool weft_capture_task_finish(weft_capture_task which) {
     if (which != WEFT_TASK_SAVE && weft_capture_task_is_running(which)) {
         weft_collect();
@@ -346,7 +371,7 @@ bool weft_capture_task_is_far_behind(weft_capture_task which) {
 }
 
 int weft_capture_save_start(const char *path, uint64_t first_frame, uint64_t frame_count) {
-    const weft_capture_order order = {path, WEFT_FILE_CAPTURE, first_frame, frame_count};
+    const weft_capture_order order = {path, WEFT_FILE_CAPTURE, first_frame, frame_count, true};
     return weft_capture_task_start(WEFT_TASK_SAVE, order, NULL) ? 0 : -1;
 }
 
@@ -359,7 +384,7 @@ int weft_capture_save_wait(void) {
 }
 
 int weft_capture_stream_start(const char *path) {
-    const weft_capture_order order = {.path = path, .kind = WEFT_FILE_STREAM};
+    const weft_capture_order order = {.path = path, .kind = WEFT_FILE_STREAM, .is_hosts = true};
     return weft_capture_task_start(WEFT_TASK_STREAM, order, &live_capture.stream_place) ? 0 : -1;
 }
 

@@ -15,6 +15,7 @@ typedef struct weft_capture_order {
     const char *path;
     weft_file_kind kind;
     uint64_t first_frame, frame_count; // as for weft_capture_save_start
+    bool is_hosts; // through <weft/capture.h>, so the host will ask how it went
 } weft_capture_order;
 
 // Where a task is writing, which need not be the path that it was given.
@@ -27,10 +28,16 @@ typedef struct weft_capture_place {
 bool weft_capture_task_start(weft_capture_task task, weft_capture_order order,
                              weft_capture_place *place);
 bool weft_capture_task_is_running(weft_capture_task task);
+// Of the latest order.
+bool weft_capture_task_is_hosts(weft_capture_task task);
 // Waits for a save, or ends a stream at this call, and reports how it went, once.
 bool weft_capture_task_finish(weft_capture_task task);
 // Whether what a running stream has yet to write fills half of the history's room.
 bool weft_capture_task_is_far_behind(weft_capture_task task);
+
+// How many background saves of this process have succeeded. Unless `path` is NULL, it gets the
+// latest one's, and has room for WEFT_PATH_SIZE bytes.
+unsigned weft_capture_saves_made(char *path);
 
 // Counts the outputs of this process that have failed, whether or not anybody asked how they went.
 void weft_output_failures_add(void);

@@ -93,7 +93,7 @@ static int save_capture(lua_State *lua) {
         from = frame - count;
     }
     wait_for_save(lua);
-    return start_writing(lua, WEFT_TASK_SAVE, (weft_capture_order){path, kind, from, count});
+    return start_writing(lua, WEFT_TASK_SAVE, (weft_capture_order){path, kind, from, count, false});
 }
 
 static int stop_stream(lua_State *lua) {

@@ -133,10 +133,8 @@ weft_edit weft_ui_field(weft_ui *ui, const void *owner, weft_rect rect, char *te
     }
     const int caret = weft_write(canvas, inside, WEFT_INK_BRIGHT, shown);
     if (focused) {
-        weft_fill(canvas,
-                  weft_rect_inset((weft_rect){caret, rect.y0, caret + ui->line, rect.y1}, 0,
-                                  3 * ui->line),
-                  WEFT_INK_ACCENT);
+        ui->caret = (weft_rect){caret, rect.y0, caret + ui->line, rect.y1};
+        weft_fill(canvas, weft_rect_inset(ui->caret, 0, 3 * ui->line), WEFT_INK_ACCENT);
     } else if (!*text) {
         weft_write(canvas, inside, WEFT_INK_FAINT, hint);
     }

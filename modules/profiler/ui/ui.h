@@ -85,6 +85,7 @@ typedef struct weft_ui {
     bool drag_moved;
     const void *focus;
     bool focus_seen; // in this pass
+    weft_rect caret; // of the field with the focus, as last built
 
     weft_tip tip;
     weft_tip pinned; // a copy that stays on the screen

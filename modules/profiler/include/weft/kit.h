@@ -16,7 +16,7 @@ typedef struct weft_kit weft_kit;
 // A zero field means its default.
 typedef struct weft_kit_config {
     // Is created, and holds autoexec.lua, the console's history, the user's presets and budgets,
-    // and captures. By default the kit has no folder, and keeps nothing from one run to the next.
+    // captures, and the latest 64 MiB of hitches. By default the kit writes no file unasked.
     const char *user_dir;
     const char *assets_dir; // has the presets/ and budgets/ that ship with the game
     const char *font_path;  // a monospace TrueType file, in place of the built-in font
@@ -64,7 +64,7 @@ typedef struct weft_kit_event {
 } weft_kit_event;
 
 // Returns true if the kit used the event, and the game should not. A release is never used, so no
-// key sticks. Text that follows a key which ran a binding is dropped, up to the next key press.
+// key sticks. The text of a key that ran a binding is dropped.
 WEFT_API bool weft_kit_input(weft_kit *kit, const weft_kit_event *event);
 
 // What the kit asks of a window. Any function may be NULL.

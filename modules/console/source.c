@@ -1,10 +1,9 @@
 // Loads files of Lua as an editor may have saved them.
-#include "engine/script/private.h"
+#include "console/sandbox.h"
 
 #include "base/encoding.h"
 #include "base/file.h"
 #include "console/secrets.h"
-#include "engine/core/memory.h"
 
 enum { MAX_SOURCE_SIZE = 16 << 20 };
 
@@ -17,8 +16,10 @@ static bool read_source(const char *path, weft_buffer *source) {
     return read;
 }
 
-int script_push_file(lua_State *lua, const char *path, const char *mode) {
-    weft_buffer source = {.memory = &memory_for_libraries};
+int weft_source_push_file(lua_State *lua, const char *path, const char *mode) {
+    weft_memory memory;
+    weft_memory_init(&memory, NULL, SIZE_MAX);
+    weft_buffer source = {.memory = &memory};
     if (!read_source(path, &source)) {
         weft_buffer_release(&source);
         lua_pushstring(lua, weft_last_error());
@@ -38,7 +39,7 @@ int script_push_file(lua_State *lua, const char *path, const char *mode) {
 // loadfile(path [, mode [, environment]])
 static int load_file(lua_State *lua) {
     bool has_environment = !lua_isnone(lua, 3);
-    if (script_push_file(lua, luaL_checkstring(lua, 1), luaL_optstring(lua, 2, NULL)) != LUA_OK) {
+    if (weft_source_push_file(lua, luaL_checkstring(lua, 1), luaL_optstring(lua, 2, NULL)) != LUA_OK) {
         lua_pushnil(lua);
         lua_insert(lua, -2);
         return 2;
@@ -60,14 +61,15 @@ static const char loaders[] =
     "end\n"
     "_G.loadfile = loadfile\n"
     "function _G.dofile(path) return load_or_fail(path)() end\n"
-    "package.searchers[2] = function(name)\n"
+    "if not searchpath then return end;\n"
+    "(package.searchers or package.loaders)[2] = function(name)\n"
     "  local path, tried = searchpath(name, package.path)\n"
     "  if not path then return tried end\n"
     "  return load_or_fail(path), path\n"
     "end\n";
 
-void script_open_files(script *script) {
-    luaL_loadbuffer(script->lua, loaders, sizeof loaders - 1, "=engine");
-    lua_pushcfunction(script->lua, load_file);
-    lua_call(script->lua, 1, 0);
+void weft_source_replace_loaders(lua_State *lua) {
+    luaL_loadbuffer(lua, loaders, sizeof loaders - 1, "=sandbox");
+    lua_pushcfunction(lua, load_file);
+    lua_call(lua, 1, 0);
 }

@@ -112,7 +112,13 @@ for ((i = 0; i < stretches; i++)); do
     measure_memory
 done
 echo "# the run took $((SECONDS - started)) s"
-check "it quits cleanly, with every zone kept, aged out or counted as dropped" stop_game
+quits_cleanly() {
+    stop_game && return
+    echo "# its exit status was $?; of outputs it said:"
+    grep -iE 'cannot|not saved|stopped|no longer|in use' "$GAME_LOG" | tail -n 8 | sed 's/^/#   /'
+    return 1
+}
+check "it quits cleanly, with every zone kept, aged out or counted as dropped" quits_cleanly
 for action in "${!done_count[@]}"; do echo "# $action: ${done_count[$action]} times"; done | sort
 tail -n 4 "$GAME_LOG" | sed 's/^/# /'
 

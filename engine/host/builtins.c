@@ -30,7 +30,7 @@ static void append_level(void *lua, const char *name) {
 
 static int levels(lua_State *lua) {
     lua_newtable(lua);
-    host_offer_levels(script_context(lua), &(script_candidates){append_level, lua});
+    host_offer_levels(script_context(lua), &(script_candidates){append_level, .context = lua});
     return 1;
 }
 

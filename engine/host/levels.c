@@ -60,7 +60,7 @@ static void compare_level(void *context, const char *name) {
 
 bool host_check_level(const host *host, const char *name, error_message *error) {
     level_search search = {.suggestion.wrong = name};
-    host_offer_levels(host, &(script_candidates){compare_level, &search});
+    host_offer_levels(host, &(script_candidates){compare_level, .context = &search});
     if (search.found)
         return true;
     if (search.suggestion.best[0]) {

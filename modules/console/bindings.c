@@ -2,9 +2,14 @@
 #include "console/shell_state.h"
 
 #include "base/spelling.h"
+#include "base/text.h"
+#include "console/keys.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
+
+enum { CHORD_NAME_SIZE = 64 };
 
 static const struct {
     const char *prefix;
@@ -12,8 +17,15 @@ static const struct {
 } modifier_names[] = {
     {"Ctrl+", WEFT_SHELL_CONTROL}, {"Alt+", WEFT_SHELL_ALT}, {"Shift+", WEFT_SHELL_SHIFT}};
 
-// A chord is a key and its modifiers in one number, and is never 0.
+static unsigned modifier_of_key(int key) {
+    static const unsigned modifiers[] = {WEFT_SHELL_CONTROL, WEFT_SHELL_SHIFT, WEFT_SHELL_ALT, 0};
+    return key >= HID_LEFT_CONTROL && key <= HID_RIGHT_GUI ? modifiers[key % 4] : 0;
+}
+
+// A chord is a key and its modifiers in one number, and is never 0. A modifier's key does not count
+// as held, though systems report it so from its own press on.
 static int make_chord(int key, unsigned modifiers) {
+    modifiers &= ~modifier_of_key(key);
     return key + (int)modifiers * WEFT_SHELL_KEY_COUNT;
 }
 
@@ -40,7 +52,8 @@ static int parse_chord(const weft_shell *shell, const char *text) {
 }
 
 // Takes the binding from the top of the stack.
-static void set_binding(const weft_shell *shell, lua_State *lua, int chord) {
+static void set_binding(weft_shell *shell, lua_State *lua, int chord) {
+    shell->bindings_version++;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, shell->bindings);
     lua_insert(lua, -2);
     lua_rawseti(lua, -2, chord);
@@ -70,6 +83,35 @@ bool weft_shell_is_bound(weft_shell *shell, int key, unsigned modifiers, const c
                       : type != LUA_TNIL;
     lua_pop(shell->lua, 1);
     return bound;
+}
+
+static void name_chord(const weft_shell *shell, unsigned chord, char *out, size_t size) {
+    size_t length = 0;
+    for (size_t i = 0; i < WEFT_COUNT_OF(modifier_names); i++) {
+        if (chord / WEFT_SHELL_KEY_COUNT & modifier_names[i].modifier)
+            length += weft_text_copy(out + length, size - length, modifier_names[i].prefix);
+    }
+    weft_text_copy(out + length, size - length,
+                   shell->host.key_name((int)(chord % WEFT_SHELL_KEY_COUNT)));
+}
+
+// Of several, it takes the one with the fewest modifiers.
+void weft_shell_find_key(weft_shell *shell, const char *line, char *out, size_t size) {
+    lua_State *lua = shell->lua;
+    unsigned found = UINT_MAX;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, shell->bindings);
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        if (lua_type(lua, -1) == LUA_TSTRING && strcmp(lua_tostring(lua, -1), line) == 0)
+            found = WEFT_MIN(found, (unsigned)lua_tointeger(lua, -2));
+    }
+    lua_pop(lua, 1);
+    *out = '\0';
+    if (found != UINT_MAX)
+        name_chord(shell, found, out, size);
+}
+
+unsigned weft_shell_bindings_version(const weft_shell *shell) {
+    return shell->bindings_version;
 }
 
 void weft_shell_run_binding(weft_shell *shell, int key, unsigned modifiers) {
@@ -121,13 +163,9 @@ static int list_bindings(lua_State *lua) {
     int list = lua_gettop(lua);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, shell->bindings);
     for (lua_pushnil(lua); lua_next(lua, list + 1);) {
-        unsigned chord = (unsigned)lua_tointeger(lua, -2);
-        for (int i = 0; i < (int)WEFT_COUNT_OF(modifier_names); i++)
-            lua_pushstring(lua, chord / WEFT_SHELL_KEY_COUNT & modifier_names[i].modifier
-                                    ? modifier_names[i].prefix
-                                    : "");
-        lua_pushstring(lua, shell->host.key_name((int)(chord % WEFT_SHELL_KEY_COUNT)));
-        lua_concat(lua, (int)WEFT_COUNT_OF(modifier_names) + 1);
+        char name[CHORD_NAME_SIZE];
+        name_chord(shell, (unsigned)lua_tointeger(lua, -2), name, sizeof name);
+        lua_pushstring(lua, name);
         lua_insert(lua, -2);
         lua_rawset(lua, list);
     }

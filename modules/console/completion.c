@@ -14,6 +14,7 @@ typedef struct collector {
     weft_shell_completion *completion;
     const char *typed;
     size_t typed_length;
+    bool by_last_part;
 } collector;
 
 typedef struct open_bracket {
@@ -55,13 +56,18 @@ static void offer_siblings(lua_State *lua, const char *line, int name,
     lua_pop(lua, 1);
 }
 
+// A name with parts, such as "jobs/steer", also matches from the start of its last.
+static bool starts_as_typed(const collector *self, const char *text) {
+    const char *slash = self->by_last_part ? strrchr(text, '/') : NULL;
+    return strncmp(slash ? slash + 1 : text, self->typed, self->typed_length) == 0;
+}
+
 static void collect(void *context, const char *text) {
     collector *self = context;
     weft_shell_completion *completion = self->completion;
     size_t length = strlen(text);
     // Room is left for a closing character.
-    if (length + 2 > WEFT_SHELL_MAX_MATCH_SIZE ||
-        strncmp(text, self->typed, self->typed_length) != 0)
+    if (length + 2 > WEFT_SHELL_MAX_MATCH_SIZE || !starts_as_typed(self, text))
         return;
     for (int i = 0; i < completion->count && i < WEFT_SHELL_MAX_MATCHES; i++) {
         if (strcmp(completion->matches[i], text) == 0)
@@ -112,11 +118,30 @@ static void offer_arguments(const weft_shell *self, const char *line, const line
                             const weft_shell_candidates *candidates) {
     // A lone string argument needs no parentheses.
     open_bracket call = {context->quote, 1};
-    if (!command_before(self, line, call.position) && context->depth > 0)
-        call = context->brackets[context->depth - 1];
+    // A string in a list belongs to the argument that the list is.
+    for (int depth = context->depth; depth > 0 && !command_before(self, line, call.position);) {
+        call = context->brackets[--depth];
+        if (line[call.position] != '{')
+            break;
+    }
     const registered_command *called = command_before(self, line, call.position);
     if (called && called->command.complete)
         called->command.complete(called->context, call.argument, candidates);
+}
+
+static void copy_first_argument(const char *line, const line_context *context, char *out,
+                                size_t size) {
+    *out = '\0';
+    int depth = context->depth;
+    while (depth > 0 && line[context->brackets[depth - 1].position] != '(')
+        depth--;
+    if (depth == 0 || context->brackets[depth - 1].argument == 1)
+        return;
+    const char *text = line + context->brackets[depth - 1].position + 1;
+    text += strspn(text, " ");
+    const char *end = *text == '"' || *text == '\'' ? strchr(text + 1, *text) : NULL;
+    if (end)
+        weft_text_copy(out, WEFT_MIN(size, (size_t)(end - text)), text + 1);
 }
 
 // What follows a whole name: a parenthesis after a function, a dot after a table.
@@ -146,12 +171,22 @@ void weft_shell_complete(weft_shell *shell, const char *line, int cursor,
     completion->count = 0;
     completion->replacement[0] = '\0';
 
-    collector found = {completion, line + start, (size_t)(cursor - start)};
-    weft_shell_candidates candidates = {collect, &found};
+    collector found = {completion, line + start, (size_t)(cursor - start), false};
+    char typed[WEFT_SHELL_MAX_MATCH_SIZE], first[WEFT_SHELL_MAX_MATCH_SIZE];
+    weft_text_copy(typed, WEFT_MIN(sizeof typed, found.typed_length + 1), found.typed);
+    copy_first_argument(line, &context, first, sizeof first);
+    weft_shell_candidates candidates = {collect, &found, typed, first};
     if (in_string)
         offer_arguments(shell, line, &context, &candidates);
     else
         offer_siblings(shell->lua, line, start, &candidates);
+    if (in_string && completion->count == 0) {
+        found.by_last_part = true;
+        offer_arguments(shell, line, &context, &candidates);
+    }
+    // What several such names share may not hold what was typed.
+    if (found.by_last_part && completion->count > 1 && !strstr(completion->replacement, typed))
+        memcpy(completion->replacement, typed, sizeof typed);
 
     int kept =
         completion->count < WEFT_SHELL_MAX_MATCHES ? completion->count : WEFT_SHELL_MAX_MATCHES;
@@ -160,7 +195,8 @@ void weft_shell_complete(weft_shell *shell, const char *line, int cursor,
         return;
     char ending = in_string ? line[context.quote] : name_ending(shell->lua, line, completion);
     char *end = completion->replacement + strlen(completion->replacement);
-    end[0] = line[cursor] == ending ? '\0' : ending;
+    bool is_folder = in_string && end > completion->replacement && end[-1] == '/';
+    end[0] = line[cursor] == ending || is_folder ? '\0' : ending;
     end[1] = '\0';
 }
 
@@ -196,7 +232,7 @@ void weft_shell_suggest_name(weft_shell *shell, const char *line, weft_shell_err
     if (at < 0)
         return;
     weft_spelling suggestion = {.wrong = name};
-    offer_siblings(shell->lua, line, at, &(weft_shell_candidates){consider, &suggestion});
+    offer_siblings(shell->lua, line, at, &(weft_shell_candidates){consider, &suggestion, "", ""});
     const char *command = command_ending_in(shell, name);
     int start = path_start(line, at);
     size_t length = strlen(error->text);
@@ -206,4 +242,39 @@ void weft_shell_suggest_name(weft_shell *shell, const char *line, weft_shell_err
         snprintf(end, room, "; did you mean %s?", command);
     else if (suggestion.best[0])
         snprintf(end, room, "; did you mean %.*s%s?", at - start, line + start, suggestion.best);
+}
+
+static bool is_undefined_global(lua_State *lua, const char *name) {
+    static const char *const values[] = {"nil", "true", "false"};
+    for (size_t i = 0; i < WEFT_COUNT_OF(values); i++) {
+        if (strcmp(name, values[i]) == 0)
+            return false;
+    }
+    weft_shell_push_path(lua, name, strlen(name));
+    bool is_nil = lua_isnil(lua, -1);
+    lua_pop(lua, 1);
+    return is_nil && !isdigit((unsigned char)*name);
+}
+
+// Only a first argument is looked at. A name that the line has earlier may be one of its locals.
+void weft_shell_warn_of_bare_words(weft_shell *shell, const char *line) {
+    for (const char *open = strchr(line, '('); open; open = strchr(open + 1, '(')) {
+        const char *word = open + 1 + strspn(open + 1, " "), *end = word;
+        while (is_name_character(*end))
+            end++;
+        char name[64], after = end[strspn(end, " ")];
+        if (end == word || end - word >= (int)sizeof name || (after != ')' && after != ','))
+            continue;
+        weft_text_copy(name, (size_t)(end - word) + 1, word);
+        const registered_command *called = command_before(shell, line, (int)(open - line));
+        if (!called || !called->command.complete || !is_undefined_global(shell->lua, name))
+            continue;
+        if (find_word(line, name) < open - line - (int)strlen(called->command.name) ||
+            scan(line, (int)(open - line)).quote >= 0)
+            continue;
+        char text[256];
+        snprintf(text, sizeof text, "%s is nil; did you mean \"%s\", in quotes?", name, name);
+        weft_shell_log(shell, WEFT_SHELL_WARNING, text);
+        return;
+    }
 }

@@ -21,4 +21,6 @@ enum {
     HID_DOWN = 81,
     HID_UP = 82,
     HID_KEYPAD_ENTER = 88,
+    HID_LEFT_CONTROL = 224, // then Shift, Alt and GUI, and the same on the right
+    HID_RIGHT_GUI = 231,
 };

@@ -46,6 +46,7 @@ static int evaluate(lua_State *lua) {
 
 bool weft_shell_run_line(weft_shell *shell, const char *line) {
     weft_secrets_find_in_line(line);
+    weft_shell_warn_of_bare_words(shell, line);
     lua_pushcfunction(shell->lua, evaluate);
     lua_pushlightuserdata(shell->lua, shell);
     lua_pushlightuserdata(shell->lua, (void *)line);

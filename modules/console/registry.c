@@ -1,8 +1,7 @@
-// The registry of commands, and help(), which reads it.
+// The registry of commands.
 #include "console/shell_state.h"
 
 #include "base/error.h"
-#include "base/spelling.h"
 
 #include <string.h>
 
@@ -64,86 +63,16 @@ bool weft_shell_add_commands(weft_shell *shell, const weft_shell_command *comman
     if (!weft_array_reserve(shell->host.memory, &shell->commands, needed))
         return weft_fail("cannot add commands: out of memory");
     for (int i = 0; i < count; i++) {
-        *make_place(shell, commands[i].name) = (registered_command){commands[i], context};
+        const registered_command added = {commands[i], context, NULL, shell->commands.count};
+        *make_place(shell, commands[i].name) = added;
         if (commands[i].function)
             define(shell->lua, &commands[i], context);
     }
     return true;
 }
 
-static bool in_group(const char *name, const char *group) {
-    size_t length = strlen(group);
-    return length == 0 || (strncmp(name, group, length) == 0 && name[length] == '.');
-}
-
-// Returns how many commands the group has.
-static int list_commands(const weft_shell *self, const char *group) {
-    int listed = 0;
-    for (size_t i = 0; i < self->commands.count; i++) {
-        const weft_shell_command *command = &self->commands.items[i].command;
-        if (!in_group(command->name, group))
-            continue;
-        int padding = 34 - (int)strlen(command->name);
-        weft_shell_say(self, "%s%-*s %.*s", command->name, padding > 0 ? padding : 0,
-                       command->signature, (int)strcspn(command->help, "\n"), command->help);
-        listed++;
-    }
-    return listed;
-}
-
-// help(prof.show) and help(prof) work as well as their names in quotes do.
-static const char *name_of_argument(lua_State *lua, const weft_shell *self) {
-    for (size_t i = 0; i < self->commands.count && !lua_isnoneornil(lua, 1); i++) {
-        const char *name = self->commands.items[i].command.name;
-        for (size_t length = 1; name[length - 1]; length++) {
-            if (name[length] && name[length] != '.')
-                continue;
-            weft_shell_push_path(lua, name, length);
-            if (lua_rawequal(lua, -1, 1))
-                return lua_pushlstring(lua, name, length);
-            lua_pop(lua, 1);
-        }
-    }
-    return luaL_optstring(lua, 1, "");
-}
-
-static int help(lua_State *lua) {
-    const weft_shell *self = weft_shell_context(lua);
-    const char *name = name_of_argument(lua, self);
-    const registered_command *found = weft_shell_find_command(self, name, strlen(name));
-    if (found) {
-        weft_shell_say(self, "%s%s", name, found->command.signature);
-        weft_shell_log(self, WEFT_SHELL_INFO, found->command.help);
-        if (found->command.example)
-            weft_shell_say(self, "Example: %s", found->command.example);
-        return 0;
-    }
-    if (list_commands(self, name) > 0) {
-        weft_shell_log(self, WEFT_SHELL_INFO,
-                       "help(\"name\") says more about one. Tab completes names.");
-        return 0;
-    }
-    weft_spelling suggestion = {.wrong = name};
-    for (size_t i = 0; i < self->commands.count; i++)
-        weft_spelling_consider(&suggestion, self->commands.items[i].command.name);
-    if (suggestion.best[0])
-        return luaL_error(lua, "no command '%s'; did you mean %s?", name, suggestion.best);
-    return luaL_error(lua, "no command '%s'; help() lists them", name);
-}
-
-static void complete_command(void *context, int argument, const weft_shell_candidates *candidates) {
-    const weft_shell *self = context;
-    for (size_t i = 0; i < self->commands.count && argument == 1; i++)
-        weft_shell_offer(candidates, self->commands.items[i].command.name);
-}
-
-void weft_shell_open_help(weft_shell *shell) {
-    static const weft_shell_command command = {
-        "help",
-        "([name])",
-        "Lists the commands, or explains one with an example.",
-        "help(\"game.level\")",
-        help,
-        complete_command};
-    weft_shell_add_commands(shell, &command, 1, shell);
+void weft_shell_set_topic(weft_shell *shell, const char *name, const char *topic) {
+    const registered_command *found = weft_shell_find_command(shell, name, strlen(name));
+    if (found)
+        shell->commands.items[found - shell->commands.items].topic = topic;
 }

@@ -59,6 +59,8 @@ bool weft_shell_is_unfinished(weft_shell *shell, const char *line);
 typedef struct weft_shell_candidates {
     void (*offer)(void *context, const char *text);
     void *context;
+    const char *typed; // what the argument has so far
+    const char *first; // the call's first argument, if that is an earlier string; otherwise ""
 } weft_shell_candidates;
 
 // Copies the text. Offer every value: the shell does the filtering.
@@ -82,6 +84,9 @@ typedef struct weft_shell_command {
 bool weft_shell_add_commands(weft_shell *shell, const weft_shell_command *commands, int count,
                              void *context);
 
+// Puts a command under a heading of help(), in place of the first part of its name.
+void weft_shell_set_topic(weft_shell *shell, const char *name, const char *topic);
+
 static inline void *weft_shell_context(lua_State *lua) {
     return lua_touserdata(lua, lua_upvalueindex(1));
 }
@@ -92,6 +97,10 @@ static inline void *weft_shell_context(lua_State *lua) {
 bool weft_shell_bind(weft_shell *shell, const char *key, const char *line);
 // Whether a key has a binding; with `line` not NULL, whether it is bound to just that line.
 bool weft_shell_is_bound(weft_shell *shell, int key, unsigned modifiers, const char *line);
+// Writes the name of a key that is bound to just that line, or "" if none is.
+void weft_shell_find_key(weft_shell *shell, const char *line, char *out, size_t size);
+// Changes whenever a binding does.
+unsigned weft_shell_bindings_version(const weft_shell *shell);
 void weft_shell_run_binding(weft_shell *shell, int key, unsigned modifiers);
 
 // ---- Completion ------------------------------------------------------------------------------

@@ -7,12 +7,15 @@
 typedef struct registered_command {
     weft_shell_command command;
     void *context;
+    const char *topic; // or NULL
+    size_t order;      // of registering
 } registered_command;
 
 struct weft_shell {
     weft_shell_config host;
     lua_State *lua;
     WEFT_ARRAY(registered_command) commands; // sorted by name
+    unsigned bindings_version;
     int bindings; // reference to a table from key and modifiers to a line or a function
 };
 
@@ -40,3 +43,5 @@ void weft_shell_log_values(const weft_shell *shell, lua_State *lua, int first);
 
 // Adds "did you mean" to an error about a nil name in `line`, if a close name exists.
 void weft_shell_suggest_name(weft_shell *shell, const char *line, weft_shell_error *error);
+// Warns of a command's argument that is an undefined name, and was probably meant as a string.
+void weft_shell_warn_of_bare_words(weft_shell *shell, const char *line);

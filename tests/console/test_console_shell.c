@@ -78,9 +78,49 @@ static void help_comes_from_the_registry(void **state) {
         "farm.tree.pick(fruit, state)\nPicks.\nGently.\nExample: farm.tree.pick('apple')\n";
     assert_string_equal(output(*state, "help('farm.tree.pick')"), entry);
     assert_string_equal(output(*state, "help(farm.tree.pick)"), entry);
-    assert_contains(output(*state, "help()"), " Picks.\nfarm.tree.plant()");
+    assert_contains(output(*state, "help('farm')"), " Picks.\nfarm.tree.plant()");
     assert_null(strstr(output(*state, "help(farm)"), "bind"));
     assert_contains(failure(*state, "help('prnit')"), "did you mean print?");
+}
+
+static void help_starts_with_topics_and_finds_words(void **state) {
+    assert_contains(output(*state, "help()"), "\nfarm       farm.tree.p");
+    assert_null(strstr(output(*state, "help()"), "Picks."));
+    weft_shell_set_topic(*state, "farm.tree.pick", "harvest");
+    assert_contains(output(*state, "help()"), "\nharvest    farm.tree.pick\n");
+    assert_contains(output(*state, "help('harvest')"), " Picks.\nhelp(");
+    assert_contains(output(*state, "help('gently')"), " Picks.\nhelp(");
+    assert_contains(output(*state, "help('tree')"), "farm.tree.plant()");
+}
+
+static void a_bare_word_for_a_string_gets_a_hint(void **state) {
+    assert_contains(output(*state, "farm.tree.pick(apple)"),
+                    "apple is nil; did you mean \"apple\", in quotes?");
+    const char *innocent[] = {"farm.tree.pick(nil)",  "farm.tree.pick(3)",
+                              "farm.tree.pick(farm)", "local apple = 'a' farm.tree.pick(apple)",
+                              "type(apple)",          "x = 'farm.tree.pick(apple)'"};
+    for (size_t i = 0; i < WEFT_COUNT_OF(innocent); i++)
+        assert_null(strstr(output(*state, innocent[i]), "quotes"));
+}
+
+static void a_modifier_can_be_bound_by_itself(void **state) {
+    enum { LEFT_ALT = 226, RIGHT_SHIFT = 229 };
+    assert_true(weft_shell_bind(*state, "Left Alt", "x = 1"));
+    assert_true(weft_shell_is_bound(*state, LEFT_ALT, WEFT_SHELL_ALT, "x = 1"));
+    assert_true(weft_shell_is_bound(*state, LEFT_ALT, 0, "x = 1"));
+    assert_false(weft_shell_is_bound(*state, LEFT_ALT, WEFT_SHELL_ALT | WEFT_SHELL_SHIFT, NULL));
+    assert_false(weft_shell_is_bound(*state, RIGHT_SHIFT, WEFT_SHELL_SHIFT, NULL));
+}
+
+static void a_lines_key_is_found(void **state) {
+    char key[32];
+    weft_shell_find_key(*state, "x = 2", key, sizeof key);
+    assert_string_equal(key, "");
+    const unsigned version = weft_shell_bindings_version(*state);
+    output(*state, "bind('shift+ctrl+w', 'x = 2')");
+    assert_int_not_equal(weft_shell_bindings_version(*state), version);
+    weft_shell_find_key(*state, "x = 2", key, sizeof key);
+    assert_string_equal(key, "Ctrl+Shift+W");
 }
 
 static void wrong_names_get_suggestions(void **state) {
@@ -138,6 +178,10 @@ int main(void) {
         TEST(tables_print_in_order_and_on_one_line_when_short),
         TEST(only_unfinished_statements_ask_for_more),
         TEST(help_comes_from_the_registry),
+        TEST(help_starts_with_topics_and_finds_words),
+        TEST(a_bare_word_for_a_string_gets_a_hint),
+        TEST(a_modifier_can_be_bound_by_itself),
+        TEST(a_lines_key_is_found),
         TEST(wrong_names_get_suggestions),
         TEST(completion_finds_names_and_arguments),
         TEST(bindings_match_key_and_modifiers),

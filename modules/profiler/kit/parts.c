@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "saving/live_capture.h"
+#include "script/completion.h"
 
 #include <weft/capture.h>
 #include <weft/lua.h>
@@ -41,8 +42,9 @@ bool weft_parts_start(weft_parts *parts) {
 static void complete_argument(void *context, int argument,
                               const weft_shell_candidates *candidates) {
     const weft_parts_command *command = context;
-    weft_lua_complete(command->lua, command->about, argument, candidates->offer,
-                      candidates->context);
+    const weft_offers offers = {candidates->offer, candidates->context, candidates->typed,
+                                candidates->first};
+    weft_prof_complete(command->lua, command->about, argument, &offers);
 }
 
 static bool describe_commands(weft_parts *parts) {
@@ -63,6 +65,7 @@ static bool describe_commands(weft_parts *parts) {
         if (!weft_shell_add_commands(parts->host.shell, &described, 1, &parts->commands.items[i])) {
             return false;
         }
+        weft_shell_set_topic(parts->host.shell, about->name, weft_prof_topic(about));
     }
     return true;
 }

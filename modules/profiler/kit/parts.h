@@ -34,7 +34,7 @@ typedef struct weft_parts {
     weft_parts_host host;
     bool has_prof, started_watcher;
     WEFT_ARRAY(weft_parts_command) commands;
-    unsigned polls, failures_seen, saves_seen;
+    unsigned polls, failures_seen, saves_seen, bindings_seen;
 
     weft_mutex notices_lock;
     atomic_uint notice_count;

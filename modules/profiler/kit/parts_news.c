@@ -3,6 +3,7 @@
 
 #include "base/privacy.h"
 #include "base/text.h"
+#include "overlay/settings.h"
 #include "saving/hitch_saver.h"
 #include "saving/whole_run.h"
 
@@ -153,6 +154,16 @@ static void run_remote_line(void *context, const char *line) {
     parts->host.run_line(parts->host.context, line);
 }
 
+static void follow_explain_key(weft_parts *parts) {
+    const unsigned version = weft_shell_bindings_version(parts->host.shell);
+    if (version != parts->bindings_seen) {
+        char key[48];
+        parts->bindings_seen = version;
+        weft_shell_find_key(parts->host.shell, "prof.explain()", key, sizeof key);
+        weft_overlay_set_explain_key(parts->overlay, key);
+    }
+}
+
 void weft_parts_poll(weft_parts *parts) {
     const unsigned failures = weft_output_failures();
     const bool has_stopped = !weft_whole_run_keep_up();
@@ -164,6 +175,7 @@ void weft_parts_poll(weft_parts *parts) {
     announce_save(parts);
     if (parts->has_prof) {
         weft_viewer_run_commands(run_remote_line, parts);
+        follow_explain_key(parts);
     }
     show_notices(parts);
 }

@@ -341,6 +341,9 @@ typedef struct weft_subjects {
     size_t zone_count, plot_count;
 } weft_subjects;
 
+// A colour for each. One keeps its own unless an earlier one looks like it.
+void weft_subject_colors(const weft_feed *feed, const weft_subjects *subjects,
+                         weft_color out[2 * WEFT_MAX_GRAPHS]);
 // The chosen plots, or else the first few. Returns how many sites it stored.
 size_t weft_chosen_plots(weft_feed *feed, uint32_t out[WEFT_MAX_GRAPHS]);
 // The chosen zones, or else at most `heaviest` of the heaviest; and the plots.

@@ -2,6 +2,9 @@
 #include "overlay/feed.h"
 #include "query/outline.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
 enum { RELIST_FRAMES = 256, LATE_GPU_FRAMES = 8, DEFAULT_PLOTS = 4, DEFAULT_ZONES = 6 };
 
 const weft_lane_plan *weft_known_lanes(weft_feed *feed) {
@@ -133,4 +136,35 @@ weft_subjects weft_find_subjects(weft_feed *feed, size_t heaviest) {
     }
     subjects.plot_count = weft_chosen_plots(feed, subjects.sites + subjects.zone_count);
     return subjects;
+}
+
+// The sum of the differences in red, green and blue from the nearest of some colours.
+static int distance_from_colors(weft_color color, const weft_color *others, size_t count) {
+    int nearest = INT_MAX;
+    for (size_t i = 0; i < count; i++) {
+        int distance = 0;
+        for (int shift = 0; shift < 24; shift += 8) {
+            distance += abs((int)(color >> shift & 0xff) - (int)(others[i] >> shift & 0xff));
+        }
+        nearest = WEFT_MIN(nearest, distance);
+    }
+    return nearest;
+}
+
+void weft_subject_colors(const weft_feed *feed, const weft_subjects *subjects,
+                         weft_color out[2 * WEFT_MAX_GRAPHS]) {
+    enum { HUES = 8, PLAINLY_DIFFERENT = 150 };
+    for (size_t i = 0; i < subjects->zone_count + subjects->plot_count; i++) {
+        const weft_source *source =
+            &weft_catalog_site(feed->snapshot.catalog, subjects->sites[i])->source;
+        int farthest = -1;
+        // Darker shades are tried last.
+        for (unsigned shift = 0; shift < 2 * HUES && farthest < PLAINLY_DIFFERENT; shift++) {
+            const weft_color hue = weft_source_hue(source, shift);
+            const weft_color color = shift < HUES ? hue : weft_mix(hue, WEFT_INK_PANEL, 45);
+            const int distance = distance_from_colors(color, out, i);
+            out[i] = distance > farthest ? color : out[i];
+            farthest = WEFT_MAX(farthest, distance);
+        }
+    }
 }

@@ -167,8 +167,10 @@ static int start_saving_hitches(lua_State *lua) {
     const char *folder = lua_isnoneornil(lua, 1)
                              ? lua_pushfstring(lua, "%s%shitches", user_dir, *user_dir ? "/" : "")
                              : weft_prof_check_text(lua, 1);
+    // Asking twice is an error, but no output is lost by it.
+    const bool is_repeat = weft_hitch_save_is_running() && !weft_hitch_saver_is_unasked();
     if (weft_hitch_save_start(folder, cap) != 0) {
-        return weft_prof_raise_output_error(lua);
+        return is_repeat ? weft_prof_raise_last_error(lua) : weft_prof_raise_output_error(lua);
     }
     weft_buffer_printf(&prof->output, "Saving hitches to %s", folder);
     return weft_prof_print_output(lua, prof);

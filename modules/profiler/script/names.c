@@ -20,7 +20,7 @@ static void consider_name(void *context, const char *name) {
 bool weft_prof_fail_unknown(weft_prof *prof, const char *what, const char *wrong,
                             void (*list)(weft_prof *, int, const weft_offers *)) {
     weft_spelling closest = {.wrong = wrong, .distance = 2 + strlen(wrong) / 4};
-    list(prof, 1, &(weft_offers){consider_name, &closest});
+    list(prof, 1, &(weft_offers){consider_name, .context = &closest});
     return *closest.best
                ? weft_fail("no %s is named \"%s\"; did you mean \"%s\"?", what, wrong, closest.best)
                : weft_fail("no %s is named \"%s\"", what, wrong);

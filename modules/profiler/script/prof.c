@@ -7,18 +7,24 @@
 
 #include <stdio.h>
 
-static const weft_command *const command_lists[] = {
-    weft_view_commands,    weft_mute_commands,    weft_preset_commands,  weft_report_commands,
-    weft_zone_commands,    weft_capture_commands, weft_system_commands,  weft_image_commands,
-    weft_explain_commands, weft_budget_commands,  weft_compare_commands, weft_viewer_commands,
-    weft_watch_commands,
+static const struct {
+    const char *topic;
+    const weft_command *commands;
+} command_lists[] = {
+    {"overlay", weft_view_commands},    {"overlay", weft_mute_commands},
+    {"presets", weft_preset_commands},  {"figures", weft_report_commands},
+    {"marks", weft_zone_commands},      {"captures", weft_capture_commands},
+    {"system", weft_system_commands},   {"captures", weft_image_commands},
+    {"hitches", weft_explain_commands}, {"budgets", weft_budget_commands},
+    {"budgets", weft_compare_commands}, {"viewer", weft_viewer_commands},
+    {"system", weft_watch_commands},
 };
 
 static const char prof_registry_key = 0;
 
 static const weft_command *command_at(size_t index) {
     for (size_t list = 0; list < WEFT_COUNT_OF(command_lists); list++) {
-        for (const weft_command *command = command_lists[list]; command->run; command++) {
+        for (const weft_command *command = command_lists[list].commands; command->run; command++) {
             if (index-- == 0) {
                 return command;
             }
@@ -29,6 +35,17 @@ static const weft_command *command_at(size_t index) {
 
 const weft_lua_command *weft_lua_command_at(size_t index) {
     return (const weft_lua_command *)command_at(index);
+}
+
+const char *weft_prof_topic(const weft_lua_command *about) {
+    for (size_t list = 0; list < WEFT_COUNT_OF(command_lists); list++) {
+        for (const weft_command *command = command_lists[list].commands; command->run; command++) {
+            if (&command->about == about) {
+                return command_lists[list].topic;
+            }
+        }
+    }
+    return NULL;
 }
 
 static weft_prof *find_prof(lua_State *lua) {
@@ -189,13 +206,28 @@ int weft_lua_set_level(lua_State *lua, const char *level) {
     return !*preset_error || weft_fail("%s", preset_error) ? 0 : -1;
 }
 
-void weft_lua_complete(lua_State *lua, const weft_lua_command *about, int argument,
-                       void (*offer)(void *, const char *), void *context) {
+static bool takes_path_first(const weft_lua_command *about) {
+    const char *name = about->signature + strspn(about->signature, "([");
+    return strncmp(name, "path", 4) == 0 || strncmp(name, "folder", 6) == 0;
+}
+
+void weft_prof_complete(lua_State *lua, const weft_lua_command *about, int argument,
+                        const weft_offers *offers) {
     const weft_command *command = (const weft_command *)about;
     weft_prof *prof = find_prof(lua);
-    if (prof && offer && command && command->complete && !weft_session_is_forked()) {
-        command->complete(prof, argument, &(weft_offers){offer, context});
+    if (!prof || !offers->offer || !command || weft_session_is_forked()) {
+        return;
     }
+    if (command->complete) {
+        command->complete(prof, argument, offers);
+    } else if (argument == 1 && takes_path_first(about)) {
+        weft_offer_paths(offers);
+    }
+}
+
+void weft_lua_complete(lua_State *lua, const weft_lua_command *about, int argument,
+                       void (*offer)(void *, const char *), void *context) {
+    weft_prof_complete(lua, about, argument, &(weft_offers){offer, .context = context});
 }
 
 const weft_recording *weft_prof_hold_recording(const weft_prof *prof) {

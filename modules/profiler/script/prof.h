@@ -1,6 +1,7 @@
 // What the files behind the `prof` table share.
 #pragma once
 
+#include "script/completion.h"
 #include "script/preset.h"
 #include "session/session.h"
 
@@ -25,11 +26,6 @@ typedef struct weft_prof {
     weft_fiber spare_fibers[WEFT_SPARE_COROUTINE_FIBERS];
     size_t spare_fiber_count;
 } weft_prof;
-
-typedef struct weft_offers {
-    void (*offer)(void *context, const char *text);
-    void *context;
-} weft_offers;
 
 typedef struct weft_command {
     weft_lua_command about; // first, so that a pointer to it is a pointer to the command

@@ -28,11 +28,16 @@ static void complete_view(weft_prof *prof, int argument, const weft_offers *offe
 }
 
 static void complete_setting(weft_prof *prof, int argument, const weft_offers *offers) {
-    (void)prof;
+    const weft_setting *named = argument == 2 ? weft_setting_find(offers->first) : NULL;
+    if (named) {
+        offer_choices(named, offers);
+        weft_prof_offer_names(prof, named->names, offers);
+        return;
+    }
     for (size_t i = 0; i < weft_setting_count(); i++) {
         if (argument == 1) {
             offers->offer(offers->context, weft_setting_at(i)->name);
-        } else {
+        } else if (!offers->first) {
             offer_choices(weft_setting_at(i), offers);
         }
     }
@@ -185,7 +190,7 @@ static bool has_zone(weft_prof *prof, const char *path) {
 
 static bool has_appeared(weft_prof *prof, weft_setting_names names, const char *name) {
     name_search search = {name, names == WEFT_NAMES_CHANNELS || names == WEFT_NAMES_POOLS, false};
-    weft_prof_offer_names(prof, names, &(weft_offers){match_name, &search});
+    weft_prof_offer_names(prof, names, &(weft_offers){match_name, .context = &search});
     return search.found;
 }
 
@@ -214,7 +219,8 @@ static int use_switches(lua_State *lua, const switch_kind *kind) {
     if (lua_isnone(lua, 1)) {
         switch_listing listing = {kind, weft_table_start(&prof->memory, "ll")};
         weft_table_heading(&listing.table, kind->heading);
-        weft_prof_offer_names(prof, kind->names, &(weft_offers){add_switch_row, &listing});
+        weft_prof_offer_names(prof, kind->names,
+                              &(weft_offers){add_switch_row, .context = &listing});
         weft_table_finish(&listing.table, &prof->output);
         return weft_prof_print_output(lua, prof);
     }

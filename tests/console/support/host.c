@@ -11,8 +11,11 @@ weft_memory test_memory;
 static lua_State *lua;
 static char log_lines[1 << 17];
 
-static const char *const key_names[WEFT_SHELL_KEY_COUNT] = {
-    [TEST_KEY_W] = "W", [TEST_KEY_SPACE] = "Space", [HID_GRAVE] = "Grave", [HID_F1] = "F1"};
+static const char *const key_names[WEFT_SHELL_KEY_COUNT] = {[TEST_KEY_W] = "W",
+                                                            [TEST_KEY_SPACE] = "Space",
+                                                            [HID_GRAVE] = "Grave",
+                                                            [HID_F1] = "F1",
+                                                            [HID_LEFT_CONTROL + 2] = "Left Alt"};
 
 static const char *key_name(int key) {
     return key_names[key] ? key_names[key] : "";

@@ -229,6 +229,30 @@ static void broken_budgets_show_in_the_hud_and_bars_until_they_are_kept(void **s
     assert_false(shows("think p95"));
 }
 
+static int length_of_bar(const char *zone) {
+    const weft_rect name = text_at(zone);
+    const weft_color color = solid_at(name.x0 - 12, (name.y0 + name.y1) / 2).color;
+    int x = screen.width - 1;
+    for (; x > name.x1 && solid_at(x, (name.y0 + name.y1) / 2).color != color; x--) {
+    }
+    return x;
+}
+
+static void past_the_reference_the_longer_bar_is_longer(void **state) {
+    (void)state;
+    start(0);
+    const weft_budget budget = {WEFT_BUDGET_ZONE, "ai/think", 2, 0};
+    for (int i = 0; i < 3; i++, frame_at(now += 236 * MS)) {
+        zone_between(now, now + 142 * MS, "ai/think");
+        zone_between(now + 142 * MS, now + 236 * MS, "render/paint");
+    }
+    assert_int_equal(weft_budgets_set(&budget, 1), 0);
+    draw();
+    assert_true(shows("over budget") && shows("160 ms"));
+    assert_true(length_of_bar("paint") > screen.width / 2);
+    assert_true(length_of_bar("think") > length_of_bar("paint") + 50);
+}
+
 static void a_baseline_gives_bars_a_delta_column(void **state) {
     (void)state;
     start(0);
@@ -270,6 +294,7 @@ int main(void) {
         DIAGNOSIS_TEST(a_frame_older_than_a_paused_view_holds_is_explained),
         DIAGNOSIS_TEST(a_hitch_after_the_pause_is_found),
         DIAGNOSIS_TEST(the_strip_and_the_hud_point_a_hitch_out),
+        DIAGNOSIS_TEST(past_the_reference_the_longer_bar_is_longer),
         DIAGNOSIS_TEST(broken_budgets_show_in_the_hud_and_bars_until_they_are_kept),
         DIAGNOSIS_TEST(a_baseline_gives_bars_a_delta_column),
     };

@@ -34,6 +34,26 @@ static void the_hud_has_the_rate_its_low_and_what_was_chosen(void **state) {
     assert_string_equal(line_of("later"), "later 100 µs");
 }
 
+static void graphed_zones_have_different_colours_in_every_layout(void **state) {
+    (void)state;
+    static const char *const layouts[][2] = {
+        {"hud", "apart"}, {"graphs", "apart"}, {"graphs", "together"}};
+    for (int64_t start = 0; start < 100 * MS; frame_at(start += 10 * MS)) {
+        zone_between(start, start + 2 * MS, "engine/update");
+        zone_between(start + 2 * MS, start + 3 * MS, "jobs/steer");
+    }
+    set("graphs", "engine/update\njobs/steer");
+    for (size_t i = 0; i < WEFT_COUNT_OF(layouts); i++) {
+        set("view", layouts[i][0]);
+        set("graph_layout", layouts[i][1]);
+        draw();
+        const weft_rect a = text_at("update");
+        const weft_rect b = text_at("steer");
+        assert_int_not_equal(solid_at(a.x0 - 12, a.y0 + 8).color,
+                             solid_at(b.x0 - 12, b.y0 + 8).color);
+    }
+}
+
 static void cpu_time_leaves_out_a_wait_for_vsync(void **state) {
     (void)state;
     for (int64_t start = 0; start < 1600 * MS; frame_at(start += 16 * MS)) {
@@ -206,6 +226,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(the_hud_has_the_rate_its_low_and_what_was_chosen),
         SCREEN_TEST(cpu_time_leaves_out_a_wait_for_vsync),
+        SCREEN_TEST(graphed_zones_have_different_colours_in_every_layout),
         SCREEN_TEST(the_hud_keeps_to_its_corner_and_takes_no_input),
         SCREEN_TEST(a_graph_has_a_legend_a_reference_and_values_under_the_pointer),
         SCREEN_TEST(a_histogram_counts_one_zones_calls),

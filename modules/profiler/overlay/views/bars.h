@@ -9,6 +9,7 @@ typedef struct weft_bars_state {
     weft_outline outline;
     weft_name_filter filter;
     uint64_t figures_version, option_changes; // that the outline was made from
+    double longest_ns;                        // of the zones, on average
     int scroll;
 
     weft_profile profile; // of the scope
@@ -28,6 +29,7 @@ typedef struct weft_bars_table {
     weft_bars_column columns[WEFT_MEASURE_COUNTER + WEFT_BREAKDOWN_COUNTERS];
     size_t column_count;
     int name_x1, bar_x0, bar_x1;
+    double full_ns;     // the length of a whole bar
     int delta_width;    // at the right end; 0 with no baseline
     unsigned sorted_by; // a measure
 } weft_bars_table;
@@ -39,8 +41,9 @@ void weft_bars_build_row(const weft_bars_table *table, const weft_outline_line *
                          weft_rect rect);
 
 // bars_verdicts.c
-// Tints the row of a zone or channel that is over its budget, and marks its limits along `bar`.
-void weft_bars_mark_budget(weft_view *view, uint32_t site, weft_rect row, weft_rect bar);
+// Tints the row of a zone or channel that is over its budget, and marks its limits along its bar,
+// which ends at `end_x`.
+void weft_bars_mark_budget(const weft_bars_table *table, uint32_t site, weft_rect row, int end_x);
 // Adds a line to the tooltip for each of its budgets.
 void weft_bars_tip_budgets(weft_view *view, uint32_t site);
 // 0 without a baseline.

@@ -36,8 +36,7 @@ bool weft_bars_is_row_open(void *context, uint32_t row) {
 }
 
 static int bar_position(const weft_bars_table *table, double ns) {
-    const double share =
-        ns / (double)weft_nanoseconds(table->view->options, WEFT_OPTION_REFERENCE_MS);
+    const double share = ns / table->full_ns;
     return table->bar_x0 + (int)ceil(WEFT_MIN(share, 1) * (table->bar_x1 - table->bar_x0));
 }
 
@@ -206,8 +205,8 @@ void weft_bars_build_row(const weft_bars_table *table, const weft_outline_line *
     if (table->bar_x1 > table->bar_x0) {
         draw_row_bar(table, line->row, rect, color);
     }
-    weft_bars_mark_budget(view, row->site, rect,
-                          (weft_rect){table->bar_x0, rect.y0, table->bar_x1, rect.y1});
+    const double average = weft_breakdown_measure(table->figures, line->row, WEFT_MEASURE_AVERAGE);
+    weft_bars_mark_budget(table, row->site, rect, bar_position(table, average));
     if (table->delta_width) {
         weft_bars_delta_cell(view, row->site,
                              (weft_rect){rect.x1 - table->delta_width, rect.y0, rect.x1, rect.y1});

@@ -5,14 +5,28 @@
 
 enum { DELTA_CELLS = 20, DELTA_PERCENT_CELLS = 9 };
 
-void weft_bars_mark_budget(weft_view *view, uint32_t site, weft_rect row, weft_rect bar) {
+// After the bar if there is room, and else on it, so that it never hides the bar's length.
+static void label_broken_bar(weft_ui *ui, weft_rect bar, int end_x) {
+    const char *label = "over budget";
+    const int width = weft_text_width(&ui->canvas, label) + ui->pad;
+    if (bar.x1 - end_x >= width) {
+        weft_write_right(&ui->canvas, bar, WEFT_INK_ERROR, label);
+    } else if (end_x - bar.x0 >= 2 * width) {
+        const weft_rect tag = weft_cut_left(&bar, width);
+        weft_fill(&ui->canvas, tag, WEFT_INK_ERROR);
+        weft_write_centred(&ui->canvas, tag, WEFT_INK_PANEL, label);
+    }
+}
+
+void weft_bars_mark_budget(const weft_bars_table *table, uint32_t site, weft_rect row, int end_x) {
+    weft_view *view = table->view;
     weft_ui *ui = view->ui;
     const weft_budget_check *check = weft_scope_budgets(view->feed);
-    const double reference = (double)weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
+    const weft_rect bar = {table->bar_x0, row.y0, table->bar_x1, row.y1};
     bool broken = false;
     for (size_t i = 0; i < check->results.count; i++) {
         const weft_budget_result *result = &check->results.items[i];
-        const double share = view->feed->verdicts.limits.items[i].limit / reference;
+        const double share = view->feed->verdicts.limits.items[i].limit / table->full_ns;
         broken |= result->site == site && result->broken;
         if (result->site == site && share <= 1 && bar.x1 > bar.x0) {
             const int x = bar.x0 + (int)ceil(share * weft_rect_width(bar));
@@ -24,11 +38,7 @@ void weft_bars_mark_budget(weft_view *view, uint32_t site, weft_rect row, weft_r
         row = weft_rect_inset(row, -ui->pad, 0);
         weft_fill(&ui->canvas, row, weft_with_alpha(WEFT_INK_ERROR, 40));
         weft_fill(&ui->canvas, weft_cut_left(&row, 3 * ui->line), WEFT_INK_ERROR);
-        if (weft_rect_width(bar) > weft_ui_cells(ui, 14)) {
-            const weft_rect label = weft_cut_right(&bar, weft_ui_cells(ui, 12));
-            weft_fill(&ui->canvas, label, weft_mix(WEFT_INK_PANEL, WEFT_INK_ERROR, 16));
-            weft_write_right(&ui->canvas, label, WEFT_INK_ERROR, "over budget");
-        }
+        label_broken_bar(ui, bar, end_x);
     }
 }
 

@@ -1,6 +1,8 @@
 // Bars: the table of zones, by channel or as a call tree, with bars against the reference time.
 #include "overlay/views/bars.h"
 
+#include <math.h>
+
 // In the "sort" and "columns" settings, after the measures.
 enum { SORT_BY_NAME = WEFT_MEASURE_COUNTER + 1, BAR_COLUMN = WEFT_MEASURE_COUNTER + 1 };
 enum { FIGURE_CELLS = 10, NAME_CELLS = 30, LEAST_NAME_CELLS = 20, LEAST_BAR_CELLS = 10 };
@@ -43,6 +45,16 @@ static unsigned measure_to_sort_by(const weft_bars_table *table) {
     return sort == SORT_BY_NAME ? WEFT_MEASURE_AVERAGE : sort;
 }
 
+static double longest_zone_in(const weft_breakdown *figures) {
+    double longest = 0;
+    for (uint32_t i = 1; i < figures->rows.count; i++) {
+        if (!figures->rows.items[i].channel && !figures->rows.items[i].idle) {
+            longest = fmax(longest, weft_breakdown_measure(figures, i, WEFT_MEASURE_AVERAGE));
+        }
+    }
+    return longest;
+}
+
 static void update_bars_outline(weft_bars_table *table) {
     weft_view *view = table->view;
     weft_bars_state *bars = view->state;
@@ -52,6 +64,7 @@ static void update_bars_outline(weft_bars_table *table) {
     }
     bars->figures_version = view->feed->figures_version;
     bars->option_changes = view->options->changes;
+    bars->longest_ns = longest_zone_in(table->figures);
     const char *filter = weft_value(view->options, WEFT_OPTION_FILTER)->text;
     if (*filter) {
         weft_name_filter_update(&bars->filter, view->feed->snapshot.catalog, view->memory, filter);
@@ -84,6 +97,15 @@ static void list_bars_columns(weft_bars_table *table) {
             (weft_bars_column){.measure = WEFT_MEASURE_COUNTER + i,
                                .title = weft_name_of(table->view, figures->counters[i])};
     }
+}
+
+// The reference time, or a round one that holds the longest zone. Channels and idle zones, which
+// may well be longer than a frame, do not stretch it.
+static double length_of_whole_bar(const weft_bars_table *table) {
+    const weft_bars_state *bars = table->view->state;
+    const double reference =
+        (double)weft_nanoseconds(table->view->options, WEFT_OPTION_REFERENCE_MS);
+    return bars->longest_ns > reference ? weft_round_top(bars->longest_ns) : reference;
 }
 
 // Columns that do not fit are left out, from the right.
@@ -151,9 +173,8 @@ static void build_bars_heading(const weft_bars_table *table, weft_rect row) {
         }
     }
     weft_rect bar = {table->bar_x0, row.y0, table->bar_x1, row.y1};
-    const double reference = (double)weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
-    bar.x1 =
-        weft_write_right(&ui->canvas, bar, WEFT_INK_MUTED, weft_show_round_time(reference).text);
+    bar.x1 = weft_write_right(&ui->canvas, bar, WEFT_INK_MUTED,
+                              weft_show_round_time(table->full_ns).text);
     if (weft_rect_width(bar) > weft_ui_cells(ui, 24)) {
         weft_write(&ui->canvas, bar, WEFT_INK_FAINT, "self, average and max");
     }
@@ -200,6 +221,7 @@ static int build_bars_view(weft_view *view, weft_rect area) {
     weft_bars_table table = {.view = view, .figures = figures_for_bars(view)};
     table.sorted_by = measure_to_sort_by(&table);
     update_bars_outline(&table);
+    table.full_ns = length_of_whole_bar(&table);
     build_bars_toolbar(&table, weft_cut_toolbar(ui, &area));
     const int count = (int)bars->outline.lines.count;
     if (!count) {

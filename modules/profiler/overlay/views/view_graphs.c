@@ -10,6 +10,7 @@ typedef struct graph_board {
     weft_ui *ui;
     weft_graphs_state *state;
     weft_subjects subjects;
+    weft_color colors[2 * WEFT_MAX_GRAPHS];
     weft_frames frames;  // the strip's, in the scope's section
     double next_hovered; // every graph marks the slot that was hovered in the draw before
     weft_rect area;
@@ -249,7 +250,7 @@ static void build_series_card(graph_board *board, size_t series) {
     if (!is_card_in_sight(board, card)) {
         return;
     }
-    const weft_color color = weft_source_hue(source_of_series(board, series), 0);
+    const weft_color color = board->colors[series];
     const weft_trend_summary summary = weft_graphs_summarise(board->state, board->frames, series);
     build_legend_line(board, weft_cut_top(&card, board->ui->row + board->ui->pad / 4), series,
                       color, summary);
@@ -261,20 +262,6 @@ static void build_series_card(graph_board *board, size_t series) {
     handle_graph_pointer(board, scale.rect);
 }
 
-// A zone keeps its own colour unless an earlier one in the graph has it.
-static weft_color distinct_hue(const graph_board *board, size_t series, const weft_color *earlier) {
-    for (unsigned shift = 0; shift < 8; shift++) {
-        const weft_color color = weft_source_hue(source_of_series(board, series), shift);
-        size_t at = 0;
-        for (; at < series && earlier[at] != color; at++) {
-        }
-        if (at == series) {
-            return color;
-        }
-    }
-    return weft_mix(weft_source_hue(source_of_series(board, series), 0), WEFT_INK_BRIGHT, 50);
-}
-
 static void build_shared_card(graph_board *board) {
     weft_ui *ui = board->ui;
     const size_t count = board->subjects.zone_count;
@@ -283,12 +270,11 @@ static void build_shared_card(graph_board *board) {
     weft_rect legend =
         weft_cut_left(&card, WEFT_MIN(weft_ui_cells(ui, 52), weft_rect_width(card) * 2 / 5));
     weft_cut_left(&card, 2 * ui->pad);
-    weft_color colors[WEFT_MAX_GRAPHS];
+    const weft_color *colors = board->colors;
     double max = 0;
     for (size_t i = 0; i < count; i++) {
         const weft_trend_summary summary = weft_graphs_summarise(board->state, board->frames, i);
         max = summary.max > max ? summary.max : max;
-        colors[i] = distinct_hue(board, i, colors);
         build_legend_line(board, weft_cut_top(&legend, ui->row), i, colors[i], summary);
     }
     const graph_scale scale = draw_graph_scale(board, card, 0, 0, max);
@@ -348,6 +334,7 @@ static int build_graphs_view(weft_view *view, weft_rect area) {
                              weft_frames_in_section(view->axis.frames, view->feed->scope.section),
                          .next_hovered = -1};
 
+    weft_subject_colors(view->feed, &board.subjects, board.colors);
     const size_t zones = board.subjects.zone_count, count = zones + board.subjects.plot_count;
     if (count && board.frames.count) {
         board.frames = weft_graphs_read(view, board.frames, board.subjects.sites, count);

@@ -222,13 +222,15 @@ static void draw_hud_subjects(weft_view *view, weft_rect inside, const weft_subj
             measure_spark(hud, frames, i, summary.max);
         }
     }
+    weft_color colors[2 * WEFT_MAX_GRAPHS];
+    weft_subject_colors(view->feed, subjects, colors);
     for (size_t i = 0; i < count && weft_rect_height(inside) >= ui->row; i++) {
         const bool zone = i < subjects->zone_count;
         const weft_source *source = weft_source_of(view, subjects->sites[i]);
         const weft_setting_value *chosen =
             weft_value(view->options, zone ? WEFT_OPTION_GRAPHS : WEFT_OPTION_PLOTS);
         const double value = hud->values[i];
-        write_hud_line(ui, weft_cut_top(&inside, ui->row), weft_source_hue(source, 0),
+        write_hud_line(ui, weft_cut_top(&inside, ui->row), colors[i],
                        subjects->sites[i] ? weft_name_of(view, subjects->sites[i])
                                           : chosen->items[zone ? i : i - subjects->zone_count],
                        WEFT_INK_TEXT,

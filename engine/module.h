@@ -58,6 +58,10 @@ typedef struct engine_module {
     // Events go to the console, modules, key bindings and the game, until one returns true.
     // Releases of keys and buttons go to all of them, so that nothing sticks.
     bool (*input)(void *context, const input_event *event);
+    // Whether the user is typing in the module, and if so where. Text arrives only then.
+    bool (*is_typing)(void *context, weft_console_caret *caret);
+    // Whether a press that `input` has yet to get may make that so. It must change nothing.
+    bool (*may_begin_typing)(void *context, const input_event *press);
     // As the back end executes a frame, its passes and their command buffers.
     void (*render_event)(void *context, const render_event *event);
     // Draws over the game and under the console.

@@ -16,6 +16,7 @@ typedef struct host {
     script *script;
     module_script module_script;
     weft_console *console;
+    weft_console_caret caret; // where the user is typing, or zeroed
     window *window;
     renderer *renderer;
     render_commands overlays[2]; // the modules', then the console's
@@ -54,4 +55,6 @@ void host_add_commands(host *host);
 
 void host_create_console(host *host);
 weft_console_event host_console_event(const input_event *event);
+// Has text input on while the console or a module is being typed in.
+void host_follow_typing(host *host);
 void host_draw_console(host *host, const engine_frame *frame, render_commands *commands);

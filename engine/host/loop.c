@@ -27,6 +27,8 @@ static void dispatch(host *self, const input_event *event) {
     }
     if (weft_console_input(self->console, &typed) && !is_release)
         return;
+    if (event->kind == INPUT_COMPOSITION) // the console draws it, wherever the caret is
+        return;
     for (int i = 0; i < self->module_count; i++) {
         const engine_module *module = self->modules[i];
         if (module->input && module->input(module->context, event) && !is_release)
@@ -112,6 +114,7 @@ static void run_frame(host *self) {
     TRACE_BEGIN(zone, "engine", "input");
     for (input_event event; window_poll(self->window, &event);)
         dispatch(self, &event);
+    host_follow_typing(self);
     self->quitting |= window_close_requested(self->window);
     measure_window(self);
     TRACE_NEXT(zone, "engine", "update");

@@ -8,6 +8,7 @@ typedef enum input_kind {
     INPUT_KEY_DOWN,
     INPUT_KEY_UP,
     INPUT_TEXT,
+    INPUT_COMPOSITION, // an input method's unfinished text, in place of the last
     INPUT_MOUSE_MOVE,
     INPUT_MOUSE_DOWN,
     INPUT_MOUSE_UP,
@@ -63,7 +64,3 @@ typedef struct input_event {
     input_button button;
     float wheel_x, wheel_y; // notches; right and away from the user are positive
 } input_event;
-
-// Key names ignore case. An unknown name gives KEY_NONE, and a key with no name gives "".
-input_key input_key_from_name(const char *name);
-const char *input_key_name(input_key key);

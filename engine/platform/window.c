@@ -1,6 +1,7 @@
 // The window and its input, on SDL2.
 #include "engine/platform/window.h"
 
+#include "console/key_names.h"
 #include "engine/core/memory.h"
 #include "engine/platform/process.h"
 
@@ -11,28 +12,17 @@ struct window {
     SDL_GLContext gl;
     bool headless, vsync;
     bool close_requested;
-    bool discarding_text; // until the next key press
+    bool discarding_text; // until a key is next pressed or released
     unsigned modifiers;   // as of the event being handled, which SDL's own state may be ahead of
     int pointer_x, pointer_y;
 
-    // When a frame is slow, the key after a discarded dead key may have been given its accent
-    // already. That key's text is then dropped too, and made afresh from its symbol.
-    bool silent_key; // the last press was of a character's key, and no text came with it
-    bool accent_queued;
-    char retyped;
+    window_typing_test *may_begin_typing;
+    void *typing_context;
+    SDL_threadID thread;
+    SDL_Rect caret;
 };
 
-// SDL's own name for the console's key is "`", which cannot be typed into the console.
-static const char grave_name[] = "Grave";
-
-input_key input_key_from_name(const char *name) {
-    return SDL_strcasecmp(name, grave_name) == 0 ? KEY_GRAVE
-                                                 : (input_key)SDL_GetScancodeFromName(name);
-}
-
-const char *input_key_name(input_key key) {
-    return key == KEY_GRAVE ? grave_name : SDL_GetScancodeName((SDL_Scancode)key);
-}
+static int watch_event(void *context, SDL_Event *source);
 
 static bool start_video(bool headless, error_message *error) {
     if (headless && process_has_offscreen_video())
@@ -75,10 +65,14 @@ window *window_open(const window_config *config, error_message *error) {
     opened->handle = handle;
     opened->headless = config->headless;
     opened->vsync = !config->no_vsync;
+    opened->thread = SDL_ThreadID();
+    SDL_StopTextInput();
+    SDL_AddEventWatch(watch_event, opened);
     return opened;
 }
 
 void window_close(window *window) {
+    SDL_DelEventWatch(watch_event, window);
     if (window->gl)
         SDL_GL_DeleteContext(window->gl);
     SDL_DestroyWindow(window->handle);
@@ -110,39 +104,35 @@ SDL_Window *window_get_sdl(const window *window) {
     return window->handle;
 }
 
-static bool is_character_key(SDL_Scancode key) {
-    return (key >= SDL_SCANCODE_A && key <= SDL_SCANCODE_0) ||
-           (key >= SDL_SCANCODE_SPACE && key <= SDL_SCANCODE_SLASH);
-}
-
-static void track_text(window *window, SDL_Keysym key) {
-    bool types = is_character_key(key.scancode) && !(key.mod & (KMOD_CTRL | KMOD_ALT));
-    SDL_Event next;
-    window->silent_key =
-        types && (SDL_PeepEvents(&next, 1, SDL_PEEKEVENT, SDL_KEYDOWN, SDL_TEXTINPUT) != 1 ||
-                  next.type != SDL_TEXTINPUT);
-    bool shifted = key.mod & KMOD_SHIFT;
-    bool predictable =
-        (key.sym >= 'a' && key.sym <= 'z') || (!shifted && key.sym >= ' ' && key.sym <= '~');
-    window->discarding_text = types && predictable && window->accent_queued;
-    if (window->discarding_text)
-        window->retyped = (char)(shifted ? SDL_toupper(key.sym) : key.sym);
-    window->accent_queued &= !types && SDL_HasEvent(SDL_KEYDOWN);
-}
-
-static void translate_key(window *window, const SDL_KeyboardEvent *source, input_event *event) {
+static void translate_key(const SDL_KeyboardEvent *source, input_event *event) {
     SDL_Keysym key = source->keysym;
     // The right Alt key is left out: on many layouts it types characters.
-    window->modifiers = (key.mod & KMOD_SHIFT ? INPUT_SHIFT : 0U) |
-                        (key.mod & KMOD_CTRL ? INPUT_CONTROL : 0U) |
-                        (key.mod & KMOD_LALT ? INPUT_ALT : 0U);
+    event->modifiers = (key.mod & KMOD_SHIFT ? INPUT_SHIFT : 0U) |
+                       (key.mod & KMOD_CTRL ? INPUT_CONTROL : 0U) |
+                       (key.mod & KMOD_LALT ? INPUT_ALT : 0U);
     event->kind = source->type == SDL_KEYDOWN ? INPUT_KEY_DOWN : INPUT_KEY_UP;
     event->key = (input_key)key.scancode;
-    event->key_name = input_key_name(event->key);
+    event->key_name = weft_key_name((int)event->key);
     event->symbol = key.sym & SDLK_SCANCODE_MASK ? 0 : (uint32_t)key.sym;
     event->repeat = source->repeat;
-    if (event->kind == INPUT_KEY_DOWN)
-        track_text(window, key);
+}
+
+// SDL queues a whole frame's keys before the first is read, and gives no text for those that came
+// while text input was off. So it starts as soon as SDL sees a press that may need it. Starting
+// also makes the input method forget the accent of a dead key.
+static int watch_event(void *context, SDL_Event *source) {
+    const window *self = context;
+    bool is_press = source->type == SDL_KEYDOWN || source->type == SDL_MOUSEBUTTONDOWN;
+    if (!is_press || SDL_ThreadID() != self->thread || !self->may_begin_typing)
+        return 0;
+    input_event press = {.kind = INPUT_MOUSE_DOWN, .key_name = ""};
+    if (source->type == SDL_KEYDOWN)
+        translate_key(&source->key, &press);
+    else
+        press.button = (input_button)source->button.button;
+    if (self->may_begin_typing(self->typing_context, &press))
+        SDL_StartTextInput();
+    return 0;
 }
 
 // Returns false for an event that is not input.
@@ -150,11 +140,17 @@ static bool translate(window *window, const SDL_Event *source, input_event *even
     switch (source->type) {
     case SDL_KEYDOWN:
     case SDL_KEYUP:
-        translate_key(window, &source->key, event);
+        translate_key(&source->key, event);
+        window->modifiers = event->modifiers;
+        window->discarding_text = false;
         return true;
     case SDL_TEXTINPUT:
         event->kind = INPUT_TEXT;
         SDL_strlcpy(event->text, source->text.text, sizeof event->text);
+        return !window->discarding_text;
+    case SDL_TEXTEDITING:
+        event->kind = INPUT_COMPOSITION;
+        SDL_strlcpy(event->text, source->edit.text, sizeof event->text);
         return !window->discarding_text;
     case SDL_MOUSEMOTION:
         event->kind = INPUT_MOUSE_MOVE;
@@ -182,9 +178,7 @@ static bool translate(window *window, const SDL_Event *source, input_event *even
 }
 
 bool window_poll(window *window, input_event *event) {
-    *event = (input_event){.kind = INPUT_TEXT, .key_name = "", .text = {window->retyped}};
-    bool found = window->retyped != '\0';
-    window->retyped = '\0';
+    bool found = false;
     for (SDL_Event source; !found;) {
         if (!SDL_PollEvent(&source))
             return false;
@@ -208,10 +202,29 @@ void window_request_close(window *window) {
 
 void window_discard_key_text(window *window) {
     window->discarding_text = true;
-    window->retyped = '\0';
-    window->accent_queued = window->silent_key && SDL_HasEvent(SDL_KEYDOWN);
-    // Starting text input again makes the input method forget a pending accent.
-    SDL_StartTextInput();
+}
+
+void window_set_typing_test(window *window, window_typing_test *test, void *context) {
+    window->may_begin_typing = test;
+    window->typing_context = context;
+}
+
+void window_begin_typing(window *window, int x, int y, int height) {
+    if (!SDL_IsTextInputActive())
+        SDL_StartTextInput();
+    float scale = window_get_metrics(window).scale;
+    SDL_Rect caret = {(int)((float)x / scale), (int)((float)y / scale), 1,
+                      (int)((float)height / scale)};
+    if (!SDL_RectEquals(&caret, &window->caret))
+        SDL_SetTextInputRect(&caret);
+    window->caret = caret;
+}
+
+// Stopping throws away the text that is queued, and a press there may still want it.
+void window_end_typing(window *window) {
+    if (SDL_IsTextInputActive() && !SDL_HasEvent(SDL_KEYDOWN) && !SDL_HasEvent(SDL_MOUSEBUTTONDOWN))
+        SDL_StopTextInput();
+    window->caret = (SDL_Rect){0};
 }
 
 bool window_gl_start(window *window, error_message *error) {

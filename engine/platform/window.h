@@ -36,9 +36,17 @@ bool window_close_requested(const window *window);
 // For a renderer that cannot go on.
 void window_request_close(window *window);
 
-// Call while handling a key press that is a command: it then types no character, and a dead key
-// leaves no accent on the next one.
+// Call while handling a key press that is a command, which then types no character.
 void window_discard_key_text(window *window);
+
+// Text input is on only between these two, so that an input method leaves the game's keys alone.
+// The first says where the caret is, in drawable pixels. Call one of them in each frame.
+void window_begin_typing(window *window, int x, int y, int height);
+void window_end_typing(window *window);
+// Says whether a press may open something to type in, before that press is polled. It must change
+// nothing. The text of the keys that follow it in the same frame is then kept.
+typedef bool window_typing_test(void *context, const input_event *press);
+void window_set_typing_test(window *window, window_typing_test *test, void *context);
 
 // Makes an OpenGL 3.3 core context current. It lasts as long as the window.
 bool window_gl_start(window *window, error_message *error);

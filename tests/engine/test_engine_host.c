@@ -2,6 +2,7 @@
 #include "tests/engine/support/support.h"
 
 #include "base/file.h"
+#include "console/key_names.h"
 #include "engine/core/memory.h"
 #include "engine/core/path.h"
 #include "engine/engine.h"
@@ -79,16 +80,31 @@ static void stop(void *context) {
 // tap(key) queues a press and a release for the next frame.
 static int tap(lua_State *lua) {
     SDL_Event event = {.type = SDL_KEYDOWN};
-    event.key.keysym.scancode = (SDL_Scancode)input_key_from_name(luaL_checkstring(lua, 1));
+    event.key.keysym.scancode = (SDL_Scancode)weft_key_from_name(luaL_checkstring(lua, 1));
     SDL_PushEvent(&event);
     event.type = SDL_KEYUP;
     SDL_PushEvent(&event);
     return 0;
 }
 
+// compose(text) queues an input method's unfinished text.
+static int compose(lua_State *lua) {
+    SDL_Event event = {.type = SDL_TEXTEDITING};
+    SDL_strlcpy(event.edit.text, luaL_checkstring(lua, 1), sizeof event.edit.text);
+    SDL_PushEvent(&event);
+    return 0;
+}
+
+static int takes_text(lua_State *lua) {
+    lua_pushboolean(lua, SDL_IsTextInputActive());
+    return 1;
+}
+
 static void script_ready(void *context, const module_script *script) {
     (void)context;
     lua_register(script->lua, "tap", tap);
+    lua_register(script->lua, "compose", compose);
+    lua_register(script->lua, "takes_text", takes_text);
     note("script");
 }
 
@@ -227,12 +243,45 @@ static void targets_are_upright_and_the_overlay_blends_over_the_game(void **stat
     assert_int_equal(RUN(NULL, "--screenshot", (char *)scratch_path("absent/shot.png")), 1);
 }
 
+static void text_input_is_on_only_while_the_console_is_open(void **state) {
+    (void)state;
+    const char *ask = "--exec-at-exit='#' .. tostring(takes_text())";
+    RUN(&full_module, "--exec=tap('W')", (char *)ask);
+    assert_contains(notes, "#false");
+    RUN(&full_module, "--exec=tap('Grave')", (char *)ask);
+    assert_contains(notes, "#true");
+    RUN(&full_module, "--exec=tap('Grave') tap('Escape')", (char *)ask);
+    assert_contains(notes, "#false");
+}
+
+// The console draws it on 345C8C.
+static int count_composition_pixels(char *line) {
+    char *shot = (char *)scratch_path("composing.png");
+    assert_int_equal(RUN(&full_module, "--size=200x200", line, "--screenshot", shot), 0);
+    int width, height, count = 0;
+    unsigned char *pixels = stbi_load(scratch_path("composing.png"), &width, &height, NULL, 3);
+    for (size_t i = 0; i < (size_t)width * (size_t)height; i++)
+        count += memcmp(pixels + 3 * i, "\x34\x5C\x8C", 3) == 0;
+    stbi_image_free(pixels);
+    return count;
+}
+
+static void an_input_methods_unfinished_text_shows_in_the_console(void **state) {
+    (void)state;
+    assert_true(count_composition_pixels("--exec=tap('Grave') compose('nihon')") > 300);
+    assert_int_equal(count_composition_pixels("--exec=tap('Grave') compose('n') compose('')"), 0);
+    assert_int_equal(count_composition_pixels("--exec=compose('nihon')"), 0);
+    assert_null(strstr(notes, "game-"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(hooks_run_in_order),
         cmocka_unit_test(a_failed_line_is_reported_and_the_rest_still_run),
         cmocka_unit_test(what_cannot_start_exits_with_2),
         cmocka_unit_test(presses_stop_at_their_first_taker_and_releases_reach_the_game),
+        cmocka_unit_test(text_input_is_on_only_while_the_console_is_open),
+        cmocka_unit_test(an_input_methods_unfinished_text_shows_in_the_console),
         cmocka_unit_test(targets_are_upright_and_the_overlay_blends_over_the_game),
     };
     return cmocka_run_group_tests(tests, make_assets, NULL);

@@ -1,6 +1,8 @@
 // Hands the engine's input to the overlay, and the overlay's quads to the engine's batcher.
 #include "plugin/plugin.h"
 
+#include "overlay/typing.h"
+
 #include <weft/image.h>
 
 _Static_assert(sizeof(weft_quad) == sizeof(render_quad) &&
@@ -12,7 +14,7 @@ _Static_assert((int)WEFT_MODIFIER_SHIFT == INPUT_SHIFT &&
                    (int)WEFT_MODIFIER_ALT == INPUT_ALT && (int)WEFT_MOUSE_RIGHT == INPUT_RIGHT,
                "so do modifiers and buttons");
 
-bool plugin_input(void *context, const input_event *event) {
+static weft_input translate_input(const input_event *event) {
     static const weft_input_kind kinds[] = {
         [INPUT_KEY_DOWN] = WEFT_INPUT_KEY_DOWN,
         [INPUT_KEY_UP] = WEFT_INPUT_KEY_UP,
@@ -22,7 +24,7 @@ bool plugin_input(void *context, const input_event *event) {
         [INPUT_MOUSE_UP] = WEFT_INPUT_MOUSE_UP,
         [INPUT_MOUSE_WHEEL] = WEFT_INPUT_WHEEL,
     };
-    const weft_input input = {
+    return (weft_input){
         .kind = kinds[event->kind],
         .modifiers = event->modifiers,
         .x = event->x,
@@ -33,7 +35,23 @@ bool plugin_input(void *context, const input_event *event) {
         .key = (int)event->key,
         .text = event->text,
     };
+}
+
+bool plugin_input(void *context, const input_event *event) {
+    const weft_input input = translate_input(event);
     return weft_overlay_input(((plugin_state *)context)->parts.overlay, &input);
+}
+
+bool plugin_is_typing(void *context, weft_console_caret *caret) {
+    const weft_overlay_typing typing =
+        weft_overlay_get_typing(((plugin_state *)context)->parts.overlay);
+    *caret = (weft_console_caret){typing.x, typing.y, typing.height};
+    return typing.is_typing;
+}
+
+bool plugin_may_begin_typing(void *context, const input_event *press) {
+    const weft_input input = translate_input(press);
+    return weft_overlay_may_begin_typing(((plugin_state *)context)->parts.overlay, &input);
 }
 
 // The game has been drawn, and the overlay does not yet cover it.
@@ -62,7 +80,8 @@ void plugin_draw_overlay(void *context, const module_overlay *target) {
     const weft_screen screen = {target->width, target->height, target->scale, target->seconds,
                                 &font};
     const weft_quad *quads;
-    const size_t count = weft_overlay_draw(((plugin_state *)context)->parts.overlay, &screen, &quads);
+    const size_t count =
+        weft_overlay_draw(((plugin_state *)context)->parts.overlay, &screen, &quads);
     if (count) {
         render_quads(target->commands, (const render_quad *)quads, (int)count);
     }

@@ -23,6 +23,8 @@ typedef struct plugin_state {
 
 // Hooks for the overlay.
 bool plugin_input(void *context, const input_event *event);
+bool plugin_is_typing(void *context, weft_console_caret *caret);
+bool plugin_may_begin_typing(void *context, const input_event *press);
 void plugin_draw_overlay(void *context, const module_overlay *target);
 
 // Hooks for GPU zones.

@@ -60,6 +60,8 @@ const engine_module *profiler_module(const weft_config *config) {
         .begin_capture = plugin_begin_capture,
         .check_output = plugin_check_output,
         .input = plugin_input,
+        .is_typing = plugin_is_typing,
+        .may_begin_typing = plugin_may_begin_typing,
         .render_event = plugin_render_event,
         .overlay = plugin_draw_overlay,
         .frame_end = frame_end,

@@ -2,6 +2,7 @@
 #include "engine/render/font.h"
 
 #include "base/text.h"
+#include "base/text_width.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,12 +14,13 @@ float font_draw(font *font, render_commands *commands, float x, float y, int pix
     x = floorf(x);
     y = floorf(y);
     while (text < end) {
-        weft_quad glyph = weft_atlas_get_glyph(font, weft_text_next(&text, end), pixel_size);
+        uint32_t character = weft_text_next(&text, end);
+        weft_quad glyph = weft_atlas_get_glyph(font, character, pixel_size);
         render_quad quad = {glyph.x0 + x, glyph.y0 + y, glyph.x1 + x, glyph.y1 + y, glyph.u0,
                             glyph.v0,     glyph.u1,     glyph.v1,     color};
         if (quad.x1 > quad.x0)
             render_quads(commands, &quad, 1);
-        x += advance;
+        x += advance * (float)weft_character_columns(character);
     }
     return x;
 }

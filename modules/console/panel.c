@@ -2,6 +2,7 @@
 #include "console/state.h"
 
 #include "base/text.h"
+#include "base/text_width.h"
 
 #include <math.h>
 #include <string.h>
@@ -53,21 +54,21 @@ static void draw_text(const panel *view, float x, float y, uint32_t color, const
                      (weft_console_quad){glyph.x0 + x, glyph.y0 + y, glyph.x1 + x, glyph.y1 + y,
                                          glyph.u0, glyph.v0, glyph.u1, glyph.v1, color});
         }
-        x += view->cell_width;
+        x += (float)weft_character_columns(codepoint) * view->cell_width;
     }
 }
 
-static place advance(place at, char byte, int columns) {
-    bool wraps = byte == '\n' || at.column + 1 >= columns;
-    return wraps ? (place){at.row + 1, 0} : (place){at.row, at.column + 1};
+// Where the next character goes. A wide one may reach a cell into the margin.
+static place advance(place at, uint32_t character, int columns) {
+    int column = at.column + weft_character_columns(character);
+    bool wraps = character == '\n' || column >= columns;
+    return wraps ? (place){at.row + 1, 0} : (place){at.row, column};
 }
 
 static place locate(const editor *input, int offset, int columns) {
     place at = {0};
-    for (int i = 0; i < offset; i++) {
-        if (!weft_text_is_continuation(input->text[i]))
-            at = advance(at, input->text[i], columns);
-    }
+    for (const char *next = input->text; next < input->text + offset;)
+        at = advance(at, weft_text_next(&next, input->text + offset), columns);
     return at;
 }
 
@@ -80,13 +81,13 @@ static void draw_input(const panel *view, const editor *input, int columns, int 
         const char *character = next;
         int offset = (int)(character - input->text);
         bool ended = !*character;
-        if (!ended)
-            weft_text_next(&next, input->text + input->length);
+        uint32_t code = ended ? ' ' : weft_text_next(&next, input->text + input->length);
+        float width = (float)weft_character_columns(code) * view->cell_width;
         float x = view->margin + (float)(PROMPT_COLUMNS + at.column) * view->cell_width;
         float y = top + (float)(at.row - first_row) * view->row_height;
         if (at.row >= first_row) {
             if (offset >= editor_selection_begin(input) && offset < editor_selection_end(input))
-                draw_rectangle(view, x, y, view->cell_width, view->row_height, SELECTION_COLOR);
+                draw_rectangle(view, x, y, width, view->row_height, SELECTION_COLOR);
             if (*character != '\n')
                 draw_text(view, x, y, TYPED_COLOR, character, (int)(next - character));
             if (offset == input->cursor) {
@@ -96,12 +97,22 @@ static void draw_input(const panel *view, const editor *input, int columns, int 
         }
         if (ended)
             break;
-        at = advance(at, *character, columns);
+        at = advance(at, code, columns);
     }
 }
 
+static const char *end_of_row(const scrollback_line *line, const char *start, int columns) {
+    const char *end = line->text + line->length;
+    for (place at = {0}; start < end && at.row == 0;)
+        at = advance(at, weft_text_next(&start, end), columns);
+    return start;
+}
+
 static int count_rows(const scrollback_line *line, int columns) {
-    return line->length ? ((int)weft_text_characters(line->text) - 1) / columns + 1 : 1;
+    int rows = 1;
+    for (const char *at = line->text; *(at = end_of_row(line, at, columns));)
+        rows++;
+    return rows;
 }
 
 static uint32_t line_color(const scrollback_line *line) {
@@ -140,8 +151,7 @@ static void draw_output(const panel *view, weft_console *self, float bottom) {
         const char *end = line->text;
         for (int part = row - 1; *end && part >= 0; part--) {
             const char *start = end;
-            for (int column = 0; column < self->columns && *end; column++)
-                weft_text_next(&end, line->text + line->length);
+            end = end_of_row(line, start, self->columns);
             if (part < self->visible_rows) {
                 draw_text(view, view->margin, bottom - (float)(part + 1) * view->row_height,
                           line_color(line), start, (int)(end - start));
@@ -155,7 +165,7 @@ static void draw_composition(const panel *view, weft_console_caret caret) {
     const char *text = view->console->composition;
     if (!text[0])
         return;
-    float width = (float)weft_text_characters(text) * view->cell_width;
+    float width = (float)weft_text_columns(text) * view->cell_width;
     float x = fmaxf(fminf((float)caret.x, view->width - width), 0);
     float y = (float)caret.y + floorf(((float)caret.height - view->row_height) / 2);
     draw_rectangle(view, x, y, width, view->row_height, SELECTION_COLOR);

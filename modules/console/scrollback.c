@@ -2,6 +2,7 @@
 #include "console/scrollback.h"
 
 #include "base/text.h"
+#include "base/text_width.h"
 
 #include <string.h>
 
@@ -23,7 +24,7 @@ void weft_scrollback_add(scrollback *scrollback, weft_shell_severity severity, c
         int size = (int)(text - bytes);
         if (codepoint == '\t') {
             bytes = "    ";
-            size = TAB_WIDTH - (int)weft_text_characters(line->text) % TAB_WIDTH;
+            size = TAB_WIDTH - (int)weft_text_columns(line->text) % TAB_WIDTH;
         } else if (codepoint < ' ') {
             size = 0;
         }

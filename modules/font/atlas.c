@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "base/text_width.h"
+#include "font/missing.h"
 
 #include <math.h>
 
@@ -153,7 +155,14 @@ static bool rasterise(weft_atlas *atlas, int codepoint, int size, weft_quad *qua
     int left, top, right, bottom;
     stbtt_GetCodepointBitmapBox(face, codepoint, scale, scale, &left, &top, &right, &bottom);
     int width = WEFT_MIN(right - left, MAX_EXTENT), height = WEFT_MIN(bottom - top, MAX_EXTENT);
-    top += weft_atlas_get_cell(atlas, size).baseline;
+    const weft_atlas_cell cell = weft_atlas_get_cell(atlas, size);
+    top += cell.baseline;
+    const bool is_missing = !stbtt_FindGlyphIndex(face, codepoint);
+    if (is_missing) {
+        left = top = 0;
+        width = WEFT_MIN(weft_character_columns((uint32_t)codepoint) * cell.width, MAX_EXTENT);
+        height = WEFT_MIN(cell.height, MAX_EXTENT);
+    }
     *quad = (weft_quad){(float)left, (float)top, (float)(left + width), (float)(top + height),
                         .color = WHITE};
     if (!find_room(atlas, width, height))
@@ -163,7 +172,11 @@ static bool rasterise(weft_atlas *atlas, int codepoint, int size, weft_quad *qua
     quad->v0 = (float)atlas->shelf_y / WEFT_ATLAS_SIZE;
     quad->u1 = (float)(atlas->shelf_x + width) / WEFT_ATLAS_SIZE;
     quad->v1 = (float)(atlas->shelf_y + height) / WEFT_ATLAS_SIZE;
-    stbtt_MakeCodepointBitmap(face, atlas->coverage, width, height, width, scale, scale, codepoint);
+    if (is_missing)
+        weft_draw_missing_glyph((uint32_t)codepoint, atlas->coverage, width, height);
+    else
+        stbtt_MakeCodepointBitmap(face, atlas->coverage, width, height, width, scale, scale,
+                                  codepoint);
     store_coverage(atlas, width, height);
     return true;
 }

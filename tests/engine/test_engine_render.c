@@ -74,6 +74,29 @@ static void a_glyph_is_rasterised_once_and_lies_in_its_cell(void **state) {
     assert_int_equal(weft_atlas_take_changes(font).count, 0);
 }
 
+// The dots of one digit of a glyph that stands for a missing one, as an octal digit for each row.
+static unsigned dots_of_digit(font *font, weft_quad glyph, int column, int row) {
+    const uint32_t *pixels = weft_atlas_get_used(font).pixels;
+    int left = (int)(glyph.u0 * WEFT_ATLAS_SIZE) + 8 * column;
+    int top = (int)(glyph.v0 * WEFT_ATLAS_SIZE) + 2 + 6 * row;
+    unsigned dots = 0;
+    for (int i = 0; i < 15; i++)
+        dots = dots << 1 | pixels[(top + i / 3) * WEFT_ATLAS_SIZE + left + i % 3 * 2] >> 31;
+    return dots;
+}
+
+static void a_character_that_the_font_lacks_shows_its_code(void **state) {
+    font *font = renderer_get_font(*state);
+    weft_quad glyph = weft_atlas_get_glyph(font, 0x7406, 13);
+    assert_int_equal((int)(glyph.x1 - glyph.x0), 2 * font_get_cell(font, 13).width);
+    assert_int_equal(dots_of_digit(font, glyph, 0, 0), 071122); // 7
+    assert_int_equal(dots_of_digit(font, glyph, 1, 0), 055711); // 4
+    assert_int_equal(dots_of_digit(font, glyph, 0, 1), 075557); // 0
+    assert_int_equal(dots_of_digit(font, glyph, 1, 1), 074757); // 6
+    glyph = weft_atlas_get_glyph(font, 0xfe0f, 13);             // a variation selector
+    assert_false(glyph.x1 > glyph.x0);
+}
+
 static void a_full_atlas_gives_boxes_and_is_emptied_for_the_next_frame(void **state) {
     font *font = renderer_get_font(*state);
     for (int size = WEFT_LARGEST_TEXT; size > WEFT_LARGEST_TEXT - 8; size--) {
@@ -119,6 +142,7 @@ int main(void) {
         TEST(solid_quads_and_text_of_any_size_share_one_batch),
         TEST(events_nest_and_count_what_was_drawn),
         TEST(a_glyph_is_rasterised_once_and_lies_in_its_cell),
+        TEST(a_character_that_the_font_lacks_shows_its_code),
         TEST(a_full_atlas_gives_boxes_and_is_emptied_for_the_next_frame),
         TEST(textures_run_out_with_an_error_and_are_reused),
         TEST(a_screenshot_holds_the_window),

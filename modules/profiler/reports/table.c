@@ -2,8 +2,8 @@
 #include "reports/table.h"
 
 #include "base/text.h"
+#include "base/text_width.h"
 #include "record/catalog.h"
-#include "reports/terminal_width.h"
 
 #include <string.h>
 
@@ -53,14 +53,14 @@ void weft_table_flush(weft_table *table, weft_buffer *out) {
     const char *end = table->cells.failed ? first : first + table->cells.bytes.count;
     size_t *widths = table->widths, column = 0;
     for (const char *cell = first; cell < end; cell += strlen(cell) + 1) {
-        const size_t width = weft_terminal_width(cell);
+        const size_t width = weft_text_columns(cell);
         widths[column] = WEFT_MAX(widths[column], width);
         column = (column + 1) % columns;
     }
     int spaces = 0; // owed, and never written at the end of a line
     column = 0;
     for (const char *cell = first; cell < end; cell += strlen(cell) + 1) {
-        const int padding = (int)(widths[column] - weft_terminal_width(cell));
+        const int padding = (int)(widths[column] - weft_text_columns(cell));
         const bool right = table->alignment[column] == 'r';
         spaces += right ? padding : 0;
         if (*cell) {

@@ -2,6 +2,7 @@
 #include "ui/canvas.h"
 
 #include "base/text.h"
+#include "base/text_width.h"
 
 enum { ELLIPSIS_CHARACTER = 0x2026, LARGEST_CELL = 1024 };
 
@@ -117,7 +118,7 @@ int weft_text_width(const weft_canvas *canvas, const char *text) {
     size_t count = 0;
     for (; text[count] && !(text[count] & 0x80); count++) {
     }
-    return (int)(text[count] ? count + weft_text_characters(text + count) : count) *
+    return (int)(text[count] ? count + weft_text_columns(text + count) : count) *
            canvas->cell_width;
 }
 
@@ -126,8 +127,7 @@ size_t weft_line_length(const weft_canvas *canvas, const char *text, int width) 
     while (at < end) {
         const char *start = at;
         space = *at == ' ' && at > text ? at : space;
-        weft_text_next(&at, end);
-        width -= canvas->cell_width;
+        width -= weft_character_columns(weft_text_next(&at, end)) * canvas->cell_width;
         if (width < 0 && start > text) {
             return (size_t)((space ? space : start) - text);
         }
@@ -144,13 +144,20 @@ int weft_write(weft_canvas *canvas, weft_rect box, weft_color color, const char 
     const weft_rect safe = weft_rect_inset(clip, width, height / 2);
     const bool inside = y >= safe.y0 && y + height <= safe.y1;
     int x = box.x0;
-    for (const char *end = text + strlen(text); text < end && x + width <= box.x1; x += width) {
-        uint32_t character = *text & 0x80 ? weft_text_next(&text, end) : (uint32_t)*text++;
-        character = text < end && x + 2 * width > box.x1 ? ELLIPSIS_CHARACTER : character;
+    for (const char *end = text + strlen(text); text < end && x + width <= box.x1;) {
+        const bool is_ascii = !(*text & 0x80);
+        uint32_t character = is_ascii ? (uint32_t)*text++ : weft_text_next(&text, end);
+        int advance = is_ascii ? width : width * weft_character_columns(character);
+        if (x + advance + (text < end ? width : 0) > box.x1) {
+            character = ELLIPSIS_CHARACTER;
+            advance = width;
+            text = end;
+        }
         if (shown && !canvas->muted) {
             put_glyph(canvas, character, (float)x, (float)y, color,
-                      !inside || x < safe.x0 || x + width > safe.x1);
+                      !inside || x < safe.x0 || x + advance > safe.x1);
         }
+        x += advance;
     }
     return x;
 }

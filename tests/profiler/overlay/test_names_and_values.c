@@ -26,6 +26,18 @@ static void a_signature_is_short_in_each_view_and_whole_in_tips(void **state) {
     assert_true(shows("719000000000000123"));
 }
 
+static void a_wide_character_takes_two_cells(void **state) {
+    (void)state;
+    zone_between(0, MS, "c/物理x");
+    frame_at(10 * MS);
+    draw();
+    const int cell = weft_rect_width(text_at("x"));
+    assert_int_equal(text_at("理").x0 - text_at("物").x0, 2 * cell);
+    const weft_rect last = text_at("理");
+    assert_int_equal(text_in((weft_rect){last.x0, last.y0, screen.width, last.y1}, "x").x0,
+                     last.x0 + 2 * cell);
+}
+
 static void a_click_stops_graphing_a_zone_that_is_listed_in_another_form(void **state) {
     (void)state;
     play(0, 3);
@@ -64,6 +76,7 @@ static void a_graph_s_axis_fits_small_values_of_either_sign(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(a_signature_is_short_in_each_view_and_whole_in_tips),
+        SCREEN_TEST(a_wide_character_takes_two_cells),
         SCREEN_TEST(a_click_stops_graphing_a_zone_that_is_listed_in_another_form),
         SCREEN_TEST(a_step_plot_that_was_set_long_ago_has_its_value),
         SCREEN_TEST(a_graph_s_axis_fits_small_values_of_either_sign),

@@ -32,18 +32,11 @@ void weft_timeline_explain_button(weft_view *view, weft_rect *row) {
 static weft_rect write_wrapped(explanation_page *page, weft_color color) {
     weft_ui *ui = page->ui;
     weft_rect gutter = {0};
-    const int cells = (page->area.x1 - page->text_x) / WEFT_MAX(ui->canvas.cell_width, 1);
-    const char *whole = weft_buffer_text(&page->text);
+    weft_buffer_text(&page->text); // which ends it with a zero
     char *text = page->text.bytes.count && !page->text.failed ? page->text.bytes.items : NULL;
     for (int line = 1; text && weft_rect_height(page->area) >= ui->row; line++) {
-        const char *cursor = text, *end = whole + page->text.bytes.count;
-        char *space = NULL;
-        for (int used = 0; cursor < end && used <= cells; used++) {
-            space = *cursor == ' ' ? text + (cursor - text) : space;
-            weft_text_next(&cursor, end);
-        }
-        const bool breaks =
-            space && line < MOST_LINES_A_SENTENCE && (int)weft_text_characters(text) > cells;
+        char *space = text + weft_line_length(&ui->canvas, text, page->area.x1 - page->text_x);
+        const bool breaks = *space == ' ' && line < MOST_LINES_A_SENTENCE;
         if (breaks) {
             *space = 0;
         }

@@ -1,5 +1,5 @@
 // The widths of characters, by ranges of Unicode.
-#include "reports/terminal_width.h"
+#include "base/text_width.h"
 
 #include "base/compiler.h"
 #include "base/sort.h"
@@ -40,7 +40,7 @@ static const width_range unusual_widths[] = {
 };
 // clang-format on
 
-static size_t width_of_character(uint32_t code) {
+int weft_character_columns(uint32_t code) {
     if (code < unusual_widths[0].first) {
         return 1;
     }
@@ -50,10 +50,10 @@ static size_t width_of_character(uint32_t code) {
     return listed ? unusual_widths[at].width : 1;
 }
 
-size_t weft_terminal_width(const char *text) {
+size_t weft_text_columns(const char *text) {
     size_t width = 0;
     for (const char *end = text + strlen(text); text < end;) {
-        width += width_of_character(weft_text_next(&text, end));
+        width += (size_t)weft_character_columns(weft_text_next(&text, end));
     }
     return width;
 }

@@ -58,7 +58,7 @@ weft_console *weft_console_create(const weft_console_config *config) {
     warn_unless(self, weft_console_history_load(&self->history, memory, config->history_folder));
     weft_shell_bind(shell, shell->host.key_name(HID_GRAVE), toggle_line);
     weft_console_log(self, WEFT_SHELL_INFO,
-                     LUA_VERSION ". help() lists the commands, and Tab completes names.");
+                     LUA_VERSION ". help() lists the topics, and Tab completes names.");
     return self;
 }
 

@@ -125,7 +125,7 @@ if not windows then
   -- Apart from the library, which needs neither json-c nor the formats that it never writes.
   project "weft-formats"
     kind "StaticLib"
-    sources(profiler, { "formats" })
+    sources(profiler, { "formats", "playtest" })
     removefiles(profiler .. "formats/html/**")
 
   project "weft"

@@ -44,6 +44,7 @@ static const struct {
                       "exit with 1 if anything is slower, or 2 if it cannot tell"},
     [OPTION_HOST] = {"host", 0, "ADDRESS", "the IPv4 address to listen on (default: 127.0.0.1)"},
     [OPTION_PORT] = {"port", 0, "N", "the port to listen on (default: any free one)"},
+    [OPTION_JOBS] = {"jobs", 0, "N", "read N files at a time (default: one for each core)"},
     [OPTION_MEMORY] = {"memory", 0, "SIZE",
                        "refuse to use more, such as 512M or 8G (default: half of RAM)"},
     [OPTION_JSON] = {"json", 0, NULL, "print JSON instead of tables"},
@@ -53,8 +54,8 @@ static const struct {
 enum { FIRST_LONG_CODE = 256 };
 
 static bool takes_option(const command *command, int id) {
-    return id >= OPTION_MEMORY ||
-           (command->options >> (id == OPTION_SECTION ? OPTION_FRAMES : id) & 1);
+    return id >= OPTION_MEMORY || (command->options >> id & 1) ||
+           (id == OPTION_SECTION && command->options >> OPTION_FRAMES & 1);
 }
 
 static int option_code(int id) {
@@ -144,11 +145,11 @@ static bool read_min_duration(const char *text, int64_t *ns) {
     return reject_value(OPTION_MIN_DURATION, text, "a time with its unit, such as 50us or 0.5ms");
 }
 
-static bool read_top(const char *text, size_t *top) {
+static bool read_count(option_id id, const char *text, size_t *count) {
     uint64_t number;
     const char *rest = read_digits(text, &number);
-    *top = (size_t)number;
-    return (rest && !*rest && number) || reject_value(OPTION_TOP, text, "a number from 1");
+    *count = (size_t)number;
+    return (rest && !*rest && number) || reject_value(id, text, "a number from 1");
 }
 
 static bool read_whole_number(const arguments *parsed, option_id id, uint64_t *number) {
@@ -205,15 +206,21 @@ bool arguments_parse(const command *command, int count, char **words, arguments 
     }
     if (count - optind < command->file_count && !command->files_are_optional) {
         return weft_fail("%s needs %s", command->name,
-                         command->file_count > 1 ? "two files" : "a file");
+                         command->takes_more_files ? "a file or a folder"
+                         : command->file_count > 1 ? "two files"
+                                                   : "a file");
     }
-    if (count - optind > command->file_count) {
+    if (count - optind > command->file_count && !command->takes_more_files) {
         return weft_fail("unexpected argument \"%s\"", words[optind + command->file_count]);
     }
-    if (takes_option(command, OPTION_OUTPUT) && !given[OPTION_OUTPUT]) {
-        return weft_fail("%s needs -o and the file to write", command->name);
+    if (takes_option(command, OPTION_OUTPUT) && !given[OPTION_OUTPUT] &&
+        !command->output_is_optional) {
+        return weft_fail("%s needs -o and the %s to write", command->name,
+                         command->takes_more_files ? "folder" : "file");
     }
-    for (int i = 0; optind + i < count; i++) {
+    out->paths = words + optind;
+    out->path_count = count - optind;
+    for (int i = 0; i < out->path_count && i < MAX_COMMAND_FILES; i++) {
         out->files[i] = words[optind + i];
     }
     if (given[OPTION_MIN_DURATION] &&
@@ -235,5 +242,8 @@ bool arguments_parse(const command *command, int count, char **words, arguments 
     if (!read_whole_number(out, OPTION_MIN_CHANGE, &out->min_change)) {
         return false;
     }
-    return !given[OPTION_TOP] || read_top(given[OPTION_TOP], &out->top);
+    if (given[OPTION_JOBS] && !read_count(OPTION_JOBS, given[OPTION_JOBS], &out->jobs)) {
+        return false;
+    }
+    return !given[OPTION_TOP] || read_count(OPTION_TOP, given[OPTION_TOP], &out->top);
 }

@@ -11,7 +11,7 @@ typedef enum option_id {
     OPTION_CSV,
     OPTION_TABLE,
     OPTION_FRAMES,
-    OPTION_SECTION, // taken wherever --frames is
+    OPTION_SECTION, // also taken wherever --frames is
     OPTION_CHANNEL,
     OPTION_TRACK,
     OPTION_ZONE,
@@ -28,6 +28,7 @@ typedef enum option_id {
     OPTION_CHECK,
     OPTION_HOST,
     OPTION_PORT,
+    OPTION_JOBS,
     OPTION_MEMORY,
     OPTION_JSON,
     OPTION_HELP,
@@ -38,12 +39,15 @@ enum { MAX_COMMAND_FILES = 2 };
 
 typedef struct arguments {
     const char *files[MAX_COMMAND_FILES];
+    char *const *paths; // all of them, for a command that takes more
+    int path_count;
     const char *given[OPTION_COUNT]; // NULL if absent, and "" for a flag that is present
     uint64_t first_frame, last_frame;
     uint64_t frame, min_change;
     uint32_t port;
     int64_t min_duration_ns;
     size_t top;          // SIZE_MAX for all
+    size_t jobs;         // 0 for the default
     size_t memory_limit; // 0 for the default
 } arguments;
 
@@ -53,6 +57,7 @@ typedef struct command {
     const char *summary, *description;
     int file_count;
     bool files_are_optional; // those that are not given are NULL
+    bool takes_more_files, output_is_optional;
     unsigned options; // 1 << option_id for each that it takes besides --memory, --json and --help
     const char *option_help[OPTION_COUNT]; // where it differs from the usual
     // Returns the exit status. With STATUS_BAD_INPUT, it has set the error.
@@ -61,6 +66,7 @@ typedef struct command {
 
 extern const command info_command, stats_command, export_command, import_command, view_command;
 extern const command report_command, explain_command, check_command, compare_command;
+extern const command hitches_command, tables_command;
 
 // `words[0]` is the command's name. Sets the error on failure.
 bool arguments_parse(const command *command, int count, char **words, arguments *out);

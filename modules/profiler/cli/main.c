@@ -7,9 +7,10 @@
 #include <stdio.h>
 #include <weft/weft.h>
 
-static const command *const commands[] = {&info_command,    &stats_command,  &report_command,
-                                          &explain_command, &check_command,  &compare_command,
-                                          &view_command,    &export_command, &import_command};
+static const command *const commands[] = {&info_command,    &stats_command, &report_command,
+                                          &explain_command, &check_command, &compare_command,
+                                          &hitches_command, &view_command,  &export_command,
+                                          &tables_command,  &import_command};
 
 static void print_overview(FILE *out) {
     fputs("Usage: weft COMMAND FILE [OPTIONS]\n\n"

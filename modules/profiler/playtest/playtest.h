@@ -1,0 +1,74 @@
+// The hitches and deaths of many captures, grouped by cause and ranked. It keeps under a hundred
+// bytes for each hitch, and nothing of their frames.
+#pragma once
+
+#include "playtest/capture_batch.h"
+#include "playtest/name_pool.h"
+
+// A hitch or a death, as one file has it.
+typedef struct weft_incident {
+    int64_t begin_ns, onset_ns; // in one run, two that share either are the same; 0 for a death
+    int64_t lost_ns;
+    uint64_t frame; // to explain
+    uint32_t file;
+    uint32_t cause, section; // names
+    uint16_t compared_frames;
+    bool preempted;
+} weft_incident;
+
+typedef WEFT_ARRAY(weft_incident) weft_incidents;
+
+typedef struct weft_played_file {
+    uint64_t run;
+    uint32_t build, machine; // names
+} weft_played_file;
+
+// The incidents that have one name, be it of a cause, a section, a build or a machine.
+typedef struct weft_incident_sum {
+    uint32_t name;
+    uint64_t count, runs, preempted;
+    int64_t lost_ns;
+} weft_incident_sum;
+
+typedef enum weft_facet { WEFT_SECTIONS, WEFT_BUILDS, WEFT_MACHINES, WEFT_FACETS } weft_facet;
+
+typedef struct weft_cause_group {
+    weft_incident_sum sum;
+    struct {
+        size_t first, count; // of the ranking's `parts`, the costliest first
+    } facets[WEFT_FACETS];
+    weft_incident worst;
+    char summary[512]; // of that one; empty if its file could not be read again
+} weft_cause_group;
+
+typedef struct weft_cause_ranking {
+    bool is_of_deaths;
+    weft_incidents incidents;            // until they have been ranked
+    WEFT_ARRAY(weft_cause_group) groups; // by time lost, and then by number
+    WEFT_ARRAY(weft_incident_sum) parts;
+    weft_incident_sum all; // of `unlisted` too
+    uint64_t unlisted;     // groups past `top`
+    uint64_t repeats;      // times that an incident was found again in another file
+} weft_cause_ranking;
+
+// Fill in the first four, and zero the rest.
+typedef struct weft_playtest {
+    weft_capture_list *list;
+    weft_batch_options options;
+    const char *section; // only the sections of this name; NULL for all
+    size_t top;          // the most groups in a ranking; 0 for no limit
+
+    weft_memory *memory;
+    weft_name_pool names;
+    WEFT_ARRAY(weft_played_file) files; // as in the list; one that was bad is zeroed
+    uint64_t files_read, runs;
+    bool has_section; // some file has `section`
+    weft_cause_ranking hitches, deaths;
+} weft_playtest;
+
+// Sets the error on failure. Release it in any case.
+bool weft_playtest_read(weft_playtest *playtest);
+void weft_playtest_release(weft_playtest *playtest);
+
+// For weft_playtest_read. False when out of memory.
+bool weft_playtest_rank(const weft_playtest *playtest, weft_cause_ranking *ranking);

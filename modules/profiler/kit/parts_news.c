@@ -154,6 +154,22 @@ static void run_remote_line(void *context, const char *line) {
     parts->host.run_line(parts->host.context, line);
 }
 
+static void complete_remote_line(void *context, const char *line, weft_viewer_completion *out) {
+    const weft_parts *parts = context;
+    weft_shell_completion found;
+    weft_shell_complete(parts->host.shell, line, (int)strlen(line), &found);
+    if (!found.count) {
+        return;
+    }
+    out->start = (uint32_t)found.start;
+    weft_text_copy(out->replacement, sizeof out->replacement, found.replacement);
+    size_t used = 0;
+    for (int i = 0; found.count > 1 && i < WEFT_MIN(found.count, WEFT_SHELL_MAX_MATCHES); i++) {
+        used += weft_text_copy(out->choices + used, sizeof out->choices - used, found.matches[i]);
+        used += weft_text_copy(out->choices + used, sizeof out->choices - used, "  ");
+    }
+}
+
 static void follow_explain_key(weft_parts *parts) {
     const unsigned version = weft_shell_bindings_version(parts->host.shell);
     if (version != parts->bindings_seen) {
@@ -175,6 +191,7 @@ void weft_parts_poll(weft_parts *parts) {
     announce_save(parts);
     if (parts->has_prof) {
         weft_viewer_run_commands(run_remote_line, parts);
+        weft_viewer_complete(complete_remote_line, parts);
         follow_explain_key(parts);
     }
     show_notices(parts);

@@ -103,3 +103,11 @@ void weft_viewer_run_commands(void (*run)(void *context, const char *line), void
         run(context, line);
     }
 }
+
+void weft_viewer_complete(void (*complete)(void *context, const char *line,
+                                           weft_viewer_completion *out),
+                          void *context) {
+    if (complete && !weft_session_is_forked()) {
+        weft_completer_serve(&live_viewer.server.completer, complete, context);
+    }
+}

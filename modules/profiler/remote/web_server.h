@@ -1,6 +1,7 @@
 // The web server, in a build that defines WEFT_WITH_MICROHTTPD. In others, starting it fails.
 #pragma once
 
+#include "remote/completer.h"
 #include "remote/guard.h"
 #include "remote/line_queue.h"
 #include "remote/subject.h"
@@ -12,7 +13,7 @@
 enum { WEFT_CLIENT_PATIENCE_S = 10 }; // for one that sends nothing, or takes nothing
 
 // Start one as {.inbox.lock = WEFT_MUTEX_INIT}. It may be started again after it has stopped.
-// `viewers` and `inbox` may be used from any thread at any time.
+// `viewers`, `inbox` and `completer` may be used from any thread at any time.
 typedef struct weft_server {
     weft_subject *subject;
     weft_guard guard;
@@ -26,6 +27,7 @@ typedef struct weft_server {
     FILE *download; // belongs to whoever set `downloading`
     atomic_uint viewers;
     weft_line_queue inbox;
+    weft_completer completer;
 } weft_server;
 
 // The subject must outlive it. With no token in `config`, it keeps the one it had before, so that

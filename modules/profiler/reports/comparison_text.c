@@ -1,38 +1,32 @@
-// A comparison as text.
+// A comparison as rows, and as text.
 #include "reports/comparison_report.h"
-#include "reports/table.h"
+
+#include "base/show.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
-static void add_time_change(weft_table *table, const double pair[2]) {
-    const int64_t change = (int64_t)round(WEFT_MAX(-9e18, WEFT_MIN(pair[1] - pair[0], 9e18)));
-    weft_table_cell(table, "%s%s", change < 0 ? "-" : "+",
-                    weft_format_duration(WEFT_MAX(change, -change)).text);
+const weft_field weft_delta_fields[] = {
+    WEFT_FIELD("result", TEXT),
+    WEFT_FIELD("zone", TEXT),
+    WEFT_FIELD("before_ns", DURATION),
+    WEFT_FIELD("after_ns", DURATION),
+    WEFT_FIELD("change_ns", DURATION),
+    WEFT_FIELD("percent", NUMBER, .heading = "%"),
+    WEFT_FIELD("noise_ns", DURATION),
+    WEFT_FIELD("self_change_ns", DURATION, .heading = "self change"),
+    WEFT_FIELD("calls", NUMBER),
+    WEFT_FIELD("notable", FLAG, .heading = ""),
+    {0},
+};
+
+static int64_t delta_whole_ns(double ns) {
+    return (int64_t)round(WEFT_MAX(-9e18, WEFT_MIN(ns, 9e18)));
 }
 
-static void add_delta_row(weft_table *table, const weft_delta *delta) {
-    const double *ns = weft_delta_shown_ns(delta);
-    const bool in[] = {delta->shift != WEFT_SHIFT_NEW, delta->shift != WEFT_SHIFT_VANISHED};
-    weft_table_text(table, weft_shift_name(delta->shift));
-    weft_table_cell(table, "%s%s", weft_delta_title_of(delta).text,
-                    delta->decided_by == WEFT_READING_BEST ? " (best frames)" : "");
-    for (int run = 0; run < 2; run++) {
-        weft_table_text(table, in[run] ? weft_format_duration((int64_t)round(ns[run])).text : "-");
-    }
-    add_time_change(table, ns);
-    weft_table_text(table, in[0] && in[1] ? weft_delta_percent(delta).text : "-");
-    weft_table_text(
-        table,
-        in[0] && in[1] && delta->shift != WEFT_SHIFT_UNJUDGED
-            ? weft_format_duration((int64_t)WEFT_MIN(weft_delta_shown_noise_ns(delta), 9e18)).text
-            : "-");
-    if (delta->zone) {
-        add_time_change(table, delta->self_ns);
-        weft_table_text(table, weft_delta_calls(delta).text);
-    } else {
-        weft_table_heading(table, "-|-");
-    }
+static weft_line_text signed_time(int64_t ns) {
+    return weft_show("%s%s", ns < 0 ? "-" : "+", weft_format_duration(WEFT_MAX(ns, -ns)).text);
 }
 
 static bool is_worth_listing(const weft_delta *delta) {
@@ -40,7 +34,32 @@ static bool is_worth_listing(const weft_delta *delta) {
            delta->calls_shift == WEFT_SHIFT_SLOWER || delta->calls_shift == WEFT_SHIFT_FASTER;
 }
 
-static void print_compared_frames(const weft_comparison *comparison, weft_buffer *out) {
+bool weft_delta_add_row(const weft_delta *delta, weft_rows *rows) {
+    const double *ns = weft_delta_shown_ns(delta);
+    const bool before = delta->shift != WEFT_SHIFT_NEW, after = delta->shift != WEFT_SHIFT_VANISHED;
+    const int64_t change = delta_whole_ns(ns[1] - ns[0]);
+    const int64_t self_change = delta_whole_ns(delta->self_ns[1] - delta->self_ns[0]);
+    const int64_t noise = (int64_t)WEFT_MIN(weft_delta_shown_noise_ns(delta), 9e18);
+    const weft_cell percent = weft_number_cell(ns[0] > 0 ? 100 * (ns[1] / ns[0] - 1) : 0);
+    const weft_cell calls = weft_number_cell(delta->calls[1] - delta->calls[0]);
+    char title[sizeof(weft_delta_title) + 16];
+    snprintf(title, sizeof title, "%s%s", weft_delta_title_of(delta).text,
+             delta->decided_by == WEFT_READING_BEST ? " (best frames)" : "");
+    return WEFT_ADD_ROW(
+        rows, weft_text_cell(weft_shift_name(delta->shift)), weft_text_cell(title),
+        weft_cell_if(before, weft_integer_cell(delta_whole_ns(ns[0]))),
+        weft_cell_if(after, weft_integer_cell(delta_whole_ns(ns[1]))),
+        weft_cell_shown_as(weft_integer_cell(change), signed_time(change).text),
+        weft_cell_if(before && after, weft_cell_shown_as(percent, weft_delta_percent(delta).text)),
+        weft_cell_if(before && after && delta->shift != WEFT_SHIFT_UNJUDGED,
+                     weft_integer_cell(noise)),
+        weft_cell_if(delta->zone, weft_cell_shown_as(weft_integer_cell(self_change),
+                                                     signed_time(self_change).text)),
+        weft_cell_if(delta->zone, weft_cell_shown_as(calls, weft_delta_calls(delta).text)),
+        weft_flag_cell(!delta->zone || is_worth_listing(delta)));
+}
+
+void weft_comparison_describe_frames(const weft_comparison *comparison, weft_buffer *out) {
     const size_t *frames = comparison->frames, *compared = comparison->compared_frames;
     weft_buffer_printf(out, "%zu frames before, %zu after", frames[0], frames[1]);
     if (comparison->runs[0] + comparison->runs[1] > 2) {
@@ -53,26 +72,26 @@ static void print_compared_frames(const weft_comparison *comparison, weft_buffer
     } else {
         weft_buffer_printf(out, ", of which %zu and %zu are paired", compared[0], compared[1]);
     }
-    weft_buffer_printf(out, ". Figures are a frame's worth.\n\n");
+    weft_buffer_printf(out, ". Figures are a frame's worth.");
 }
 
 static void print_comparison_table(const weft_comparison *comparison, bool all, size_t top,
                                    weft_buffer *out) {
-    print_compared_frames(comparison, out);
-    weft_table table = weft_table_start(out->memory, "llrrrrrrr");
-    weft_table_heading(&table, "result|zone|before|after|change|%|noise|self change|calls");
-    add_delta_row(&table, &comparison->frame);
+    weft_comparison_describe_frames(comparison, out);
+    weft_buffer_printf(out, "\n\n");
+    weft_rows rows = weft_rows_as_table(weft_delta_fields, out);
+    weft_delta_add_row(&comparison->frame, &rows);
     if (comparison->gpu.ns[0] > 0 && comparison->gpu.ns[1] > 0) {
-        add_delta_row(&table, &comparison->gpu);
+        weft_delta_add_row(&comparison->gpu, &rows);
     }
     size_t listed = 0;
     for (size_t i = 0; i < comparison->zones.count; i++) {
         const weft_delta *delta = &comparison->zones.items[i];
         if ((all || is_worth_listing(delta)) && listed++ < top) {
-            add_delta_row(&table, delta);
+            weft_delta_add_row(delta, &rows);
         }
     }
-    weft_table_finish(&table, out);
+    weft_rows_finish(&rows);
     if (listed > top) {
         weft_buffer_printf(out, "... and %zu more\n", listed - top);
     }
@@ -136,6 +155,14 @@ static void print_reasons(const weft_compared_runs *runs, weft_buffer *out) {
     }
 }
 
+void weft_compared_runs_print_outcome(const weft_compared_runs *runs, weft_buffer *out) {
+    if (runs->outcome == WEFT_PASSED) {
+        print_pass(runs, out);
+    } else {
+        print_reasons(runs, out);
+    }
+}
+
 static void print_section_heading(const weft_compared_section *section, weft_buffer *out) {
     const weft_range *ranges = section->ranges;
     weft_table table = weft_table_start(out->memory, "l");
@@ -159,9 +186,5 @@ void weft_compared_runs_print(const weft_compared_runs *runs, bool all, size_t t
         print_comparison_table(&section->comparison, all, top, out);
         weft_buffer_printf(out, "%s", has_several ? "\n" : "");
     }
-    if (runs->outcome == WEFT_PASSED) {
-        print_pass(runs, out);
-    } else {
-        print_reasons(runs, out);
-    }
+    weft_compared_runs_print_outcome(runs, out);
 }

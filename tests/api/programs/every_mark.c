@@ -207,6 +207,7 @@ static void viewer(void) {
     weft_viewer_status_get(&status);
     weft_viewer_is_connected();
     weft_viewer_run_commands(run_line, NULL);
+    weft_viewer_complete(NULL, NULL);
     weft_viewer_stop();
 }
 

@@ -38,6 +38,19 @@ WEFT_API bool weft_viewer_is_connected(void);
 // lasts until `run` returns. `run` may call any function of Weft's. Its reply is a WEFT_MESSAGE.
 WEFT_API void weft_viewer_run_commands(void (*run)(void *context, const char *line), void *context);
 
+// What Tab offers in the page's console line.
+typedef struct weft_viewer_completion {
+    uint32_t start;        // the offset of the first byte of the line that is replaced
+    char replacement[128]; // for the text from there on
+    char choices[2048];    // shown under the line
+} weft_viewer_completion;
+
+// If Tab has been pressed, calls `complete` on this thread with the line up to the cursor. `out`
+// starts as leaving the line alone. Call it beside weft_viewer_run_commands, or never.
+WEFT_API void weft_viewer_complete(void (*complete)(void *context, const char *line,
+                                                    weft_viewer_completion *out),
+                                   void *context);
+
 WEFT_C_END_
 
 #if !WEFT_ENABLED
@@ -51,6 +64,7 @@ WEFT_INLINE_ void weft_viewer_status_clear_(weft_viewer_status *out) {
 #define weft_viewer_status_get(...) weft_viewer_status_clear_(__VA_ARGS__)
 #define weft_viewer_is_connected() WEFT_SKIP_AS_(bool, weft_viewer_is_connected())
 #define weft_viewer_run_commands(...) WEFT_SKIP_(weft_viewer_run_commands(__VA_ARGS__))
+#define weft_viewer_complete(...) WEFT_SKIP_(weft_viewer_complete(__VA_ARGS__))
 #endif
 
 #endif

@@ -95,6 +95,7 @@ bool figures_of_sections(section_figures *figures, const input *input, const arg
         return false;
     }
     const weft_breakdown_request request = {.catalog = &input->capture->catalog,
+                                            .percentiles = arguments->given[OPTION_JSON] != NULL,
                                             .calls = true,
                                             .track = arguments->given[OPTION_TRACK]};
     const size_t count = count_parts(input);

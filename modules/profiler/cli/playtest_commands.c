@@ -172,6 +172,9 @@ static void interrupt_tables(int number) {
 
 static void catch_interruptions(void) {
     static const int polite[] = {SIGINT, SIGTERM};
+#ifdef SIGXFSZ
+    signal(SIGXFSZ, SIG_IGN); // so that a limit on file size is an error like any other
+#endif
     for (size_t i = 0; i < WEFT_COUNT_OF(polite); i++) {
         if (signal(polite[i], interrupt_tables) == SIG_IGN) {
             signal(polite[i], SIG_IGN);

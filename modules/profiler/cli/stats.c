@@ -25,6 +25,7 @@ static const weft_field json_fields[] = {
     WEFT_FIELD("self_call_ns", DURATION),
     WEFT_FIELD("frame_average_ns", DURATION),
     WEFT_FIELD("frame_min_ns", DURATION),
+    WEFT_FIELD("frame_p99_ns", DURATION),
     WEFT_FIELD("frame_max_ns", DURATION),
     WEFT_FIELD("self_average_ns", DURATION),
     WEFT_FIELD("self_max_ns", DURATION),

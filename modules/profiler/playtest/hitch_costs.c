@@ -6,6 +6,7 @@
 #include "playtest/all_hitches.h"
 #include "playtest/run_facts.h"
 #include "recording/explanation.h"
+#include "recording/worst_period.h"
 
 typedef struct costing {
     weft_capture *capture;
@@ -70,7 +71,9 @@ static void add_other_frames(costing *self, weft_hitch_cost *cost) {
     const size_t first = edge_of_stretch(self, SIZE_MAX, usual_ns);
     const size_t last = edge_of_stretch(self, 1, usual_ns);
     for (size_t index = first; index <= last; index++) {
-        cost->lost_ns += index == self->index ? 0 : time_lost_in(self, index, usual_ns);
+        const int64_t lost_ns = index == self->index ? 0 : time_lost_in(self, index, usual_ns);
+        cost->lost_ns += lost_ns;
+        cost->slow_frames += lost_ns > 0;
     }
     const weft_frame_info *frames = self->snapshot.frames.items;
     const uint64_t leader = burst.kind == WEFT_PERIOD_NONE
@@ -94,14 +97,48 @@ static const weft_period *period_listed_as(const costing *self, const weft_hitch
     return NULL;
 }
 
-static void measure_loss(costing *self, bool has_frames, weft_hitch_cost *cost) {
-    const weft_period *period = period_listed_as(self, cost->hitch);
-    if (period) {
-        const double lost_ns = WEFT_MIN(weft_period_lost_ns(period), 1e18);
-        cost->lost_ns = lost_ns > (double)cost->lost_ns ? (int64_t)lost_ns : cost->lost_ns;
-    } else if (has_frames) {
-        add_other_frames(self, cost);
+typedef struct period_loss {
+    const weft_period_list *periods;
+    const weft_period *period;
+    uint64_t frames;
+    int64_t ns;
+} period_loss;
+
+// A spike or a later step on top of the period is a hitch of its own.
+static bool add_period_frames(void *context, weft_frames frames) {
+    period_loss *loss = context;
+    const weft_period *period = loss->period;
+    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
+        const weft_frame_info *frame = &frames.snapshot->frames.items[i];
+        const int64_t ns = frame->end - frame->begin;
+        const bool is_spike =
+            frame->number != period->hitch_frame && weft_length_is_hitch(ns, period->slow_ns);
+        if (weft_frame_is_regular(frame) && !is_spike &&
+            weft_periods_lasting_at(loss->periods, frame->number) == period) {
+            loss->frames++;
+            loss->ns += ns - period->usual_ns;
+        }
     }
+    return true;
+}
+
+// The frames that were not measured are taken to be at the period's pace. What it began with need
+// not be what keeps it slow, so the cause is that of a typical frame.
+static bool add_period(costing *self, const weft_period *period, weft_hitch_cost *cost) {
+    period_loss loss = {.periods = &self->periods, .period = period};
+    const weft_range range = {.first_frame = period->first_frame,
+                              .end_frame = period->last_frame + 1};
+    if (!weft_recording_walk_outline(self->recording, range, add_period_frames, &loss)) {
+        return false;
+    }
+    cost->slow_frames = range.end_frame - range.first_frame;
+    const double unmeasured = 1 - (double)loss.frames / (double)cost->slow_frames;
+    const double rest_ns = WEFT_MAX(0, WEFT_MIN(unmeasured * weft_period_lost_ns(period), 1e18));
+    cost->lost_ns = WEFT_MAX(cost->lost_ns, loss.ns + (int64_t)rest_ns);
+    weft_suspect typical = {.frame = cost->cause_frame};
+    const bool chosen = weft_choose_frame_of_period(self->recording, period, &typical);
+    cost->cause_frame = typical.frame;
+    return chosen;
 }
 
 // ---- The cause -------------------------------------------------------------------------------
@@ -150,7 +187,7 @@ static void name_lack_of_cause(const weft_findings *findings, weft_hitch_cost *c
 
 static void take_cause(const weft_findings *findings, weft_hitch_cost *cost) {
     const weft_cause *cause = findings->causes;
-    cost->compared_frames = findings->baseline_frames;
+    cost->compared_frames = (uint8_t)WEFT_MIN(findings->baseline_frames, UINT8_MAX);
     if (!weft_findings_name_a_cause(findings) || !findings->cause_count) {
         name_lack_of_cause(findings, cost);
         return;
@@ -211,12 +248,20 @@ static bool cost_hitch(costing *self, const weft_found_hitch *found, weft_hitch_
                             .section = section_of(self, hitch->frame),
                             .onset_ns = hitch->begin_ns,
                             .lost_ns = hitch->excess_ns,
+                            .slow_frames = 1,
                             .cause_frame = hitch->frame};
     bool is_kept;
     if (!pin_frame_if_kept(self, hitch->frame, &is_kept)) {
         return false;
     }
-    measure_loss(self, is_kept, &cost);
+    const weft_period *period = period_listed_as(self, hitch);
+    if (period && !add_period(self, period, &cost)) {
+        return false;
+    }
+    if (!period && is_kept) {
+        add_other_frames(self, &cost);
+    }
+    is_kept |= cost.cause_frame != hitch->frame;
     if (!is_kept) {
         name_cause(&cost, "(its frames were not saved)");
         return visit(context, &cost);

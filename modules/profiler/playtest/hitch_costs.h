@@ -10,11 +10,12 @@ typedef struct weft_hitch_cost {
     const char *section;
     int64_t onset_ns;     // when the first of its slow frames began
     int64_t lost_ns;      // in all of them
+    uint64_t slow_frames; // how many they are
     uint64_t cause_frame; // the one that was explained
     // "channel/name", or words in brackets where no zone is to blame. The second is for people.
     weft_cell_text cause, shown;
-    bool preempted;         // the cause's thread was, for most of the extra time
-    size_t compared_frames; // that its explanation rests on
+    bool preempted;          // the cause's thread was, for most of the extra time
+    uint8_t compared_frames; // that its explanation rests on
 } weft_hitch_cost;
 
 // To stop, it sets the error and is false.

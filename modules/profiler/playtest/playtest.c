@@ -33,7 +33,9 @@ static bool add_hitch(void *context, const weft_hitch_cost *cost) {
                            .lost_ns = cost->lost_ns,
                            .frame = cost->cause_frame,
                            .file = (uint32_t)reading->task->file,
-                           .compared_frames = (uint16_t)cost->compared_frames,
+                           .slow_frames =
+                               (unsigned)WEFT_MIN(cost->slow_frames, WEFT_MOST_SLOW_FRAMES),
+                           .compared_frames = cost->compared_frames,
                            .preempted = cost->preempted};
     weft_name_pool *names = &playtest->names;
     weft_batch_lock(reading->task);

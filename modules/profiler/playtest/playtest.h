@@ -5,6 +5,8 @@
 #include "playtest/capture_batch.h"
 #include "playtest/name_pool.h"
 
+enum { WEFT_MOST_SLOW_FRAMES = (1 << 23) - 1 };
+
 // A hitch or a death, as one file has it.
 typedef struct weft_incident {
     int64_t begin_ns, onset_ns; // in one run, two that share either are the same; 0 for a death
@@ -12,8 +14,7 @@ typedef struct weft_incident {
     uint64_t frame; // to explain
     uint32_t file;
     uint32_t cause, section; // names
-    uint16_t compared_frames;
-    bool preempted;
+    unsigned slow_frames : 23, compared_frames : 8, preempted : 1;
 } weft_incident;
 
 typedef WEFT_ARRAY(weft_incident) weft_incidents;

@@ -100,7 +100,7 @@ static void put_example(const page_writer *page, const weft_cause_group *group) 
                        page->ranking->is_of_deaths ? "One is in" : "The worst is",
                        group->worst.frame);
     put_element(out, "code", weft_shared_text(path.text).text);
-    weft_buffer_printf(out, "<br>");
+    weft_buffer_printf(out, "%s.<br>", weft_incident_extent(&group->worst).text);
     put_page_text(out, group->summary);
     weft_buffer_printf(out, "</p>\n");
     if (group->sum.preempted) {

@@ -11,7 +11,7 @@ enum { DETAILED_GROUPS = 10, PARTS_IN_A_LINE = 4 };
 const char *const weft_facet_names[WEFT_FACETS] = {"sections", "builds", "machines"};
 
 typedef struct group_fields {
-    weft_field items[11];
+    weft_field items[12];
 } group_fields;
 
 static group_fields fields_of_groups(const weft_cause_ranking *ranking) {
@@ -24,6 +24,7 @@ static group_fields fields_of_groups(const weft_cause_ranking *ranking) {
         WEFT_FIELD("runs", COUNT),
         WEFT_FIELD("preempted", COUNT, .heading = ranking->all.preempted ? NULL : ""),
         WEFT_FIELD("worst_lost_ns", DURATION, .heading = of_time ? of_time : "worst"),
+        WEFT_FIELD("worst_slow_frames", COUNT, .heading = ""),
         WEFT_FIELD("worst_file", TEXT, .heading = ""),
         WEFT_FIELD("worst_frame", COUNT, .heading = ""),
         WEFT_FIELD("worst_summary", TEXT, .heading = ""),
@@ -55,6 +56,7 @@ static bool add_group_row(weft_rows *rows, const weft_playtest *playtest,
         weft_count_cell(group->sum.runs),
         weft_cell_if(has_time, weft_count_cell(group->sum.preempted)),
         weft_cell_if(has_time, weft_integer_cell(group->worst.lost_ns)),
+        weft_cell_if(has_time, weft_count_cell(group->worst.slow_frames)),
         weft_text_cell(path.text),
         weft_count_cell(group->worst.frame),
         weft_text_cell(group->summary),
@@ -70,6 +72,15 @@ static bool add_group_row(weft_rows *rows, const weft_playtest *playtest,
 const char *weft_facet_label(const weft_playtest *playtest, const weft_incident_sum *part) {
     const char *name = weft_name_text(&playtest->names, part->name);
     return *name ? name : "(unnamed)";
+}
+
+weft_incident_words weft_incident_extent(const weft_incident *incident) {
+    weft_incident_words words = {""};
+    if (incident->slow_frames > 1) {
+        snprintf(words.text, sizeof words.text, ", one of %u slow frames that lost %s",
+                 (unsigned)incident->slow_frames, weft_format_duration(incident->lost_ns).text);
+    }
+    return words;
 }
 
 // Such as: caverns (12); swarm (3).
@@ -134,8 +145,9 @@ static void print_group_lines(const weft_playtest *playtest, const weft_cause_ra
         weft_table_text(&lines, weft_buffer_text(&text));
     }
     weft_table_text(&lines, ranking->is_of_deaths ? "  example" : "  worst");
-    weft_table_cell(&lines, "frame %" PRIu64 " of %s", group->worst.frame,
-                    weft_capture_list_path(playtest->list, group->worst.file).text);
+    weft_table_cell(&lines, "frame %" PRIu64 " of %s%s", group->worst.frame,
+                    weft_capture_list_path(playtest->list, group->worst.file).text,
+                    weft_incident_extent(&group->worst).text);
     if (*group->summary) {
         weft_table_text(&lines, "");
         weft_table_text(&lines, group->summary);

@@ -22,5 +22,10 @@ extern const char *const weft_facet_names[WEFT_FACETS];
 void weft_playtest_describe(const weft_playtest *playtest, weft_buffer *out);
 // The name of a section, build or machine for people, even if it is empty.
 const char *weft_facet_label(const weft_playtest *playtest, const weft_incident_sum *part);
+// To follow the name of its frame: ", one of 3 slow frames that lost 90.0 ms", or "" for one alone.
+typedef struct weft_incident_words {
+    char text[80];
+} weft_incident_words;
+weft_incident_words weft_incident_extent(const weft_incident *incident);
 // A group's part of the time lost, or of the deaths, from 0 to 1.
 double weft_group_share(const weft_cause_ranking *ranking, const weft_cause_group *group);

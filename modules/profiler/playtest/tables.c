@@ -201,7 +201,7 @@ static bool add_hitch_row(void *rows, const weft_hitch_cost *cost) {
     const weft_hitch *hitch = cost->hitch;
     return WEFT_ADD_ROW(rows, weft_count_cell(hitch->frame), weft_text_cell(cost->section),
                         weft_integer_cell(hitch->begin_ns), weft_integer_cell(cost->onset_ns),
-                        weft_integer_cell(hitch->duration_ns), weft_count_cell(hitch->slow_frames),
+                        weft_integer_cell(hitch->duration_ns), weft_count_cell(cost->slow_frames),
                         weft_text_cell(weft_hitch_reason_name(hitch->reason)),
                         weft_integer_cell(cost->lost_ns), weft_text_cell(cost->cause.text),
                         weft_count_cell(cost->cause_frame), weft_flag_cell(cost->preempted),

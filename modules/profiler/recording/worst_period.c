@@ -240,3 +240,11 @@ bool weft_weigh_worst_period(const weft_recording *recording, weft_range range, 
     end_weighing(self);
     return weighed;
 }
+
+bool weft_choose_frame_of_period(const weft_recording *recording, const weft_period *period,
+                                 weft_suspect *suspect) {
+    period_weighing *self = begin_weighing(recording, (weft_range){0});
+    const bool chosen = self && choose_frame_of(self, period, suspect);
+    end_weighing(self);
+    return chosen;
+}

@@ -18,3 +18,6 @@ bool weft_weigh_latest_period(const weft_recording *recording, uint64_t first_fr
 // For the frames of `range` in sections called `name`, or with NULL in all:
 bool weft_weigh_worst_period(const weft_recording *recording, weft_range range, const char *name,
                              weft_suspect *suspect);
+// For one lasting period, whatever it weighs. `*suspect` stays if none of its frames is left.
+bool weft_choose_frame_of_period(const weft_recording *recording, const weft_period *period,
+                                 weft_suspect *suspect);

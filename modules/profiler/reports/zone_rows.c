@@ -6,6 +6,7 @@
 #include "base/sort.h"
 #include "reports/cell_text.h"
 
+#include <math.h>
 #include <stdio.h>
 
 // A longer name, such as a C++ template's, would push every figure off the screen.
@@ -153,6 +154,8 @@ static bool add_zone_row(zone_printing *printing, const listed_zone *zone) {
     const int64_t traced_ns =
         cpu.ns[WEFT_RUN_ON_CPU] + cpu.ns[WEFT_RUN_PREEMPTED] + cpu.ns[WEFT_RUN_ASLEEP];
     const double calls_a_frame = weft_breakdown_measure(zones, zone->row, WEFT_MEASURE_CALLS);
+    const double frame_p99 = weft_breakdown_measure(zones, zone->row, WEFT_MEASURE_P99);
+    const bool ran = !isnan(frame_p99);
     const weft_short_text calls_shown = weft_format_fixed(calls_a_frame, 1);
     const weft_cell_text path = weft_zone_text(zones->catalog, site);
     const weft_cell_text shown = weft_zone_shown(zones->catalog, site);
@@ -188,6 +191,7 @@ static bool add_zone_row(zone_printing *printing, const listed_zone *zone) {
         {"last_ns", weft_integer_cell(stats.time.last_ns)},
         {"frame_average_ns", weft_integer_cell(stats.time.average_ns)},
         {"frame_min_ns", weft_integer_cell(stats.time.frame_min_ns)},
+        {"frame_p99_ns", time_cell_if(ran, ran ? (int64_t)frame_p99 : 0)},
         {"frame_max_ns", weft_integer_cell(stats.time.frame_max_ns)},
         {"self_average_ns", weft_integer_cell(stats.self.average_ns)},
         {"self_max_ns", weft_integer_cell(stats.self.frame_max_ns)},

@@ -1,7 +1,6 @@
 // Joins the console's shell to the engine's log, limits and allocator.
 #include "engine/script/private.h"
 
-#include "console/key_names.h"
 #include "engine/core/log.h"
 #include "engine/core/memory.h"
 
@@ -29,8 +28,6 @@ void script_open_shell(script *script) {
         .memory = &memory_for_libraries,
         .context = &script->sandbox,
         .log = write_log,
-        .key_name = weft_key_name,
-        .key_from_name = weft_key_from_name,
         .call = call_under_limits,
         .is_stopped = has_passed_limits,
     });

@@ -3,6 +3,7 @@
 
 #include "base/spelling.h"
 #include "base/text.h"
+#include "console/key_names.h"
 #include "console/keys.h"
 
 #include <ctype.h>
@@ -40,14 +41,14 @@ static bool skip_prefix(const char **text, const char *prefix) {
 }
 
 // Returns 0 for an unknown key.
-static int parse_chord(const weft_shell *shell, const char *text) {
+static int parse_chord(const char *text) {
     unsigned modifiers = 0;
     for (int round = 0; round < (int)WEFT_COUNT_OF(modifier_names); round++) {
         for (int i = 0; i < (int)WEFT_COUNT_OF(modifier_names); i++)
             modifiers |=
                 skip_prefix(&text, modifier_names[i].prefix) ? modifier_names[i].modifier : 0;
     }
-    int key = shell->host.key_from_name(text);
+    int key = weft_key_from_name(text);
     return key ? make_chord(key, modifiers) : 0;
 }
 
@@ -69,7 +70,7 @@ static int push_binding(const weft_shell *shell, int chord) {
 }
 
 bool weft_shell_bind(weft_shell *shell, const char *key, const char *line) {
-    int chord = parse_chord(shell, key);
+    int chord = parse_chord(key);
     if (chord) {
         lua_pushstring(shell->lua, line);
         set_binding(shell, shell->lua, chord);
@@ -85,14 +86,13 @@ bool weft_shell_is_bound(weft_shell *shell, int key, unsigned modifiers, const c
     return bound;
 }
 
-static void name_chord(const weft_shell *shell, unsigned chord, char *out, size_t size) {
+static void name_chord(unsigned chord, char *out, size_t size) {
     size_t length = 0;
     for (size_t i = 0; i < WEFT_COUNT_OF(modifier_names); i++) {
         if (chord / WEFT_SHELL_KEY_COUNT & modifier_names[i].modifier)
             length += weft_text_copy(out + length, size - length, modifier_names[i].prefix);
     }
-    weft_text_copy(out + length, size - length,
-                   shell->host.key_name((int)(chord % WEFT_SHELL_KEY_COUNT)));
+    weft_text_copy(out + length, size - length, weft_key_name((int)(chord % WEFT_SHELL_KEY_COUNT)));
 }
 
 // Of several, it takes the one with the fewest modifiers.
@@ -107,7 +107,7 @@ void weft_shell_find_key(weft_shell *shell, const char *line, char *out, size_t 
     lua_pop(lua, 1);
     *out = '\0';
     if (found != UINT_MAX)
-        name_chord(shell, found, out, size);
+        name_chord(found, out, size);
 }
 
 unsigned weft_shell_bindings_version(const weft_shell *shell) {
@@ -128,14 +128,13 @@ void weft_shell_run_binding(weft_shell *shell, int key, unsigned modifiers) {
 }
 
 static int check_chord(lua_State *lua) {
-    const weft_shell *shell = weft_shell_context(lua);
     const char *name = luaL_checkstring(lua, 1);
-    int chord = parse_chord(shell, name);
+    int chord = parse_chord(name);
     if (chord)
         return chord;
     weft_spelling suggestion = {.wrong = name};
     for (int key = 1; key < WEFT_SHELL_KEY_COUNT; key++)
-        weft_spelling_consider(&suggestion, shell->host.key_name(key));
+        weft_spelling_consider(&suggestion, weft_key_name(key));
     if (suggestion.best[0])
         return luaL_error(lua, "no key '%s'; did you mean '%s'?", name, suggestion.best);
     return luaL_error(lua, "no key '%s'; keys have names such as 'F5', 'K' and 'Ctrl+Home'", name);
@@ -164,7 +163,7 @@ static int list_bindings(lua_State *lua) {
     lua_rawgeti(lua, LUA_REGISTRYINDEX, shell->bindings);
     for (lua_pushnil(lua); lua_next(lua, list + 1);) {
         char name[CHORD_NAME_SIZE];
-        name_chord(shell, (unsigned)lua_tointeger(lua, -2), name, sizeof name);
+        name_chord((unsigned)lua_tointeger(lua, -2), name, sizeof name);
         lua_pushstring(lua, name);
         lua_insert(lua, -2);
         lua_rawset(lua, list);
@@ -174,10 +173,10 @@ static int list_bindings(lua_State *lua) {
 }
 
 static void complete_key(void *context, int argument, const weft_shell_candidates *candidates) {
-    const weft_shell *shell = context;
+    (void)context;
     for (int key = 1; key < WEFT_SHELL_KEY_COUNT && argument == 1; key++) {
-        if (shell->host.key_name(key)[0])
-            weft_shell_offer(candidates, shell->host.key_name(key));
+        if (weft_key_name(key)[0])
+            weft_shell_offer(candidates, weft_key_name(key));
     }
 }
 

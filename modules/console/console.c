@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "console/key_names.h"
 #include "console/keys.h"
 
 #include <string.h>
@@ -56,7 +57,7 @@ weft_console *weft_console_create(const weft_console_config *config) {
     self->shell = shell;
     weft_mutex_init(&self->output_lock);
     warn_unless(self, weft_console_history_load(&self->history, memory, config->history_folder));
-    weft_shell_bind(shell, shell->host.key_name(HID_GRAVE), toggle_line);
+    weft_shell_bind(shell, weft_key_name(HID_GRAVE), toggle_line);
     weft_console_log(self, WEFT_SHELL_INFO,
                      LUA_VERSION ". help() lists the topics, and Tab completes names.");
     return self;

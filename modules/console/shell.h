@@ -30,9 +30,6 @@ typedef struct weft_shell_config {
     void *context;
     // Gets all output. `text` may hold several lines, and has no final newline.
     void (*log)(void *context, weft_shell_severity severity, const char *text);
-    // A key with no name gives "", and an unknown name gives 0.
-    const char *(*key_name)(int key);
-    int (*key_from_name)(const char *name);
 
     // These two are for a host that limits what Lua may use, and may be NULL.
     // Stands in for lua_pcall with no results. On failure it leaves nothing on the stack.

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "console/key_names.h"
 #include "console/shell_state.h"
 
 // What the shell and the console define. `print` comes first.
@@ -160,8 +159,6 @@ static bool make_kit_console(weft_kit *kit) {
         .memory = &kit->memory,
         .context = kit,
         .log = weft_kit_write_log,
-        .key_name = weft_key_name,
-        .key_from_name = weft_key_from_name,
         .call = kit->sandbox.lua ? call_under_limits : NULL,
         .is_stopped = has_passed_limits,
     });

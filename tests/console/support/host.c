@@ -1,33 +1,12 @@
 // The host that the console's tests share.
 #include "tests/console/support/host.h"
 
-#include "console/keys.h"
-
 #include <lualib.h>
 #include <stdio.h>
-#include <strings.h>
 
 weft_memory test_memory;
 static lua_State *lua;
 static char log_lines[1 << 17];
-
-static const char *const key_names[WEFT_SHELL_KEY_COUNT] = {[TEST_KEY_W] = "W",
-                                                            [TEST_KEY_SPACE] = "Space",
-                                                            [HID_GRAVE] = "Grave",
-                                                            [HID_F1] = "F1",
-                                                            [HID_LEFT_CONTROL + 2] = "Left Alt"};
-
-static const char *key_name(int key) {
-    return key_names[key] ? key_names[key] : "";
-}
-
-static int key_from_name(const char *name) {
-    for (int key = 1; key < WEFT_SHELL_KEY_COUNT; key++) {
-        if (key_names[key] && strcasecmp(key_names[key], name) == 0)
-            return key;
-    }
-    return 0;
-}
 
 static void collect(void *context, weft_shell_severity severity, const char *text) {
     (void)context, (void)severity;
@@ -41,9 +20,7 @@ weft_shell *open_shell(void) {
     luaL_openlibs(lua);
     return weft_shell_create(&(weft_shell_config){.lua = lua,
                                                   .memory = &test_memory,
-                                                  .log = collect,
-                                                  .key_name = key_name,
-                                                  .key_from_name = key_from_name});
+                                                  .log = collect});
 }
 
 int close_shell(weft_shell *shell) {

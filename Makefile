@@ -20,6 +20,7 @@ BENCHMARKS := $(call programs,tests/bench,bench)
 EXAMPLES := $(call programs,modules/profiler/examples,example)
 SCRIPT_TESTS := $(sort $(filter-out tests/windows/%,$(wildcard tests/*/test_*.sh)))
 TARGETS ?= $(PRODUCTS)
+GENERATED += build/gen/kit_vulkan_spirv.h
 
 # Either would reach into the generated makefiles and break them.
 unexport ARCH CFLAGS
@@ -128,6 +129,11 @@ build/gen/font_embedded.c: $(FONT) scripts/embed.sh
 $(SPIRV): $(SHADERS) shaders scripts/spirv.sh scripts/embed.sh
 	@mkdir -p $(@D)
 	@scripts/spirv.sh build/gen/spirv $(filter-out %.hlsl,$(SHADERS)) >$@.tmp
+	@mv $@.tmp $@
+
+build/gen/kit_vulkan_spirv.h: $(wildcard modules/profiler/kit/*.vert modules/profiler/kit/*.frag)
+	@mkdir -p $(@D)
+	@scripts/spirv-arrays.sh $^ >$@.tmp
 	@mv $@.tmp $@
 
 PAGE := modules/profiler/formats/html/page

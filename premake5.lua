@@ -154,6 +154,16 @@ project "weft-kit"
   includedirs "modules"
   visibility "Hidden"
   sources(profiler, { "kit" })
+  if msvc then
+    for name, header in pairs { glfw = "GLFW/glfw3.h", vulkan = "vulkan/vulkan_core.h" } do
+      if not os.isfile((_OPTIONS.libraries or "build/libraries") .. "/include/" .. header) then
+        print(("The kit does without its %s back end, since there is no %s."):format(name, header))
+        removefiles(profiler .. "kit/kit_" .. name .. ".c")
+      end
+    end
+  elseif windows then
+    buildoptions "-idirafter /usr/include" -- GLFW's and Vulkan's headers serve every system
+  end
 
 local function use_kit()
   includedirs "modules"
@@ -312,7 +322,7 @@ if not msvc then
   programs("tests/gpu", "test_", function()
     links "profiler-support"
     use_engine()
-    links(windows and {} or { "EGL", "vulkan" })
+    links(windows and {} or { "EGL", "GL", "vulkan" })
   end)
 end
 

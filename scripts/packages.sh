@@ -15,6 +15,7 @@ libc6-dev header pthread.h
 premake4 program premake5 premake4
 python3-glad program glad
 libsdl2-dev header SDL2/SDL.h
+libglfw3-dev header GLFW/glfw3.h
 libvulkan-dev header vulkan/vulkan.h
 glslang-tools program glslangValidator
 liblua5.4-dev header lua5.4/lua.h lua.h

@@ -8,6 +8,11 @@ check "the example takes at most ten lines" takes_ten_lines "$examples/kit/sdl_g
 build_with "weft-kit sdl2" "$examples/kit/sdl_game.c" || bail_out "the example builds"
 start_display
 
+# A hitch's notice would pass for one of those that are looked for.
+mkdir -p "$USER_DIR/presets"
+echo 'return { version = 1, hitch_notices = false }' >"$USER_DIR/presets/default.lua"
+echo 'bind("F6", "missing()")' >"$USER_DIR/autoexec.lua"
+
 SDL_RENDER_DRIVER=opengl start_example Boxes ./program
 check_example "OpenGL"
 check "it quits cleanly" stop_game
@@ -36,8 +41,20 @@ toggle_console
 has_capture() {
     compgen -G "$USER_DIR/captures/boxes-*.weft" >/dev/null
 }
+NOTICES=900x150+100+550 ERROR=F2735A
+has_no_notice() {
+    ! has_colour $NOTICES $MENU_BAR && shows 500 1 $BACKGROUND
+}
+check "the overlay is hidden, and there is no notice" poll has_no_notice
 press F5
 check "F5 saves a capture of the level" poll has_capture
+check "and a notice says so" poll has_colour $NOTICES $MENU_BAR
+press F6
+check "a failing binding gives a notice" poll has_colour $NOTICES $ERROR
 check "it quits cleanly again" stop_game
 check "the capture has the game's zones" says '^game/move_boxes ' "$prefix/bin/weft" stats "$USER_DIR"/captures/*.weft
+
+echo "missing()" >"$USER_DIR/autoexec.lua"
+SDL_RENDER_DRIVER=software SDL_FRAMEBUFFER_ACCELERATION=0 start_example Boxes ./program
+check "an error in autoexec.lua gives a notice" poll has_colour 900x150+30+390 $ERROR
 finish

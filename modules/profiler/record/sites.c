@@ -131,14 +131,16 @@ static WEFT_NOINLINE uint32_t find_or_add_function(weft_recorder *recorder, weft
                                                    bool is_static) {
     char name[WEFT_FORMATTED_NAME_SIZE];
     const bool is_read = source.name && weft_signature_qualify(source.name, name, sizeof name);
-    source.name = is_read ? name : source.function;
     source.style &= ~WEFT_QUALIFY_;
+    // With a colour, the flag may be a stray alpha on a name that is no signature.
+    source.name = is_read ? name : source.style ? source.name : source.function;
     return find_or_add(recorder, WEFT_SITE_ZONE, &source, is_static);
 }
 
 static uint32_t site_of_source(weft_recorder *recorder, weft_site_kind kind,
                                const weft_source *source, bool is_static) {
-    if (kind == WEFT_SITE_ZONE && source->style == WEFT_QUALIFY_ && source->function) {
+    if (kind == WEFT_SITE_ZONE && (source->style & ~0xffffffu) == WEFT_QUALIFY_ &&
+        source->function) {
         return find_or_add_function(recorder, *source, is_static);
     }
     return find_or_add(recorder, kind, source, is_static);

@@ -21,6 +21,8 @@ static struct {
     atomic_bool forked;           // the session is a copy of the parent's
     atomic_bool abandoned;        // threads are stuck in it, so it can never be freed
     void (*_Atomic caller)(void); // stands for the module that called weft_init
+    bool has_ever_begun;
+    void (*replaced)(void); // set while the session is one that the program did not ask for
 } lifetime = {.lock = WEFT_MUTEX_INIT};
 
 bool weft_session_is_forked(void) {
@@ -276,12 +278,22 @@ static bool read_config(const weft_config *given, weft_config *config) {
     return true;
 }
 
+static bool is_default_config(const weft_config *config) {
+    const weft_sink *sink = &config->sink;
+    const bool has_sink =
+        sink->zone_begin || sink->zone_end || sink->fiber_enter || sink->fiber_leave || sink->frame;
+    return config->memory_budget == DEFAULT_BUDGET && !config->allocator.allocate &&
+           !config->clock.read && !has_sink && config->collector == WEFT_COLLECT_AT_FRAME;
+}
+
 // The caller holds the lock.
 static bool begin_session(weft_config *config, void (*caller)(void)) {
-    if (atomic_load(&weft_running_recorder)) {
+    if (atomic_load(&weft_running_recorder) && !lifetime.replaced) {
         return weft_fail("Weft is already running: call weft_shutdown first");
     }
-    end_session(false);
+    end_session(lifetime.replaced != NULL);
+    lifetime.replaced = NULL;
+    lifetime.has_ever_begun = true;
     atomic_store(&lifetime.in_use, true);
     weft_host_meet(config);
     weft_session *session = weft_session_create(config);
@@ -315,9 +327,33 @@ int weft_init_from_(const weft_config *given, void (*caller)(void)) {
         return -1;
     }
     weft_mutex_lock(&lifetime.lock);
-    const bool started = begin_session(&config, caller);
+    void (*const replaced)(void) = atomic_load(&weft_running_recorder) ? lifetime.replaced : NULL;
+    const bool adopts = replaced && is_default_config(&config);
+    if (adopts) {
+        lifetime.replaced = NULL;
+        atomic_store(&lifetime.caller, caller);
+    }
+    const bool started = adopts || begin_session(&config, caller);
     weft_mutex_unlock(&lifetime.lock);
+    if (started && replaced && !adopts) {
+        replaced();
+    }
     return started ? 0 : -1;
+}
+
+bool weft_lifetime_begin_unasked(void (*replaced)(void)) {
+    weft_config config;
+    if (!read_config(NULL, &config) || !check_can_begin()) {
+        return false;
+    }
+    weft_mutex_lock(&lifetime.lock);
+    const bool is_wanted = !lifetime.has_ever_begun;
+    const bool started = is_wanted && begin_session(&config, NULL);
+    if (started) {
+        lifetime.replaced = replaced;
+    }
+    weft_mutex_unlock(&lifetime.lock);
+    return started || !is_wanted;
 }
 
 int(weft_init)(const weft_config *given) {

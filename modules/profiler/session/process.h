@@ -15,6 +15,10 @@ bool weft_process_ends_with(void (*function)(void));
 // False if the system has ended a thread that held one of Weft's locks.
 bool weft_process_can_wait(void);
 
+// Starts a session with the default options, unless the program has ever started one. The next
+// weft_init adopts it, or if it has other options, starts afresh and then calls `replaced`.
+bool weft_lifetime_begin_unasked(void (*replaced)(void));
+
 // In a new child of fork, before it has another thread.
 void weft_lifetime_forked(void);
 // The host's callbacks may be gone from here on. Recording continues.

@@ -10,9 +10,9 @@ JOBS ?= $(shell nproc)
 BIN := $(BUILD)/bin/$(config)
 SHADERS := $(sort $(wildcard shaders/*.vert shaders/*.frag shaders/*.hlsl))
 GENERATED := build/gen/glad/src/gl.c build/gen/engine_embedded.c build/gen/font_embedded.c \
-    build/gen/viewer_embedded.c
+    build/gen/viewer_embedded.c build/gen/weft_colors.h
 SPIRV := build/gen/engine_spirv.c
-PRODUCTS := weft-game weft-shared weft-static weft-console weft-kit weft
+PRODUCTS := weft-game weft-shared weft-static weft-console weft-kit weft-compat weft
 programs = $(sort $(basename $(notdir $(shell find $1 -name '$2_*.c' \
     -not -name '*_win32.c' -not -path '*/node_modules/*'))))
 TESTS := $(call programs,tests,test)
@@ -67,7 +67,7 @@ bench:
 	@scripts/packages.sh build run bench
 	@$(MAKE) all TARGETS="$(PRODUCTS) $(BENCHMARKS) shared_bench_zones timed-game"
 	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS) shared/shared_bench_zones) \
-	    tests/bench/bench_overhead.sh
+	    tests/bench/bench_overhead.sh tests/bench/bench_compat.sh
 
 bench-compare:
 	@scripts/packages.sh build run test
@@ -124,6 +124,11 @@ build/gen/engine_embedded.c: $(SHADERS) shaders scripts/embed.sh
 build/gen/font_embedded.c: $(FONT) scripts/embed.sh
 	@mkdir -p $(@D)
 	@scripts/embed.sh weft_built_in_font=$(FONT) >$@.tmp
+	@mv $@.tmp $@
+
+build/gen/weft_colors.h: scripts/color-names.sh
+	@mkdir -p $(@D)
+	@scripts/color-names.sh >$@.tmp
 	@mv $@.tmp $@
 
 $(SPIRV): $(SHADERS) shaders scripts/spirv.sh scripts/embed.sh

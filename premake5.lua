@@ -90,6 +90,17 @@ local library = weft.core
 local library_needs = table.join(system_needs, with_zstd and { "zstd" } or {},
   with_zlib and { "z" } or {}, with_microhttpd and { "dl" } or {})
 
+-- What other profilers' marks need. Only Jolt's hooks are apart, since their names are not Weft's.
+local function add_compat()
+  sources(profiler, { "compat" })
+  removefiles(profiler .. "compat/hooks/**")
+end
+
+project "weft-compat"
+  kind "StaticLib"
+  buildoptions(windows and {} or { "-fno-plt" })
+  sources(profiler, { "compat/hooks" })
+
 project "weft-static"
   kind "StaticLib"
   targetname "weft"
@@ -100,6 +111,7 @@ project "weft-static"
   sources(profiler, weft.viewer)
   files "build/gen/viewer_embedded.c"
   sources(profiler, { "script" })
+  add_compat()
 
 project "weft-shared"
   kind "SharedLib"
@@ -110,6 +122,7 @@ project "weft-shared"
   sources(profiler, library)
   sources(profiler, weft.viewer)
   files "build/gen/viewer_embedded.c"
+  add_compat()
   links(library_needs)
   if not windows then
     linkoptions { "-Wl,-z,defs", "-Wl,-soname,libweft.so.2" }

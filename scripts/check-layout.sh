@@ -37,6 +37,7 @@ only $profiler/script "$core|session|overlay|capture|saving"
 only $profiler/cli "$core|session|capture|formats|playtest|saving|script|remote"
 only $profiler/kit "$core|session|overlay|capture|saving|console|font"
 only $profiler/plugin "$core|session|gpu|overlay|capture|saving|script|kit|engine"
+only $profiler/compat "$core|session|gpu|saving"
 only $profiler/examples examples
 only modules/console base
 only modules/font 'base|console'

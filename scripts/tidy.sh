@@ -12,6 +12,11 @@ flags=(-Wall -Wextra -Werror -fno-caret-diagnostics -I. -Imodules "-I$profiler" 
 linux=(-D_GNU_SOURCE -DWEFT_WITH_{ZSTD,LIBDW,ZLIB,MICROHTTPD} -isystem /usr/include/SDL2)
 
 case $file in
+tests/compat/* | tests/bench/compat_*)
+    flags+=(-DTRACY_ENABLE "-I$profiler/compat/include" "-I$profiler/compat/include/tracy")
+    ;;
+esac
+case $file in
 */scenarios/*.cpp) flags+=(-std=c++20 -Wno-missing-field-initializers "${linux[@]}") ;;
 */peers/tracy_*)
     tracy=${TRACY_PREFIX:-}/include/tracy

@@ -1,4 +1,5 @@
-// WASD flies, the arrows or the mouse fire, and Space sets off the nova.
+// WASD flies, the arrows or the mouse fire, and Space sets off the nova. A gamepad's
+// direction buttons fly, and its lower face button is Space.
 #include "game/controls.h"
 
 #include <string.h>
@@ -9,14 +10,27 @@ static bool is_game_key(input_key key) {
            key == KEY_SPACE;
 }
 
+static input_key key_for_pad_button(input_pad_button button) {
+    static const input_key keys[] = {[PAD_SOUTH] = KEY_SPACE,
+                                     [PAD_UP] = KEY_W,
+                                     [PAD_DOWN] = KEY_S,
+                                     [PAD_LEFT] = KEY_A,
+                                     [PAD_RIGHT] = KEY_D};
+    return button <= PAD_RIGHT ? keys[button] : KEY_NONE;
+}
+
 void controls_handle(controls *controls, const input_event *event) {
     controls->pointer = (vector){event->x, event->y};
-    if (event->kind == INPUT_KEY_DOWN && !event->repeat && is_game_key(event->key))
-        controls->held[event->key] = controls->tapped[event->key] = controls->used = true;
-    else if (event->kind == INPUT_KEY_UP && is_game_key(event->key))
-        controls->held[event->key] = false;
+    bool is_pad = event->kind == INPUT_PAD_DOWN || event->kind == INPUT_PAD_UP;
+    input_key key = is_pad ? key_for_pad_button(event->pad_button) : event->key;
+    bool is_press = event->kind == INPUT_KEY_DOWN || event->kind == INPUT_PAD_DOWN;
+    if (is_press && !event->repeat && is_game_key(key))
+        controls->held[key] = controls->tapped[key] = controls->used = true;
+    else if (!is_press && is_game_key(key))
+        controls->held[key] = false;
     else if (event->button == INPUT_LEFT)
         controls->firing = event->kind == INPUT_MOUSE_DOWN;
+    controls->used |= controls->firing;
 }
 
 static bool is_down(const controls *self, input_key key) {

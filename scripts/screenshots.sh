@@ -91,6 +91,15 @@ start_display
 start_game --exec "bind('F6', function() io.write('step\\t', tostring(dofile('step.lua')), '\\n'):flush() end)"
 no_plots='prof.set("plots", { "none" })'
 
+# Live, with the ship flown by real keys.
+lua 'prof.set("hitch_notices", false) prof.show()'
+point 1270 600
+play 200
+xdotool keydown d keydown Down
+play 40
+shoot panels
+xdotool keyup d keyup Down
+
 open caverns
 lua 'prof.show("locks")'
 shoot locks 1280x300+0+0

@@ -7,6 +7,9 @@ return {
     ["jobs/record sparks"] = { p95 = 1 },
     ["script/lua gc"] = { p95 = 0.5 },
   },
+  channel_ms = {
+    game = { p95 = 2 },
+  },
   plots = {
     ["draw calls"] = 20,
     ["lua heap"] = 4 * 1024 * 1024,

@@ -17,7 +17,21 @@ static void run_binding(host *self, const input_event *event) {
     TRACE_END(zone);
 }
 
+static bool offer_to_modules(host *self, const input_event *event, bool is_release) {
+    for (int i = 0; i < self->module_count; i++) {
+        const engine_module *module = self->modules[i];
+        if (module->input && module->input(module->context, event) && !is_release)
+            return true;
+    }
+    return false;
+}
+
 static void dispatch(host *self, const input_event *event) {
+    if (event->kind == INPUT_PAD_DOWN || event->kind == INPUT_PAD_UP) {
+        if (!offer_to_modules(self, event, event->kind == INPUT_PAD_UP))
+            self->game->input(self->game_state, event);
+        return;
+    }
     bool is_press = event->kind == INPUT_KEY_DOWN;
     bool is_release = event->kind == INPUT_KEY_UP || event->kind == INPUT_MOUSE_UP;
     weft_console_event typed = host_console_event(event);
@@ -29,11 +43,8 @@ static void dispatch(host *self, const input_event *event) {
         return;
     if (event->kind == INPUT_COMPOSITION) // the console draws it, wherever the caret is
         return;
-    for (int i = 0; i < self->module_count; i++) {
-        const engine_module *module = self->modules[i];
-        if (module->input && module->input(module->context, event) && !is_release)
-            return;
-    }
+    if (offer_to_modules(self, event, is_release))
+        return;
     weft_shell *shell = script_get_shell(self->script);
     if (is_press && weft_shell_is_bound(shell, typed.key, typed.modifiers, NULL))
         run_binding(self, event);

@@ -1,4 +1,4 @@
-// Keyboard and mouse events.
+// Keyboard, mouse and gamepad events.
 #pragma once
 
 #include <stdbool.h>
@@ -13,6 +13,8 @@ typedef enum input_kind {
     INPUT_MOUSE_DOWN,
     INPUT_MOUSE_UP,
     INPUT_MOUSE_WHEEL,
+    INPUT_PAD_DOWN,
+    INPUT_PAD_UP,
 } input_kind;
 
 // Positions on the keyboard, named after a US layout. The values are USB HID usages, as SDL's
@@ -49,6 +51,15 @@ enum { INPUT_SHIFT = 1, INPUT_CONTROL = 2, INPUT_ALT = 4 };
 
 typedef enum input_button { INPUT_LEFT = 1, INPUT_MIDDLE, INPUT_RIGHT } input_button;
 
+// The values are those of SDL's game controllers; buttons that are not listed here still arrive.
+typedef enum input_pad_button {
+    PAD_SOUTH = 0,
+    PAD_UP = 11,
+    PAD_DOWN,
+    PAD_LEFT,
+    PAD_RIGHT,
+} input_pad_button;
+
 typedef struct input_event {
     input_kind kind;
     unsigned modifiers; // every kind
@@ -63,4 +74,6 @@ typedef struct input_event {
 
     input_button button;
     float wheel_x, wheel_y; // notches; right and away from the user are positive
+
+    input_pad_button pad_button; // of any gamepad
 } input_event;

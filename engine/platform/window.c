@@ -2,6 +2,7 @@
 #include "engine/platform/window.h"
 
 #include "console/key_names.h"
+#include "engine/core/log.h"
 #include "engine/core/memory.h"
 #include "engine/platform/process.h"
 
@@ -61,6 +62,8 @@ window *window_open(const window_config *config, error_message *error) {
         SDL_Quit();
         return NULL;
     }
+    if (!config->headless && SDL_InitSubSystem(SDL_INIT_GAMECONTROLLER) != 0)
+        log_format(LOG_WARNING, "Gamepads will not work: %s", SDL_GetError());
     window *opened = memory_allocate(sizeof *opened);
     opened->handle = handle;
     opened->headless = config->headless;
@@ -169,6 +172,17 @@ static bool translate(window *window, const SDL_Event *source, input_event *even
         event->wheel_x = source->wheel.preciseX;
         event->wheel_y = source->wheel.preciseY;
         return true;
+    case SDL_CONTROLLERBUTTONDOWN:
+    case SDL_CONTROLLERBUTTONUP:
+        event->kind = source->type == SDL_CONTROLLERBUTTONDOWN ? INPUT_PAD_DOWN : INPUT_PAD_UP;
+        event->pad_button = (input_pad_button)source->cbutton.button;
+        return true;
+    case SDL_CONTROLLERDEVICEADDED: // also for those that were there from the start
+        SDL_GameControllerOpen(source->cdevice.which);
+        return false;
+    case SDL_CONTROLLERDEVICEREMOVED:
+        SDL_GameControllerClose(SDL_GameControllerFromInstanceID(source->cdevice.which));
+        return false;
     case SDL_QUIT:
         window->close_requested = true;
         return false;

@@ -26,10 +26,13 @@ typedef struct game {
 typedef enum manner { LIVE, PAUSED, ALL_IN_VIEW, WHOLE_STRIP, ALL_SELECTED, SEARCHING } manner;
 
 typedef struct scene {
-    const char *view;
+    const char *view; // or what the panels are called
     manner manner;
+    const char *panels;
 } scene;
 
+#define THREE_PANELS "bars 0 0 42 38\nglance 66 0 34 25 fit\nthreads 66 25 34 25 fit"
+#define NINE_PANELS "bars\ntimeline\ngraphs\nglance\nchannels\nthreads\nhitches\nlocks\nmemory"
 #define LIVE_SCENE(CONSTANT, name) {#name, LIVE},
 #define PAUSED_SCENE(CONSTANT, name) {#name, PAUSED},
 static const scene scenes[] = {WEFT_VIEWS(LIVE_SCENE)
@@ -37,7 +40,11 @@ static const scene scenes[] = {WEFT_VIEWS(LIVE_SCENE)
                                {"bars", WHOLE_STRIP},
                                {"graphs", WHOLE_STRIP},
                                {"hud", ALL_SELECTED},
-                               {"timeline", SEARCHING}};
+                               {"timeline", SEARCHING},
+                               {"three panels", LIVE, THREE_PANELS},
+                               {"three panels", PAUSED, THREE_PANELS},
+                               {"nine panels", LIVE, NINE_PANELS},
+                               {"nine panels", PAUSED, NINE_PANELS}};
 enum { SCENES = WEFT_COUNT_OF(scenes) };
 
 // In nanoseconds.
@@ -148,7 +155,9 @@ static void select_every_frame(weft_overlay *overlay) {
 // From opening the view on. The history stands still, so that a short one stays short.
 static double dearest_draw(scene scene) {
     weft_overlay *overlay = weft_overlay_create();
-    require(overlay && weft_overlay_set(overlay, "view", scene.view) == 0, "the overlay opens");
+    const int refused = scene.panels ? weft_overlay_set(overlay, "panels", scene.panels)
+                                     : weft_overlay_set(overlay, "view", scene.view);
+    require(overlay && !refused, "the overlay opens");
     weft_overlay_toggle(overlay);
     double dearest = 0;
     for (int draw = 0; draw < DRAWS; draw++) {
@@ -233,7 +242,7 @@ static double time_resuming(const game *game, uint64_t frames) {
 static void measure_readers(costs *out) {
     double samples[ROUNDS];
     for (size_t i = 0; i < SCENES; i++) {
-        const bool wanted = !only_view || strcmp(only_view, scenes[i].view) == 0;
+        const bool wanted = !only_view || strstr(scenes[i].view, only_view);
         for (int round = 0; round < ROUNDS; round++) {
             samples[round] = wanted ? dearest_draw(scenes[i]) : 0;
         }
@@ -349,7 +358,7 @@ static void measure_statistics(void) {
     report_pair(weft_show("  %u frames", few).text, full_ns, hundredth_ns, 0);
 }
 
-// With the name of a view, it measures only that one.
+// With the name of a view, or "panels", it measures only that one.
 int main(int argument_count, char **arguments) {
     static const game games[] = {
         {"100 zones, 2 locks and 2 allocations a frame", 2, 400},

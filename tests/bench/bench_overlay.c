@@ -301,7 +301,9 @@ static void measure_bars(const char *title, const char *columns) {
     }
     const weft_bars_state *bars = overlay->view_states[WEFT_VIEW_BARS];
     require(bars->outline.lines.count > MANY_NAMES, "every name has a row");
-    require(!overlay->feed.breakdowns[overlay->feed.shown_figures].incomplete,
+    require(!weft_feed_sums(&overlay->feed)
+                 ->breakdowns[weft_feed_sums(&overlay->feed)->shown]
+                 .incomplete,
             "no figure is left out");
     require(!allocated, "bars allocates nothing once it is warm");
     report(title, median(means, SECONDS) / 1e6, "ms", 0.5);

@@ -60,10 +60,11 @@ static void measure_adding_up(weft_overlay *overlay) {
     require(weft_overlay_set(overlay, "view", "bars") == 0, "bars opens");
     double sum = time_draw(overlay);
     int draws = 1;
-    for (; !feed->figures_are_whole; draws++) {
+    for (; !weft_feed_sums(feed)->are_whole; draws++) {
         sum += time_draw(overlay);
     }
-    require(feed->breakdowns[feed->shown_figures].frame_count == FRAMES, "every frame is added up");
+    require(weft_feed_sums(feed)->breakdowns[weft_feed_sums(feed)->shown].frame_count == FRAMES,
+            "every frame is added up");
     report("  bars of every frame", sum / 1e9, "s", 0);
     report("  a draw meanwhile", sum / draws / 1e6, "ms", 0);
 }

@@ -3,20 +3,8 @@
 # shellcheck disable=SC2317 # functions are called through check
 # shellcheck source=tests/e2e/lib.sh
 source "$(dirname "$0")/lib.sh"
-
-# reports EXPRESSION VALUE: asks through a key, as an open console would take the mouse.
-reports() {
-    echo "print('report', $1)" >"$WORK/report.lua"
-    press F6
-    wait_for '^report	' && [[ $MATCH == "report	$2" ]]
-}
-
-# run STATEMENTS: through the same key.
-run() {
-    echo "$1 print('ran')" >"$WORK/report.lua"
-    press F6
-    wait_for '^ran$'
-}
+# shellcheck source=tests/e2e/by_key.sh
+source "$(dirname "$0")/by_key.sh"
 
 # point X Y: in pixels at scale 1.
 point() {
@@ -33,12 +21,13 @@ hidden=$(draw_calls)
 for view in hud timeline; do
     check "$view is one draw call" test "$(draw_calls --exec "prof.show('$view')")" = $((hidden + 1))
 done
+check "so are all the level's panels" test "$(draw_calls --exec 'prof.show()')" = $((hidden + 1))
 
 start_display
 for percent in 100 150 200; do
     scale=${percent:0:1}.${percent:1}
     start_game --size $((480 * percent / 100))x$((300 * percent / 100)) --scale "$scale" \
-        --level fireworks --exec "bind('F6', function() dofile('$WORK/report.lua') end)" \
+        --level fireworks --exec "$BIND_F6" \
         --exec 'prof.show("timeline")'
     poll reports 'game.frame() > 3' true
 
@@ -69,7 +58,7 @@ for percent in 100 150 200; do
 done
 
 start_game --size 480x300 --level fireworks \
-    --exec "bind('F6', function() dofile('$WORK/report.lua') end)"
+    --exec "$BIND_F6"
 poll reports 'game.frame() > 20' true
 run "game.level('caverns') changed = game.frame()"
 poll reports 'game.frame() > changed + 10' true

@@ -5,16 +5,19 @@
 # shellcheck source=tests/e2e/lib.sh
 source "$(dirname "$0")/lib.sh"
 
-MENU_BAR=181C27
 MARKED=$WORK/marked.png
 
-# The menu bar is opaque, and has no text on its top row of pixels.
+# The menu bar and a panel's title are opaque, and have no text on their top rows of pixels.
+is_overlay_at_top() {
+    [[ $(pixel "$WORK/now.png" 300 1) =~ ^(181C27|232938)$ ]]
+}
+
 overlay_is_drawn() {
-    screenshot "$WORK/now.png" && [[ $(pixel "$WORK/now.png" 500 1) == "$MENU_BAR" ]]
+    screenshot "$WORK/now.png" && is_overlay_at_top
 }
 
 overlay_is_gone() {
-    screenshot "$WORK/now.png" && [[ $(pixel "$WORK/now.png" 500 1) != "$MENU_BAR" ]]
+    screenshot "$WORK/now.png" && ! is_overlay_at_top
 }
 
 # The menu bar lights up the view's tab, and the game does not show through it.

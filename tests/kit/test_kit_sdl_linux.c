@@ -216,6 +216,31 @@ static void a_hidden_cursor_shows_while_the_console_is_open(void **state) {
     assert_int_equal(SDL_ShowCursor(SDL_QUERY), SDL_DISABLE);
 }
 
+// Returns whether the kit took the press.
+static bool press_pad(SDL_Joystick *pad, SDL_GameControllerButton button) {
+    bool used = false;
+    SDL_JoystickSetVirtualButton(pad, button, SDL_PRESSED);
+    for (SDL_Event event; SDL_PollEvent(&event);) {
+        used |= weft_kit_sdl_input(kit, &event) && event.type == SDL_CONTROLLERBUTTONDOWN;
+    }
+    draw();
+    return used;
+}
+
+static void a_game_controller_works_the_overlay_once_its_sticks_are_clicked(void **state) {
+    (void)state;
+    SDL_SetHint(SDL_HINT_JOYSTICK_ALLOW_BACKGROUND_EVENTS, "1");
+    assert_int_equal(SDL_InitSubSystem(SDL_INIT_GAMECONTROLLER), 0);
+    const int index = SDL_JoystickAttachVirtual(SDL_JOYSTICK_TYPE_GAMECONTROLLER, 0,
+                                                SDL_CONTROLLER_BUTTON_MAX, 0);
+    SDL_Joystick *pad = SDL_GameControllerGetJoystick(SDL_GameControllerOpen(index));
+    assert_false(press_pad(pad, SDL_CONTROLLER_BUTTON_A));
+    assert_false(press_pad(pad, SDL_CONTROLLER_BUTTON_LEFTSTICK));
+    assert_true(press_pad(pad, SDL_CONTROLLER_BUTTON_RIGHTSTICK));
+    assert_true(press_pad(pad, SDL_CONTROLLER_BUTTON_X));
+    assert_int_equal(weft_kit_run(kit, "assert(prof.get('visible') and prof.get('paused'))"), 0);
+}
+
 static void keys_have_the_names_that_sdl_gives_them(void **state) {
     (void)state;
     for (int key = 0; key < SDL_NUM_SCANCODES; key++) {
@@ -238,6 +263,7 @@ int main(void) {
         SDL_TEST(a_dense_display_doubles_the_picture_and_the_pointer),
         SDL_TEST(text_input_is_on_while_typing_and_then_as_the_host_had_it),
         SDL_TEST(a_hidden_cursor_shows_while_the_console_is_open),
+        SDL_TEST(a_game_controller_works_the_overlay_once_its_sticks_are_clicked),
         cmocka_unit_test(keys_have_the_names_that_sdl_gives_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

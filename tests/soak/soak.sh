@@ -35,6 +35,7 @@ COMMANDS=('prof.system.start({ sample_hz = 500 })' 'prof.images(8)' 'prof.hitch.
     'prof.report("locks")' 'prof.report("memory")' 'prof.channel("r*", false)' 'prof.channel("*", true)'
     'prof.graph("engine/update")' 'prof.preset.save("soak")' 'prof.preset.load("soak")'
     'prof.set("scale", 2)' 'prof.preset.load("default")' 'prof.zone("typed", error, "x")' 'prof.pop()'
+    'prof.set("scale", 1)' 'prof.set("maximised", false)' 'prof.set("menu_bar", true)'
     'prof.set("frames", -1)' 'non sense' 'help()' 'prof.close()' 'prof.hitch.clear()'
     'prof.hitch.save.stop()' 'prof.images(0)' 'prof.system.stop()')
 
@@ -51,7 +52,7 @@ save() {
 }
 
 press_keys() {
-    pick F1 F2 F3 F4 F2 Left Right Home Escape w space plus minus
+    pick F1 F2 F3 F4 F2 shift+F1 shift+F2 Tab Down Left Right Home Escape w space plus minus
     press "$PICKED"
 }
 

@@ -7,7 +7,7 @@ source "$(dirname "$0")/../e2e/lib.sh"
 source "$(dirname "$0")/../e2e/frames.sh"
 
 PATIENCE=60
-MENU_BAR=181C27
+PANEL_TITLE=232938
 SCENE=tests/profiler/capture/fixtures/scene_v1.weft
 INSTALLED="$WORK/Spiele für 日本"
 USER_DIR="$WORK/пользователь 🧵"
@@ -67,13 +67,13 @@ check "serving says that it is not in this build" grep -q 'cannot serve: that ne
 check "and so does system tracing" grep -q 'unavailable on this system' "$GAME_LOG"
 check "a capture is saved as a web page" grep -qi '<!doctype html' "$WORK/página.html"
 
-# menu_bar_at X: whether the window shows the overlay's menu bar there.
-menu_bar_at() {
-    screenshot "$WORK/now.png" && [[ $(pixel "$WORK/now.png" "$1" 1) == "$MENU_BAR" ]]
+# panel_at X: whether the window shows a panel's title there.
+panel_at() {
+    screenshot "$WORK/now.png" && [[ $(pixel "$WORK/now.png" "$1" 1) == "$PANEL_TITLE" ]]
 }
 
-no_menu_bar() {
-    screenshot "$WORK/now.png" && ! menu_bar_at 500
+no_panel() {
+    screenshot "$WORK/now.png" && ! panel_at 500
 }
 
 close_window() {
@@ -84,11 +84,11 @@ close_window() {
 }
 
 start_game --size 640x360
-check "the overlay starts hidden" poll no_menu_bar
+check "the overlay starts hidden" poll no_panel
 press F1
-check "F1 draws it" poll menu_bar_at 500
+check "F1 draws it" poll panel_at 500
 xdotool windowsize "$WINDOW" 800 400
-check "it follows the window's size" poll menu_bar_at 790
+check "it follows the window's size" poll panel_at 790
 press F2
 toggle_console
 check "F2 shows the next view, and the console answers" answers 'prof.get("view")' timeline

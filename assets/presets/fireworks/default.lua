@@ -1,6 +1,11 @@
 -- Fireworks is bound by the GPU: the scene, then the passes that make it bloom.
 return {
   version = 1,
+  panels = {
+    "graphs 0 0 56 25",
+    "glance 66 0 34 25 fit",
+    "channels 66 25 34 31 fit",
+  },
   view = "graphs",
   graphs = {
     "gpu/scene",

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "overlay/settings.h"
 #include "saving/live_capture.h"
 #include "script/completion.h"
 
@@ -13,8 +14,13 @@
 static const struct {
     const char *key, *line;
 } default_keys[] = {
-    {"F1", "prof.toggle()"},  {"F2", "prof.next_view()"}, {"F3", "prof.toggle_pause()"},
-    {"F4", "prof.explain()"}, {"F5", "prof.save()"},
+    {"F1", "prof.toggle()"},
+    {"F2", "prof.next_view()"},
+    {"F3", "prof.toggle_pause()"},
+    {"F4", "prof.explain()"},
+    {"F5", "prof.save()"},
+    {"Shift+F1", "prof.navigate()"},
+    {"Shift+F2", "prof.previous_view()"},
 };
 
 // One that the host has started keeps the host's settings. If it cannot start, Status says why.
@@ -80,6 +86,7 @@ bool weft_parts_join(weft_parts *parts, const weft_parts_host *host) {
     for (size_t i = 0; i < WEFT_COUNT_OF(default_keys); i++) {
         weft_shell_bind(host->shell, default_keys[i].key, default_keys[i].line);
     }
+    weft_overlay_leave_chords_to_host(parts->overlay);
     parts->has_prof = true;
     // Whatever every host should run, and needs the user's folder or `prof` for, starts here.
     return true;

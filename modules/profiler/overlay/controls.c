@@ -11,9 +11,33 @@ weft_setting_value weft_overlay_get_value(const weft_overlay *overlay,
     return *weft_value(&overlay->options, option_of(setting));
 }
 
+weft_setting_value weft_overlay_get_own_value(const weft_overlay *overlay,
+                                              const weft_setting *setting) {
+    return overlay->own_values[option_of(setting)];
+}
+
 bool weft_overlay_set_value(weft_overlay *overlay, const weft_setting *setting,
                             const weft_setting_value *value) {
     return weft_view_set(&overlay->view, option_of(setting), value);
+}
+
+// A personal setting is a flag or a number, so a copy of its value owns nothing.
+bool weft_overlay_choose_value(weft_overlay *overlay, const weft_setting *setting,
+                               const weft_setting_value *value) {
+    const weft_option option = option_of(setting);
+    if (!weft_view_set(&overlay->view, option, value)) {
+        return false;
+    }
+    const weft_setting_value *stored = weft_value(&overlay->options, option);
+    weft_setting_value *own = &overlay->own_values[option];
+    if (!setting->personal || (own->flag == stored->flag && own->number == stored->number)) {
+        return true;
+    }
+    *own = *stored;
+    if (overlay->presets.keep) {
+        overlay->presets.keep(overlay->presets.context, setting);
+    }
+    return true;
 }
 
 int weft_overlay_set(weft_overlay *overlay, const char *name, const char *value) {
@@ -33,7 +57,7 @@ int weft_overlay_set(weft_overlay *overlay, const char *name, const char *value)
     char *text = weft_memory_allocate(&overlay->host_memory, size);
     weft_parsed_setting parsed;
     const bool done = text ? weft_setting_parse(setting, memcpy(text, value, size), &parsed) &&
-                                 weft_overlay_set_value(overlay, setting, &parsed.value)
+                                 weft_overlay_choose_value(overlay, setting, &parsed.value)
                            : weft_fail("cannot set %s: out of memory", name);
     weft_memory_release(&overlay->host_memory, text, size);
     return done ? 0 : -1;

@@ -83,7 +83,11 @@ static int explain_in_overlay(weft_overlay *overlay, uint64_t frame) {
         weft_notify(&overlay->ui, WEFT_INK_ACCENT, notice.text);
     }
     weft_set_flag(view, WEFT_OPTION_VISIBLE, true);
+    const bool restores = view->options->resuming_restores || !weft_is_maximised(view->options);
+    const int focus = view->options->focus;
     weft_set_choice(view, WEFT_OPTION_VIEW, WEFT_VIEW_TIMELINE);
+    weft_options_focus(view->options, focus);
+    view->options->resuming_restores = restores;
     weft_set_flag(view, WEFT_OPTION_EXPLAIN, true);
     feed->verdicts.findings_epoch = 0;
     return weft_overlay_findings(overlay) ? 0 : -1;

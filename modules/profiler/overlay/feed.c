@@ -17,12 +17,11 @@ static size_t frames_to_average(const weft_feed *feed) {
 
 size_t weft_feed_frames_needed(const weft_feed *feed) {
     size_t needed = WEFT_MAX(frames_to_average(feed), weft_strip_capacity(feed->ui));
-    if (weft_choice(feed->options, WEFT_OPTION_VIEW) == WEFT_VIEW_HUD) {
-        return WEFT_MAX(needed, WEFT_HUD_FRAMES);
+    if (weft_shows_view(feed->options, WEFT_VIEW_HUD)) {
+        needed = WEFT_MAX(needed, WEFT_HUD_FRAMES);
     }
     const double span_ns = weft_number(feed->options, WEFT_OPTION_TIMELINE_MS) * 1e6;
-    if (span_ns > 0 && !feed->frozen &&
-        weft_choice(feed->options, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE) {
+    if (span_ns > 0 && !feed->frozen && weft_shows_view(feed->options, WEFT_VIEW_TIMELINE)) {
         const weft_pace pace = weft_pace_extremes(weft_frames_all(&feed->snapshot));
         const double frame_ns = (double)WEFT_MAX(pace.average_ns, 100000);
         needed = WEFT_MAX(needed, (size_t)(1.25 * span_ns / frame_ns) + SPARE_LIVE_FRAMES);
@@ -121,10 +120,7 @@ weft_frames weft_selected_frames(const weft_feed *feed) {
 static void start_era(weft_feed *feed) {
     feed->era++;
     feed->epoch++;
-    feed->figures_version++;
-    weft_feed_stop_adding(feed);
-    weft_breakdown_release(&feed->breakdowns[feed->shown_figures]);
-    feed->figures_are_since_reset = false;
+    weft_feed_drop_figures(feed);
     feed->subjects = (weft_usual_subjects){0};
     feed->tracks.locks.count = feed->tracks.frame_sets.count = 0;
 }
@@ -254,6 +250,8 @@ void weft_feed_update(weft_feed *feed, bool to_latest) {
     feed->snapshot.catalog = feed->recording->history->catalog;
     feed->verdicts.hitches_are_fresh = false;
     feed->scope = find_scope(feed);
+    const char *zone = weft_value(feed->options, WEFT_OPTION_ZONE)->text;
+    feed->chosen_site = *zone ? weft_catalog_find_zone(feed->snapshot.catalog, zone) : 0;
     if (feed->recording->source && to_latest) {
         weft_feed_move_window(feed);
     }
@@ -305,12 +303,14 @@ void weft_feed_release(weft_feed *feed) {
     weft_snapshot_release(&feed->snapshot);
     weft_feed_stop_listing(feed);
     weft_snapshot_release(&feed->visited);
-    weft_snapshot_release(&feed->adding_from);
     weft_breakdown_release(&feed->since_reset);
     weft_array_release(feed->memory, &feed->scratch);
     weft_array_release(feed->memory, &feed->peaks);
-    weft_breakdown_release(&feed->breakdowns[0]);
-    weft_breakdown_release(&feed->breakdowns[1]);
+    for (size_t i = 0; i < WEFT_COUNT_OF(feed->sums); i++) {
+        weft_snapshot_release(&feed->sums[i].adding_from);
+        weft_breakdown_release(&feed->sums[i].breakdowns[0]);
+        weft_breakdown_release(&feed->sums[i].breakdowns[1]);
+    }
     weft_lane_plan_release(&feed->tracks.known, feed->memory);
     weft_verdicts_release(&feed->verdicts, feed->memory);
     memset(&feed->snapshot, 0, sizeof *feed - offsetof(weft_feed, snapshot));

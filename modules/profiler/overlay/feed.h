@@ -128,6 +128,19 @@ typedef struct weft_verdicts {
     uint64_t requested_frame;
 } weft_verdicts;
 
+// One breakdown is shown while the other is added up, over several draws if need be.
+typedef struct weft_zone_sums {
+    weft_breakdown breakdowns[2];
+    weft_snapshot adding_from; // keeps live frames still meanwhile
+    weft_refresh refresh;
+    int shown;
+    bool adding, urgent;
+    bool are_whole, are_since_reset;
+    weft_sweep sweep;
+    uint64_t version; // of those shown; no other figures of the feed have had it
+    uint64_t draw;    // in which it last moved
+} weft_zone_sums;
+
 typedef struct weft_feed {
     struct weft_session *session;    // NULL after weft_shutdown
     const weft_recording *recording; // the session's, or an opened capture's
@@ -164,15 +177,11 @@ typedef struct weft_feed {
     weft_snapshot visited; // frames beyond the snapshot; let go with each update
     size_t work_left;      // in this build
 
-    // One breakdown is shown while the other is added up, over several draws if need be.
-    weft_breakdown breakdowns[2];
-    weft_snapshot adding_from; // keeps live frames still meanwhile
-    weft_refresh refresh;
-    int shown_figures;
-    bool adding, urgent;
-    bool figures_are_whole, figures_are_since_reset;
-    weft_sweep figures_sweep;
+    // Panels ask for plain figures and for others in one draw, and must not restart each other's.
+    weft_zone_sums sums[2];
+    bool asked_for_more; // than plain figures, by the latest call
     uint64_t figures_version;
+    uint32_t chosen_site; // canonical, or 0
 
     weft_peak times; // of the scope
     weft_refresh times_refresh;
@@ -307,6 +316,13 @@ weft_line_text weft_sweep_progress(const weft_sweep *sweep, const char *doing);
 // ---- feed_figures.c --------------------------------------------------------------------------
 
 void weft_feed_stop_adding(weft_feed *feed);
+// Drops those that are shown too.
+void weft_feed_drop_figures(weft_feed *feed);
+
+// What the latest call for figures took them from.
+static inline const weft_zone_sums *weft_feed_sums(const weft_feed *feed) {
+    return &feed->sums[feed->asked_for_more];
+}
 
 // Whether to work something out again; it then counts as done. `key` stands for what it depends on
 // besides the scope. Never due for new frames while an input event is being handled.
@@ -315,7 +331,7 @@ weft_due weft_feed_due(const weft_feed *feed, weft_refresh *refresh, uint64_t ke
 // The same for what does not depend on which frames are loaded.
 weft_due weft_feed_sweep_due(const weft_feed *feed, weft_refresh *refresh, uint64_t key);
 
-// The figures of the scope's loaded frames, or of all of them if `figures_are_whole`.
+// The figures of the scope's loaded frames, or of all of them if the sums `are_whole`.
 // Those of an earlier scope may be returned while `urgent` is set.
 // The request's frames and times are ignored.
 const weft_breakdown *weft_feed_figures(weft_feed *feed, weft_breakdown_request request);

@@ -9,9 +9,24 @@ enum { ROUTINE_WORK = 10000, URGENT_WORK = 400000 };
 // More frames than this are not in the caches, and are added up at the routine rate.
 enum { MOST_URGENT_FRAMES = 1024 };
 
+static void stop_adding_sums(weft_zone_sums *sums) {
+    sums->adding = sums->urgent = false;
+    weft_snapshot_unpin(&sums->adding_from);
+}
+
 void weft_feed_stop_adding(weft_feed *feed) {
-    feed->adding = feed->urgent = false;
-    weft_snapshot_unpin(&feed->adding_from);
+    for (size_t i = 0; i < WEFT_COUNT_OF(feed->sums); i++) {
+        stop_adding_sums(&feed->sums[i]);
+    }
+}
+
+void weft_feed_drop_figures(weft_feed *feed) {
+    for (weft_zone_sums *sums = feed->sums; sums < feed->sums + WEFT_COUNT_OF(feed->sums); sums++) {
+        stop_adding_sums(sums);
+        weft_breakdown_release(&sums->breakdowns[sums->shown]);
+        sums->are_since_reset = false;
+        sums->version = ++feed->figures_version;
+    }
 }
 
 static uint64_t key_with_scope(const weft_feed *feed, uint64_t key) {
@@ -79,7 +94,7 @@ static bool takes_session_figures(const weft_feed *feed, const weft_breakdown_re
            !request->percentiles && !request->counters;
 }
 
-static void start_adding(weft_feed *feed, weft_breakdown_request request) {
+static void start_adding(weft_feed *feed, weft_zone_sums *sums, weft_breakdown_request request) {
     request.frames = feed->scope.loaded;
     request.begin = feed->scope.begin;
     request.end = feed->scope.end;
@@ -87,55 +102,58 @@ static void start_adding(weft_feed *feed, weft_breakdown_request request) {
         request.frames.count = 0;
     } else if (!feed->frozen) {
         const size_t count = feed->scope.frames.count;
-        weft_feed_pin_latest(feed, &feed->adding_from, WEFT_MAX(count, 1));
-        request.frames = weft_frames_latest(&feed->adding_from, count);
+        weft_feed_pin_latest(feed, &sums->adding_from, WEFT_MAX(count, 1));
+        request.frames = weft_frames_latest(&sums->adding_from, count);
     }
-    weft_breakdown_start(&feed->breakdowns[!feed->shown_figures], feed->memory, &request);
-    feed->figures_sweep = (weft_sweep){0};
-    feed->adding = true;
+    weft_breakdown_start(&sums->breakdowns[!sums->shown], feed->memory, &request);
+    sums->sweep = (weft_sweep){0};
+    sums->adding = true;
 }
 
-static void show_next_figures(weft_feed *feed) {
-    feed->shown_figures = !feed->shown_figures;
-    feed->figures_version++;
-    weft_feed_stop_adding(feed);
+static void show_next_figures(weft_feed *feed, weft_zone_sums *sums) {
+    sums->shown = !sums->shown;
+    sums->version = ++feed->figures_version;
+    stop_adding_sums(sums);
 }
 
-static void finish_adding(weft_feed *feed) {
-    weft_breakdown *done = &feed->breakdowns[!feed->shown_figures];
-    feed->figures_are_since_reset = takes_session_figures(feed, &done->request);
-    feed->figures_are_whole = feed->scope.loaded.count == feed->scope.frames.count;
-    if (feed->figures_are_since_reset && feed->frozen) {
+static void finish_adding(weft_feed *feed, weft_zone_sums *sums) {
+    weft_breakdown *done = &sums->breakdowns[!sums->shown];
+    sums->are_since_reset = takes_session_figures(feed, &done->request);
+    sums->are_whole = feed->scope.loaded.count == feed->scope.frames.count;
+    if (sums->are_since_reset && feed->frozen) {
         weft_breakdown_copy(done, feed->memory, &feed->since_reset);
         weft_breakdown_finish(done);
-    } else if (feed->figures_are_since_reset) {
+    } else if (sums->are_since_reset) {
         weft_since_reset_read(&feed->session->since_reset, feed->memory, done);
     }
-    show_next_figures(feed);
+    show_next_figures(feed, sums);
 }
 
 const weft_breakdown *weft_feed_figures(weft_feed *feed, weft_breakdown_request request) {
     const uint64_t key = (uint64_t)request.shape << 2 | request.percentiles << 1 | request.counters;
-    weft_breakdown *next = &feed->breakdowns[!feed->shown_figures];
+    feed->asked_for_more = key != 0;
+    weft_zone_sums *sums = &feed->sums[feed->asked_for_more];
+    weft_breakdown *next = &sums->breakdowns[!sums->shown];
     // Whoever reads new figures sorts them, so that and a long sum's last part get a draw each.
-    const bool unfinished = feed->adding && !next->done;
-    if (!feed->ui->drawing) {
-        return &feed->breakdowns[feed->shown_figures];
+    const bool unfinished = sums->adding && !next->done;
+    if (!feed->ui->drawing || sums->draw == feed->draws) {
+        return &sums->breakdowns[sums->shown];
     }
-    if (!feed->adding || key_with_scope(feed, key) != feed->refresh.key) {
-        const weft_due due = weft_feed_sweep_due(feed, &feed->refresh, key);
+    sums->draw = feed->draws;
+    if (!sums->adding || key_with_scope(feed, key) != sums->refresh.key) {
+        const weft_due due = weft_feed_sweep_due(feed, &sums->refresh, key);
         if (due) {
-            feed->urgent = due == WEFT_DUE_NOW;
-            start_adding(feed, request);
+            sums->urgent = due == WEFT_DUE_NOW;
+            start_adding(feed, sums, request);
         }
     }
     const bool many = feed->scope.loaded.count > MOST_URGENT_FRAMES && !feed->recording->source;
-    const size_t work = feed->urgent && !many ? URGENT_WORK : ROUTINE_WORK;
-    const bool done = feed->adding && weft_breakdown_advance(next, work);
-    if (done && (feed->urgent || !unfinished)) {
-        finish_adding(feed);
+    const size_t work = sums->urgent && !many ? URGENT_WORK : ROUTINE_WORK;
+    const bool done = sums->adding && weft_breakdown_advance(next, work);
+    if (done && (sums->urgent || !unfinished)) {
+        finish_adding(feed, sums);
     }
-    return &feed->breakdowns[feed->shown_figures];
+    return &sums->breakdowns[sums->shown];
 }
 
 static bool add_frames_to_figures(void *breakdown, weft_frames frames) {
@@ -145,9 +163,10 @@ static bool add_frames_to_figures(void *breakdown, weft_frames frames) {
 
 const weft_breakdown *weft_feed_whole_figures(weft_feed *feed, weft_breakdown_request request) {
     const weft_breakdown *figures = weft_feed_figures(feed, request);
-    weft_breakdown *next = &feed->breakdowns[!feed->shown_figures];
-    weft_sweep *sweep = &feed->figures_sweep;
-    if (!feed->ui->drawing || feed->adding || feed->figures_are_whole || sweep->failed) {
+    weft_zone_sums *sums = &feed->sums[feed->asked_for_more];
+    weft_breakdown *next = &sums->breakdowns[!sums->shown];
+    weft_sweep *sweep = &sums->sweep;
+    if (!feed->ui->drawing || sums->adding || sums->are_whole || sweep->failed) {
         return figures;
     }
     if (!sweep->left.count) {
@@ -163,8 +182,8 @@ const weft_breakdown *weft_feed_whole_figures(weft_feed *feed, weft_breakdown_re
     }
     // Unlike finishing, this counts a last frame that has not ended, as loaded figures do.
     weft_breakdown_advance(next, SIZE_MAX);
-    feed->figures_are_whole = true;
-    show_next_figures(feed);
+    sums->are_whole = true;
+    show_next_figures(feed, sums);
     return next;
 }
 

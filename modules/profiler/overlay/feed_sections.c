@@ -142,11 +142,12 @@ weft_line_text weft_scope_title(const weft_feed *feed, weft_frames covered) {
 }
 
 weft_line_text weft_figures_title(const weft_feed *feed) {
-    if (!feed->figures_are_since_reset) {
-        return weft_scope_title(feed,
-                                feed->figures_are_whole ? feed->scope.frames : feed->scope.loaded);
+    if (!weft_feed_sums(feed)->are_since_reset) {
+        return weft_scope_title(feed, weft_feed_sums(feed)->are_whole ? feed->scope.frames
+                                                                      : feed->scope.loaded);
     }
-    const uint64_t count = feed->breakdowns[feed->shown_figures].frame_count;
+    const uint64_t count =
+        weft_feed_sums(feed)->breakdowns[weft_feed_sums(feed)->shown].frame_count;
     return weft_title_in_section(
         feed, weft_show("%s frames since reset", weft_show_count(count).text).text);
 }

@@ -78,7 +78,7 @@ static weft_frames frames_in_timeline(const weft_feed *feed) {
 }
 
 static weft_frames choose_window(const weft_feed *feed) {
-    const bool timeline = weft_choice(feed->options, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE;
+    const bool timeline = weft_shows_view(feed->options, WEFT_VIEW_TIMELINE);
     const weft_frames wanted = timeline ? frames_in_timeline(feed) : feed->scope.frames;
     const size_t room = feed->window_bytes;
     if (!wanted.count) {

@@ -14,7 +14,10 @@ typedef struct weft_menu_state {
     int scroll;
     WEFT_ARRAY(weft_preset_entry) presets; // listed as the menu opens, which reads the disk
     bool presets_listed;
-    size_t doomed; // the preset, from 1, that one more click deletes
+    int pointer_x,
+        pointer_y;  // when keys opened it: a pointer at rest on another title means nothing
+    bool replacing; // one more yes saves over the preset of `preset_name`
+    size_t doomed;  // the preset, from 1, that one more click deletes
     char preset_name[64];
 } weft_menu_state;
 
@@ -42,6 +45,16 @@ weft_rect weft_menu_row(weft_menu *menu, int width);
 bool weft_menu_item(weft_menu *menu, bool ticked, const char *label, const char *aside);
 void weft_menu_heading(weft_menu *menu, const char *text);
 void weft_menu_close(weft_overlay *overlay);
+// For keys and gamepads: opens the presets or closes the open menu, and opens its neighbour.
+void weft_menu_toggle(weft_overlay *overlay);
+void weft_menu_step(weft_overlay *overlay, int step);
+
+// menu_panels.c
+void weft_fill_panels_menu(weft_menu *menu);
+
+// menu_presets.c
+void weft_fill_presets_menu(weft_menu *menu);
+bool weft_offers_presets_menu(const weft_overlay *overlay);
 
 // menu_sections.c
 void weft_fill_sections_menu(weft_menu *menu);

@@ -6,12 +6,17 @@
 
 #include <math.h>
 
-enum { LISTED_CHANNELS = 512, PRESET_NAME_CELLS = 26 };
+enum { LISTED_CHANNELS = 512 };
 
 typedef struct number_item {
     double value;
     const char *label, *aside;
 } number_item;
+
+// As a script does, so that the user's own settings are kept.
+static void choose_in_menu(weft_menu *menu, weft_option option, weft_setting_value value) {
+    weft_overlay_choose_value(menu->overlay, weft_setting_at(option), &value);
+}
 
 static void offer_numbers(weft_menu *menu, weft_option option, const number_item *items) {
     const double current = weft_number(&menu->overlay->options, option);
@@ -20,7 +25,7 @@ static void offer_numbers(weft_menu *menu, weft_option option, const number_item
         const bool ticked = fabs(current - items->value) <= items->value / 200;
         listed |= ticked;
         if (weft_menu_item(menu, ticked, items->label, items->aside ? items->aside : "")) {
-            weft_set_number(&menu->overlay->view, option, items->value);
+            choose_in_menu(menu, option, (weft_setting_value){.number = items->value});
         }
     }
     if (!listed) {
@@ -252,73 +257,13 @@ static void fill_display_menu(weft_menu *menu) {
     offer_numbers(menu, WEFT_OPTION_OPACITY, opacities);
     weft_menu_heading(menu, "Scale");
     offer_numbers(menu, WEFT_OPTION_SCALE, scales);
+    weft_menu_heading(menu, "Notices");
+    const bool notices = weft_flag(&menu->overlay->options, WEFT_OPTION_HITCH_NOTICES);
+    if (weft_menu_item(menu, notices, "Of hitches", "")) {
+        choose_in_menu(menu, WEFT_OPTION_HITCH_NOTICES, (weft_setting_value){.flag = !notices});
+    }
     weft_menu_heading(menu, "HUD");
     offer_choices(menu, WEFT_OPTION_CORNER, corners);
-}
-
-// A name too long to keep whole could not be loaded, so it is left out.
-static void note_preset(void *list, const char *name, bool own) {
-    weft_overlay *overlay = list;
-    weft_preset_entry entry = {.own = own};
-    if (weft_text_copy(entry.name, sizeof entry.name, name) == strlen(name)) {
-        (void)weft_array_append(overlay->memory, &overlay->menu.presets, entry);
-    }
-}
-
-static void act_on_preset(weft_overlay *overlay, bool (*action)(void *, const char *),
-                          const char *done, const char *name) {
-    if (action && action(overlay->presets.context, name)) {
-        weft_notify(&overlay->ui, WEFT_INK_TEXT,
-                    weft_show("%s the preset \"%s\"", done, name).text);
-    } else if (action) {
-        weft_notify(&overlay->ui, WEFT_INK_ERROR, weft_last_error());
-    }
-    weft_menu_close(overlay);
-}
-
-static void offer_preset(weft_menu *menu, size_t index) {
-    weft_overlay *overlay = menu->overlay;
-    weft_menu_state *state = &overlay->menu;
-    const weft_preset_entry *preset = &state->presets.items[index];
-    const bool doomed = state->doomed == index + 1;
-    const char *aside = !preset->own ? "shipped" : doomed ? "really?" : "delete";
-    if (!weft_menu_item(menu, false, preset->name, aside)) {
-        return;
-    }
-    if (!preset->own || menu->ui->x < menu->rect.x1 - weft_ui_button_width(menu->ui, aside)) {
-        act_on_preset(overlay, overlay->presets.load, "Loaded", preset->name);
-    } else if (doomed) {
-        act_on_preset(overlay, overlay->presets.remove, "Deleted", preset->name);
-    } else {
-        state->doomed = index + 1;
-    }
-}
-
-static void fill_presets_menu(weft_menu *menu) {
-    weft_overlay *overlay = menu->overlay;
-    weft_menu_state *state = &overlay->menu;
-    weft_ui *ui = menu->ui;
-    if (!state->presets_listed && overlay->presets.list) {
-        state->presets.count = 0;
-        state->presets_listed = true;
-        overlay->presets.list(overlay->presets.context, note_preset, overlay);
-    }
-    weft_menu_heading(menu, state->presets.count ? "Load" : "No presets yet");
-    for (size_t i = 0; i < state->presets.count; i++) {
-        offer_preset(menu, i);
-    }
-    weft_menu_heading(menu, "Save as");
-    const weft_rect row = weft_menu_row(menu, weft_ui_cells(ui, PRESET_NAME_CELLS) + 4 * ui->pad);
-    if (row.x1 &&
-        weft_ui_field(ui, state, weft_rect_inset(row, ui->pad, 0), state->preset_name,
-                      sizeof state->preset_name, "Type a name, then Return") == WEFT_EDIT_ENTERED &&
-        *state->preset_name) {
-        act_on_preset(overlay, overlay->presets.save, "Saved", state->preset_name);
-        *state->preset_name = 0;
-    }
-    if (weft_menu_item(menu, false, "default", "loads with the level")) {
-        act_on_preset(overlay, overlay->presets.save, "Saved", "default");
-    }
 }
 
 static void fill_help_menu(weft_menu *menu) {
@@ -326,7 +271,13 @@ static void fill_help_menu(weft_menu *menu) {
         {"Anywhere", NULL},
         {"F1  F2  F3", "show or hide, next view, pause"},
         {"F4", "explain the worst recent hitch"},
-        {"Escape", "clear the range, then the selection"},
+        {"Shift+F1", "work the overlay with the keys"},
+        {"Shift+F2", "the view before"},
+        {"Both sticks, clicked", "work it with a gamepad"},
+        {"Escape", "clear the selection, then back to panels"},
+        {"Panels", NULL},
+        {"Drag a title", "move it; it snaps to edges"},
+        {"Drag an edge", "resize it"},
         {"Frame strip", NULL},
         {"Click, drag", "select a frame, or several"},
         {"Wheel, right-drag", "zoom, scroll"},
@@ -352,7 +303,7 @@ static void fill_help_menu(weft_menu *menu) {
             weft_menu_heading(menu, lines[i][0]);
             continue;
         }
-        const int keys = weft_ui_cells(ui, 20);
+        const int keys = weft_ui_cells(ui, 22);
         weft_rect row =
             weft_menu_row(menu, keys + weft_text_width(&ui->canvas, lines[i][1]) + 3 * ui->pad);
         row = weft_rect_inset(row, ui->pad, 0);
@@ -361,12 +312,9 @@ static void fill_help_menu(weft_menu *menu) {
     }
 }
 
-static bool offers_presets_menu(const weft_overlay *overlay) {
-    return overlay->presets.list != NULL;
-}
-
 const weft_menu_kind weft_menu_kinds[] = {
     {"View", fill_view_menu, NULL},
+    {"Panels", weft_fill_panels_menu, NULL},
     {"Sections", weft_fill_sections_menu, weft_offers_sections_menu},
     {"Channels", fill_channels_menu, NULL},
     {"Tracks", fill_tracks_menu, NULL},
@@ -374,7 +322,7 @@ const weft_menu_kind weft_menu_kinds[] = {
     {"Columns", fill_columns_menu, NULL},
     {"Reference", fill_reference_menu, NULL},
     {"Display", fill_display_menu, NULL},
-    {"Presets", fill_presets_menu, offers_presets_menu},
+    {"Presets", weft_fill_presets_menu, weft_offers_presets_menu},
     {"Help", fill_help_menu, NULL},
     {NULL, NULL, NULL},
 };

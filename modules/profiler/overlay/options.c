@@ -70,6 +70,9 @@ bool weft_options_store(weft_options *options, weft_option option,
     weft_memory_release(options->memory, stored->storage, stored->size);
     *stored = fresh;
     options->changes += !setting->transient;
+    if (option == WEFT_OPTION_PANELS) {
+        weft_layout_parse(fresh.value.items, fresh.value.count, &options->layout);
+    }
     return true;
 }
 
@@ -81,6 +84,40 @@ static void reset_moment(weft_options *options) {
     for (int option = WEFT_OPTION_FRAME; option <= WEFT_OPTION_RANGE_MS; option++) {
         reset_option(options, (weft_option)option);
     }
+}
+
+void weft_options_focus(weft_options *options, int view) {
+    if (weft_layout_find(&options->layout, view) == options->layout.count) {
+        return;
+    }
+    options->focus = view;
+    if (!weft_is_maximised(options)) {
+        const char *name = weft_setting_at(WEFT_OPTION_VIEW)->choices[view];
+        weft_options_store(options, WEFT_OPTION_VIEW, &(weft_setting_value){.text = name});
+    }
+}
+
+bool weft_shows_view(const weft_options *options, int view) {
+    if (weft_is_maximised(options)) {
+        return weft_choice(options, WEFT_OPTION_VIEW) == view;
+    }
+    const size_t index = weft_layout_find(&options->layout, view);
+    return index < options->layout.count && !options->layout.panels[index].folded;
+}
+
+// Giving panels shows them, and naming a view shows that alone.
+static void follow_layout_change(weft_options *options, weft_option option) {
+    bool *maximised = &options->stored[WEFT_OPTION_MAXIMISED].value.flag;
+    int focus = options->focus;
+    if (option == WEFT_OPTION_PANELS) {
+        *maximised = false;
+        focus = options->layout.panels[0].view;
+    } else if (option == WEFT_OPTION_VIEW) {
+        *maximised = options->layout.count != 0;
+        focus = weft_choice(options, option);
+    }
+    options->resuming_restores = false;
+    weft_options_focus(options, focus);
 }
 
 // Whatever picks out a moment needs the view to hold still, and the other way round.
@@ -99,6 +136,13 @@ static void follow_option_change(weft_options *options, weft_option option) {
     if (option == WEFT_OPTION_PAUSED && !weft_flag(options, option)) {
         reset_option(options, WEFT_OPTION_SECTION);
         reset_moment(options);
+        if (options->resuming_restores) {
+            reset_option(options, WEFT_OPTION_MAXIMISED);
+            follow_layout_change(options, WEFT_OPTION_MAXIMISED);
+        }
+    }
+    if (option <= WEFT_OPTION_MAXIMISED) {
+        follow_layout_change(options, option);
     }
     if (option == WEFT_OPTION_SECTION) {
         const char *section = weft_value(options, option)->text;
@@ -131,8 +175,7 @@ bool weft_is_listed(const weft_options *options, weft_option option, const char 
     return false;
 }
 
-// Unlike strtod, it does not follow the locale. NaN if the text is not a decimal number.
-static double parse_decimal(const char *text) {
+double weft_parse_decimal(const char *text) {
     const double sign = *text == '-' ? -1 : 1;
     text += *text == '-' || *text == '+';
     double digits = 0, divisor = 1;
@@ -158,7 +201,7 @@ bool weft_setting_parse(const weft_setting *setting, char *text, weft_parsed_set
         return out->value.flag || strcmp(text, "false") == 0 || strcmp(text, "0") == 0 ||
                weft_fail("%s takes true or false", setting->name);
     }
-    out->value.number = parse_decimal(text);
+    out->value.number = weft_parse_decimal(text);
     while (setting->type == WEFT_SETTING_LIST && *(text += strspn(text, "\r\n")) &&
            out->value.count < WEFT_COUNT_OF(out->items)) {
         out->items[out->value.count++] = text;

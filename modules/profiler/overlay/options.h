@@ -1,12 +1,15 @@
 // The values of an overlay's settings, by number.
 #pragma once
 
+#include "overlay/layout.h"
 #include "overlay/settings.h"
-#include "overlay/view_list.h"
 
 // In the order of the table in settings.c.
 typedef enum weft_option {
+    WEFT_OPTION_PANELS, // these three affect each other, and a preset sets them in this order
     WEFT_OPTION_VIEW,
+    WEFT_OPTION_MAXIMISED,
+    WEFT_OPTION_MENU_BAR,
     WEFT_OPTION_VISIBLE,
     WEFT_OPTION_PAUSED,
     WEFT_OPTION_REFERENCE_MS,
@@ -40,6 +43,7 @@ typedef enum weft_option {
     WEFT_OPTION_FLAME_ZONE,
     WEFT_OPTION_FLAME_BY_ZONE,
     WEFT_OPTION_FLAME_INVERTED,
+    WEFT_OPTION_ZONE,
     WEFT_OPTION_SECTION,
     WEFT_OPTION_FRAME,
     WEFT_OPTION_FRAME_COUNT,
@@ -73,6 +77,9 @@ typedef struct weft_options {
     weft_memory *memory;
     uint64_t changes; // counts those to settings that are not transient
     weft_stored_option stored[WEFT_OPTION_COUNT];
+    weft_layout layout; // what "panels" says
+    int focus;          // the view of one of those panels; while they are shown, "view" is the same
+    bool resuming_restores; // the view was maximised only to explain a frame
 } weft_options;
 
 // Allocates nothing.
@@ -100,12 +107,28 @@ static inline int weft_choice(const weft_options *options, weft_option option) {
     return options->stored[option].choice;
 }
 
+static inline bool weft_is_maximised(const weft_options *options) {
+    return !options->layout.count || weft_flag(options, WEFT_OPTION_MAXIMISED);
+}
+
+static inline int weft_view_after(const weft_options *options, int step) {
+    return (weft_choice(options, WEFT_OPTION_VIEW) + WEFT_VIEW_COUNT + step) % WEFT_VIEW_COUNT;
+}
+
+// Whether it is maximised, or in a panel that is shown and not folded.
+bool weft_shows_view(const weft_options *options, int view);
+// Does nothing if the view has no panel.
+void weft_options_focus(weft_options *options, int view);
+
 // Of a setting in milliseconds.
 int64_t weft_nanoseconds(const weft_options *options, weft_option option);
 bool weft_is_listed(const weft_options *options, weft_option option, const char *item);
 
 // The index of `text` among the setting's choices, or -1.
 int weft_setting_choice(const weft_setting *setting, const char *text);
+
+// Unlike strtod, it does not follow the locale. NaN if the text is not a decimal number.
+double weft_parse_decimal(const char *text);
 
 // Room for a value read from text.
 typedef struct weft_parsed_setting {

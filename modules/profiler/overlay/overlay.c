@@ -9,7 +9,7 @@ enum { TEXT_PIXELS = 13, LARGEST_SCREEN = 1 << 15, LAST_BUTTON = 31, DRAG_THRESH
 
 static void forget_recording(weft_overlay *overlay) {
     if (overlay->feed.session) {
-        weft_panel_forget(overlay);
+        weft_forget_views(overlay);
         weft_feed_release(&overlay->feed);
     }
 }
@@ -54,6 +54,9 @@ weft_overlay *weft_overlay_create(void) {
         const weft_allocator guarded = weft_host_allocator(&overlay->host_allocator);
         weft_memory_init(&overlay->host_memory, &guarded, SIZE_MAX);
         weft_options_init(&overlay->options, &overlay->host_memory);
+        for (size_t i = 0; i < WEFT_OPTION_COUNT; i++) {
+            overlay->own_values[i] = weft_setting_at(i)->initial;
+        }
         weft_session_attach(session, &overlay->attachment);
     } else {
         weft_fail("cannot create the overlay: out of memory");
@@ -115,6 +118,10 @@ void weft_overlay_set_preset_menu(weft_overlay *overlay, const weft_preset_menu 
     overlay->presets = menu ? *menu : (weft_preset_menu){0};
 }
 
+void weft_overlay_check_names(weft_overlay *overlay) {
+    weft_name_check_start(&overlay->name_check);
+}
+
 void weft_overlay_set_explain_key(weft_overlay *overlay, const char *key) {
     weft_text_copy(overlay->hitch_notices.key, sizeof overlay->hitch_notices.key, key);
 }
@@ -132,14 +139,24 @@ void weft_overlay_toggle(weft_overlay *overlay) {
     if (overlay) {
         weft_set_flag(&overlay->view, WEFT_OPTION_VISIBLE,
                       !weft_flag(&overlay->options, WEFT_OPTION_VISIBLE));
+        weft_navigation_stop(&overlay->navigation);
+    }
+}
+
+void weft_overlay_step_view(weft_overlay *overlay, int step) {
+    weft_options *options = &overlay->options;
+    const int focus = options->focus, next = weft_view_after(options, step);
+    weft_set_flag(&overlay->view, WEFT_OPTION_VISIBLE, true);
+    weft_set_choice(&overlay->view, WEFT_OPTION_VIEW, next);
+    weft_options_focus(options, focus);
+    if (next == focus) {
+        weft_set_flag(&overlay->view, WEFT_OPTION_MAXIMISED, false);
     }
 }
 
 void weft_overlay_next_view(weft_overlay *overlay) {
     if (overlay) {
-        weft_set_flag(&overlay->view, WEFT_OPTION_VISIBLE, true);
-        weft_set_choice(&overlay->view, WEFT_OPTION_VIEW,
-                        (weft_choice(&overlay->options, WEFT_OPTION_VIEW) + 1) % WEFT_VIEW_COUNT);
+        weft_overlay_step_view(overlay, 1);
     }
 }
 
@@ -152,8 +169,9 @@ void weft_overlay_toggle_pause(weft_overlay *overlay) {
 }
 
 static bool takes_input(const weft_overlay *overlay) {
-    return weft_flag(&overlay->options, WEFT_OPTION_VISIBLE) &&
-           weft_choice(&overlay->options, WEFT_OPTION_VIEW) != WEFT_VIEW_HUD;
+    const weft_options *options = &overlay->options;
+    const bool is_hud = weft_is_maximised(options) && weft_shows_view(options, WEFT_VIEW_HUD);
+    return weft_flag(options, WEFT_OPTION_VISIBLE) && (!is_hud || overlay->navigation.active);
 }
 
 // With no event, it draws.
@@ -167,15 +185,14 @@ static void build_overlay(weft_overlay *overlay, const weft_input *event) {
     ui->drawing = !event;
     weft_feed_update(&overlay->feed, ui->drawing);
     const void *focus = ui->focus;
-    weft_panel_build(overlay);
+    weft_compose(overlay);
     ui->focus = ui->focus_seen || ui->focus != focus ? ui->focus : NULL;
     ui->building = ui->drawing = false;
     weft_feed_update(&overlay->feed, false);
     ui->canvas.muted = true;
 }
 
-// Whether a widget used the event.
-static bool offer_event(weft_overlay *overlay, const weft_input *event) {
+bool weft_overlay_offer(weft_overlay *overlay, const weft_input *event) {
     build_overlay(overlay, event);
     const bool used = !overlay->ui.event;
     overlay->ui.event = NULL;
@@ -196,26 +213,26 @@ static void move_pointer(weft_ui *ui, const weft_input *input) {
 static bool handle_pointer(weft_overlay *overlay, const weft_input *input, bool listening) {
     weft_ui *ui = &overlay->ui;
     move_pointer(ui, input);
-    const bool over = listening && weft_panel_has_point(overlay, ui->x, ui->y);
+    const bool over = listening && weft_overlay_has_point(overlay, ui->x, ui->y);
     const unsigned button = 1u << (input->button & LAST_BUTTON);
     bool used;
     switch (input->kind) {
     case WEFT_INPUT_MOUSE_DOWN:
         ui->focus = NULL;
         ui->drag_owner = input->button == ui->drag_button ? NULL : ui->drag_owner;
-        used = listening && (offer_event(overlay, input) || over);
+        used = listening && (weft_overlay_offer(overlay, input) || over);
         overlay->used_buttons = (overlay->used_buttons & ~button) | (used ? button : 0);
         return used;
     case WEFT_INPUT_MOUSE_UP:
         if (listening && ui->drag_owner && input->button == ui->drag_button) {
-            offer_event(overlay, input);
+            weft_overlay_offer(overlay, input);
             ui->drag_owner = NULL;
         }
         used = overlay->used_buttons & button;
         overlay->used_buttons &= ~button;
         return used;
     case WEFT_INPUT_WHEEL:
-        return listening && (offer_event(overlay, input) || over);
+        return listening && (weft_overlay_offer(overlay, input) || over);
     default:
         return over || (listening && ui->drag_owner);
     }
@@ -224,12 +241,15 @@ static bool handle_pointer(weft_overlay *overlay, const weft_input *input, bool 
 static bool handle_input(weft_overlay *overlay, const weft_input *given) {
     weft_input input = given ? *given : (weft_input){0};
     overlay->ui.modifiers = input.modifiers;
+    if (weft_navigation_input(overlay, &input)) {
+        return true;
+    }
     const bool listening = overlay->on_screen && takes_input(overlay);
     if (input.kind == WEFT_INPUT_KEY_DOWN || input.kind == WEFT_INPUT_TEXT) {
         const bool function_key = input.kind == WEFT_INPUT_KEY_DOWN && input.key >= WEFT_KEY_F1 &&
                                   input.key <= WEFT_KEY_F12;
-        return listening && !function_key && weft_panel_wants_keys(overlay, &input) &&
-               offer_event(overlay, &input);
+        return listening && !function_key && weft_overlay_wants_keys(overlay, &input) &&
+               weft_overlay_offer(overlay, &input);
     }
     // A key's release is always the game's too, or a key held as typing began would stick.
     return (unsigned)input.kind <= WEFT_INPUT_WHEEL && handle_pointer(overlay, &input, listening);
@@ -251,8 +271,8 @@ static void measure_screen(weft_overlay *overlay, const weft_screen *screen) {
     const float display = screen->scale > 0 ? screen->scale : 1;
     const float scale = display * (float)weft_number(&overlay->options, WEFT_OPTION_SCALE);
     ui->scale = WEFT_MAX(0.5f, WEFT_MIN(scale, 8));
-    ui->screen = (weft_rect){0, 0, WEFT_MIN(screen->width, LARGEST_SCREEN),
-                             WEFT_MIN(screen->height, LARGEST_SCREEN)};
+    ui->window = ui->screen = (weft_rect){0, 0, WEFT_MIN(screen->width, LARGEST_SCREEN),
+                                          WEFT_MIN(screen->height, LARGEST_SCREEN)};
     weft_canvas_begin(&ui->canvas, screen->font, weft_ui_pixels(ui, TEXT_PIXELS));
     ui->line = WEFT_MAX((int)ui->scale, 1);
     ui->pad = weft_ui_pixels(ui, 8);
@@ -271,15 +291,18 @@ static size_t draw_overlay(weft_overlay *overlay, const weft_screen *given,
     if (!overlay->on_screen) {
         overlay->ui.drag_owner = overlay->ui.focus = NULL;
         weft_menu_close(overlay);
+        weft_navigation_stop(&overlay->navigation);
     }
     if (!shown && !(can_draw && overlay->ui.notice_count)) {
         return 0;
     }
     weft_feed_begin_own_time(&overlay->feed);
     WEFT_BEGIN(zone, WEFT_OWN_CHANNEL, "overlay");
+    weft_navigation_advance(overlay);
     measure_screen(overlay, &screen);
     if (shown) {
         build_overlay(overlay, NULL);
+        weft_name_check_advance(&overlay->name_check, &overlay->view);
     } else {
         weft_notice_draw(&overlay->ui);
         overlay->ui.canvas.muted = true;

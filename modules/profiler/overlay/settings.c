@@ -24,8 +24,19 @@ static const char *const initial_columns[] = {"last", "average", "min",  "max",
                                               "self", "calls",   "call", "bar"};
 
 static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
+    [WEFT_OPTION_PANELS] = {"panels", WEFT_SETTING_LIST, .max = WEFT_VIEW_COUNT,
+                            .help = "The panels, each as a view with its left, top, width and "
+                                    "height in percent of the window, then \"fit\" or \"folded\": "
+                                    "\"glance 66 0 34 26 fit\". Setting it shows them."},
     [WEFT_OPTION_VIEW] = {"view", WEFT_SETTING_CHOICE, .choices = view_choices,
-                          .initial.text = "bars", .help = "The view that the overlay shows."},
+                          .initial.text = "bars",
+                          .help = "The view that the overlay shows; among panels, the one with the "
+                                  "focus. Setting it maximises that view."},
+    [WEFT_OPTION_MAXIMISED] = {"maximised", WEFT_SETTING_FLAG,
+                               .help = "Whether the view is shown alone, in place of the panels. "
+                                       "With no panels it always is."},
+    [WEFT_OPTION_MENU_BAR] = {"menu_bar", WEFT_SETTING_FLAG,
+                              .help = "Whether the menu bar stands above the panels."},
     [WEFT_OPTION_VISIBLE] = {"visible", WEFT_SETTING_FLAG, .transient = true,
                              .help = "Whether the overlay is shown. Recording goes on either way."},
     [WEFT_OPTION_PAUSED] = {"paused", WEFT_SETTING_FLAG, .transient = true,
@@ -40,10 +51,13 @@ static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
                             .help = "How many of the latest frames the figures cover. 0 is all "
                                     "since the statistics were reset."},
     [WEFT_OPTION_OPACITY] = {"opacity", WEFT_SETTING_NUMBER, .initial.number = 0.96, .max = 1,
+                             .personal = true,
                              .help = "How much the overlay's background hides the game."},
     [WEFT_OPTION_SCALE] = {"scale", WEFT_SETTING_NUMBER, .initial.number = 1, .min = 0.5, .max = 4,
+                           .personal = true,
                            .help = "The overlay's size, on top of the display's own scale."},
     [WEFT_OPTION_HITCH_NOTICES] = {"hitch_notices", WEFT_SETTING_FLAG, .initial.flag = true,
+                                   .personal = true,
                                    .help = "Whether a hitch gets a brief notice of its cause, with "
                                            "the overlay hidden too. Like scale, it is the user's."},
     [WEFT_OPTION_CORNER] = {"corner",
@@ -139,6 +153,9 @@ static const weft_setting setting_table[WEFT_OPTION_COUNT] = {
         {"flame_inverted", WEFT_SETTING_FLAG,
          .help =
              "Whether the flame graph goes from the innermost functions down to their callers."},
+    [WEFT_OPTION_ZONE] = {"zone", WEFT_SETTING_TEXT, .initial.text = "", .names = WEFT_NAMES_ZONES,
+                          .transient = true,
+                          .help = "The chosen zone, as \"channel/name\", which every view marks."},
     [WEFT_OPTION_SECTION] =
         {"section", WEFT_SETTING_TEXT, .initial.text = "", .transient = true,
          .help = "The section that is shown: a name for the latest of that name, \"@120\" for the "
@@ -240,7 +257,8 @@ bool weft_setting_check(const weft_setting *setting, const weft_setting_value *v
                 return false;
             }
         }
-        return true;
+        return setting != &setting_table[WEFT_OPTION_PANELS] ||
+               weft_layout_parse(value->items, value->count, &(weft_layout){0});
     default:
         return check_setting_text(setting, value->text);
     }

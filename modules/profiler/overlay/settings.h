@@ -42,6 +42,7 @@ typedef struct weft_setting {
     const char *const *choices; // ends with NULL
     weft_setting_names names;
     bool transient; // of the moment, like "visible" and "paused": presets leave it alone
+    bool personal;  // the user's, like "scale": only a preset that names it changes it
     const char *help;
 } weft_setting;
 
@@ -58,6 +59,16 @@ weft_setting_value weft_overlay_get_value(const weft_overlay *overlay, const wef
 bool weft_overlay_set_value(weft_overlay *overlay, const weft_setting *setting,
                             const weft_setting_value *value);
 
+// The same for a value that the user chose: that of a personal setting becomes their own.
+bool weft_overlay_choose_value(weft_overlay *overlay, const weft_setting *setting,
+                               const weft_setting_value *value);
+// Of a personal setting. A preset may have put another in its place for now.
+weft_setting_value weft_overlay_get_own_value(const weft_overlay *overlay,
+                                              const weft_setting *setting);
+// After some frames in sight, it gives a notice for each zone or plot in the settings that has not
+// appeared, if one of nearly that name has.
+void weft_overlay_check_names(weft_overlay *overlay);
+
 // What the presets menu calls. Those that fail set the error, which the overlay shows.
 typedef struct weft_preset_menu {
     // `own` is true for the user's presets, which can be deleted.
@@ -66,7 +77,17 @@ typedef struct weft_preset_menu {
     bool (*save)(void *context, const char *name);
     bool (*remove)(void *context, const char *name);
     void *context;
+    // Optional. The user's own value of a personal setting has changed.
+    void (*keep)(void *context, const weft_setting *setting);
 } weft_preset_menu;
+
+// What F2 does with 1, and Shift+F2 with -1. The panels take the place of the one with the focus.
+void weft_overlay_step_view(weft_overlay *overlay, int step);
+
+// What Shift+F1 does.
+void weft_overlay_toggle_navigation(weft_overlay *overlay);
+// For a host whose user can bind keys: the overlay no longer takes Shift+F1 and Shift+F2 itself.
+void weft_overlay_leave_chords_to_host(weft_overlay *overlay);
 
 // Copies `menu`. NULL takes the presets menu away.
 void weft_overlay_set_preset_menu(weft_overlay *overlay, const weft_preset_menu *menu);

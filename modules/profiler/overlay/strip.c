@@ -106,7 +106,7 @@ static void select_by_pointer(const strip_layout *layout) {
 
 // The timeline steps from the frame in its middle instead.
 static void select_by_keys(weft_view *view) {
-    if (!view->feed->frozen || weft_choice(view->options, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE) {
+    if (!view->feed->frozen || view->number == WEFT_VIEW_TIMELINE) {
         return;
     }
     const weft_frames selected = weft_selected_frames(view->feed);
@@ -144,7 +144,7 @@ static void move_strip_by_pointer(const strip_layout *layout) {
 
 static weft_frames frames_in_focus(weft_view *view) {
     const weft_scope *scope = &view->feed->scope;
-    if (weft_choice(view->options, WEFT_OPTION_VIEW) == WEFT_VIEW_TIMELINE && view->feed->frozen) {
+    if (view->number == WEFT_VIEW_TIMELINE && view->feed->frozen) {
         return weft_frames_between(&view->feed->snapshot, view->feed->focus_begin,
                                    view->feed->focus_end);
     }
@@ -250,6 +250,12 @@ static void find_strip_tops(weft_view *view, weft_frames frames) {
     if (frames.snapshot->gpu_blocks.count) {
         strip->gpu_top_ns = weft_gpu_time_top(view, frames, strip->gpu_top_ns);
     }
+}
+
+void weft_strip_stand_in(weft_view *view) {
+    follow_focus(view, frames_in_focus(view));
+    select_by_keys(view);
+    view->axis = find_strip_axis(view);
 }
 
 int weft_strip_build(weft_view *view, weft_rect area) {

@@ -15,3 +15,5 @@ typedef struct weft_strip_state {
 
 // As a view's `build`, with a weft_strip_state. It sets the view's `axis`.
 int weft_strip_build(weft_view *view, weft_rect area);
+// Where there is no room for it: sets the axis and takes the keys, and draws nothing.
+void weft_strip_stand_in(weft_view *view);

@@ -105,11 +105,10 @@ static bool has_site(const uint32_t *sites, size_t count, uint32_t site) {
 static void choose_heaviest(weft_feed *feed) {
     weft_usual_subjects *usual = &feed->subjects;
     const weft_breakdown *figures = weft_feed_figures(feed, (weft_breakdown_request){0});
-    if (usual->figures_version == feed->figures_version ||
-        figures->request.shape != WEFT_BY_CHANNEL) {
+    if (usual->figures_version == weft_feed_sums(feed)->version) {
         return;
     }
-    usual->figures_version = feed->figures_version;
+    usual->figures_version = weft_feed_sums(feed)->version;
     uint32_t best[2 * DEFAULT_ZONES];
     const size_t found = weft_heaviest_zones(figures, best, WEFT_COUNT_OF(best));
     const size_t wanted = WEFT_MIN(found, DEFAULT_ZONES);

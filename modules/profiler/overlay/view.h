@@ -3,6 +3,8 @@
 
 #include "overlay/feed.h"
 #include "overlay/frame_times.h"
+#include "overlay/hitch_summary.h"
+#include "overlay/use_meter.h"
 #include "reports/cell_text.h"
 
 typedef struct weft_view {
@@ -11,6 +13,7 @@ typedef struct weft_view {
     weft_feed *feed;
     weft_memory *memory;
     weft_frame_axis axis; // the strip's, for a view that has one
+    int number;           // such as WEFT_VIEW_BARS
     void *state;
 } weft_view;
 
@@ -23,8 +26,11 @@ typedef struct weft_view_kind {
     int (*build)(weft_view *view, weft_rect area);
     void (*release)(void *state, weft_memory *memory); // or NULL
     bool has_strip, pins_tips;
-    bool is_small; // it is made for a panel, and has no tab
+    int widest_cells; // that it needs in a panel; 0 if it can use any width
+    bool is_small;    // it is made for a panel, and has no tab
 } weft_view_kind;
+
+enum { WEFT_SMALL_PANEL_CELLS = 55 }; // one width for them all, so that they line up
 
 #define WEFT_VIEW_DECLARATION(CONSTANT, name) extern const weft_view_kind weft_##name##_view;
 WEFT_VIEWS(WEFT_VIEW_DECLARATION)
@@ -44,6 +50,23 @@ void weft_choice_buttons(weft_view *view, weft_rect *row, weft_option option,
                          const char *const *labels);
 // A field for a text setting, cut from the left of `row`.
 weft_edit weft_text_field(weft_view *view, weft_rect *row, weft_option option, const char *hint);
+
+// Shows these panels. The focus stays where it is, if it can.
+void weft_set_layout(weft_view *view, const weft_layout *layout);
+// Maximises a view, unless its panel is in sight.
+void weft_reveal_view(weft_view *view, int number);
+
+// The zone that every view marks. Site 0 chooses none.
+void weft_choose_zone(weft_view *view, uint32_t site);
+static inline bool weft_is_chosen(const weft_view *view, uint32_t site) {
+    const weft_feed *feed = view->feed;
+    return feed->chosen_site && site &&
+           weft_catalog_canonical(feed->snapshot.catalog, site) == feed->chosen_site;
+}
+// Marks a row if it is the chosen zone's. Call it before the row's text.
+void weft_mark_if_chosen(weft_view *view, uint32_t site, weft_rect row);
+// The same, and a click on it chooses the zone.
+void weft_offer_zone_row(weft_view *view, uint32_t site, weft_rect row);
 
 // By index among the choices of "columns".
 extern const char *const weft_column_titles[];

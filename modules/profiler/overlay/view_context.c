@@ -92,6 +92,45 @@ weft_edit weft_text_field(weft_view *view, weft_rect *row, weft_option option, c
     return edit;
 }
 
+void weft_set_layout(weft_view *view, const weft_layout *layout) {
+    weft_line_text texts[WEFT_VIEW_COUNT];
+    const char *items[WEFT_VIEW_COUNT];
+    for (size_t i = 0; i < layout->count; i++) {
+        texts[i] = weft_panel_spell(&layout->panels[i]);
+        items[i] = texts[i].text;
+    }
+    const int focus = view->options->focus;
+    set_or_notify(view, WEFT_OPTION_PANELS,
+                  (weft_setting_value){.items = items, .count = layout->count});
+    weft_options_focus(view->options, focus);
+}
+
+void weft_reveal_view(weft_view *view, int number) {
+    if (!weft_shows_view(view->options, number)) {
+        weft_set_choice(view, WEFT_OPTION_VIEW, number);
+    }
+}
+
+void weft_choose_zone(weft_view *view, uint32_t site) {
+    weft_set_text(view, WEFT_OPTION_ZONE,
+                  site ? weft_zone_shown(view->feed->snapshot.catalog, site).text : "");
+}
+
+void weft_mark_if_chosen(weft_view *view, uint32_t site, weft_rect row) {
+    if (weft_is_chosen(view, site)) {
+        weft_fill(&view->ui->canvas, weft_cut_left(&row, 3 * view->ui->line), WEFT_INK_ACCENT);
+        weft_fill(&view->ui->canvas, row, WEFT_INK_CHOSEN);
+    }
+}
+
+void weft_offer_zone_row(weft_view *view, uint32_t site, weft_rect row) {
+    weft_mark_if_chosen(view, site, row);
+    row.x1 -= view->ui->pad; // a scroll bar may be there
+    if (site && weft_ui_pressed(view->ui, row, WEFT_MOUSE_LEFT)) {
+        weft_choose_zone(view, weft_is_chosen(view, site) ? 0 : site);
+    }
+}
+
 void weft_select_frames(weft_view *view, uint64_t first, uint64_t count) {
     weft_set_number(view, WEFT_OPTION_FRAME_COUNT, (double)count);
     weft_set_number(view, WEFT_OPTION_FRAME, (double)first);
@@ -124,9 +163,7 @@ void weft_zoom_to_span(weft_view *view, weft_time_span span) {
 
 void weft_timeline_show(weft_view *view, int64_t begin, int64_t end) {
     weft_zoom_to_span(view, weft_span_with_margin(begin, end));
-    if (weft_choice(view->options, WEFT_OPTION_VIEW) != WEFT_VIEW_TIMELINE) {
-        weft_set_choice(view, WEFT_OPTION_VIEW, WEFT_VIEW_TIMELINE);
-    }
+    weft_reveal_view(view, WEFT_VIEW_TIMELINE);
 }
 
 weft_color weft_panel_color(const weft_view *view) {

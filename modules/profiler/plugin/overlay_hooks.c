@@ -11,7 +11,8 @@ _Static_assert(sizeof(weft_quad) == sizeof(render_quad) &&
                "quads pass between Weft and the engine as they are");
 _Static_assert((int)WEFT_MODIFIER_SHIFT == INPUT_SHIFT &&
                    (int)WEFT_MODIFIER_CONTROL == INPUT_CONTROL &&
-                   (int)WEFT_MODIFIER_ALT == INPUT_ALT && (int)WEFT_MOUSE_RIGHT == INPUT_RIGHT,
+                   (int)WEFT_MODIFIER_ALT == INPUT_ALT && (int)WEFT_MOUSE_RIGHT == INPUT_RIGHT &&
+                   (int)WEFT_PAD_RIGHT == PAD_RIGHT,
                "so do modifiers and buttons");
 
 static weft_input translate_input(const input_event *event) {
@@ -23,13 +24,16 @@ static weft_input translate_input(const input_event *event) {
         [INPUT_MOUSE_DOWN] = WEFT_INPUT_MOUSE_DOWN,
         [INPUT_MOUSE_UP] = WEFT_INPUT_MOUSE_UP,
         [INPUT_MOUSE_WHEEL] = WEFT_INPUT_WHEEL,
+        [INPUT_PAD_DOWN] = WEFT_INPUT_PAD_DOWN,
+        [INPUT_PAD_UP] = WEFT_INPUT_PAD_UP,
     };
+    const bool is_pad = event->kind == INPUT_PAD_DOWN || event->kind == INPUT_PAD_UP;
     return (weft_input){
         .kind = kinds[event->kind],
         .modifiers = event->modifiers,
         .x = event->x,
         .y = event->y,
-        .button = (int)event->button,
+        .button = is_pad ? (int)event->pad_button : (int)event->button,
         .wheel_x = event->wheel_x,
         .wheel_y = event->wheel_y,
         .key = (int)event->key,

@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "script/any_case.h"
+#include "script/display_file.h"
 
 static const char preset_extension[] = ".lua";
 
@@ -123,31 +124,26 @@ void weft_presets_release(weft_presets *presets) {
     weft_buffer_release(&presets->unknown);
 }
 
-bool weft_presets_enter_level(weft_presets *presets, const char *level) {
-    if (!encode_name(level, presets->level_folder)) {
-        return false;
-    }
-    if (weft_presets_exists(presets, "default")) {
-        return weft_presets_load(presets, "default");
-    }
-    if (presets->overlay) {
-        weft_preset_apply_initial(presets->overlay);
-    }
-    weft_buffer_release(&presets->unknown);
-    return true;
-}
-
 bool weft_presets_exists(weft_presets *presets, const char *name) {
     char file[WEFT_FILE_NAME_SIZE];
     return check_preset_name(presets, name, file) &&
            find_preset(presets, file, false) != WEFT_PRESET_PLACES;
 }
 
+static void use_preset_data(const weft_data *data, void *context) {
+    weft_preset_reading *reading = context;
+    weft_preset_read(data, reading);
+    if (reading->overlay) {
+        weft_display_restore(reading->overlay, data);
+        weft_overlay_check_names(reading->overlay);
+    }
+}
+
 // Reads `path`, and applies it if `overlay` is given. On success `*unknown` is replaced.
 static bool read_preset_file(weft_presets *presets, weft_overlay *overlay, weft_buffer *unknown) {
     weft_preset_reading reading = {
         overlay, {.memory = presets->memory}, {.memory = presets->memory}};
-    const bool done = weft_data_load(presets->memory, presets->path, weft_preset_read, &reading);
+    const bool done = weft_data_load(presets->memory, presets->path, use_preset_data, &reading);
     if (done && overlay && reading.warnings.bytes.count && presets->warn) {
         reading.warnings.bytes.count--; // the last newline
         presets->warn(presets->warn_context, weft_buffer_text(&reading.warnings));
@@ -169,6 +165,32 @@ bool weft_presets_load(weft_presets *presets, const char *name) {
     return read_preset_file(presets, presets->overlay, &presets->unknown);
 }
 
+bool weft_presets_enter_level(weft_presets *presets, const char *level) {
+    char before[WEFT_FILE_NAME_SIZE];
+    memcpy(before, presets->level_folder, sizeof before);
+    if (!encode_name(level, presets->level_folder)) {
+        return false;
+    }
+    const bool again = presets->has_entered_level && strcmp(before, presets->level_folder) == 0;
+    presets->has_entered_level = true;
+    const bool has_default = weft_presets_exists(presets, "default");
+    if (again) {
+        weft_buffer unknown = {.memory = presets->memory};
+        const bool readable = !has_default || read_preset_file(presets, NULL, &unknown);
+        weft_buffer_release(&unknown);
+        return readable;
+    }
+    if (has_default) {
+        return weft_presets_load(presets, "default");
+    }
+    if (presets->overlay) {
+        weft_preset_apply_initial(presets->overlay);
+        weft_display_restore(presets->overlay, NULL);
+    }
+    weft_buffer_release(&presets->unknown);
+    return true;
+}
+
 static void keep_preset_comments(const weft_data *data, void *out) {
     weft_data_write_comments(data, WEFT_PRESET_HEADING, out);
 }
@@ -180,7 +202,7 @@ static bool write_preset_file(weft_presets *presets, weft_buffer *unknown) {
         weft_buffer_release(&text);
         return false;
     }
-    weft_preset_write(presets->overlay, weft_buffer_text(unknown), &text);
+    weft_display_write_preset(presets->overlay, weft_buffer_text(unknown), &text);
     const bool done = text.failed ? weft_fail("cannot write %s: out of memory", presets->path)
                       : text.bytes.count > WEFT_MAX_DATA_FILE
                           ? weft_fail("cannot write %s: a preset may take %d KiB", presets->path,
@@ -278,4 +300,43 @@ bool weft_presets_list(weft_presets *presets,
     }
     weft_array_release(presets->memory, &listing.found);
     return done || weft_fail("cannot list the presets: out of memory");
+}
+
+typedef struct level_listing {
+    preset_listing levels;
+    const char *root, *file;
+} level_listing;
+
+static void list_level_folder(void *context, const char *folder) {
+    level_listing *listing = context;
+    char path[WEFT_PATH_SIZE];
+    snprintf(path, sizeof path, "%.3000s/%.300s/%s%s", listing->root, folder, listing->file,
+             preset_extension);
+    if (*folder != '.' && strlen(folder) < WEFT_FILE_NAME_SIZE && weft_file_exists(path)) {
+        listed_preset level = {0};
+        decode_name(folder, strlen(folder), level.name);
+        (void)weft_array_append(listing->levels.memory, &listing->levels.found, level);
+    }
+}
+
+void weft_presets_list_levels(weft_presets *presets, const char *name,
+                              void (*visit)(void *, const char *), void *context) {
+    char file[WEFT_FILE_NAME_SIZE], root[WEFT_PATH_SIZE];
+    if (!encode_name(name, file)) {
+        return;
+    }
+    level_listing listing = {{.memory = presets->memory}, root, file};
+    for (weft_preset_place place = WEFT_PRESET_USER_GLOBAL; place < WEFT_PRESET_PLACES; place++) {
+        if (folder_of_place(presets, place, root)) {
+            weft_folder_list(root, list_level_folder, &listing);
+        }
+    }
+    (void)weft_array_sort(presets->memory, &listing.levels.found, compare_preset_names, NULL);
+    for (size_t i = 0; i < listing.levels.found.count; i++) {
+        const listed_preset *level = &listing.levels.found.items[i];
+        if (i == 0 || strcmp(level[-1].name, level->name) != 0) {
+            visit(context, level->name);
+        }
+    }
+    weft_array_release(presets->memory, &listing.levels.found);
 }

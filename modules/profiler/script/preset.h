@@ -21,6 +21,7 @@ typedef struct weft_presets {
     weft_overlay *overlay;
     char user_dir[WEFT_PATH_SIZE / 2], assets_dir[WEFT_PATH_SIZE / 2]; // empty if there is none
     char level_folder[WEFT_FILE_NAME_SIZE];                            // empty outside any level
+    bool has_entered_level;
     char path[WEFT_PATH_SIZE]; // of the file last loaded, saved or deleted
     weft_buffer unknown;       // the fields of the preset last loaded that this release lacks
     void (*warn)(void *context, const char *lines); // optional
@@ -31,7 +32,8 @@ bool weft_presets_init(weft_presets *presets, weft_memory *memory, weft_overlay 
                        const char *user_dir, const char *assets_dir);
 void weft_presets_release(weft_presets *presets);
 
-// Loads the level's "default", or the initial settings if there is none.
+// Loads the level's "default", or the initial settings if there is none. Entering the same level
+// again keeps the view, and only checks the file.
 bool weft_presets_enter_level(weft_presets *presets, const char *level);
 
 bool weft_presets_exists(weft_presets *presets, const char *name);
@@ -46,6 +48,11 @@ bool weft_presets_delete(weft_presets *presets, const char *name);
 bool weft_presets_list(weft_presets *presets,
                        void (*visit)(void *context, const char *name, weft_preset_place place),
                        void *context);
+
+// Visits each level that has a preset of this name, the user's or a shipped one: once, and in
+// order.
+void weft_presets_list_levels(weft_presets *presets, const char *name,
+                              void (*visit)(void *context, const char *level), void *context);
 
 static inline bool weft_preset_is_own(weft_preset_place place) {
     return place == WEFT_PRESET_USER_LEVEL || place == WEFT_PRESET_USER_GLOBAL;

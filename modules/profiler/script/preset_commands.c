@@ -1,5 +1,9 @@
 // prof.preset.*, and the overlay's presets menu.
+#include "base/show.h"
+#include "script/display_file.h"
 #include "script/prof.h"
+
+enum { LISTED_LEVELS = 8 };
 
 static void offer_preset(void *offers, const char *name, weft_preset_place place) {
     (void)place;
@@ -32,12 +36,52 @@ static const char *check_existing_preset(lua_State *lua) {
     return name;
 }
 
+typedef struct outranking_levels {
+    weft_buffer *out;
+    size_t count;
+} outranking_levels;
+
+static void list_outranking_level(void *context, const char *level) {
+    outranking_levels *levels = context;
+    if (levels->count < LISTED_LEVELS) {
+        weft_buffer_printf(
+            levels->out, "%s%s",
+            levels->count
+                ? ", "
+                : "\nA level's own preset of that name comes first, so this one will not load in: ",
+            level);
+    }
+    levels->count++;
+}
+
+static void say_what_outranks(weft_prof *prof, const char *name) {
+    outranking_levels levels = {&prof->output, 0};
+    weft_presets_list_levels(&prof->presets, name, list_outranking_level, &levels);
+    if (levels.count > LISTED_LEVELS) {
+        weft_buffer_printf(&prof->output, " and %zu more", levels.count - LISTED_LEVELS);
+    }
+    if (levels.count) {
+        weft_buffer_printf(
+            &prof->output,
+            ".\nTo make yours win in such a level, save it there: prof.preset.save(");
+        weft_data_write_text(&prof->output, name, strlen(name));
+        weft_buffer_printf(&prof->output, ")");
+    }
+}
+
 static int preset_save(lua_State *lua) {
     static const char *const scopes[] = {"level", "global", NULL};
     const char *name = weft_prof_check_text(lua, 1);
     const bool global = luaL_checkoption(lua, 2, "level", scopes);
-    return report_preset(lua, weft_presets_save(&weft_prof_of(lua)->presets, name, global),
-                         "Saved");
+    weft_prof *prof = weft_prof_of(lua);
+    if (!weft_presets_save(&prof->presets, name, global)) {
+        return weft_prof_raise_last_error(lua);
+    }
+    weft_buffer_printf(&prof->output, "Saved %s", prof->presets.path);
+    if (global) {
+        say_what_outranks(prof, name);
+    }
+    return weft_prof_print_output(lua, prof);
 }
 
 static int preset_load(lua_State *lua) {
@@ -123,6 +167,16 @@ static bool menu_delete(void *presets, const char *name) {
     return weft_presets_delete(presets, name);
 }
 
+static void keep_display_setting(void *context, const weft_setting *setting) {
+    const weft_presets *presets = context;
+    const weft_setting_value value = weft_overlay_get_value(presets->overlay, setting);
+    if (!weft_display_file_keep(presets->memory, presets->user_dir, setting, &value)) {
+        weft_overlay_notify(
+            presets->overlay, WEFT_WARNING,
+            weft_show("%s will not outlast this run: %s", setting->name, weft_last_error()).text);
+    }
+}
+
 static int print_warning(lua_State *lua) {
     lua_getglobal(lua, "print");
     lua_pushstring(lua, lua_touserdata(lua, 1));
@@ -145,9 +199,17 @@ static void warn_through_lua(void *context, const char *lines) {
 void weft_prof_connect_menu(weft_prof *prof) {
     prof->presets.warn = warn_through_lua;
     prof->presets.warn_context = prof->lua;
-    if (prof->overlay) {
-        weft_overlay_set_preset_menu(
-            prof->overlay,
-            &(weft_preset_menu){menu_list, menu_load, menu_save, menu_delete, &prof->presets});
+    if (!prof->overlay) {
+        return;
     }
+    weft_overlay_set_preset_menu(prof->overlay, NULL); // or loading the file would write it
+    if (!weft_display_file_load(&prof->memory, prof->presets.user_dir, prof->overlay)) {
+        const weft_line_text warning =
+            weft_show("The display settings were not loaded: %s", weft_last_error());
+        weft_overlay_notify(prof->overlay, WEFT_WARNING, warning.text);
+        warn_through_lua(prof->lua, warning.text);
+    }
+    weft_overlay_set_preset_menu(prof->overlay,
+                                 &(weft_preset_menu){menu_list, menu_load, menu_save, menu_delete,
+                                                     &prof->presets, keep_display_setting});
 }

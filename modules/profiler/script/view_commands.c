@@ -4,7 +4,7 @@
 #include "script/prof.h"
 
 static void set_or_raise(lua_State *lua, const weft_setting *setting, weft_setting_value value) {
-    if (!weft_overlay_set_value(weft_prof_check_overlay(lua), setting, &value)) {
+    if (!weft_overlay_choose_value(weft_prof_check_overlay(lua), setting, &value)) {
         weft_prof_raise_last_error(lua);
     }
 }
@@ -85,6 +85,16 @@ static int toggle_overlay(lua_State *lua) {
 
 static int show_next_view(lua_State *lua) {
     weft_overlay_next_view(weft_prof_check_overlay(lua));
+    return 0;
+}
+
+static int show_previous_view(lua_State *lua) {
+    weft_overlay_step_view(weft_prof_check_overlay(lua), -1);
+    return 0;
+}
+
+static int toggle_navigation(lua_State *lua) {
+    weft_overlay_toggle_navigation(weft_prof_check_overlay(lua));
     return 0;
 }
 
@@ -287,7 +297,8 @@ static int graph_zone(lua_State *lua) {
 }
 
 const weft_command weft_view_commands[] = {
-    {{"prof.show", "([view])", "Shows the overlay, with a view if one is named.",
+    {{"prof.show", "([view])",
+      "Shows the overlay. If a view is named, it shows that view, maximised.",
       "prof.show(\"timeline\")"},
      show_overlay,
      complete_view},
@@ -299,6 +310,15 @@ const weft_command weft_view_commands[] = {
      NULL},
     {{"prof.next_view", "()", "Shows the next view, as F2 does.", "prof.next_view()"},
      show_next_view,
+     NULL},
+    {{"prof.previous_view", "()", "Shows the view before, as Shift+F2 does.",
+      "prof.previous_view()"},
+     show_previous_view,
+     NULL},
+    {{"prof.navigate", "()",
+      "Gives the arrow keys to the overlay, or back to the game, as Shift+F1 does.",
+      "prof.navigate()"},
+     toggle_navigation,
      NULL},
     {{"prof.pause", "()", "Freezes the view. Recording goes on.", "prof.pause()"},
      pause_overlay,

@@ -42,6 +42,14 @@ static inline bool weft_rect_has(weft_rect rect, int x, int y) {
     return x >= rect.x0 && x < rect.x1 && y >= rect.y0 && y < rect.y1;
 }
 
+static inline bool weft_rect_is_empty(weft_rect rect) {
+    return rect.x0 >= rect.x1 || rect.y0 >= rect.y1;
+}
+
+static inline weft_rect weft_rect_moved(weft_rect rect, int x, int y) {
+    return (weft_rect){rect.x0 + x, rect.y0 + y, rect.x1 + x, rect.y1 + y};
+}
+
 static inline int weft_rect_width(weft_rect rect) {
     return rect.x1 - rect.x0;
 }

@@ -2,9 +2,8 @@
 #include "ui/sheet.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-enum { LONGEST_METER_CELLS = 40 };
+enum { LONGEST_METER_CELLS = 40, LEAST_TEXT_CELLS = 14 };
 
 weft_sheet weft_sheet_begin(weft_ui *ui, weft_rect area, int *scroll) {
     return (weft_sheet){.ui = ui,
@@ -22,12 +21,18 @@ int weft_sheet_end(weft_sheet *sheet) {
     return used.y1;
 }
 
-bool weft_sheet_row(weft_sheet *sheet) {
+static bool start_sheet_line(weft_sheet *sheet) {
     sheet->row = (weft_rect){sheet->area.x0, sheet->y, sheet->area.x1, sheet->y + sheet->ui->row};
     sheet->rest = weft_rect_inset(sheet->row, sheet->ui->pad, 0);
     sheet->next_column = sheet->columns;
     sheet->y = sheet->row.y1;
     return sheet->row.y1 > sheet->area.y0 && sheet->row.y0 < sheet->area.y1;
+}
+
+bool weft_sheet_row(weft_sheet *sheet) {
+    const bool in_sight = start_sheet_line(sheet);
+    weft_ui_rows(sheet->ui, sheet->row, 1);
+    return in_sight;
 }
 
 bool weft_sheet_clicked(weft_sheet *sheet) {
@@ -39,11 +44,47 @@ bool weft_sheet_clicked(weft_sheet *sheet) {
     return weft_ui_pressed(sheet->ui, row, WEFT_MOUSE_LEFT);
 }
 
+static int cells_of_column(const weft_sheet *sheet, const weft_sheet_column *column) {
+    return column->cells < 0 ? WEFT_MIN(-column->cells, sheet->most_text_cells) : column->cells;
+}
+
+static bool is_table_too_wide(const weft_sheet *sheet) {
+    int cells = 0;
+    for (const weft_sheet_column *column = sheet->columns; column->title; column++) {
+        const bool open_ended = column->cells < 0 && !column[1].title && *column->title;
+        if (!(sheet->left_out >> (column - sheet->columns) & 1)) {
+            cells += 2 + (open_ended ? LEAST_TEXT_CELLS : cells_of_column(sheet, column));
+        }
+    }
+    return weft_ui_cells(sheet->ui, cells) > weft_rect_width(sheet->area);
+}
+
+static void fit_table(weft_sheet *sheet, unsigned minor) {
+    sheet->left_out = 0;
+    sheet->most_text_cells = 0;
+    int count = 0;
+    for (; sheet->columns[count].title; count++) {
+        sheet->most_text_cells = WEFT_MAX(sheet->most_text_cells, -sheet->columns[count].cells);
+    }
+    while (count-- > 0 && is_table_too_wide(sheet)) {
+        sheet->left_out |= minor & 1u << count;
+    }
+    const int least =
+        WEFT_MAX(LEAST_TEXT_CELLS, weft_rect_width(sheet->area) / weft_ui_cells(sheet->ui, 3));
+    while (sheet->most_text_cells > least && is_table_too_wide(sheet)) {
+        sheet->most_text_cells--;
+    }
+}
+
 static weft_rect take_sheet_cell(weft_sheet *sheet) {
     const weft_sheet_column *column = sheet->next_column++;
+    if (sheet->left_out >> (column - sheet->columns) & 1) {
+        return (weft_rect){0};
+    }
     const bool text = column->cells < 0;
-    const int width = text && !column[1].title ? weft_rect_width(sheet->rest)
-                                               : weft_ui_cells(sheet->ui, abs(column->cells));
+    const int width = text && !column[1].title
+                          ? weft_rect_width(sheet->rest)
+                          : weft_ui_cells(sheet->ui, cells_of_column(sheet, column));
     const bool fits = text || width <= weft_rect_width(sheet->rest);
     weft_rect cell = weft_cut_left(&sheet->rest, width);
     weft_cut_left(&sheet->rest, weft_ui_cells(sheet->ui, 2));
@@ -60,9 +101,15 @@ void weft_sheet_text(weft_sheet *sheet, weft_color color, const char *text) {
 }
 
 void weft_sheet_table(weft_sheet *sheet, const weft_sheet_column *columns) {
+    weft_sheet_table_with_minor(sheet, columns, 0);
+}
+
+void weft_sheet_table_with_minor(weft_sheet *sheet, const weft_sheet_column *columns,
+                                 unsigned minor) {
     sheet->y += sheet->columns ? sheet->ui->pad : 0;
     sheet->columns = columns;
-    if (weft_sheet_row(sheet)) {
+    fit_table(sheet, minor);
+    if (start_sheet_line(sheet)) {
         weft_fill(&sheet->ui->canvas, sheet->row, weft_with_alpha(WEFT_INK_RAISED, 170));
         for (const weft_sheet_column *column = columns; column->title; column++) {
             weft_sheet_text(sheet, column == columns ? WEFT_INK_ACCENT : WEFT_INK_MUTED,

@@ -51,7 +51,7 @@ static void draw_picture(weft_canvas *canvas, const weft_picture *picture, int x
 }
 
 static int tip_picture_zoom(const weft_ui *ui) {
-    const int room = WEFT_MIN(ui->screen.x1, ui->screen.y1) / (2 * WEFT_PICTURE_SIDE);
+    const int room = WEFT_MIN(ui->window.x1, ui->window.y1) / (2 * WEFT_PICTURE_SIDE);
     return WEFT_MAX(WEFT_MIN(weft_ui_pixels(ui, 2), room), 1);
 }
 
@@ -80,17 +80,17 @@ weft_rect weft_tip_at(const weft_ui *ui, const weft_tip *tip, int x, int y) {
         width = WEFT_MAX(width, (int)tip->picture.width * tip_picture_zoom(ui));
         height += (int)tip->picture.height * tip_picture_zoom(ui) + ui->pad;
     }
-    width = WEFT_MIN(width + 2 * ui->pad, ui->screen.x1);
-    x = WEFT_MAX(0, WEFT_MIN(x, ui->screen.x1 - width));
-    y = WEFT_MAX(0, WEFT_MIN(y, ui->screen.y1 - height));
+    width = WEFT_MIN(width + 2 * ui->pad, ui->window.x1);
+    x = WEFT_MAX(0, WEFT_MIN(x, ui->window.x1 - width));
+    y = WEFT_MAX(0, WEFT_MIN(y, ui->window.y1 - height));
     return (weft_rect){x, y, x + width, y + height};
 }
 
 weft_rect weft_tip_place(const weft_ui *ui, const weft_tip *tip, int x, int y) {
     const weft_rect size = weft_tip_at(ui, tip, 0, 0);
     const int gap = 2 * ui->pad;
-    return weft_tip_at(ui, tip, x + gap + size.x1 <= ui->screen.x1 ? x + gap : x - gap - size.x1,
-                       y + gap + size.y1 <= ui->screen.y1 ? y + gap : y - gap - size.y1);
+    return weft_tip_at(ui, tip, x + gap + size.x1 <= ui->window.x1 ? x + gap : x - gap - size.x1,
+                       y + gap + size.y1 <= ui->window.y1 ? y + gap : y - gap - size.y1);
 }
 
 void weft_tip_draw(weft_ui *ui, const weft_tip *tip, weft_rect rect) {
@@ -124,7 +124,7 @@ void weft_tip_draw(weft_ui *ui, const weft_tip *tip, weft_rect rect) {
 
 void weft_tip_pin(weft_ui *ui) {
     ui->pinned = ui->tip;
-    ui->pinned_rect = weft_tip_place(ui, &ui->tip, ui->x, ui->y);
+    ui->pinned_rect = weft_tip_place(ui, &ui->tip, ui->x + ui->origin_x, ui->y + ui->origin_y);
 }
 
 void weft_pinned_tip_handle(weft_ui *ui) {
@@ -133,7 +133,7 @@ void weft_pinned_tip_handle(weft_ui *ui) {
         return;
     }
     const weft_drag drag = weft_ui_drag(ui, rect, *rect, WEFT_MOUSE_LEFT);
-    if (drag == WEFT_DRAG_MOVING && weft_rect_has(ui->screen, ui->x, ui->y)) {
+    if (drag == WEFT_DRAG_MOVING && weft_rect_has(ui->window, ui->x, ui->y)) {
         rect->x0 += ui->x - ui->drag_x;
         rect->y0 += ui->y - ui->drag_y;
         ui->drag_x = ui->x;

@@ -8,6 +8,21 @@ int weft_ui_pixels(const weft_ui *ui, float length) {
     return WEFT_MAX(pixels, 1);
 }
 
+void weft_ui_enter(weft_ui *ui, weft_rect part) {
+    const int x = part.x0 - ui->origin_x, y = part.y0 - ui->origin_y;
+    ui->x -= x;
+    ui->y -= y;
+    ui->drag_x -= x;
+    ui->drag_y -= y;
+    ui->origin_x = part.x0;
+    ui->origin_y = part.y0;
+    ui->screen = ui->canvas.clip = weft_rect_moved(part, -part.x0, -part.y0);
+}
+
+void weft_ui_leave(weft_ui *ui) {
+    weft_ui_enter(ui, ui->window);
+}
+
 static bool has_pointer(const weft_ui *ui, weft_rect rect) {
     return !ui->covered && weft_rect_has(rect, ui->x, ui->y) &&
            weft_rect_has(ui->canvas.clip, ui->x, ui->y);
@@ -143,6 +158,7 @@ weft_edit weft_ui_field(weft_ui *ui, const void *owner, weft_rect rect, char *te
 
 void weft_ui_scroll(weft_ui *ui, weft_rect area, int content_height, int *offset) {
     const int height = weft_rect_height(area), hidden = WEFT_MAX(content_height - height, 0);
+    weft_ui_reveal_row(ui, area, offset);
     float across, away;
     if (weft_ui_wheel(ui, area, &across, &away)) {
         *offset -= (int)(away * 3 * (float)ui->row);
@@ -214,12 +230,23 @@ void weft_write_legend_figure(weft_ui *ui, weft_rect *row, const char *label, co
 }
 
 weft_rect weft_cut_toolbar(const weft_ui *ui, weft_rect *area) {
+    if (ui->is_cramped) {
+        return (weft_rect){0};
+    }
     const weft_rect row = weft_cut_top(area, ui->row + ui->pad * 3 / 2);
     return weft_rect_inset(row, ui->pad, ui->pad * 5 / 8);
 }
 
 int weft_say_empty(weft_ui *ui, weft_rect area, const char *text) {
-    const weft_rect box = weft_cut_top(&area, 3 * ui->row);
-    weft_write_centred(&ui->canvas, box, WEFT_INK_MUTED, text);
+    weft_rect rest = weft_rect_inset(area, ui->pad, 0);
+    const int margin = ui->is_cramped ? ui->pad / 2 : ui->row;
+    weft_cut_top(&rest, margin);
+    while (*text && weft_rect_height(rest) >= ui->row) {
+        const size_t length = weft_line_length(&ui->canvas, text, weft_rect_width(rest));
+        weft_write_centred(&ui->canvas, weft_cut_top(&rest, ui->row), WEFT_INK_MUTED,
+                           weft_show("%.*s", (int)length, text).text);
+        text += length + strspn(text + length, " \n");
+    }
+    const weft_rect box = weft_cut_top(&rest, margin);
     return box.y1;
 }

@@ -9,14 +9,20 @@
 enum {
     WEFT_KEY_A = 4,
     WEFT_KEY_D = 7,
+    WEFT_KEY_E = 8,
     WEFT_KEY_F = 9,
+    WEFT_KEY_M = 16,
     WEFT_KEY_N = 17,
+    WEFT_KEY_P = 19,
     WEFT_KEY_S = 22,
     WEFT_KEY_W = 26,
+    WEFT_KEY_X = 27,
     WEFT_KEY_RETURN = 40,
     WEFT_KEY_ESCAPE = 41,
     WEFT_KEY_BACKSPACE = 42,
+    WEFT_KEY_TAB = 43,
     WEFT_KEY_F1 = 58,
+    WEFT_KEY_F2 = 59,
     WEFT_KEY_F12 = 69,
     WEFT_KEY_HOME = 74,
     WEFT_KEY_PAGE_UP = 75,
@@ -64,10 +70,22 @@ typedef struct weft_notice {
     bool was_drawn;
 } weft_notice;
 
+typedef struct weft_row_cursor {
+    int row;        // from 1; 0 for none
+    bool has_moved; // so the next build scrolls to it
+    // What the latest build found:
+    int count, clip_top;
+    weft_rect rect;
+    weft_rect shown; // the part of it that is in sight, in the window
+} weft_row_cursor;
+
 // Widgets that keep the pointer or the keyboard are known by an address of their owner's.
 typedef struct weft_ui {
     weft_canvas canvas;
-    weft_rect screen;
+    weft_rect window;
+    weft_rect screen;       // the window, or the panel being built; it starts at 0,0
+    int origin_x, origin_y; // where that is in the window
+    bool is_cramped;        // it has no room for a toolbar
     float scale;
     int line, pad, row; // a hairline, the space around things, and a line of text with its room
 
@@ -84,8 +102,9 @@ typedef struct weft_ui {
     int drag_button, drag_x, drag_y; // where it began
     bool drag_moved;
     const void *focus;
-    bool focus_seen; // in this pass
-    weft_rect caret; // of the field with the focus, as last built
+    bool focus_seen;         // in this pass
+    weft_row_cursor *cursor; // or NULL
+    weft_rect caret;         // of the field with the focus, as last built
 
     weft_tip tip;
     weft_tip pinned; // a copy that stays on the screen
@@ -101,6 +120,19 @@ int weft_ui_pixels(const weft_ui *ui, float length);
 static inline int weft_ui_cells(const weft_ui *ui, int count) {
     return count * ui->canvas.cell_width;
 }
+
+// Between these two, the screen is that part of the window, and the pointer is measured from its
+// corner. So are the quads, which the caller must move.
+void weft_ui_enter(weft_ui *ui, weft_rect part);
+void weft_ui_leave(weft_ui *ui);
+
+// Between these two, rows are counted for `cursor`, which may be NULL. The second outlines its row.
+void weft_ui_begin_rows(weft_ui *ui, weft_row_cursor *cursor);
+void weft_ui_end_rows(weft_ui *ui);
+// Rows of one height that the cursor can stand on, in sight or not.
+void weft_ui_rows(weft_ui *ui, weft_rect first, int count);
+// Scrolls `*offset` to a cursor that has just left `area`.
+void weft_ui_reveal_row(const weft_ui *ui, weft_rect area, int *offset);
 
 bool weft_ui_hovers(const weft_ui *ui, weft_rect rect);
 // These use the event if it matches.
@@ -137,7 +169,7 @@ void weft_ui_dashes(weft_ui *ui, int x0, int x1, int y, weft_color color);
 void weft_ui_popup(weft_ui *ui, weft_rect rect);
 // A label and a figure, cut from the right of `row` if there is room.
 void weft_write_legend_figure(weft_ui *ui, weft_rect *row, const char *label, const char *figure);
-// Cuts a row for controls from the top of `area`.
+// Cuts a row for controls from the top of `area`. It is empty on a cramped screen.
 weft_rect weft_cut_toolbar(const weft_ui *ui, weft_rect *area);
 // Says why an area is empty, and returns the y at which that ends.
 int weft_say_empty(weft_ui *ui, weft_rect area, const char *text);

@@ -95,7 +95,7 @@ static void the_presets_menu_loads_saves_and_asks_before_deleting(void **state) 
     assert_false(shows("Presets"));
     weft_overlay_set_preset_menu(
         screen.overlay,
-        &(weft_preset_menu){list_presets, load_preset, save_preset, remove_preset, NULL});
+        &(weft_preset_menu){list_presets, load_preset, save_preset, remove_preset, NULL, NULL});
     draw();
     click_text("Presets");
     click_text("stock");
@@ -131,11 +131,12 @@ static void the_game_gets_the_input_that_the_overlay_does_not_use(void **state) 
 }
 
 static void open_view(int view) {
-    if (shows(" ▾")) {
+    const weft_rect tabs = {0, 0, shows(" ▾") ? text_at(" ▾").x0 : screen.width,
+                            text_at("Pause").y1};
+    if (!text_in(tabs, weft_view_kinds[view]->title).x1 && shows(" ▾")) {
         const weft_rect button = text_at(" ▾");
         click(button.x0, button.y0, WEFT_MOUSE_LEFT);
-        const weft_rect item =
-            text_in((weft_rect){0, button.y1, button.x1 / 2, screen.height}, "HUD");
+        const weft_rect item = text_in((weft_rect){0, button.y1, button.x1, screen.height}, "HUD");
         const weft_rect found = text_in((weft_rect){item.x0, item.y0, item.x0 + 1, screen.height},
                                         weft_view_kinds[view]->title);
         click(found.x1 - 1, found.y1 - 1, WEFT_MOUSE_LEFT);

@@ -160,13 +160,17 @@ static void send_events(void) {
                                WEFT_KEY_PAGE_DOWN,
                                WEFT_KEY_UP,
                                WEFT_KEY_DOWN,
+                               WEFT_KEY_TAB,
+                               WEFT_KEY_F1,
+                               WEFT_KEY_F2,
                                -1,
                                9999};
     weft_input input = {0};
     move_pointer(&input);
-    input.kind = (weft_input_kind)pick(WEFT_INPUT_TEXT + 2);
+    input.kind = (weft_input_kind)pick(WEFT_INPUT_PAD_UP + 2);
     input.modifiers = pick(4) ? 0 : (unsigned)pick(8);
     input.button = pick(2) ? WEFT_MOUSE_LEFT : pick(5);
+    input.button = input.kind >= WEFT_INPUT_PAD_DOWN ? pick(WEFT_PAD_RIGHT + 3) - 1 : input.button;
     input.wheel_x = pick(4) ? 0 : PICK(notches);
     input.wheel_y = PICK(notches);
     input.key = PICK(keys);
@@ -189,9 +193,35 @@ static void resize(void) {
     weft_overlay_set(screen.overlay, "visible", "true");
 }
 
+static void lay_out_panels(void) {
+    static const char *const endings[] = {"", "", " fit", " folded"};
+    weft_line_text layout = {""};
+    for (int count = 1 + pick(4), view = pick(WEFT_VIEW_COUNT); count--; view += 1 + pick(3)) {
+        const int x = 25 * pick(4), y = 25 * pick(4);
+        const int width = pick(4) ? 25 * (1 + pick(4 - x / 25)) : 1 + pick(25);
+        const int height = pick(4) ? 25 * (1 + pick(4 - y / 25)) : 1 + pick(25);
+        layout = weft_show("%s%s %d %d %d %d%s\n", layout.text,
+                           weft_setting_find("view")->choices[view % WEFT_VIEW_COUNT], x, y, width,
+                           height, PICK(endings));
+    }
+    weft_overlay_set(screen.overlay, "panels", layout.text);
+}
+
+static void click_both_sticks(void) {
+    for (int button = WEFT_PAD_LEFT_STICK; button <= WEFT_PAD_RIGHT_STICK; button++) {
+        weft_overlay_input(screen.overlay, &(weft_input){WEFT_INPUT_PAD_DOWN, .button = button});
+    }
+    weft_overlay_input(screen.overlay,
+                       &(weft_input){WEFT_INPUT_PAD_UP, .button = WEFT_PAD_LEFT_STICK});
+}
+
 static void take_step(bool check_text) {
     const int choice = pick(100);
-    if (choice < 60) {
+    if (choice < 4) {
+        lay_out_panels();
+    } else if (choice < 7 && !screen.overlay->navigation.active) {
+        click_both_sticks();
+    } else if (choice < 60) {
         send_events();
     } else if (choice < 78) {
         record_frame();

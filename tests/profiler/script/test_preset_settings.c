@@ -8,7 +8,7 @@
 
 // Lua for a value that is not the setting's initial one.
 static weft_line_text other_value(const weft_setting *setting) {
-    const char *text = "ai/not yet";
+    const char *text = strcmp(setting->name, "panels") == 0 ? "glance" : "ai/not yet";
     if (setting->choices) {
         const char *initial = setting->initial.text ? setting->initial.text : "";
         text = setting->choices[strcmp(setting->choices[0], initial) == 0];
@@ -33,7 +33,7 @@ static void each_lasting_setting_comes_back_after_a_restart(void **state) {
     (void)state;
     for (size_t i = 0; i < weft_setting_count(); i++) {
         const weft_setting *setting = weft_setting_at(i);
-        if (setting->transient) {
+        if (setting->transient || setting->personal) {
             continue;
         }
         const weft_line_text value = other_value(setting);

@@ -11,6 +11,7 @@ typedef struct weft_bars_state {
     uint64_t figures_version, option_changes; // that the outline was made from
     double longest_ns;                        // of the zones, on average
     int scroll;
+    uint32_t revealed_site; // the chosen zone that it last scrolled to
 
     weft_profile profile; // of the scope
     weft_comparison comparison;

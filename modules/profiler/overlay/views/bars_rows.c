@@ -93,7 +93,11 @@ static void describe_bars_row(const weft_bars_table *table, uint32_t row,
     }
     weft_bars_tip_budgets(table->view, table->figures->rows.items[row].site);
     weft_tip_add(ui, "source", weft_show_place(source).text, WEFT_INK_MUTED);
-    weft_tip_add(ui, "", "Click to graph it; right-click to find it", WEFT_INK_FAINT);
+    weft_tip_add(ui, "",
+                 weft_is_maximised(table->view->options)
+                     ? "Click to graph it; right-click to find it"
+                     : "Click to choose it, and again to graph it",
+                 WEFT_INK_FAINT);
 }
 
 // The item of the graphs setting that names the zone, in whichever form, or NULL.
@@ -115,11 +119,15 @@ static void handle_zone_row(const weft_bars_table *table, uint32_t site, weft_re
     weft_view *view = table->view;
     const weft_cell_text path = weft_zone_shown(view->feed->snapshot.catalog, site);
     if (weft_ui_pressed(view->ui, rect, WEFT_MOUSE_LEFT)) {
-        const char *listed = graphed_as(view, site);
-        weft_toggle_listed(view, WEFT_OPTION_GRAPHS, listed ? listed : path.text);
+        // Among panels, choosing a zone to see it in the graphs must not take it out of them.
+        if (weft_is_maximised(view->options) || weft_is_chosen(view, site)) {
+            const char *listed = graphed_as(view, site);
+            weft_toggle_listed(view, WEFT_OPTION_GRAPHS, listed ? listed : path.text);
+        }
+        weft_choose_zone(view, site);
     } else if (weft_ui_pressed(view->ui, rect, WEFT_MOUSE_RIGHT)) {
         weft_set_text(view, WEFT_OPTION_SEARCH, path.text);
-        weft_set_choice(view, WEFT_OPTION_VIEW, WEFT_VIEW_TIMELINE);
+        weft_reveal_view(view, WEFT_VIEW_TIMELINE);
     }
 }
 
@@ -189,6 +197,7 @@ void weft_bars_build_row(const weft_bars_table *table, const weft_outline_line *
         weft_fill(&ui->canvas, weft_rect_inset(rect, -ui->pad, 0),
                   weft_with_alpha(hovered ? WEFT_INK_HOVER : WEFT_INK_RAISED, 170));
     }
+    weft_mark_if_chosen(view, row->site, weft_rect_inset(rect, -ui->pad, 0));
     const weft_color color = row->channel ? WEFT_INK_BORDER : weft_source_color(source);
     const weft_rect fold = write_row_name(table, line, rect, color);
     const bool quiet = row->channel || source->style & WEFT_IDLE;

@@ -198,6 +198,10 @@ static void draw_piece(zone_row *row, const weft_piece *piece) {
     if (is_marked_piece(row, piece)) {
         weft_stroke(&ui->canvas, weft_rect_inset(rect, -ui->line, -ui->line), 2 * ui->line,
                     WEFT_INK_BRIGHT);
+    } else if (piece->count == 1 &&
+               weft_is_chosen(timeline->view, piece->what & WEFT_SPAN_SITE_MASK)) {
+        weft_stroke(&ui->canvas, weft_rect_inset(rect, -ui->line, -ui->line), 2 * ui->line,
+                    WEFT_INK_ACCENT);
     } else if (piece->what & WEFT_SPAN_BROKEN && piece->count == 1) {
         weft_stroke(&ui->canvas, rect, ui->line, WEFT_INK_ERROR);
     }
@@ -342,6 +346,7 @@ static void build_track_lane(weft_timeline *timeline, weft_lane *lane, const cha
     lane->y = rect.y0;
     lane->hosted_y = rect.y0 + (int)rows.own * timeline->zone_height + gap;
     lane->end_y = rect.y1;
+    weft_ui_rows(timeline->ui, (weft_rect){0, rect.y0, timeline->x0, rect.y1}, 1);
     if (!in_sight) {
         return;
     }

@@ -155,6 +155,7 @@ static void navigate_by_keys(const weft_timeline *timeline) {
     } else if (state->marked.site && weft_ui_key(ui, WEFT_KEY_ESCAPE)) {
         ui->pinned.shown = false;
         state->marked.site = 0;
+        weft_choose_zone(timeline->view, 0);
     }
 }
 
@@ -184,6 +185,7 @@ static void click_timeline(const weft_timeline *timeline) {
     weft_ui *ui = timeline->ui;
     weft_timeline_state *state = timeline->state;
     state->marked = timeline->hovered;
+    weft_choose_zone(timeline->view, timeline->hovered.site);
     weft_tip_pin(ui);
     state->pinned_job = timeline->hovered_job;
     state->pinned_link = weft_gpu_link_of(timeline->window.snapshot, &timeline->hovered);

@@ -58,11 +58,11 @@ static double longest_zone_in(const weft_breakdown *figures) {
 static void update_bars_outline(weft_bars_table *table) {
     weft_view *view = table->view;
     weft_bars_state *bars = view->state;
-    if (bars->figures_version == view->feed->figures_version &&
+    if (bars->figures_version == weft_feed_sums(view->feed)->version &&
         bars->option_changes == view->options->changes) {
         return;
     }
-    bars->figures_version = view->feed->figures_version;
+    bars->figures_version = weft_feed_sums(view->feed)->version;
     bars->option_changes = view->options->changes;
     bars->longest_ns = longest_zone_in(table->figures);
     const char *filter = weft_value(view->options, WEFT_OPTION_FILTER)->text;
@@ -108,12 +108,27 @@ static double length_of_whole_bar(const weft_bars_table *table) {
     return bars->longest_ns > reference ? weft_round_top(bars->longest_ns) : reference;
 }
 
-// Columns that do not fit are left out, from the right.
+// A narrow table would otherwise show only "last", and not what it is sorted by.
+static void put_sorted_column_first(weft_bars_table *table, size_t fitting) {
+    for (size_t i = fitting; i < table->column_count; i++) {
+        const weft_bars_column column = table->columns[i];
+        if (column.measure == table->sorted_by) {
+            memmove(table->columns + 1, table->columns, i * sizeof column);
+            table->columns[0] = column;
+        }
+    }
+}
+
+// Columns that do not fit are left out, from the right. The bar makes way for the first.
 static void place_bars_columns(weft_bars_table *table, weft_rect area) {
     const weft_ui *ui = table->view->ui;
-    const bool has_bar = shows_column(table->view, BAR_COLUMN);
-    const int least = weft_ui_cells(ui, LEAST_NAME_CELLS + (has_bar ? LEAST_BAR_CELLS : 0));
+    const int cells = weft_rect_width(area) / ui->canvas.cell_width;
+    const bool has_bar = shows_column(table->view, BAR_COLUMN) &&
+                         cells >= LEAST_NAME_CELLS + FIGURE_CELLS + LEAST_BAR_CELLS;
+    const int name_cells = WEFT_MIN(LEAST_NAME_CELLS, WEFT_MAX(cells - FIGURE_CELLS, cells / 2));
+    const int least = weft_ui_cells(ui, name_cells + (has_bar ? LEAST_BAR_CELLS : 0));
     int spare = weft_rect_width(area) - least, x = 0;
+    put_sorted_column_first(table, (size_t)WEFT_MAX(spare / weft_ui_cells(ui, FIGURE_CELLS), 0));
     size_t count = 0;
     for (; count < table->column_count; count++) {
         weft_bars_column *column = &table->columns[count];
@@ -128,7 +143,7 @@ static void place_bars_columns(weft_bars_table *table, weft_rect area) {
     }
     table->column_count = count;
     const int wanted = WEFT_MAX(weft_ui_cells(ui, NAME_CELLS - LEAST_NAME_CELLS), spare / 3);
-    table->name_x1 = area.x0 + weft_ui_cells(ui, LEAST_NAME_CELLS) + WEFT_MIN(spare, wanted);
+    table->name_x1 = area.x0 + weft_ui_cells(ui, name_cells) + WEFT_MIN(spare, wanted);
     table->name_x1 = WEFT_MAX(table->name_x1, area.x0 + weft_rect_width(area) / 8);
     for (size_t i = 0; i < count; i++) {
         table->columns[i].x0 += table->name_x1;
@@ -185,15 +200,16 @@ static int write_bars_title(const weft_bars_table *table, weft_rect row) {
     weft_view *view = table->view;
     const weft_feed *feed = view->feed;
     weft_canvas *canvas = &view->ui->canvas;
-    if (feed->urgent) {
+    if (weft_feed_sums(feed)->urgent) {
         return weft_write_right(canvas, row, WEFT_INK_MUTED, "Adding up…");
     }
-    if (feed->figures_are_whole) {
+    if (weft_feed_sums(feed)->are_whole) {
         return weft_write_right(canvas, row, WEFT_INK_MUTED, weft_figures_title(feed).text);
     }
     row.x1 = weft_write_scope_title(view, row, feed->scope.loaded) - 2 * view->ui->pad;
-    return weft_write_right(canvas, row, WEFT_INK_MUTED,
-                            weft_sweep_progress(&feed->figures_sweep, "Adding up all").text);
+    return weft_write_right(
+        canvas, row, WEFT_INK_MUTED,
+        weft_sweep_progress(&weft_feed_sums(feed)->sweep, "Adding up all").text);
 }
 
 static void build_bars_toolbar(const weft_bars_table *table, weft_rect row) {
@@ -213,6 +229,29 @@ static weft_line_text name_delta_column(const weft_view *view) {
         return weft_show("against baseline");
     }
     return weft_show("last %s v. base", weft_show_count(scope->loaded.count).text);
+}
+
+// A zone that was chosen in another view is scrolled into sight, once.
+static void reveal_chosen_row(const weft_bars_table *table, int height) {
+    const weft_view *view = table->view;
+    weft_bars_state *bars = view->state;
+    if (bars->revealed_site == view->feed->chosen_site) {
+        return;
+    }
+    bars->revealed_site = view->feed->chosen_site;
+    int scroll = bars->scroll;
+    for (size_t i = bars->outline.lines.count; i-- > 0;) {
+        const int y = (int)i * view->ui->row;
+        if (!weft_is_chosen(view,
+                            table->figures->rows.items[bars->outline.lines.items[i].row].site)) {
+            continue;
+        }
+        if (y + view->ui->row > bars->scroll && y < bars->scroll + height) {
+            return;
+        }
+        scroll = WEFT_MAX(y - (height - view->ui->row) / 2, 0);
+    }
+    bars->scroll = scroll;
 }
 
 static int build_bars_view(weft_view *view, weft_rect area) {
@@ -243,8 +282,11 @@ static int build_bars_view(weft_view *view, weft_rect area) {
     const int height = count * ui->row + ui->pad / 2;
     area.y0 = inside.y0;
     area = weft_cut_top(&area, height);
+    reveal_chosen_row(&table, weft_rect_height(area));
     bars->scroll = WEFT_MIN(bars->scroll, height - weft_rect_height(area));
     const weft_rect clip = weft_canvas_clip(&ui->canvas, area);
+    const int top = area.y0 - bars->scroll;
+    weft_ui_rows(ui, (weft_rect){area.x0, top, area.x1, top + ui->row}, count);
     for (int i = 0; i <= 4 && table.bar_x1 > table.bar_x0; i++) {
         const int x = table.bar_x0 + (table.bar_x1 - table.bar_x0) * i / 4;
         weft_fill(&ui->canvas, (weft_rect){x - ui->line, area.y0, x, area.y1}, WEFT_INK_LINE);

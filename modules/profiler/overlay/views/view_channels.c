@@ -87,6 +87,13 @@ static void fill_budget_cells(weft_sheet *sheet, const weft_limit *limit,
                      result->broken ? WEFT_INK_ERROR : WEFT_INK_CPU);
 }
 
+// The chosen zone if it is of this channel, or else 0.
+static uint32_t chosen_zone_in_channel(const weft_view *view, uint32_t channel) {
+    const uint32_t zone = view->feed->chosen_site;
+    const char *name = weft_source_of(view, channel)->name;
+    return zone && strcmp(weft_source_of(view, zone)->channel, name) == 0 ? zone : 0;
+}
+
 static int build_channels_view(weft_view *view, weft_rect area) {
     static const weft_sheet_column columns[] = {
         {"Channel", -9}, {"average", 8}, {"budget", -21}, {"", -1}, {NULL, 0},
@@ -107,6 +114,7 @@ static int build_channels_view(weft_view *view, weft_rect area) {
         if (!weft_sheet_row(&sheet)) {
             continue;
         }
+        weft_mark_if_chosen(view, chosen_zone_in_channel(view, channel->site), sheet.row);
         const size_t budget = tightest_budget_of(view, check, channel->site);
         const bool broken = budget != SIZE_MAX && check->results.items[budget].broken;
         weft_sheet_text(&sheet, broken ? WEFT_INK_ERROR : WEFT_INK_TEXT,
@@ -126,6 +134,9 @@ static void release_channels_view(void *released, weft_memory *memory) {
     weft_array_release(memory, &state->channels);
 }
 
-const weft_view_kind weft_channels_view = {"Channels", sizeof(channels_view_state),
-                                           build_channels_view, release_channels_view,
+const weft_view_kind weft_channels_view = {"Channels",
+                                           sizeof(channels_view_state),
+                                           build_channels_view,
+                                           release_channels_view,
+                                           .widest_cells = WEFT_SMALL_PANEL_CELLS,
                                            .is_small = true};

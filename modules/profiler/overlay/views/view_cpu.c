@@ -100,9 +100,11 @@ static void list_traced_zones(cpu_sheet *cpu) {
             continue;
         }
         const weft_cell_text path = weft_zone_shown(cpu->view->feed->snapshot.catalog, row->id);
+        weft_mark_if_chosen(cpu->view, row->id, sheet->row);
         if (weft_sheet_clicked(sheet)) {
+            weft_choose_zone(cpu->view, row->id);
             weft_set_text(cpu->view, WEFT_OPTION_FLAME_ZONE, path.text);
-            weft_set_choice(cpu->view, WEFT_OPTION_VIEW, WEFT_VIEW_FLAME);
+            weft_reveal_view(cpu->view, WEFT_VIEW_FLAME);
         }
         weft_sheet_text(sheet, WEFT_INK_TEXT, path.text);
         fill_state_cells(cpu, row);

@@ -185,9 +185,12 @@ static void list_flame_zones(const flame_page *page, weft_rect *side, size_t row
         const uint32_t site = zones->items[i].site;
         const weft_cell_text path = weft_zone_shown(page->view->feed->snapshot.catalog, site);
         const weft_rect row = weft_cut_top(side, page->ui->row);
+        weft_ui_rows(page->ui, row, 1);
+        weft_mark_if_chosen(page->view, site, row);
         draw_side_row(page, row, site ? path.text : "outside any zone", site && site == page->zone,
                       zones->items[i].weight, whole);
         if (weft_ui_pressed(page->ui, row, WEFT_MOUSE_LEFT)) {
+            weft_choose_zone(page->view, site);
             weft_set_text(page->view, WEFT_OPTION_FLAME_ZONE,
                           site && site != page->zone ? path.text : "");
         }
@@ -281,6 +284,9 @@ static void build_flame_box(flame_page *page, uint32_t index, double x0, double 
     const int y = page->top + (int)node->depth * page->row_height;
     weft_rect rect = {(int)x0, y, (int)x1, y + page->row_height};
     page->bottom = WEFT_MAX(page->bottom, rect.y1);
+    if (x0 <= page->graph.x0) {
+        weft_ui_rows(ui, rect, 1);
+    }
     if (rect.y1 <= page->graph.y0 || rect.y0 >= page->graph.y1) {
         return;
     }
@@ -296,11 +302,17 @@ static void build_flame_box(flame_page *page, uint32_t index, double x0, double 
     }
     if (weft_ui_pressed(ui, rect, WEFT_MOUSE_LEFT)) {
         focus_on_node(page, index);
+        if (site->kind == WEFT_SITE_ZONE && !node->thread) {
+            weft_choose_zone(page->view, node->site);
+        }
     }
     rect.y1 -= ui->line;
     rect.x1 -= weft_rect_width(rect) > 2 * ui->line ? ui->line : 0;
     const weft_color color = weft_mix(color_of_node(page, site), WEFT_INK_PANEL, dimmed ? 60 : 0);
     weft_fill(&ui->canvas, rect, color);
+    if (weft_is_chosen(page->view, node->site)) {
+        weft_stroke(&ui->canvas, rect, 2 * ui->line, WEFT_INK_ACCENT);
+    }
     rect = weft_rect_inset(rect, 3 * ui->line, 0);
     if (weft_rect_width(rect) >= weft_ui_cells(ui, 3)) {
         rect.x0 = weft_write(&ui->canvas, rect, weft_ink_on(color), name) + ui->canvas.cell_width;

@@ -1,5 +1,5 @@
 // Glance: what bounds the frame, in six short lines.
-#include "overlay/views/use_meter.h"
+#include "overlay/view.h"
 
 #include <math.h>
 
@@ -147,7 +147,11 @@ static void release_glance_view(void *state, weft_memory *memory) {
     weft_use_meter_release(state);
 }
 
-const weft_view_kind weft_glance_view = {"Glance", sizeof(weft_use_meter), build_glance_view,
-                                         release_glance_view, .is_small = true};
+const weft_view_kind weft_glance_view = {"Glance",
+                                         sizeof(weft_use_meter),
+                                         build_glance_view,
+                                         release_glance_view,
+                                         .widest_cells = WEFT_SMALL_PANEL_CELLS,
+                                         .is_small = true};
 
 #undef BOUNDING_SHARE

@@ -3,7 +3,14 @@
 
 #include <math.h>
 
-enum { CARD_CELLS = 52, CARD_ROWS = 7, AXIS_CELLS = 12, MOST_CARD_COLUMNS = 3 };
+enum {
+    CARD_CELLS = 52,
+    CRAMPED_CARD_CELLS = 29,
+    CARD_ROWS = 7,
+    LEAST_CARD_ROWS = 3,
+    AXIS_CELLS = 12,
+    MOST_CARD_COLUMNS = 3
+};
 
 typedef struct graph_board {
     weft_view *view;
@@ -68,7 +75,9 @@ static int x_of_slot(const graph_board *board, weft_rect rect, double slot) {
 static graph_scale draw_graph_scale(const graph_board *board, weft_rect rect, size_t series,
                                     double min, double max) {
     weft_ui *ui = board->ui;
-    weft_rect labels = weft_cut_right(&rect, weft_ui_cells(ui, AXIS_CELLS));
+    weft_rect labels = weft_cut_right(
+        &rect, weft_ui_cells(ui, ui->is_cramped && is_zone_series(board, series) ? WEFT_SCALE_CELLS
+                                                                                 : AXIS_CELLS));
     labels.x0 += ui->pad / 2;
     const bool zone = is_zone_series(board, series);
     const uint32_t unit = zone ? 0 : source_of_series(board, series)->style & WEFT_WATTS;
@@ -208,8 +217,11 @@ static void build_legend_line(const graph_board *board, weft_rect row, size_t se
         summary = (weft_trend_summary){NAN, NAN, NAN, NAN};
     }
     const weft_rect cross = weft_cut_right(&row, item < chosen->count ? weft_ui_cells(ui, 2) : 0);
+    const weft_rect whole = row;
     weft_write_right(&ui->canvas, cross,
                      weft_ui_hovers(ui, cross) ? WEFT_INK_BRIGHT : WEFT_INK_FAINT, "×");
+    weft_mark_if_chosen(board->view, board->subjects.sites[series],
+                        weft_rect_inset(row, -ui->pad / 2, 0));
     weft_ui_swatch(ui, &row, board->subjects.sites[series] ? color : WEFT_INK_BORDER);
     if (board->subjects.sites[series]) {
         weft_write_legend_figure(ui, &row, "max",
@@ -226,7 +238,8 @@ static void build_legend_line(const graph_board *board, weft_rect row, size_t se
         if (weft_text_width(&ui->canvas, source->channel) <= weft_rect_width(aside)) {
             weft_write(&ui->canvas, aside, WEFT_INK_FAINT, source->channel);
         }
-        if (zone && weft_ui_pressed(ui, row, WEFT_MOUSE_LEFT)) {
+        if (zone && weft_ui_pressed(ui, whole, WEFT_MOUSE_LEFT)) {
+            weft_choose_zone(board->view, board->subjects.sites[series]);
             weft_set_text(
                 board->view, WEFT_OPTION_HISTOGRAM,
                 weft_zone_shown(board->view->feed->snapshot.catalog, board->subjects.sites[series])
@@ -245,8 +258,16 @@ static bool is_card_in_sight(const graph_board *board, weft_rect card) {
     return card.y1 > board->area.y0 && card.y0 < board->area.y1;
 }
 
+// The row ends short of the cross, which would remove the graph.
+static void count_legend_row(const graph_board *board, weft_rect card) {
+    weft_rect row = weft_cut_top(&card, board->ui->row);
+    weft_cut_right(&row, weft_ui_cells(board->ui, 2));
+    weft_ui_rows(board->ui, row, 1);
+}
+
 static void build_series_card(graph_board *board, size_t series) {
     weft_rect card = take_card(board, 1, 1);
+    count_legend_row(board, card);
     if (!is_card_in_sight(board, card)) {
         return;
     }
@@ -275,6 +296,7 @@ static void build_shared_card(graph_board *board) {
     for (size_t i = 0; i < count; i++) {
         const weft_trend_summary summary = weft_graphs_summarise(board->state, board->frames, i);
         max = summary.max > max ? summary.max : max;
+        count_legend_row(board, legend);
         build_legend_line(board, weft_cut_top(&legend, ui->row), i, colors[i], summary);
     }
     const graph_scale scale = draw_graph_scale(board, card, 0, 0, max);
@@ -303,7 +325,7 @@ static void build_graphs_toolbar(const graph_board *board, weft_rect row) {
     if (!weft_value(view->options, WEFT_OPTION_GRAPHS)->count) {
         weft_write(&board->ui->canvas, row, WEFT_INK_FAINT,
                    weft_show("The heaviest zones%s. Click zones in Bars to choose your own.",
-                             view->feed->figures_are_whole ? "" : " of the last frames")
+                             weft_feed_sums(view->feed)->are_whole ? "" : " of the last frames")
                        .text);
     }
 }
@@ -321,6 +343,17 @@ static void build_histogram_card(graph_board *board) {
     if (site && is_card_in_sight(board, card)) {
         weft_histogram_card_build(board->view, card, site);
     }
+}
+
+// A panel squeezes them, to have as many of the zones in sight as it can.
+static int height_of_cards(const graph_board *board) {
+    const int row = board->ui->row, room = weft_rect_height(board->area);
+    if (weft_is_maximised(board->view->options)) {
+        return CARD_ROWS * row;
+    }
+    const int wanted = ((int)board->subjects.zone_count + board->columns - 1) / board->columns;
+    const int lines = WEFT_MAX(WEFT_MIN(wanted, room / (LEAST_CARD_ROWS * row)), 1);
+    return WEFT_MAX(WEFT_MIN(room / lines, CARD_ROWS * row), LEAST_CARD_ROWS * row);
 }
 
 static int build_graphs_view(weft_view *view, weft_rect area) {
@@ -345,9 +378,9 @@ static int build_graphs_view(weft_view *view, weft_rect area) {
     }
     board.area = area;
     board.area.x1 -= ui->pad / 2;
-    board.columns = WEFT_MAX(
-        1, WEFT_MIN(weft_rect_width(area) / weft_ui_cells(ui, CARD_CELLS), MOST_CARD_COLUMNS));
-    board.card_height = CARD_ROWS * ui->row;
+    const int card_width = weft_ui_cells(ui, ui->is_cramped ? CRAMPED_CARD_CELLS : CARD_CELLS);
+    board.columns = WEFT_MAX(1, WEFT_MIN(weft_rect_width(area) / card_width, MOST_CARD_COLUMNS));
+    board.card_height = height_of_cards(&board);
     const weft_rect clip = weft_canvas_clip(&ui->canvas, area);
     const bool together =
         zones && weft_choice(view->options, WEFT_OPTION_GRAPH_LAYOUT) == WEFT_GRAPHS_TOGETHER;

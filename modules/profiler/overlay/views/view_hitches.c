@@ -1,6 +1,5 @@
 // Hitches, each with its first cause; slow periods; and the budgets.
 #include "history/thumbnail.h"
-#include "overlay/hitch_summary.h"
 #include "overlay/view.h"
 #include "ui/sheet.h"
 
@@ -75,7 +74,7 @@ static void list_hitches(weft_view *view, weft_sheet *sheet, const weft_hitch_ar
         {"frames", 6},  {"cause", -44}, {"kept because", -1}, {NULL, 0},
     };
     bool may_summarise = view->ui->drawing;
-    weft_sheet_table(sheet, columns);
+    weft_sheet_table_with_minor(sheet, columns, 1 << 0 | 1 << 1 | 1 << 3 | 1 << 4 | 1 << 6);
     for (size_t i = hitches->count; i-- > 0;) {
         const weft_hitch *hitch = &hitches->items[i];
         if (!weft_sheet_row(sheet)) {
@@ -131,7 +130,7 @@ static void list_slow_periods(weft_view *view, weft_sheet *sheet) {
     const weft_range section = weft_section_range(view->feed->scope.section);
     weft_periods_keep_within(&list, section);
     if (list.count) {
-        weft_sheet_table(sheet, columns);
+        weft_sheet_table_with_minor(sheet, columns, 1 << 1 | 1 << 3);
     }
     for (size_t i = list.count; i-- > 0;) {
         const weft_period *period = &list.items[i];
@@ -161,7 +160,8 @@ static void list_budgets(weft_view *view, weft_sheet *sheet, const weft_budget_c
         {"Budget", -34}, {"of", -6},          {"measured", 10},     {"limit", 10},
         {"result", -8},  {"frames over", 11}, {"of the limit", -1}, {NULL, 0},
     };
-    weft_sheet_table(sheet, columns);
+    const bool narrow = weft_rect_width(sheet->area) < weft_ui_cells(view->ui, 40);
+    weft_sheet_table_with_minor(sheet, columns, (narrow ? 1u << 1 : 0) | 1 << 4 | 1 << 5 | 1 << 6);
     for (size_t i = 0; i < check->results.count; i++) {
         const weft_limit *limit = &view->feed->verdicts.limits.items[i];
         const weft_budget_result *result = &check->results.items[i];
@@ -205,12 +205,16 @@ static int build_hitches_view(weft_view *view, weft_rect area) {
                            : hint,
                        view->feed->scope.frames);
     weft_sheet sheet = weft_sheet_begin(view->ui, area, &state->scroll);
-    if (check->results.count) {
+    // A small panel has room for little but the hitches, so they come first.
+    if (check->results.count && !view->ui->is_cramped) {
         list_budgets(view, &sheet, check);
     }
     list_slow_periods(view, &sheet);
     const weft_hitch_array hitches = weft_section_hitches(view->feed);
     list_hitches(view, &sheet, &hitches);
+    if (check->results.count && view->ui->is_cramped) {
+        list_budgets(view, &sheet, check);
+    }
     return weft_sheet_end(&sheet);
 }
 

@@ -1,4 +1,4 @@
-// The HUD: a small panel to play with. It takes no input.
+// The HUD: a small panel to play with. Shown alone, it stands in a corner and takes no input.
 #include "overlay/view.h"
 #include "query/trend_bins.h"
 
@@ -230,7 +230,10 @@ static void draw_hud_subjects(weft_view *view, weft_rect inside, const weft_subj
         const weft_setting_value *chosen =
             weft_value(view->options, zone ? WEFT_OPTION_GRAPHS : WEFT_OPTION_PLOTS);
         const double value = hud->values[i];
-        write_hud_line(ui, weft_cut_top(&inside, ui->row), colors[i],
+        const weft_rect row = weft_cut_top(&inside, ui->row);
+        weft_ui_rows(ui, row, zone);
+        weft_offer_zone_row(view, zone ? subjects->sites[i] : 0, weft_rect_inset(row, -ui->pad, 0));
+        write_hud_line(ui, row, colors[i],
                        subjects->sites[i] ? weft_name_of(view, subjects->sites[i])
                                           : chosen->items[zone ? i : i - subjects->zone_count],
                        WEFT_INK_TEXT,
@@ -260,7 +263,8 @@ static const weft_hitch *hitch_for_hud(weft_view *view, int64_t *age_ns) {
     return *age_ns >= 0 && *age_ns < HUD_HITCH_SECONDS * INT64_C(1000000000) ? hitch : NULL;
 }
 
-static void draw_hud_alerts(weft_view *view, weft_rect panel) {
+// Returns the y at which the panel and they end.
+static int draw_hud_alerts(weft_view *view, weft_rect panel) {
     weft_ui *ui = view->ui;
     const weft_budget_check *check = weft_scope_budgets(view->feed);
     int64_t age_ns = 0;
@@ -268,11 +272,13 @@ static void draw_hud_alerts(weft_view *view, weft_rect panel) {
     const size_t named = check->broken > MOST_HUD_BUDGETS ? MOST_HUD_BUDGETS - 1 : check->broken;
     const int lines = (hitch != NULL) + (int)WEFT_MIN(check->broken, MOST_HUD_BUDGETS);
     const int height = lines * ui->row + ui->pad;
-    const bool above = weft_choice(view->options, WEFT_OPTION_CORNER) & WEFT_CORNER_BOTTOM;
+    const bool above = weft_is_maximised(view->options) &&
+                       weft_choice(view->options, WEFT_OPTION_CORNER) & WEFT_CORNER_BOTTOM;
+    const int bottom = panel.y1;
     panel.y0 = above ? panel.y0 - ui->pad / 2 - height : panel.y1 + ui->pad / 2;
     panel.y1 = panel.y0 + height;
     if (!lines || panel.y0 < 0 || panel.y1 > ui->screen.y1) {
-        return;
+        return bottom;
     }
     weft_fill(&ui->canvas, panel, weft_panel_color(view));
     weft_stroke(&ui->canvas, panel, ui->line, weft_mix(WEFT_INK_ERROR, WEFT_INK_PANEL, 45));
@@ -303,6 +309,23 @@ static void draw_hud_alerts(weft_view *view, weft_rect panel) {
         weft_write(&ui->canvas, inside, WEFT_INK_MUTED,
                    weft_show("and %zu more over budget", check->broken - named).text);
     }
+    return WEFT_MAX(bottom, panel.y1);
+}
+
+static weft_rect place_hud_in_corner(const weft_view *view, weft_rect area, int width, int height) {
+    const int corner = weft_choice(view->options, WEFT_OPTION_CORNER);
+    area = weft_rect_inset(area, view->ui->pad, view->ui->pad);
+    area = corner & WEFT_CORNER_RIGHT ? weft_cut_right(&area, width) : weft_cut_left(&area, width);
+    return corner & WEFT_CORNER_BOTTOM ? weft_cut_bottom(&area, height)
+                                       : weft_cut_top(&area, height);
+}
+
+static void draw_low_hud(weft_view *view, weft_rect inside, bool has_gpu) {
+    const int row = view->ui->row, rows = weft_rect_height(inside) / row;
+    draw_hud_rate(view, rows < 5 ? inside : weft_cut_top(&inside, row));
+    if (rows >= 5) {
+        draw_hud_frames(view, &inside, has_gpu && rows >= 7);
+    }
 }
 
 static int build_hud_view(weft_view *view, weft_rect area) {
@@ -317,20 +340,19 @@ static int build_hud_view(weft_view *view, weft_rect area) {
     const bool captioned =
         scope->kind != WEFT_SCOPE_LATEST || *weft_section_label(scope->section).text;
     const int height = (5 + captioned + 2 * has_gpu + lines) * ui->row + (lines ? 2 : 1) * ui->pad;
-    const int corner = weft_choice(view->options, WEFT_OPTION_CORNER);
-    weft_rect panel = weft_rect_inset(area, ui->pad, ui->pad);
-    panel =
-        corner & WEFT_CORNER_RIGHT ? weft_cut_right(&panel, width) : weft_cut_left(&panel, width);
-    panel = corner & WEFT_CORNER_BOTTOM ? weft_cut_bottom(&panel, height)
-                                        : weft_cut_top(&panel, height);
-    draw_hud_alerts(view, panel);
+    const bool alone = weft_is_maximised(view->options);
+    const weft_rect panel =
+        alone ? place_hud_in_corner(view, area, width, height) : weft_cut_top(&area, height);
+    const int bottom = draw_hud_alerts(view, panel);
     weft_canvas_clip(&ui->canvas, panel);
-    weft_fill(&ui->canvas, panel, weft_panel_color(view));
-    weft_stroke(&ui->canvas, panel, ui->line, WEFT_INK_LINE);
-    if (weft_rect_height(panel) < (6 + captioned + 2 * has_gpu) * ui->row &&
-        weft_rect_height(panel) < height) {
-        draw_hud_rate(view, weft_rect_inset(panel, ui->pad, 0));
-        return panel.y1;
+    if (alone) {
+        weft_fill(&ui->canvas, panel, weft_panel_color(view));
+        weft_stroke(&ui->canvas, panel, ui->line, WEFT_INK_LINE);
+    }
+    const int rows = weft_rect_height(panel) / ui->row;
+    if (rows < 6 + captioned + 2 * has_gpu && weft_rect_height(panel) < height) {
+        draw_low_hud(view, weft_rect_inset(panel, ui->pad, 0), has_gpu);
+        return bottom;
     }
     weft_rect inside = weft_rect_inset(panel, ui->pad, ui->pad / 2);
     draw_hud_rate(view, weft_cut_top(&inside, ui->row));
@@ -342,7 +364,7 @@ static int build_hud_view(weft_view *view, weft_rect area) {
     weft_cut_top(&gap, ui->pad / 2);
     weft_fill(&ui->canvas, weft_cut_top(&gap, lines ? ui->line : 0), WEFT_INK_LINE);
     draw_hud_subjects(view, inside, &subjects);
-    return panel.y1;
+    return bottom;
 }
 
 static void release_hud_view(void *released, weft_memory *memory) {
@@ -353,4 +375,4 @@ static void release_hud_view(void *released, weft_memory *memory) {
 }
 
 const weft_view_kind weft_hud_view = {"HUD", sizeof(hud_view_state), build_hud_view,
-                                      release_hud_view, .has_strip = false};
+                                      release_hud_view, .widest_cells = WEFT_SMALL_PANEL_CELLS};

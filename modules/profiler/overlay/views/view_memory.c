@@ -76,6 +76,7 @@ static void list_pools(weft_view *view, weft_sheet *sheet, const memory_view_sta
             continue;
         }
         const weft_source *pool = weft_source_of(view, row->account.pool);
+        weft_offer_zone_row(view, whole ? 0 : row->account.zone, sheet->row);
         weft_sheet_text(
             sheet, whole ? WEFT_INK_BRIGHT : WEFT_INK_MUTED,
             whole ? pool->name

@@ -93,7 +93,7 @@ static void build_message_row(weft_view *view, weft_sheet *sheet,
                               const weft_logged_message *message) {
     if (weft_sheet_clicked(sheet)) {
         weft_select_frames(view, message->frame, 1);
-        weft_set_choice(view, WEFT_OPTION_VIEW, WEFT_VIEW_TIMELINE);
+        weft_reveal_view(view, WEFT_VIEW_TIMELINE);
     }
     const weft_color color = weft_severity_color(message->style);
     weft_sheet_text(sheet, WEFT_INK_MUTED, weft_show_clock(message->time).text);
@@ -143,7 +143,7 @@ static int build_messages_view(weft_view *view, weft_rect area) {
                                   : "No messages in the history.");
     }
     weft_sheet sheet = weft_sheet_begin(view->ui, area, &state->scroll);
-    weft_sheet_table(&sheet, columns);
+    weft_sheet_table_with_minor(&sheet, columns, 1 << 0 | 1 << 1 | 1 << 2 | 1 << 3);
     const int top = sheet.y;
     for (size_t i = log->messages.count; i--;) {
         const weft_logged_message *message = weft_message_log_at(log, i);

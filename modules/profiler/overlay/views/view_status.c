@@ -69,6 +69,7 @@ static void list_costly_zones(weft_view *view, weft_sheet *sheet, const weft_own
     for (const weft_costly_zone *zone = cost->costly; zone < cost->costly + cost->costly_count;
          zone++) {
         if (weft_sheet_row(sheet)) {
+            weft_offer_zone_row(view, zone->site, sheet->row);
             weft_sheet_text(sheet, WEFT_INK_TEXT,
                             weft_zone_shown(view->feed->snapshot.catalog, zone->site).text);
             weft_sheet_text(sheet, WEFT_INK_TEXT, weft_show_value(zone->calls, 0).text);

@@ -1,5 +1,5 @@
 // Threads: how busy each was, how many at once, and the zones that ran alone.
-#include "overlay/views/use_meter.h"
+#include "overlay/view.h"
 #include "ui/sheet.h"
 
 #include <math.h>
@@ -45,7 +45,7 @@ static void list_busy_threads(weft_view *view, weft_sheet *sheet, const weft_use
         {"Thread", -16}, {"share", 5},    {"busy", 8}, {"", -10},
         {"alone", 8},    {"CPU time", 8}, {NULL, 0},
     };
-    weft_sheet_table(sheet, columns);
+    weft_sheet_table_with_minor(sheet, columns, 1 << 2 | 1 << 4 | 1 << 5);
     for (size_t i = 0; i < reading->use.threads.count; i++) {
         const weft_thread_share *share = &reading->use.threads.items[i];
         if (!share->present_ns || !weft_sheet_row(sheet)) {
@@ -128,7 +128,9 @@ static void list_serial_zones(weft_view *view, weft_sheet *sheet, const weft_use
         if (!weft_sheet_row(sheet)) {
             continue;
         }
+        weft_mark_if_chosen(view, zone->site, sheet->row);
         if (weft_sheet_clicked(sheet)) {
+            weft_choose_zone(view, zone->site);
             weft_select_frames(view, zone->longest_frame, 1);
         }
         weft_sheet_text(sheet, WEFT_INK_TEXT,
@@ -166,5 +168,7 @@ static void release_threads_view(void *released, weft_memory *memory) {
     weft_use_meter_release(&state->meter);
 }
 
-const weft_view_kind weft_threads_view = {"Threads", sizeof(threads_view_state), build_threads_view,
-                                          release_threads_view, .has_strip = true};
+const weft_view_kind weft_threads_view = {
+    "Threads",          sizeof(threads_view_state),
+    build_threads_view, release_threads_view,
+    .has_strip = true,  .widest_cells = WEFT_SMALL_PANEL_CELLS};

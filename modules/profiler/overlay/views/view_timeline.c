@@ -4,12 +4,20 @@
 #include <limits.h>
 #include <math.h>
 
-enum { TICK_CELLS = 14, MOST_RELATIVE_FRAMES = 12, NARROWEST_FRAME = 24 };
+enum {
+    TICK_CELLS = 14,
+    MOST_RELATIVE_FRAMES = 12,
+    NARROWEST_FRAME = 24,
+    LEAST_ROWS_FOR_RULER = 10
+};
 
 static void build_timeline_toolbar(weft_timeline *timeline, weft_rect row) {
     static const char *const placements[] = {"Fibers on workers", "Own lanes"};
     weft_view *view = timeline->view;
     weft_ui *ui = timeline->ui;
+    if (ui->is_cramped) {
+        return;
+    }
     if (ui->modifiers & WEFT_MODIFIER_CONTROL && weft_ui_key(ui, WEFT_KEY_F)) {
         ui->focus = weft_value(view->options, WEFT_OPTION_SEARCH);
     }
@@ -190,7 +198,7 @@ static void draw_measured_range(const weft_timeline *timeline, weft_rect ruler) 
     const weft_short_text text = weft_show_time((double)length);
     const int width = weft_ui_button_width(ui, text.text);
     const int x = WEFT_MIN((range.x0 + range.x1 - width) / 2, timeline->x1 - width);
-    const weft_rect label = {x, ruler.y0, x + width, ruler.y1};
+    const weft_rect label = {x, ruler.y0, x + width, ruler.y0 + ui->row}; // there may be no ruler
     weft_fill(&ui->canvas, label, WEFT_INK_BAR);
     weft_stroke(&ui->canvas, label, ui->line, WEFT_INK_ACCENT);
     weft_write_centred(&ui->canvas, label, WEFT_INK_BRIGHT, text.text);
@@ -319,14 +327,20 @@ static int build_timeline_view(weft_view *view, weft_rect area) {
     }
     weft_timeline_gather(&timeline);
     weft_timeline_explanation(&timeline, &area);
-    const weft_rect ruler = weft_cut_top(&area, ui->row);
-    draw_ruler(&timeline, ruler, frames);
+    const bool has_ruler =
+        !ui->is_cramped || weft_rect_height(area) >= LEAST_ROWS_FOR_RULER * ui->row;
+    const weft_rect ruler = weft_cut_top(&area, has_ruler ? ui->row : 0);
+    if (has_ruler) {
+        draw_ruler(&timeline, ruler, frames);
+    }
     const int sections_y = area.y0;
     const bool has_sections_row =
         weft_feed_shows_all_sections(view->feed) && weft_rect_height(area) >= 3 * ui->row;
     weft_cut_top(&area, has_sections_row ? timeline.zone_height : 0);
     draw_frame_row(&timeline, weft_cut_top(&area, timeline.zone_height), frames);
-    weft_timeline_notes(&timeline, weft_cut_top(&area, ui->row));
+    if (has_ruler) {
+        weft_timeline_notes(&timeline, weft_cut_top(&area, ui->row));
+    }
     weft_timeline_path_lane(&timeline, &area);
     timeline.area = area;
     build_lanes(&timeline, frames);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "explain/thread_use.h"
-#include "overlay/view.h"
+#include "overlay/feed.h"
+
+struct weft_view;
 
 typedef struct weft_use_reading {
     weft_thread_use use;
@@ -21,11 +23,11 @@ typedef struct weft_use_meter {
 } weft_use_meter;
 
 // NULL if there are no figures for this scope, for the reason that the next function gives.
-const weft_use_reading *weft_use_meter_read(weft_use_meter *meter, weft_view *view,
+const weft_use_reading *weft_use_meter_read(weft_use_meter *meter, struct weft_view *view,
                                             bool follows_zones);
 const char *weft_use_meter_excuse(const weft_use_meter *meter);
 void weft_use_meter_release(weft_use_meter *meter);
 
 // A frame's worth of a time that was summed over the reading's frames.
 double weft_use_per_frame(const weft_use_reading *reading, int64_t ns);
-weft_line_text weft_use_thread_name(const weft_view *view, const weft_thread_share *share);
+weft_line_text weft_use_thread_name(const struct weft_view *view, const weft_thread_share *share);

@@ -1,5 +1,5 @@
 // Takes the two passes of the thread reports a few frames at a time.
-#include "overlay/views/use_meter.h"
+#include "overlay/view.h"
 
 enum { ZONES_WALKED_A_DRAW = 6000 }; // or one frame, if that has more
 

@@ -26,13 +26,10 @@ typedef struct game {
 typedef enum manner { LIVE, PAUSED, ALL_IN_VIEW, WHOLE_STRIP, ALL_SELECTED, SEARCHING } manner;
 
 typedef struct scene {
-    const char *view; // or what the panels are called
+    const char *view; // or "three panels", or "nine panels"
     manner manner;
-    const char *panels;
 } scene;
 
-#define THREE_PANELS "bars 0 0 42 38\nglance 66 0 34 25 fit\nthreads 66 25 34 25 fit"
-#define NINE_PANELS "bars\ntimeline\ngraphs\nglance\nchannels\nthreads\nhitches\nlocks\nmemory"
 #define LIVE_SCENE(CONSTANT, name) {#name, LIVE},
 #define PAUSED_SCENE(CONSTANT, name) {#name, PAUSED},
 static const scene scenes[] = {WEFT_VIEWS(LIVE_SCENE)
@@ -41,10 +38,10 @@ static const scene scenes[] = {WEFT_VIEWS(LIVE_SCENE)
                                {"graphs", WHOLE_STRIP},
                                {"hud", ALL_SELECTED},
                                {"timeline", SEARCHING},
-                               {"three panels", LIVE, THREE_PANELS},
-                               {"three panels", PAUSED, THREE_PANELS},
-                               {"nine panels", LIVE, NINE_PANELS},
-                               {"nine panels", PAUSED, NINE_PANELS}};
+                               {"three panels", LIVE},
+                               {"three panels", PAUSED},
+                               {"nine panels", LIVE},
+                               {"nine panels", PAUSED}};
 enum { SCENES = WEFT_COUNT_OF(scenes) };
 
 // In nanoseconds.
@@ -152,12 +149,23 @@ static void select_every_frame(weft_overlay *overlay) {
     weft_select_frames(&overlay->view, all.first_frame, all.end_frame - all.first_frame);
 }
 
+static int open_scene(weft_overlay *overlay, const char *view) {
+    if (strcmp(view, "three panels") == 0) {
+        return weft_overlay_set(overlay, "panels",
+                                "bars 0 0 42 38\nglance 66 0 34 25 fit\nthreads 66 25 34 25 fit");
+    }
+    if (strcmp(view, "nine panels") == 0) {
+        return weft_overlay_set(
+            overlay, "panels",
+            "bars\ntimeline\ngraphs\nglance\nchannels\nthreads\nhitches\nlocks\nmemory");
+    }
+    return weft_overlay_set(overlay, "view", view);
+}
+
 // From opening the view on. The history stands still, so that a short one stays short.
 static double dearest_draw(scene scene) {
     weft_overlay *overlay = weft_overlay_create();
-    const int refused = scene.panels ? weft_overlay_set(overlay, "panels", scene.panels)
-                                     : weft_overlay_set(overlay, "view", scene.view);
-    require(overlay && !refused, "the overlay opens");
+    require(overlay && open_scene(overlay, scene.view) == 0, "the overlay opens");
     weft_overlay_toggle(overlay);
     double dearest = 0;
     for (int draw = 0; draw < DRAWS; draw++) {

@@ -83,6 +83,7 @@ static int explain_in_overlay(weft_overlay *overlay, uint64_t frame) {
         weft_notify(&overlay->ui, WEFT_INK_ACCENT, notice.text);
     }
     weft_set_flag(view, WEFT_OPTION_VISIBLE, true);
+    weft_withdraw_notice(&overlay->ui, &overlay->hitch_notices); // it would cover the answer
     const bool restores = view->options->resuming_restores || !weft_is_maximised(view->options);
     const int focus = view->options->focus;
     weft_set_choice(view, WEFT_OPTION_VIEW, WEFT_VIEW_TIMELINE);

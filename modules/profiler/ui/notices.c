@@ -30,6 +30,14 @@ void weft_notify_on_topic(weft_ui *ui, const void *topic, weft_color color, cons
     ui->notices[ui->notice_count++] = notice;
 }
 
+void weft_withdraw_notice(weft_ui *ui, const void *topic) {
+    for (size_t i = ui->notice_count; i-- > 0;) {
+        if (ui->notices[i].topic == topic) {
+            drop_notice(ui, i);
+        }
+    }
+}
+
 void weft_notify(weft_ui *ui, weft_color color, const char *text) {
     weft_notify_on_topic(ui, NULL, color, text);
 }

@@ -176,6 +176,7 @@ int weft_say_empty(weft_ui *ui, weft_rect area, const char *text);
 // A notice is a text that shows for a few seconds. It replaces one of the same text or topic.
 void weft_notify(weft_ui *ui, weft_color color, const char *text);
 void weft_notify_on_topic(weft_ui *ui, const void *topic, weft_color color, const char *text);
+void weft_withdraw_notice(weft_ui *ui, const void *topic);
 void weft_notice_draw(weft_ui *ui);
 
 void weft_tip_begin(weft_ui *ui, weft_color swatch, const char *title, const char *aside);

@@ -333,6 +333,26 @@ static void every_view_stays_inside_its_panel_at_every_size(void **state) {
     }
 }
 
+static void figures_and_the_answer_stay_whole_at_800_by_600_and_scale_2(void **state) {
+    (void)state;
+    screen.width = 800;
+    screen.height = 600;
+    set("scale", "2");
+    set("hitch_notices", "true");
+    lay_out("bars 0 0 42 38\nglance 66 0 34 25 fit");
+    text_in_panel(WEFT_VIEW_GLANCE, "10.0");
+    text_in_panel(WEFT_VIEW_BARS, "4.00");
+    play(60);
+    zone_between(now, now + 90 * MS, "ai/think");
+    frame_at(now += 91 * MS);
+    play(20);
+    draw();
+    assert_true(shows("Hitch of"));
+    assert_int_equal(weft_overlay_explain(screen.overlay, WEFT_WORST_FRAME), 0);
+    draw();
+    assert_true(shows("Why") && shows("ai/think") && !shows("Hitch of"));
+}
+
 static void panels_allocate_nothing_once_they_are_warm(void **state) {
     (void)state;
     play(700);
@@ -366,6 +386,7 @@ int main(void) {
         PLAYED_TEST(an_explanation_maximises_the_timeline_until_the_view_resumes),
         PLAYED_TEST(a_bad_layout_names_its_cause_and_changes_nothing),
         PLAYED_TEST(every_view_stays_inside_its_panel_at_every_size),
+        PLAYED_TEST(figures_and_the_answer_stay_whole_at_800_by_600_and_scale_2),
         PLAYED_TEST(panels_allocate_nothing_once_they_are_warm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

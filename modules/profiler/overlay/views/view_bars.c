@@ -125,7 +125,7 @@ static void place_bars_columns(weft_bars_table *table, weft_rect area) {
     const int cells = weft_rect_width(area) / ui->canvas.cell_width;
     const bool has_bar = shows_column(table->view, BAR_COLUMN) &&
                          cells >= LEAST_NAME_CELLS + FIGURE_CELLS + LEAST_BAR_CELLS;
-    const int name_cells = WEFT_MIN(LEAST_NAME_CELLS, WEFT_MAX(cells - FIGURE_CELLS, cells / 2));
+    const int name_cells = WEFT_MIN(LEAST_NAME_CELLS, WEFT_MAX(cells - FIGURE_CELLS, cells / 3));
     const int least = weft_ui_cells(ui, name_cells + (has_bar ? LEAST_BAR_CELLS : 0));
     int spare = weft_rect_width(area) - least, x = 0;
     put_sorted_column_first(table, (size_t)WEFT_MAX(spare / weft_ui_cells(ui, FIGURE_CELLS), 0));

@@ -78,11 +78,14 @@ static size_t tightest_budget_of(weft_view *view, const weft_budget_check *check
 
 static void fill_budget_cells(weft_sheet *sheet, const weft_limit *limit,
                               const weft_budget_result *result) {
+    const weft_short_text allowed = weft_show_round_time(limit->limit);
+    const weft_line_text whole = weft_show("%s %s of %s", weft_limit_statistic(limit).text,
+                                           weft_show_time(result->value).text, allowed.text);
+    const int room =
+        WEFT_MIN(weft_rect_width(sheet->rest), weft_ui_cells(sheet->ui, sheet->most_text_cells));
+    const bool fits = weft_text_width(&sheet->ui->canvas, whole.text) <= room;
     weft_sheet_text(sheet, result->broken ? WEFT_INK_ERROR : WEFT_INK_TEXT,
-                    weft_show("%s %s of %s", weft_limit_statistic(limit).text,
-                              weft_show_time(result->value).text,
-                              weft_show_round_time(limit->limit).text)
-                        .text);
+                    fits ? whole.text : allowed.text);
     weft_sheet_meter(sheet, result->value / limit->limit,
                      result->broken ? WEFT_INK_ERROR : WEFT_INK_CPU);
 }

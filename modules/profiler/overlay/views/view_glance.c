@@ -98,11 +98,13 @@ static void write_glance_line(glance_lines *lines, const char *name, double ns, 
     if (weft_rect_height(row) < ui->row) {
         return;
     }
-    const int name_width =
+    const int figure_width = weft_ui_cells(ui, GLANCE_FIGURE_CELLS);
+    const int wanted_width =
         WEFT_MAX(weft_ui_cells(ui, GLANCE_NAME_CELLS),
                  WEFT_MIN(weft_rect_width(row) / 3, weft_ui_cells(ui, 3 * GLANCE_NAME_CELLS)));
+    const int name_width = WEFT_MIN(wanted_width, weft_rect_width(row) - figure_width);
     weft_write(&ui->canvas, weft_cut_left(&row, name_width), WEFT_INK_MUTED, name);
-    weft_ui_figure(ui, weft_cut_left(&row, weft_ui_cells(ui, GLANCE_FIGURE_CELLS)),
+    weft_ui_figure(ui, weft_cut_left(&row, figure_width),
                    weft_pace_color((int64_t)ns, reference, WEFT_INK_TEXT),
                    ns >= 0 ? weft_show_time(ns).text : "–");
     weft_cut_left(&row, ui->pad);

@@ -137,7 +137,7 @@ static int build_messages_view(weft_view *view, weft_rect area) {
                                : title.text);
     if (!log->messages.count) {
         return weft_say_empty(ui, area,
-                              reading ? "No messages so far."
+                              reading ? "Reading…"
                               : *weft_section_label(view->feed->scope.section).text
                                   ? "No messages in this section."
                                   : "No messages in the history.");

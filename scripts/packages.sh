@@ -45,9 +45,11 @@ pkgconf program pkg-config
 xvfb program Xvfb
 xdotool program xdotool
 x11-xkb-utils program setxkbmap
+x11-utils program xprop
 imagemagick program import
 locales file /usr/share/i18n/locales/de_DE
 libsdl2-ttf-dev header SDL2/SDL_ttf.h
+libimgui-dev header imgui/imgui.h
 cmake program cmake
 jq program jq
 python3 program python3
@@ -66,6 +68,7 @@ END
 libcmocka-dev header cmocka.h
 g++ program c++
 libsdl2-ttf-dev header SDL2/SDL_ttf.h
+libimgui-dev header imgui/imgui.h
 clang program clang
 clang-format program clang-format
 clang-tidy program clang-tidy

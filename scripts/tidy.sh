@@ -23,6 +23,7 @@ case $file in
     [[ -d $tracy ]] || { echo "$file is skipped: Tracy is not installed" && exit; }
     flags+=(-std=c++17 "${linux[@]}" -DTRACY_ENABLE -isystem "$tracy")
     ;;
+*imgui*.cpp) flags+=(-std=c++20 -Wno-missing-field-initializers "${linux[@]}" -isystem /usr/include/imgui) ;;
 *.cpp) flags+=(-std=c++17 "${linux[@]}") ;;
 *_win32.c)
     libraries=$(scripts/windows-libraries.sh) || exit

@@ -95,8 +95,8 @@ static inline void blend_quad(unsigned char (*pixels)[4], int width, const weft_
     const int step = quad->u1 > quad->u0;
     for (int y = 0; y < quad->y1 - quad->y0; y++) {
         for (int x = 0; x < quad->x1 - quad->x0; x++) {
-            const long u = lround(quad->u0 * (int)ATLAS_WIDTH) + x * step;
-            const long v = lround(quad->v0 * (int)ATLAS_HEIGHT) + y * step;
+            const long u = lroundf(quad->u0 * (int)ATLAS_WIDTH) + x * step;
+            const long v = lroundf(quad->v0 * (int)ATLAS_HEIGHT) + y * step;
             const double alpha = fake_kit.texels[v][u][3] / 255.0 * (quad->color >> 24) / 255;
             unsigned char *pixel = pixels[((int)quad->y0 + y) * width + (int)quad->x0 + x];
             for (int i = 0; i < 3; i++) {

@@ -177,6 +177,9 @@ int weft_kit_run(weft_kit *kit, const char *line) {
 
 void weft_kit_poll(weft_kit *kit) {
     if (kit && !weft_session_is_forked()) {
+        if (kit->window.poll) {
+            kit->window.poll(kit->window.context);
+        }
         weft_parts_poll(&kit->parts);
     }
 }

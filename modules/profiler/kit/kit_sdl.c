@@ -169,7 +169,7 @@ static sdl_input *attach_sdl_input(weft_kit *kit) {
         *self = (sdl_input){.kit = kit, .thread = SDL_ThreadID(), .pointer = {-1, -1}};
         weft_kit_set_window(kit, &(weft_kit_window){self, get_sdl_clipboard, set_sdl_clipboard,
                                                     get_sdl_scale, meet_sdl_needs,
-                                                    release_sdl_input});
+                                                    .release = release_sdl_input});
         SDL_AddEventWatch(watch_sdl_event, self);
     }
     return self;
@@ -210,7 +210,8 @@ static bool translate_sdl_mouse(sdl_input *self, const SDL_Event *source, weft_i
         input->wheel_x = source->wheel.preciseX;
         input->wheel_y = source->wheel.preciseY;
     } else {
-        input->kind = source->type == SDL_MOUSEBUTTONUP ? WEFT_INPUT_MOUSE_UP : WEFT_INPUT_MOUSE_DOWN;
+        input->kind =
+            source->type == SDL_MOUSEBUTTONUP ? WEFT_INPUT_MOUSE_UP : WEFT_INPUT_MOUSE_DOWN;
         input->button = source->button.button;
         move_sdl_pointer(self, source->button.windowID, source->button.x, source->button.y);
     }
@@ -247,7 +248,8 @@ static bool translate_sdl_event(sdl_input *self, const SDL_Event *source, weft_k
         return translate_sdl_mouse(self, source, &event->input);
     case SDL_CONTROLLERBUTTONDOWN:
     case SDL_CONTROLLERBUTTONUP:
-        event->input.kind = source->type == SDL_CONTROLLERBUTTONUP ? WEFT_INPUT_PAD_UP : WEFT_INPUT_PAD_DOWN;
+        event->input.kind =
+            source->type == SDL_CONTROLLERBUTTONUP ? WEFT_INPUT_PAD_UP : WEFT_INPUT_PAD_DOWN;
         event->input.button = source->cbutton.button;
         return true;
     case SDL_WINDOWEVENT:

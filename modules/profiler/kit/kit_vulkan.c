@@ -67,7 +67,8 @@ static bool made(VkResult result, const char *what) {
 }
 
 static bool lacks(const char *function) {
-    return weft_fail("cannot draw the kit: the Vulkan driver has no %s", function);
+    weft_fail("cannot draw the kit: the Vulkan driver has no %s", function);
+    return false;
 }
 
 static bool load_functions(weft_kit_vulkan *self, const weft_kit_vulkan_config *config) {

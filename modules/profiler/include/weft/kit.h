@@ -76,6 +76,7 @@ typedef struct weft_kit_window {
     // Runs after each event, line and draw, with what weft_kit_get_needs would give.
     void (*meet_needs)(void *context, const weft_kit_needs *needs);
     void (*release)(void *context); // the kit is being destroyed, or has another window
+    void (*poll)(void *context);    // runs once a frame, for input that comes as no event
 } weft_kit_window;
 
 // Copies `window`, which may be NULL, in place of the one before.

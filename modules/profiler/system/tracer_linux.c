@@ -122,10 +122,13 @@ static bool explain_refusal(int failure, bool cores) {
     if (failure == EMFILE) {
         return weft_fail("cannot record %s: too many files are open; raise `ulimit -n`", what);
     }
-    if (failure == EACCES && (!*paranoid || strtol(paranoid, NULL, 10) > allowing)) {
+    // Levels above 2 are Debian's and Ubuntu's own, and take no notice of CAP_PERFMON.
+    const long level = *paranoid ? strtol(paranoid, NULL, 10) : 3;
+    if (failure == EACCES && level > allowing) {
         return weft_fail("cannot record %s: kernel.perf_event_paranoid is %s; allow it with "
-                         "`sudo sysctl kernel.perf_event_paranoid=%d`, or CAP_PERFMON",
-                         what, *paranoid ? paranoid : "too high", allowing);
+                         "`sudo sysctl kernel.perf_event_paranoid=%d`, or %s",
+                         what, *paranoid ? paranoid : "too high", allowing,
+                         level > 2 ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
     }
     if (failure == EACCES || failure == EPERM) {
         return weft_fail("cannot record %s: a sandbox or security policy forbids perf_event_open; "
@@ -370,6 +373,7 @@ static struct perf_event_attr sample_event(uint32_t period_ns) {
     event.config = PERF_COUNT_SW_CPU_CLOCK;
     event.sample_period = period_ns;
     event.sample_type |= PERF_SAMPLE_CALLCHAIN;
+    event.sample_max_stack = WEFT_MAX_STACK_DEPTH; // so that a sample fits in a record
     event.exclude_callchain_kernel = 1;
     event.exclude_kernel = 0;
 #if defined(__x86_64__)
@@ -389,6 +393,11 @@ static int try_thread_event(struct perf_event_attr *event) {
     if (failure && !event->exclude_kernel) {
         event->exclude_kernel = 1;
         failure = weft_perf_ring_open(&ring, *event, 0, -1, 0);
+    }
+    if (failure == EOVERFLOW && event->sample_max_stack) {
+        event->sample_max_stack = 0; // kernel.perf_event_max_stack, which is lower
+        event->exclude_kernel = 0;
+        return try_thread_event(event);
     }
     if (!failure) {
         weft_perf_ring_close(&ring);

@@ -5,18 +5,35 @@
 
 #include "base/error.h"
 #include "base/os.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
 weft_http_functions weft_http;
 
-static bool find_http_functions(void) {
+// The first name is upstream's soname, and the second finds a build that has another.
+static void *open_http_library(void) {
     void *library = dlopen("libmicrohttpd.so.12", RTLD_NOW);
+    if (library) {
+        return library;
+    }
+    char cause[256];
+    weft_text_copy(cause, sizeof cause, dlerror());
+    library = dlopen("libmicrohttpd.so", RTLD_NOW);
     if (!library) {
-        return weft_fail("cannot serve without libmicrohttpd, which Debian calls "
-                         "libmicrohttpd12: %s",
-                         dlerror());
+        dlerror();
+        weft_fail("cannot serve without libmicrohttpd, which Debian and Ubuntu call "
+                  "libmicrohttpd12: %s",
+                  cause);
+    }
+    return library;
+}
+
+static bool find_http_functions(void) {
+    void *library = open_http_library();
+    if (!library) {
+        return false;
     }
 #define HTTP_FUNCTION_PLACE(name) {"MHD_" #name, &weft_http.name},
     const struct {
@@ -26,7 +43,8 @@ static bool find_http_functions(void) {
     for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
         void *found = dlsym(library, wanted[i].name);
         if (!found) {
-            return weft_fail("cannot serve: libmicrohttpd has no %s", wanted[i].name);
+            return weft_fail("cannot serve: libmicrohttpd has no %s; install 0.9.71 or later",
+                             wanted[i].name);
         }
         memcpy(wanted[i].place, &found, sizeof found);
     }

@@ -24,7 +24,7 @@ tar -C "$work" --sort=name --owner=0 --group=0 --mtime="@$SOURCE_DATE_EPOCH" \
 
 root=$work/debian/weft
 DESTDIR=$root scripts/install.sh "$1" /usr >/dev/null
-strip --strip-debug "$root"/usr/bin/* "$root/usr/lib/libweft.a" "$root/usr/lib/libweft.so.$version"
+strip --strip-debug "$root"/usr/bin/* "$root"/usr/lib/*.a "$root/usr/lib/libweft.so.$version"
 mv "$root/usr/share/doc/weft/LICENSE" "$root/usr/share/doc/weft/copyright"
 mkdir "$root/DEBIAN"
 echo "activate-noawait ldconfig" >"$root/DEBIAN/triggers"
@@ -38,11 +38,11 @@ Maintainer: The Weft authors
 Section: devel
 Priority: optional
 Installed-Size: $(du -sk "$root" | cut -f1)
-Depends: ${depends#*=}, libgl1, libegl1
+Depends: ${depends#*=}, libgl1, libegl1, liblua5.4-dev, libzstd-dev, zlib1g-dev
 Recommends: libgl1-mesa-dri, libvulkan1
 Description: profiler that lives inside a running game
- The library and its headers, the weft command for captures, and a small game
- that shows the profiler at work.
+ The library, the kit and their headers, the weft command for captures, and a
+ small game that shows the profiler at work.
 END
 dpkg-deb --root-owner-group -Zgzip --build "$root" "$work" >/dev/null
 

@@ -22,20 +22,9 @@ ln -sf "libweft.so.$major" "$to/lib/libweft.so"
 cp -R assets "$to/share/weft"
 cp -R LICENSE README.md CHANGELOG.md docs modules/profiler/examples "$to/share/doc/weft"
 
-# Other profilers' headers, under each name by which projects include them.
-compat=$to/include/weft/compat
 install -m 644 "$from/libweft-compat.a" "$to/lib"
-(cd modules/profiler/compat/include && find . -type f -exec install -D -m 644 {} "$compat/{}" \;)
-install -m 644 build/gen/weft_colors.h "$compat"
-install -d "$compat/client" "$compat/common" "$compat/remotery" "$compat/microprofile"
-for name in client/TracyLock client/TracyProfiler client/TracyScoped common/TracyColor common/TracySystem; do
-    echo '#include "../tracy/Tracy.hpp"' >"$compat/$name.hpp"
-done
-for name in IProfiler ProfilerUtils; do
-    echo '#include "Profile.h"' >"$compat/carb/profiler/$name.h"
-done
-echo '#include "../Remotery.h"' >"$compat/remotery/Remotery.h"
-echo '#include "../microprofile.h"' >"$compat/microprofile/microprofile.h"
+scripts/compat-headers.sh "$to/include/weft/compat"
+install -m 644 build/gen/weft_colors.h "$to/include/weft/compat"
 
 # The static library needs whatever the shared one was linked with.
 needs=$(objdump -p "$from/shared/libweft.so" |
@@ -57,7 +46,10 @@ fill weft-static.pc pkgconfig
 fill weft-kit.pc pkgconfig
 fill weft-compat.pc pkgconfig
 fill weft-compat-static.pc pkgconfig
-install -D -m 644 modules/profiler/package/weft-compat-config.cmake "$to/lib/cmake/weft-compat/weft-compat-config.cmake"
 fill weft-config.cmake cmake/weft
 fill weft-config-version.cmake cmake/weft
+for part in weft-kit weft-compat; do
+    install -D -m 644 modules/profiler/package/part-config.cmake "$to/lib/cmake/$part/$part-config.cmake"
+    install -m 644 "$to/lib/cmake/weft/weft-config-version.cmake" "$to/lib/cmake/$part/$part-config-version.cmake"
+done
 echo "Installed Weft in $to"

@@ -47,4 +47,11 @@ library_reloads() {
         has_calls reload.weft game_update '. >= 3'
 }
 check "a game library is rebuilt and reloaded while it runs" library_reloads
+
+shares_the_kits_weft() {
+    build_with weft-kit "$hosts/reload_host.c" -rdynamic "-L$prefix/lib" \
+        -Wl,--whole-archive -l:libweft.a -Wl,--no-whole-archive &&
+        says '^game/game_update ' ./program ./game.so
+}
+check "a game that links the kit lends its Weft to a plug-in" shares_the_kits_weft
 finish

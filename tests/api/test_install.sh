@@ -38,10 +38,22 @@ check "a program that saves captures and pages does not link the web server" sav
 
 mkdir app
 cp "$examples/example_minimal.c" app
+cat >app/kit.c <<'END'
+#include <weft/kit.h>
+int main(void) {
+    weft_kit *kit = weft_kit_create(NULL);
+    const int failure = weft_kit_run(kit, "print(6 * 7)");
+    weft_kit_destroy(kit);
+    return failure;
+}
+END
 cat >app/CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.16)
 project(app C)
 find_package(weft ${WANTED} REQUIRED)
+find_package(weft-kit ${WANTED} REQUIRED)
+add_executable(with_kit kit.c)
+target_link_libraries(with_kit weft-kit)
 add_executable(with_shared example_minimal.c)
 target_link_libraries(with_shared weft::weft)
 add_executable(with_static example_minimal.c)
@@ -54,6 +66,7 @@ through_cmake() {
 check "CMake's find_package finds it" through_cmake 1.0
 check "weft::weft is the shared library" runs_linked_to libweft.so.2 built/with_shared
 check "weft::static is the static one" runs_linked_to "" built/with_static
+check "weft-kit is the kit" prints 42 built/with_kit
 refuses_newer() {
     ! through_cmake 99 && grep -q 'requested version "99"' <(tr -s ' \n' ' ' <"$GAME_LOG")
 }

@@ -43,7 +43,7 @@ has_capture() {
 }
 NOTICES=900x150+100+550 ERROR=F2735A
 has_no_notice() {
-    ! has_colour $NOTICES $MENU_BAR && shows 500 1 $BACKGROUND
+    ! has_colour "$NOTICES" "$MENU_BAR" && shows 500 1 "$BACKGROUND"
 }
 check "the overlay is hidden, and there is no notice" poll has_no_notice
 press F5

@@ -7,7 +7,7 @@ unset MAKEFLAGS MAKELEVEL
 
 checkout=$PWD bin=$(realpath "$WEFT_BIN")
 mkdir "$WORK/app" && cd "$WORK" || exit
-cp "$checkout"/modules/profiler/examples/{example_minimal.c,kit/sdl_game.c} app
+cp "$checkout"/modules/profiler/examples/{example_minimal.c,kit/sdl_game.c} "$checkout/tests/compat/programs/c_marks.c" app
 cat >app/CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.18)
 project(app C)
@@ -19,6 +19,8 @@ add_executable(minimal example_minimal.c)
 target_link_libraries(minimal weft::weft)
 add_executable(game sdl_game.c)
 target_link_libraries(game weft-kit SDL2::SDL2)
+add_executable(marked c_marks.c)
+target_link_libraries(marked weft-compat)
 END
 
 # The build type None leaves out optimisation, which would take most of the time.
@@ -41,13 +43,19 @@ has_kit() {
 }
 check "weft-kit runs Lua in a game" has_kit
 
+records_other_marks() {
+    WEFT_CAPTURE=run.weft built/marked >"$GAME_LOG" 2>&1 &&
+        "$bin/weft" stats run.weft --json | jq -e 'any(.zones[]; .name == "step" and .count == 4)' >"$GAME_LOG"
+}
+check "weft-compat records Tracy's marks" records_other_marks
+
 # symbols ARCHIVE...
 symbols() {
     nm -g --defined-only "$@" | awk 'NF == 3 { print $3 }' | LC_ALL=C sort -u
 }
 
 leaves_nothing_out() {
-    symbols "$bin"/libweft{,-kit,-console}.a >expected
+    symbols "$bin"/libweft{,-kit,-console,-compat}.a >expected
     grep -qx weft_kit_create expected && symbols built/_deps/weft-build/*.a | diff expected - >"$GAME_LOG"
 }
 check "the libraries define the same symbols as premake's" leaves_nothing_out

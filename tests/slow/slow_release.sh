@@ -35,6 +35,16 @@ installs_with_dpkg() {
 }
 check "installed from the package, they do too" installs_with_dpkg
 
+package_has_the_kit() {
+    local flags
+    read -ra flags < <(PKG_CONFIG_PATH=root/usr/lib/pkgconfig pkg-config --define-variable=prefix=root/usr --cflags --libs weft-kit)
+    cc -x c - -x none "${flags[@]}" -o with_kit >"$GAME_LOG" 2>&1 <<'END' && [[ $(./with_kit) == 42 ]]
+#include <weft/kit.h>
+int main(void) { return weft_kit_run(weft_kit_create(NULL), "6 * 7"); }
+END
+}
+check "and a program links the package's kit" package_has_the_kit
+
 source_archive_is_the_clone() {
     tar -xf "dist/weft-$version.tar.gz" && diff -r -x .git "weft-$version" weft >"$GAME_LOG"
 }

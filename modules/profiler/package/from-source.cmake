@@ -115,6 +115,38 @@ else()
   add_library(weft::weft ALIAS weft-static)
 endif()
 
+# ---- Other profilers' marks --------------------------------------------------------------------
+
+function(weft_compat_library target weft)
+  weft_library(${target} STATIC)
+  weft_sources(${target} GLOB "${profiler}/compat/hooks")
+  set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET default)
+  target_include_directories(${target} SYSTEM INTERFACE "${generated}/compat"
+    "${generated}/compat/tracy")
+  target_compile_definitions(${target} INTERFACE TRACY_ENABLE)
+  target_link_options(${target} INTERFACE
+    $<IF:$<BOOL:${MSVC}>,/include:weft_jolt_hooks_,LINKER:--undefined=weft_jolt_hooks_>)
+  target_link_libraries(${target} PUBLIC ${weft})
+endfunction()
+
+find_file(WEFT_X11_COLORS rgb.txt PATHS /usr/share/X11 DOC "The names of colours")
+if(WEFT_X11_COLORS)
+  set(ENV{X11_COLORS} "${WEFT_X11_COLORS}")
+  weft_generate(compat-headers.log compat-headers.sh "${generated}/staged")
+  file(GLOB_RECURSE headers RELATIVE "${generated}/staged" "${generated}/staged/*")
+  foreach(header ${headers})
+    configure_file("${generated}/staged/${header}" "${generated}/compat/${header}" COPYONLY)
+  endforeach()
+  weft_generate(compat/weft_colors.h color-names.sh)
+  weft_compat_library(weft-compat weft::weft)
+  weft_compat_library(weft-compat-static weft::static)
+  add_library(weft::compat ALIAS weft-compat)
+  add_library(weft::compat-static ALIAS weft-compat-static)
+else()
+  message(STATUS "Weft: WEFT_X11_COLORS was not found, so there is no weft-compat. Set it to "
+    "X11's rgb.txt, or on Debian install x11-common")
+endif()
+
 # ---- The kit -----------------------------------------------------------------------------------
 
 find_path(WEFT_LUA_INCLUDE lua.h PATH_SUFFIXES lua5.4 lua54 lua)

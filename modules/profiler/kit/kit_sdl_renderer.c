@@ -117,6 +117,7 @@ static bool draw_in_window(weft_kit *kit, SDL_Renderer *renderer) {
     if (!picture.count) {
         return true;
     }
+    SDL_RenderFlush(renderer); // or the drawing that the host has queued would count as Weft's
     WEFT_BEGIN(zone, "weft", "draw with SDL");
     const bool drawn = draw_picture(renderer, &picture);
     WEFT_END(zone);

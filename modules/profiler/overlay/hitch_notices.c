@@ -8,8 +8,8 @@
 #define SECONDS_BETWEEN_LOOKS 0.2f
 #define SECONDS_BETWEEN_HITCH_NOTICES 2.0f
 
-// Explaining a frame of more zones than this could be felt, so that is left until it is asked for.
-enum { MOST_ZONES_EXPLAINED_UNASKED = 50000 };
+// Explaining a larger frame could be felt, so that is left until it is asked for.
+enum { MOST_ZONES_EXPLAINED_UNASKED = 50000, MOST_EVENTS_EXPLAINED_UNASKED = 15000 };
 
 bool weft_hitch_notices_are_due(weft_hitch_notices *notices, float seconds) {
     notices->seconds_to_wait -= seconds > 0 ? seconds : 1.0f / 60;
@@ -25,6 +25,7 @@ static weft_hitch_summary summarise_unasked(const weft_feed *feed, uint64_t fram
     weft_snapshot snapshot = {0};
     size_t index;
     if (weft_recording_pin_frame(feed->recording, &snapshot, frame, &index) &&
+        weft_frame_work(&snapshot, index) <= MOST_EVENTS_EXPLAINED_UNASKED &&
         weft_frames_zone_count((weft_frames){&snapshot, index, 1}) <=
             MOST_ZONES_EXPLAINED_UNASKED) {
         summary = weft_summarise_hitch(feed, &snapshot, index);

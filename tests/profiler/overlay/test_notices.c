@@ -79,6 +79,18 @@ static void a_vast_frame_is_not_explained_unasked(void **state) {
                         "Hitch of 50.0 ms: 5.0 times the running median. F4 shows more.");
 }
 
+static void nor_is_a_frame_of_very_many_events(void **state) {
+    (void)state;
+    play(40, 2 * MS);
+    for (int i = 0; i <= 15000; i++) {
+        WEFT_PLOT("ants", i);
+    }
+    play(1, 42 * MS);
+    play(40, 2 * MS);
+    assert_string_equal(line_of("Hitch"),
+                        "Hitch of 50.0 ms: 5.0 times the running median. F4 shows more.");
+}
+
 static void a_notice_is_seen_however_long_the_first_draw_takes_to_come(void **state) {
     (void)state;
     weft_overlay_notify(screen.overlay, WEFT_ERROR, "autoexec.lua:1: boom");
@@ -118,6 +130,7 @@ int main(void) {
         HIDDEN_TEST(a_milder_hitch_replaces_the_notice_and_says_what_the_key_shows),
         HIDDEN_TEST(hitches_while_notices_were_off_are_not_told_later),
         HIDDEN_TEST(a_vast_frame_is_not_explained_unasked),
+        HIDDEN_TEST(nor_is_a_frame_of_very_many_events),
         HIDDEN_TEST(a_notice_is_seen_however_long_the_first_draw_takes_to_come),
         HIDDEN_TEST(the_latest_four_stand_apart_and_a_repeat_is_one),
         HIDDEN_TEST(a_long_notice_is_broken_to_the_screen),

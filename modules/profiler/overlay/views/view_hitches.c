@@ -63,6 +63,7 @@ static const hitch_summary *summary_of_hitch(weft_view *view, const weft_hitch *
         return NULL;
     }
     *may_make = false;
+    view->feed->work_left = 0; // the other panels wait for the next draw
     slot->frame = hitch->frame;
     summarise_hitch(view, slot);
     return slot;
@@ -73,7 +74,8 @@ static void list_hitches(weft_view *view, weft_sheet *sheet, const weft_hitch_ar
         {"Hitch", -12}, {"at", 9},      {"took", 9},          {"running median", 15},
         {"frames", 6},  {"cause", -44}, {"kept because", -1}, {NULL, 0},
     };
-    bool may_summarise = view->ui->drawing;
+    bool may_summarise =
+        view->ui->drawing && (view->feed->work_left || weft_is_maximised(view->options));
     weft_sheet_table_with_minor(sheet, columns, 1 << 0 | 1 << 1 | 1 << 3 | 1 << 4 | 1 << 6);
     for (size_t i = hitches->count; i-- > 0;) {
         const weft_hitch *hitch = &hitches->items[i];

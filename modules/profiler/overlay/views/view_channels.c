@@ -41,7 +41,7 @@ static void keep_channel_times(weft_view *view, channels_view_state *state) {
     }
 }
 
-static void add_up_channels(weft_view *view, channels_view_state *state) {
+static void sum_channel_rows(weft_view *view, channels_view_state *state) {
     weft_scope_scan *scan = &state->scan;
     if (weft_scope_scan_restarts(view->feed, scan, 0)) {
         const weft_breakdown_request request = {.catalog = view->feed->snapshot.catalog};
@@ -102,7 +102,7 @@ static int build_channels_view(weft_view *view, weft_rect area) {
         {"Channel", -9}, {"average", 8}, {"budget", -21}, {"", -1}, {NULL, 0},
     };
     channels_view_state *state = view->state;
-    add_up_channels(view, state);
+    sum_channel_rows(view, state);
     if (state->scan.running && state->scan.urgent) {
         return weft_say_empty(view->ui, area, "Adding up…");
     }

@@ -5,8 +5,9 @@ import { decodePage } from '../viewer/decode.js';
 
 const recording = decodePage(process.argv[2]);
 const { hitches } = recording;
-const zones = recording.statistics.flatMap(({ first, rows }) => {
-    const section = recording.sections().find((candidate) => candidate.first === first)?.name;
+const statistics = recording.tables.filter(({ name }) => name === 'statistics');
+const zones = statistics.flatMap(({ first, isSection, rows }) => {
+    const section = isSection ? recording.sectionOf(first)?.name : undefined;
     return rows.map((row) => ({ ...row, section, name: recording.site(row.site).name }));
 });
 const explanations = hitches.map(({ frame }) => recording.explanations.get(frame));

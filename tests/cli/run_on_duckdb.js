@@ -8,5 +8,7 @@ const connection = await database.connect();
 for (const path of process.argv.slice(2)) {
     const result = await connection.runAndReadAll(readFileSync(path, 'utf8'));
     const rows = result.getRowObjects();
-    console.log(JSON.stringify(rows, (_, cell) => (typeof cell === 'bigint' ? Number(cell) : cell)));
+    console.log(
+        JSON.stringify(rows, (_, cell) => (typeof cell === 'bigint' ? Number(cell) : cell)),
+    );
 }

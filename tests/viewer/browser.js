@@ -92,7 +92,7 @@ export class Viewer {
             () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
         );
         await this.page.waitForFunction(
-            () => document.getElementById('timeline')?.ariaBusy !== 'true',
+            () => document.getElementById('panel')?.ariaBusy !== 'true',
         );
     }
 
@@ -167,14 +167,28 @@ export class Viewer {
         await this.settle();
     }
 
-    /** @returns {Promise<string[][]>} the cells of the statistics */
-    async table() {
+    /** @returns {Promise<string[][]>} the cells of the table's rows that are in sight */
+    async table(selector = '#statistics') {
         await this.settle();
         return this.page
-            .locator('#statistics-rows .row')
+            .locator(`${selector} .body .row`)
             .evaluateAll((rows) =>
                 rows.map((row) => [...row.children].map((cell) => cell.textContent ?? '')),
             );
+    }
+
+    /** @param {string[]} keys each is drawn before the next */
+    async press(...keys) {
+        for (const key of keys) {
+            await this.page.keyboard.press(key);
+            await this.settle();
+        }
+    }
+
+    /** @param {string} text such as 120-180 */
+    async select(text) {
+        await this.page.getByLabel('Selected frames').fill(text);
+        await this.press('Enter');
     }
 
     /** @param {string} line */

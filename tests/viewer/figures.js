@@ -111,13 +111,16 @@ await check('a file has the rows of the command, for each section and hitch', as
     const { sections } = weft('stats', RUN);
     assert.equal(sections.length, 2);
     for (const { first_frame, frame_time, zones } of sections) {
-        const figures = recording.statistics.find(({ first }) => first === first_frame);
-        assert.equal(figures?.median, frame_time.p50_ns);
+        const figures = recording.tables.find(
+            ({ name, first, isSection }) =>
+                name === 'statistics' && isSection && first === first_frame,
+        );
+        assert.ok(figures?.caption.includes(`median frame ${format.showTime(frame_time.p50_ns)}`));
         assert.equal(figures?.rows.length, zones.length);
-        figures?.rows.forEach(({ site, own, ...row }, index) => {
+        figures?.rows.forEach(({ site, own, zone, ...row }, index) => {
             const { name } = recording.site(site);
             assert.deepEqual({ ...zones[index], name, ...row }, zones[index]);
-            assert.ok(!own);
+            assert.deepEqual([own, zone], [false, `${zones[index].channel}/${name}`]);
         });
     }
 });
@@ -139,7 +142,9 @@ for (const open of [exported, served, saved]) {
                 '#summary',
                 /^Frames 100–200 of caves: 500 zones; median frame 30.0 ms/,
             );
-            await viewer.page.getByLabel('Section').selectOption('fields, from frame 0');
+            await viewer.page
+                .getByLabel('Section', { exact: true })
+                .selectOption('fields, from frame 0');
             await viewer.waitFor(
                 '#summary',
                 /^Frames 0–99 of fields: 401 zones; median frame 10.0 ms/,
@@ -204,7 +209,7 @@ await check('live, statistics and F4 keep to the current section', async () => {
     await viewer.waitFor('#title', 'menu');
     await viewer.page.keyboard.press('F4');
     await viewer.waitFor('#explanation', 'Frame 210 took 11.0 ms');
-    await viewer.page.getByLabel('Section').selectOption('fields, from frame 0');
+    await viewer.page.getByLabel('Section', { exact: true }).selectOption('fields, from frame 0');
     await viewer.waitFor('#explanation', 'Frame 50 took 100 ms');
 });
 

@@ -8,6 +8,7 @@ import { Recording } from '../../modules/profiler/formats/html/page/recording.js
 import { readPacket } from '../../modules/profiler/formats/html/page/records.js';
 import {
     GAME,
+    Program,
     Puppet,
     SCENE,
     WEFT,
@@ -30,7 +31,11 @@ const ROUTES = [
     '/',
     '/live',
     '/ping',
-    '/statistics',
+    '/table',
+    '/frames',
+    '/count',
+    '/next',
+    '/previous',
     '/worst',
     '/explanation',
     '/image',
@@ -38,6 +43,7 @@ const ROUTES = [
     '/capture.weft',
     '/capture.html',
     '/command',
+    '/completion',
 ];
 
 /**
@@ -127,7 +133,7 @@ await check('every route needs the token, its own Host and its own Origin', asyn
     const address = await game.serve({ commands: true });
     const { search } = address;
     for (const path of ROUTES) {
-        const [method, body] = path === '/command' ? ['POST', 'refused'] : [];
+        const [method, body] = path.startsWith('/com') ? ['POST', 'refused'] : [];
         const usual = path === '/live' ? UPGRADE : {};
         const attempt = (/** @type {string} */ query, headers = {}) =>
             statusOf(address, path + query, { method, body, headers: { ...usual, ...headers } });
@@ -143,11 +149,16 @@ await check('every route needs the token, its own Host and its own Origin', asyn
         assert.equal(await attempt(search, { host: `rebound.test:${address.port}` }), 403, path);
         assert.equal(await attempt(search, { origin: 'http://127.0.0.1:1' }), 403, path);
         assert.equal(await game.ask('commands'), '');
-        assert.equal(
-            await attempt(search, { origin: address.origin }),
-            path === '/live' ? 101 : 200,
-            path,
-        );
+        // A live page searches its own frames, and this game offers no completions.
+        const status = {
+            '/live': 101,
+            '/count': 404,
+            '/next': 404,
+            '/previous': 404,
+            '/completion': 503,
+        }[path];
+        assert.equal(await attempt(search, { origin: address.origin }), status ?? 200, path);
+        await game.ask('commands');
     }
 });
 
@@ -185,7 +196,7 @@ await check('in Chromium, another site gets nowhere even with the token', async 
         403,
     );
     assert.equal((await page.goto(address.origin))?.status(), 403);
-    assert.match(await page.locator('body').innerText(), /token is missing/);
+    await page.getByText('The token is missing').waitFor();
     await page.goto(address.href);
     assert.deepEqual([await probe(), await game.ask('commands')], ['open', '[hello]']);
 });
@@ -205,10 +216,42 @@ await check('no file is served, and bad requests are refused', async () => {
     assert.equal(await statusOf(address, `/${address.search}`, { method: 'PUT', body: 'x' }), 405);
     assert.equal(await statusOf(address, `/command${address.search}`), 405);
     for (const query of ['frame=x', 'frame=-1', 'frame=5&last=4', `frame=${'9'.repeat(19)}`]) {
-        assert.equal(await statusOf(address, `/statistics${address.search}&${query}`), 400, query);
+        assert.equal(await statusOf(address, `/table${address.search}&${query}`), 400, query);
     }
     assert.equal(await statusOf(address, `/zones${address.search}&frame=7`), 404);
 });
+
+await check(
+    "a capture's routes are guarded too, and outlive numbers and names that fit nothing",
+    async () => {
+        const address = new URL(await new Program(WEFT, ['view', SCENE]).read());
+        const far = 2 ** 52;
+        for (const path of ['/table', '/frames', '/zones', '/count', '/next', '/previous']) {
+            assert.equal(await statusOf(address, path), 403, path);
+            assert.equal(
+                await statusOf(address, path + address.search, { method: 'POST' }),
+                405,
+                path,
+            );
+            assert.equal(await statusOf(address, `${path}${address.search}&zone=x`), 400, path);
+            for (const query of [
+                `last=${far}&time=${far}&reach=${far}`,
+                `frame=${far}`,
+                `zone=${far}&sites=${far}`,
+                'lower=%ff%e2&upper=&sort=-',
+            ]) {
+                const status = await statusOf(address, `${path}${address.search}&${query}`);
+                assert.ok(status === 200 || status === 404, `${path} ${query}: ${status}`);
+            }
+            assert.equal(await statusOf(address, path + address.search), 200, path);
+        }
+        assert.equal(await statusOf(address, `/table${address.search}&name=../LICENSE`), 404);
+        assert.equal(
+            await statusOf(address, `/completion${address.search}`, { method: 'POST', body: 'x' }),
+            403,
+        );
+    },
+);
 
 await check(
     'commands are off until the game opts in, and then capped in size and number',

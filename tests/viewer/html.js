@@ -64,10 +64,10 @@ await check(
         );
         assert.match(await viewer.hover('streaming'), /time \| 27.0 µs .* Still open$/);
         await viewer.show('Messages');
-        assert.match(await viewer.text('#message-rows'), /Main \| level "2" is\tlate$/);
+        assert.match(await viewer.text('#messages'), /Main \| level "2" is\tlate$/);
         await viewer.show('Details');
         assert.match(await viewer.text('#details'), /level \| caverns/);
-        assert.deepEqual(viewer.requests, [viewer.page.url()]);
+        assert.deepEqual(viewer.requests, [pathToFileURL(scratch('scene.html')).href]);
     },
 );
 
@@ -145,7 +145,7 @@ await check('search steps through calls, both ways and round the end', async () 
     await viewer.page.keyboard.press('Home');
     await viewer.page.keyboard.press('/');
     await viewer.page.keyboard.type('game/upd');
-    assert.equal(await viewer.text('#summary'), '2 matches');
+    assert.equal(await viewer.text('#summary'), '2 matches in the whole file');
     for (const [key, time] of [
         ['Enter', '3.00'],
         ['Enter', '1.00'],
@@ -276,7 +276,7 @@ await check("the zones that the page reads from the game's file add up to C's st
             );
         }
     }
-    const { rows } = recording.statistics[0];
+    const { rows } = recording.tables.filter(({ name }) => name === 'statistics')[0];
     assert.ok(rows.some((row) => row.suspended_ns) && rows.some((row) => row.gpu));
     assert.deepEqual(
         sums,
@@ -299,7 +299,7 @@ await check('a million zones fit in 8 MB, and take few rectangles at any zoom', 
         await viewer.page.mouse.wheel(0, -600);
     }
     await viewer.page.getByLabel('Search').fill('leaf');
-    assert.equal(await viewer.text('#summary'), '999,800 matches');
+    assert.equal(await viewer.text('#summary'), '999,800 matches in the whole file');
 });
 
 await check('a row yields each span once, and reads few of a million', () => {
@@ -354,6 +354,8 @@ await check('a live page lets old frames go, and its search follows', () => {
         recording.setFrames([
             {
                 number,
+                slot: 0,
+                afterHole: false,
                 section: { start: 0, name: '' },
                 begin,
                 end,

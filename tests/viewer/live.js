@@ -166,7 +166,7 @@ await check('weft view fetches a large capture a part at a time', async () => {
     const viewer = await visit(await new Program(WEFT, ['view', scratch('large.weft')]).read());
     await viewer.find('update');
     await viewer.page.getByLabel('Search').fill('game/update');
-    await viewer.waitFor('#summary', /^2\d matches/);
+    await viewer.waitFor('#summary', '31 matches in the whole capture');
     await viewer.page.keyboard.press('Escape');
     await viewer.page.keyboard.press('Home');
     await viewer.find(/^Move here to load/);

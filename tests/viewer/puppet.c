@@ -2,6 +2,7 @@
 // answers each with one line.  Usage: puppet MEMORY_BUDGET_MIB
 #include <weft/explain.h>
 #include <weft/image.h>
+#include <weft/system.h>
 #include <weft/viewer.h>
 
 #include <pthread.h>
@@ -112,6 +113,42 @@ static void play_frames_with_parked_fibers(long frames) {
     }
 }
 
+static void *hold_lock(void *lock) {
+    weft_thread_name("Loader");
+    WEFT_ZONE("io", "fill cache");
+    weft_lock_wait(*(weft_lock *)lock);
+    weft_lock_acquired(*(weft_lock *)lock);
+    clock_ns += 4000000;
+    weft_lock_released(*(weft_lock *)lock);
+    return NULL;
+}
+
+// It waits 4 ms for a lock, runs a job of 2 ms at the end of a flow, and allocates 3 KiB and 1 KiB.
+static void play_busy_frame(void) {
+    static char room[2];
+    weft_lock lock = weft_lock_create("cache");
+    WEFT_BEGIN(scene, "render", "scene");
+    pthread_t thread;
+    weft_lock_wait(lock);
+    pthread_create(&thread, NULL, hold_lock, &lock);
+    pthread_join(thread, NULL);
+    weft_lock_acquired(lock);
+    weft_lock_released(lock);
+    WEFT_ALLOC_WITH_STACK("heap", room, 3072);
+    WEFT_FREE("heap", room);
+    const weft_flow flow = weft_flow_begin("request");
+    const weft_job job = weft_job_submit("bake");
+    WEFT_NEXT(scene, "render", "scenery");
+    WEFT_ALLOC_WITH_STACK("heap", room + 1, 1024);
+    WEFT_FREE("heap", room + 1);
+    const weft_zone started = weft_job_start(job);
+    clock_ns += 2000000;
+    weft_flow_end(flow);
+    weft_job_finish(started, job);
+    WEFT_END(scene);
+    weft_frame();
+}
+
 static void print_command(void *context, const char *line) {
     (void)context;
     printf("[%s%s]", is_game_thread ? "" : "on another thread: ", line);
@@ -159,6 +196,8 @@ static int obey(char *line) {
         play_frames_with_new_threads(numbers[0]);
     } else if (strcmp(line, "fibers") == 0) {
         play_frames_with_parked_fibers(numbers[0]);
+    } else if (strcmp(line, "busy") == 0) {
+        play_busy_frame();
     } else if (strcmp(line, "talk") == 0) {
         play_talking_frames(numbers[0], numbers[1]);
     } else if (strcmp(line, "quality") == 0) {

@@ -178,9 +178,9 @@ export async function assertMarkupIsText(viewer) {
     await viewer.waitFor('#pinned', `label${MARKUP}value719000000000000123on${MARKUP}`);
     await viewer.find(MARKUP);
     await viewer.show('Statistics');
-    await viewer.waitFor('#statistics-rows', `${MARKUP}/${MARKUP}`);
+    await viewer.waitFor('#statistics', `${MARKUP}/${MARKUP}`);
     await viewer.show('Messages');
-    await viewer.waitFor('#message-rows', MARKUP + MARKUP);
+    await viewer.waitFor('#messages', MARKUP + MARKUP);
     assert.equal(await viewer.page.locator('img[src=x]').count(), 0);
 }
 

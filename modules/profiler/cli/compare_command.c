@@ -3,6 +3,9 @@
 #include "cli/compare_sides.h"
 #include "cli/figures.h"
 #include "cli/terminal.h"
+#include "formats/export_job.h"
+#include "formats/html/inlay.h"
+#include "formats/html/packet_comparison.h"
 #include "reports/comparison_report.h"
 
 static bool print_comparison(const weft_compared_runs *runs, const arguments *arguments) {
@@ -16,18 +19,37 @@ static bool print_comparison(const weft_compared_runs *runs, const arguments *ar
     return figures_json_print(&json);
 }
 
-static int compare_and_print(compared_side sides[2], weft_compared_runs *runs, weft_memory *memory,
-                             const arguments *arguments) {
-    for (int i = 0; i < 2; i++) {
-        if (!compared_side_load(&sides[i], memory, arguments, arguments->files[i])) {
-            return STATUS_BAD_INPUT;
-        }
-        runs->runs[i] = sides[i].items;
-        runs->run_counts[i] = sides[i].count;
+static bool write_page(weft_new_file *file, const weft_buffer *packet) {
+    static weft_inlay inlay;
+    bool written = !packet->failed || weft_fail("cannot write %s: out of memory", file->path);
+    written = written && weft_inlay_start(&inlay, file);
+    written = written && weft_inlay_write(&inlay, packet->bytes.items, packet->bytes.count);
+    written = written && weft_inlay_finish(&inlay);
+    weft_inlay_release(&inlay);
+    return written;
+}
+
+static bool save_comparison(const weft_compared_runs *runs, const arguments *arguments) {
+    weft_new_file file;
+    if (!weft_new_file_open(&file, arguments->given[OPTION_OUTPUT])) {
+        return false;
     }
-    const double least_percent = arguments->given[OPTION_MIN_CHANGE] ? (double)arguments->min_change
-                                                                     : WEFT_USUAL_CHANGE_PERCENT;
-    if (!weft_compared_runs_judge(runs, memory, least_percent)) {
+    output_guard(&file);
+    weft_buffer packet = {.memory = runs->reasons.memory};
+    weft_pack_comparison(&packet, runs, arguments->files);
+    bool written = write_page(&file, &packet);
+    if (written) {
+        written = weft_new_file_commit(&file);
+    } else {
+        weft_new_file_discard(&file);
+    }
+    output_guard(NULL);
+    weft_buffer_release(&packet);
+    return written;
+}
+
+static int report_comparison(const weft_compared_runs *runs, const arguments *arguments) {
+    if (arguments->given[OPTION_OUTPUT] && !save_comparison(runs, arguments)) {
         return STATUS_BAD_INPUT;
     }
     if (!print_comparison(runs, arguments)) {
@@ -42,16 +64,19 @@ static int compare_and_print(compared_side sides[2], weft_compared_runs *runs, w
     return (int)runs->outcome;
 }
 
+static bool check_page_path(const arguments *arguments) {
+    const char *path = arguments->given[OPTION_OUTPUT];
+    if (!weft_path_is_html(path)) {
+        return weft_fail("-o writes a web page, so its name ends in .html, unlike %s", path);
+    }
+    return output_is_not(path, arguments->files[1]) && output_check(arguments, WEFT_FILE_OTHER);
+}
+
 static int run_compare(const arguments *arguments) {
-    weft_memory memory;
-    weft_memory_init(&memory, NULL, SIZE_MAX);
-    compared_side sides[2] = {{0}};
-    weft_compared_runs runs = {0};
-    const int status = compare_and_print(sides, &runs, &memory, arguments);
-    weft_compared_runs_release(&runs);
-    compared_side_release(&sides[0], &memory);
-    compared_side_release(&sides[1], &memory);
-    return status;
+    if (arguments->given[OPTION_OUTPUT] && !check_page_path(arguments)) {
+        return STATUS_BAD_INPUT;
+    }
+    return compared_sides_use(arguments, report_comparison);
 }
 
 const command compare_command = {
@@ -64,6 +89,8 @@ const command compare_command = {
         "the noise. Times are a frame's worth. For a gate, record five runs a side, in turns.",
     .file_count = 2,
     .options = 1 << OPTION_FRAMES | 1 << OPTION_TOP | 1 << OPTION_ALL | 1 << OPTION_MIN_CHANGE |
-               1 << OPTION_CHECK,
+               1 << OPTION_CHECK | 1 << OPTION_OUTPUT,
+    .output_is_optional = true,
+    .option_help = {[OPTION_OUTPUT] = "also write both sides and the verdicts as one HTML file"},
     .run = run_compare,
 };

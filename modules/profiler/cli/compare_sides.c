@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+typedef WEFT_ARRAY(weft_run_profile) compared_side;
+
 static bool read_run(weft_run_profile *run, weft_memory *memory, const arguments *arguments,
                      input *input) {
     if (arguments->given[OPTION_CHECK] && !weft_whole_run_is_latest(input->path)) {
@@ -79,8 +81,8 @@ static bool list_runs(run_listing *listing) {
            weft_fail("the folder %s has no runs: no file in it ends in .weft", listing->folder);
 }
 
-bool compared_side_load(compared_side *side, weft_memory *memory, const arguments *arguments,
-                        const char *path) {
+static bool compared_side_load(compared_side *side, weft_memory *memory, const arguments *arguments,
+                               const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
         return load_run(side, memory, arguments, path);
@@ -96,9 +98,37 @@ bool compared_side_load(compared_side *side, weft_memory *memory, const argument
     return loaded;
 }
 
-void compared_side_release(compared_side *side, weft_memory *memory) {
+static void compared_side_release(compared_side *side, weft_memory *memory) {
     for (size_t i = 0; i < side->count; i++) {
         weft_run_profile_release(&side->items[i]);
     }
     weft_array_release(memory, side);
+}
+
+static bool judge_sides(compared_side sides[2], weft_compared_runs *runs, weft_memory *memory,
+                        const arguments *arguments) {
+    for (int i = 0; i < 2; i++) {
+        if (!compared_side_load(&sides[i], memory, arguments, arguments->files[i])) {
+            return false;
+        }
+        runs->runs[i] = sides[i].items;
+        runs->run_counts[i] = sides[i].count;
+    }
+    const double least_percent = arguments->given[OPTION_MIN_CHANGE] ? (double)arguments->min_change
+                                                                     : WEFT_USUAL_CHANGE_PERCENT;
+    return weft_compared_runs_judge(runs, memory, least_percent);
+}
+
+int compared_sides_use(const arguments *arguments,
+                       int (*use)(const weft_compared_runs *, const struct arguments *)) {
+    weft_memory memory;
+    weft_memory_init(&memory, NULL, SIZE_MAX);
+    compared_side sides[2] = {{0}};
+    weft_compared_runs runs = {0};
+    const bool judged = judge_sides(sides, &runs, &memory, arguments);
+    const int status = judged ? use(&runs, arguments) : STATUS_BAD_INPUT;
+    weft_compared_runs_release(&runs);
+    compared_side_release(&sides[0], &memory);
+    compared_side_release(&sides[1], &memory);
+    return status;
 }

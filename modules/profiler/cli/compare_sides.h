@@ -1,12 +1,10 @@
-// Loads one side of `weft compare`: a capture, or a folder of them.
+// Loads and judges the sides of a comparison. Each is a capture, or a folder of them.
 #pragma once
 
 #include "cli/command_line.h"
-#include "recording/run_profile.h"
+#include "recording/compared_runs.h"
 
-typedef WEFT_ARRAY(weft_run_profile) compared_side;
-
-// Only one capture is open at a time. Sets the error on failure. Release the side in any case.
-bool compared_side_load(compared_side *side, weft_memory *memory, const arguments *arguments,
-                        const char *path);
-void compared_side_release(compared_side *side, weft_memory *memory);
+// Compares the two files, with only one capture open at a time, and returns the exit status that
+// `use` gives.
+int compared_sides_use(const arguments *arguments,
+                       int (*use)(const weft_compared_runs *, const struct arguments *));

@@ -17,6 +17,7 @@
 enum { DOWNLOAD_PIECE_SIZE = 64 << 10 };
 
 typedef struct command_body {
+    bool completes; // the line is not run
     size_t size;
     char line[WEFT_QUEUED_LINE_SIZE];
 } command_body;
@@ -87,18 +88,34 @@ static bool read_count(const request *request, const char *name, uint64_t *numbe
     return !text || parse_count(text, number);
 }
 
-static bool send_answer(const request *request, weft_question question) {
-    uint64_t time = 0, sites = 0;
-    bool valid = read_count(request, "frame", &question.frame);
-    question.last_frame = question.frame;
-    valid = valid && read_count(request, "last", &question.last_frame);
+// False if a parameter is bad.
+static bool read_question(const request *request, weft_question *question) {
+    uint64_t time = 0, reach = 0, sites = 0, zone = 0;
+    bool valid = read_count(request, "frame", &question->frame);
+    question->last_frame = question->frame;
+    valid = valid && read_count(request, "last", &question->last_frame);
     valid = valid && read_count(request, "time", &time);
+    valid = valid && read_count(request, "reach", &reach);
     valid = valid && read_count(request, "sites", &sites);
-    if (!valid || question.last_frame < question.frame) {
+    valid = valid && read_count(request, "zone", &zone);
+    question->time = (int64_t)time;
+    question->reach_ns = (int64_t)reach;
+    question->sites = (uint32_t)WEFT_MIN(sites, WEFT_MAX_SITES);
+    question->zone = (uint32_t)WEFT_MIN(zone, WEFT_MAX_SITES);
+    const char *table = parameter_of(request, "name"), *sort = parameter_of(request, "sort");
+    question->table = table ? table : "statistics";
+    question->rows.wanted =
+        (weft_wanted_text){parameter_of(request, "lower"), parameter_of(request, "upper")};
+    question->rows.descending = sort && *sort == '-';
+    question->rows.sort = question->rows.descending ? sort + 1 : sort;
+    return valid && question->last_frame >= question->frame;
+}
+
+static bool send_answer(const request *request, weft_question_kind kind) {
+    weft_question question = {.kind = kind};
+    if (!read_question(request, &question)) {
         return send_text(request, 400, "A parameter is not a whole number in its range.");
     }
-    question.time = (int64_t)time;
-    question.sites = (uint32_t)WEFT_MIN(sites, WEFT_MAX_SITES);
     weft_subject *subject = request->server->subject;
     weft_buffer packet = {.memory = &subject->memory};
     const bool sent = weft_subject_answer(subject, &question, &packet)
@@ -109,29 +126,13 @@ static bool send_answer(const request *request, weft_question question) {
     return sent;
 }
 
-static bool send_statistics(const request *request) {
-    return send_answer(request, (weft_question){.kind = WEFT_ASK_STATISTICS});
-}
-
-static bool send_worst(const request *request) {
-    return send_answer(request, (weft_question){.kind = WEFT_ASK_WORST});
-}
-
-static bool send_explanation(const request *request) {
-    return send_answer(request, (weft_question){.kind = WEFT_ASK_EXPLANATION});
-}
-
-static bool send_image(const request *request) {
-    return send_answer(request, (weft_question){.kind = WEFT_ASK_IMAGE});
-}
-
-static bool send_zones(const request *request) {
-    return send_answer(request, (weft_question){.kind = WEFT_ASK_ZONES});
+static bool send_page_as(const request *request, unsigned status) {
+    return send_bytes(request, status, "text/html; charset=utf-8", weft_viewer_page,
+                      weft_viewer_page_size);
 }
 
 static bool send_page(const request *request) {
-    return send_bytes(request, 200, "text/html; charset=utf-8", weft_viewer_page,
-                      weft_viewer_page_size);
+    return send_page_as(request, 200);
 }
 
 static bool send_pong(const request *request) {
@@ -159,7 +160,8 @@ static FILE *save_privately(const char *name, uint64_t *size) {
 // Not through the stream: exit in a child of fork would move its position.
 static ssize_t read_download(void *argument, uint64_t position, char *out, size_t size) {
     const weft_server *server = argument;
-    const ssize_t count = pread(fileno(server->download), out, size, (off_t)position);
+    FILE *file = server->download ? server->download : server->subject->file.stream;
+    const ssize_t count = pread(fileno(file), out, size, (off_t)position);
     return count > 0 ? count : MHD_CONTENT_READER_END_WITH_ERROR;
 }
 
@@ -167,6 +169,7 @@ static void end_download(void *argument) {
     weft_server *server = argument;
     if (server->download) {
         fclose(server->download);
+        server->download = NULL;
     }
     atomic_store(&server->downloading, false);
 }
@@ -187,11 +190,13 @@ static bool send_saved(const request *request, const char *name) {
     if (!begin_download(server)) {
         return send_text(request, 429, "Another download is running.");
     }
-    uint64_t size;
-    const weft_recording *recording = server->subject->scope.recording;
-    server->download =
-        recording->live ? save_privately(name, &size) : weft_file_open(recording->name, &size);
-    if (!server->download) {
+    const weft_subject *subject = server->subject;
+    uint64_t size = subject->file.size;
+    const bool ready =
+        weft_subject_is_live(subject)
+            ? (server->download = save_privately(name, &size)) != NULL
+            : weft_served_file_is_intact(&subject->file, subject->scope.recording->name);
+    if (!ready) {
         end_download(server);
         return send_text(request, 500, weft_last_error());
     }
@@ -204,11 +209,13 @@ static bool send_saved(const request *request, const char *name) {
 }
 
 static bool send_capture(const request *request) {
-    return send_saved(request, "capture.weft");
+    return request->server->subject->scope.recording
+               ? send_saved(request, "capture.weft")
+               : send_text(request, 404, "A comparison has no capture.");
 }
 
 static bool send_html(const request *request) {
-    return request->server->subject->scope.recording->live
+    return weft_subject_is_live(request->server->subject)
                ? send_saved(request, "capture.html")
                : send_text(request, 404, "Use `weft export` to make HTML of a capture.");
 }
@@ -228,6 +235,28 @@ static bool expect_command(const request *request) {
     return *request->body || send_text(request, 500, "The game is out of memory.");
 }
 
+static bool expect_completion(const request *request) {
+    const bool going = expect_command(request);
+    command_body *body = *request->body;
+    if (body) {
+        body->completes = true;
+    }
+    return going;
+}
+
+// Three lines: what stays of the line, in bytes; the replacement; and the choices.
+static bool send_completion(const request *request, const char *line) {
+    weft_viewer_completion found;
+    if (!weft_completer_ask(&request->server->completer, line, &found)) {
+        return send_text(request, 503, "The game does not offer completions just now.");
+    }
+    char text[sizeof found + 16];
+    snprintf(text, sizeof text, "%u\n%.*s\n%.*s", (unsigned)found.start,
+             (int)sizeof found.replacement, found.replacement, (int)sizeof found.choices,
+             found.choices);
+    return send_text(request, 200, text);
+}
+
 static bool receive_command(command_body *body, const char *bytes, size_t size) {
     if (size >= sizeof body->line - body->size) {
         return false;
@@ -240,6 +269,9 @@ static bool receive_command(command_body *body, const char *bytes, size_t size) 
 static bool queue_command(const request *request, const command_body *body) {
     if (strlen(body->line) != body->size) {
         return send_text(request, 400, "The command holds a zero byte.");
+    }
+    if (body->completes) {
+        return send_completion(request, body->line);
     }
     return weft_line_queue_put(&request->server->inbox, body->line)
                ? send_text(request, 200, "")
@@ -270,15 +302,38 @@ static const struct {
     {"GET", "/", send_page},
     {"GET", "/live", open_socket},
     {"GET", "/ping", send_pong},
-    {"GET", "/statistics", send_statistics},
-    {"GET", "/worst", send_worst},
-    {"GET", "/explanation", send_explanation},
-    {"GET", "/image", send_image},
-    {"GET", "/zones", send_zones},
     {"GET", "/capture.weft", send_capture},
     {"GET", "/capture.html", send_html},
     {"POST", "/command", expect_command},
+    {"POST", "/completion", expect_completion},
 };
+
+static const char *const question_paths[] = {
+    [WEFT_ASK_TABLE] = "/table",
+    [WEFT_ASK_WORST] = "/worst",
+    [WEFT_ASK_EXPLANATION] = "/explanation",
+    [WEFT_ASK_IMAGE] = "/image",
+    [WEFT_ASK_ZONES] = "/zones",
+    [WEFT_ASK_FRAMES] = "/frames",
+    [WEFT_ASK_COUNT] = "/count",
+    [WEFT_ASK_NEXT] = "/next",
+    [WEFT_ASK_PREVIOUS] = "/previous",
+};
+
+static bool refuse_method(const request *request) {
+    return send_text(request, 405, "That method is not allowed here.");
+}
+
+// The page takes the token out of its address, so that a link does not carry it, and a reload then
+// comes without one. That is refused with the page itself, which holds nothing of the recording,
+// and which has the token if this browser was ever given it.
+static bool refuse_request(const request *request, const char *path, const char *refusal) {
+    const weft_guard *guard = &request->server->guard;
+    const bool lacks_only_token = !weft_guard_refusal(guard, header_of(request, "Host"),
+                                                      header_of(request, "Origin"), guard->token);
+    return lacks_only_token && strcmp(path, "/") == 0 ? send_page_as(request, 403)
+                                                      : send_text(request, 403, refusal);
+}
 
 // A reply that is queued before the body has been read stops it from being read at all.
 static bool route_request(const request *request, const char *path, const char *method) {
@@ -286,13 +341,18 @@ static bool route_request(const request *request, const char *path, const char *
         weft_guard_refusal(&request->server->guard, header_of(request, "Host"),
                            header_of(request, "Origin"), parameter_of(request, "token"));
     if (refusal) {
-        return send_text(request, 403, refusal);
+        return refuse_request(request, path, refusal);
+    }
+    for (size_t kind = 0; kind < WEFT_COUNT_OF(question_paths); kind++) {
+        if (strcmp(path, question_paths[kind]) == 0) {
+            return strcmp(method, "GET") == 0 ? send_answer(request, (weft_question_kind)kind)
+                                              : refuse_method(request);
+        }
     }
     for (size_t i = 0; i < WEFT_COUNT_OF(routes); i++) {
         if (strcmp(path, routes[i].path) == 0) {
-            return strcmp(method, routes[i].method) == 0
-                       ? routes[i].run(request)
-                       : send_text(request, 405, "That method is not allowed here.");
+            return strcmp(method, routes[i].method) == 0 ? routes[i].run(request)
+                                                         : refuse_method(request);
         }
     }
     return send_text(request, 404, "There is no such page.");

@@ -2,11 +2,13 @@
 // open. Those that fail set the error.
 #pragma once
 
-#include "formats/html/packet.h"
+#include "formats/html/packet_tables.h"
+#include "remote/served_file.h"
 
 typedef struct weft_subject {
-    weft_memory memory; // the history's allocator, outside its budget
-    weft_page_scope scope;
+    weft_memory memory;    // the history's allocator, outside its budget
+    weft_page_scope scope; // it has no recording if the overview is all there is
+    weft_served_file file;
     bool commands;
     weft_mutex answer_lock; // pages pin frames one at a time, so that together they pin little
     weft_buffer overview;   // of a recording that is not growing, the one packet for every page
@@ -16,7 +18,14 @@ typedef struct weft_subject {
 // its details read as they change, and takes NULL. Close the subject even on failure.
 bool weft_subject_open(weft_subject *subject, const weft_page_scope *scope,
                        const weft_details *details);
+// For a page that asks for nothing. The caller fills in `overview`.
+void weft_subject_open_plain(weft_subject *subject);
 void weft_subject_close(weft_subject *subject);
+
+static inline bool weft_subject_is_live(const weft_subject *subject) {
+    return subject->scope.recording && subject->scope.recording->live;
+}
+
 // Pinned blocks cannot make way for new ones, so a server takes only a share of the budget.
 size_t weft_subject_bytes_to_pin(const weft_subject *subject);
 
@@ -30,7 +39,7 @@ typedef struct weft_page_cursor {
     uint64_t next_frame;      // the first that has not been sent to its end
     int64_t time;             // where the last CPU block ends
     uint64_t unsettled_frame; // the first whose results may yet change
-    uint64_t hitch_changes;
+    uint64_t hitch_changes, oldest_frame;
     weft_snapshot snapshot; // for its arrays; nothing stays pinned
 } weft_page_cursor;
 
@@ -41,18 +50,31 @@ void weft_page_cursor_release(weft_page_cursor *cursor);
 
 // ---- subject.c: what it asks for -------------------------------------------------------------
 
+typedef enum weft_question_kind {
+    WEFT_ASK_TABLE, // one of frames ends where the first frame's section does, at the latest
+    WEFT_ASK_WORST, // of the frame's section
+    WEFT_ASK_EXPLANATION,
+    WEFT_ASK_IMAGE,
+    WEFT_ASK_ZONES, // around the time, which is in one of the frames
+    WEFT_ASK_FRAMES,
+    // Of the frames' zones that match:
+    WEFT_ASK_COUNT,
+    WEFT_ASK_NEXT,     // the first that begins at the time or after it
+    WEFT_ASK_PREVIOUS, // the last that begins before it
+} weft_question_kind;
+
 typedef struct weft_question {
-    enum {
-        WEFT_ASK_STATISTICS, // they end where the first frame's section does, at the latest
-        WEFT_ASK_WORST,      // of the frame's section
-        WEFT_ASK_EXPLANATION,
-        WEFT_ASK_IMAGE,
-        WEFT_ASK_ZONES
-    } kind;
-    uint64_t frame;
-    uint64_t last_frame; // for statistics
-    int64_t time;        // zones are wanted around it
-    uint32_t sites;      // that the page knows
+    weft_question_kind kind;
+    uint64_t frame, last_frame;
+    int64_t time;
+    int64_t reach_ns; // how far to each side of the time zones are wanted
+    uint32_t sites;   // that the page knows
+    const char *table;
+    weft_row_choice rows; // its text is for zones too,
+    uint32_t zone;        // unless this canonical site is wanted
 } weft_question;
 
 bool weft_subject_answer(weft_subject *subject, const weft_question *question, weft_buffer *out);
+// In subject_search.c.
+bool weft_subject_search(const weft_page_scope *scope, const weft_question *question,
+                         weft_buffer *out);

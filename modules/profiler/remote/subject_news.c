@@ -24,19 +24,8 @@ static void pack_subject_about(const weft_subject *subject, const weft_details *
                              .warning = recording->cut,
                              .details = details,
                              .images = atomic_load(&recording->history->images_end) != 0,
+                             .recording = recording->live ? NULL : recording,
                          });
-}
-
-typedef struct overview_walk {
-    weft_buffer *out;
-    weft_page_log log;
-} overview_walk;
-
-static bool add_run_to_overview(void *context, weft_frames frames) {
-    overview_walk *walk = context;
-    weft_pack_frames(walk->out, frames);
-    weft_page_log_add(&walk->log, frames.snapshot->catalog, weft_frames_blocks(frames));
-    return true;
 }
 
 bool weft_subject_make_overview(weft_subject *subject, const weft_details *details) {
@@ -47,10 +36,8 @@ bool weft_subject_make_overview(weft_subject *subject, const weft_details *detai
     }
     pack_subject_about(subject, details, out);
     weft_pack_sites(out, scope->recording->history->catalog, &(uint32_t){0});
-    overview_walk walk = {out, {.entries.memory = out->memory, .limit = WEFT_PAGE_MAX_MESSAGES}};
-    const bool walked = weft_page_walk(scope, "Reading", add_run_to_overview, &walk);
-    weft_pack_and_release_log(out, &walk.log);
-    if (!walked) {
+    weft_pack_table_list(out);
+    if (!weft_pack_frame_sample(out, scope, (weft_range){0})) {
         return false;
     }
     if (!weft_pack_hitches(out, scope)) {
@@ -80,6 +67,16 @@ static void pack_changed_hitches(weft_subject *subject, weft_page_cursor *cursor
     if (changes != cursor->hitch_changes) {
         cursor->hitch_changes = changes;
         out->failed |= !weft_pack_hitches(out, &subject->scope);
+    }
+}
+
+static void pack_oldest_frame(weft_history *history, weft_page_cursor *cursor, weft_buffer *out) {
+    const uint64_t oldest = weft_history_frames(history).first_whole;
+    if (oldest != cursor->oldest_frame) {
+        cursor->oldest_frame = oldest;
+        const size_t record = weft_record_open(out, WEFT_RECORD_OLDEST);
+        weft_put_number(out, oldest);
+        weft_record_close(out, record);
     }
 }
 
@@ -135,7 +132,11 @@ static void pack_live_news(weft_subject *subject, weft_page_cursor *cursor, weft
     if (cursor->packets % NEWS_PACKETS_AN_ABOUT == 0) {
         pack_live_about(subject, out);
     }
+    if (!cursor->packets) {
+        weft_pack_table_list(out);
+    }
     pack_changed_hitches(subject, cursor, out);
+    pack_oldest_frame(recording->history, cursor, out);
     const bool pinned = weft_recording_pin(recording, &cursor->snapshot, range);
     if (pinned && cursor->snapshot.frames.count) {
         weft_frames frames = weft_frames_all(&cursor->snapshot);
@@ -151,7 +152,7 @@ static void pack_live_news(weft_subject *subject, weft_page_cursor *cursor, weft
 }
 
 void weft_subject_pack_news(weft_subject *subject, weft_page_cursor *cursor, weft_buffer *out) {
-    if (subject->scope.recording->live) {
+    if (weft_subject_is_live(subject)) {
         pack_live_news(subject, cursor, out);
     } else if (!cursor->packets) {
         weft_buffer_append(out, subject->overview.bytes.items, subject->overview.bytes.count);

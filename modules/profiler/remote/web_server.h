@@ -24,7 +24,7 @@ typedef struct weft_server {
     struct MHD_Daemon *daemon; // NULL unless it is serving
     int listener;              // the daemon's, which closes it
     atomic_bool stopping, downloading;
-    FILE *download; // belongs to whoever set `downloading`
+    FILE *download; // a running program's; it belongs to whoever set `downloading`
     atomic_uint viewers;
     weft_line_queue inbox;
     weft_completer completer;

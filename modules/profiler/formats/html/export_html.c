@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/show.h"
 #include "formats/html/inlay.h"
-#include "formats/html/packet.h"
+#include "formats/html/packet_tables.h"
 #include "query/contents.h"
 #include "reports/explanation_rows.h"
 
@@ -13,9 +13,12 @@
 enum {
     HTML_MAX_ZONES = 5000000, // a browser needs about 40 bytes for each
     HTML_BATCH_ZONES = 250000,
-    HTML_SPACED_IMAGES = 64,      // besides those of the frames that it explains
-    HTML_FEW_FRAMES = 32,         // a file with no more has each frame's statistics and explanation
-    HTML_EXPLAINED_SECTIONS = 64, // the latest so many have their worst frame explained
+    HTML_SPACED_IMAGES = 64, // besides those of the frames that it explains
+    HTML_FEW_FRAMES = 32,    // a file with no more has each frame's statistics and explanation
+    HTML_EXPLAINED_SECTIONS =
+        64,                   // the latest so many have their worst frame explained, and reports
+    HTML_SECTION_ROWS = 2000, // in a report
+    HTML_FRAME_ROWS = 200,
 };
 
 typedef struct html_writer {
@@ -186,13 +189,29 @@ static bool plan_hitch_explanations(html_writer *writer) {
     return planned;
 }
 
+static bool pack_html_statistics(html_writer *writer, weft_range range, bool is_section) {
+    const weft_table_request request = {"statistics", range, .is_section = is_section};
+    return weft_pack_table(&writer->packet, &writer->scope, &request);
+}
+
+static bool pack_html_reports(html_writer *writer, weft_range range, bool is_section) {
+    const weft_table_request request = {.range = range,
+                                        .is_section = is_section,
+                                        .choice.most =
+                                            is_section ? HTML_SECTION_ROWS : HTML_FRAME_ROWS};
+    return weft_pack_listed_tables(&writer->packet, &writer->scope, true, request);
+}
+
 static bool write_html_section(html_writer *writer, const weft_part *part, bool explains) {
     const size_t before = writer->packet.bytes.count;
-    if (!weft_pack_statistics(&writer->packet, writer->scope.recording, part->range)) {
+    if (!pack_html_statistics(writer, part->range, true)) {
         return false;
     }
     const bool has_frames = writer->packet.bytes.count > before; // a stream may have lost them all
     if (explains && has_frames) {
+        if (!pack_html_reports(writer, part->range, true)) {
+            return false;
+        }
         uint64_t worst;
         if (!weft_page_worst_frame(&writer->scope, part, &worst)) {
             return false;
@@ -222,11 +241,14 @@ static bool write_html_explanation(html_writer *writer, uint64_t frame, weft_sna
     const weft_recording *recording = writer->scope.recording;
     const weft_range alone = {.first_frame = frame, .end_frame = frame + 1};
     const size_t before = writer->packet.bytes.count;
-    if (!weft_pack_statistics(&writer->packet, recording, alone)) {
+    if (!pack_html_statistics(writer, alone, false)) {
         return false;
     }
     if (writer->packet.bytes.count == before) {
         return true; // the hitch is listed, but a stream lost its frame
+    }
+    if (!pack_html_reports(writer, alone, false)) {
+        return false;
     }
     size_t index;
     if (!weft_recording_pin_frame(recording, snapshot, frame, &index)) {
@@ -261,6 +283,11 @@ static bool write_html_figures(html_writer *writer) {
     if (!weft_pack_hitches(&writer->packet, &writer->scope)) {
         return false;
     }
+    weft_pack_table_list(&writer->packet);
+    if (!weft_pack_listed_tables(&writer->packet, &writer->scope, false,
+                                 (weft_table_request){.choice.most = HTML_SECTION_ROWS})) {
+        return false;
+    }
     if (!write_html_sections(writer)) {
         return false;
     }
@@ -286,6 +313,7 @@ static bool write_html_records(html_writer *writer) {
                              .name = "",
                              .warning = writer->scope.trimmed ? trimmed.text : job->recording->cut,
                              .details = job->options.details,
+                             .recording = job->recording,
                          });
     weft_pack_sites(out, job->recording->history->catalog, &(uint32_t){0});
     const bool walked = weft_page_walk(&writer->scope, "Writing", write_html_run, writer);
@@ -306,34 +334,16 @@ static bool write_html_records(html_writer *writer) {
     return weft_inlay_finish(&writer->inlay);
 }
 
-static bool write_html_text(weft_export *job, const void *text, size_t size) {
-    job->bytes += size;
-    return weft_new_file_write(job->file, text, size);
-}
-
 static bool write_html_file(html_writer *writer) {
-    static const char closing[] = "</script>\n";
-    const weft_line_text opening =
-        weft_show("<script id=\"data\" type=\"application/octet-stream\" data-codec=\"%s\">",
-                  weft_inlay_codec());
-    weft_export *job = writer->job;
     if (!choose_html_frames(writer)) {
         return false;
     }
-    if (!write_html_text(job, weft_viewer_page, weft_viewer_page_size)) {
+    if (!weft_inlay_start(&writer->inlay, writer->job->file)) {
         return false;
     }
-    if (!write_html_text(job, opening.text, strlen(opening.text))) {
-        return false;
-    }
-    if (!weft_inlay_start(&writer->inlay, job->file)) {
-        return false;
-    }
-    if (!write_html_records(writer)) {
-        return false;
-    }
-    job->bytes += writer->inlay.size;
-    return write_html_text(job, closing, strlen(closing));
+    const bool written = write_html_records(writer);
+    writer->job->bytes = writer->inlay.size;
+    return written;
 }
 
 bool weft_export_html(weft_export *job) {

@@ -3,6 +3,24 @@
 
 #include "base/compiler.h"
 #include "base/error.h"
+#include "base/show.h"
+#include "formats/html/packet.h"
+
+static bool write_beside_inlay(weft_inlay *inlay, const void *text, size_t size) {
+    inlay->size += size;
+    return weft_new_file_write(inlay->file, text, size);
+}
+
+static bool write_page_before_inlay(weft_inlay *inlay, weft_new_file *file, const char *codec) {
+    const weft_line_text opening = weft_show(
+        "<script id=\"data\" type=\"application/octet-stream\" data-codec=\"%s\">", codec);
+    inlay->file = file;
+    inlay->size = inlay->waiting_count = 0;
+    if (!write_beside_inlay(inlay, weft_viewer_page, weft_viewer_page_size)) {
+        return false;
+    }
+    return write_beside_inlay(inlay, opening.text, strlen(opening.text));
+}
 
 // Four bytes become five digits, highest first. Only the last group of all may have fewer bytes,
 // and it then has one digit more than it has bytes. The digits run from '#' up, and leave out '<'.
@@ -21,8 +39,15 @@ static bool write_waiting_as_text(weft_inlay *inlay) {
         length += count + 1;
     }
     inlay->waiting_count = 0;
-    inlay->size += length;
-    return weft_new_file_write(inlay->file, inlay->text, length);
+    return write_beside_inlay(inlay, inlay->text, length);
+}
+
+static bool close_inlay(weft_inlay *inlay) {
+    static const char closing[] = "</script>\n";
+    if (!write_waiting_as_text(inlay)) {
+        return false;
+    }
+    return write_beside_inlay(inlay, closing, strlen(closing));
 }
 
 #ifdef WEFT_WITH_ZLIB
@@ -31,14 +56,11 @@ static bool write_waiting_as_text(weft_inlay *inlay) {
 #include <stdlib.h>
 #include <zlib.h>
 
-const char *weft_inlay_codec(void) {
-    return "deflate";
-}
-
 // Times are mostly noise, in which a short match costs more than its bytes do: hence Z_FILTERED.
 bool weft_inlay_start(weft_inlay *inlay, weft_new_file *file) {
-    inlay->file = file;
-    inlay->size = inlay->waiting_count = 0;
+    if (!write_page_before_inlay(inlay, file, "deflate")) {
+        return false;
+    }
     z_stream *stream = inlay->deflater = calloc(1, sizeof *stream);
     return (stream && deflateInit2(stream, 5, Z_DEFLATED, 15, 8, Z_FILTERED) == Z_OK) ||
            weft_fail("cannot write %s: out of memory", file->path);
@@ -82,19 +104,13 @@ bool weft_inlay_write(weft_inlay *inlay, const void *bytes, size_t size) {
 }
 
 bool weft_inlay_finish(weft_inlay *inlay) {
-    return run_deflater(inlay, Z_FINISH) && write_waiting_as_text(inlay);
+    return run_deflater(inlay, Z_FINISH) && close_inlay(inlay);
 }
 
 #else
 
-const char *weft_inlay_codec(void) {
-    return "plain";
-}
-
 bool weft_inlay_start(weft_inlay *inlay, weft_new_file *file) {
-    inlay->file = file;
-    inlay->size = inlay->waiting_count = 0;
-    return true;
+    return write_page_before_inlay(inlay, file, "plain");
 }
 
 void weft_inlay_release(weft_inlay *inlay) {
@@ -114,7 +130,7 @@ bool weft_inlay_write(weft_inlay *inlay, const void *bytes, size_t size) {
 }
 
 bool weft_inlay_finish(weft_inlay *inlay) {
-    return write_waiting_as_text(inlay);
+    return close_inlay(inlay);
 }
 
 #endif

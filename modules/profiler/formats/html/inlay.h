@@ -1,5 +1,5 @@
-// Puts bytes inside an HTML file: in base 85, and deflated in a build that defines WEFT_WITH_ZLIB.
-// Functions that fail set the error.
+// Writes the page with bytes inside it: in base 85, and deflated in a build that defines
+// WEFT_WITH_ZLIB. Functions that fail set the error.
 #pragma once
 
 #include "base/file.h"
@@ -12,9 +12,6 @@ typedef struct weft_inlay {
     uint8_t waiting[4 * 4096];
     char text[5 * 4096];
 } weft_inlay;
-
-// "deflate" or "plain".
-const char *weft_inlay_codec(void);
 
 // Release it even if this fails. zlib's working memory comes from malloc.
 bool weft_inlay_start(weft_inlay *inlay, weft_new_file *file);

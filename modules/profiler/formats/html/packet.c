@@ -1,8 +1,9 @@
-// The records that say what a recording has: its names, tracks, frames and images.
+// The records that say what a recording has: its names, tracks and images.
 #include "formats/html/packet.h"
 
 #include "base/show.h"
 #include "query/call.h"
+#include "recording/death.h"
 
 #include <math.h>
 
@@ -38,6 +39,14 @@ void weft_put_color(weft_buffer *out, weft_color color) {
     weft_put_number(out, WEFT_RGB(color) & 0xffffff); // swapping twice gives 0xRRGGBB
 }
 
+// A death that cannot be read is not mentioned, and reading its frames will say why.
+static void put_death(weft_buffer *out, const weft_recording *recording) {
+    weft_death death = {0};
+    const bool known = recording && weft_recording_death(recording, &death);
+    weft_put_string(out, known ? death.text : "");
+    weft_put_number(out, death.frame);
+}
+
 void weft_pack_about(weft_buffer *out, const weft_page_about *about) {
     const size_t record = weft_record_open(out, WEFT_RECORD_ABOUT);
     weft_put_number(out, about->use);
@@ -45,6 +54,7 @@ void weft_pack_about(weft_buffer *out, const weft_page_about *about) {
     weft_put_number(out, about->images);
     weft_put_string(out, about->name);
     weft_put_string(out, about->warning);
+    put_death(out, about->recording);
     for (size_t i = 0; i < about->details->count; i++) {
         weft_put_string(out, about->details->items[i].key);
         weft_put_string(out, about->details->items[i].value);
@@ -88,29 +98,6 @@ void weft_pack_tracks(weft_buffer *out, weft_frames frames) {
     }
     weft_record_close(out, record);
     weft_array_release(out->memory, &tracks);
-}
-
-void weft_pack_frames(weft_buffer *out, weft_frames frames) {
-    const size_t record = weft_record_open(out, WEFT_RECORD_FRAMES);
-    weft_sections *sections = &frames.snapshot->history->sections;
-    weft_frame_info previous = {0};
-    for (size_t i = frames.first; i < frames.first + frames.count; i++) {
-        const weft_frame_info *frame = &frames.snapshot->frames.items[i];
-        const bool names_section = i == frames.first || frame->section != previous.section;
-        weft_put_number(out, frame->number - previous.number);
-        weft_put_signed(out, frame->begin - previous.end);
-        weft_put_number(out, (unsigned)frame->gpu_state | (unsigned)frame->open << 2 |
-                                 (unsigned)frame->gap << 3 | (unsigned)names_section << 4);
-        weft_put_number(out, frame->dropped);
-        weft_put_number(out, (uint64_t)(frame->end - frame->begin));
-        weft_put_number(out, (uint64_t)frame->gpu_ns);
-        if (names_section) {
-            weft_put_number(out, frame->section);
-            weft_put_string(out, weft_sections_at(sections, frame->section).name);
-        }
-        previous = *frame;
-    }
-    weft_record_close(out, record);
 }
 
 void weft_pack_image(weft_buffer *out, const weft_thumbnail *image, uint64_t last) {

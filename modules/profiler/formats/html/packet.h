@@ -19,16 +19,27 @@ typedef enum weft_record_tag {
     WEFT_RECORD_LOG,
     WEFT_RECORD_HITCHES,
     WEFT_RECORD_WORST,
-    WEFT_RECORD_STATISTICS,
+    WEFT_RECORD_TABLE,
     WEFT_RECORD_EXPLANATION,
     WEFT_RECORD_IMAGE,
     WEFT_RECORD_WINDOW,  // the blocks that follow replace all others, and cover these two times
     WEFT_RECORD_LOST,    // this many frames were skipped, because the page was slow
     WEFT_RECORD_REFUSAL, // why the server is closing the connection
     WEFT_RECORD_END,     // of a file
+    WEFT_RECORD_TABLE_LIST,
+    WEFT_RECORD_SAMPLE, // of frames
+    WEFT_RECORD_OLDEST, // the first frame that a running program's history still has
+    WEFT_RECORD_MATCHES,
+    WEFT_RECORD_COMPARISON,
+    WEFT_RECORD_COMPARED_SECTION,
 } weft_record_tag;
 
-typedef enum weft_page_use { WEFT_PAGE_FILE, WEFT_PAGE_LIVE, WEFT_PAGE_CAPTURE } weft_page_use;
+typedef enum weft_page_use {
+    WEFT_PAGE_FILE,
+    WEFT_PAGE_LIVE,
+    WEFT_PAGE_CAPTURE,
+    WEFT_PAGE_COMPARISON
+} weft_page_use;
 
 enum { WEFT_PAGE_MAX_MESSAGES = 200000 };
 
@@ -53,7 +64,8 @@ typedef struct weft_page_about {
     const char *name;    // of the file, or ""
     const char *warning; // or ""
     const weft_details *details;
-    bool images; // whether a server has any to be asked for
+    bool images;                     // whether a server has any to be asked for
+    const weft_recording *recording; // to say how it died; NULL if it cannot have
 } weft_page_about;
 
 void weft_pack_about(weft_buffer *out, const weft_page_about *about);
@@ -62,6 +74,9 @@ void weft_pack_sites(weft_buffer *out, const weft_catalog *catalog, uint32_t *kn
 void weft_pack_tracks(weft_buffer *out, weft_frames frames);
 // These replace the page's frames that have the same numbers.
 void weft_pack_frames(weft_buffer *out, weft_frames frames);
+// Of the scope's frames in `range`: each section's first and last, and in each of a few thousand
+// bins the slowest and one that lost something. It reads only outlines.
+bool weft_pack_frame_sample(weft_buffer *out, const weft_page_scope *scope, weft_range range);
 // CPU or GPU blocks, in order. Their tracks have been packed.
 void weft_pack_blocks(weft_buffer *out, const weft_catalog *catalog, weft_blocks blocks);
 // It stands for the frames from its own to the one numbered `last`. NULL is ignored.
@@ -81,9 +96,6 @@ void weft_pack_and_release_log(weft_buffer *out, weft_page_log *log);
 bool weft_pack_hitches(weft_buffer *out, const weft_page_scope *scope);
 // The frame that F4 explains in its section, and whether the page opens on it.
 void weft_pack_worst(weft_buffer *out, const weft_recording *recording, uint64_t frame, bool opens);
-// The frames are of one section. `range` has both ends, and with no frames appends nothing.
-bool weft_pack_statistics(weft_buffer *out, const weft_recording *recording, weft_range range);
-bool weft_pack_statistics_of_frames(weft_buffer *out, weft_frames frames);
 // `frame` indexes the snapshot's frames, as weft_recording_pin_frame gives it. Its image comes too.
 bool weft_pack_explanation(weft_buffer *out, const weft_recording *recording,
                            const weft_snapshot *snapshot, size_t frame);

@@ -306,6 +306,7 @@ static void pack_block(block_packer *packer, const weft_block *block) {
     weft_buffer *heads = &packer->sections[PACKED_HEADS];
     weft_put_signed(heads, block->begin - (packer->block ? packer->block->end : 0));
     pack_time(packer, PACKED_STOP, 0, block->end - block->begin);
+    weft_put_signed(heads, (int64_t)(block->frame - (packer->block ? packer->block->frame : 0)));
     weft_put_number(heads, block->track_count);
     const bool is_first = !packer->block;
     packer->block = block;

@@ -1,5 +1,6 @@
 // Reads the blocks that packet_blocks.c writes into a recording's tracks and plots.
 import { Reader } from './reader.js';
+import { TRACK } from './recording.js';
 import { Row, SPAN, Series } from './rows.js';
 /** @import {Recording, Track} from './recording.js' */
 
@@ -41,6 +42,7 @@ class BlockReader {
     waitingBitCount = 0;
     begin = 0;
     end = 0;
+    frame = 0;
     parked = 0; // how long the fiber in hand was left out of blocks
     /** @type {{thread: Track, fiber: Track, begin: number, end: number}[]} in this block */
     runs = [];
@@ -213,6 +215,7 @@ class BlockReader {
     readBlock() {
         this.begin = this.end + this.heads.signed();
         this.end = this.begin + this.readTime(STEP.stop, 0);
+        this.frame += this.heads.signed();
         for (let tracks = this.heads.number(); tracks > 0; tracks--) {
             const track = this.recording.track(this.heads.number());
             if (track.ended || track.begin > this.begin) {
@@ -220,6 +223,9 @@ class BlockReader {
             }
             track.begin = Math.min(track.begin, this.begin);
             track.end = Math.max(track.end, this.end);
+            if (track.kind === TRACK.gpu) {
+                track.issued.push(this.begin, this.frame);
+            }
             this.parked = this.heads.number();
             this.readZones(track);
             this.readFacts(track);

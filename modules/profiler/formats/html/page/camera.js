@@ -3,7 +3,7 @@ import { clamp } from './format.js';
 import { GPU_STATE } from './recording.js';
 /** @import {Recording} from './recording.js' */
 
-const SHORTEST_SPAN = 50;
+export const SHORTEST_SPAN = 50;
 const FIT_MARGIN = 0.02;
 const ZOOM_PER_NOTCH = 0.72;
 const EASING_PER_SECOND = 16;
@@ -34,6 +34,18 @@ export class Camera {
         const legible = length > this.goal.span / 100 && length < 0.9 * this.goal.span;
         const span = legible ? this.goal.span : 5 * length;
         this.goal = { begin: begin + (length - span) / 2, span };
+    }
+
+    /**
+     * Moves only if none of the call is in view, or it is too short to see.
+     * @param {number} begin
+     * @param {number} end
+     */
+    reveal(begin, end) {
+        const { goal } = this;
+        if (end < goal.begin || begin > goal.begin + goal.span || end - begin < goal.span / 300) {
+            this.centre(begin, end);
+        }
     }
 
     /**

@@ -1,7 +1,5 @@
-// Elements, tooltips and long lists. Every string that goes in here stays text.
-import { cssColor } from './theme.js';
-
-const LIST_ROW_HEIGHT = 22;
+// Elements and tooltips. Every string that goes in here stays text.
+import { cssColor, readable } from './theme.js';
 
 /**
  * @template {HTMLElement} T
@@ -34,7 +32,7 @@ export function element(tag, classes, ...children) {
  * @param {number} color
  */
 export function colored(made, color) {
-    made.style.color = cssColor(color);
+    made.style.color = cssColor(readable(color));
     return made;
 }
 
@@ -76,6 +74,65 @@ export function setText(target, text) {
     if (target.textContent !== text) {
         target.textContent = text;
     }
+}
+
+/**
+ * Leaves the list alone unless it has changed, so that it can stay open.
+ * @param {HTMLSelectElement} list
+ * @param {[value: string, text: string][]} options
+ * @param {string} chosen
+ */
+export function setOptions(list, options, chosen) {
+    const same = (/** @type {[string, string]} */ [value, text], /** @type {number} */ index) =>
+        list.options[index].value === value && list.options[index].textContent === text;
+    if (list.options.length !== options.length || !options.every(same)) {
+        list.replaceChildren(...options.map(([value, text]) => new Option(text, value)));
+    }
+    if (list.value !== chosen) {
+        list.value = chosen;
+    }
+}
+
+/**
+ * Replaces what a box holds. The focus stays with the element that has the same `data-key`.
+ * @param {HTMLElement} box
+ * @param {(Node | string)[]} children
+ */
+export function refill(box, children) {
+    const focused = document.activeElement;
+    const inside = focused instanceof HTMLElement && focused !== box && box.contains(focused);
+    box.replaceChildren(...children);
+    if (inside) {
+        const heir = [...box.querySelectorAll('button')].find(
+            ({ dataset }) => dataset.key === focused.dataset.key,
+        );
+        (heir ?? box).focus({ preventScroll: true });
+    }
+}
+
+/**
+ * Makes a box's buttons one stop for Tab, and moves among them with these keys.
+ * @param {HTMLElement} box
+ * @param {[string, string]} keys for the previous and the next
+ * @param {boolean} presses whether a button is pressed on arrival
+ */
+export function roam(box, keys, presses) {
+    box.addEventListener('keydown', (event) => {
+        const buttons = [...box.querySelectorAll('button')].filter(({ hidden }) => !hidden);
+        const here = buttons.findIndex((each) => each === event.target);
+        const places = { [keys[0]]: here - 1, [keys[1]]: here + 1, Home: 0, End: -1 };
+        if (here >= 0 && event.key in places && !event.altKey) {
+            const next = buttons.at(
+                /** @type {Record<string, number>} */ (places)[event.key] % buttons.length,
+            );
+            event.preventDefault();
+            buttons.forEach((each) => (each.tabIndex = each === next ? 0 : -1));
+            next?.focus();
+            if (presses) {
+                next?.click();
+            }
+        }
+    });
 }
 
 /** Tells when what something was built from has changed. */
@@ -123,63 +180,4 @@ export function showTip(box, tip, x = 0, y = 0) {
     const left = x + 14 + box.offsetWidth < innerWidth ? x + 14 : x - 8 - box.offsetWidth;
     const top = y + 18 + box.offsetHeight < innerHeight ? y + 18 : y - 8 - box.offsetHeight;
     box.style.translate = `${Math.round(Math.max(left, 0))}px ${Math.round(Math.max(top, 0))}px`;
-}
-
-/**
- * Builds only the rows that are in sight.
- * @template T
- */
-export class List {
-    /** @type {T[]} */
-    #items = [];
-    #spacer = element('div', '');
-    #rows = element('div', 'rows');
-    #shown = new Watch();
-    #version = 0;
-    #empty = '';
-    #atEnd = true;
-
-    /**
-     * @param {HTMLElement} box
-     * @param {(item: T) => HTMLElement} build
-     * @param {boolean} followsEnd whether it stays at the end as it grows, unless scrolled away
-     */
-    constructor(box, build, followsEnd) {
-        this.box = box;
-        this.build = build;
-        this.followsEnd = followsEnd;
-        box.append(this.#spacer, this.#rows);
-        box.onscroll = () => {
-            this.#atEnd =
-                box.scrollTop + box.clientHeight >= box.scrollHeight - LIST_ROW_HEIGHT / 2;
-            this.draw();
-        };
-    }
-
-    /**
-     * @param {T[]} items
-     * @param {string} empty what to say if there are none
-     */
-    set(items, empty) {
-        this.#items = items;
-        this.#empty = empty;
-        this.#version++;
-        this.#spacer.style.height = `${items.length * LIST_ROW_HEIGHT}px`;
-        this.#rows.style.top = '0';
-        if (this.followsEnd && this.#atEnd) {
-            this.box.scrollTop = items.length * LIST_ROW_HEIGHT;
-        }
-    }
-
-    draw() {
-        const first = Math.floor(this.box.scrollTop / LIST_ROW_HEIGHT);
-        const end = first + Math.ceil(this.box.clientHeight / LIST_ROW_HEIGHT) + 1;
-        if (this.#shown.changed(this.#version, first, end)) {
-            const rows = this.#items.slice(first, end).map(this.build);
-            this.#rows.style.top = `${first * LIST_ROW_HEIGHT}px`;
-            this.#rows.replaceChildren(
-                ...(rows.length ? rows : [element('p', 'empty', this.#empty)]),
-            );
-        }
-    }
 }

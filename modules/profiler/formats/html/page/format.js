@@ -139,6 +139,11 @@ export function showSection(name) {
     return name || '(no section)';
 }
 
+/** @param {{first: number, last: number}} range */
+export function showFrames({ first, last }) {
+    return first === last ? `frame ${first}` : `frames ${first}–${last}`;
+}
+
 /**
  * "1:02.345"
  * @param {number} ns since recording began

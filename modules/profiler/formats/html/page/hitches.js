@@ -1,23 +1,24 @@
 // The list of hitches, and why one frame was slow.
-import { Watch, barred, button, byId, colored, element } from './dom.js';
+import { Watch, barred, button, byId, colored, element, refill, roam } from './dom.js';
 import { showClock, showSection, showTime } from './format.js';
 import { imageCanvas } from './images.js';
-import { causeOf } from './link.js';
+import { Question } from './questions.js';
 import { INK, paceColor } from './theme.js';
-/** @import {Cause, Explanation, Hitch} from './recording.js' */
+/** @import {Cause, Explanation, Hitch} from './types.js' */
 /** @import {State} from './state.js' */
 
 export class HitchesView {
     #listed = new Watch();
     #revealed = new Watch();
     #explained = new Watch();
-    #asked = new Watch();
     #askedForWorst = new Watch();
-    #trouble = '';
+    #list = byId('hitch-list', HTMLElement);
 
     /** @param {State} state */
     constructor(state) {
         this.state = state;
+        this.question = new Question(state);
+        roam(this.#list, ['ArrowUp', 'ArrowDown'], true);
     }
 
     /** @param {Hitch} hitch */
@@ -41,6 +42,7 @@ export class HitchesView {
             element('span', 'muted', element('span', 'grow cut', text), showClock(begin)),
         );
         made.title = median ? `${text}\nThe running median was ${showTime(median)}` : text;
+        made.dataset.key = String(frame);
         made.ariaPressed = String(frame === state.frameToExplain());
         return made;
     }
@@ -61,7 +63,7 @@ export class HitchesView {
                 (recording.hasSections() || start > 0) &&
                 start !== hitches[index - 1]?.section_first_frame;
             const heading = `${showSection(hitch.section)}, from frame ${start}`;
-            return [...(headed ? [element('h3', 'cut', heading)] : []), this.#buildHitch(hitch)];
+            return [...(headed ? [element('h2', 'cut', heading)] : []), this.#buildHitch(hitch)];
         });
     }
 
@@ -92,6 +94,7 @@ export class HitchesView {
                 .map(([basis, claims]) => element('span', 'muted', `${basis}: ${claims}`)),
         );
         made.title = 'Show it on the timeline';
+        made.dataset.key = `${cause.channel}/${cause.name}`;
         return made;
     }
 
@@ -119,17 +122,6 @@ export class HitchesView {
         ];
     }
 
-    /** @param {number} frame */
-    async #ask(frame) {
-        this.#trouble = '';
-        try {
-            await this.state.link?.ask('/explanation', { frame });
-        } catch (error) {
-            this.#trouble = `Frame ${frame} cannot be explained: ${causeOf(error)}`;
-        }
-        this.state.changed();
-    }
-
     /** A running game's worst frame changes, and the view follows it until it is a hitch. */
     #chooseFrame() {
         const { state } = this;
@@ -150,8 +142,13 @@ export class HitchesView {
 
     /** @param {number | null} frame that has no explanation */
     #excuse(frame) {
-        if (!this.state.link) {
+        const { state, question } = this;
+        if (!state.link) {
             return 'This file has no explanation here. Open the capture with `weft view`.';
+        }
+        const trouble = state.whyNoAnswers() || question.trouble(String(frame));
+        if (trouble) {
+            return `${frame === null ? 'No frame can' : `Frame ${frame} cannot`} be explained: ${trouble}`;
         }
         return frame === null ? 'Select a frame in the strip to explain it.' : 'Explaining…';
     }
@@ -161,29 +158,31 @@ export class HitchesView {
         const { state } = this;
         const { recording, search } = state;
         const frame = this.#chooseFrame();
-        if (frame !== null && state.canAsk() && this.#asked.changed(recording, frame)) {
-            this.#ask(frame);
+        if (frame !== null) {
+            this.question.ask(String(frame), '/explanation', { frame });
         }
         const divided = recording.hasSections();
         if (this.#listed.changed(recording.hitches, frame, state.reference, search, divided)) {
-            byId('hitch-list', HTMLElement).replaceChildren(...this.#buildList());
+            refill(this.#list, this.#buildList());
+            const buttons = [...this.#list.querySelectorAll('button')];
+            const stop = buttons.find(({ ariaPressed }) => ariaPressed === 'true') ?? buttons[0];
+            buttons.forEach((each) => (each.tabIndex = each === stop ? 0 : -1));
         }
         if (this.#revealed.changed(frame)) {
             state.changed(); // the toolbar depends on it, and has been drawn
-            document
-                .querySelector('.hitch[aria-pressed=true]')
-                ?.scrollIntoView({ block: 'nearest' });
+            this.#list.querySelector('[aria-pressed=true]')?.scrollIntoView({ block: 'nearest' });
         }
         const explanation = recording.explanations.get(frame ?? -1);
-        if (this.#explained.changed(explanation, this.#trouble, frame)) {
-            const parts = explanation
-                ? this.#buildExplanation(explanation)
-                : [element('p', 'empty', this.#trouble || this.#excuse(frame))];
-            byId('explanation', HTMLElement).replaceChildren(...parts);
+        const excuse = explanation ? '' : this.#excuse(frame);
+        if (this.#explained.changed(explanation, excuse)) {
+            refill(
+                byId('explanation', HTMLElement),
+                explanation ? this.#buildExplanation(explanation) : [element('p', 'empty', excuse)],
+            );
         }
         return {
             summary: '',
-            hint: explanation?.causes.length ? 'Click a cause to see it on the timeline' : '',
+            hint: explanation?.causes.length ? 'Choose a cause to see it on the timeline' : '',
         };
     }
 }

@@ -1,5 +1,5 @@
 // Frame images: finding the one for a frame, and drawing its BC1 tiles.
-/** @import {FrameImage} from './recording.js' */
+/** @import {FrameImage} from './types.js' */
 /** @import {State} from './state.js' */
 
 /** @param {number} color five bits of red, six of green and five of blue */
@@ -45,6 +45,7 @@ export function imageCanvas(image) {
         className: 'image',
     });
     canvas.getContext('2d')?.putImageData(new ImageData(imagePixels(image), image.width), 0, 0);
+    canvas.role = 'img';
     canvas.ariaLabel = `Frame ${image.frame}`;
     return canvas;
 }

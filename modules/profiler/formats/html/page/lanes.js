@@ -4,7 +4,7 @@ import { TRACK } from './recording.js';
 import { SPAN, firstIndex } from './rows.js';
 import { callAt } from './search.js';
 import { LINE_HEIGHT, PAD } from './surface.js';
-import { INK, inkOn, mix } from './theme.js';
+import { INK, inkOn, mix, readable } from './theme.js';
 import { callTip, crowdTip } from './tips.js';
 /** @import {Lane} from './lane_plan.js' */
 /** @import {Track} from './recording.js' */
@@ -97,7 +97,7 @@ class ZoneRow {
         const ink = inkOn(background);
         if (count > 1) {
             const text = `${showCount(count)} zones`;
-            if (text.length * surface.cell < x1 - x0 - 6 && !this.sheet.state.search.text) {
+            if (text.length * surface.cell < x1 - x0 - 6 && !this.sheet.state.search.active) {
                 surface.write(text, x0 + 3, y, x1, ink);
             }
             return;
@@ -111,20 +111,20 @@ class ZoneRow {
                 x,
                 y,
                 x1,
-                mix(ink, background, 32),
+                readable(mix(ink, background, 32), background),
             );
         }
     }
 
     /**
      * Zones that are not of interest just now are dimmed, and the hovered zone's calls are lit.
-     * @param {number} id a site
+     * @param {number} first
      * @param {number} count
      */
-    colorOf(id, count) {
+    colorOf(first, count) {
         const { recording, state, litSite } = this.sheet;
-        const { color, canonical, style } = recording.site(id);
-        if (state.search.text && (count > 1 || !state.search.hasSite(id))) {
+        const { color, canonical, style } = recording.site(this.row.whats[first] & SPAN.id);
+        if (state.search.active && (count > 1 || !state.search.hasCall(this.row, first))) {
             return mix(color, INK.panel, 80);
         }
         if (count > 1) {
@@ -143,7 +143,7 @@ class ZoneRow {
         const site = row.whats[first] & SPAN.id;
         const [x0, x1] = this.extent(row, first, count);
         /** @type {[number, number, number]} */
-        let box = [x0, x1, this.colorOf(site, count)];
+        let box = [x0, x1, this.colorOf(first, count)];
         if (count === 1 && !this.hosted && row.suspensions[first] && x1 - x0 > 2) {
             box = this.fillSuspended(first, ...box);
         } else {
@@ -187,7 +187,7 @@ class ZoneRow {
             row.pieces(this.from, this.to, sheet.grain, (first, count) =>
                 this.drawPiece(first, count),
             );
-            if (search.text) {
+            if (search.active) {
                 this.drawMatches();
             }
         }
@@ -228,7 +228,7 @@ function drawHosted(sheet, { runs }, y, depths) {
             const { color, name } = recording.site(site);
             const [x0, x1] = extent.map((time) => sheet.xOf(time));
             const { search } = sheet.state;
-            const dimming = search.text && !search.hasSite(site) ? 80 : 30;
+            const dimming = search.active && !search.hasSite(site) ? 80 : 30;
             surface.fill(x0, y, x1, y + LINE_HEIGHT - 1, mix(color, INK.panel, dimming));
             sheet.offer(x0, y, x1, () => ({
                 tip: crowdTip(showCounted(count, 'fiber run'), extent[1] - extent[0], name),

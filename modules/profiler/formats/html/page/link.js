@@ -47,10 +47,30 @@ export async function readEmbedded(holder) {
     return recording;
 }
 
+/** @typedef {Record<string, number | string>} Query */
+
+/**
+ * The browser keeps the token for this host and port, so that the page's address needs none.
+ * @param {string} [token] to keep
+ */
+function keptToken(token) {
+    try {
+        if (token) {
+            localStorage.setItem('token', token);
+        }
+        return localStorage.getItem('token') ?? '';
+    } catch {
+        return ''; // its user has turned storage off
+    }
+}
+
 export class Link {
     connected = false;
-    trouble = ''; // why not, where that is known
-    #token = new URLSearchParams(location.search).get('token') ?? '';
+    connections = 0; // that have been made
+    trouble = ''; // why there is none, where that is known
+    lacksToken = false;
+    token = new URLSearchParams(location.search).get('token') ?? keptToken();
+    #failures = 0;
 
     /** @param {State} state */
     constructor(state) {
@@ -59,13 +79,14 @@ export class Link {
 
     /**
      * @param {string} path
-     * @param {Record<string, number>} numbers
+     * @param {Query} query
      */
-    address(path, numbers = {}) {
+    address(path, query = {}) {
         const address = new URL(path, location.href);
-        address.searchParams.set('token', this.#token);
-        for (const [name, number] of Object.entries(numbers)) {
-            address.searchParams.set(name, String(Math.max(0, Math.round(number))));
+        address.searchParams.set('token', this.token);
+        for (const [name, value] of Object.entries(query)) {
+            const text = typeof value === 'number' ? Math.max(0, Math.round(value)) : value;
+            address.searchParams.set(name, String(text));
         }
         return address.href;
     }
@@ -73,12 +94,12 @@ export class Link {
     /**
      * Throws the server's own words if it refuses.
      * @param {string} path
-     * @param {Record<string, number>} [numbers]
+     * @param {Query} [query]
      * @param {string} [body]
      */
-    async request(path, numbers, body) {
+    async request(path, query, body) {
         const options = body === undefined ? {} : { method: 'POST', body };
-        const response = await fetch(this.address(path, numbers), options).catch(() => {
+        const response = await fetch(this.address(path, query), options).catch(() => {
             throw new Error('The server cannot be reached.');
         });
         if (!response.ok) {
@@ -90,16 +111,14 @@ export class Link {
     /**
      * Adds the answer to the recording, unless it has ceased to be wanted.
      * @param {string} path
-     * @param {Record<string, number>} numbers
+     * @param {Query} query
      * @param {() => boolean} isWanted
      */
-    async ask(path, numbers, isWanted = () => true) {
+    async ask(path, query, isWanted = () => true) {
         const { recording } = this.state;
-        const response = await this.request(path, { ...numbers, sites: recording.sites.length });
+        const response = await this.request(path, { ...query, sites: recording.sites.length });
         const packet = new Uint8Array(await response.arrayBuffer());
-        if (isWanted()) {
-            readPacket(recording, packet);
-        }
+        return isWanted() ? readPacket(recording, packet) : undefined;
     }
 
     connect() {
@@ -114,9 +133,9 @@ export class Link {
             socket.onmessage = socket.onclose = null;
             socket.close();
             this.connected = false;
-            this.trouble = recording.refusal;
+            this.trouble = recording.refusal || this.trouble;
             this.state.changed();
-            setTimeout(() => this.#retry(), RETRY_MS);
+            setTimeout(() => this.#retry(), this.#failures++ ? RETRY_MS : 0);
         };
         socket.onclose = lose;
         socket.onmessage = (event) => {
@@ -134,23 +153,31 @@ export class Link {
     #take(recording, packet) {
         const { state } = this;
         readPacket(recording, packet, state.paused && state.recording === recording);
-        if (!recording.refusal) {
-            this.connected = true;
-            this.trouble = '';
-            state.take(recording);
+        if (recording.refusal) {
+            return;
         }
+        if (!this.connected) {
+            this.connected = true;
+            this.connections++;
+            this.trouble = '';
+            keptToken(this.token);
+            history.replaceState(null, '', location.pathname + location.hash);
+        }
+        state.take(recording);
     }
 
     // A socket does not say why it was refused, and a plain request does.
     async #retry() {
         try {
             await this.request('/ping');
+            this.lacksToken = false;
             this.connect();
         } catch (error) {
-            const refused = error instanceof Error && error.cause === 403;
-            this.trouble = refused
-                ? 'The server has a new token. Open the address that it printed.'
-                : '';
+            this.lacksToken = error instanceof Error && error.cause === 403;
+            this.trouble = this.connections ? '' : causeOf(error);
+            if (this.lacksToken && this.connections) {
+                this.trouble = 'The server has a new token.';
+            }
             this.state.changed();
             setTimeout(() => this.#retry(), RETRY_MS);
         }

@@ -11,9 +11,9 @@ import {
 import { byName } from './recording.js';
 import { firstIndex, gallop } from './rows.js';
 import { LINE_HEIGHT, PAD } from './surface.js';
-import { INK, mix, paceColor } from './theme.js';
+import { INK, mix, paceColor, readable } from './theme.js';
 import { frameTip } from './tips.js';
-/** @import {Site} from './recording.js' */
+/** @import {Site} from './types.js' */
 /** @import {Series} from './rows.js' */
 /** @import {Sheet, Target} from './sheet.js' */
 
@@ -142,7 +142,9 @@ export function drawNotes(sheet) {
         const next = sheet.xOf(notes[index + 1]?.time ?? Infinity) - 4;
         surface.fill(x, y + 1, x + 2, y + LINE_HEIGHT - 1, color);
         const end =
-            next - x > 6 * surface.cell ? surface.write(text, x + 6, y, next, color) : x + 2;
+            next - x > 6 * surface.cell
+                ? surface.write(text, x + 6, y, next, readable(color))
+                : x + 2;
         const more = others ? `and ${showCounted(others, 'other')} here` : '';
         sheet.offer(x, y, end, () => ({
             tip: {

@@ -3,6 +3,18 @@
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
 const CELL = { absent: 0, text: 1, flag: 2 }; // weft_cell_kind; the others are numbers
+const CELL_IS_SHOWN = 8;
+export const FIELD = { text: 0, flag: 1, count: 2, integer: 3, number: 4, duration: 5, bytes: 6 };
+
+/**
+ * @typedef {{key: string, type: number, heading: string}} Field one with no heading is not shown
+ * @typedef {Record<string, any>} TableRow with the keys that it has in the command's JSON
+ * @typedef {object} Rows
+ * @property {Field[]} fields
+ * @property {TableRow[]} rows
+ * @property {Map<TableRow, Record<string, string>>} shown what a table shows in place of values
+ * @property {number} total how many rows there were, of which these may be only some
+ */
 
 export class Reader {
     /** @param {Uint8Array} bytes */
@@ -56,8 +68,8 @@ export class Reader {
         return utf8.decode(this.take(this.number()));
     }
 
-    #cell() {
-        const kind = this.number();
+    /** @param {number} kind */
+    #cell(kind) {
         if (kind === CELL.absent) {
             return null;
         }
@@ -67,14 +79,38 @@ export class Reader {
         return kind === CELL.flag ? Boolean(this.number()) : this.double();
     }
 
-    /** @returns {any[]} a report's rows, with the keys that they have in the command's JSON */
-    rows() {
-        const keys = Array.from({ length: this.number() }, () => this.string());
+    /** @returns {Rows} as packet_rows.c writes them */
+    table() {
+        const fields = Array.from({ length: this.number() }, () => ({
+            key: this.string(),
+            type: this.number(),
+            heading: this.string(),
+        }));
         const rows = [];
+        const shown = new Map();
         while (this.number()) {
-            rows.push(Object.fromEntries(keys.map((key) => [key, this.#cell()])));
+            /** @type {TableRow} */
+            const row = {};
+            for (const { key } of fields) {
+                const kind = this.number();
+                row[key] = this.#cell(kind % CELL_IS_SHOWN);
+                if (kind >= CELL_IS_SHOWN) {
+                    shown.set(row, { ...shown.get(row), [key]: this.string() });
+                }
+            }
+            rows.push(row);
         }
-        return rows;
+        return { fields, rows, shown, total: this.number() };
+    }
+
+    /** @returns {any[]} */
+    rows() {
+        return this.table().rows;
+    }
+
+    /** Up to the end. */
+    restAsText() {
+        return utf8.decode(this.take(this.bytes.length - this.at));
     }
 
     /**

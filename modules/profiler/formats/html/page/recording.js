@@ -1,35 +1,13 @@
 // Everything that the page has been told. Times are nanoseconds since recording began.
+import { clamp } from './format.js';
 import { planLanes } from './lane_plan.js';
 import { Row, Series, firstIndex } from './rows.js';
+import { Samples } from './samples.js';
 /** @import {Lane} from './lane_plan.js' */
+/** @import {Comparison, Explanation, Figures, Frame, FrameImage, Hitch} from './types.js' */
+/** @import {ListedTable, Message, Section, Site} from './types.js' */
 
-/**
- * @typedef {{channel: string, name: string, signature: string, place: string, color: number,
- *     style: number, canonical: number}} Site `signature` is the whole name, where `name` is short
- * @typedef {{start: number, name: string}} SectionName no two sections have the same `start`
- * @typedef {SectionName & {first: number, last: number}} Section with the frames that the page has
- * @typedef {{number: number, section: SectionName, begin: number, end: number, gpu: number,
- *     gpuState: number, open: boolean, gap: boolean, dropped: number}} Frame
- * @typedef {{time: number, frame: number, color: number, track: string, text: string}} Message
- * @typedef {{frame: number, begin_ns: number, duration_ns: number, median_ns: number, text: string,
- *     section: string, section_first_frame: number}} Hitch
- * @typedef {'count' | 'total_ns' | 'self_ns' | 'suspended_ns' | 'min_ns' | 'average_ns' | 'p50_ns' |
- *     'p95_ns' | 'p99_ns' | 'max_ns' | 'frame_average_ns' | 'self_average_ns' |
- *     'frame_max_ns'} Figure
- * @typedef {{site: number, gpu: boolean, idle: boolean, own: boolean} &
- *     Record<Figure, number>} ZoneFigures
- * @typedef {{first: number, last: number, frames: number, gaps: number, median: number, p99: number,
- *     max: number, rows: ZoneFigures[]}} Statistics of frames in one section
- * @typedef {{frame: number, last: number, width: number, height: number,
- *     tiles: Uint8Array}} FrameImage it stands for the frames up to `last`
- * @typedef {{extra_ns: number, channel: string, name: string, shown: string, text: string,
- *     detail: string, source: string, changed: string, observed: string, inferred: string,
- *     place: {track: number, depth: number, begin: number, end: number}}} Cause
- * @typedef {{frame: number, begin_ns: number, median_ns: number, summary: string, causes: Cause[],
- *     lines: string[], caveats: string[]}} Explanation
- */
-
-export const USE = { file: 0, live: 1, capture: 2 };
+export const USE = { file: 0, live: 1, capture: 2, comparison: 3 };
 export const TRACK = { thread: 0, fiber: 1, gpu: 2 };
 export const GPU_STATE = { none: 0, pending: 1, complete: 2, lost: 3 };
 
@@ -60,6 +38,7 @@ export class Track {
     rows = [];
     runs = new Row(); // a fiber's, with the ids of threads; or a thread's, with those of fibers
     hostedDepth = 0;
+    issued = new Series(); // a GPU queue's: when the work of each frame began
 
     /** @param {number} id */
     constructor(id) {
@@ -72,12 +51,14 @@ export class Recording {
     commands = false;
     name = '';
     warning = '';
+    death = { text: '', frame: 0 };
     /** @type {Map<string, string>} */
     details = new Map();
     /** @type {Site[]} */
     sites = [];
     /** @type {Frame[]} in order; numbers may be missing */
     frames = [];
+    samples = new Samples(); // of a served capture, whose `frames` are only these
     cpuTimes = new Series(); // of each frame
     gpuTimes = new Series();
     /** @type {[number[], number[]]} the numbers of frames that lost events, and GPU results */
@@ -99,14 +80,26 @@ export class Recording {
     worst = new Map();
     /** @type {number | null} the frame to open on */
     opening = null;
-    /** @type {Statistics[]} */
-    statistics = [];
+    /** @type {ListedTable[]} */
+    tableList = [];
+    /** @type {Figures[]} a file's */
+    tables = [];
+    /** @type {Map<string, any>} a server's latest, by question */
+    answers = new Map();
+    /** @type {Comparison | null} */
+    comparison = null;
     /** @type {Map<number, Explanation>} by frame */
     explanations = new Map();
     /** @type {FrameImage[]} */
     images = [];
     hasImages = false; // on the server
     framesLost = 0;
+    oldest = 0; // the first frame that a running game still has
+    /** @type {{packets: Uint8Array[], bytes: number, droppedUpTo: number}} from a pause */
+    backlog = { packets: [], bytes: 0, droppedUpTo: -1 };
+    missed = { first: 0, last: -1 }; // frames whose zones a long pause left out
+    /** @type {Pick<Recording, 'frames' | 'tracks' | 'plots' | 'instants' | 'items'> | null} */
+    aside = null;
     refusal = '';
     complete = false;
     /** @type {Track[] | null} */
@@ -115,6 +108,11 @@ export class Recording {
     #lanes = null;
     /** @type {Section[] | null} */
     #sections = null;
+
+    /** Tells one run from another. Captures of 1.0 have no id. */
+    run() {
+        return this.details.get('run_id')?.slice(-12) ?? '';
+    }
 
     /** @param {number} index */
     site(index) {
@@ -171,6 +169,44 @@ export class Recording {
         return firstIndex(0, this.frames.length - 1, (index) => this.frames[index].end > time);
     }
 
+    /**
+     * The numbers of two frames that the page has, between which the time lies.
+     * @param {number} time
+     */
+    framesAround(time) {
+        const index = this.frameAt(time);
+        const { number, begin } = this.frames[index];
+        return {
+            first: begin > time && index ? this.frames[index - 1].number : number,
+            last: number,
+        };
+    }
+
+    /**
+     * The index of the first frame in this slot or a later one.
+     * @param {number} slot
+     */
+    slotIndex(slot) {
+        return firstIndex(0, this.frames.length, (index) => this.frames[index].slot >= slot);
+    }
+
+    /** @param {number} number of a frame, which may lie between those of a sample */
+    slotOf(number) {
+        const frame = this.frames[Math.min(this.frameIndex(number), this.frames.length - 1)];
+        return frame.slot - (this.use === USE.capture ? frame.number - number : 0);
+    }
+
+    /**
+     * The number of its frame, or of the nearest that has ended.
+     * @param {number} wanted a slot
+     */
+    numberInSlot(wanted) {
+        const { frames } = this;
+        const slot = clamp(wanted, frames[0].slot, frames[Math.max(this.ended() - 1, 0)].slot);
+        const next = frames[this.slotIndex(slot)];
+        return next.number - (next.slot - slot);
+    }
+
     /** In order. */
     sections() {
         const { frames } = this;
@@ -217,9 +253,11 @@ export class Recording {
 
     /**
      * These take the place of the frames from the first of them on.
-     * @param {Frame[]} frames
+     * @param {Frame[]} given
      */
-    setFrames(frames) {
+    setFrames(given) {
+        const { missed } = this;
+        const frames = given.filter(({ number }) => number < missed.first || number > missed.last);
         const kept = frames.length ? this.frameIndex(frames[0].number) : this.frames.length;
         this.frames.length = kept;
         this.#sections = null;
@@ -232,9 +270,12 @@ export class Recording {
         for (const frame of frames) {
             const before = this.frames.at(-1);
             // Between sections, frames may have been left out on purpose.
-            const skips =
-                before?.section.start === frame.section.start && before.number < frame.number - 1;
-            if (frame.gap || skips) {
+            const step =
+                before?.section.start === frame.section.start ? frame.number - before.number : 1;
+            const sampled = this.use === USE.capture;
+            frame.slot = before ? before.slot + (sampled ? step : 1) : 0;
+            frame.afterHole ||= !sampled && step > 1;
+            if (frame.gap || frame.afterHole) {
                 this.#losses[0].push(frame.number);
             }
             if (frame.gpuState === GPU_STATE.lost) {
@@ -262,21 +303,36 @@ export class Recording {
         return numbers[next] <= this.frames[end - 1].number;
     }
 
+    /** @param {Frame[]} frames take the place of all */
+    replaceFrames(frames) {
+        this.frames = [];
+        this.setFrames(frames);
+    }
+
     forgetZones() {
-        this.tracks.clear();
+        this.tracks = new Map();
         this.tracksChanged();
-        this.plots.clear();
+        this.plots = new Map();
         this.instants = new Series();
         this.items = 0;
         this.window = null;
     }
 
-    forgetFrames() {
+    /** Makes room on a live page for an old hitch. */
+    setAside() {
+        const { frames, tracks, plots, instants, items } = this;
+        this.aside ??= { frames, tracks, plots, instants, items };
+        this.missed = { first: 0, last: -1 };
         this.forgetZones();
-        this.frames = [];
-        this.#sections = null;
-        this.cpuTimes = new Series();
-        this.gpuTimes = new Series();
+        this.replaceFrames([]);
+    }
+
+    takeBack() {
+        if (this.aside) {
+            Object.assign(this, this.aside, { aside: null, window: null });
+            this.tracksChanged();
+            this.replaceFrames(this.frames);
+        }
     }
 
     /**
@@ -309,6 +365,7 @@ export class Recording {
         }
         for (const track of this.tracks.values()) {
             const before = this.items;
+            track.issued.dropFirst(Math.max(track.issued.firstFrom(time) - 1, 0));
             for (const row of [track.runs, ...track.rows]) {
                 row.dropBefore(time);
                 this.items += row.count + (row.facts?.size ?? 0);

@@ -2,12 +2,14 @@
 import { readBlocks } from './blocks.js';
 import { Reader } from './reader.js';
 import { USE } from './recording.js';
+import { keepLatest } from './rows.js';
 /** @import {Recording} from './recording.js' */
 
 const MOST_IMAGES = 500;
-const MOST_SERVED_STATISTICS = 16;
+const MOST_SERVED_EXPLANATIONS = 100;
+const MOST_BACKLOG_BYTES = 8 << 20;
 
-/** @typedef {(recording: Recording, record: Reader) => void} RecordReader */
+/** @typedef {(recording: Recording, record: Reader) => object | void} RecordReader gives any answer */
 
 /** @type {RecordReader} */
 function readAbout(recording, record) {
@@ -16,6 +18,7 @@ function readAbout(recording, record) {
     recording.hasImages = Boolean(record.number());
     recording.name = record.string();
     recording.warning = record.string();
+    recording.death = { text: record.string(), frame: record.number() };
     recording.details = new Map(record.rest(() => [record.string(), record.string()]));
 }
 
@@ -48,11 +51,11 @@ function readTracks(recording, record) {
     }
 }
 
-/** @type {RecordReader} */
-function readFrames(recording, record) {
+/** @param {Reader} record */
+function framesOfRecord(record) {
     let [number, end] = [0, 0];
     let section = { start: 0, name: '' };
-    const frames = record.rest(() => {
+    return record.rest(() => {
         number += record.number();
         const begin = end + record.signed();
         const [flags, dropped] = [record.number(), record.number()];
@@ -62,9 +65,38 @@ function readFrames(recording, record) {
         if (flags & 16) {
             section = { start: record.number(), name: record.string() };
         }
-        return { number, section, begin, end, gpu, gpuState: flags & 3, open, gap, dropped };
+        const [gpuState, afterHole] = [flags & 3, Boolean(flags & 32)];
+        return {
+            number,
+            slot: 0,
+            section,
+            begin,
+            end,
+            gpu,
+            gpuState,
+            open,
+            gap,
+            afterHole,
+            dropped,
+        };
     });
-    recording.setFrames(frames);
+}
+
+/** @type {RecordReader} */
+function readFrames(recording, record) {
+    const frames = framesOfRecord(record);
+    if (recording.use === USE.capture) {
+        recording.replaceFrames(recording.samples.withWindow(frames));
+    } else {
+        recording.setFrames(frames);
+    }
+}
+
+/** @type {RecordReader} */
+function readSample(recording, record) {
+    const [first, last, step] = [record.number(), record.number(), record.number()];
+    const frames = framesOfRecord(record);
+    recording.replaceFrames(recording.samples.withSample({ first, last, step, frames }));
 }
 
 /** @type {RecordReader} */
@@ -101,21 +133,29 @@ function readWorst(recording, record) {
 }
 
 /** @type {RecordReader} */
-function readStatistics(recording, record) {
-    const { statistics, use } = recording;
-    statistics.push({
+function readTable(recording, record) {
+    const table = {
+        name: record.string(),
         first: record.number(),
         last: record.number(),
-        frames: record.number(),
-        gaps: record.number(),
-        median: record.signed(),
-        p99: record.signed(),
-        max: record.signed(),
-        rows: record.rows(),
-    });
-    if (use !== USE.file) {
-        statistics.splice(0, statistics.length - (use === USE.live ? 1 : MOST_SERVED_STATISTICS));
+        isSection: Boolean(record.number()),
+        warning: record.string(),
+        ...record.table(),
+        caption: record.restAsText(),
+    };
+    if (recording.use === USE.file) {
+        recording.tables.push(table);
     }
+    return table;
+}
+
+/** @type {RecordReader} */
+function readTableList(recording, record) {
+    recording.tableList = record.rest(() => ({
+        name: record.string(),
+        help: record.string(),
+        ofFrames: Boolean(record.number()),
+    }));
 }
 
 /** @type {RecordReader} */
@@ -137,6 +177,9 @@ function readExplanation(recording, record) {
         lines: [record.string(), record.string()].filter(Boolean),
         caveats: record.rest(() => record.string()),
     });
+    if (recording.use !== USE.file) {
+        keepLatest(recording.explanations, MOST_SERVED_EXPLANATIONS);
+    }
 }
 
 /** @type {RecordReader} */
@@ -149,8 +192,9 @@ function readImage(recording, record) {
 /** @type {RecordReader} */
 function readWindow(recording, record) {
     if (recording.use === USE.live) {
-        recording.forgetFrames();
+        recording.setAside();
     } else {
+        recording.messages = [];
         recording.forgetZones();
     }
     recording.window = { begin: record.signed(), end: record.signed() };
@@ -163,12 +207,54 @@ function readLoss(recording, record) {
 
 /** @type {RecordReader} */
 function readRefusal(recording, record) {
-    recording.refusal = new TextDecoder().decode(record.bytes);
+    recording.refusal = record.restAsText();
 }
 
 /** @type {RecordReader} */
 function readEnd(recording) {
     recording.complete = true;
+}
+
+/** @type {RecordReader} */
+function readOldest(recording, record) {
+    recording.oldest = record.number();
+}
+
+/** @type {RecordReader} */
+function readMatches(_, record) {
+    const [count, frame, time] = [record.number(), record.number(), record.signed()];
+    return { count, frame, time, track: record.number(), depth: record.number() - 1 };
+}
+
+/** @type {RecordReader} */
+function readComparison(recording, record) {
+    recording.comparison = {
+        sides: [0, 1].map(() => ({ name: record.string(), runs: record.number() })),
+        outcome: record.string(),
+        verdict: record.string(),
+        deciding: record.number(),
+        differences: record.table(),
+        sections: [],
+    };
+}
+
+/** @type {RecordReader} */
+function readComparedSection({ comparison }, record) {
+    const readCourse = () => ({
+        first: record.number(),
+        step: record.number(),
+        times: Array.from({ length: record.number() }, () => record.number() - 1),
+    });
+    comparison?.sections.push({
+        name: record.string(),
+        start: record.number(),
+        outcome: record.string(),
+        caption: record.string(),
+        table: record.table(),
+        courses: record.rest(() =>
+            comparison.sides.map(({ runs }) => Array.from({ length: runs }, readCourse)),
+        ),
+    });
 }
 
 // In the order of weft_record_tag, from 1.
@@ -181,30 +267,94 @@ const RECORD_READERS = [
     readLog,
     readHitches,
     readWorst,
-    readStatistics,
+    readTable,
     readExplanation,
     readImage,
     readWindow,
     readLoss,
     readRefusal,
     readEnd,
+    readTableList,
+    readSample,
+    readOldest,
+    readMatches,
+    readComparison,
+    readComparedSection,
 ];
 const TIMELINE_READERS = new Set([readTracks, readFrames, readBlocks]);
 
 /**
- * @param {Recording} recording
  * @param {Uint8Array} packet
- * @param {boolean} frozen whether to leave the frames and their zones as they are
+ * @returns {Generator<[RecordReader, Reader]>}
  */
-export function readPacket(recording, packet, frozen = false) {
+function* recordsOf(packet) {
     for (const reader = new Reader(packet); reader.hasMore(); ) {
         const read = RECORD_READERS[reader.take(1)[0] - 1];
         const record = new Reader(reader.take(reader.view(4).getUint32(0, true)));
         if (!read) {
             throw new Error('it has a record of an unknown kind');
         }
-        if (!(frozen && TIMELINE_READERS.has(read))) {
-            read(recording, record);
+        yield [read, record];
+    }
+}
+
+/**
+ * Keeps a packet's frames for later. Past a limit the oldest are dropped, which leaves a hole.
+ * @param {Recording} recording
+ * @param {Uint8Array} packet
+ */
+function addToBacklog({ backlog }, packet) {
+    backlog.packets.push(packet);
+    backlog.bytes += packet.length;
+    while (backlog.bytes > MOST_BACKLOG_BYTES) {
+        const dropped = backlog.packets.shift() ?? packet;
+        backlog.bytes -= dropped.length;
+        for (const [read, record] of recordsOf(dropped)) {
+            if (read === readFrames) {
+                backlog.droppedUpTo = framesOfRecord(record).at(-1)?.number ?? backlog.droppedUpTo;
+            }
         }
     }
+}
+
+/**
+ * Adds the frames that came while the recording was frozen.
+ * @param {Recording} recording
+ */
+export function readBacklog(recording) {
+    const { packets, droppedUpTo } = recording.backlog;
+    recording.backlog = { packets: [], bytes: 0, droppedUpTo: -1 };
+    recording.takeBack();
+    if (droppedUpTo >= 0) {
+        recording.missed = {
+            first: (recording.frames.at(-1)?.number ?? -1) + 1,
+            last: droppedUpTo,
+        };
+    }
+    for (const packet of packets) {
+        for (const [read, record] of recordsOf(packet)) {
+            if (TIMELINE_READERS.has(read)) {
+                read(recording, record);
+            }
+        }
+    }
+}
+
+/**
+ * @param {Recording} recording
+ * @param {Uint8Array} packet
+ * @param {boolean} frozen whether to leave the frames and their zones as they are, for now
+ * @returns {any} the answer, if it is one that the recording does not keep
+ */
+export function readPacket(recording, packet, frozen = false) {
+    let answer;
+    for (const [read, record] of recordsOf(packet)) {
+        if (!(frozen && TIMELINE_READERS.has(read))) {
+            answer = read(recording, record) ?? answer;
+        }
+    }
+    if (frozen) {
+        addToBacklog(recording, packet);
+    }
+    return answer;
 }

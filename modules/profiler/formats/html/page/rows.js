@@ -34,6 +34,14 @@ export function gallop(values, low, high, limit) {
 }
 
 /**
+ * @param {Map<unknown, unknown>} map loses its oldest entries
+ * @param {number} most
+ */
+export function keepLatest(map, most) {
+    [...map.keys()].slice(0, -most).forEach((key) => map.delete(key));
+}
+
+/**
  * @template {Float64Array<ArrayBuffer> | Uint32Array<ArrayBuffer>} T
  * @param {T} array
  * @returns {T}

@@ -1,10 +1,14 @@
-// Finding zones by name, and stepping through their calls.
+// Finding the page's zones by name or by label, and stepping through their calls.
+import { FACT } from './blocks.js';
+import { TRACK } from './recording.js';
 import { Row, SPAN, firstIndex } from './rows.js';
 /** @import {Recording, Track} from './recording.js' */
+/** @import {FrameRange} from './types.js' */
 
 /**
  * One call. `key` is its index plus the row's `dropped`.
  * @typedef {{track: Track, depth: number, key: number, begin: number, end: number}} Call
+ * @typedef {{track: number, depth: number, time: number}} Place of a call, in any copy of its frame
  */
 
 /**
@@ -25,6 +29,24 @@ export function callAt(track, depth, index) {
 }
 
 /**
+ * The call that begins at the time, or else the one that is open then.
+ * @param {Recording} recording
+ * @param {Place} place
+ */
+export function callInPlace({ tracks }, { track: id, depth, time }) {
+    const track = tracks.get(id);
+    const row = track?.rows[depth];
+    if (!track || !row) {
+        return null;
+    }
+    const next = firstIndex(0, row.count, (index) => row.begins[index] >= time);
+    if (next < row.count && row.begins[next] === time) {
+        return callAt(track, depth, next);
+    }
+    return next && row.ends[next - 1] >= time ? callAt(track, depth, next - 1) : null;
+}
+
+/**
  * @param {Call} a
  * @param {Call} b
  */
@@ -41,10 +63,13 @@ export class Search {
     /**
      * @param {Recording} recording
      * @param {string} text
+     * @param {number} zone a canonical site whose calls are wanted in place of the text's, or 0
      */
-    constructor(recording, text) {
+    constructor(recording, text, zone = 0) {
         this.recording = recording;
         this.text = text;
+        this.zone = zone;
+        this.active = Boolean(text || zone);
         this.wanted = text.toLowerCase();
     }
 
@@ -53,11 +78,39 @@ export class Search {
         return text.toLowerCase().includes(this.wanted);
     }
 
+    /** For a server, which knows no alphabet's cases: the text in both, character for character. */
+    inBothCases() {
+        const inCase = (/** @type {(letter: string) => string} */ change) =>
+            [...this.text].map((each) => ([...change(each)].length === 1 ? change(each) : each));
+        return {
+            lower: inCase((letter) => letter.toLowerCase()).join(''),
+            upper: inCase((letter) => letter.toUpperCase()).join(''),
+        };
+    }
+
+    /** @param {number} site */
+    hasName(site) {
+        const { channel, name, signature } = this.recording.site(site);
+        return this.hasText(`${channel}/${name}`) || this.hasText(signature);
+    }
+
     /** @param {number} site */
     hasSite(site) {
-        const { channel, name, signature } = this.recording.site(site);
-        return (this.#sites[site] ??=
-            this.hasText(`${channel}/${name}`) || this.hasText(signature));
+        return (this.#sites[site] ??= this.zone
+            ? this.recording.site(site).canonical === this.zone
+            : this.hasName(site));
+    }
+
+    /**
+     * @param {Row} row
+     * @param {number} index
+     */
+    hasCall(row, index) {
+        if (this.hasSite(row.whats[index] & SPAN.id)) {
+            return true;
+        }
+        const facts = this.zone ? undefined : row.facts?.get(row.dropped + index);
+        return Boolean(facts?.some(({ kind, text }) => kind === FACT.label && this.hasText(text)));
     }
 
     /**
@@ -74,8 +127,14 @@ export class Search {
         if (found.count) {
             found.ends[found.count - 1] = row.ends[found.selves[found.count - 1] - row.dropped];
         }
-        for (let index = Math.max(entry.read - row.dropped, 0); index < row.count; index++) {
-            if (this.hasSite(row.whats[index] & SPAN.id)) {
+        // The last call to be read may have been open, and have got its label since.
+        const again = found.selves[found.count - 1] === entry.read - 1 ? 0 : 1;
+        for (
+            let index = Math.max(entry.read - again - row.dropped, 0);
+            index < row.count;
+            index++
+        ) {
+            if (this.hasCall(row, index)) {
                 const at = found.push(row.begins[index], row.ends[index], row.whats[index]);
                 found.selves[at] = row.dropped + index;
             }
@@ -84,22 +143,51 @@ export class Search {
         return found;
     }
 
-    count() {
-        const rows = [...this.recording.tracks.values()].flatMap((track) => track.rows);
-        return rows.reduce((sum, row) => sum + this.within(row).count, 0);
+    /**
+     * The indices of the first match that is of these frames, and of the first past them.
+     * @param {Track} track
+     * @param {Row} found
+     * @param {FrameRange | null} range null for all
+     */
+    #bounds({ kind, issued }, found, range) {
+        const { recording } = this;
+        if (!range) {
+            return [0, found.count];
+        }
+        return [range.first, range.last + 1].map((number) => {
+            const block = firstIndex(0, issued.count, (index) => issued.values[index] >= number);
+            const onGpu = block < issued.count ? issued.times[block] : Infinity;
+            const onCpu = recording.frames[recording.frameIndex(number)]?.begin ?? Infinity;
+            const time = kind === TRACK.gpu ? onGpu : onCpu;
+            return firstIndex(0, found.count, (index) => found.begins[index] >= time);
+        });
+    }
+
+    /** @param {FrameRange | null} range */
+    count(range = null) {
+        let count = 0;
+        for (const track of this.recording.tracks.values()) {
+            for (const row of track.rows) {
+                const [first, end] = this.#bounds(track, this.within(row), range);
+                count += end - first;
+            }
+        }
+        return count;
     }
 
     /**
      * The next or previous match, from a call or a time.
      * @param {Call | number} from
      * @param {1 | -1} step
+     * @param {FrameRange | null} range
      */
-    next(from, step) {
+    next(from, step, range = null) {
         /** @type {Call | undefined} */
         let best;
         for (const track of this.recording.tracks.values()) {
             track.rows.forEach((row, depth) => {
                 const found = this.within(row);
+                const [first, end] = this.#bounds(track, found, range);
                 const at = (/** @type {number} */ index) =>
                     callAt(track, depth, found.selves[index] - row.dropped);
                 const order = (/** @type {number} */ index) =>
@@ -108,11 +196,11 @@ export class Search {
                         : compareCalls(at(index), from);
                 const index =
                     step > 0
-                        ? firstIndex(0, found.count, (each) => order(each) > 0)
-                        : firstIndex(0, found.count, (each) => order(each) >= 0) - 1;
+                        ? firstIndex(first, end, (each) => order(each) > 0)
+                        : firstIndex(first, end, (each) => order(each) >= 0) - 1;
                 if (
-                    index >= 0 &&
-                    index < found.count &&
+                    index >= first &&
+                    index < end &&
                     (!best || step * compareCalls(at(index), best) < 0)
                 ) {
                     best = at(index);

@@ -1,43 +1,86 @@
 // What the user has chosen, and the actions that more than one view offers.
 import { Camera } from './camera.js';
+import { Finder } from './finder.js';
 import { clamp } from './format.js';
 import { causeOf } from './link.js';
 import { Recording, USE } from './recording.js';
-import { Search, callAt } from './search.js';
+import { readBacklog } from './records.js';
+import { Search, callInPlace } from './search.js';
 /** @import {Link} from './link.js' */
-/** @import {Section} from './recording.js' */
-/** @import {Call} from './search.js' */
+/** @import {Call, Place} from './search.js' */
+/** @import {FrameRange, Section} from './types.js' */
 
 const NOTICE_MS = 8000;
 
 export class State {
     recording = new Recording();
+    /** @type {Recording | null} the connection's, which waits if the page is paused on another */
+    latest = null;
+    /** @type {Recording | null} the run before a restart */
+    earlier = null;
     /** @type {Link | null} none for a file */
     link = null;
     view = 'timeline';
     paused = false;
-    reference = 1e9 / 60;
+    fps = 60;
     camera = new Camera();
-    /** @type {{first: number, last: number} | null} frames of one section, by number */
+    /** @type {FrameRange | null} frames of one section */
     selection = null;
     /** @type {number | null} a frame of the chosen section; null for the latest */
-    #home = null;
+    home = null;
+    /** @type {Place | null} of the marked call, whose zones the page may not have just now */
+    markedPlace = null;
     /** @type {Call | null} */
-    marked = null;
+    #marked = null;
     revealsMarked = false;
+    /** @type {[number, number] | null} */
+    measured = null;
     /** @type {number | null} the frame whose explanation is wanted */
     explained = null;
     search = new Search(this.recording, '');
+    searchesSelection = false;
+    finder = new Finder(this);
+    /** @type {Map<string, string>} by table, a field's key, after a minus for the largest first */
+    sorts = new Map();
+    report = 'sections';
+    stacks = 'samples';
+    /** @type {string[]} the names down to the flame graph's box that fills its width */
+    flamePath = [];
+    /** @type {{section: number | null, row: string, all: boolean}} */
+    compared = { section: null, row: '', all: false };
     fibersApart = false;
     notice = '';
-    /** @type {Recording | null} a new connection's, which waits while the page is paused */
-    #waiting = null;
     #loading = Promise.resolve();
-    #loads = 0;
+    #waits = 0;
+    #moves = 0;
 
-    /** @param {() => void} changed asks for the page to be drawn again */
-    constructor(changed) {
+    /**
+     * @param {() => void} changed asks for the page to be drawn again
+     * @param {() => void} opened is called when the first recording has come
+     */
+    constructor(changed, opened) {
         this.changed = changed;
+        this.opened = opened;
+    }
+
+    /** The length of a frame that keeps to the reference rate. */
+    get reference() {
+        return 1e9 / this.fps;
+    }
+
+    get marked() {
+        const { markedPlace: place, recording } = this;
+        const call = this.#marked;
+        const stands =
+            call &&
+            recording.tracks.get(call.track.id) === call.track &&
+            call.key >= call.track.rows[call.depth].dropped;
+        return place && (stands ? call : (this.#marked = callInPlace(recording, place)));
+    }
+
+    set marked(call) {
+        this.#marked = call;
+        this.markedPlace = call && { track: call.track.id, depth: call.depth, time: call.begin };
     }
 
     isLive() {
@@ -48,42 +91,92 @@ export class State {
         return this.isLive() && !this.paused;
     }
 
+    /** Whether what is shown is of another run than the server has now. */
+    isOfEarlierRun() {
+        return Boolean(this.latest) && this.latest?.run() !== this.recording.run();
+    }
+
+    /** Why the server cannot be asked about what is shown, or ''. */
+    whyNoAnswers() {
+        if (this.isOfEarlierRun()) {
+            return 'the run that these frames are of has ended.';
+        }
+        return this.link?.connected ? '' : 'the server has gone.';
+    }
+
+    canAsk() {
+        return !this.whyNoAnswers();
+    }
+
     /**
      * Call it whenever a recording has grown.
      * @param {Recording} recording
      */
     take(recording) {
-        if (recording !== this.recording && this.paused) {
-            this.#waiting = recording;
-        } else if (recording !== this.recording) {
-            this.recording = recording;
-            this.selection = this.marked = this.explained = this.#home = null;
-            this.setSearch(this.search.text);
-            this.#lookAtStart();
-        }
+        const before = this.latest;
+        const same = before?.run() === recording.run() && before.name === recording.name;
         if (recording.use === USE.live) {
             recording.trim(this.paused && recording === this.recording);
+        }
+        // A capture is the same on each connection, so the page keeps its place in it.
+        if (recording !== before && !(same && recording.use !== USE.live)) {
+            this.latest = recording;
+            if (!this.paused) {
+                this.#showLatest();
+            }
+            if (!before) {
+                this.opened();
+            } else if (!same && !this.paused) {
+                this.tell(
+                    this.isLive()
+                        ? 'The game has restarted, and this is its new run.'
+                        : 'The server has another recording now, and this is it.',
+                );
+            }
         }
         this.changed();
     }
 
-    #lookAtStart() {
+    #showLatest() {
+        const { recording, latest } = this;
+        if (latest && latest !== recording) {
+            this.earlier = this.isLive() && this.isOfEarlierRun() ? recording : this.earlier;
+            this.#showRecording(latest);
+        }
+    }
+
+    /** @param {Recording} recording */
+    #showRecording(recording) {
+        this.recording = recording;
+        this.setSearch(this.search.text);
+        this.lookAtStart();
+    }
+
+    showEarlierRun() {
+        if (this.earlier) {
+            this.#showRecording(this.earlier);
+            this.paused = true;
+        }
+    }
+
+    lookAtStart() {
         const { recording } = this;
         const frame = recording.frame(recording.opening ?? -1);
+        this.selection = this.marked = this.measured = this.explained = null;
+        this.home = recording.opening;
         this.camera.follow(recording);
         if (frame) {
-            this.#home = frame.number;
             this.camera.fit(frame.begin, frame.end);
         }
         if (frame && recording.hitches.some((hitch) => hitch.frame === frame.number)) {
-            this.select(frame.number, frame.number);
+            this.selection = { first: frame.number, last: frame.number };
         }
         this.camera.arrive();
     }
 
     /** The one that statistics and F4 are about. There is none without frames. */
     section() {
-        return this.recording.sectionOf(this.#home ?? Infinity);
+        return this.recording.sectionOf(this.home ?? Infinity);
     }
 
     /**
@@ -94,14 +187,13 @@ export class State {
         const { recording } = this;
         this.setPaused(true);
         this.selection = this.marked = this.explained = null;
-        this.#home = first;
-        this.changed();
-        await this.askForWorst();
-        const frame = recording.frame(recording.worst.get(start) ?? -1) ?? recording.frame(first);
-        if (frame && recording === this.recording && this.#home === first && !this.selection) {
-            this.camera.fit(frame.begin, frame.end);
-            this.changed();
-        }
+        this.home = first;
+        await this.waitFor(this.askForWorst(), true);
+        const worst = recording.worst.get(start) ?? first;
+        await this.#fit(
+            { first: worst, last: worst },
+            () => this.home === first && !this.selection,
+        );
     }
 
     /** Has the server say which frame of the section F4 explains, unless that is settled. */
@@ -126,7 +218,7 @@ export class State {
 
     explainWorst() {
         this.explained = null;
-        if (this.isLive()) {
+        if (this.isLive() && this.canAsk()) {
             this.recording.worst = new Map();
         }
         this.show('hitches');
@@ -139,17 +231,11 @@ export class State {
         }
         this.paused = paused;
         if (!paused) {
-            this.selection = this.marked = this.#home = null;
-            this.recording.forgetFrames();
-            this.take(this.#waiting ?? this.recording);
-            this.#waiting = null;
+            this.selection = this.marked = this.home = null;
+            readBacklog(this.recording);
+            this.#showLatest();
         }
         this.changed();
-    }
-
-    /** Whether the server can be asked about what is shown. */
-    canAsk() {
-        return Boolean(this.link?.connected) && !this.#waiting;
     }
 
     /** @param {string} view */
@@ -168,109 +254,169 @@ export class State {
         }, NOTICE_MS);
     }
 
-    /** @param {string} text */
-    setSearch(text) {
-        this.search = new Search(this.recording, text);
+    /**
+     * @param {string} text
+     * @param {number} zone as for a Search
+     */
+    setSearch(text, zone = 0) {
+        this.searchesSelection &&= Boolean(zone) || !this.search.zone;
+        this.search = new Search(this.recording, text, zone);
         this.changed();
     }
 
     /**
-     * Selects from one frame towards another, as far as the first one's section goes.
-     * @param {number} anchor the number of a frame that the page has
-     * @param {number} other
+     * Shows the page as busy until it has settled.
+     * @template T
+     * @param {Promise<T>} work
+     * @param {boolean} moves whether it is part of going somewhere
      */
-    select(anchor, other) {
-        const section = this.recording.sectionOf(anchor);
-        const reach = section ? clamp(other, section.first, section.last) : other;
-        const [first, last] = [Math.min(anchor, reach), Math.max(anchor, reach)];
-        const [from, to] = [this.recording.frame(first), this.recording.frame(last)];
-        if (from && to) {
-            this.setPaused(true);
-            if (section !== this.section() && this.explained !== anchor) {
-                this.explained = null;
+    async waitFor(work, moves = false) {
+        this.#waits++;
+        this.#moves += Number(moves);
+        this.changed();
+        try {
+            return await work;
+        } finally {
+            this.#waits--;
+            this.#moves -= Number(moves);
+            this.changed();
+        }
+    }
+
+    isBusy() {
+        return this.#waits > 0;
+    }
+
+    isLoading() {
+        return this.#moves > 0;
+    }
+
+    /**
+     * Fits frames in the timeline. A served capture's may have to be fetched first.
+     * @param {FrameRange} range
+     * @param {() => boolean} isWanted
+     */
+    async #fit({ first, last }, isWanted) {
+        const { recording, link } = this;
+        for (const frame of recording.use === USE.capture ? [first, last] : []) {
+            if (!recording.frame(frame) && link && this.canAsk()) {
+                await this.waitFor(link.ask('/frames', { frame }), true).catch((error) =>
+                    this.tell(`Frame ${frame} cannot be shown: ${causeOf(error)}`),
+                );
             }
-            this.selection = { first, last };
-            this.#home = anchor;
+        }
+        const [from, to] = [first, last].map(
+            (number) =>
+                recording.frames[
+                    Math.min(recording.frameIndex(number), recording.frames.length - 1)
+                ],
+        );
+        if (from && recording === this.recording && isWanted()) {
             this.camera.fit(from.begin, to.end);
             this.changed();
         }
     }
 
-    /** @param {Call} call */
-    mark(call) {
+    /** @param {number} number of a frame, which the page has or can fetch */
+    hasFrame(number) {
+        const { recording } = this;
+        const section = recording.sectionOf(number);
+        const inSection = section && section.first <= number && number <= section.last;
+        return Boolean(recording.use === USE.capture ? inSection : recording.frame(number));
+    }
+
+    /**
+     * Selects from one frame towards another, as far as the first one's section goes.
+     * @param {number} anchor
+     * @param {number} other
+     */
+    async select(anchor, other) {
+        const section = this.recording.sectionOf(anchor);
+        if (!section || !this.hasFrame(anchor)) {
+            return;
+        }
+        const reach = clamp(other, section.first, section.last);
+        const selection = { first: Math.min(anchor, reach), last: Math.max(anchor, reach) };
+        this.setPaused(true);
+        if (section !== this.section() && this.explained !== anchor) {
+            this.explained = null;
+        }
+        this.selection = selection;
+        this.home = anchor;
+        await this.#fit(selection, () => this.selection === selection);
+    }
+
+    /**
+     * @param {Call} call
+     * @param {boolean} gently whether to leave the view where it is, if the call shows in it
+     */
+    mark(call, gently = false) {
+        this.setPaused(true);
         this.marked = call;
         this.revealsMarked = true;
-        this.camera.centre(call.begin, call.end);
+        this.camera[gently ? 'reveal' : 'centre'](call.begin, call.end);
         this.show('timeline');
     }
 
-    /** @param {1 | -1} step */
-    stepToMatch(step) {
-        const { search, marked } = this;
-        const { begin, span } = this.camera.goal;
-        const inView = marked && marked.end >= begin && marked.begin <= begin + span;
-        const from = inView ? marked : step > 0 ? begin : begin + span;
-        const call =
-            search.text && (search.next(from, step) ?? search.next(-step * Infinity, step));
-        if (call) {
-            this.setPaused(true);
-            this.mark(call);
-        }
-    }
-
     /**
-     * Whether the page has the zones of a frame at this time.
-     * @param {number} frame
+     * Fetches the zones around a time.
+     * @param {FrameRange} range of frames, one of which has that time
      * @param {number} time
+     * @param {number} reach how far to each side they are wanted
      */
-    hasZones(frame, time) {
-        const { use, window } = this.recording;
-        const covered = window ? time >= window.begin && time <= window.end : use !== USE.capture;
-        return covered && Boolean(this.recording.frame(frame));
-    }
-
-    isLoading() {
-        return this.#loads > 0;
-    }
-
-    /**
-     * Fetches the zones around a time, unless the page has them.
-     * @param {number} frame
-     * @param {number} time
-     */
-    load(frame, time) {
-        this.#loads++;
+    load({ first, last }, time, reach = 0) {
+        const query = { frame: first, last, time, reach };
         this.#loading = this.#loading
-            .then(async () => {
-                if (!this.hasZones(frame, time) && this.canAsk()) {
-                    await this.link?.ask('/zones', { frame, time }, () => !this.isFollowing());
-                    this.marked = null;
-                }
-            })
-            .catch((error) => this.tell(`The zones cannot be shown: ${causeOf(error)}`))
-            .finally(() => {
-                this.#loads--;
-                this.changed();
-            });
-        return this.#loading;
+            .then(() => this.link?.ask('/zones', query, () => !this.isFollowing()))
+            .catch((error) => this.tell(`The zones cannot be shown: ${causeOf(error)}`));
+        return this.waitFor(this.#loading, true);
     }
 
     /**
-     * Goes to a frame on the timeline, and to one of its calls if that is given.
+     * Fetches a frame's zones, unless the page has them.
      * @param {number} frame
-     * @param {{begin: number, end?: number, track?: number, depth?: number}} place
+     * @param {number} time in it
+     * @returns {Promise<boolean>} whether the page has that frame; if not, it has said why
      */
-    async goTo(frame, { begin, end, track = 0, depth = 0 }) {
+    async loadFrame(frame, time) {
+        const { recording } = this;
+        if (recording.aside?.frames.some(({ number }) => number === frame)) {
+            recording.takeBack();
+        }
+        const { use, window } = recording;
+        const covered = window ? time >= window.begin && time <= window.end : use !== USE.capture;
+        if (covered && recording.frame(frame)) {
+            return true;
+        }
+        if (this.canAsk()) {
+            await this.load({ first: frame, last: frame }, time);
+        } else if (!this.hasFrame(frame)) {
+            this.tell(
+                `The page does not have frame ${frame}${this.link ? `, and ${this.whyNoAnswers()}` : '.'}`,
+            );
+        }
+        return this.hasFrame(frame);
+    }
+
+    /**
+     * Goes to frames on the timeline, and to one of their calls if that is given.
+     * @param {number} frame
+     * @param {{begin?: number, end?: number, track?: number, depth?: number, last?: number}} place
+     */
+    async goTo(frame, { begin, end = begin, track = 0, depth = 0, last = frame }) {
         this.setPaused(true);
-        await this.load(frame, begin);
-        if (!this.recording.frame(frame)) {
+        const fetchesLater =
+            begin === undefined && this.recording.use === USE.capture && this.hasFrame(frame);
+        const time = begin ?? this.recording.frame(frame)?.begin ?? 0;
+        if (!fetchesLater && !(await this.loadFrame(frame, time))) {
             return;
         }
-        this.select(frame, frame);
-        const found = this.recording.tracks.get(track);
-        const row = found?.rows[depth - 1];
-        const index = row?.firstEndingFrom((begin + (end ?? begin)) / 2) ?? 0;
-        this.marked = found && row && index < row.count ? callAt(found, depth - 1, index) : null;
+        await this.select(frame, last);
+        this.marked = callInPlace(this.recording, {
+            track,
+            depth: depth - 1,
+            time: (time + (end ?? time)) / 2,
+        });
         this.revealsMarked = true;
         this.show('timeline');
     }

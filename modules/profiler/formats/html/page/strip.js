@@ -1,6 +1,7 @@
 // The frame strip: a column for each frame's length and GPU time, and the way to select frames.
 import { Watch, byId } from './dom.js';
 import { clamp, roundUp, showRoundTime, showTime } from './format.js';
+import { Sampler } from './questions.js';
 import { GPU_STATE } from './recording.js';
 import { firstIndex } from './rows.js';
 import { LINE_HEIGHT, PAD, Surface } from './surface.js';
@@ -18,17 +19,19 @@ export class Strip {
     #behind = 0; // how many frames are past its right end
     #tops = [0, 0];
     #dragFrom = 0;
+    #anchor = 0; // the end of a selection that stays while keys move the other
     #focus = new Watch();
     #recording = new Watch();
     // As last drawn:
     #slots = FEWEST_SLOTS;
-    #first = 0;
+    #first = 0; // a slot
     #count = 0;
     #x1 = 0;
 
     /** @param {State} state */
     constructor(state) {
         this.state = state;
+        this.sampler = new Sampler(state);
         this.surface = new Surface(byId('strip', HTMLCanvasElement), {
             press: ({ button }) => {
                 if (this.#count) {
@@ -42,6 +45,72 @@ export class Strip {
             wheel: (notches, across) => this.#zoom(notches, across),
             move: state.changed,
         });
+        this.surface.canvas.onkeydown = (event) => {
+            if (
+                this.#count &&
+                !event.ctrlKey &&
+                !event.altKey &&
+                !event.metaKey &&
+                this.#key(event)
+            ) {
+                event.preventDefault();
+                state.changed();
+            }
+        };
+    }
+
+    /**
+     * @param {KeyboardEvent} event
+     * @returns {boolean} whether it was one of the strip's
+     */
+    #key({ key, shiftKey }) {
+        const { state } = this;
+        const { recording, selection } = state;
+        const page = Math.ceil(this.#count / 10);
+        /** @type {Record<string, number>} */
+        const steps = {
+            ArrowLeft: -1,
+            ArrowRight: 1,
+            PageUp: -page,
+            PageDown: page,
+            Home: -Infinity,
+            End: Infinity,
+        };
+        if (key === '+' || key === '=' || key === '-') {
+            this.#zoom(key === '-' ? -2 : 2, 0);
+            this.#focus.changed(null);
+            return true;
+        }
+        if (!(key in steps)) {
+            return false;
+        }
+        const here = recording.framesAround(
+            state.camera.goal.begin + state.camera.goal.span / 2,
+        ).last;
+        const { first, last } = selection ?? { first: here, last: here };
+        const [anchor, moving] = this.#anchor === last ? [last, first] : [first, last];
+        const reached = recording.numberInSlot(recording.slotOf(moving) + steps[key]);
+        this.#anchor = shiftKey ? anchor : reached;
+        state.select(this.#anchor, reached);
+        return true;
+    }
+
+    /** @returns {[number, number]} the first slot, and one past the last whose frame has ended */
+    #allSlots() {
+        const { recording } = this.state;
+        const ended = recording.ended();
+        return ended ? [recording.frames[0].slot, recording.frames[ended - 1].slot + 1] : [0, 0];
+    }
+
+    /**
+     * The indices of the frames that the page has in some slots.
+     * @param {number} first
+     * @param {number} end
+     * @returns {[number, number]}
+     */
+    #indices(first, end) {
+        const { recording } = this.state;
+        return [recording.slotIndex(first), recording.slotIndex(end)];
     }
 
     #width() {
@@ -67,21 +136,22 @@ export class Strip {
      */
     #zoom(notches, across) {
         const slots = this.#slots;
-        const most = Math.max(this.state.recording.ended(), FEWEST_SLOTS);
+        const [oldest, end] = this.#allSlots();
+        const most = Math.max(end - oldest, FEWEST_SLOTS);
         this.#chosenSlots = clamp(
             (this.#chosenSlots || slots) * 0.8 ** notches,
             FEWEST_SLOTS,
             most,
         );
-        const share = (this.#x1 - this.surface.x) / this.#width();
+        const share = (this.#x1 - this.surface.x) / this.#width() || 0.5;
         this.#behind += (slots - Math.round(this.#chosenSlots)) * share - (across * slots) / 10;
         this.state.setPaused(true);
     }
 
-    /** @param {number} index of a frame */
-    #xOf(index) {
-        const slot = index - this.#first + this.#slots - this.#count;
-        return this.surface.gutter + clamp(slot / this.#slots, 0, 1) * this.#width();
+    /** @param {number} slot */
+    #xOf(slot) {
+        const place = slot - this.#first + this.#slots - this.#count;
+        return this.surface.gutter + clamp(place / this.#slots, 0, 1) * this.#width();
     }
 
     #framesInColumn() {
@@ -94,49 +164,51 @@ export class Strip {
         const slot = ((this.surface.x - this.surface.gutter) / this.#width()) * this.#slots;
         const offset = clamp(slot - this.#slots + this.#count, 0, this.#count - 1);
         const size = this.#framesInColumn();
-        const first = this.#first + Math.floor(offset / size) * size;
-        const end = Math.min(first + size, this.#first + this.#count);
+        const column = this.#first + Math.floor(offset / size) * size;
+        const [first, end] = this.#indices(
+            column,
+            Math.min(column + size, this.#first + this.#count),
+        );
         const slowest = cpuTimes.extremes(first, end)[1];
         return frames[
             firstIndex(first, end - 1, (last) => cpuTimes.extremes(first, last + 1)[1] === slowest)
         ];
     }
 
-    /** @returns {[number, number] | null} the indices of the first frame in focus and the last */
+    /** @returns {[number, number] | null} the slots of the first frame in focus and the last */
     #framesInFocus() {
         const { recording, selection, camera, view } = this.state;
-        if (view === 'timeline' && !this.state.isFollowing() && recording.frames.length) {
+        const { frames } = recording;
+        if (!frames.length) {
+            return null;
+        }
+        if (view === 'timeline' && !this.state.isFollowing()) {
             const { begin, span } = camera.goal;
             return [
-                recording.frameAt(begin + span / 45),
-                recording.frameAt(begin + span - span / 45),
+                frames[recording.frameAt(begin + span / 45)].slot,
+                frames[recording.frameAt(begin + span - span / 45)].slot,
             ];
         }
-        return (
-            selection && [
-                recording.frameIndex(selection.first),
-                recording.frameIndex(selection.last),
-            ]
-        );
+        return selection && [recording.slotOf(selection.first), recording.slotOf(selection.last)];
     }
 
     /** @param {[number, number] | null} focus is scrolled to, when it moves out of sight */
     #layOut(focus) {
         const { state, surface } = this;
-        const ended = state.recording.ended();
+        const [oldest, ended] = this.#allSlots();
         this.#x1 = surface.width - 9 * surface.cell;
         if (this.#recording.changed(state.recording) || state.isFollowing()) {
             this.#chosenSlots = this.#behind = 0;
         }
-        const usual = state.isLive() ? this.#width() / SLOT_PIXELS : ended;
+        const usual = state.isLive() ? this.#width() / SLOT_PIXELS : ended - oldest;
         this.#slots = Math.max(Math.round(this.#chosenSlots || usual), FEWEST_SLOTS);
-        this.#count = Math.min(this.#slots, ended);
-        const middle = focus ? (focus[0] + focus[1]) >> 1 : -1;
+        this.#count = Math.min(this.#slots, ended - oldest);
+        const middle = focus ? Math.floor((focus[0] + focus[1]) / 2) : -1;
         const end = ended - this.#behind;
         if (this.#focus.changed(middle) && focus && (middle < end - this.#count || middle > end)) {
             this.#behind = ended - middle - this.#count / 2;
         }
-        this.#behind = clamp(this.#behind, 0, ended - this.#count);
+        this.#behind = clamp(this.#behind, 0, ended - oldest - this.#count);
         this.#first = ended - this.#count - Math.floor(this.#behind);
     }
 
@@ -147,14 +219,14 @@ export class Strip {
      */
     #chooseTop(times, graph) {
         const { reference } = this.state;
-        const samples = Math.min(this.#count, 101);
+        const [first, end] = this.#indices(this.#first, this.#first + this.#count);
+        const samples = Math.min(end - first, 101);
         const usual =
             Float64Array.from(
                 { length: samples },
-                (_, index) =>
-                    times.values[this.#first + Math.floor((index * this.#count) / samples)],
+                (_, index) => times.values[first + Math.floor((index * (end - first)) / samples)],
             ).sort()[samples >> 1] ?? 0;
-        const slowest = times.extremes(this.#first, this.#first + this.#count)[1];
+        const slowest = times.extremes(first, end)[1];
         const fitting = Math.max(1.3 * usual, Math.min(slowest, 2.5 * usual || Infinity), 1000);
         const wanted =
             !graph && (reference < 6 * usual || !samples)
@@ -195,10 +267,13 @@ export class Strip {
         const last = this.#first + this.#count;
         for (let first = this.#first, end; first < last; first = end) {
             end = Math.min(first + this.#framesInColumn(), last);
-            const ns = times.extremes(first, end)[1];
+            const [from, to] = this.#indices(first, end);
+            // A sample may have no frame in a column.
+            const ns =
+                from < to ? times.extremes(from, to)[1] : times.extremes(from - 1, to + 1)[0];
             const [x0, x1] = [this.#xOf(first), this.#xOf(end) - gap];
             const color = paceColor(ns, reference, ink);
-            if (recording.lostBetween(first, end, Boolean(graph))) {
+            if (from < to && recording.lostBetween(from, to, Boolean(graph))) {
                 surface.fill(x0, y0, x1, y1, INK.border);
                 surface.fill(x0, y0, x1, y0 + 3, INK.error);
             } else if (ns > top) {
@@ -252,8 +327,8 @@ export class Strip {
         const { surface, state } = this;
         const { recording } = state;
         for (const section of recording.hasSections() ? recording.sections() : []) {
-            const first = recording.frameIndex(section.first);
-            const [x0, x1] = this.#extentOf(first, recording.frameIndex(section.last)) ?? [0, 0];
+            const first = recording.slotOf(section.first);
+            const [x0, x1] = this.#extentOf(first, recording.slotOf(section.last)) ?? [0, 0];
             if (x1 - x0 < PAD) {
                 continue;
             }
@@ -276,6 +351,10 @@ export class Strip {
         surface.clear();
         const focus = this.#framesInFocus();
         this.#layOut(focus);
+        if (this.#count) {
+            const [first, end] = [this.#first, this.#first + this.#count];
+            this.sampler.want(recording.numberInSlot(first), recording.numberInSlot(end - 1));
+        }
         const bottom = surface.height - 4;
         const hasGpu = recording.gpuTimes.extremes(0, recording.gpuTimes.count)[1] > 0;
         this.#drawGraph(0, 5, hasGpu ? bottom - 25 : bottom);
@@ -283,7 +362,9 @@ export class Strip {
             this.#drawGraph(1, bottom - 21, bottom);
         }
         this.#drawFigures(
-            focus ? focus[0] : recording.frameAt(state.camera.begin + state.camera.span / 45),
+            focus
+                ? recording.slotIndex(focus[0])
+                : recording.frameAt(state.camera.begin + state.camera.span / 45),
             bottom - 21,
         );
         this.#drawSections(bottom);
@@ -292,12 +373,19 @@ export class Strip {
             surface.fill(chosen[0], 5, chosen[1], bottom, INK.accent, 0.27);
             surface.stroke(chosen[0] - 1, 4, chosen[1] + 1, bottom + 1, INK.accent);
         }
+        const { selection } = state;
+        const selected =
+            selection &&
+            this.#count &&
+            this.#extentOf(recording.slotOf(selection.first), recording.slotOf(selection.last));
+        if (selected) {
+            surface.fill(selected[0], bottom + 1, selected[1], surface.height, INK.bright);
+        }
         if (!this.#count || !surface.hovers(surface.gutter, 0, this.#x1, surface.height)) {
             return null;
         }
         const frame = this.#frameUnder();
-        const index = recording.frameIndex(frame.number);
-        const [x0, x1] = this.#extentOf(index, index) ?? [0, 0];
+        const [x0, x1] = this.#extentOf(frame.slot, frame.slot) ?? [0, 0];
         surface.fill(x0, 5, x1, bottom, INK.bright, 0.35);
         return frameTip(state, frame);
     }

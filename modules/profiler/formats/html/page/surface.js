@@ -12,7 +12,7 @@ const DRAG_PIXELS = 3;
  * @property {(press: Press) => void} press
  * @property {(press: Press) => void} drag
  * @property {(press: Press) => void} click
- * @property {(notches: number, across: number, shift: boolean) => void} wheel
+ * @property {(notches: number, across: number, shift: boolean) => void} [wheel] with none, it scrolls
  * @property {() => void} move
  */
 
@@ -78,6 +78,9 @@ export class Surface {
         canvas.onwheel = (event) => {
             const notch = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 100 : 3;
             const pinch = event.ctrlKey && Math.abs(event.deltaY) < 50 ? 5 : 1;
+            if (!gestures.wheel) {
+                return;
+            }
             event.preventDefault();
             this.#point(event);
             gestures.wheel((-pinch * event.deltaY) / notch, event.deltaX / notch, event.shiftKey);

@@ -1,4 +1,4 @@
-// Colours, as in overlay/theme.c. They are numbers, 0xRRGGBB, until they are drawn.
+// Colours, from style.css. They are numbers, 0xRRGGBB, until they are drawn.
 
 const pageStyle = getComputedStyle(document.documentElement);
 
@@ -50,13 +50,58 @@ export function mix(from, to, percent) {
     return color;
 }
 
+/** @param {number} color */
+function luminance(color) {
+    const [red, green, blue] = [16, 8, 0].map((shift) => {
+        const part = ((color >> shift) & 255) / 255;
+        return part <= 0.04045 ? part / 12.92 : ((part + 0.055) / 1.055) ** 2.4;
+    });
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue;
+}
+
+/**
+ * As WCAG 2 defines it, from 1 to 21.
+ * @param {number} a
+ * @param {number} b
+ */
+function contrast(a, b) {
+    const ratio = (luminance(a) + 0.05) / (luminance(b) + 0.05);
+    return Math.max(ratio, 1 / ratio);
+}
+
+const READABLE_CONTRAST = 4.6;
+/** @type {Map<number, number>} by ink and background */
+const readableInks = new Map();
+
+/**
+ * The ink, moved towards black or white until it can be read.
+ * @param {number} ink
+ * @param {number} background
+ */
+export function readable(ink, background = INK.hover) {
+    const key = ink * 2 ** 24 + background;
+    let found = readableInks.get(key);
+    if (found === undefined) {
+        const far = contrast(0, background) > contrast(INK.bright, background) ? 0 : INK.bright;
+        found = ink;
+        for (let percent = 10; percent <= 100; percent += 10) {
+            if (contrast(found, background) < READABLE_CONTRAST) {
+                found = mix(ink, far, percent);
+            }
+        }
+        readableInks.set(key, found);
+    }
+    return found;
+}
+
 /**
  * Dark or light, whichever reads better.
  * @param {number} background
  */
 export function inkOn(background) {
     const brightness = 2 * (background >> 16) + 7 * ((background >> 8) & 255) + (background & 255);
-    return brightness > 1100 ? 0x0a0c11 : brightness > 750 ? INK.text : INK.muted;
+    const ink = brightness > 1100 ? 0x0a0c11 : brightness > 750 ? INK.text : INK.muted;
+    return readable(ink, background);
 }
 
 /**

@@ -3,30 +3,33 @@ import { Watch, byId, showTip } from './dom.js';
 import { clamp, showTime } from './format.js';
 import { drawTracks } from './lanes.js';
 import { drawFrames, drawNotes, drawPlots, drawRuler } from './marks.js';
+import { Sampler } from './questions.js';
 import { USE } from './recording.js';
 import { SPAN } from './rows.js';
 import { Sheet } from './sheet.js';
 import { LINE_HEIGHT, PAD, Surface } from './surface.js';
 import { INK } from './theme.js';
 import { callTip } from './tips.js';
+import { callAcross, callAlong, callInMiddle } from './walk.js';
+/** @import {Call} from './search.js' */
 /** @import {State} from './state.js' */
 /** @import {Press} from './surface.js' */
 
 export class Timeline {
+    moving = false;
     #scroll = 0;
     /** @type {Set<number | string>} */
     #folded = new Set();
-    /** @type {[number, number] | null} */
-    #measured = null;
     #litSite = 0;
     #dragFrom = { time: 0, scroll: 0 };
     #pin = byId('pinned', HTMLElement);
     #pinned = new Watch();
-    #asked = new Watch();
+    #asked = { connection: 0, time: 0, reach: 0 }; // for the zones of a served capture
 
     /** @param {State} state */
     constructor(state) {
         this.state = state;
+        this.sampler = new Sampler(state);
         this.surface = new Surface(byId('timeline', HTMLCanvasElement), {
             press: ({ x }) => {
                 state.setPaused(state.paused || x >= this.sheet.x0);
@@ -64,7 +67,7 @@ export class Timeline {
         const { camera } = this.state;
         if (button === 2 || (button === 0 && (shift || y < LINE_HEIGHT))) {
             const time = sheet.timeAt(clamp(surface.x, sheet.x0, sheet.x1));
-            this.#measured = [
+            this.state.measured = [
                 Math.min(time, this.#dragFrom.time),
                 Math.max(time, this.#dragFrom.time),
             ];
@@ -83,24 +86,62 @@ export class Timeline {
         this.#paint(); // the pointer may have moved since the last drawing
         const { target } = this.sheet;
         if (target?.title) {
-            if (!this.#folded.delete(target.title.key)) {
-                this.#folded.add(target.title.key);
-            }
+            this.#fold(target.title.key);
         } else if (button === 2 && target?.extent) {
             this.state.camera.fit(...target.extent);
         } else if (button === 0) {
             this.state.marked = target?.call ?? null;
-            this.#measured = target?.call ? this.#measured : null;
+            this.state.measured = target?.call ? this.state.measured : null;
         }
     }
 
     /** @param {number} step */
     #stepFrames(step) {
         const { recording, camera } = this.state;
-        const here = recording.frameAt(camera.goal.begin + camera.goal.span / 2);
-        const { number } =
-            recording.frames[clamp(here + step, 0, Math.max(recording.ended() - 1, 0))];
+        const here = recording.frames[recording.frameAt(camera.goal.begin + camera.goal.span / 2)];
+        const number = recording.numberInSlot(here.slot + step);
         this.state.select(number, number);
+    }
+
+    /**
+     * Measures the pinned zone, or with none from the middle of the view.
+     * @param {boolean} stretches what is measured already, to take that in
+     */
+    #measureByKey(stretches) {
+        const { state } = this;
+        const middle = state.camera.goal.begin + state.camera.goal.span / 2;
+        const { begin, end } = state.marked ?? { begin: middle, end: middle };
+        const [from, to] = (stretches && state.measured) || [begin, end];
+        state.setPaused(true);
+        state.measured = [Math.min(from, begin), Math.max(to, end)];
+    }
+
+    /** @returns {Record<string, () => unknown>} what keys do while a zone is pinned */
+    #actionsOfMarked() {
+        const { state } = this;
+        const { marked, recording, camera } = state;
+        if (!marked) {
+            return {};
+        }
+        const go = (/** @type {Call | null} */ call) => call && state.mark(call, true);
+        return {
+            ArrowLeft: () => go(callAlong(marked, -1)),
+            ArrowRight: () => go(callAlong(marked, 1)),
+            ArrowUp: () => go(callAcross(recording, camera.goal, marked, -1)),
+            ArrowDown: () => go(callAcross(recording, camera.goal, marked, 1)),
+            KeyF: () => camera.fit(marked.begin, marked.end),
+            KeyC: () => {
+                const lane = recording.lanes().find(({ tracks }) => tracks.includes(marked.track));
+                this.#fold(lane?.key ?? marked.track.id);
+            },
+        };
+    }
+
+    /** @param {number | string} key of a lane, which is unfolded if it was folded */
+    #fold(key) {
+        if (!this.#folded.delete(key)) {
+            this.#folded.add(key);
+        }
     }
 
     /**
@@ -108,10 +149,10 @@ export class Timeline {
      * @param {KeyboardEvent} event
      * @returns {boolean} whether it was one of the timeline's
      */
-    key({ code, shiftKey }) {
+    key({ code, shiftKey, target }) {
         const { state } = this;
         const { frames } = state.recording;
-        /** @type {Record<string, () => void>} */
+        /** @type {Record<string, () => unknown>} */
         const actions = {
             KeyA: () => this.#move(0, -0.1),
             KeyD: () => this.#move(0, 0.1),
@@ -128,9 +169,17 @@ export class Timeline {
                 state.setPaused(true);
                 state.camera.fit(frames[0].begin, frames[frames.length - 1].end);
             },
-            KeyN: () => state.stepToMatch(shiftKey ? -1 : 1),
-            Escape: () => (state.marked = this.#measured = null),
+            KeyN: () => state.finder.step(shiftKey ? -1 : 1),
+            KeyM: () => this.#measureByKey(shiftKey),
+            Escape: () => (state.marked = state.measured = null),
+            ...this.#actionsOfMarked(),
         };
+        if (!(target instanceof HTMLButtonElement)) {
+            actions.Enter = () => {
+                const call = state.marked ?? callInMiddle(state.recording, state.camera.goal);
+                return call && state.mark(call, true);
+            };
+        }
         if (frames.length) {
             actions[code]?.();
         }
@@ -139,7 +188,7 @@ export class Timeline {
 
     #drawMeasure() {
         const { sheet, surface } = this;
-        const [begin, end] = this.#measured ?? [Infinity, Infinity];
+        const [begin, end] = this.state.measured ?? [Infinity, Infinity];
         if (begin < sheet.end && end > sheet.begin) {
             const [x0, x1] = [sheet.xOf(begin), sheet.xOf(end)];
             const text = showTime(end - begin);
@@ -165,20 +214,42 @@ export class Timeline {
             : [[first, last]]) {
             const [x0, x1] = [sheet.xOf(begin), sheet.xOf(end)];
             if (x1 > x0) {
-                const text = state.isLoading() ? 'Loading…' : 'Move here to load these zones';
+                const advice = state.canAsk()
+                    ? 'Move here to load these zones'
+                    : 'These zones were not loaded';
+                const text = state.isLoading() ? 'Loading…' : advice;
                 const x = (x0 + x1 - text.length * surface.cell) / 2;
                 surface.fill(x0, sheet.top, x1, surface.height, INK.raised, 0.6);
                 surface.write(x > x0 ? text : '', x, sheet.top + 2 * PAD, x1, INK.muted);
             }
         }
-        const time = clamp(state.camera.goal.begin + state.camera.goal.span / 2, first, last);
-        const { number } = frames[state.recording.frameAt(time)];
-        if (
-            !state.hasZones(number, time) &&
-            !state.isLoading() &&
-            this.#asked.changed(state.recording, time)
-        ) {
-            state.load(number, time);
+    }
+
+    /** Asks for more, unless the view is covered or the answer would be much the same. */
+    #loadView() {
+        const { state } = this;
+        const { recording, camera } = state;
+        const { frames, window } = recording;
+        const [from, time, to] = [0, 0.5, 1].map((share) =>
+            clamp(
+                camera.goal.begin + share * camera.goal.span,
+                frames[0].begin,
+                frames[frames.length - 1].end,
+            ),
+        );
+        this.sampler.want(recording.framesAround(from).first, recording.framesAround(to).last);
+        const [reach, connection] = [camera.goal.span, state.link?.connections ?? 0];
+        const covers = (/** @type {number} */ at) =>
+            window && at >= window.begin && at <= window.end;
+        const asked = this.#asked;
+        const slack = window && covers(time) ? (window.end - window.begin) / 4 : 0;
+        const same =
+            connection === asked.connection &&
+            Math.abs(time - asked.time) <= slack &&
+            reach <= 1.5 * asked.reach;
+        if (!same && !(covers(from) && covers(to)) && !state.isLoading() && state.canAsk()) {
+            this.#asked = { connection, time, reach };
+            state.load(recording.framesAround(time), time, reach);
         }
     }
 
@@ -225,6 +296,7 @@ export class Timeline {
         });
         surface.fill(0, sheet.top, surface.width, sheet.top + 1, INK.line);
         if (state.recording.use === USE.capture) {
+            this.#loadView();
             this.#drawUnloaded();
         }
         this.#drawMeasure();
@@ -260,7 +332,7 @@ export class Timeline {
     }
 
     hide() {
-        this.surface.canvas.ariaBusy = 'false';
+        this.moving = false;
         this.#pinned.changed(null);
         showTip(this.#pin, null);
     }
@@ -273,7 +345,7 @@ export class Timeline {
         const { state, surface } = this;
         if (state.isFollowing()) {
             state.camera.follow(state.recording);
-            this.#measured = null;
+            this.state.measured = null;
         }
         if (state.revealsMarked) {
             this.#folded.clear();
@@ -290,7 +362,7 @@ export class Timeline {
         if (this.#pinned.changed(marked, x, y)) {
             showTip(this.#pin, marked && callTip(state.recording, marked), x - 14, y + 3);
         }
-        surface.canvas.ariaBusy = String(moving || state.isLoading());
+        this.moving = moving;
         if (moving) {
             state.changed();
         }

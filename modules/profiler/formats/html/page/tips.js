@@ -6,7 +6,8 @@ import { GPU_STATE } from './recording.js';
 import { SPAN } from './rows.js';
 import { INK, paceColor } from './theme.js';
 /** @import {Tip} from './dom.js' */
-/** @import {Frame, Recording} from './recording.js' */
+/** @import {Recording} from './recording.js' */
+/** @import {Frame} from './types.js' */
 /** @import {Fact} from './rows.js' */
 /** @import {Call} from './search.js' */
 /** @import {State} from './state.js' */
@@ -38,6 +39,7 @@ export function frameTip(state, frame) {
             ['GPU', gpu, lost ? INK.error : paceColor(frame.gpu, reference, INK.text)],
             ['hitch', hitch?.text ?? '', INK.warning],
             ['gap', frame.gap ? `${showCount(frame.dropped)} zones lost` : '', INK.error],
+            ['', frame.afterHole ? 'Frames just before it are missing' : '', INK.error],
             ['', frame.open ? 'It had not ended' : '', INK.warning],
         ],
     };

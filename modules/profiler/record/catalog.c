@@ -159,7 +159,8 @@ static uint32_t find_site(const weft_catalog *catalog, weft_site_kind kind,
 }
 
 static weft_source without_nulls(weft_site_kind kind, weft_source source) {
-    source.channel = has_channel(kind) && source.channel ? source.channel : "";
+    const bool keeps_channel = has_channel(kind) || kind == WEFT_SITE_CODE;
+    source.channel = keeps_channel && source.channel ? source.channel : "";
     source.name = source.name ? source.name : "";
     source.file = source.file ? source.file : "";
     source.function = source.function ? source.function : "";

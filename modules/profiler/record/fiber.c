@@ -27,6 +27,12 @@ static weft_fiber handle_of(const weft_fiber_slot *slot) {
     return (weft_fiber){shifted_generation(slot) | (uint64_t)(slot - fiber_slots + 1)};
 }
 
+weft_fiber_slot *weft_fiber_slot_of(weft_fiber fiber) {
+    const uint32_t index = (uint32_t)fiber.id - 1;
+    const bool exists = index < WEFT_MAX_FIBERS && handle_of(&fiber_slots[index]).id == fiber.id;
+    return exists ? &fiber_slots[index] : NULL;
+}
+
 // The fiber's slot if it exists and no thread is in it. Anything else is a problem.
 WEFT_ALWAYS_INLINE weft_fiber_slot *idle_slot(const weft_thread *thread, weft_fiber fiber) {
     const uint32_t index = (uint32_t)fiber.id - 1;
@@ -188,6 +194,17 @@ static void record_fiber_end(weft_thread *thread, weft_fiber_slot *slot) {
     slot->context.lost_events = false;
 }
 
+void weft_fiber_free(weft_thread *thread, weft_fiber_slot *slot) {
+    if (thread->recorder) {
+        record_fiber_end(thread, slot);
+    }
+    atomic_fetch_add(&slot->generation, 1);
+    weft_mutex_lock(&fiber_slots_lock);
+    slot->next_free = free_fibers;
+    free_fibers = slot;
+    weft_mutex_unlock(&fiber_slots_lock);
+}
+
 WEFT_OUT_OF_LINE void weft_fiber_destroy(weft_fiber fiber) {
     const bool has_slot = fiber.id && fiber.id != fiber_past_limit.id;
     weft_thread *thread = has_slot ? weft_thread_enter_always() : NULL;
@@ -199,14 +216,7 @@ WEFT_OUT_OF_LINE void weft_fiber_destroy(weft_fiber fiber) {
     }
     weft_fiber_slot *slot = idle_slot(thread, fiber);
     if (slot) {
-        if (thread->recorder) {
-            record_fiber_end(thread, slot);
-        }
-        atomic_fetch_add(&slot->generation, 1);
-        weft_mutex_lock(&fiber_slots_lock);
-        slot->next_free = free_fibers;
-        free_fibers = slot;
-        weft_mutex_unlock(&fiber_slots_lock);
+        weft_fiber_free(thread, slot);
     }
     weft_thread_leave(thread);
 }

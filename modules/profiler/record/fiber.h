@@ -2,6 +2,7 @@
 // after weft_shutdown.
 #pragma once
 
+#include "record/guest.h"
 #include "record/thread.h"
 
 enum { WEFT_MAX_FIBERS = 32768 };
@@ -15,6 +16,13 @@ typedef struct weft_fiber_slot {
     uint32_t turn;
     weft_context context;
     struct weft_fiber_slot *next_free;
+    struct weft_fiber_guest { // see guest.h
+        weft_guest_question *ask;
+        void *context;
+        weft_fiber resumer;
+        bool is_entered;
+        atomic_bool locked; // while it is asked, or its question is taken away
+    } guest;
     struct weft_fiber_reader { // the collector's own
         struct weft_open_track *track;
         uint32_t generation, turn;
@@ -23,6 +31,10 @@ typedef struct weft_fiber_slot {
 } weft_fiber_slot;
 
 weft_fiber_slot *weft_fiber_slot_at(uint32_t index);
+// NULL unless the fiber exists.
+weft_fiber_slot *weft_fiber_slot_of(weft_fiber fiber);
+// Destroys a fiber that no thread is in. The thread has been entered.
+void weft_fiber_free(weft_thread *thread, weft_fiber_slot *slot);
 
 // The fiber that the calling thread is in, or a zeroed handle.
 weft_fiber weft_fiber_current(void);

@@ -112,6 +112,9 @@ void weft_thread_join(weft_thread *thread) {
     thread->zone_serial = (uint32_t)((uintptr_t)thread * 0x9e3779b97f4a7c15u >> 32);
     atomic_store(&thread->session, recorder->session);
     answer_summons(thread);
+    if (thread->has_guest) {
+        weft_thread_check_guests(thread);
+    }
 }
 
 // A thread that is just then opening the short path answers when it next leaves it.
@@ -128,6 +131,9 @@ void weft_thread_answer(weft_thread *thread) {
     }
     if (atomic_load(&thread->summoned)) {
         answer_summons(thread);
+    }
+    if (thread->has_guest) {
+        weft_thread_check_guests(thread);
     }
 }
 

@@ -39,6 +39,7 @@ typedef struct weft_thread {
     atomic_bool watched; // by the collector; see rest.h
     bool in_gap;
     bool clock_behind;
+    bool has_guest; // it may be in one; see guest.h
     atomic_bool summoned;
     uint32_t id_serial; // for jobs and flows
     weft_thread_usage usage;
@@ -125,8 +126,9 @@ weft_thread *weft_threads_next_awake(const weft_thread *after);
 
 // Has each thread run the recorder's `summons` in its next mark.
 void weft_threads_summon(void);
-// For a thread that is summoned or watched.
+// For a thread that is summoned or watched, or has a guest.
 void weft_thread_answer(weft_thread *thread);
+void weft_thread_check_guests(weft_thread *thread);
 
 // Begins a call, whether or not Weft is running. Unless it returns NULL, weft_thread_leave follows.
 WEFT_ALWAYS_INLINE weft_thread *weft_thread_enter_always(void) {
@@ -145,7 +147,8 @@ WEFT_ALWAYS_INLINE weft_thread *weft_thread_enter_always(void) {
                              recorder->session)) {
         weft_thread_join(thread);
     } else if (WEFT_UNLIKELY(atomic_load_explicit(&thread->summoned, memory_order_relaxed) ||
-                             atomic_load_explicit(&thread->watched, memory_order_relaxed))) {
+                             atomic_load_explicit(&thread->watched, memory_order_relaxed) ||
+                             thread->has_guest)) {
         weft_thread_answer(thread);
     }
     return thread;

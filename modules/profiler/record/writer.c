@@ -44,7 +44,8 @@ static void leave_chunk(weft_thread *thread) {
 void weft_writer_open_short_path(weft_thread *thread) {
     const weft_recorder *recorder = thread->recorder;
     const weft_timebase *timebase = &recorder->timebase;
-    const bool plain = weft_timebase_is_on_counter(timebase) && !recorder->has_sink;
+    const bool plain =
+        weft_timebase_is_on_counter(timebase) && !recorder->has_sink && !thread->has_guest;
     if (!plain || !thread->chunk || atomic_load(&weft_running_recorder) != recorder) {
         return;
     }

@@ -124,12 +124,21 @@ static void tell_looks(const weft_observations *seen, const weft_conduct *conduc
     }
 }
 
-// Samples are of a running thread alone, so they speak only for one that worked.
+// A script's function has the place of its definition as its channel.
+static void tell_script_place(const weft_catalog *catalog, uint32_t site, weft_buffer *out) {
+    const weft_source *source = &weft_catalog_site(catalog, site)->source;
+    if (*source->channel && *source->file && !strstr(source->name, source->channel)) {
+        weft_buffer_printf(out, " (%s)", source->channel);
+    }
+}
+
+// Samples are of a running thread alone, so they do not speak for one that may have slept.
 static bool tell_function(const weft_inquiry *inquiry, const weft_observations *seen,
                           weft_cause *cause, weft_buffer *out) {
     const weft_catalog *catalog = inquiry->snapshot->catalog;
-    const bool sampled =
-        cause->state <= WEFT_THREAD_WORKING && seen->samples.count >= FEWEST_SAMPLES_TOLD;
+    const bool was_awake =
+        cause->state <= WEFT_THREAD_WORKING || cause->state == WEFT_THREAD_PREEMPTED;
+    const bool sampled = was_awake && seen->samples.count >= FEWEST_SAMPLES_TOLD;
     WEFT_ARRAY(uint32_t) stacks = {0};
     if (!weft_array_reserve(inquiry->memory, &stacks, seen->looks.count)) {
         return false;
@@ -147,11 +156,16 @@ static bool tell_function(const weft_inquiry *inquiry, const weft_observations *
     }
     weft_text_copy(cause->function, sizeof cause->function,
                    weft_catalog_shown(catalog, function.site));
+    // Lua's samples leave out the time in which no script ran.
+    const char *library = weft_catalog_site(catalog, function.site)->source.function;
+    const char *samples = strcmp(library, "Lua") == 0 ? "Lua samples" : "samples";
     weft_buffer_printf(out, "%s%" PRIu32 " of %zu %s were in %s", next_clause(out), function.count,
-                       all, sampled ? "samples" : "stacks", cause->function);
+                       all, sampled ? samples : "stacks", cause->function);
+    tell_script_place(catalog, function.site, out);
     if (function.caller_site) {
         weft_buffer_printf(out, ", called from %s",
                            weft_catalog_shown(catalog, function.caller_site));
+        tell_script_place(catalog, function.caller_site, out);
     }
     return true;
 }

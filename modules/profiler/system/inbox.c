@@ -118,17 +118,44 @@ static void take_switch(weft_inbox *inbox, weft_inbox_lane *lane, const weft_tra
     queue_switch(inbox, lane, next);
 }
 
-static void take_sample(weft_inbox *inbox, weft_inbox_lane *lane, const weft_trace_record *record) {
-    weft_sample *sample = inbox->waiting < inbox_capacity(inbox)
+// In order of time, since a script's samples come sooner than the tracer's. NULL with no room.
+static weft_sample *queue_sample(weft_inbox *inbox, weft_inbox_lane *lane, int64_t time) {
+    weft_sample *sample = lane && inbox->waiting < inbox_capacity(inbox)
                               ? weft_array_push(inbox_memory(inbox), &lane->samples)
                               : NULL;
+    if (!sample) {
+        count_lost_records(inbox, 1);
+        return NULL;
+    }
+    for (; sample > lane->samples.items && sample[-1].time > time; sample--) {
+        *sample = sample[-1];
+    }
+    *sample = (weft_sample){.time = time};
+    inbox->waiting++;
+    return sample;
+}
+
+static void take_sample(weft_inbox *inbox, weft_inbox_lane *lane, const weft_trace_record *record) {
+    weft_sample *sample = queue_sample(inbox, lane, recording_time(inbox, record->time));
     inbox->samples++;
     if (sample) {
-        *sample = (weft_sample){.time = recording_time(inbox, record->time),
-                                .stack = weft_namer_stack(inbox->namer, record->stack)};
-        inbox->waiting++;
-    } else {
-        count_lost_records(inbox, 1);
+        sample->stack = weft_namer_stack(inbox->namer, record->stack);
+    }
+}
+
+// A block's samples all weigh the same, so this becomes as many as its weight is worth.
+void weft_inbox_add_sample(weft_inbox *inbox, uint64_t thread, weft_sample given,
+                           uint32_t weight_ns) {
+    if (given.time < inbox->delivered_until) {
+        return;
+    }
+    weft_inbox_lane *lane = weft_inbox_lane_for(inbox, false, thread);
+    const uint32_t period_ns = inbox->draft.sample_period_ns;
+    for (inbox->spare_ns += weight_ns; inbox->spare_ns >= period_ns; inbox->spare_ns -= period_ns) {
+        weft_sample *sample = queue_sample(inbox, lane, given.time);
+        if (sample) {
+            sample->stack = given.stack;
+        }
     }
 }
 
@@ -252,6 +279,7 @@ static void deliver_samples(weft_inbox *inbox, weft_inbox_lane *lane, int64_t be
 void weft_inbox_deliver(weft_inbox *inbox, weft_tracer *tracer, weft_builder *builder,
                         int64_t end) {
     weft_system_draft_clear(&inbox->draft);
+    inbox->delivered_until = end;
     for (size_t i = 0; i < inbox->lanes.count; i++) {
         weft_inbox_lane *lane = &inbox->lanes.items[i];
         const weft_open_track *track =

@@ -30,6 +30,8 @@ typedef struct weft_inbox {
     size_t waiting; // records
     uint64_t switches, samples, lost;
     weft_clock_pair earlier, later;
+    int64_t delivered_until;
+    uint64_t spare_ns; // of scripts' samples, too little for one more
     weft_system_draft draft;
 } weft_inbox;
 
@@ -43,6 +45,10 @@ void weft_inbox_meet(weft_inbox *inbox, weft_tracer *tracer);
 void weft_inbox_read(weft_inbox *inbox, weft_tracer *tracer);
 // Reads a tracer for the last time. From now on, what each thread and core does is not known.
 void weft_inbox_part(weft_inbox *inbox, weft_tracer *tracer);
+
+// Takes a sample that is from no tracer, and stands for `weight_ns`. The draft has a period.
+void weft_inbox_add_sample(weft_inbox *inbox, uint64_t thread, weft_sample given,
+                           uint32_t weight_ns);
 
 // Whether enough is waiting to be worth a block of its own.
 bool weft_inbox_is_filling(const weft_inbox *inbox);

@@ -250,11 +250,18 @@ static bool check_no_ring_is_open(void) {
     return true;
 }
 
-bool weft_interrupts_open(void) {
+bool weft_cpu_timers_are_harmless(void) {
     if (!kernel_defers_cpu_timers()) {
-        return weft_fail(
-            "cannot take the stacks of running threads: that needs Linux %d.%d or later",
-            FIRST_SAFE_KERNEL / 100, FIRST_SAFE_KERNEL % 100);
+        return weft_fail("that needs Linux %d.%d or later", FIRST_SAFE_KERNEL / 100,
+                         FIRST_SAFE_KERNEL % 100);
+    }
+    return !is_any_ring_open() ||
+           weft_fail("the program uses io_uring, whose waits that could cut short");
+}
+
+bool weft_interrupts_open(void) {
+    if (!weft_cpu_timers_are_harmless()) {
+        return weft_fail("cannot take the stacks of running threads: %s", weft_last_error());
     }
     struct sigaction action;
     sigaction(WEFT_INTERRUPT_SIGNAL, NULL, &action);
@@ -262,9 +269,6 @@ bool weft_interrupts_open(void) {
         return refuse_taken_signal();
     }
     interrupts.next_ring_search = 0;
-    if (!check_no_ring_is_open()) {
-        return false;
-    }
     weft_signal_stacks_open();
     action = (struct sigaction){.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
     action.sa_sigaction = handle_interrupt;

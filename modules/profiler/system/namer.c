@@ -171,6 +171,19 @@ uint32_t weft_namer_stack(weft_namer *namer, const weft_raw_stack *given) {
     return stack;
 }
 
+uint32_t weft_namer_stack_of_sites(weft_namer *namer, const uint32_t *sites, size_t depth) {
+    uint32_t frame = 0;
+    weft_mutex_lock(&namer->lock);
+    while (depth && step_to_frame(namer, &frame, sites[depth - 1])) {
+        depth--;
+    }
+    weft_mutex_unlock(&namer->lock);
+    if (depth) {
+        note_stack_lost(namer);
+    }
+    return 2 * frame;
+}
+
 // ---- The thread ------------------------------------------------------------------------------
 
 static int compare_code_ranges(const void *a, const void *b, void *context) {

@@ -13,3 +13,5 @@ weft_namer *weft_namer_of(weft_session *session);
 
 // Any thread. With no room it returns 0 or the stack's outer part, and lists a problem.
 uint32_t weft_namer_stack(weft_namer *namer, const weft_raw_stack *raw);
+// The same for code sites, innermost first.
+uint32_t weft_namer_stack_of_sites(weft_namer *namer, const uint32_t *sites, size_t depth);

@@ -44,6 +44,9 @@ void weft_signal_stacks_open(void);
 bool weft_signal_stack_is_roomy(const stack_t *stack);
 bool weft_signal_stack_set_up(void);
 
+// Whether a timer on a thread's CPU clock would cut no call short. If it might, sets the error.
+bool weft_cpu_timers_are_harmless(void);
+
 // The kernel's timers, which send one thread a signal that carries `value`. Each fires once.
 bool weft_timer_create(int32_t clock, uint64_t thread, int signal_number, void *value, int *out);
 void weft_timer_set(int timer, int64_t after_ns);

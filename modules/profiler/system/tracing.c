@@ -8,11 +8,13 @@
 #include "record/thread.h"
 #include "system/code.h"
 #include "system/inbox.h"
+#include "system/script_samples.h"
 
 // Locks are taken in this order: `control`, the collector's, `lock`, the namer's.
 static struct {
     weft_mutex control; // for starting and stopping
     weft_attachment attachment;
+    atomic_bool takes_scripts; // the inbox is ready for their samples
     weft_os_thread reader;
     atomic_bool stopping;
 
@@ -101,6 +103,7 @@ static void stop_tracer(bool read) {
 static void close_tracing(weft_attachment *attachment) {
     (void)attachment;
     stop_tracer(false);
+    atomic_store(&tracing.takes_scripts, false);
     weft_mutex_lock(&tracing.lock);
     weft_inbox_release(&tracing.inbox);
     tracing.inbox = (weft_inbox){0};
@@ -206,6 +209,45 @@ void weft_system_stop(void) {
         weft_thread_unmute(muted);
         weft_recorder_let_go();
     }
+}
+
+bool weft_script_samples_prepare(weft_session *session) {
+    if (atomic_load(&tracing.takes_scripts)) {
+        return true;
+    }
+    weft_thread *muted = weft_thread_mute();
+    weft_mutex_lock(&tracing.control);
+    weft_namer *namer = weft_namer_of(session);
+    if (namer) {
+        attach_tracing(session);
+        weft_mutex_lock(&session->collector.lock);
+        session->collector.before_seal = add_system_data;
+        weft_mutex_unlock(&session->collector.lock);
+        weft_mutex_lock(&tracing.lock);
+        tracing.inbox.namer = namer;
+        weft_mutex_unlock(&tracing.lock);
+        atomic_store(&tracing.takes_scripts, true);
+    }
+    weft_mutex_unlock(&tracing.control);
+    weft_thread_unmute(muted);
+    return namer != NULL;
+}
+
+void weft_script_samples_add(weft_session *session, const weft_script_sample *sample) {
+    if (!weft_script_samples_prepare(session)) {
+        return;
+    }
+    weft_thread *muted = weft_thread_mute();
+    weft_mutex_lock(&tracing.lock);
+    weft_inbox *inbox = &tracing.inbox;
+    if (!inbox->draft.sample_period_ns || (!tracing.sample_hz && !inbox->waiting)) {
+        inbox->draft.sample_period_ns = sample->period_ns;
+    }
+    const uint32_t stack = weft_namer_stack_of_sites(inbox->namer, sample->sites, sample->depth);
+    weft_inbox_add_sample(inbox, weft_os_thread_id(),
+                          (weft_sample){.time = sample->time, .stack = stack}, sample->weight_ns);
+    weft_mutex_unlock(&tracing.lock);
+    weft_thread_unmute(muted);
 }
 
 int weft_system_start(const weft_system_config *given) {

@@ -110,7 +110,7 @@ project "weft-static"
   sources(profiler, library)
   sources(profiler, weft.viewer)
   files "build/gen/viewer_embedded.c"
-  sources(profiler, { "script" })
+  sources(profiler, weft.scripting)
   add_compat()
 
 project "weft-shared"
@@ -149,10 +149,10 @@ if not windows then
     links { "json-c", "z", lua_library }
 end
 
--- The engine and the game. Without the profiler, they still use its files, threads and text.
+-- The engine and the game. Without the profiler, they still use its files, threads, text and Lua.
 project "weft-base"
   kind "StaticLib"
-  sources(profiler, { "base" })
+  sources(profiler, { "base", "lua" })
 
 project "weft-console"
   kind "StaticLib"

@@ -50,6 +50,10 @@ imagemagick program import
 locales file /usr/share/i18n/locales/de_DE
 libsdl2-ttf-dev header SDL2/SDL_ttf.h
 libimgui-dev header imgui/imgui.h
+liblua5.1-0-dev header lua5.1/lua.h
+liblua5.2-dev header lua5.2/lua.h
+liblua5.3-dev header lua5.3/lua.h
+libluajit-5.1-dev header luajit-2.1/luajit.h
 cmake program cmake
 jq program jq
 python3 program python3
@@ -89,6 +93,10 @@ qemu-user program qemu-aarch64
 END
     bench) cat <<END ;;
 valgrind program valgrind
+pkgconf program pkg-config
+liblua5.1-0-dev header lua5.1/lua.h
+liblua5.3-dev header lua5.3/lua.h
+libluajit-5.1-dev header luajit-2.1/luajit.h
 END
     dist) cat <<END ;;
 git program git

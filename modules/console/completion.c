@@ -223,10 +223,18 @@ static const char *command_ending_in(const weft_shell *self, const char *name) {
     return NULL;
 }
 
+// Lua 5.1 and LuaJIT put the name first.
+static bool read_nil_name(const char *message, char name[64]) {
+    const char *complaint = strstr(message, "a nil value (");
+    if (complaint)
+        return sscanf(complaint, "a nil value (%*s '%63[^']", name) == 1;
+    complaint = strstr(message, "' (a nil value)") ? strstr(message, "attempt to ") : NULL;
+    return complaint && sscanf(complaint, "%*[^']'%63[^']", name) == 1;
+}
+
 void weft_shell_suggest_name(weft_shell *shell, const char *line, weft_shell_error *error) {
-    const char *complaint = strstr(error->text, "a nil value (");
     char name[64];
-    if (!complaint || sscanf(complaint, "a nil value (%*s '%63[^']", name) != 1)
+    if (!read_nil_name(error->text, name))
         return;
     int at = find_word(line, name);
     if (at < 0)

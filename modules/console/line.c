@@ -18,7 +18,7 @@ static bool compile(lua_State *lua, const char *line) {
         return true;
     }
     // "1 +" is no statement at all, so what is wrong with it as an expression says more.
-    if (strstr(as_expression, "near <eof>"))
+    if (weft_lua_error_is_at_end(as_expression))
         lua_pop(lua, 1);
     else
         lua_remove(lua, -2);
@@ -27,7 +27,7 @@ static bool compile(lua_State *lua, const char *line) {
 
 bool weft_shell_is_unfinished(weft_shell *shell, const char *line) {
     bool unfinished =
-        !compile(shell->lua, line) && strstr(lua_tostring(shell->lua, -1), "near <eof>");
+        !compile(shell->lua, line) && weft_lua_error_is_at_end(lua_tostring(shell->lua, -1));
     lua_pop(shell->lua, 1);
     return unfinished;
 }

@@ -30,6 +30,10 @@ void weft_shell_push_path(lua_State *lua, const char *path, size_t length) {
     }
 }
 
+void *weft_shell_context(lua_State *lua) {
+    return lua_touserdata(lua, lua_upvalueindex(1));
+}
+
 static void define(lua_State *lua, const weft_shell_command *command, void *context) {
     const char *name = command->name;
     lua_pushglobaltable(lua);

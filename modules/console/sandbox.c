@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/os.h"
 #include "base/text.h"
+#include "lua/api.h"
 
-#include <lualib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,8 +70,9 @@ static int is_stopped(lua_State *lua) {
     return 1;
 }
 
-// Lua runs no hook in compiled code, a finalizer, or the handler of an error that a hook raised. The rest of
-// what goes would lift the limits, skip the shutdown, or change how numbers are written.
+// Lua runs no hook in compiled code, a finalizer, or the handler of an error that a hook raised.
+// The rest of what goes would lift the limits, skip the shutdown, or change how numbers are
+// written.
 static const char restrictions[] =
     "local is_stopped = ...\n"
     "local xpcall, setmetatable, type, rawget, error = xpcall, setmetatable, type, rawget, error\n"
@@ -125,23 +126,27 @@ static int describe_error(lua_State *lua) {
 
 static bool pop_error(lua_State *lua, weft_shell_error *error) {
     bool is_text = lua_type(lua, -1) == LUA_TSTRING;
-    weft_text_copy(error->text, sizeof error->text, is_text ? lua_tostring(lua, -1) : "an error with no message");
+    weft_text_copy(error->text, sizeof error->text,
+                   is_text ? lua_tostring(lua, -1) : "an error with no message");
     lua_pop(lua, 1);
     return false;
 }
 
 static void report_stop(weft_sandbox *self, weft_shell_error *error) {
     if (self->stop == WEFT_SANDBOX_OUT_OF_TIME)
-        snprintf(error->text, sizeof error->text, "stopped: still running after %s seconds", weft_format_exact(self->limits.seconds).text);
+        snprintf(error->text, sizeof error->text, "stopped: still running after %s seconds",
+                 weft_format_exact(self->limits.seconds).text);
     else
-        snprintf(error->text, sizeof error->text, "stopped: allocated more than %u MiB", (unsigned)(self->limits.bytes >> 20));
+        snprintf(error->text, sizeof error->text, "stopped: allocated more than %u MiB",
+                 (unsigned)(self->limits.bytes >> 20));
     if (self->call_depth == 0) {
         self->stop = WEFT_SANDBOX_RUNNING;
         lua_gc(self->lua, LUA_GCCOLLECT, 0);
     }
 }
 
-bool weft_sandbox_call(weft_sandbox *sandbox, int argument_count, int result_count, weft_shell_error *error) {
+bool weft_sandbox_call(weft_sandbox *sandbox, int argument_count, int result_count,
+                       weft_shell_error *error) {
     lua_State *lua = sandbox->lua;
     int base = lua_gettop(lua) - argument_count;
     lua_pushcfunction(lua, describe_error);

@@ -84,9 +84,7 @@ bool weft_shell_add_commands(weft_shell *shell, const weft_shell_command *comman
 // Puts a command under a heading of help(), in place of the first part of its name.
 void weft_shell_set_topic(weft_shell *shell, const char *name, const char *topic);
 
-static inline void *weft_shell_context(lua_State *lua) {
-    return lua_touserdata(lua, lua_upvalueindex(1));
-}
+void *weft_shell_context(lua_State *lua);
 
 // ---- Key bindings ----------------------------------------------------------------------------
 

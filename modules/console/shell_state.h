@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "console/shell.h"
+#include "lua/api.h"
 
 typedef struct registered_command {
     weft_shell_command command;

@@ -4,6 +4,7 @@
 #include "base/encoding.h"
 #include "base/file.h"
 #include "console/secrets.h"
+#include "lua/api.h"
 
 enum { MAX_SOURCE_SIZE = 16 << 20 };
 
@@ -39,7 +40,8 @@ int weft_source_push_file(lua_State *lua, const char *path, const char *mode) {
 // loadfile(path [, mode [, environment]])
 static int load_file(lua_State *lua) {
     bool has_environment = !lua_isnone(lua, 3);
-    if (weft_source_push_file(lua, luaL_checkstring(lua, 1), luaL_optstring(lua, 2, NULL)) != LUA_OK) {
+    if (weft_source_push_file(lua, luaL_checkstring(lua, 1), luaL_optstring(lua, 2, NULL)) !=
+        LUA_OK) {
         lua_pushnil(lua);
         lua_insert(lua, -2);
         return 2;

@@ -16,6 +16,8 @@ weft.core =
     "system", "capture", "saving", "ui", "overlay" }
 -- Those of the web viewer, which also needs its generated page.
 weft.viewer = { "formats/html", "remote" }
+-- Those of the `prof` table, which need Lua.
+weft.scripting = { "lua", "script" }
 
 --- A file that ends in _win32.c is for Windows alone, and one in _posix.c or _linux.c is not.
 ---@param file string
@@ -41,7 +43,7 @@ function weft.sources(root, folders)
 end
 
 --- Declares the static library "weft". `zstd` compresses captures. `lua` is the folder of
---- Lua 5.4's headers, and adds the `prof` table. `libdw` needs its headers, and lets call stacks
+--- Lua's headers, and adds the `prof` table. `libdw` needs its headers, and lets call stacks
 --- name more than the exported functions. `viewer` is the path of viewer_embedded.c, from
 --- `make generate`, and adds the web viewer: `zlib` compresses its files, and `microhttpd`
 --- serves it.
@@ -54,7 +56,7 @@ function weft.project(options)
     language "C"
     includedirs { here, here .. "include", options.lua }
     weft.sources(here, weft.core)
-    weft.sources(here, options.lua and { "script" } or {})
+    weft.sources(here, options.lua and weft.scripting or {})
     if options.viewer then
       weft.sources(here, weft.viewer)
       files(options.viewer)

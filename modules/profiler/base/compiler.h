@@ -34,6 +34,11 @@
 #define WEFT_ALWAYS_INLINE static __forceinline
 #endif
 
+// Follows a static function's declaration, which then stands for the symbol, or is NULL without it.
+#ifdef __ELF__
+#define WEFT_WEAK_REFERENCE(symbol) __attribute__((weakref(#symbol)))
+#endif
+
 // Goes before a loop of at most 16 rounds whose count is a constant.
 #ifdef __GNUC__
 #define WEFT_UNROLLED _Pragma("GCC unroll 16")

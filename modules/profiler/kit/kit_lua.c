@@ -220,6 +220,9 @@ static int open_kit_lua(lua_State *lua) {
 }
 
 bool weft_kit_open_lua(weft_kit *kit, lua_State *host_lua) {
+    if (!weft_lua_is_supported()) {
+        return false;
+    }
     if (!host_lua && !weft_sandbox_open(&kit->sandbox, &(weft_sandbox_config){0})) {
         return false;
     }

@@ -113,9 +113,9 @@ static void check_budget_file_version(const weft_data *data) {
     } else if (version > WEFT_BUDGET_FILE_VERSION) {
         weft_data_refuse(data, "version",
                          lua_pushfstring(lua,
-                                         "these budgets are version %I, from a newer Weft; this "
+                                         "these budgets are version %s, from a newer Weft; this "
                                          "one reads up to version %d",
-                                         version, WEFT_BUDGET_FILE_VERSION));
+                                         lua_tostring(lua, -1), WEFT_BUDGET_FILE_VERSION));
     }
     lua_pop(lua, 1);
 }

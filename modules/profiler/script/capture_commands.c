@@ -7,12 +7,13 @@
 #include <weft/capture.h>
 #include <weft/results.h>
 
+#include <stdio.h>
 #include <time.h>
 
 static bool is_under_pcall(lua_State *lua) {
-    lua_Debug call;
-    for (int level = 1; lua_getstack(lua, level, &call); level++) {
-        lua_getinfo(lua, "n", &call);
+    weft_lua_frame call;
+    for (int level = 1; weft_lua_frame_at(lua, level, &call); level++) {
+        weft_lua_frame_describe(lua, "n", &call);
         if (call.name && (strcmp(call.name, "pcall") == 0 || strcmp(call.name, "xpcall") == 0)) {
             return true;
         }
@@ -41,9 +42,11 @@ static const char *push_default_path(lua_State *lua, uint64_t frame) {
     if (local) {
         strftime(date, sizeof date, "%Y%m%d-%H%M%S", local);
     }
-    return lua_pushfstring(lua, "%s%s-%s-%I.weft", folder,
+    char number[24];
+    snprintf(number, sizeof number, "%llu", (unsigned long long)frame);
+    return lua_pushfstring(lua, "%s%s-%s-%s.weft", folder,
                            *presets->level_folder ? presets->level_folder : "capture", date,
-                           (lua_Integer)frame);
+                           number);
 }
 
 // The path in the first argument, or a new one. It is left on top of the stack.

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "base/buffer.h"
-
-#include <lua.h>
+#include "lua/api.h"
 
 enum { WEFT_MAX_DATA_FILE = 256 << 10 };
 

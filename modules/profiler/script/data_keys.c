@@ -2,8 +2,6 @@
 // reads the text, which is known to be valid.
 #include "script/data.h"
 
-#include <lauxlib.h>
-
 typedef struct key_scan {
     const weft_data *data;
     const char *at;

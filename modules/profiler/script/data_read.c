@@ -5,8 +5,6 @@
 #include "base/file.h"
 #include "script/data.h"
 
-#include <lauxlib.h>
-
 enum { MAX_DATA_MEMORY = 8 << 20, MAX_DATA_INSTRUCTIONS = 1000000 };
 
 static const char return_prefix[] = "return ";
@@ -46,10 +44,12 @@ static void refuse_code(lua_State *lua, lua_Debug *event) {
     if (event->event == LUA_HOOKCOUNT) {
         luaL_error(lua, "it takes too long to read");
     }
-    lua_getinfo(lua, "S", event);
-    if (strcmp(event->what, "Lua") == 0) {
+    weft_lua_frame frame;
+    weft_lua_frame_at(lua, 0, &frame);
+    weft_lua_frame_describe(lua, "S", &frame);
+    if (strcmp(frame.what, "Lua") == 0) {
         lua_pushfstring(lua, ":%d: this file holds data, and cannot call a function",
-                        event->linedefined);
+                        frame.first_line);
         lua_error(lua);
     }
 }
@@ -99,6 +99,9 @@ static int read_protected(lua_State *lua) {
 
 static bool read_text(data_reading *reading) {
     const char *path = reading->data.path;
+    if (!weft_lua_is_supported()) {
+        return false;
+    }
     lua_State *lua = reading->data.lua = lua_newstate(allocate_capped, reading);
     if (!lua) {
         return weft_fail("cannot read %s: out of memory", path);

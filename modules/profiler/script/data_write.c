@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "script/data.h"
 
-#include <lauxlib.h>
 #include <math.h>
 #include <stdio.h>
 

@@ -2,9 +2,8 @@
 // the rows fail instead, with the error set.
 #pragma once
 
+#include "lua/api.h"
 #include "reports/rows.h"
-
-#include <lua.h>
 
 // Each row is a table at the end of the list that is on top of the stack, and must stay there.
 // Lua's integers are signed, so a count of 2^63 or more becomes the nearest float.

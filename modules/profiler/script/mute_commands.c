@@ -2,8 +2,6 @@
 #include "reports/table.h"
 #include "script/prof.h"
 
-#include <lauxlib.h>
-
 static void complete_muted_zone(weft_prof *prof, int argument, const weft_offers *offers) {
     weft_prof_offer_names(prof, argument == 1 ? WEFT_NAMES_ZONES : WEFT_NAMES_NOTHING, offers);
 }

@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "record/recorder.h"
 
-#include <lauxlib.h>
-
 enum { MAX_CHANNEL_RULES = 4096, MAX_WARNINGS = 8 };
 
 static bool is_text(lua_State *lua, int index) {
@@ -71,8 +69,8 @@ static void check_version(const weft_data *data) {
             data, "version",
             lua_pushfstring(
                 lua,
-                "this preset is version %I, from a newer Weft; this one reads up to version %d",
-                version, WEFT_PRESET_VERSION));
+                "this preset is version %s, from a newer Weft; this one reads up to version %d",
+                lua_tostring(lua, -1), WEFT_PRESET_VERSION));
     }
 }
 

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "capture/capture.h"
+#include "script/lua_sampler.h"
 
 #include <stdio.h>
 
@@ -17,7 +18,7 @@ static const struct {
     {"system", weft_system_commands},   {"captures", weft_image_commands},
     {"hitches", weft_explain_commands}, {"budgets", weft_budget_commands},
     {"budgets", weft_compare_commands}, {"viewer", weft_viewer_commands},
-    {"system", weft_watch_commands},
+    {"system", weft_watch_commands},    {"system", weft_sampler_commands},
 };
 
 static const char prof_registry_key = 0;
@@ -48,8 +49,8 @@ const char *weft_prof_topic(const weft_lua_command *about) {
     return NULL;
 }
 
-static weft_prof *find_prof(lua_State *lua) {
-    if (!lua) {
+weft_prof *weft_prof_find(lua_State *lua) {
+    if (!lua || weft_lua_linked() == WEFT_LUA_UNSUPPORTED) {
         return NULL;
     }
     lua_rawgetp(lua, LUA_REGISTRYINDEX, &prof_registry_key);
@@ -70,6 +71,7 @@ static void release_to_lua(void *lua, void *memory, size_t size) {
 
 static int close_prof(lua_State *lua) {
     weft_prof *prof = lua_touserdata(lua, 1);
+    weft_lua_sampler_stop(prof);
     weft_prof_show_capture(prof, NULL, NULL);
     weft_prof_drop_baseline(prof);
     if (prof->overlay) {
@@ -87,16 +89,23 @@ static int close_prof(lua_State *lua) {
     return 0;
 }
 
+// Lua tells of a finalizer from release 5.4.4 on, and 5.3 stops its collector for one.
+static bool may_be_in_finalizer(lua_State *lua) {
+    if (weft_lua_has_old_api()) {
+        return true;
+    }
+    return lua_gc(lua, LUA_GCISRUNNING, 0) < (weft_lua_linked() == WEFT_LUA_53);
+}
+
 // Any allocation may run a finalizer, and a command there could free what an outer one is reading.
-// Lua tells of a finalizer from release 5.4.4 on.
 static int run_guarded_command(lua_State *lua) {
     if (weft_session_is_forked()) {
         return weft_prof_raise_last_error(lua);
     }
-    const bool in_finalizer = lua_gc(lua, LUA_GCISRUNNING) < 0;
-    lua_Debug frame;
-    for (int level = 1; in_finalizer && lua_getstack(lua, level, &frame); level++) {
-        lua_getinfo(lua, "f", &frame);
+    const bool in_finalizer = may_be_in_finalizer(lua);
+    weft_lua_frame frame;
+    for (int level = 1; in_finalizer && weft_lua_frame_at(lua, level, &frame); level++) {
+        weft_lua_frame_describe(lua, "f", &frame);
         if (lua_tocfunction(lua, -1) == run_guarded_command) {
             return luaL_error(lua, "a command cannot run in a finalizer that interrupted another");
         }
@@ -106,14 +115,19 @@ static int run_guarded_command(lua_State *lua) {
     return command->run(lua);
 }
 
-// Marks free nothing, and must be quick.
-static lua_CFunction entry_of_command(const weft_command *command) {
-    for (const weft_command *mark = weft_zone_commands; mark->run; mark++) {
-        if (mark == command) {
-            return command->run;
-        }
+// Lua 5.1 has no way to reach the main thread from another.
+static lua_State *find_lasting_thread(lua_State *lua) {
+    static const char idle_thread_key = 0;
+    enum { MAIN_THREAD_SLOT = 1 };
+    if (!weft_lua_has_old_api()) {
+        lua_rawgeti(lua, LUA_REGISTRYINDEX, MAIN_THREAD_SLOT);
+    } else if (!lua_pushthread(lua)) {
+        lua_pop(lua, 1);
+        lua_newthread(lua);
     }
-    return run_guarded_command;
+    lua_State *thread = lua_tothread(lua, -1);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, &idle_thread_key);
+    return thread;
 }
 
 // Stores the function on top of the stack under a dotted name, making tables on the way.
@@ -132,11 +146,9 @@ static void store_command(lua_State *lua, const char *name) {
 
 static int open_prof(lua_State *lua) {
     const weft_lua_config *config = lua_touserdata(lua, 1);
-    weft_prof *prof = lua_newuserdatauv(lua, sizeof *prof, 1);
+    weft_prof *prof = lua_newuserdata(lua, sizeof *prof);
     *prof = (weft_prof){.overlay = config->overlay, .output.memory = &prof->memory};
-    lua_rawgeti(lua, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
-    prof->lua = lua_tothread(lua, -1);
-    lua_pop(lua, 1);
+    prof->lua = find_lasting_thread(lua);
     prof->lua_allocator = (weft_allocator){allocate_from_lua, release_to_lua, prof->lua};
     const weft_allocator muted = weft_muted_allocator(&prof->lua_allocator);
     weft_memory_init(&prof->memory, &muted, SIZE_MAX);
@@ -155,19 +167,25 @@ static int open_prof(lua_State *lua) {
     lua_rawsetp(lua, LUA_REGISTRYINDEX, &prof_registry_key);
     const weft_command *command;
     for (size_t i = 0; (command = command_at(i)); i++) {
-        lua_pushvalue(lua, -1);
-        lua_pushlightuserdata(lua, (void *)command);
-        lua_pushcclosure(lua, entry_of_command(command), 2);
+        // Marks free nothing, and must be quick.
+        if (!weft_prof_push_mark(lua, lua_gettop(lua), command)) {
+            lua_pushvalue(lua, -1);
+            lua_pushlightuserdata(lua, (void *)command);
+            lua_pushcclosure(lua, run_guarded_command, 2);
+        }
         store_command(lua, command->about.name);
     }
-    weft_prof_hook_standard_library(lua);
+    weft_prof_open_zones(lua);
     weft_prof_connect_menu(prof);
     return 0;
 }
 
-int weft_lua_open(lua_State *lua, const weft_lua_config *given) {
+int(weft_lua_open)(lua_State *lua, const weft_lua_config *given) {
+    if (!weft_lua_is_supported()) {
+        return -1;
+    }
     weft_lua_config config = given ? *given : (weft_lua_config){0};
-    if (!lua || find_prof(lua)) {
+    if (!lua || weft_prof_find(lua)) {
         weft_fail(lua ? "this Lua state already has the prof table"
                       : "weft_lua_open needs a Lua state");
         return -1;
@@ -187,7 +205,7 @@ int weft_lua_set_level(lua_State *lua, const char *level) {
     if (weft_session_is_forked()) {
         return -1;
     }
-    weft_prof *prof = find_prof(lua);
+    weft_prof *prof = weft_prof_find(lua);
     if (!prof) {
         weft_fail("this Lua state has no prof table: call weft_lua_open first");
         return -1;
@@ -214,7 +232,7 @@ static bool takes_path_first(const weft_lua_command *about) {
 void weft_prof_complete(lua_State *lua, const weft_lua_command *about, int argument,
                         const weft_offers *offers) {
     const weft_command *command = (const weft_command *)about;
-    weft_prof *prof = find_prof(lua);
+    weft_prof *prof = weft_prof_find(lua);
     if (!prof || !offers->offer || !command || weft_session_is_forked()) {
         return;
     }

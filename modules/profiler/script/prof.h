@@ -1,20 +1,20 @@
 // What the files behind the `prof` table share.
 #pragma once
 
+#include "lua/trip.h"
 #include "script/completion.h"
 #include "script/preset.h"
 #include "session/session.h"
 
 #include <weft/lua.h>
 
-#include <lauxlib.h>
-#include <lua.h>
+#include <signal.h>
 
-enum { WEFT_SPARE_COROUTINE_FIBERS = 16 };
+enum { WEFT_SPARE_COROUTINE_FIBERS = 16, WEFT_MAX_ENTERED_COROUTINES = 256 };
 
 // One for each Lua state, and the first upvalue of every command.
 typedef struct weft_prof {
-    lua_State *lua; // the main thread
+    lua_State *lua; // the main thread; before Lua 5.3, an idle one if that is not known
     weft_allocator lua_allocator;
     weft_memory memory; // from Lua's allocator, so it does not depend on a session
     weft_overlay *overlay;
@@ -25,6 +25,15 @@ typedef struct weft_prof {
     weft_buffer output;                // for a command's text, which an error must not leak
     weft_fiber spare_fibers[WEFT_SPARE_COROUTINE_FIBERS];
     size_t spare_fiber_count;
+    // The coroutines that have zones open and were running when last seen. The registry has each
+    // under the address of one of these keys.
+    struct weft_lua_zones *innermost_coroutine;
+    char entered_keys[WEFT_MAX_ENTERED_COROUTINES];
+    size_t entered_count;
+    struct weft_lua_sampler *sampler; // while prof.lua.start is in force
+    weft_lua_trip latest_trip;
+    volatile sig_atomic_t is_changing_hooks; // so that the sampler's interrupt leaves them alone
+    bool has_pushed, has_wrapped_pcall, has_wrapped_yield;
 } weft_prof;
 
 typedef struct weft_command {
@@ -43,6 +52,7 @@ extern const weft_command weft_capture_commands[];
 extern const weft_command weft_viewer_commands[];
 extern const weft_command weft_system_commands[];
 extern const weft_command weft_watch_commands[];
+extern const weft_command weft_sampler_commands[];
 extern const weft_command weft_image_commands[];
 extern const weft_command weft_explain_commands[];
 extern const weft_command weft_budget_commands[];
@@ -51,6 +61,9 @@ extern const weft_command weft_compare_commands[];
 static inline weft_prof *weft_prof_of(lua_State *lua) {
     return lua_touserdata(lua, lua_upvalueindex(1));
 }
+
+// NULL if the state has no `prof` table.
+weft_prof *weft_prof_find(lua_State *lua);
 
 // What the user is looking at: the opened capture, or else the running program. Unless it is NULL,
 // with the error set, weft_session_let_go must follow.
@@ -81,8 +94,10 @@ int weft_prof_note_unseen(lua_State *lua, const char *what, const char *name,
 // Offers the names of zones, plots, channels or tracks seen so far.
 void weft_prof_offer_names(weft_prof *prof, weft_setting_names names, const weft_offers *offers);
 
-// Wraps the standard functions that zones must follow. The state's userdata is on top of the stack.
-void weft_prof_hook_standard_library(lua_State *lua);
+// Makes what the zones of scripts need in the registry.
+void weft_prof_open_zones(lua_State *lua);
+// Pushes the function of a command that makes a mark, and else returns false.
+bool weft_prof_push_mark(lua_State *lua, int prof_index, const weft_command *command);
 // Takes over a capture, or NULL for the live history, and closes the one shown before.
 void weft_prof_show_capture(weft_prof *prof, struct weft_capture *capture, const char *title);
 // Replaces budgets from a file with those of the current level, if any. Sets the error on failure.

@@ -1,49 +1,122 @@
 // The commands with which scripts make marks.
 #include "script/lua_zones.h"
 
-// `frame` holds the strings.
-static weft_source source_of_caller(lua_State *lua, const char *name, lua_Debug *frame) {
+// The place of the function at `level`. `frame` holds the strings.
+static weft_source source_at(lua_State *lua, int level, const char *name, weft_lua_frame *frame) {
     weft_source source = {.channel = "lua", .name = name};
-    if (lua_getstack(lua, 1, frame) && lua_getinfo(lua, "Sl", frame) && frame->currentline > 0) {
-        source.file = frame->source[0] == '@' ? frame->source + 1 : frame->short_src;
-        source.line = (uint32_t)frame->currentline;
+    if (!weft_lua_frame_at(lua, level, frame)) {
+        return source;
+    }
+    weft_lua_frame_describe(lua, "Sl", frame);
+    if (frame->line > 0) {
+        source.file = frame->source[0] == '@' ? frame->source + 1 : frame->short_source;
+        source.line = (uint32_t)frame->line;
     }
     return source;
 }
 
 // Leaves the thread's zones on the stack.
-static void begin_lua_zone(lua_State *lua, bool scoped) {
-    lua_Debug frame;
-    const weft_source source = source_of_caller(lua, luaL_checkstring(lua, 1), &frame);
-    weft_lua_zones_begin(lua, weft_lua_zones_push(lua), &source, scoped);
+static weft_lua_zones *begin_lua_zone(lua_State *lua, int level, bool scoped) {
+    weft_lua_frame frame;
+    const weft_source source = source_at(lua, level, luaL_checkstring(lua, 1), &frame);
+    weft_lua_zones *zones = weft_lua_zones_push(lua, weft_prof_of(lua));
+    weft_lua_zones_begin(lua, zones, &source, scoped);
+    return zones;
 }
 
-static int finish_scoped_zone(lua_State *lua, int status, lua_KContext unused) {
-    (void)status, (void)unused;
-    return lua_gettop(lua) - 1;
+// The thread's zones lie under the results. Lua 5.4 closes them itself.
+static int finish_scoped_zone(lua_State *lua, int status, intptr_t unused) {
+    (void)unused;
+    const bool failed = status != LUA_OK && status != LUA_YIELD;
+    if (weft_lua_linked() != WEFT_LUA_54) {
+        luaL_checkstack(lua, LUA_MINSTACK, NULL);
+        weft_lua_zones_end_scope(lua, lua_touserdata(lua, 1), failed);
+    }
+    return failed ? lua_error(lua) : lua_gettop(lua) - 1;
 }
 
+// For Lua 5.3 and 5.4. Only the second can end the zone without catching the error.
 static int run_in_zone(lua_State *lua) {
     luaL_checkstring(lua, 1);
     luaL_checkany(lua, 2);
-    begin_lua_zone(lua, true);
+    begin_lua_zone(lua, 1, true);
     lua_replace(lua, 1);
-    lua_toclose(lua, 1);
-    lua_callk(lua, lua_gettop(lua) - 2, LUA_MULTRET, 0, finish_scoped_zone);
-    return finish_scoped_zone(lua, LUA_OK, 0);
+    const int arguments = lua_gettop(lua) - 2;
+    int status = LUA_OK;
+    if (weft_lua_linked() == WEFT_LUA_54) {
+        weft_lua_54_toclose(lua, 1);
+        weft_lua_54_callk(lua, arguments, LUA_MULTRET, finish_scoped_zone);
+    } else {
+        status = weft_lua_53_pcallk(lua, arguments, LUA_MULTRET, 0, 0, finish_scoped_zone);
+    }
+    return finish_scoped_zone(lua, status, 0);
+}
+
+// Returns the thread's zones, and whether it can yield across pcall or never yields.
+static int begin_old_zone(lua_State *lua) {
+    const int wrong = !lua_isstring(lua, 1) ? 1 : lua_isnil(lua, 2) ? 2 : 0;
+    if (wrong) {
+        luaL_where(lua, 2);
+        lua_pushfstring(lua, "bad argument #%d to 'zone' (%s expected, got %s)", wrong,
+                        wrong == 1 ? "string" : "function", luaL_typename(lua, wrong));
+        lua_concat(lua, 2);
+        return lua_error(lua);
+    }
+    const weft_lua_zones *zones = begin_lua_zone(lua, 2, true);
+    lua_pushboolean(lua, !zones->is_coroutine || weft_lua_linked() == WEFT_LUA_JIT);
+    return 2;
+}
+
+static int finish_old_zone(lua_State *lua) {
+    const bool succeeded = lua_toboolean(lua, 2);
+    lua_remove(lua, 2);
+    return finish_scoped_zone(lua, succeeded ? LUA_OK : LUA_ERRRUN, 0);
+}
+
+// Nothing can yield across a C function in Lua 5.1 or LuaJIT, so there prof.zone is in Lua.
+static void push_old_zone_function(lua_State *lua, int prof_index) {
+    static const char source[] =
+        "local begin, finish, pcall = ...\n"
+        "return function(name, body, ...)\n"
+        "  local zones, can_catch = begin(name, body)\n"
+        "  if can_catch and pcall then return finish(zones, pcall(body, ...)) end\n"
+        "  return finish(zones, true, body(...))\n"
+        "end\n";
+    lua_pushvalue(lua, prof_index);
+    lua_pushcclosure(lua, begin_old_zone, 1);
+    lua_pushcfunction(lua, finish_old_zone);
+    lua_pushglobaltable(lua);
+    lua_pushliteral(lua, "pcall");
+    lua_rawget(lua, -2);
+    lua_remove(lua, -2);
+    weft_lua_run_own(lua, source, 3, 1);
+}
+
+bool weft_prof_push_mark(lua_State *lua, int prof_index, const weft_command *command) {
+    const weft_command *mark = weft_zone_commands;
+    while (mark->run && mark != command) {
+        mark++;
+    }
+    if (mark->run == run_in_zone && weft_lua_has_old_api()) {
+        push_old_zone_function(lua, prof_index);
+    } else if (mark->run) {
+        lua_pushvalue(lua, prof_index);
+        lua_pushcclosure(lua, mark->run, 1);
+    }
+    return mark->run != NULL;
 }
 
 static int push_lua_zone(lua_State *lua) {
-    begin_lua_zone(lua, false);
+    begin_lua_zone(lua, 1, false);
     return 0;
 }
 
 static int pop_lua_zone(lua_State *lua) {
-    weft_recorder *recorder =
-        weft_lua_zones_pop(weft_lua_zones_push(lua)) ? NULL : weft_recorder_hold();
+    weft_lua_zones *zones = weft_lua_zones_push(lua, weft_prof_of(lua));
+    weft_recorder *recorder = weft_lua_zones_pop(lua, zones) ? NULL : weft_recorder_hold();
     if (recorder) {
-        lua_Debug frame;
-        const weft_source source = source_of_caller(lua, "prof.pop", &frame);
+        weft_lua_frame frame;
+        const weft_source source = source_at(lua, 1, "prof.pop", &frame);
         weft_recorder_problem(recorder, WEFT_PROBLEM_EXTRA_END,
                               weft_recorder_site(recorder, WEFT_SITE_ZONE, &source));
         weft_recorder_let_go();

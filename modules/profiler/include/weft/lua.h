@@ -1,4 +1,5 @@
-// The `prof` table for a Lua 5.4 state, with view presets. It is in the static library only.
+// The `prof` table for a state of Lua 5.1, LuaJIT 2.1, Lua 5.3 or Lua 5.4, with view presets. It is
+// in the static library only, and uses whichever of those the program links.
 // Use these on the thread that runs the state. Those that return int return 0 on success.
 #ifndef WEFT_LUA_H
 #define WEFT_LUA_H
@@ -17,9 +18,9 @@ typedef struct weft_lua_config {
     const char *assets_dir;       // has the shipped ones
 } weft_lua_config;
 
-// Sets the global `prof`. Commands write their output with the global `print`. So that zones stay
-// right, it also wraps pcall, xpcall and the functions that switch coroutines; call it before
-// scripts take copies of those.
+// Sets the global `prof`. Commands write their output with the global `print`. Scripts that do not
+// use `prof` run as before. Call it before scripts take copies of pcall and xpcall, or an error
+// that those catch will not end the zones of prof.push. It fails with any other version of Lua.
 WEFT_API int weft_lua_open(struct lua_State *lua, const weft_lua_config *config);
 
 // Presets now belong to this level, and its "default" and its budgets are loaded. If a file is bad,
@@ -44,7 +45,28 @@ WEFT_API void weft_lua_complete(struct lua_State *lua, const weft_lua_command *c
 
 WEFT_C_END_
 
-#if !WEFT_ENABLED
+// Where the caller has included Lua's header, a version that Weft cannot use stops the build.
+#ifndef LUA_VERSION_NUM
+enum { LUA_VERSION_NUM = 504 }; // Lua's macro hides this
+#endif
+#define WEFT_LUA_FITS_ (LUA_VERSION_NUM == 501 || LUA_VERSION_NUM == 503 || LUA_VERSION_NUM == 504)
+#define WEFT_LUA_MISFIT_ "Weft works with Lua 5.1, LuaJIT, Lua 5.3 and Lua 5.4 only"
+#ifdef __cplusplus
+#define WEFT_LUA_CHECK_                                  \
+    (void)[] {                                           \
+        static_assert(WEFT_LUA_FITS_, WEFT_LUA_MISFIT_); \
+    }
+#else
+#define WEFT_LUA_CHECK_                                   \
+    (void)sizeof(struct {                                 \
+        _Static_assert(WEFT_LUA_FITS_, WEFT_LUA_MISFIT_); \
+        char any;                                         \
+    })
+#endif
+
+#if WEFT_ENABLED
+#define weft_lua_open(...) (WEFT_LUA_CHECK_, weft_lua_open(__VA_ARGS__))
+#else
 // There is no `prof` table, which scripts can test for.
 WEFT_ZERO_(command, const weft_lua_command *)
 #define weft_lua_open(...) WEFT_SKIP_AS_(int, weft_lua_open(__VA_ARGS__))

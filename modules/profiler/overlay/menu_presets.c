@@ -24,7 +24,7 @@ static void act_on_preset(weft_overlay *overlay, bool (*action)(void *, const ch
     weft_menu_close(overlay);
 }
 
-static void offer_preset(weft_menu *menu, size_t index) {
+static void build_preset_item(weft_menu *menu, size_t index) {
     weft_overlay *overlay = menu->overlay;
     weft_menu_state *state = &overlay->menu;
     const weft_preset_entry *preset = &state->presets.items[index];
@@ -106,7 +106,7 @@ void weft_fill_presets_menu(weft_menu *menu) {
     }
     weft_menu_heading(menu, state->presets.count ? "Load" : "No presets yet");
     for (size_t i = 0; i < state->presets.count; i++) {
-        offer_preset(menu, i);
+        build_preset_item(menu, i);
     }
     offer_to_save(menu);
 }

@@ -173,7 +173,9 @@ static void label_strip_graph(weft_view *view, weft_rect *graph, const char *tit
     weft_rect scale = weft_cut_right(graph, weft_ui_cells(ui, WEFT_SCALE_CELLS));
     gutter = weft_rect_inset(weft_cut_top(&gutter, ui->row), ui->pad, 0);
     weft_ui_swatch(ui, &gutter, color);
-    gutter.x0 = weft_write(&ui->canvas, gutter, WEFT_INK_MUTED, title);
+    const bool has_room =
+        weft_text_width(&ui->canvas, title) + weft_ui_cells(ui, 7) <= weft_rect_width(gutter);
+    gutter.x0 = weft_write(&ui->canvas, gutter, WEFT_INK_MUTED, has_room ? title : "");
     const int64_t reference = weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     weft_ui_figure(ui, gutter, weft_pace_color(average_ns, reference, WEFT_INK_BRIGHT),
                    average_ns ? weft_show_time((double)average_ns).text : "–");

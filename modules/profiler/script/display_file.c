@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "overlay/options.h"
 #include "script/preset_format.h"
 
 #include <stdio.h>
@@ -96,43 +95,6 @@ bool weft_display_file_keep(weft_memory *memory, const char *user_dir, const wef
     weft_buffer_release(&rewrite.text);
     weft_buffer_release(&rewrite.others);
     return done;
-}
-
-static bool preset_has_field(const weft_data *data, const char *name) {
-    lua_getfield(data->lua, 1, name);
-    const bool found = !lua_isnil(data->lua, -1);
-    lua_pop(data->lua, 1);
-    return found;
-}
-
-void weft_display_restore(weft_overlay *overlay, const weft_data *preset) {
-    for (size_t i = 0; i < weft_setting_count(); i++) {
-        const weft_setting *setting = weft_setting_at(i);
-        if (setting->personal && !(preset && preset_has_field(preset, setting->name))) {
-            const weft_setting_value own = weft_overlay_get_own_value(overlay, setting);
-            weft_overlay_set_value(overlay, setting, &own);
-        }
-    }
-}
-
-// A preset has only what differs from the initial values, so the user's own are set aside
-// meanwhile.
-void weft_display_write_preset(weft_overlay *overlay, const char *unknown, weft_buffer *out) {
-    weft_setting_value shown[WEFT_OPTION_COUNT];
-    for (size_t i = 0; i < WEFT_OPTION_COUNT; i++) {
-        const weft_setting *setting = weft_setting_at(i);
-        const weft_setting_value own = weft_overlay_get_own_value(overlay, setting);
-        shown[i] = weft_overlay_get_value(overlay, setting);
-        if (setting->personal && shown[i].flag == own.flag && shown[i].number == own.number) {
-            weft_overlay_set_value(overlay, setting, &setting->initial);
-        }
-    }
-    weft_preset_write(overlay, unknown, out);
-    for (size_t i = 0; i < WEFT_OPTION_COUNT; i++) {
-        if (weft_setting_at(i)->personal) {
-            weft_overlay_set_value(overlay, weft_setting_at(i), &shown[i]);
-        }
-    }
 }
 
 #undef DISPLAY_HEADING

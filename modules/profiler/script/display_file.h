@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "overlay/settings.h"
-#include "script/data.h"
 
 // Both set the error if false. With no folder they do nothing, and a missing file is no error.
 // A bad file changes nothing.
@@ -11,9 +10,3 @@ bool weft_display_file_load(weft_memory *memory, const char *user_dir, weft_over
 // Changes one setting in the file and keeps the rest. It refuses a file that it cannot read.
 bool weft_display_file_keep(weft_memory *memory, const char *user_dir, const weft_setting *setting,
                             const weft_setting_value *value);
-
-// Gives the user's own values back to the personal settings that a preset, which has just been
-// applied, does not name. NULL names none.
-void weft_display_restore(weft_overlay *overlay, const weft_data *preset);
-// As weft_preset_write, but it leaves out the personal settings that have the user's own values.
-void weft_display_write_preset(weft_overlay *overlay, const char *unknown, weft_buffer *out);

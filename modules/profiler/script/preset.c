@@ -5,7 +5,6 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "script/any_case.h"
-#include "script/display_file.h"
 
 static const char preset_extension[] = ".lua";
 
@@ -130,20 +129,11 @@ bool weft_presets_exists(weft_presets *presets, const char *name) {
            find_preset(presets, file, false) != WEFT_PRESET_PLACES;
 }
 
-static void use_preset_data(const weft_data *data, void *context) {
-    weft_preset_reading *reading = context;
-    weft_preset_read(data, reading);
-    if (reading->overlay) {
-        weft_display_restore(reading->overlay, data);
-        weft_overlay_check_names(reading->overlay);
-    }
-}
-
 // Reads `path`, and applies it if `overlay` is given. On success `*unknown` is replaced.
 static bool read_preset_file(weft_presets *presets, weft_overlay *overlay, weft_buffer *unknown) {
     weft_preset_reading reading = {
         overlay, {.memory = presets->memory}, {.memory = presets->memory}};
-    const bool done = weft_data_load(presets->memory, presets->path, use_preset_data, &reading);
+    const bool done = weft_data_load(presets->memory, presets->path, weft_preset_read, &reading);
     if (done && overlay && reading.warnings.bytes.count && presets->warn) {
         reading.warnings.bytes.count--; // the last newline
         presets->warn(presets->warn_context, weft_buffer_text(&reading.warnings));
@@ -185,7 +175,6 @@ bool weft_presets_enter_level(weft_presets *presets, const char *level) {
     }
     if (presets->overlay) {
         weft_preset_apply_initial(presets->overlay);
-        weft_display_restore(presets->overlay, NULL);
     }
     weft_buffer_release(&presets->unknown);
     return true;
@@ -202,7 +191,7 @@ static bool write_preset_file(weft_presets *presets, weft_buffer *unknown) {
         weft_buffer_release(&text);
         return false;
     }
-    weft_display_write_preset(presets->overlay, weft_buffer_text(unknown), &text);
+    weft_preset_write(presets->overlay, weft_buffer_text(unknown), &text);
     const bool done = text.failed ? weft_fail("cannot write %s: out of memory", presets->path)
                       : text.bytes.count > WEFT_MAX_DATA_FILE
                           ? weft_fail("cannot write %s: a preset may take %d KiB", presets->path,

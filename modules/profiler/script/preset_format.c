@@ -158,6 +158,12 @@ static void apply_zone_rules(weft_setting_value rules) {
     }
 }
 
+// What a setting is when a preset leaves it out. `overlay` may be NULL.
+static weft_setting_value unnamed_value(const weft_overlay *overlay, const weft_setting *setting) {
+    return overlay && setting->personal ? weft_overlay_get_own_value(overlay, setting)
+                                        : setting->initial;
+}
+
 void weft_preset_read(const weft_data *data, void *context) {
     weft_preset_reading *reading = context;
     lua_State *lua = data->lua;
@@ -169,7 +175,7 @@ void weft_preset_read(const weft_data *data, void *context) {
     weft_setting_value *values = lua_newuserdatauv(lua, count * sizeof *values, 0);
     for (size_t i = 0; i < count; i++) {
         const weft_setting *setting = weft_setting_at(i);
-        values[i] = setting->initial;
+        values[i] = unnamed_value(reading->overlay, setting);
         if (!setting->transient && lua_getfield(lua, 1, setting->name) != LUA_TNIL &&
             !weft_setting_from_lua(lua, -1, setting, &values[i])) {
             weft_data_refuse(data, setting->name, weft_last_error());
@@ -192,13 +198,15 @@ void weft_preset_read(const weft_data *data, void *context) {
     }
     apply_channel_rules(rules);
     apply_zone_rules(zone_rules);
+    weft_overlay_check_names(reading->overlay);
 }
 
 void weft_preset_apply_initial(weft_overlay *overlay) {
     for (size_t i = 0; i < weft_setting_count(); i++) {
         const weft_setting *setting = weft_setting_at(i);
         if (!setting->transient) {
-            weft_overlay_set_value(overlay, setting, &setting->initial);
+            const weft_setting_value value = unnamed_value(overlay, setting);
+            weft_overlay_set_value(overlay, setting, &value);
         }
     }
     apply_channel_rules((weft_setting_value){0});
@@ -229,7 +237,7 @@ void weft_setting_write(const weft_setting *setting, const weft_setting_value *v
     }
 }
 
-// Writes the value and then the initial one; if their texts are the same, both are taken back.
+// Writes the value and then the unnamed one; if their texts are the same, both are taken back.
 static void write_if_changed(const weft_overlay *overlay, const weft_setting *setting,
                              weft_buffer *out) {
     const weft_setting_value value = weft_overlay_get_value(overlay, setting);
@@ -238,7 +246,8 @@ static void write_if_changed(const weft_overlay *overlay, const weft_setting *se
     const size_t first = out->bytes.count;
     weft_setting_write(setting, &value, out);
     const size_t second = out->bytes.count;
-    weft_setting_write(setting, &setting->initial, out);
+    const weft_setting_value unnamed = unnamed_value(overlay, setting);
+    weft_setting_write(setting, &unnamed, out);
     const char *text = weft_buffer_text(out);
     const bool same = out->bytes.count - second == second - first &&
                       memcmp(text + first, text + second, second - first) == 0;

@@ -18,7 +18,7 @@ typedef struct weft_preset_reading {
 
 // A weft_data_user for a weft_preset_reading.
 void weft_preset_read(const weft_data *data, void *reading);
-// Puts every setting and channel back as it starts.
+// Puts every setting and channel back as it starts, or as the user has it if it is personal.
 void weft_preset_apply_initial(weft_overlay *overlay);
 void weft_preset_write(const weft_overlay *overlay, const char *unknown, weft_buffer *out);
 

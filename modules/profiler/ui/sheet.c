@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { LONGEST_METER_CELLS = 40, LEAST_TEXT_CELLS = 14 };
+enum { LONGEST_METER_CELLS = 40, LEAST_TEXT_CELLS = 14, FIRST_FIGURE_CELLS = 10 };
 
 weft_sheet weft_sheet_begin(weft_ui *ui, weft_rect area, int *scroll) {
     return (weft_sheet){.ui = ui,
@@ -53,7 +53,8 @@ static bool is_table_too_wide(const weft_sheet *sheet) {
     for (const weft_sheet_column *column = sheet->columns; column->title; column++) {
         const bool open_ended = column->cells < 0 && !column[1].title && *column->title;
         if (!(sheet->left_out >> (column - sheet->columns) & 1)) {
-            cells += 2 + (open_ended ? LEAST_TEXT_CELLS : cells_of_column(sheet, column));
+            cells +=
+                2 + WEFT_MAX(open_ended ? LEAST_TEXT_CELLS : 0, cells_of_column(sheet, column));
         }
     }
     return weft_ui_cells(sheet->ui, cells) > weft_rect_width(sheet->area);
@@ -69,8 +70,8 @@ static void fit_table(weft_sheet *sheet, unsigned minor) {
     while (count-- > 0 && is_table_too_wide(sheet)) {
         sheet->left_out |= minor & 1u << count;
     }
-    const int least =
-        WEFT_MAX(LEAST_TEXT_CELLS, weft_rect_width(sheet->area) / weft_ui_cells(sheet->ui, 3));
+    const int cells = weft_rect_width(sheet->area) / weft_ui_cells(sheet->ui, 1);
+    const int least = WEFT_MAX(WEFT_MIN(LEAST_TEXT_CELLS, cells - FIRST_FIGURE_CELLS), cells / 3);
     while (sheet->most_text_cells > least && is_table_too_wide(sheet)) {
         sheet->most_text_cells--;
     }

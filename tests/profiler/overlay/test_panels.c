@@ -351,6 +351,13 @@ static void figures_and_the_answer_stay_whole_at_800_by_600_and_scale_2(void **s
     assert_int_equal(weft_overlay_explain(screen.overlay, WEFT_WORST_FRAME), 0);
     draw();
     assert_true(shows("Why") && shows("ai/think") && !shows("Hitch of"));
+    set("paused", "false");
+    lay_out("threads 66 0 34 50");
+    text_in_panel(WEFT_VIEW_THREADS, "share");
+    set("view", "locks");
+    draw();
+    assert_true(shows("11.3") ||
+                shows("11.4")); // the strip's average: 59 frames of 10 ms, and one of 91
 }
 
 static void panels_allocate_nothing_once_they_are_warm(void **state) {

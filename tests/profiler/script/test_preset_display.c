@@ -60,12 +60,12 @@ static void display_settings_outlast_levels_presets_and_restarts(void **state) {
 static void a_preset_that_names_a_display_setting_applies_it_while_it_lasts(void **state) {
     (void)state;
     run_lua(
-        "path = USER .. '/presets/swarm/default.lua' write(path, '{ version = 1, scale = 3 }')\n"
+        "path = USER .. '/presets/swarm/default.lua' write(path, '{ version = 1, scale = 1 }')\n"
         "prof.set('scale', 1.5) prof.set('opacity', 0.7)");
     enter_level("swarm");
     run_lua(
-        "same(prof.get('scale'), 3) same(prof.get('opacity'), 0.7) prof.preset.save('default')\n"
-        "holds(read(path), 'scale = 3') assert(not read(path):find('opacity'))");
+        "same(prof.get('scale'), 1) same(prof.get('opacity'), 0.7) prof.preset.save('default')\n"
+        "holds(read(path), 'scale = 1,') assert(not read(path):find('opacity'))");
     enter_level("caverns");
     run_lua("same(prof.get('scale'), 1.5)");
     enter_level("swarm");

@@ -115,7 +115,7 @@ static void build_message_row(weft_view *view, weft_sheet *sheet,
 static int build_messages_view(weft_view *view, weft_rect area) {
     static const char *const severities[] = {"All", "Info", "Warnings", "Errors"};
     static const weft_sheet_column columns[] = {
-        {"Time", -10}, {"frame", 7}, {"on", -12}, {"", -7}, {"message", -1}, {NULL, 0},
+        {"Time", -10}, {"frame", 7}, {"on", -12}, {"", -7}, {"message", -36}, {NULL, 0},
     };
     weft_ui *ui = view->ui;
     messages_view_state *state = view->state;

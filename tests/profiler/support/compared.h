@@ -3,7 +3,7 @@
 
 #include "query/compare.h"
 
-#define MS INT64_C(1000000)
+#define MS ((int64_t)1000000)
 
 enum { MOST_RUNS = 5 };
 

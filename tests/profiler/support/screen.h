@@ -7,7 +7,7 @@
 #include "ui/canvas.h"
 
 #define US ((int64_t)1000)
-#define MS INT64_C(1000000)
+#define MS ((int64_t)1000000)
 
 typedef struct test_screen {
     weft_overlay *overlay;

@@ -344,7 +344,7 @@ static void figures_and_the_answer_stay_whole_at_800_by_600_and_scale_2(void **s
     text_in_panel(WEFT_VIEW_BARS, "4.00");
     play(60);
     zone_between(now, now + 90 * MS, "ai/think");
-    frame_at(now += 91 * MS);
+    frame_at(now += 94 * MS);
     play(20);
     draw();
     assert_true(shows("Hitch of"));
@@ -356,8 +356,7 @@ static void figures_and_the_answer_stay_whole_at_800_by_600_and_scale_2(void **s
     text_in_panel(WEFT_VIEW_THREADS, "share");
     set("view", "locks");
     draw();
-    assert_true(shows("11.3") ||
-                shows("11.4")); // the strip's average: 59 frames of 10 ms, and one of 91
+    assert_true(shows("11.4")); // the strip's average: 59 frames of 10 ms, and one of 94
 }
 
 static void panels_allocate_nothing_once_they_are_warm(void **state) {

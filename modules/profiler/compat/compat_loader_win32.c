@@ -10,7 +10,7 @@ void *weft_compat_gl_function(const char *name) {
         return NULL;
     }
     PROC(WINAPI * get_proc)(const char *);
-    *(FARPROC *)&get_proc = GetProcAddress(library, "wglGetProcAddress");
+    get_proc = (PROC(WINAPI *)(const char *))(intptr_t)GetProcAddress(library, "wglGetProcAddress");
     const intptr_t address = (intptr_t)get_proc(name);
     const bool is_missing = address >= -1 && address <= 3;
     return (void *)(is_missing ? (intptr_t)GetProcAddress(library, name) : address);

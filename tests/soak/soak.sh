@@ -83,7 +83,7 @@ act_until() {
 measure_memory() {
     wait "$viewer_pid"
     say "for _, stop in ipairs { prof.wait, prof.stream.stop, prof.hitch.save.stop, prof.system.stop, prof.close } \
-do pcall(stop) end game.level('swarm') collectgarbage() print('at rest')"
+do pcall(stop) end game.level('swarm') prof.preset.load('default') collectgarbage() print('at rest')"
     wait_for '^at rest$' && wait_for '^memory ' && wait_for '^memory ' || bail_out "the game answers"
     read -r _ resident heap _ <<<"$MATCH"
     residents+=("$resident") heaps+=("$heap")

@@ -94,9 +94,8 @@ no_plots='prof.set("plots", { "none" })'
 # Live, with the ship flown by real keys.
 lua 'prof.set("hitch_notices", false) prof.show()'
 point 1270 600
-play 200
+play 90
 xdotool keydown d keydown Down
-play 40
 shoot panels
 xdotool keyup d keyup Down
 

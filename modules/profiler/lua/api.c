@@ -79,8 +79,10 @@ JIT_SYMBOLS(ABSENT)
 
 // A function that every version has, with the type that the linked one gives it. It goes through
 // memory, or the compiler would hold the headers' type against the call.
+// NOLINTBEGIN(bugprone-macro-parentheses): the first is a list of types
 #define AS(parameters, function) \
     ((void(*) parameters)(any_function *volatile){(any_function *)(function)})
+// NOLINTEND(bugprone-macro-parentheses)
 
 enum { OLD_REGISTRY = -10000, OLD_GLOBALS = -10002, NEW_GLOBALS_SLOT = 2 };
 #if LUA_VERSION_NUM == 501

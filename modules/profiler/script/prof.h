@@ -8,8 +8,6 @@
 
 #include <weft/lua.h>
 
-#include <signal.h>
-
 enum { WEFT_SPARE_COROUTINE_FIBERS = 16, WEFT_MAX_ENTERED_COROUTINES = 256 };
 
 // One for each Lua state, and the first upvalue of every command.
@@ -32,7 +30,7 @@ typedef struct weft_prof {
     size_t entered_count;
     struct weft_lua_sampler *sampler; // while prof.lua.start is in force
     weft_lua_trip latest_trip;
-    volatile sig_atomic_t is_changing_hooks; // so that the sampler's interrupt leaves them alone
+    atomic_int is_changing_hooks; // so that the sampler's interrupt leaves them alone
     bool has_pushed, has_wrapped_pcall, has_wrapped_yield;
 } weft_prof;
 

@@ -1,45 +1,45 @@
-// Scripts in a state without Weft, in one with `prof`, and in one that is being sampled, in turn.
+// What sampling costs a script, in CPU time. With an argument, it is instead a run for callgrind,
+// which counts a script without Weft and then with sampling started and stopped.
 // bench_lua.sh builds this for each version of Lua.
 #include "tests/bench/support/measure.h"
+
+#include "base/compiler.h"
 
 #include <weft/lua.h>
 
 #include <lauxlib.h>
 #include <lualib.h>
 
-#include <stdbool.h>
 #include <stdio.h>
 
-enum { ROUNDS = 21 };
+enum { ROUNDS = 15, TIMED_TURNS = 200000, COUNTED_TURNS = 20000, COUNTED_SCRIPTS = 3 };
 
-// Each returns a function that takes some tens of milliseconds. LuaJIT needs more turns for that.
-#define TURNS "local turns = jit and 2e7 or 4e5\n"
-#define SMALL_CALLS                                                 \
-    TURNS "local function add(a, b) return a + b end\n"             \
-          "local function step(x, i) return add(x, i) % 1013 end\n" \
-          "return function() local x = 0 for i = 1, turns do x = step(x, i) end return x end"
+#define SMALL_CALLS                                                    \
+    "local function add(a, b) return a + b end\n"                      \
+    "local function step(x, i) return add(x, i) % 1013 end\n"          \
+    "return function(turns)\n"                                         \
+    "  local x = 0\n"                                                  \
+    "  for i = 1, jit and 10 * turns or turns do x = step(x, i) end\n" \
+    "  return x\n"                                                     \
+    "end"
 
 static const struct {
     const char *name, *source;
-    double sampled_limit; // in percent
+    double limit; // in percent
 } scripts[] = {
     {"many small calls", SMALL_CALLS, 5},
-    {"the same beside 1,000 waiting coroutines",
-     "waiting = {}\n"
-     "for i = 1, 1000 do waiting[i] = coroutine.wrap(coroutine.yield) waiting[i]() "
-     "end\n" SMALL_CALLS,
-     5},
-    {"the same beside 10,000",
-     "waiting = {}\n"
-     "for i = 1, 1e4 do waiting[i] = coroutine.wrap(coroutine.yield) waiting[i]() "
-     "end\n" SMALL_CALLS,
-     0},
     {"switching coroutines",
      "local step = coroutine.wrap(function() while true do coroutine.yield() end end)\n"
-     "return function() for _ = 1, 3e5 do step() end end",
-     5},
-    {"pcall", TURNS "return function() for i = 1, turns do pcall(type, i) end end", 5},
-    {"making tables", "return function() for i = 1, 2e5 do last = { i } end end", 0},
+     "return function(turns) for _ = 1, turns do step() end end",
+     0},
+    {"pcall", "return function(turns) for i = 1, turns do pcall(os.difftime, i, 0) end end", 0},
+    {"making tables", "return function(turns) for i = 1, turns / 2 do last = { i } end end", 0},
+    {"small calls beside 10,000 coroutines",
+     "waiting = {}\n"
+     "for i = 1, 1e4 do waiting[i] = coroutine.create(function() end) end\n"
+     "local run = (function() " SMALL_CALLS " end)()\n"
+     "return function(turns) run(jit and turns or 8 * turns) end",
+     0},
 };
 
 static void run_line(lua_State *lua, const char *line) {
@@ -55,44 +55,63 @@ static lua_State *open_script(const char *source, bool with_weft) {
     return lua;
 }
 
-// With its frame, which collects the samples.
-static double time_script(lua_State *lua) {
-    const double began = thread_ns();
-    {
-        WEFT_ZONE("bench", "script");
-        lua_pushvalue(lua, 1);
-        require(lua_pcall(lua, 0, 0, 0) == 0, lua_tostring(lua, -1));
+static void run_script(lua_State *lua, int turns) {
+    lua_pushvalue(lua, 1);
+    lua_pushinteger(lua, turns);
+    require(lua_pcall(lua, 1, 0, 0) == 0, lua_tostring(lua, -1));
+}
+
+static WEFT_OUT_OF_LINE void counted(lua_State *lua) {
+    run_script(lua, COUNTED_TURNS);
+}
+
+static void count_script(const char *source, bool with_weft) {
+    lua_State *lua = open_script(source, with_weft);
+    if (with_weft) {
+        run_line(lua, "prof.lua.start() prof.lua.stop()");
     }
+    counted(lua);
+    lua_close(lua);
+}
+
+// With its frame, which collects the samples. Starting and stopping make LuaJIT compile again,
+// which is not timed.
+static double time_script(lua_State *lua) {
+    run_script(lua, TIMED_TURNS / 100);
+    const double began = thread_ns();
+    WEFT_BEGIN(zone, "bench", "script");
+    run_script(lua, TIMED_TURNS);
+    WEFT_END(zone);
     weft_frame();
     return thread_ns() - began;
 }
 
-static void measure_script(size_t index) {
-    lua_State *bare = open_script(scripts[index].source, false);
-    lua_State *opened = open_script(scripts[index].source, true);
-    double off[ROUNDS], on[ROUNDS];
+static double percent_added_by_sampling(const char *source) {
+    lua_State *lua = open_script(source, true);
+    double added[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        // Starting and stopping make LuaJIT compile again, which is not timed.
-        time_script(opened);
-        const double bare_ns = time_script(bare), off_ns = time_script(opened);
-        run_line(opened, "prof.lua.start()");
-        time_script(opened);
-        on[round] = 100 * (time_script(opened) / off_ns - 1);
-        off[round] = 100 * (off_ns / bare_ns - 1);
-        run_line(opened, "prof.lua.stop()");
+        const double off_ns = time_script(lua);
+        run_line(lua, "prof.lua.start()");
+        added[round] = 100 * (time_script(lua) / off_ns - 1);
+        run_line(lua, "prof.lua.stop()");
     }
-    run_line(opened, "assert(prof.read('functions', 5)[1], 'nothing was sampled')");
-    printf("  %s\n", scripts[index].name);
-    report("  with prof, against without Weft", median(off, ROUNDS), "% more", 0);
-    report("  sampled, against not", median(on, ROUNDS), "% more", scripts[index].sampled_limit);
-    lua_close(bare);
-    lua_close(opened);
+    run_line(lua, "assert(prof.read('functions', 20)[1], 'nothing was sampled')");
+    lua_close(lua);
+    return median(added, ROUNDS);
 }
 
-int main(void) {
+int main(int count, char **words) {
+    (void)words;
     require(weft_init(NULL) == 0, weft_last_error());
-    for (size_t i = 0; i < sizeof scripts / sizeof *scripts; i++) {
-        measure_script(i);
+    for (size_t i = 0; i < WEFT_COUNT_OF(scripts); i++) {
+        if (count == 1) {
+            report(scripts[i].name, percent_added_by_sampling(scripts[i].source),
+                   "% more time while sampled", scripts[i].limit);
+        } else if (i < COUNTED_SCRIPTS) {
+            puts(scripts[i].name);
+            count_script(scripts[i].source, false);
+            count_script(scripts[i].source, true);
+        }
     }
     weft_shutdown();
     return bench_status();

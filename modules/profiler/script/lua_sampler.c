@@ -14,6 +14,9 @@
 // weight.
 enum { MOST_WAITING_TICKS = 64 };
 
+// Finding the running thread takes a look at every one, so with more than this, ticks are merged.
+enum { THREADS_A_TICK = 512 };
+
 typedef struct waiting_tick {
     uint64_t time; // on the monotonic clock
     uint32_t weight_ns;
@@ -34,6 +37,8 @@ typedef struct weft_lua_sampler {
     weft_prof *prof;
     weft_signal_handler *jit_trigger;
     waiting_ticks ticks;
+    size_t merged_ticks;
+    uint64_t merged_ns;
     weft_ticker ticker;
     weft_lua_names names;
 } weft_lua_sampler;
@@ -209,6 +214,20 @@ static bool trip_active_threads(weft_lua_sampler *sampler) {
     return any;
 }
 
+static void tick_threads(weft_lua_sampler *sampler, uint32_t weight_ns) {
+    sampler->merged_ns += weight_ns;
+    if (++sampler->merged_ticks * THREADS_A_TICK < sampler->census.threads.count) {
+        return;
+    }
+    if (trip_active_threads(sampler)) {
+        add_waiting_tick(&sampler->ticks, (uint32_t)WEFT_MIN(sampler->merged_ns, UINT32_MAX));
+    } else {
+        sampler->ticks.count = 0; // an error has unwound what they were in
+    }
+    sampler->merged_ticks = 0;
+    sampler->merged_ns = 0;
+}
+
 static void tick_sampler(void *context, uintptr_t thread, uint32_t weight_ns) {
     weft_lua_sampler *sampler = context;
     if (!try_lock_sampler(sampler)) {
@@ -221,10 +240,8 @@ static void tick_sampler(void *context, uintptr_t thread, uint32_t weight_ns) {
     if (sampler->jit_trigger) {
         add_waiting_tick(&sampler->ticks, weight_ns);
         sampler->jit_trigger(0);
-    } else if (weft_lua_linked() != WEFT_LUA_JIT && trip_active_threads(sampler)) {
-        add_waiting_tick(&sampler->ticks, weight_ns);
-    } else {
-        sampler->ticks.count = 0; // an error has unwound what they were in
+    } else if (weft_lua_linked() != WEFT_LUA_JIT) {
+        tick_threads(sampler, weight_ns);
     }
     unlock_sampler(sampler);
 }
@@ -331,6 +348,8 @@ bool weft_lua_sampler_start(lua_State *lua, weft_prof *prof, bool with_timer) {
     prof->sampler = sampler;
     sampler->prof = prof;
     sampler->ticks.count = 0;
+    sampler->merged_ticks = 0;
+    sampler->merged_ns = 0;
     memset(&sampler->names, 0, sizeof sampler->names);
     if (is_jit && !start_jit_profiler(sampler, lua)) {
         give_sampler_back(sampler);

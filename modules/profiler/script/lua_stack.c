@@ -68,8 +68,8 @@ static const char *file_name_of(const weft_lua_frame *frame) {
 }
 
 // 0 for a frame that is not the script's, or when the catalog is full.
-static uint32_t site_of_frame(lua_State *lua, weft_lua_frame *frame, weft_recorder *recorder,
-                              weft_lua_names *names) {
+static uint32_t site_of_frame(lua_State *lua, int level, weft_lua_frame *frame,
+                              weft_recorder *recorder, weft_lua_names *names) {
     weft_lua_frame_describe(lua, "Sln", frame);
     if (strcmp(frame->what, "tail") == 0 || strcmp(frame->source, WEFT_LUA_OWN_CHUNK) == 0) {
         return 0;
@@ -77,6 +77,10 @@ static uint32_t site_of_frame(lua_State *lua, weft_lua_frame *frame, weft_record
     const bool is_c = strcmp(frame->what, "C") == 0, is_chunk = strcmp(frame->what, "main") == 0;
     const char *name = frame->name && strcmp(frame->name, "?") != 0 ? frame->name : NULL;
     name = name || is_chunk ? name : search_for_name(lua, frame, names);
+    weft_lua_frame caller;
+    if (is_c && !name && level > 0 && !weft_lua_frame_at(lua, level + 1, &caller)) {
+        return 0; // the host's way into the script
+    }
     if (is_c) {
         const weft_source source = {.channel = "C", .name = name ? name : "[C]", .function = "Lua"};
         return weft_recorder_site(recorder, WEFT_SITE_CODE, &source);
@@ -101,7 +105,7 @@ static void read_thread_frames(weft_lua_stack *stack, lua_State *thread, int lev
     for (; level < 2 * WEFT_MAX_STACK_DEPTH && stack->depth < WEFT_MAX_STACK_DEPTH &&
            weft_lua_frame_at(thread, level, &frame);
          level++) {
-        const uint32_t site = site_of_frame(thread, &frame, recorder, names);
+        const uint32_t site = site_of_frame(thread, level, &frame, recorder, names);
         stack->sites[stack->depth] = site;
         stack->depth += site != 0;
     }

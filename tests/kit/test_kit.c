@@ -183,6 +183,16 @@ static void autoexec_runs_and_its_error_is_a_notice(void **state) {
     assert_true(count_quads() > strlen("second"));
 }
 
+static void what_autoexec_shows_lasts_through_the_first_level(void **state) {
+    (void)state;
+    write_text("shown", "autoexec.lua", "prof.set('reference_ms', 50)");
+    create((weft_kit_config){.user_dir = scratch("shown")});
+    assert_int_equal(weft_kit_set_level(kit, "e1m1"), 0);
+    run("assert(prof.get('reference_ms') == 50)");
+    assert_int_equal(weft_kit_set_level(kit, "e1m2"), 0);
+    run("assert(prof.get('reference_ms') ~= 50)");
+}
+
 static void an_error_that_the_open_console_shows_is_no_notice(void **state) {
     (void)state;
     create((weft_kit_config){0});
@@ -387,6 +397,7 @@ int main(void) {
         KIT_TEST(a_level_is_a_section_with_its_preset_and_budgets),
         KIT_TEST(hitches_are_saved_unless_the_user_says_otherwise),
         KIT_TEST(autoexec_runs_and_its_error_is_a_notice),
+        KIT_TEST(what_autoexec_shows_lasts_through_the_first_level),
         KIT_TEST(an_error_that_the_open_console_shows_is_no_notice),
         KIT_TEST(keys_go_to_the_console_the_bindings_or_the_game),
         KIT_TEST(unfinished_text_shows_in_the_console_and_in_a_field),

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "console/shell_state.h"
+#include "script/prof.h"
 
 // What the shell and the console define. `print` comes first.
 static const char *const console_globals[] = {"print",  "help",     "bind",
@@ -251,6 +252,7 @@ void weft_kit_run_autoexec(weft_kit *kit) {
     if (!kit->user_dir[0] || !weft_file_exists(path)) {
         return;
     }
+    weft_prof_find(kit->lua)->presets.keeps_first_view = true;
     weft_kit_enter_lua(kit, false);
     lua_pushcfunction(kit->lua, run_source_file);
     lua_pushlightuserdata(kit->lua, path);

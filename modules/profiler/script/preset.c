@@ -161,7 +161,8 @@ bool weft_presets_enter_level(weft_presets *presets, const char *level) {
     if (!encode_name(level, presets->level_folder)) {
         return false;
     }
-    const bool again = presets->has_entered_level && strcmp(before, presets->level_folder) == 0;
+    const bool is_first = !presets->has_entered_level;
+    const bool again = !is_first && strcmp(before, presets->level_folder) == 0;
     presets->has_entered_level = true;
     const bool has_default = weft_presets_exists(presets, "default");
     if (again) {
@@ -172,6 +173,9 @@ bool weft_presets_enter_level(weft_presets *presets, const char *level) {
     }
     if (has_default) {
         return weft_presets_load(presets, "default");
+    }
+    if (is_first && presets->keeps_first_view) {
+        return true;
     }
     if (presets->overlay) {
         weft_preset_apply_initial(presets->overlay);

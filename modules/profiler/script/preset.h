@@ -22,6 +22,7 @@ typedef struct weft_presets {
     char user_dir[WEFT_PATH_SIZE / 2], assets_dir[WEFT_PATH_SIZE / 2]; // empty if there is none
     char level_folder[WEFT_FILE_NAME_SIZE];                            // empty outside any level
     bool has_entered_level;
+    bool keeps_first_view; // the first level, if it has no default preset, leaves the view alone
     char path[WEFT_PATH_SIZE]; // of the file last loaded, saved or deleted
     weft_buffer unknown;       // the fields of the preset last loaded that this release lacks
     void (*warn)(void *context, const char *lines); // optional

@@ -12,11 +12,25 @@ blocks() {
     sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$2"
 }
 
-first_program_runs() {
-    blocks c "$docs/integrating.md" >app.c && build_with weft app.c && says '^render/draw +1\.0 ' ./program &&
+# program NUMBER: one of the integration guide's, each of which ends with its main function.
+program() {
+    blocks c "$docs/integrating.md" | awk -v wanted="$1" 'ended + 1 == wanted; /^}/ { ended++ }'
+}
+
+kit_program_runs() {
+    program 1 >game.c && build_with "weft-kit sdl2" game.c || return
+    mkdir weft && echo 'print(6 * 7)' >weft/autoexec.lua
+    SDL_VIDEODRIVER=dummy ./program >"$GAME_LOG" 2>&1 &
+    game_pid=$!
+    wait_for '^42$' && stop_game
+}
+check "the integration guide's game runs with the kit" kit_program_runs
+
+marked_program_runs() {
+    program 2 >app.c && build_with weft app.c && says '^render/draw +1\.0 ' ./program &&
         says '^Frame [0-9]+ took ' "$prefix/bin/weft" explain run.weft
 }
-check "the integration guide's program runs" first_program_runs
+check "the integration guide's marked program runs" marked_program_runs
 
 snippets_compile() {
     blocks c "$docs/instrumenting.md" >snippets

@@ -152,7 +152,7 @@ endif()
 find_path(WEFT_LUA_INCLUDE lua.h PATH_SUFFIXES lua5.4 lua54 lua)
 find_library(WEFT_LUA_LIBRARY NAMES lua5.4 lua54 lua)
 if(WEFT_LUA_INCLUDE)
-  weft_sources(weft-static GLOB "${profiler}/script" "${profiler}/lua")
+  weft_folders(weft-static scripting)
   target_include_directories(weft-static PRIVATE "${WEFT_LUA_INCLUDE}")
 endif()
 

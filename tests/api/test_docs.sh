@@ -71,7 +71,7 @@ check "each name in the docs is in the source" names_exist
 
 # anchors PAGE
 anchors() {
-    sed -n 's/^#\+ //p' "$1" | tr -d '`.,:' | tr 'A-Z ' 'a-z-'
+    sed -n 's/^#\+ //p' "$1" | tr -d '`.,:'\' | tr 'A-Z ' 'a-z-'
 }
 
 links_lead_somewhere() {

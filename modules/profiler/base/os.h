@@ -51,6 +51,8 @@ void weft_os_without_signals(void (*run)(void *), void *argument);
 size_t weft_os_stack_size(void);
 // How many of Weft's threads are running.
 unsigned weft_os_own_thread_count(void);
+// Unlocks every mutex, in a copy of the process that was made without fork's handlers.
+void weft_os_renew_mutexes(void);
 #else
 // Once a process is exiting, Windows ends its other threads before it tells any DLL.
 bool weft_os_other_threads_are_gone(void);

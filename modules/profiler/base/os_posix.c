@@ -22,13 +22,13 @@ static pthread_mutex_t renewal_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Thread_local unsigned mutexes_held;
 static _Thread_local bool is_own_thread;
 
-static void count_fork(void) {
+void weft_os_renew_mutexes(void) {
     process_forks++;
     pthread_mutex_init(&renewal_lock, NULL);
 }
 
 WEFT_AT_LOAD static void begin_counting_forks(void) {
-    pthread_atfork(NULL, NULL, count_fork);
+    pthread_atfork(NULL, NULL, weft_os_renew_mutexes);
 }
 
 static pthread_mutex_t *lock_in_this_process(weft_mutex *mutex) {

@@ -145,9 +145,17 @@ bool weft_take_budgets(weft_cursor *in, weft_capture *capture) {
     return stored;
 }
 
-void weft_put_hitches(weft_buffer *out, weft_keeper *keeper, weft_range range) {
+void weft_put_hitches(weft_buffer *out, weft_keeper *keeper, weft_range range, bool with_kept) {
     weft_hitch_array hitches = {0};
-    out->failed |= !weft_keeper_hitches(keeper, range, out->memory, &hitches);
+    out->failed |= !weft_keeper_hitches(keeper, (weft_range){.end_frame = range.end_frame},
+                                        out->memory, &hitches);
+    size_t count = 0;
+    for (size_t i = 0; i < hitches.count; i++) {
+        if (hitches.items[i].frame >= range.first_frame || (with_kept && hitches.items[i].copied)) {
+            hitches.items[count++] = hitches.items[i];
+        }
+    }
+    hitches.count = count;
     weft_put_number(out, hitches.count);
     for (const weft_hitch *hitch = hitches.items; hitch < hitches.items + hitches.count; hitch++) {
         const uint64_t fields[] = {hitch->frame,

@@ -21,8 +21,9 @@ void weft_put_section_of(weft_buffer *out, weft_author_progress *progress, weft_
 void weft_put_switches(weft_buffer *out, weft_author_progress *progress, weft_history *history,
                        uint32_t site_count);
 void weft_put_budgets(weft_buffer *out, weft_author_progress *progress, weft_keeper *keeper);
-// Appends the whole list, as far as its frames are in `range`.
-void weft_put_hitches(weft_buffer *out, weft_keeper *keeper, weft_range range);
+// Appends the whole list, as far as its frames are in `range`. `with_kept` adds the earlier ones
+// that have copies.
+void weft_put_hitches(weft_buffer *out, weft_keeper *keeper, weft_range range, bool with_kept);
 void weft_put_held_plots(weft_buffer *out, const weft_block *block);
 
 // Each reads one chunk. It leaves a bad record for the caller to find in `in->failed`, and is

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "capture/capture_index.h"
 #include "capture/machine.h"
+#include "recording/death_note.h"
 
 #include <stdlib.h>
 
@@ -64,6 +65,7 @@ void weft_capture_close(weft_capture *capture) {
         weft_capture_index_destroy(capture->index);
         weft_capture_drop_reader(capture);
         weft_keeper_release(&capture->keeper);
+        weft_memory_release(&capture->memory, capture->black_box, sizeof *capture->black_box);
         weft_file_hold_release(&capture->hold);
         weft_history_release(&capture->history);
         weft_problems_release(&capture->problems);

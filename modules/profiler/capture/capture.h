@@ -16,10 +16,11 @@ typedef struct weft_capture {
     weft_details details;
     uint32_t version;
     uint64_t file_size;
-    uint64_t skipped_chunks; // of kinds that this release does not know
-    char missing[256];       // what a file that was cut short lacks; empty for a whole one
-    bool lists_hitches;      // it has its author's list
-    weft_file_hold hold;     // on its file, if whoever opened it takes one; closing releases it
+    uint64_t skipped_chunks;          // of kinds that this release does not know
+    char missing[256];                // what a file that was cut short lacks; empty for a whole one
+    bool lists_hitches;               // it has its author's list
+    struct weft_black_box *black_box; // or NULL
+    weft_file_hold hold; // on its file, if whoever opened it takes one; closing releases it
     // A long capture keeps these, to read blocks as they are needed:
     struct weft_chunk_reader *reader;
     struct weft_capture_index *index;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "capture/author_records.h"
 #include "capture/capture_index.h"
+#include "capture/death_records.h"
 #include "capture/period_records.h"
 #include "capture/system_records.h"
 
@@ -192,6 +193,10 @@ static bool load_held_plots(capture_loader *loader, weft_cursor *in) {
     return weft_take_held_plots(in, loader->capture) || loader_lacks_memory(loader);
 }
 
+static bool load_messages(capture_loader *loader, weft_cursor *in) {
+    return weft_take_last_messages(in, loader->capture) || loader_lacks_memory(loader);
+}
+
 static bool load_ending(capture_loader *loader, weft_cursor *in) {
     weft_history *history = &loader->capture->history;
     if (weft_take_number(in) != loader->chunk_count) {
@@ -230,6 +235,8 @@ static const struct {
     {WEFT_CHUNK_HITCHES, load_hitches, "the list of hitches is not valid"},
     {WEFT_CHUNK_PERIODS, load_periods, "the list of slow periods is not valid"},
     {WEFT_CHUNK_REFERENCE, load_reference, "the frames from before a slow period are not valid"},
+    {WEFT_CHUNK_KEPT_HITCH, load_reference, "a kept hitch is not valid"},
+    {WEFT_CHUNK_MESSAGES, load_messages, "an earlier message is not valid"},
     {WEFT_CHUNK_HELD_PLOTS, load_held_plots, "a step plot's value is not valid"},
     {WEFT_CHUNK_END, load_ending, "its ending is not valid"},
 };
@@ -269,6 +276,9 @@ static bool load_chunk(capture_loader *loader) {
         return index ? weft_capture_index_add_blocks(index, follows_outlines)
                      : weft_chunk_replay(loader->chunks, &loader->replay);
     }
+    if (loader->chunks->kind == WEFT_CHUNK_BLACK_BOX) {
+        return weft_take_death_note(loader->chunks, loader->capture);
+    }
     return load_records(loader);
 }
 
@@ -278,10 +288,14 @@ static bool describe_cut(const capture_loader *loader) {
     if (!capture->history.extent.end) {
         return weft_fail("%s is cut short: it ends before its first frame", capture->path);
     }
+    const weft_black_box *box = capture->black_box;
     snprintf(capture->missing, sizeof capture->missing,
-             "the file is cut short: everything after %s, in frame %" PRIu64
+             "%s: everything after %s, in frame %" PRIu64
              ", is missing, and so may be the live allocations; its last %" PRIu64
              " bytes are not a whole chunk",
+             !box              ? "the file is cut short"
+             : box->is_running ? "the program is still running"
+                               : "the program died before the file was finished",
              weft_format_duration(index ? index->next_begin : loader->replay.next_begin).text,
              index ? index->next_frame : loader->replay.next_frame,
              capture->file_size - loader->chunks->next_offset);
@@ -365,6 +379,7 @@ static bool read_capture(weft_capture *capture, FILE *stream, const weft_capture
     } else {
         weft_capture_drop_reader(capture);
     }
+    weft_note_kept_hitches(capture);
     const char *named = weft_details_get(&capture->details, "hitch_frame");
     capture->recording.names_a_frame = named != NULL;
     capture->recording.named_frame = named ? strtoull(named, NULL, 10) : 0;

@@ -12,8 +12,8 @@ static bool reference_is_written(const weft_capture_writer *writer, const weft_p
     return false;
 }
 
-static bool write_reference_frames(weft_capture_writer *writer, const weft_period *period,
-                                   weft_frames frames) {
+static bool write_frames_apart(weft_capture_writer *writer, uint32_t chunk_kind, uint64_t number,
+                               weft_frames frames) {
     const weft_blocks both[] = {weft_frames_blocks(frames), weft_frames_gpu_blocks(frames)};
     for (size_t kind = 0; kind < WEFT_COUNT_OF(both); kind++) {
         for (size_t i = 0; i < both[kind].count; i++) {
@@ -26,9 +26,17 @@ static bool write_reference_frames(weft_capture_writer *writer, const weft_perio
     if (!weft_capture_write_stacks(writer)) {
         return false;
     }
-    writer->references[writer->reference_count++ % WEFT_MAX_PERIODS] = period->usual_end_frame;
-    weft_put_number(&writer->plain, period->usual_end_frame);
-    return weft_capture_write_encoded(writer, WEFT_CHUNK_REFERENCE);
+    weft_put_number(&writer->plain, number);
+    return weft_capture_write_encoded(writer, chunk_kind);
+}
+
+bool weft_capture_write_excerpt(weft_capture_writer *writer, uint32_t kind, uint64_t number,
+                                weft_excerpt *excerpt) {
+    weft_snapshot snapshot = {0};
+    const bool written = weft_snapshot_pin(&snapshot, &excerpt->history, (weft_range){0}) &&
+                         write_frames_apart(writer, kind, number, weft_frames_all(&snapshot));
+    weft_snapshot_release(&snapshot);
+    return written;
 }
 
 static bool write_reference(weft_capture_writer *writer, const weft_period *period) {
@@ -40,10 +48,9 @@ static bool write_reference(weft_capture_writer *writer, const weft_period *peri
     if (!copy) {
         return true;
     }
-    weft_snapshot snapshot = {0};
-    const bool written = weft_snapshot_pin(&snapshot, &copy->history, (weft_range){0}) &&
-                         write_reference_frames(writer, period, weft_frames_all(&snapshot));
-    weft_snapshot_release(&snapshot);
+    writer->references[writer->reference_count++ % WEFT_MAX_PERIODS] = period->usual_end_frame;
+    const bool written =
+        weft_capture_write_excerpt(writer, WEFT_CHUNK_REFERENCE, period->usual_end_frame, copy);
     weft_excerpt_release(copy);
     return written;
 }

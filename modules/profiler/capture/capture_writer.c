@@ -13,8 +13,8 @@ static bool writer_lacks_memory(const weft_capture_writer *writer) {
     return weft_fail("cannot write %s: out of memory", writer->file.path);
 }
 
-bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
-                              weft_history *history, const char *path, weft_file_kind kind) {
+void weft_capture_writer_init(weft_capture_writer *writer, weft_memory *memory,
+                              weft_history *history) {
     memset(writer, 0, sizeof *writer);
     writer->history = history;
     writer->compresses = weft_codec_has_zstd();
@@ -25,6 +25,11 @@ bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
     writer->chunk_bytes = WRITER_CHUNK_TARGET;
     weft_checksum_init(&writer->checksums);
     weft_block_encoder_init(&writer->encoder, memory);
+}
+
+bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
+                              weft_history *history, const char *path, weft_file_kind kind) {
+    weft_capture_writer_init(writer, memory, history);
     uint8_t header[WEFT_CAPTURE_HEADER_SIZE] = WEFT_CAPTURE_MAGIC;
     weft_store_32(header + WEFT_CAPTURE_MAGIC_SIZE, WEFT_CAPTURE_VERSION);
     return weft_new_file_open_as(&writer->file, path, kind) &&
@@ -85,13 +90,15 @@ bool weft_capture_write_chunk(weft_capture_writer *writer, uint32_t kind, const 
     }
     const size_t size = stored->bytes.count;
     uint8_t header[WEFT_CHUNK_HEADER_SIZE];
-    weft_store_32(header, kind);
-    weft_store_32(header + 4, codec);
-    weft_store_32(header + 8, (uint32_t)size);
-    weft_store_32(header + 12, (uint32_t)plain_size);
-    weft_store_32(header + 16, weft_checksum(&writer->checksums, stored->bytes.items, size));
-    weft_store_32(header + 20, weft_checksum(&writer->checksums, header, 20));
+    weft_chunk_header_make(header, &writer->checksums,
+                           (weft_chunk_head){kind, codec, (uint32_t)size, (uint32_t)plain_size},
+                           stored->bytes.items);
     writer->chunk_count++;
+    if (writer->output) {
+        weft_buffer_append(writer->output, header, sizeof header);
+        weft_buffer_append(writer->output, stored->bytes.items, size);
+        return !writer->output->failed || writer_lacks_memory(writer);
+    }
     return weft_new_file_write(&writer->file, header, sizeof header) &&
            weft_new_file_write(&writer->file, stored->bytes.items, size);
 }
@@ -143,7 +150,7 @@ static bool write_new_sites(weft_capture_writer *writer) {
 // The same for whatever refers to stacks, with the sites that they need.
 bool weft_capture_write_stacks(weft_capture_writer *writer) {
     const weft_stacks *stacks = &writer->history->catalog->stacks;
-    const weft_stack_counts wanted = weft_stacks_to_write(stacks);
+    const weft_stack_counts wanted = weft_stacks_to_write(stacks, !writer->output);
     bool written = write_new_sites(writer);
     while (written && weft_put_stacks(&writer->plain, stacks, &writer->stacks_written, wanted)) {
         written = write_records(writer, WEFT_CHUNK_STACKS);
@@ -181,7 +188,7 @@ static bool write_changed_hitches(weft_capture_writer *writer) {
     if (!weft_keeper_worst_recent(writer->keeper, writer->frames.end_frame, &later)) {
         writer->hitch_changes = changes;
     }
-    weft_put_hitches(&writer->plain, writer->keeper, writer->frames);
+    weft_put_hitches(&writer->plain, writer->keeper, writer->frames, writer->output != NULL);
     return write_records(writer, WEFT_CHUNK_HITCHES);
 }
 
@@ -390,7 +397,7 @@ static bool write_live_allocations(weft_capture_writer *writer) {
     return written;
 }
 
-static bool write_all_so_far(weft_capture_writer *writer) {
+bool weft_capture_write_all_so_far(weft_capture_writer *writer) {
     if (!write_waiting_blocks(writer)) {
         return false;
     }
@@ -407,14 +414,15 @@ static bool write_all_so_far(weft_capture_writer *writer) {
 }
 
 bool weft_capture_writer_publish(weft_capture_writer *writer) {
-    if (!write_all_so_far(writer)) {
+    if (!weft_capture_write_all_so_far(writer)) {
         return false;
     }
     return weft_new_file_publish(&writer->file);
 }
 
-bool weft_capture_writer_finish(weft_capture_writer *writer, const weft_capture_ending *ending) {
-    if (!write_all_so_far(writer) || !write_pools(writer) || !write_live_allocations(writer)) {
+bool weft_capture_write_ending(weft_capture_writer *writer, const weft_capture_ending *ending) {
+    if (!weft_capture_write_all_so_far(writer) || !write_pools(writer) ||
+        !write_live_allocations(writer)) {
         return false;
     }
     weft_put_number(&writer->plain, writer->chunk_count);
@@ -422,5 +430,9 @@ bool weft_capture_writer_finish(weft_capture_writer *writer, const weft_capture_
     weft_put_number(&writer->plain, ending->dropped);
     weft_put_number(&writer->plain, ending->gpu_pending_frame + 1);
     weft_put_number(&writer->plain, ending->first_frame_asked);
-    return write_records(writer, WEFT_CHUNK_END) && weft_new_file_commit(&writer->file);
+    return write_records(writer, WEFT_CHUNK_END);
+}
+
+bool weft_capture_writer_finish(weft_capture_writer *writer, const weft_capture_ending *ending) {
+    return weft_capture_write_ending(writer, ending) && weft_new_file_commit(&writer->file);
 }

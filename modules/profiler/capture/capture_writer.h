@@ -16,6 +16,9 @@ typedef struct weft_capture_writer {
     weft_history *history; // for its names, problems and ledger
     weft_keeper *keeper;   // for its budgets and hitches; NULL leaves them out
     weft_new_file file;
+    // If set, the bytes go here and not to the file. Such a writer is a black box's: it never waits
+    // for stacks to be named, and it lists the kept hitches from before its first frame too.
+    weft_buffer *output;
     bool compresses; // starts true where there is zstd
     uint32_t sites_written;
     weft_stack_counts stacks_written;
@@ -44,6 +47,9 @@ typedef struct weft_capture_writer {
 // Nothing appears at `path` before the writer is published or finished. Close it even on failure.
 bool weft_capture_writer_open(weft_capture_writer *writer, weft_memory *memory,
                               weft_history *history, const char *path, weft_file_kind kind);
+// For a writer with no file, whose `output` is to be set.
+void weft_capture_writer_init(weft_capture_writer *writer, weft_memory *memory,
+                              weft_history *history);
 // Unless the file was published or finished, this deletes it.
 void weft_capture_writer_close(weft_capture_writer *writer);
 
@@ -59,10 +65,16 @@ bool weft_capture_write_chunk(weft_capture_writer *writer, uint32_t kind, const 
 // in `plain`.
 bool weft_capture_write_encoded(weft_capture_writer *writer, uint32_t kind);
 bool weft_capture_write_stacks(weft_capture_writer *writer);
+// Writes a few frames that are not among the file's own, as a chunk that starts with `number`.
+bool weft_capture_write_excerpt(weft_capture_writer *writer, uint32_t kind, uint64_t number,
+                                weft_excerpt *excerpt);
 // Writes the list of slow periods if it has changed, and the frames from before them that the file
 // lacks. No block is waiting.
 bool weft_capture_write_periods(weft_capture_writer *writer);
 
+// These two are the parts of the next two that leave the file as it is.
+bool weft_capture_write_all_so_far(weft_capture_writer *writer);
+bool weft_capture_write_ending(weft_capture_writer *writer, const weft_capture_ending *ending);
 // Puts everything so far at `path`, where a crash would leave it readable.
 bool weft_capture_writer_publish(weft_capture_writer *writer);
 // Adds the problems, the ledger and the ending, and puts the file in place.

@@ -34,3 +34,13 @@ uint32_t weft_checksum(const weft_checksum_table *table, const void *bytes, size
     }
     return ~sum;
 }
+
+void weft_chunk_header_make(uint8_t *out, const weft_checksum_table *table, weft_chunk_head head,
+                            const void *stored) {
+    weft_store_32(out, head.kind);
+    weft_store_32(out + 4, head.codec);
+    weft_store_32(out + 8, head.stored_size);
+    weft_store_32(out + 12, head.plain_size);
+    weft_store_32(out + 16, weft_checksum(table, stored, head.stored_size));
+    weft_store_32(out + 20, weft_checksum(table, out, 20));
+}

@@ -6,6 +6,7 @@
 #include "base/os.h"
 #include "base/text.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -67,4 +68,10 @@ void weft_details_describe_machine(weft_details *details) {
 size_t weft_machine_memory(void) {
     const long pages = sysconf(_SC_PHYS_PAGES), page_size = sysconf(_SC_PAGESIZE);
     return pages > 0 && page_size > 0 ? (size_t)pages * (size_t)page_size : 0;
+}
+
+// The writer has a lock that the system drops when it dies.
+bool weft_machine_is_writing(FILE *file) {
+    struct flock lock = {.l_type = F_RDLCK, .l_len = 1};
+    return fileno(file) >= 0 && fcntl(fileno(file), F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }

@@ -84,3 +84,8 @@ size_t weft_machine_memory(void) {
     MEMORYSTATUSEX status = {.dwLength = sizeof status};
     return GlobalMemoryStatusEx(&status) ? (size_t)status.ullTotalPhys : 0;
 }
+
+bool weft_machine_is_writing(FILE *file) {
+    (void)file;
+    return false;
+}

@@ -1,4 +1,4 @@
-// The PERD and REFS chunks.
+// The PERD, REFS and KEPT chunks.
 #include "capture/period_records.h"
 
 #include "capture/block_replay.h"
@@ -102,7 +102,7 @@ static bool replay_reference(weft_chunk_reader *chunks, weft_cursor in, weft_cap
 }
 
 bool weft_take_reference(weft_chunk_reader *chunks, weft_cursor *in, weft_capture *capture) {
-    const uint64_t usual_end_frame = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
+    const uint64_t frame = weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);
     if (in->failed) {
         return true;
     }
@@ -111,7 +111,9 @@ bool weft_take_reference(weft_chunk_reader *chunks, weft_cursor *in, weft_captur
         return weft_capture_fail_for_memory(capture, chunks->name);
     }
     bool taken = replay_reference(chunks, *in, capture, excerpt);
-    if (taken && !weft_keeper_add_reference(&capture->keeper, usual_end_frame, excerpt)) {
+    bool (*const add)(weft_keeper *, uint64_t, weft_excerpt *) =
+        chunks->kind == WEFT_CHUNK_REFERENCE ? weft_keeper_add_reference : weft_keeper_add_copy;
+    if (taken && !add(&capture->keeper, frame, excerpt)) {
         taken = weft_capture_fail_for_memory(capture, chunks->name);
     }
     weft_excerpt_release(excerpt);

@@ -89,8 +89,8 @@ bool weft_take_system_data(weft_cursor *in, const weft_catalog *catalog, int64_t
 }
 
 // In this order, so that every promise counted leads to a frame that is.
-weft_stack_counts weft_stacks_to_write(const weft_stacks *stacks) {
-    const uint32_t promises = weft_stacks_settle(stacks);
+weft_stack_counts weft_stacks_to_write(const weft_stacks *stacks, bool waits) {
+    const uint32_t promises = waits ? weft_stacks_settle(stacks) : atomic_load(&stacks->kept.count);
     return (weft_stack_counts){atomic_load(&stacks->frames.count), promises};
 }
 

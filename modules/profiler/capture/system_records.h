@@ -16,8 +16,8 @@ typedef struct weft_stack_counts {
     uint32_t frames, promises;
 } weft_stack_counts;
 
-// Waits for the stacks given out so far to be named, and counts what they need.
-weft_stack_counts weft_stacks_to_write(const weft_stacks *stacks);
+// Counts what the stacks that have been named need, which with `waits` are all given out so far.
+weft_stack_counts weft_stacks_to_write(const weft_stacks *stacks, bool waits);
 // Appends some of the records from `*written` to `wanted`, and moves it on. False if none are left.
 bool weft_put_stacks(weft_buffer *out, const weft_stacks *stacks, weft_stack_counts *written,
                      weft_stack_counts wanted);

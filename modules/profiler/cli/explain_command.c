@@ -4,6 +4,7 @@
 #include "cli/terminal.h"
 #include "recording/explanation.h"
 #include "recording/hung_frame.h"
+#include "reports/death_json.h"
 #include "reports/explanation_rows.h"
 #include "reports/period_rows.h"
 #include "reports/report.h"
@@ -46,8 +47,10 @@ static bool pin_frame_to_explain(const input *input, const arguments *arguments,
     uint64_t frame = recording->named_frame;
     const bool narrowed = arguments->given[OPTION_FRAMES] || input->section;
     const bool named = recording->names_a_frame && !narrowed && weft_range_has(extent, frame);
-    const bool hung = !named && !narrowed && weft_recording_ends_hung(recording, &frame);
-    if (!named && !hung &&
+    const bool is_last = !named && !narrowed &&
+                         (weft_recording_ends_in_death(recording, &frame) ||
+                          weft_recording_ends_hung(recording, &frame));
+    if (!named && !is_last &&
         !weft_recording_slowest(recording, input->range, input->section, &frame)) {
         return false;
     }
@@ -63,6 +66,10 @@ static bool print_explanation_json(const input *input, const weft_findings *find
                                          .memory = input->memory};
     weft_json_writer json = {.text.memory = input->memory};
     weft_json_open(&json, NULL, '{');
+    if (!weft_death_write_json(input->recording, input->memory, &json)) {
+        weft_buffer_release(&json.text);
+        return false;
+    }
     weft_findings_write_json(findings, snapshot, &json);
     weft_period_write_json(findings, &json);
     weft_json_open(&json, "hitches", '[');
@@ -159,7 +166,7 @@ const command explain_command = {
         "the time they added. By default the frame is the hitch that the capture was saved for,\n"
         "or else the one furthest above its section's median, leaving out frame 0 and excused\n"
         "frames. Where a slow period matters more, it is a frame of that, and is compared with\n"
-        "frames from before the period.",
+        "frames from before the period. A black box's capture is explained by how its run died.",
     .file_count = 1,
     .options = 1 << OPTION_FRAME | 1 << OPTION_FRAMES,
     .run = run_explain,

@@ -6,6 +6,7 @@
 #include "query/call.h"
 #include "query/contents.h"
 #include "reports/cost_summary.h"
+#include "reports/death_json.h"
 #include "reports/pace_rows.h"
 #include "reports/report.h"
 
@@ -22,6 +23,7 @@ typedef struct info {
     weft_coverage coverage;
     weft_history_counts counts;
     weft_track_list tracks;
+    weft_death death;
     uint64_t problems[WEFT_PROBLEM_KINDS];
 } info;
 
@@ -104,6 +106,10 @@ static bool print_info_json(const info *info) {
     const weft_capture *capture = info->input->capture;
     weft_json_writer json = {.text.memory = info->input->memory};
     weft_json_open(&json, NULL, '{');
+    if (!weft_death_write_json(info->input->recording, info->input->memory, &json)) {
+        weft_buffer_release(&json.text);
+        return false;
+    }
     weft_json_count(&json, "version", capture->version);
     weft_json_count(&json, "bytes", capture->file_size);
     weft_pace_add_json(&info->pace, &json);
@@ -156,6 +162,8 @@ static void print_facts(const info *info, weft_buffer *out) {
     const weft_contents *contents = &info->contents;
     weft_table table = weft_table_start(out->memory, "ll");
     weft_buffer value = {.memory = out->memory};
+    weft_buffer_printf(&value, "%s", info->death.text);
+    add_gathered_row(&table, info->death.is_running ? "hang" : "death", &value);
     weft_table_text(&table, "file");
     weft_table_cell(&table, "%s (%s, format %" PRIu32 ")", info->input->path,
                     weft_format_bytes((double)capture->file_size).text, capture->version);
@@ -281,7 +289,7 @@ static bool gather_info(info *info) {
         return input_lacks_memory(input);
     }
     weft_problems_by_kind(&input->capture->problems, info->problems);
-    return true;
+    return weft_recording_death(input->recording, &info->death);
 }
 
 static bool show_info(const input *input, const arguments *arguments) {

@@ -249,6 +249,8 @@ bool weft_findings_make_against(weft_findings *findings, weft_memory *memory,
     const weft_baseline usual = *baseline;
     findings->period = (weft_period){0};
     findings->story = (weft_period_story){0};
+    findings->death[0] = 0;
+    findings->death_says_all = false;
     findings->ago_ns = ago_ns;
     findings->frame = info->number;
     findings->section = weft_sections_at(&snapshot->history->sections, info->number).name;

@@ -63,7 +63,10 @@ typedef struct weft_findings {
     // weft_recording_explain fills in these two:
     weft_period period; // its kind is WEFT_PERIOD_NONE if the frame is in none
     weft_period_story story;
-    int64_t ago_ns; // from the frame's end to the recording's, or to now
+    // For the last frame of a run that died, `summary` says how, and these lines tell the rest.
+    char death[6144];
+    bool death_says_all; // the frame itself was not slow
+    int64_t ago_ns;      // from the frame's end to the recording's, or to now
     weft_worker_use workers;
     weft_path path;
 } weft_findings;

@@ -134,6 +134,11 @@ void weft_findings_print(const weft_findings *findings, weft_buffer *out) {
     size_t line = out->bytes.count;
     weft_buffer_printf(out, "%s", findings->summary);
     end_explanation_line(out, &line);
+    weft_buffer_printf(out, "%s", findings->death);
+    line = out->bytes.count;
+    if (findings->death_says_all) {
+        return;
+    }
     weft_findings_period_line(findings, out);
     end_explanation_line(out, &line);
     for (size_t i = 0; findings->verdict != WEFT_VERDICT_USUAL && i < findings->cause_count; i++) {

@@ -293,12 +293,42 @@ static void rest_quiet_streams(weft_collector *collector) {
     }
 }
 
+WEFT_OUT_OF_LINE const void *weft_collector_caller(void) {
+    static WEFT_THREAD_LOCAL char caller;
+    return &WEFT_OWN_COPY(caller);
+}
+
+// The caller holds the lock from before the first of these until after the second.
+static void begin_collector_run(weft_collector *collector) {
+    atomic_store(&collector->runner, weft_collector_caller());
+}
+
+static void end_collector_run(weft_collector *collector) {
+    atomic_store(&collector->runner, NULL);
+    if (collector->after_run) {
+        collector->after_run();
+    }
+}
+
+void weft_collector_restate_fibers(weft_collector *collector) {
+    weft_mutex_lock(&collector->lock);
+    begin_collector_run(collector);
+    for (weft_open_track *fiber = collector->builder.fibers; fiber; fiber = fiber->next) {
+        if (fiber->parked) {
+            weft_builder_open_level(&collector->builder, fiber, 0);
+        }
+    }
+    end_collector_run(collector);
+    weft_mutex_unlock(&collector->lock);
+}
+
 void weft_collector_run(weft_collector *collector, weft_collection how) {
     if (how != WEFT_COLLECT_ONE_BLOCK) {
         weft_mutex_lock(&collector->lock);
     } else if (!weft_mutex_try_lock(&collector->lock)) {
         return;
     }
+    begin_collector_run(collector);
     const uint64_t began = collector->times_itself ? weft_os_own_cpu_ns() : 0;
     collect(collector, how);
     if (how != WEFT_COLLECT_ONE_BLOCK) {
@@ -309,6 +339,7 @@ void weft_collector_run(weft_collector *collector, weft_collection how) {
     if (collector->times_itself) {
         atomic_fetch_add(&collector->cpu_ns, weft_os_own_cpu_ns() - began);
     }
+    end_collector_run(collector);
     weft_mutex_unlock(&collector->lock);
 }
 

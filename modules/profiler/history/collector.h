@@ -23,7 +23,9 @@ typedef struct weft_collector {
     void (*before_seal)(weft_builder *builder, int64_t end); // may add to the block
     weft_sighting_queue sightings;
     bool times_itself;
-    _Atomic uint64_t cpu_ns; // what collections have taken, since this was last emptied
+    _Atomic uint64_t cpu_ns;      // what collections have taken, since this was last emptied
+    _Atomic(const void *) runner; // weft_collector_caller of the collection under way, or NULL
+    void (*after_run)(void);      // for the copy of a crashed process, which waits for that
 
     weft_mutex marks_lock;
     weft_frame_mark marks[WEFT_MAX_WAITING_FRAMES]; // frame n's end, at n modulo the size
@@ -50,6 +52,10 @@ typedef enum weft_collection {
 } weft_collection;
 
 void weft_collector_run(weft_collector *collector, weft_collection how);
+// Stands for the calling thread.
+const void *weft_collector_caller(void);
+// Puts the parked fibers into the block being built, so that it says which zones they are in.
+void weft_collector_restate_fibers(weft_collector *collector);
 // Collects everything, with the names that the system has for threads by now.
 void weft_collector_run_for_save(weft_collector *collector);
 

@@ -57,14 +57,18 @@ static bool starts_with_any(const char *text, const char *list) {
     return false;
 }
 
-static bool is_system_function(const weft_site *site) {
-    const char *name = site->signature ? site->signature->brief : site->source.name;
-    return starts_with_any(site->source.function,
+bool weft_code_is_system(const weft_source *source, const char *name) {
+    return starts_with_any(source->function,
                            "libc.so libc-2 libm.so libm-2 libpthread librt.so libstdc++ libc++ "
                            "libgcc_s ld-linux ld-musl [vdso] libweft libasan libtsan ") ||
-           starts_with_any(site->source.file, "/usr/include/c++/ /usr/lib/gcc/ ") ||
+           starts_with_any(source->file, "/usr/include/c++/ /usr/lib/gcc/ ") ||
            starts_with_any(name, "std:: __ _mm_ weft_ [kernel] [unknown] ") ||
-           starts_with_any(site->source.name, "std:: ") || strcmp(name, "_start") == 0;
+           starts_with_any(source->name, "std:: ") || strcmp(name, "_start") == 0;
+}
+
+static bool is_system_function(const weft_site *site) {
+    return weft_code_is_system(&site->source,
+                               site->signature ? site->signature->brief : site->source.name);
 }
 
 static bool is_helper_word(const char *word, size_t length) {

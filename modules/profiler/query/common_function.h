@@ -16,3 +16,7 @@ typedef struct weft_common_function {
 // for the second kind. It allocates nothing.
 weft_common_function weft_stacks_common_function(const weft_catalog *catalog,
                                                  const uint32_t *stacks, size_t count);
+
+// Whether a line of code is in the C or C++ library, or in Weft. `name` is its function's, without
+// a return type.
+bool weft_code_is_system(const weft_source *source, const char *name);

@@ -27,7 +27,8 @@ typedef struct weft_recorder {
     void (*_Atomic thread_began)(uint64_t os_thread);
     // If set, runs on each thread at its first mark, and at its next after weft_threads_summon.
     void (*_Atomic summons)(unsigned slot);
-    atomic_uint *last_track_id; // the history's
+    void (*_Atomic prepare_for_crash)(void); // the same, for the black box
+    atomic_uint *last_track_id;              // the history's
     weft_pool pool;
     _Atomic uint64_t dropped_zones; // since the collector last took the count
     weft_problems problems;

@@ -38,6 +38,10 @@ static weft_thread *take_thread_slot(void) {
     return thread;
 }
 
+WEFT_OUT_OF_LINE weft_thread *weft_thread_own_slot(void) {
+    return WEFT_OWN_COPY(own_thread_slot);
+}
+
 weft_thread *weft_thread_slots(unsigned *count) {
     *count = atomic_load(&threads_ever_used);
     return thread_slots;
@@ -94,6 +98,10 @@ static void answer_summons(weft_thread *thread) {
     void (*summons)(unsigned) = atomic_load(&thread->recorder->summons);
     if (summons) {
         summons((unsigned)(thread - thread_slots));
+    }
+    void (*prepare_for_crash)(void) = atomic_load(&thread->recorder->prepare_for_crash);
+    if (prepare_for_crash) {
+        prepare_for_crash();
     }
     weft_writer_open_short_path(thread);
 }

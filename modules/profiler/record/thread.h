@@ -116,6 +116,8 @@ uint64_t weft_thread_latest_reading(const weft_thread *thread);
 
 // Every thread's state is among the first `*count` of these. Of another's, read only the atomics.
 weft_thread *weft_thread_slots(unsigned *count);
+// The calling thread's, even while it is muted; or NULL.
+weft_thread *weft_thread_own_slot(void);
 
 weft_thread *weft_thread_claim(void);
 void weft_thread_join(weft_thread *thread);

@@ -34,5 +34,8 @@ typedef struct weft_death {
 // frames. Sets the error on failure.
 bool weft_recording_death(const weft_recording *recording, weft_death *out);
 
+// Whether it has one, and if so its last frame.
+bool weft_recording_ends_in_death(const weft_recording *recording, uint64_t *frame);
+
 // A word for scripts, such as "fault" or "stack_overflow".
 const char *weft_death_kind_name(weft_death_kind kind);

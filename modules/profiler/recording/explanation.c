@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "explain/period_frames.h"
 #include "query/pace.h"
+#include "recording/last_moments.h"
 
 typedef struct frame_case {
     const weft_recording *recording;
@@ -282,7 +283,8 @@ bool weft_recording_explain(const weft_recording *recording, const weft_snapshot
     self->snapshot = snapshot;
     self->frame = frame;
     weft_keeper_periods(recording->keeper, &self->periods);
-    const bool made = measure_age(self) && explain_in_period(self, findings, frames);
+    bool made = measure_age(self) && explain_in_period(self, findings, frames);
+    made = made && weft_findings_add_death(findings, recording, memory);
     weft_findings_release(&self->other, memory);
     weft_memory_release(memory, self, sizeof *self);
     weft_explained_frames_release(&own);

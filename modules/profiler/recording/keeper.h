@@ -183,6 +183,8 @@ bool weft_keeper_slowest(weft_keeper *keeper, uint64_t first_frame, uint64_t *fr
 // These return a reference for the caller to release, or NULL.
 // The copy of the hitch at this frame, or else one that has the frame as a neighbour.
 weft_excerpt *weft_keeper_excerpt(weft_keeper *keeper, uint64_t frame);
+// Gives a copy to a keeper that makes none. False when out of memory.
+bool weft_keeper_add_copy(weft_keeper *keeper, uint64_t frame, weft_excerpt *excerpt);
 // Hands out each copy once.
 weft_excerpt *weft_keeper_next_to_save(weft_keeper *keeper, weft_hitch *hitch);
 

@@ -225,6 +225,18 @@ weft_excerpt *weft_keeper_excerpt(weft_keeper *keeper, uint64_t frame) {
     return found;
 }
 
+bool weft_keeper_add_copy(weft_keeper *keeper, uint64_t frame, weft_excerpt *excerpt) {
+    const weft_hitch_copy copy = {.frame = frame, .excerpt = excerpt};
+    weft_mutex_lock(&keeper->lock);
+    const bool added = weft_array_append(keeper->memory, &keeper->copies, copy);
+    if (added) {
+        excerpt->first_frame = excerpt->history.extent.first;
+        keeper->copy_bytes += weft_excerpt_retain(excerpt)->bytes;
+    }
+    weft_mutex_unlock(&keeper->lock);
+    return added;
+}
+
 weft_excerpt *weft_keeper_next_to_save(weft_keeper *keeper, weft_hitch *hitch) {
     weft_excerpt *next = NULL;
     weft_mutex_lock(&keeper->lock);

@@ -19,17 +19,17 @@ struct weft_block_source {
 };
 
 typedef struct weft_recording {
-    weft_history *history;          // names, problems, pools, sections and counts
-    weft_block_source *source;      // NULL where the history has the blocks too
-    weft_keeper *keeper;            // hitches and budgets
-    weft_range held;                // the only frames that it has, if it is a weft_held_recording's
-    bool live;                      // it is still growing
-    const char *name;               // for messages: a path, or "the history"
-    uint64_t first_frame_asked;     // its author left out the frames before this one on purpose
-    const char *cut;                // what a file that was cut short lacks; otherwise ""
-    bool names_a_frame;             // it was saved for one hitch,
-    uint64_t named_frame;           // which is this one
-    const struct weft_death *death; // NULL unless it is a black box's; see death.h
+    weft_history *history;      // names, problems, pools, sections and counts
+    weft_block_source *source;  // NULL where the history has the blocks too
+    weft_keeper *keeper;        // hitches and budgets
+    weft_range held;            // the only frames that it has, if it is a weft_held_recording's
+    bool live;                  // it is still growing
+    const char *name;           // for messages: a path, or "the history"
+    uint64_t first_frame_asked; // its author left out the frames before this one on purpose
+    const char *cut;            // what a file that was cut short lacks; otherwise ""
+    bool names_a_frame;         // it was saved for one hitch,
+    uint64_t named_frame;       // which is this one
+    const struct weft_black_box *black_box; // NULL unless one wrote it; see death.h
 } weft_recording;
 
 // ---- Frames ----------------------------------------------------------------------------------

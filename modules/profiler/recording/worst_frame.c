@@ -5,6 +5,7 @@
 #include "explain/explain.h"
 #include "query/distribution.h"
 #include "query/pace.h"
+#include "recording/death.h"
 #include "recording/hung_frame.h"
 #include "recording/worst_period.h"
 
@@ -88,7 +89,8 @@ bool weft_recording_worst(const weft_recording *recording, uint64_t *frame) {
         *frame = recording->named_frame;
         return true;
     }
-    if (weft_recording_ends_hung(recording, frame)) {
+    if (weft_recording_ends_in_death(recording, frame) ||
+        weft_recording_ends_hung(recording, frame)) {
         return true;
     }
     const uint64_t first = weft_recording_current(recording).range.first_frame;

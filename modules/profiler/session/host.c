@@ -5,6 +5,7 @@
 #include "record/thread.h"
 #include "session/process.h"
 
+#include <setjmp.h>
 #include <stdlib.h>
 
 // For a call of the allocator to return. It never will if it is what called exit.
@@ -23,6 +24,7 @@ static struct {
     atomic_bool gone;
     _Atomic uint64_t last_reading;
     atomic_uint allocator_calls; // in progress
+    void *(*after_crash)(size_t size);
 
     weft_mutex lock; // for all below
     atomic_bool ever_stood_in;
@@ -121,24 +123,58 @@ static void end_allocator_call(void) {
     atomic_fetch_sub(&the_host.allocator_calls, 1);
 }
 
+static WEFT_THREAD_LOCAL jmp_buf *way_out_of_allocator;
+
+// An allocator that yields may come back on another thread.
+static WEFT_OUT_OF_LINE void set_way_out(jmp_buf *way) {
+    WEFT_OWN_COPY(way_out_of_allocator) = way;
+}
+
+// It allocates if `memory` is NULL, and releases otherwise.
+static void *call_host_allocator(void *host, void *memory, size_t size) {
+    jmp_buf way_out;
+    if (setjmp(way_out)) {
+        return memory ? NULL : the_host.after_crash(size);
+    }
+    set_way_out(&way_out);
+    void *allocated = NULL;
+    if (memory) {
+        release_muted(host, memory, size);
+    } else {
+        allocated = allocate_muted(host, size);
+    }
+    set_way_out(NULL);
+    return allocated;
+}
+
+void weft_host_leave_allocator(void) {
+    jmp_buf *way_out = WEFT_OWN_COPY(way_out_of_allocator);
+    if (way_out && weft_thread_is_in_allocator()) {
+        longjmp(*way_out, 1);
+    }
+}
+
 static void *allocate_guarded(void *host, size_t size) {
+    if (the_host.after_crash) {
+        return the_host.after_crash(size);
+    }
     if (!begin_allocator_call()) {
         return allocate_in_hosts_place(size);
     }
-    void *memory = allocate_muted(host, size);
+    void *memory = call_host_allocator(host, NULL, size);
     end_allocator_call();
     return memory;
 }
 
 static void release_guarded(void *host, void *memory, size_t size) {
-    if (free_if_from_heap(memory)) {
+    if (the_host.after_crash || free_if_from_heap(memory)) {
         return;
     }
     if (!begin_allocator_call()) {
         put_block_aside((owed_block){*(weft_allocator *)host, memory, size});
         return;
     }
-    release_muted(host, memory, size);
+    call_host_allocator(host, memory, size);
     end_allocator_call();
 }
 
@@ -217,13 +253,22 @@ bool weft_host_relies_on_module_at(uintptr_t address) {
     return false;
 }
 
+static void stop_calling_host(const weft_recorder *recorder) {
+    atomic_store(&the_host.last_reading,
+                 atomic_load(&recorder->timebase.origin) + weft_recorder_latest(recorder));
+    atomic_store(&the_host.gone, true);
+}
+
+void weft_host_abandon(const weft_recorder *recorder, void *(*allocate)(size_t size)) {
+    the_host.after_crash = allocate;
+    stop_calling_host(recorder);
+}
+
 void weft_host_let_go(const weft_recorder *recorder) {
     if (!host_is_there()) {
         return;
     }
-    atomic_store(&the_host.last_reading,
-                 atomic_load(&recorder->timebase.origin) + weft_recorder_latest(recorder));
-    atomic_store(&the_host.gone, true);
+    stop_calling_host(recorder);
     const uint64_t deadline = weft_os_monotonic_ns() + ALLOCATOR_PATIENCE_NS;
     while (the_host.allocator.allocate && atomic_load(&the_host.allocator_calls) &&
            weft_os_monotonic_ns() < deadline) {

@@ -22,3 +22,10 @@ void weft_host_let_go(const weft_recorder *recorder);
 // Call it once the session is freed. It releases what was put aside, if the allocator is known to
 // work, and otherwise forgets it.
 void weft_host_part(bool allocator_works);
+
+// For the copy of a crashed process, in which the host's heap may be corrupt or locked. The clock
+// stands as above, memory comes from `allocate`, and none is released.
+void weft_host_abandon(const weft_recorder *recorder, void *(*allocate)(size_t size));
+// If this thread crashed inside the allocator, this goes back to where Weft called it, and carries
+// on from there without it. Otherwise it returns.
+void weft_host_leave_allocator(void);

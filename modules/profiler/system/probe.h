@@ -68,6 +68,7 @@ typedef struct weft_waking {
     uint64_t sleeps; // since the thread began
     bool is_idle;    // it is asleep after all, and not for a disk or a page
     bool blocks_interrupts;
+    uint64_t blocked_signals; // from bit 0 for signal 1
 } weft_waking;
 
 bool weft_probe_waking(uint64_t thread, weft_waking *out);

@@ -87,7 +87,8 @@ bool weft_probe_waking(uint64_t thread, weft_waking *out) {
     const uint64_t blocked = strtoull(mask + sizeof mask_key - 1, NULL, 16);
     *out = (weft_waking){.sleeps = strtoull(sleeps + sizeof sleeps_key - 1, NULL, 10),
                          .is_idle = state[sizeof state_key - 1] == 'S',
-                         .blocks_interrupts = blocked >> (WEFT_INTERRUPT_SIGNAL - 1) & 1};
+                         .blocks_interrupts = blocked >> (WEFT_INTERRUPT_SIGNAL - 1) & 1,
+                         .blocked_signals = blocked};
     return true;
 }
 

@@ -78,7 +78,11 @@ static void put_findings(weft_buffer *out, const weft_findings *findings) {
         weft_findings_period_line(findings, &line);
         put_line(out, &line);
     }
-    for (size_t i = 0; i < findings->note_count; i++) {
+    for (const char *rest = findings->death; *rest; rest += strcspn(rest, "\n") + 1) {
+        weft_buffer_append(&line, rest, strcspn(rest, "\n"));
+        put_line(out, &line);
+    }
+    for (size_t i = 0; !findings->death_says_all && i < findings->note_count; i++) {
         weft_put_string(out, findings->notes[i]);
     }
     weft_record_close(out, record);

@@ -87,6 +87,28 @@ static size_t count_causes_to_show(const explanation_page *page, const weft_find
     return count;
 }
 
+static void write_death(explanation_page *page, const char *lines) {
+    for (; *lines; lines += strcspn(lines, "\n") + 1) {
+        weft_buffer_append(&page->text, lines, strcspn(lines, "\n"));
+        write_wrapped(page, *lines == ' ' ? WEFT_INK_MUTED : WEFT_INK_TEXT);
+    }
+}
+
+static void write_frame_findings(explanation_page *page, const weft_findings *findings,
+                                 size_t causes) {
+    weft_findings_period_line(findings, &page->text);
+    write_wrapped(page, WEFT_INK_TEXT);
+    for (size_t i = 0; i < causes; i++) {
+        write_cause(page, findings, i);
+    }
+    weft_findings_worker_line(findings, &page->text);
+    write_wrapped(page, WEFT_INK_MUTED);
+    for (size_t i = 0; i < findings->note_count; i++) {
+        weft_buffer_printf(&page->text, "%s", findings->notes[i]);
+        write_wrapped(page, WEFT_INK_WARNING);
+    }
+}
+
 void weft_timeline_explanation(weft_timeline *timeline, weft_rect *area) {
     weft_ui *ui = timeline->ui;
     const weft_findings *findings = weft_feed_findings(timeline->view->feed);
@@ -103,16 +125,9 @@ void weft_timeline_explanation(weft_timeline *timeline, weft_rect *area) {
     weft_cut_top(&page.area, ui->pad / 2);
     weft_buffer_printf(&page.text, "%s", findings->summary);
     weft_write(&ui->canvas, write_wrapped(&page, WEFT_INK_BRIGHT), WEFT_INK_ACCENT, "Why");
-    weft_findings_period_line(findings, &page.text);
-    write_wrapped(&page, WEFT_INK_TEXT);
-    for (size_t i = 0; i < causes; i++) {
-        write_cause(&page, findings, i);
-    }
-    weft_findings_worker_line(findings, &page.text);
-    write_wrapped(&page, WEFT_INK_MUTED);
-    for (size_t i = 0; i < findings->note_count; i++) {
-        weft_buffer_printf(&page.text, "%s", findings->notes[i]);
-        write_wrapped(&page, WEFT_INK_WARNING);
+    write_death(&page, findings->death);
+    if (!findings->death_says_all) {
+        write_frame_findings(&page, findings, causes);
     }
     weft_buffer_release(&page.text);
     const weft_rect used = weft_cut_top(area, page.area.y0 + ui->pad / 2 - area->y0);

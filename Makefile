@@ -47,7 +47,7 @@ run:
 
 test:
 	@scripts/packages.sh build run test gpu
-	@$(MAKE) all TARGETS="$(PRODUCTS) $(TESTS) $(EXAMPLES) $(BENCHMARKS) reference"
+	@$(MAKE) all TARGETS="$(PRODUCTS) $(TESTS) $(EXAMPLES) $(BENCHMARKS) reference victim"
 	@scripts/run-tests.sh $(addprefix $(BIN)/,$(TESTS)) $(SCRIPT_TESTS)
 
 test-slow:

@@ -339,6 +339,18 @@ if not msvc then
   end)
 end
 
+if not msvc then
+  project "victim"
+    kind "ConsoleApp"
+    language(windows and "C" or "C++")
+    sources("", { "tests/blackbox" })
+    files(windows and {} or { "tests/blackbox/victim_exceptions.cpp" })
+    use_weft()
+    use_utf8()
+    links "pthread"
+    buildoptions(windows and { "-gdwarf-4" } or {})
+end
+
 if not windows then
   programs("tests/bench", "bench_", use_weft)
   programs("tests/cli", "test_", function()

@@ -30,6 +30,7 @@ only $profiler/capture "$core|session"
 only $profiler/formats "$core|session|capture"
 only $profiler/playtest "$core|capture|formats"
 only $profiler/saving "$core|session|capture|formats"
+only $profiler/blackbox "$core|session|system|capture|saving"
 only $profiler/ui base
 only $profiler/lua base
 only $profiler/overlay "$core|session|ui"

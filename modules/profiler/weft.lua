@@ -13,7 +13,7 @@ weft = {}
 -- The folders that need only the C library and threads.
 weft.core =
   { "base", "record", "history", "query", "explain", "recording", "reports", "session", "gpu",
-    "system", "capture", "saving", "ui", "overlay" }
+    "system", "capture", "saving", "blackbox", "ui", "overlay" }
 -- Those of the web viewer, which also needs its generated page.
 weft.viewer = { "formats/html", "remote" }
 -- Those of the `prof` table, which need Lua.

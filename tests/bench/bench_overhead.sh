@@ -21,7 +21,7 @@ read -rd '' measure <<'END'
 function own_ns()
   local sum, list = 0, io.popen("cd /proc/$PPID/task && for t in *; do cat $t/comm $t/schedstat; done")
   for name, ns in list:read("a"):gmatch("([^\n]*)\n(%d+)[^\n]*\n") do
-    sum = sum + ((name:find("^llvmpipe") or name:find(":") or name:find("^weft%-[ws]")) and 0 or tonumber(ns))
+    sum = sum + ((name:find("^llvmpipe") or name:find(":") or name:find("^weft%-[wsb]")) and 0 or tonumber(ns))
   end
   return sum
 end

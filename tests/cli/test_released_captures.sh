@@ -22,4 +22,11 @@ check "its budgets and channel switches" \
 check "its hitches" prints '^ +20 .* boss +cave$' report hitches "$RUN"
 check "the plots that it held" gives '[.rows[] | .name, .last]' '["lives",3,"lives",3]' report plots "$RUN"
 check "and its whole numbers" prints ' 719000000000000123$' report marks "$RUN"
+
+# A black box's, from tests/blackbox/victim.c: a hitch at frame 80, a message, and much later a fault.
+DIED=$FIXTURES/blackbox_v1.weft
+check "a black box's capture keeps its death" \
+    gives '.death | [.kind, .signal, .address, .thread, .zone, .stack[0].function, .messages[-2].text]' \
+    '["fault","SIGSEGV","0x10","Main","doomed","fault_in_zone","long ago"]' info "$DIED"
+check "and its kept hitch" gives '[.duration_ns, .causes[0].name]' '[300000000,"slow"]' explain "$DIED" --frame 80
 finish

@@ -18,7 +18,7 @@
 #define WEFT_SHARE_ALL (FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE)
 
 typedef struct wide_path {
-    wchar_t text[WEFT_PATH_SIZE + 8];
+    wchar_t text[WEFT_WIDE_PATH_SIZE];
 } wide_path;
 
 static bool fail_on(const char *action, const char *path) {
@@ -58,6 +58,10 @@ static bool widen_path(const char *path, wide_path *wide) {
         wmemcpy(text, prefix, wcslen(prefix));
     }
     return true;
+}
+
+bool weft_win32_widen_path(const char *path, wchar_t out[WEFT_WIDE_PATH_SIZE]) {
+    return widen_path(path, (wide_path *)out);
 }
 
 static DWORD attributes_of(const char *path) {
@@ -183,7 +187,7 @@ bool weft_new_file_open_device(weft_new_file *file) {
 
 // A hold is a shared lock, and a claim an exclusive one. Windows enforces its locks, so they are on
 // a byte far past the end of any file. Where a file system has none, they protect nothing.
-static const OVERLAPPED locked_byte = {.OffsetHigh = 1 << 30};
+static const OVERLAPPED locked_byte = {.OffsetHigh = WEFT_WIN32_HOLD_PLACE};
 
 static bool lock_handle(HANDLE handle, DWORD flags) {
     OVERLAPPED place = locked_byte;

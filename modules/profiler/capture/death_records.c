@@ -96,21 +96,22 @@ bool weft_take_death_note(weft_chunk_reader *chunks, weft_capture *capture) {
     return !in.failed || weft_chunk_reader_reject(chunks, "the black box's note is not valid");
 }
 
-void weft_put_last_messages(weft_buffer *out, const weft_last_messages *messages, int64_t before) {
+void weft_put_last_messages(weft_buffer *out, const weft_last_messages *messages) {
     for (size_t i = 0; i < weft_last_message_count(messages); i++) {
         const weft_last_message *message = weft_last_message_at(messages, i);
-        if (message->time < before) {
-            weft_put_number(out, (uint64_t)message->time);
-            weft_put_number(out, message->frame);
-            weft_put_number(out, message->style);
-            weft_put_string(out, message->track);
-            weft_put_string(out, message->text);
-        }
+        weft_put_number(out, (uint64_t)message->time);
+        weft_put_number(out, message->frame);
+        weft_put_number(out, message->style);
+        weft_put_string(out, message->track);
+        weft_put_string(out, message->text);
     }
 }
 
 bool weft_take_last_messages(weft_cursor *in, weft_capture *capture) {
     weft_black_box *box = black_box_of(capture);
+    if (box) {
+        box->earlier.added = 0;
+    }
     while (box && weft_cursor_has_more(in)) {
         weft_last_message *message = &box->earlier.items[box->earlier.added++ % WEFT_LAST_MESSAGES];
         message->time = (int64_t)weft_take_at_most(in, WEFT_CAPTURE_MAX_NUMBER);

@@ -15,7 +15,7 @@ void weft_death_note_pack(const weft_death_note *note, const weft_checksum_table
 // Reads the chunk in hand. Sets the error on failure.
 bool weft_take_death_note(weft_chunk_reader *chunks, weft_capture *capture);
 
-void weft_put_last_messages(weft_buffer *out, const weft_last_messages *messages, int64_t before);
+void weft_put_last_messages(weft_buffer *out, const weft_last_messages *messages);
 // It leaves a bad record for the caller to find in `in->failed`, and is false when out of memory.
 bool weft_take_last_messages(weft_cursor *in, weft_capture *capture);
 

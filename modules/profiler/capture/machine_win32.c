@@ -8,6 +8,7 @@
 #include "base/win32.h"
 
 #include <inttypes.h>
+#include <io.h>
 #include <stdio.h>
 #include <string.h>
 #include <wchar.h>
@@ -86,6 +87,12 @@ size_t weft_machine_memory(void) {
 }
 
 bool weft_machine_is_writing(FILE *file) {
-    (void)file;
+    HANDLE handle =
+        _fileno(file) < 0 ? INVALID_HANDLE_VALUE : (HANDLE)_get_osfhandle(_fileno(file));
+    OVERLAPPED place = {.OffsetHigh = WEFT_WIN32_WRITING_PLACE};
+    if (!LockFileEx(handle, LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place)) {
+        return GetLastError() == ERROR_LOCK_VIOLATION;
+    }
+    UnlockFileEx(handle, 0, 1, 0, &place);
     return false;
 }

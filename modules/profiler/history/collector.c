@@ -38,7 +38,8 @@ void weft_collector_release(weft_collector *collector) {
 static int64_t take_time(weft_collector *collector) {
     weft_recorder *recorder = collector->decoder.recorder;
     const int64_t now = weft_timebase_ns(&recorder->timebase, weft_recorder_now(recorder));
-    return collector->latest = WEFT_MAX(collector->latest, now);
+    const int64_t most = collector->stops_at ? collector->stops_at : INT64_MAX;
+    return collector->latest = WEFT_MAX(collector->latest, WEFT_MIN(now, most));
 }
 
 // The caller holds the marks' lock.
@@ -101,6 +102,7 @@ static void seal_block(weft_collector *collector, int64_t end, uint32_t flags) {
     flags |= decoder->saw_gap ? WEFT_BLOCK_GAP : 0;
     decoder->saw_gap = !weft_builder_seal(&collector->builder, end, collector->frame, flags);
     decoder->cut = WEFT_MAX(decoder->cut, end);
+    atomic_store_explicit(&collector->sealed_until, end, memory_order_relaxed);
 }
 
 // Takes in new streams, frees those read to their end, and lists the rest as active.

@@ -26,6 +26,7 @@ typedef struct weft_collector {
     _Atomic uint64_t cpu_ns;      // what collections have taken, since this was last emptied
     _Atomic(const void *) runner; // weft_collector_caller of the collection under way, or NULL
     void (*after_run)(void);      // for the copy of a crashed process, which waits for that
+    int64_t stops_at; // for that copy too: no collection goes past this time, unless it is 0
 
     weft_mutex marks_lock;
     weft_frame_mark marks[WEFT_MAX_WAITING_FRAMES]; // frame n's end, at n modulo the size
@@ -33,6 +34,7 @@ typedef struct weft_collector {
     _Atomic int64_t frame_began;    // that frame's beginning; stored before its number
     atomic_bool excusing;           // set it to excuse the frame being recorded
     _Atomic uint64_t frames_taken;  // into the history
+    _Atomic int64_t sealed_until;   // the end of the latest block
     uint64_t drops_marked;          // of the recorder's, those that marks have claimed
     int64_t latest; // the latest time handed out, as a mark or as the end of a collection
 } weft_collector;

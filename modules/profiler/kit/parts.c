@@ -7,6 +7,7 @@
 #include "saving/live_capture.h"
 #include "script/completion.h"
 
+#include <weft/blackbox.h>
 #include <weft/capture.h>
 #include <weft/lua.h>
 #include <weft/watch.h>
@@ -89,6 +90,7 @@ bool weft_parts_join(weft_parts *parts, const weft_parts_host *host) {
     weft_overlay_leave_chords_to_host(parts->overlay);
     parts->has_prof = true;
     // Whatever every host should run, and needs the user's folder or `prof` for, starts here.
+    weft_parts_start_blackbox(parts);
     return true;
 }
 
@@ -99,6 +101,9 @@ void weft_parts_leave(weft_parts *parts) {
 
 void weft_parts_stop(weft_parts *parts, bool ends_session) {
     weft_parts_report_files(parts, ends_session);
+    if (parts->started_blackbox && !ends_session) {
+        weft_blackbox_stop();
+    }
     if (parts->started_watcher && !ends_session) {
         weft_watch_stop();
     }

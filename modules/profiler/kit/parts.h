@@ -32,7 +32,7 @@ typedef struct weft_parts {
     weft_memory memory;
     weft_overlay *overlay;
     weft_parts_host host;
-    bool has_prof, started_watcher;
+    bool has_prof, started_watcher, started_blackbox;
     WEFT_ARRAY(weft_parts_command) commands;
     unsigned polls, failures_seen, saves_seen, bindings_seen;
 
@@ -68,5 +68,9 @@ void weft_parts_say(const weft_parts *parts, weft_shell_severity severity, const
     WEFT_PRINTF_(3);
 // Logs the saves and streams that have failed. With `completes`, it finishes them first.
 void weft_parts_report_files(weft_parts *parts, bool completes);
+// Starts it in the user's folder, and offers to open the capture of a run that died.
+void weft_parts_start_blackbox(weft_parts *parts);
+// Logs why it has stalled, if it has.
+void weft_parts_report_blackbox(weft_parts *parts);
 // 0, WEFT_WARNING or WEFT_ERROR.
 uint32_t weft_parts_style(weft_shell_severity severity);

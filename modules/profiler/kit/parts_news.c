@@ -184,6 +184,9 @@ void weft_parts_poll(weft_parts *parts) {
     const unsigned failures = weft_output_failures();
     const bool has_stopped = !weft_whole_run_keep_up();
     const bool is_due = parts->polls++ % POLLS_BETWEEN_REPORTS == 0;
+    if (failures != parts->failures_seen) {
+        weft_parts_report_blackbox(parts);
+    }
     if (has_stopped || failures != parts->failures_seen || is_due) {
         parts->failures_seen = failures;
         weft_parts_report_files(parts, false);

@@ -96,21 +96,23 @@ static void find_function_of_hang(death_case *self, uint32_t thread) {
               weft_catalog_shown(catalog, weft_stacks_common_function(catalog, &stack, 1).site));
 }
 
+static bool call_is_programs(const weft_death_call *call) {
+    const weft_source source = {
+        .name = call->function, .file = call->file, .function = call->module};
+    return !weft_code_is_system(&source, call->function) &&
+           !strstr(call->file, "modules/profiler/");
+}
+
+// Code with no name, as in a driver, gives way to a caller that has a line.
 static void find_function_of_crash(death_case *self) {
     const weft_death_note *note = self->note;
-    for (size_t i = 0; i < note->call_count; i++) {
-        const weft_death_call *call = &note->calls[i];
-        const weft_source source = {
-            .name = call->function, .file = call->file, .function = call->module};
-        const bool is_own = !weft_code_is_system(&source, call->function) &&
-                            !strstr(call->file, "modules/profiler/");
-        if (is_own || !i) {
-            COPY_TEXT(self->out->function, call->function);
-        }
-        if (is_own) {
-            return;
+    const weft_death_call *found = NULL;
+    for (const weft_death_call *call = note->calls; call < note->calls + note->call_count; call++) {
+        if (call_is_programs(call) && (!found || (*found->function == '[' && call->line))) {
+            found = call;
         }
     }
+    COPY_TEXT(self->out->function, (found ? found : note->calls)->function);
 }
 
 // ---- How -------------------------------------------------------------------------------------

@@ -74,6 +74,7 @@ typedef struct moment_search {
     weft_last_moments *out;
     weft_map places; // by track
     uint64_t last_frame;
+    const weft_last_messages *earlier; // until they are taken
 } moment_search;
 
 static void follow_last_event(moment_search *search, const weft_block *block,
@@ -118,8 +119,24 @@ static bool follow_last_block(moment_search *search, const weft_catalog *catalog
     return true;
 }
 
-static bool follow_last_frames(void *search, weft_frames frames) {
+// The black box's list may go on into the frames that the file has.
+static void take_messages_before(moment_search *search, int64_t time) {
+    weft_last_messages *out = &search->out->messages;
+    for (size_t i = 0; i < weft_last_message_count(search->earlier); i++) {
+        const weft_last_message *message = weft_last_message_at(search->earlier, i);
+        if (message->time < time) {
+            out->items[out->added++] = *message;
+        }
+    }
+    search->earlier = NULL;
+}
+
+static bool follow_last_frames(void *context, weft_frames frames) {
+    moment_search *search = context;
     const weft_blocks blocks = weft_frames_blocks(frames);
+    if (search->earlier && blocks.count) {
+        take_messages_before(search, blocks.items[0]->begin);
+    }
     for (size_t i = 0; i < blocks.count; i++) {
         if (!follow_last_block(search, frames.snapshot->catalog, blocks.items[i])) {
             return false;
@@ -150,7 +167,7 @@ static bool list_last_places(const moment_search *search, weft_memory *memory) {
 bool weft_last_moments_read(const weft_recording *recording, weft_memory *memory,
                             weft_last_moments *out) {
     moment_search search = {out, .last_frame = weft_recording_extent(recording).end_frame - 1};
-    out->messages = recording->black_box->earlier;
+    search.earlier = &recording->black_box->earlier;
     weft_map_init(&search.places, memory, sizeof(weft_last_place), SIZE_MAX);
     bool read = weft_recording_walk(recording, (weft_range){0}, follow_last_frames, &search);
     if (read && !list_last_places(&search, memory)) {

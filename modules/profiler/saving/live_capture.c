@@ -116,18 +116,22 @@ void weft_live_details_copy(weft_details *out) {
     weft_mutex_unlock(&live_capture.lock);
 }
 
-// `*version` is that of the details that the file has, or 0. They are copied first, so that a
-// stalled disk does not hold up whoever sets one.
-static bool write_changed_details(weft_saver *saver, uint64_t *version) {
-    weft_details changed;
-    changed.count = 0;
+bool weft_live_details_copy_if_changed(weft_details *out, uint64_t *version) {
     weft_mutex_lock(&live_capture.lock);
-    if (*version != live_capture.details_version) {
-        changed = live_capture.details;
+    const bool changed = *version != live_capture.details_version;
+    if (changed) {
+        *out = live_capture.details;
     }
     *version = live_capture.details_version;
     weft_mutex_unlock(&live_capture.lock);
-    return weft_capture_write_details(&saver->writer, &changed);
+    return changed;
+}
+
+// They are copied first, so that a stalled disk does not hold up whoever sets one.
+static bool write_changed_details(weft_saver *saver, uint64_t *version) {
+    weft_details changed;
+    return !weft_live_details_copy_if_changed(&changed, version) ||
+           weft_capture_write_details(&saver->writer, &changed);
 }
 
 static bool check_frames_pinned(const weft_saver *saver, weft_session *session) {

@@ -8,3 +8,5 @@
 // attached after this call.
 weft_session *weft_live_details_hold(void);
 void weft_live_details_copy(weft_details *out);
+// `*version` is that of the details that the caller has, or 0. Returns whether it copied.
+bool weft_live_details_copy_if_changed(weft_details *out, uint64_t *version);

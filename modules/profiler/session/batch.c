@@ -25,6 +25,11 @@ bool weft_batch_takes_frame(weft_batch *batch, const weft_collector *collector, 
     if (atomic_exchange(&batch->is_needed, false) || atomic_load(&batch->followers)) {
         return false;
     }
+    const int64_t needed_at = atomic_load(&batch->needed_at);
+    if (needed_at && ended_at >= needed_at) {
+        atomic_store(&batch->needed_at, 0);
+        return false;
+    }
     // Until the clock moves, the next frame's marks could not be told from this one's.
     if (now <= ended_at) {
         return false;

@@ -12,10 +12,11 @@ enum {
 };
 
 typedef struct weft_batch {
-    unsigned most_frames;  // below 2, no frame waits
-    atomic_int followers;  // threads that read new blocks without asking for them
-    atomic_bool is_needed; // the next frame may not wait
-    _Atomic uint64_t end;  // the frames before this one have been left to wait
+    unsigned most_frames;      // below 2, no frame waits
+    atomic_int followers;      // threads that read new blocks without asking for them
+    atomic_bool is_needed;     // the next frame may not wait
+    _Atomic int64_t needed_at; // nor may the first that ends after this time, unless it is 0
+    _Atomic uint64_t end;      // the frames before this one have been left to wait
     _Atomic int64_t frame_ended_at;
     _Atomic int64_t collecting_ns; // for each frame of the latest batch
 } weft_batch;

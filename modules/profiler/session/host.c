@@ -24,7 +24,8 @@ static struct {
     atomic_bool gone;
     _Atomic uint64_t last_reading;
     atomic_uint allocator_calls; // in progress
-    void *(*after_crash)(size_t size);
+    void *(*_Atomic after_crash)(size_t size);
+    bool (*_Atomic is_from_crash)(const void *memory);
 
     weft_mutex lock; // for all below
     atomic_bool ever_stood_in;
@@ -155,8 +156,9 @@ void weft_host_leave_allocator(void) {
 }
 
 static void *allocate_guarded(void *host, size_t size) {
-    if (the_host.after_crash) {
-        return the_host.after_crash(size);
+    void *(*const after_crash)(size_t) = the_host.after_crash;
+    if (after_crash) {
+        return after_crash(size);
     }
     if (!begin_allocator_call()) {
         return allocate_in_hosts_place(size);
@@ -167,7 +169,9 @@ static void *allocate_guarded(void *host, size_t size) {
 }
 
 static void release_guarded(void *host, void *memory, size_t size) {
-    if (the_host.after_crash || free_if_from_heap(memory)) {
+    bool (*const is_from_crash)(const void *) = the_host.is_from_crash;
+    if (the_host.after_crash || (is_from_crash && is_from_crash(memory)) ||
+        free_if_from_heap(memory)) {
         return;
     }
     if (!begin_allocator_call()) {
@@ -262,6 +266,12 @@ static void stop_calling_host(const weft_recorder *recorder) {
 void weft_host_abandon(const weft_recorder *recorder, void *(*allocate)(size_t size)) {
     the_host.after_crash = allocate;
     stop_calling_host(recorder);
+}
+
+void weft_host_return(bool (*is_from_crash)(const void *memory)) {
+    the_host.is_from_crash = is_from_crash;
+    the_host.after_crash = NULL;
+    atomic_store(&the_host.gone, false);
 }
 
 void weft_host_let_go(const weft_recorder *recorder) {

@@ -23,9 +23,11 @@ void weft_host_let_go(const weft_recorder *recorder);
 // work, and otherwise forgets it.
 void weft_host_part(bool allocator_works);
 
-// For the copy of a crashed process, in which the host's heap may be corrupt or locked. The clock
+// For a crashed process, in which the host's heap may be corrupt or locked. The clock
 // stands as above, memory comes from `allocate`, and none is released.
 void weft_host_abandon(const weft_recorder *recorder, void *(*allocate)(size_t size));
+// Undoes that, for a process that has survived. What `allocate` gave is still never released.
+void weft_host_return(bool (*is_from_crash)(const void *memory));
 // If this thread crashed inside the allocator, this goes back to where Weft called it, and carries
 // on from there without it. Otherwise it returns.
 void weft_host_leave_allocator(void);

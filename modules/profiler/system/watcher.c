@@ -6,6 +6,7 @@
 #include "base/thread_usage.h"
 #include "recording/overdue.h"
 #include "system/lookout.h"
+#include "system/watcher.h"
 
 #include <stdlib.h>
 
@@ -23,6 +24,7 @@ enum { LEAST_LOOK_INTERVAL_NS = 500000, USUAL_LOOK_INTERVAL_NS = 2000000 };
 enum { LOOK_INTERVAL_DIVISOR = 16 };
 // After a look, the watcher rests for this many times the CPU time that it took.
 enum { REST_FACTOR = 4 };
+enum { HANG_OVERDUE_MS = 200 };
 
 static struct {
     weft_mutex control; // for starting and stopping
@@ -30,6 +32,7 @@ static struct {
     weft_os_thread thread;
     struct weft_thread *unmuted; // that thread's state, for the program's exit handlers
     atomic_bool running, stopping;
+    atomic_bool is_for_hangs;         // the program has not asked for it
     _Atomic int64_t fixed_overdue_ns; // or 0
     _Atomic int64_t alarm_time;       // as the latest frame set it
     _Atomic uint64_t frames;
@@ -255,6 +258,37 @@ static bool start_watcher(weft_session *session, weft_watch_config config) {
 }
 
 // These two are muted: starting a thread calls malloc, and a mark there would need the locks held.
+static bool restart_watcher(weft_session *session, weft_watch_config config, bool for_hangs) {
+    weft_thread *muted = weft_thread_mute();
+    weft_mutex_lock(&watcher.control);
+    bool started = for_hangs && atomic_load(&watcher.running);
+    if (!started) {
+        stop_watcher();
+        atomic_store(&watcher.is_for_hangs, for_hangs);
+        started = start_watcher(session, config);
+        if (!started) {
+            set_watch_refusal(weft_last_error());
+        }
+        attach_watcher(session);
+    }
+    weft_mutex_unlock(&watcher.control);
+    weft_thread_unmute(muted);
+    return started;
+}
+
+static void end_watch(bool only_if_for_hangs) {
+    if (weft_recorder_hold()) {
+        weft_thread *muted = weft_thread_mute();
+        weft_mutex_lock(&watcher.control);
+        if (!only_if_for_hangs || atomic_load(&watcher.is_for_hangs)) {
+            stop_watcher();
+        }
+        weft_mutex_unlock(&watcher.control);
+        weft_thread_unmute(muted);
+        weft_recorder_let_go();
+    }
+}
+
 int weft_watch_start(const weft_watch_config *given) {
     const weft_watch_config config = given ? *given : (weft_watch_config){0};
     if (config.overdue_ms != 0 && !(config.overdue_ms >= 0.1 && config.overdue_ms <= 1e9)) {
@@ -265,29 +299,21 @@ int weft_watch_start(const weft_watch_config *given) {
     if (!session) {
         return -1;
     }
-    weft_thread *muted = weft_thread_mute();
-    weft_mutex_lock(&watcher.control);
-    stop_watcher();
-    const bool started = start_watcher(session, config);
-    if (!started) {
-        set_watch_refusal(weft_last_error());
-    }
-    attach_watcher(session);
-    weft_mutex_unlock(&watcher.control);
-    weft_thread_unmute(muted);
+    const bool started = restart_watcher(session, config, false);
     weft_session_let_go();
     return started ? 0 : -1;
 }
 
 void weft_watch_stop(void) {
-    if (weft_recorder_hold()) {
-        weft_thread *muted = weft_thread_mute();
-        weft_mutex_lock(&watcher.control);
-        stop_watcher();
-        weft_mutex_unlock(&watcher.control);
-        weft_thread_unmute(muted);
-        weft_recorder_let_go();
-    }
+    end_watch(false);
+}
+
+void weft_watch_hangs(weft_session *session) {
+    restart_watcher(session, (weft_watch_config){.overdue_ms = HANG_OVERDUE_MS}, true);
+}
+
+void weft_watch_hangs_no_more(void) {
+    end_watch(true);
 }
 
 int weft_watch_status_get(weft_watch_status *out) {
@@ -295,7 +321,8 @@ int weft_watch_status_get(weft_watch_status *out) {
     if (!session) {
         return -1;
     }
-    weft_watch_status status = {.running = atomic_load(&watcher.running),
+    weft_watch_status status = {.running = atomic_load(&watcher.running) &&
+                                           !atomic_load(&watcher.is_for_hangs),
                                 .overdue_ns = current_overdue_ns(session),
                                 .frames = atomic_load(&watcher.frames),
                                 .sightings = atomic_load(&watcher.lookout.sightings),

@@ -19,8 +19,14 @@ add_executable(minimal example_minimal.c)
 target_link_libraries(minimal weft::weft)
 add_executable(game sdl_game.c)
 target_link_libraries(game weft-kit SDL2::SDL2)
-add_executable(marked c_marks.c)
-target_link_libraries(marked weft-compat)
+# A library that exports itself, as Box2D does.
+add_library(marks STATIC c_marks.c)
+target_link_libraries(marks PUBLIC weft::compat)
+install(TARGETS marks EXPORT marks)
+install(EXPORT marks DESTINATION lib/cmake)
+file(TOUCH ${PROJECT_BINARY_DIR}/empty.c)
+add_executable(marked ${PROJECT_BINARY_DIR}/empty.c)
+target_link_libraries(marked marks)
 END
 
 # The build type None leaves out optimisation, which would take most of the time.

@@ -52,6 +52,13 @@ function(weft_library target kind)
   endif()
 endfunction()
 
+# It is imported, as in an installed Weft. With an alias, a library that links Weft could not be
+# exported by install(EXPORT).
+function(weft_public_name name target)
+  add_library(${name} INTERFACE IMPORTED GLOBAL)
+  set_target_properties(${name} PROPERTIES INTERFACE_LINK_LIBRARIES ${target})
+endfunction()
+
 # Defines WEFT_WITH_<NAME> if the header is there, and the library too if one is named.
 function(weft_option name loss header)
   find_path(WEFT_${name}_INCLUDE "${header}")
@@ -103,16 +110,16 @@ function(weft_whole_library target kind)
 endfunction()
 
 weft_whole_library(weft-static STATIC)
-add_library(weft::static ALIAS weft-static)
+weft_public_name(weft::static weft-static)
 target_link_options(weft-static INTERFACE $<$<NOT:$<PLATFORM_ID:Windows>>:-Wl,--gc-sections>)
 
 # With shared libraries in the project, all of them must find the same Weft.
 if(BUILD_SHARED_LIBS)
   weft_whole_library(weft-shared SHARED)
   set_target_properties(weft-shared PROPERTIES OUTPUT_NAME weft DEFINE_SYMBOL WEFT_BUILD_SHARED)
-  add_library(weft::weft ALIAS weft-shared)
+  weft_public_name(weft::weft weft-shared)
 else()
-  add_library(weft::weft ALIAS weft-static)
+  weft_public_name(weft::weft weft-static)
 endif()
 
 # ---- Other profilers' marks --------------------------------------------------------------------
@@ -140,8 +147,8 @@ if(WEFT_X11_COLORS)
   weft_generate(compat/weft_colors.h color-names.sh)
   weft_compat_library(weft-compat weft::weft)
   weft_compat_library(weft-compat-static weft::static)
-  add_library(weft::compat ALIAS weft-compat)
-  add_library(weft::compat-static ALIAS weft-compat-static)
+  weft_public_name(weft::compat weft-compat)
+  weft_public_name(weft::compat-static weft-compat-static)
 else()
   message(STATUS "Weft: WEFT_X11_COLORS was not found, so there is no weft-compat. Set it to "
     "X11's rgb.txt, or on Debian install x11-common")
@@ -168,7 +175,7 @@ foreach(need WEFT_LUA_INCLUDE WEFT_LUA_LIBRARY WEFT_STB_INCLUDE WEFT_FONT)
 endforeach()
 
 weft_library(weft-kit STATIC)
-add_library(weft::kit ALIAS weft-kit)
+weft_public_name(weft::kit weft-kit)
 weft_sources(weft-kit GLOB "${profiler}/kit" "${modules}/console" "${modules}/font")
 weft_generate(font_embedded.c embed.sh "weft_built_in_font=${WEFT_FONT}")
 target_sources(weft-kit PRIVATE "${generated}/font_embedded.c")

@@ -28,6 +28,9 @@ int main() {
     rmt_ScopedCUDASample(Kernel, queue);
     MicroProfileGpuInitD3D12(device, 1, &queue);
     MICROPROFILE_GPU_SET_CONTEXT(list, MicroProfileGetGlobalGpuThreadLog());
+    MicroProfileCsvConfigBegin(1, 1, 1, MICROPROFILE_CSV_FLAG_FRAME_TIME);
+    MicroProfileCsvConfigAddTimer("game", "update");
+    MicroProfileCsvConfigEnd();
     MICROPROFILE_ENTER_NEGATIVE();
     MICROPROFILE_LEAVE_NEGATIVE();
 }

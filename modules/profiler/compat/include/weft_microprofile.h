@@ -45,6 +45,8 @@ struct MicroProfileThreadLogGpu;
 #define MICROPROFILE_INVALID_TICK UINT64_MAX
 #define MICROPROFILE_FLIP_FLAG_START_WEBSERVER 1
 #define MICROPROFILE_FLIP_FLAG_DEFAULT 1
+#define MICROPROFILE_CSV_FLAG_FRAME_NUMBERS 0
+#define MICROPROFILE_CSV_FLAG_FRAME_TIME 1
 
 typedef enum MicroProfileTokenType {
     MicroProfileTokenTypeCpu,
@@ -290,6 +292,7 @@ WEFT_MP_GET_(int, GetEnableAllGroups, (void), 1)
 WEFT_MP_GET_(int, GetForceEnable, (void), 1)
 WEFT_MP_GET_(int, GetForceMetaCounters, (void), 1)
 WEFT_MP_GET_(int, IsFrozen, (void), 0)
+WEFT_MP_GET_(int, PlatformMarkersGetEnabled, (void), 0)
 WEFT_MP_GET_(int, GetAggregateFrames, (void), 0)
 WEFT_MP_GET_(int, GetCurrentAggregateFrames, (void), 0)
 WEFT_MP_GET_(uint32_t, WebServerPort, (void), 0)
@@ -322,6 +325,14 @@ WEFT_MP_GET_(uint64_t, GpuEnd, (struct MicroProfileThreadLogGpu * log), 0)
 #define MicroProfileWebServerStop WEFT_MP_NOTHING_
 #define MicroProfileSetWebServerPort WEFT_MP_NOTHING_
 #define MicroProfileCounterSetLimit WEFT_MP_NOTHING_
+#define MicroProfileCounterSetLimitDouble WEFT_MP_NOTHING_
+#define MicroProfileCounterConfigToken WEFT_MP_NOTHING_
+#define MicroProfileCsvConfigBegin WEFT_MP_NOTHING_
+#define MicroProfileCsvConfigAddTimer WEFT_MP_NOTHING_
+#define MicroProfileCsvConfigAddGroup WEFT_MP_NOTHING_
+#define MicroProfileCsvConfigAddCounter WEFT_MP_NOTHING_
+#define MicroProfileCsvConfigEnd WEFT_MP_NOTHING_
+#define MicroProfileUpdateSettingsPath WEFT_MP_NOTHING_
 #define MicroProfileEnableFrameExtraCounterData WEFT_MP_NOTHING_
 #define MicroProfilePlatformMarkersSetEnabled WEFT_MP_NOTHING_
 #define MicroProfileGpuInitD3D12 WEFT_MP_NOTHING_

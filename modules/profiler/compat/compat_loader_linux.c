@@ -6,6 +6,11 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdbool.h>
+#include <stdlib.h>
+
+const char *weft_compat_capture_path(void) {
+    return getenv("WEFT_CAPTURE");
+}
 
 // SDL and GLFW open these privately, so they are asked for by name. None is loaded for this.
 void *weft_compat_gl_function(const char *name) {

@@ -3,6 +3,17 @@
 
 #include "base/win32.h"
 
+#include <stdlib.h>
+
+// getenv would give it in the program's code page. No variable is longer than 32,767 units.
+const char *weft_compat_capture_path(void) {
+    static char path[3 * 32768];
+    const wchar_t *wide = _wgetenv(L"WEFT_CAPTURE");
+    const bool is_set =
+        wide && WideCharToMultiByte(CP_UTF8, 0, wide, -1, path, sizeof path, NULL, NULL);
+    return is_set ? path : NULL;
+}
+
 // The driver has the newer functions, and opengl32.dll those of 1.1.
 void *weft_compat_gl_function(const char *name) {
     HMODULE library = GetModuleHandleW(L"opengl32.dll");

@@ -1,13 +1,13 @@
 // compat_start.h.
 #include "compat/compat_start.h"
 
+#include "compat/compat_loader.h"
 #include "compat/compat_names.h"
 #include "saving/whole_run.h"
 #include "session/process.h"
 #include "session/session.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 // Another thread's marks wait for the start, but not for ever: it may need a lock that they hold.
 #define START_PATIENCE_NS UINT64_C(5000000000)
@@ -31,7 +31,7 @@ static void finish_run_capture(weft_attachment *attachment) {
 static void begin_run_capture(void) {
     static weft_attachment attachment = {.close = finish_run_capture, .duty = WEFT_ENDS_FILES};
     static weft_capture_place place; // too large for a fiber's stack
-    const char *path = getenv("WEFT_CAPTURE");
+    const char *path = weft_compat_capture_path();
     weft_session *session = path && *path ? weft_session_hold() : NULL;
     if (!session) {
         return;

@@ -36,7 +36,7 @@ static int twin_of_pcall(lua_State *lua) {
 static int twin_of_xpcall(lua_State *lua) {
     const int count = lua_gettop(lua);
     luaL_checktype(lua, 2, LUA_TFUNCTION);
-    const intptr_t context = (intptr_t)(current_zone_serial() + 1);
+    const intptr_t context = (intptr_t)current_zone_serial() + 1;
     lua_pushboolean(lua, true);
     lua_insert(lua, 3);
     lua_pushvalue(lua, 1);

@@ -45,15 +45,15 @@ static void open_display(void) {
     give_up_on_driver(true, wants_hardware() ? "no GPU has OpenGL" : "EGL has no OpenGL 3.3");
 }
 
-static void attach_shader(GLuint program, GLenum stage, const char *source) {
+static void attach_shader(GLuint program, GLenum stage, const char *version, const char *source) {
     const GLuint shader = glCreateShader(stage);
-    glShaderSource(shader, 1, &source, NULL);
+    glShaderSource(shader, 2, (const char *[]){version, source}, NULL);
     glCompileShader(shader);
     glAttachShader(program, shader);
 }
 
 // One blended triangle then covers the target.
-static void prepare_drawing(void) {
+static void prepare_drawing(const char *version) {
     const GLsizei size = driver.software ? 512 : 2048;
     GLuint framebuffer, target, vertices;
     glGenRenderbuffers(1, &target);
@@ -66,11 +66,11 @@ static void prepare_drawing(void) {
     glGenVertexArrays(1, &vertices);
     glBindVertexArray(vertices);
     const GLuint program = glCreateProgram();
-    attach_shader(program, GL_VERTEX_SHADER,
-                  "#version 330\nvoid main() { gl_Position ="
+    attach_shader(program, GL_VERTEX_SHADER, version,
+                  "void main() { gl_Position ="
                   " vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }");
-    attach_shader(program, GL_FRAGMENT_SHADER,
-                  "#version 330\nout vec4 color; void main() { color = sin(gl_FragCoord); }");
+    attach_shader(program, GL_FRAGMENT_SHADER, version,
+                  "out vec4 color; void main() { color = sin(gl_FragCoord); }");
     glLinkProgram(program);
     glUseProgram(program);
     glEnable(GL_BLEND);
@@ -100,7 +100,7 @@ static weft_gpu create(const char *name) {
 static void three_times_the_work_is_longer_nested_and_after_its_submit(void **state) {
     (void)state;
     open_display();
-    prepare_drawing();
+    prepare_drawing("#version 330\n");
     GLint64 now = 0;
     glGetInteger64v(GL_TIMESTAMP, &now);
     driver = (gpu_driver){create("GL"), driver.software, now != 0, start, work, finish};
@@ -116,7 +116,7 @@ static void two_contexts_are_timed_apart_and_one_goes_with_queries_in_flight(voi
     weft_gpu gpus[2];
     for (int i = 0; i < 2; i++) {
         assert_non_null(contexts[i] = new_context());
-        prepare_drawing();
+        prepare_drawing("#version 330\n");
         gpus[i] = create(i ? "Second" : "First");
     }
     for (int turn = 0; turn < 4; turn++) {
@@ -134,6 +134,23 @@ static void two_contexts_are_timed_apart_and_one_goes_with_queries_in_flight(voi
     assert_int_equal(stats_of("gpu/context 1").calls, 2);
     assert_int_equal(status_now().zones_dropped, 0);
     weft_gpu_destroy(gpus[0]);
+    assert_int_equal(glGetError(), GL_NO_ERROR);
+}
+
+static void opengl_es_gives_the_same_evidence(void **state) {
+    (void)state;
+    open_display();
+    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE};
+    assert_true(eglBindAPI(EGL_OPENGL_ES_API));
+    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, version);
+    assert_true(context && eglMakeCurrent(display, NULL, NULL, context));
+    print_message("# on %s\n", glGetString(GL_VERSION));
+    prepare_drawing("#version 300 es\nprecision highp float;\n");
+    GLint64 now = 0;
+    glGetInteger64v(GL_TIMESTAMP, &now);
+    driver = (gpu_driver){create("GL"), driver.software, now != 0, start, work, finish};
+    assert_gpu_evidence(&driver);
+    weft_gpu_destroy(driver.gpu);
     assert_int_equal(glGetError(), GL_NO_ERROR);
 }
 
@@ -165,6 +182,7 @@ int main(void) {
         REAL_TEST(three_times_the_work_is_longer_nested_and_after_its_submit),
         REAL_TEST(two_contexts_are_timed_apart_and_one_goes_with_queries_in_flight),
         REAL_TEST(a_debugger_sees_the_zones_labels),
+        REAL_TEST(opengl_es_gives_the_same_evidence),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

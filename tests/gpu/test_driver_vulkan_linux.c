@@ -234,6 +234,91 @@ static void fibers_record_secondary_buffers_for_a_multiview_pass(void **state) {
     rig_close();
 }
 
+static timed_commands record_secondary_for(VkCommandBufferUsageFlags usage) {
+    VkCommandBuffer commands = rig_begin_secondary_for(1, usage);
+    const weft_gpu_list list = weft_vulkan_list_open(gpu, commands, usage);
+    WEFT_GPU_BEGIN(zone, list, "gpu", "inner");
+    WEFT_GPU_END(zone);
+    vkEndCommandBuffer(commands);
+    return (timed_commands){commands, list};
+}
+
+// test_gpu_examples.sh checks that the lines between the marks are those of docs/gpu.md.
+static void the_manuals_recipe_is_valid(void **state) {
+    (void)state;
+    rig_open(true);
+    create(true, 0, RIG_VIEWS);
+    const timed_commands inner =
+        record_secondary_for(VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT);
+    const VkCommandBufferUsageFlags usage = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+    VkCommandBuffer commands = rig_begin(0, usage), secondary = inner.commands;
+    const weft_gpu_list secondary_list = inner.list;
+    const VkRenderPassBeginInfo pass = {VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                        .renderPass = rig.pass, .framebuffer = rig.framebuffer,
+                                        .renderArea.extent = {8, 8}};
+    const VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1,
+                                 .pCommandBuffers = &commands};
+    VkQueue queue = rig.queue;
+    VkFence fence = VK_NULL_HANDLE;
+    const int i = 3;
+    // The recipe begins.
+    weft_gpu_list list = weft_vulkan_list_open(gpu, commands, usage);
+    WEFT_GPU_BEGINF(cascade, list, "gpu", "cascade %d", i);
+    vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+    vkCmdExecuteCommands(commands, 1, &secondary);
+    weft_gpu_execute(list, secondary_list);
+    vkCmdEndRenderPass(commands);
+    WEFT_GPU_END(cascade);
+    vkEndCommandBuffer(commands);
+
+    weft_gpu_submit(&list, 1);
+    vkQueueSubmit(queue, 1, &submit, fence);
+    weft_gpu_list_close(list); // once it will not be submitted again; its results still arrive
+    // The recipe ends.
+    rig_wait();
+    await_gpu_frame(gpu);
+    assert_non_null(strstr(frame_text(0), "Vulkan:0 cascade 3"));
+    assert_non_null(strstr(frame_text(0), "Vulkan:1 inner"));
+    close_all();
+}
+
+static void execute_twice(VkCommandBufferUsageFlags usage) {
+    const bool is_in_pass = usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+    const timed_commands inner =
+        record_secondary_for(usage | VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
+    const weft_gpu_list list = start();
+    WEFT_GPU_BEGIN(zone, list, "gpu", "outer");
+    if (is_in_pass) {
+        rig_begin_pass(current, VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS);
+    }
+    for (int i = 0; i < 2; i++) {
+        vkCmdExecuteCommands(current, 1, &inner.commands);
+        weft_gpu_execute(list, inner.list);
+    }
+    if (is_in_pass) {
+        vkCmdEndRenderPass(current);
+    }
+    WEFT_GPU_END(zone);
+    finish(list);
+    await_gpu_frame(gpu);
+}
+
+static void a_secondary_buffer_that_runs_twice_in_a_submit_stays_valid(void **state) {
+    (void)state;
+    rig_open(true);
+    for (int host_reset = 0; host_reset < 2; host_reset++) {
+        create(host_reset, 0, RIG_VIEWS);
+        execute_twice(0);
+        execute_twice(VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT);
+        weft_gpu_destroy(gpu);
+    }
+    assert_int_equal(stats_of("gpu/outer").calls, 4);
+    assert_int_equal(stats_of("gpu/inner").calls, 2); // the later run, outside a pass
+    assert_int_equal(problem_count("gpu_result_lost", "inner"), 2);
+    assert_int_equal(problem_count("bad_gpu_list", "inner"), 2);
+    rig_close();
+}
+
 static void unbinding_with_queries_in_flight_is_clean(void **state) {
     (void)state;
     rig_open(true);
@@ -280,6 +365,8 @@ int main(void) {
         REAL_TEST(a_buffer_may_be_in_the_queue_twice_at_once),
         REAL_TEST(late_results_across_a_wrap_of_the_pool_reuse_no_query_unreset),
         REAL_TEST(fibers_record_secondary_buffers_for_a_multiview_pass),
+        REAL_TEST(the_manuals_recipe_is_valid),
+        REAL_TEST(a_secondary_buffer_that_runs_twice_in_a_submit_stays_valid),
         REAL_TEST(unbinding_with_queries_in_flight_is_clean),
         REAL_TEST(validation_would_notice_a_query_that_was_not_reset),
     };

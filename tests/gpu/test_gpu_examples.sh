@@ -15,6 +15,15 @@ check "the OpenGL example times its zones" times_its_zones "$WEFT_BIN/example_gl
 check "the Vulkan example times its zones, under validation" \
     times_its_zones env VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation "$WEFT_BIN/example_vulkan_linux"
 
+recipe_is_the_tested_one() {
+    local manual tested
+    manual=$(awk '/^```c$/ { block = ""; next } /^```$/ && block ~ /vk[A-Z]/ { printf "%s", block } { block = block $0 "\n" }
+        /^```$/ { block = "" }' docs/gpu.md | tr -d ' \n')
+    tested=$(sed -n '/The recipe begins/,/The recipe ends/{//!p}' tests/gpu/test_driver_vulkan_linux.c | tr -d ' \n')
+    [[ $manual && $manual == "$tested" ]]
+}
+check "the manual's Vulkan recipe is the one that runs under validation" recipe_is_the_tested_one
+
 cc "${includes[@]}" -DFAKE_CUDA_LIBRARY -shared -fPIC tests/gpu/support/fake_cuda_linux.c \
     -o "$WORK/libcuda.so.1" || bail_out "the fake CUDA driver builds"
 check "the CUDA example times its zones, against a fake driver" \

@@ -6,7 +6,7 @@
 #include "engine/platform/process.h"
 
 #include <SDL_syswm.h>
-#include <dxgi1_2.h>
+#include <dxgi1_5.h>
 
 bool d3d11_check(d3d11_state *d3d, HRESULT result, const char *action) {
     if (FAILED(result) && !d3d->failed) {
@@ -42,6 +42,18 @@ static void describe_adapter(d3d11_state *d3d, IDXGIAdapter *adapter, renderer_i
     info->d3d11_device = d3d->device;
 }
 
+// Without it, a flipping swap chain keeps to the display's rate even with vsync off.
+static UINT tearing_flag(IDXGIFactory *factory) {
+    IDXGIFactory5 *newer;
+    BOOL allowed = FALSE;
+    if (FAILED(IDXGIFactory_QueryInterface(factory, &IID_IDXGIFactory5, (void **)&newer)))
+        return 0;
+    HRESULT result = IDXGIFactory5_CheckFeatureSupport(newer, DXGI_FEATURE_PRESENT_ALLOW_TEARING,
+                                                       &allowed, sizeof allowed);
+    D3D11_DROP(newer);
+    return SUCCEEDED(result) && allowed ? DXGI_SWAP_CHAIN_FLAG_ALLOW_TEARING : 0;
+}
+
 static HRESULT create_swap_chain(d3d11_state *d3d, IDXGIAdapter *adapter) {
     SDL_SysWMinfo system = {0};
     SDL_VERSION(&system.version);
@@ -51,6 +63,7 @@ static HRESULT create_swap_chain(d3d11_state *d3d, IDXGIAdapter *adapter) {
     HRESULT result = IDXGIAdapter_GetParent(adapter, &IID_IDXGIFactory, (void **)&factory);
     if (FAILED(result))
         return result;
+    d3d->swap_chain_flags = tearing_flag(factory);
     DXGI_SWAP_CHAIN_DESC description = {
         .BufferDesc.Format = DXGI_FORMAT_R8G8B8A8_UNORM,
         .SampleDesc.Count = 1,
@@ -59,6 +72,7 @@ static HRESULT create_swap_chain(d3d11_state *d3d, IDXGIAdapter *adapter) {
         .OutputWindow = system.info.win.window,
         .Windowed = TRUE,
         .SwapEffect = DXGI_SWAP_EFFECT_FLIP_DISCARD,
+        .Flags = d3d->swap_chain_flags,
     };
     result = IDXGIFactory_CreateSwapChain(factory, (IUnknown *)d3d->device, &description,
                                           &d3d->swap_chain);
@@ -132,8 +146,8 @@ static HRESULT create_window_image(d3d11_state *d3d, UINT width, UINT height) {
                                             .BindFlags = D3D11_BIND_RENDER_TARGET};
         return ID3D11Device_CreateTexture2D(d3d->device, &description, NULL, image);
     }
-    HRESULT result =
-        IDXGISwapChain_ResizeBuffers(d3d->swap_chain, 0, width, height, DXGI_FORMAT_UNKNOWN, 0);
+    HRESULT result = IDXGISwapChain_ResizeBuffers(d3d->swap_chain, 0, width, height,
+                                                  DXGI_FORMAT_UNKNOWN, d3d->swap_chain_flags);
     return FAILED(result)
                ? result
                : IDXGISwapChain_GetBuffer(d3d->swap_chain, 0, &IID_ID3D11Texture2D, (void **)image);
@@ -181,10 +195,10 @@ static void pace_headless_frame(d3d11_state *d3d) {
 }
 
 void d3d11_device_present(d3d11_state *d3d) {
+    bool vsync = window_wants_vsync(d3d->window);
+    UINT flags = !vsync && d3d->swap_chain_flags ? DXGI_PRESENT_ALLOW_TEARING : 0;
     if (d3d->swap_chain)
-        d3d11_check(d3d,
-                    IDXGISwapChain_Present(d3d->swap_chain, window_wants_vsync(d3d->window), 0),
-                    "present");
+        d3d11_check(d3d, IDXGISwapChain_Present(d3d->swap_chain, vsync, flags), "present");
     else
         pace_headless_frame(d3d);
 }

@@ -49,6 +49,7 @@ typedef struct d3d11_state {
     ID3D11Device *device;
     ID3D11DeviceContext *context;
     IDXGISwapChain *swap_chain;                      // NULL when headless
+    UINT swap_chain_flags;                           // allow tearing, or 0
     ID3D11Query *frame_ends[D3D11_FRAMES_IN_FLIGHT]; // only when headless
     uint64_t frames_presented;
     bool failed;

@@ -73,6 +73,14 @@ static void catch_up_gpu_queues(void) {
     }
 }
 
+static void take_gpu_reading(weft_gpu_queue *queue, uint64_t ticks, int64_t now) {
+    const bool stopped_before = weft_gpu_clock_stops(&queue->lane.clock);
+    weft_gpu_clock_calibrate(&queue->lane.clock, ticks, now);
+    if (!stopped_before && weft_gpu_clock_stops(&queue->lane.clock)) {
+        weft_problems_add(queue->session->history.problems, WEFT_PROBLEM_GPU_CLOCK_STOPS, 0, 1);
+    }
+}
+
 // Results that have been read go by the clock as it was, since it may have jumped.
 static void calibrate_gpu_queue(weft_gpu_queue *queue) {
     weft_gpu_queue_seal_ready(queue);
@@ -91,7 +99,7 @@ static void calibrate_gpu_queue(weft_gpu_queue *queue) {
         }
     }
     if (shortest <= GPU_SLOW_READING_NS || !queue->lane.clock.calibrated) {
-        weft_gpu_clock_calibrate(&queue->lane.clock, best, middle);
+        take_gpu_reading(queue, best, middle);
     }
 }
 
@@ -244,7 +252,7 @@ void weft_gpu_calibrate(weft_gpu gpu, uint64_t ticks) {
     if (queue) {
         weft_gpu_queue_seal_ready(queue);
         weft_gpu_queue_publish(queue);
-        weft_gpu_clock_calibrate(&queue->lane.clock, ticks, now);
+        take_gpu_reading(queue, ticks, now);
         weft_mutex_unlock(&queue->slot->lock);
     }
     weft_session_let_go();
@@ -265,7 +273,7 @@ bool weft_gpu_is_idle(weft_gpu gpu) {
     return !gpu.id || atomic_load(&slot->pending_frame) == UINT64_MAX;
 }
 
-void weft_gpu_poll(weft_gpu gpu) {
+void weft_gpu_poll_unmarked(weft_gpu gpu) {
     weft_gpu_queue *queue = lock_gpu_queue(gpu);
     if (!queue) {
         return;
@@ -280,4 +288,21 @@ void weft_gpu_poll(weft_gpu gpu) {
     weft_gpu_queue_poll(queue);
     weft_gpu_queue_publish(queue);
     weft_mutex_unlock(&queue->slot->lock);
+}
+
+// A threaded driver may keep a poll waiting, and that must not be laid on the program's zones.
+void weft_gpu_poll(weft_gpu gpu) {
+    if (gpu.id) {
+        WEFT_BEGIN(zone, WEFT_OWN_CHANNEL, "poll GPU");
+        weft_gpu_poll_unmarked(gpu);
+        WEFT_END(zone);
+    }
+}
+
+void weft_gpu_set_keeper(weft_gpu gpu, const weft_gpu_keeper *keeper) {
+    weft_gpu_queue *queue = lock_gpu_queue(gpu);
+    if (queue) {
+        queue->keeper = keeper;
+        weft_mutex_unlock(&queue->slot->lock);
+    }
 }

@@ -1,4 +1,4 @@
-// What the back ends share. Beyond this, they use only <weft/gpu.h>.
+// What the back ends share. Beyond this, they use only <weft/gpu.h> and gpu_extras.h.
 #pragma once
 
 #include "base/error.h"

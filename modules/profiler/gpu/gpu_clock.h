@@ -19,18 +19,42 @@ typedef struct weft_gpu_clock {
     int64_t base_ns;
     int64_t lead;      // how far early the latest calibration has proved to be
     int64_t fitted_at; // the latest weft_gpu_clock_fit
+
+    uint64_t read_ticks; // the latest reading, as it was given
+    int64_t read_ns;
+    unsigned stops; // readings in a row before which it had stood still
+
+    int64_t busy_until; // the end of the latest submit
+    // While work queues up: the least `slack`, and the least time from an end until it was known.
+    struct {
+        int64_t began_at; // this second; 0 if the latest work did not queue
+        int64_t slack, room;
+        bool has_usual;
+        int64_t usual_slack, usual_room;
+    } backlog;
 } weft_gpu_clock;
 
 void weft_gpu_clock_init(weft_gpu_clock *clock, double ns_per_tick, unsigned valid_bits);
 
 // A small error is steered out over the following calibrations, so that times never jump.
 void weft_gpu_clock_calibrate(weft_gpu_clock *clock, uint64_t ticks, int64_t now);
+// Some GPUs' clocks stand still while they are idle. Readings then say nothing of when work ran.
+static inline bool weft_gpu_clock_stops(const weft_gpu_clock *clock) {
+    return clock->stops >= 2;
+}
 // Gives a clock with no anchor yet a first estimate.
 void weft_gpu_clock_guess(weft_gpu_clock *clock, uint64_t ticks, int64_t earliest);
 
-// Returns what to add to one submit's times. Its promptest zone seems to have begun `slack` after
-// it could have, and its last ends at `end`. A clock with no calibration learns from this.
-int64_t weft_gpu_clock_fit(weft_gpu_clock *clock, int64_t slack, int64_t end, int64_t now);
+// One submit, on the CPU's axis as the clock now maps it.
+typedef struct weft_gpu_work {
+    int64_t released; // when its first zone could have begun
+    int64_t slack;    // how long after it could have its promptest zone began
+    int64_t end;
+} weft_gpu_work;
+
+// Returns what to add to its times, whose results were found at `now`. A clock with no calibration
+// learns from this.
+int64_t weft_gpu_clock_fit(weft_gpu_clock *clock, weft_gpu_work work, int64_t now);
 
 // Of the values that wrap to `ticks`, the one from a little before `earliest` onwards.
 uint64_t weft_gpu_clock_unwrap(const weft_gpu_clock *clock, uint64_t ticks, int64_t earliest);

@@ -4,6 +4,7 @@
 #include <weft/d3d11.h>
 
 #include "gpu/gpu_d3d.h"
+#include "gpu/gpu_extras.h"
 
 #include <d3d11_1.h>
 
@@ -120,12 +121,17 @@ static uint64_t d3d11_ticks_to_ns(weft_d3d11 *self, uint64_t ticks, uint64_t rat
     return self->last_ns = ns + self->offset_ns;
 }
 
+// Of a span that is known; 0 if its timestamps cannot be trusted.
+static uint64_t rate_of_d3d11_span(const weft_d3d11 *self, uint64_t span) {
+    const bool remembered = self->known_spans - span <= WEFT_D3D11_SPAN_RATES;
+    return remembered ? self->rates[span % WEFT_D3D11_SPAN_RATES] : 0;
+}
+
 static uint64_t read_d3d11_stamp(weft_d3d11 *self, const weft_d3d11_stamp *stamp) {
     if (stamp->span >= self->known_spans) {
         return WEFT_GPU_PENDING_TICKS;
     }
-    const bool remembered = self->known_spans - stamp->span <= WEFT_D3D11_SPAN_RATES;
-    const uint64_t rate = remembered ? self->rates[stamp->span % WEFT_D3D11_SPAN_RATES] : 0;
+    const uint64_t rate = rate_of_d3d11_span(self, stamp->span);
     UINT64 ticks = 0;
     const HRESULT result =
         rate ? get_d3d11_result(self, stamp->query, &ticks, sizeof ticks) : E_FAIL;
@@ -142,6 +148,29 @@ static void read_d3d11_stamps(void *context, uint32_t first, uint32_t count, uin
         if (ticks[i] == WEFT_GPU_PENDING_TICKS) {
             ticks[i] = read_d3d11_stamp(self, &self->stamps[first + i]);
         }
+    }
+}
+
+// A span ends at a poll, and so reaches the GPU only with the next Present. By then a command list
+// that is executed in every frame has written its timestamps again.
+static bool keep_d3d11_stamps(void *context, uint32_t first, uint32_t count, uint64_t *kept,
+                              uint64_t *span) {
+    const weft_d3d11 *self = context;
+    *span = self->stamps[first].span;
+    for (uint32_t i = 0; i < count; i++) {
+        if (get_d3d11_result(self, self->stamps[first + i].query, &kept[i], sizeof *kept) != S_OK) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void confirm_d3d11_stamps(void *context, const uint64_t *kept, uint64_t span, uint32_t count,
+                                 uint64_t *ticks) {
+    weft_d3d11 *self = context;
+    for (uint32_t i = 0; i < count && span < self->known_spans; i++) {
+        const uint64_t rate = rate_of_d3d11_span(self, span);
+        ticks[i] = rate ? d3d11_ticks_to_ns(self, kept[i], rate) : WEFT_GPU_LOST_TICKS;
     }
 }
 
@@ -196,7 +225,8 @@ weft_gpu weft_d3d11_create(const weft_d3d11_config *given) {
     }
     ID3D11DeviceContext_Begin(self->immediate, d3d11_span_query(self, 0));
     self->spanning = true;
-    return weft_gpu_create(&(weft_gpu_config){
+    static const weft_gpu_keeper keeper = {keep_d3d11_stamps, confirm_d3d11_stamps};
+    const weft_gpu gpu = weft_gpu_create(&(weft_gpu_config){
         .name = config.name,
         .query_count = config.query_count,
         .context = self,
@@ -207,4 +237,6 @@ weft_gpu weft_d3d11_create(const weft_d3d11_config *given) {
         .read = read_d3d11_stamps,
         .destroy = destroy_d3d11,
     });
+    weft_gpu_set_keeper(gpu, &keeper);
+    return gpu;
 }

@@ -12,8 +12,18 @@
 enum { WEFT_D3D12_ALLOCATORS = 8 };
 // Longer than Windows lets a GPU hang before it removes the device.
 enum { WEFT_D3D12_DRAIN_MS = 3000 };
-// MinGW's headers lack the first. The second marks an event's data as UTF-16 text.
-enum { WEFT_D3D12_COPY_QUEUE_TIMESTAMP_HEAP = 5, WEFT_D3D12_WIDE_EVENT = 0 };
+// MinGW's headers lack it.
+enum { WEFT_D3D12_COPY_QUEUE_TIMESTAMP_HEAP = 5 };
+
+// BeginEvent is for PIX's runtime, and the debug layer takes other data for corruption. So a label
+// is encoded as that runtime encodes one, in at most 64 words, of which the last two stay zero.
+enum { WEFT_PIX_BLOB = 2, WEFT_PIX_BEGIN_WITH_NO_ARGUMENTS = 2, WEFT_PIX_LABEL_BYTES = 230 };
+typedef struct weft_pix_event {
+    uint64_t kind; // from bit 10; the timestamp above it may be 0
+    uint64_t color;
+    uint64_t text_kind; // from bit 55, the size of the pieces that the text was copied in
+    wchar_t text[WEFT_D3D_LABEL_SIZE];
+} weft_pix_event;
 
 // What every fence of a removed device reads.
 #define WEFT_D3D12_REMOVED UINT64_MAX
@@ -65,9 +75,13 @@ static void write_d3d12_label(void *context, void *commands, const char *name) {
     (void)context;
     ID3D12GraphicsCommandList *list = commands;
     if (list && name) {
-        wchar_t label[WEFT_D3D_LABEL_SIZE];
-        const UINT size = weft_d3d_widen_label(name, label);
-        ID3D12GraphicsCommandList_BeginEvent(list, WEFT_D3D12_WIDE_EVENT, label, size);
+        weft_pix_event event = {.kind = WEFT_PIX_BEGIN_WITH_NO_ARGUMENTS << 10,
+                                .text_kind = UINT64_C(8) << 55};
+        char cut[WEFT_PIX_LABEL_BYTES];
+        weft_text_copy(cut, sizeof cut, name);
+        const UINT words = (weft_d3d_widen_label(cut, event.text) + 7) / 8 + 1;
+        ID3D12GraphicsCommandList_BeginEvent(list, WEFT_PIX_BLOB, &event,
+                                             offsetof(weft_pix_event, text) + 8 * words);
     } else if (list) {
         ID3D12GraphicsCommandList_EndEvent(list);
     }

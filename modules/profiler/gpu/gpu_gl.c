@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "gpu/gpu_backend.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #ifdef _WIN32
@@ -14,6 +15,7 @@
 
 enum {
     WEFT_GL_RENDERER = 0x1f01,
+    WEFT_GL_VERSION = 0x1f02,
     WEFT_GL_EXTENSIONS = 0x1f03,
     WEFT_GL_MAJOR_VERSION = 0x821b,
     WEFT_GL_MINOR_VERSION = 0x821c,
@@ -23,6 +25,7 @@ enum {
     WEFT_GL_QUERY_RESULT = 0x8866,
     WEFT_GL_QUERY_RESULT_AVAILABLE = 0x8867,
     WEFT_GL_TIMESTAMP = 0x8e28,
+    WEFT_GL_GPU_DISJOINT = 0x8fbb,
     WEFT_GL_QUERY_BUFFER = 0x9192,
     WEFT_GL_QUERY_BUFFER_BINDING = 0x9193,
 };
@@ -50,32 +53,42 @@ typedef struct weft_gl_functions {
 
 typedef struct weft_gl {
     weft_gl_functions gl;
-    bool software, has_query_buffers;
-    int version; // 45 for 4.5
+    void *(*get_proc)(const char *name);
+    bool software, has_query_buffers, is_es;
+    unsigned era; // counts the times that OpenGL ES said its clock had been disturbed
+    int version;  // 45 for 4.5
     unsigned label_depth;
     uint32_t query_count; // 0 until they exist
-    unsigned queries[];
+    unsigned queries[];   // and then as many again: the era in which each was written
 } weft_gl;
 
-static bool load_gl_function(void *(*get_proc)(const char *), const char *name, void *pointer) {
-    void *address = get_proc(name);
+static bool load_gl_function(const weft_gl *self, const char *name, const char *suffix,
+                             void *pointer) {
+    char whole[64];
+    snprintf(whole, sizeof whole, "gl%s%s", name, suffix);
+    void *address = self->get_proc(whole);
     memcpy(pointer, &address, sizeof address);
-    return address || weft_fail("cannot time the GPU: the OpenGL driver has no %s", name);
+    return address || weft_fail("cannot time the GPU: the OpenGL driver has no %s", whole);
 }
 
-#define WEFT_GL_LOAD(name) load_gl_function(get_proc, "gl" #name, (void *)&gl->name)
+#define WEFT_GL_LOAD(name, suffix) load_gl_function(self, #name, suffix, (void *)&self->gl.name)
 
-static bool load_gl_functions(weft_gl_functions *gl, void *(*get_proc)(const char *)) {
-    return WEFT_GL_LOAD(GenQueries) && WEFT_GL_LOAD(DeleteQueries) && WEFT_GL_LOAD(QueryCounter) &&
-           WEFT_GL_LOAD(GetQueryiv) && WEFT_GL_LOAD(GetQueryObjectiv) &&
-           WEFT_GL_LOAD(GetQueryObjectui64v) && WEFT_GL_LOAD(GetIntegerv) &&
-           WEFT_GL_LOAD(GetInteger64v) && WEFT_GL_LOAD(GetString) && WEFT_GL_LOAD(GetStringi) &&
-           WEFT_GL_LOAD(BindBuffer) && WEFT_GL_LOAD(Flush) && WEFT_GL_LOAD(Finish);
+static bool load_gl_functions(weft_gl *self) {
+    return WEFT_GL_LOAD(GetString, "") && WEFT_GL_LOAD(GetIntegerv, "") &&
+           WEFT_GL_LOAD(GetInteger64v, "") && WEFT_GL_LOAD(GetStringi, "") &&
+           WEFT_GL_LOAD(BindBuffer, "") && WEFT_GL_LOAD(Flush, "") && WEFT_GL_LOAD(Finish, "");
+}
+
+static bool load_gl_queries(weft_gl *self) {
+    const char *suffix = self->is_es ? "EXT" : "";
+    return WEFT_GL_LOAD(GenQueries, suffix) && WEFT_GL_LOAD(DeleteQueries, suffix) &&
+           WEFT_GL_LOAD(QueryCounter, suffix) && WEFT_GL_LOAD(GetQueryiv, suffix) &&
+           WEFT_GL_LOAD(GetQueryObjectiv, suffix) && WEFT_GL_LOAD(GetQueryObjectui64v, suffix);
 }
 
 // GLX gives an address for any name, so only the version and the extensions tell what is there.
 static bool has_gl_feature(const weft_gl *self, int since, const char *extension) {
-    if (self->version >= since) {
+    if (!self->is_es && self->version >= since) {
         return true;
     }
     int count = 0;
@@ -89,15 +102,16 @@ static bool has_gl_feature(const weft_gl *self, int since, const char *extension
     return false;
 }
 
-static bool load_gl_labels(weft_gl *self, void *(*get_proc)(const char *)) {
-    weft_gl_functions *gl = &self->gl;
-    return has_gl_feature(self, 43, "GL_KHR_debug") && WEFT_GL_LOAD(PushDebugGroup) &&
-           WEFT_GL_LOAD(PopDebugGroup);
+static bool load_gl_labels(weft_gl *self) {
+    const char *suffix = self->is_es ? "KHR" : "";
+    return has_gl_feature(self, 43, "GL_KHR_debug") && WEFT_GL_LOAD(PushDebugGroup, suffix) &&
+           WEFT_GL_LOAD(PopDebugGroup, suffix);
 }
 
 static void write_gl_timestamp(void *context, void *commands, uint32_t query) {
     (void)commands;
-    const weft_gl *self = context;
+    weft_gl *self = context;
+    self->queries[self->query_count + query] = self->era;
     self->gl.QueryCounter(self->queries[query], WEFT_GL_TIMESTAMP);
     // Mesa's software drivers work through a batch tile by tile, and would blur zones together.
     if (self->software) {
@@ -128,8 +142,25 @@ static uint64_t read_gl_query(const weft_gl *self, unsigned query) {
     return ticks == WEFT_GPU_PENDING_TICKS ? WEFT_GPU_LOST_TICKS : ticks;
 }
 
+// The flag says whether anything has disturbed the clock since it was last read.
+static void check_gl_disjoint(weft_gl *self) {
+    int disjoint = 0;
+    self->gl.GetIntegerv(WEFT_GL_GPU_DISJOINT, &disjoint);
+    self->era += disjoint != 0;
+}
+
+// The flag is read after the results, since it vouches only for those that were filled before.
+static void drop_disjoint_gl_results(weft_gl *self, uint32_t first, uint32_t count,
+                                     uint64_t *ticks) {
+    check_gl_disjoint(self);
+    for (uint32_t i = 0; i < count; i++) {
+        const bool is_sound = self->queries[self->query_count + first + i] == self->era;
+        ticks[i] = is_sound ? ticks[i] : WEFT_GPU_LOST_TICKS;
+    }
+}
+
 static void read_gl_queries(void *context, uint32_t first, uint32_t count, uint64_t *ticks) {
-    const weft_gl *self = context;
+    weft_gl *self = context;
     // With a query buffer bound, GL would take each result's address for an offset into it.
     int bound = 0;
     if (self->has_query_buffers) {
@@ -146,6 +177,9 @@ static void read_gl_queries(void *context, uint32_t first, uint32_t count, uint6
     }
     if (bound) {
         self->gl.BindBuffer(WEFT_GL_QUERY_BUFFER, (unsigned)bound);
+    }
+    if (self->is_es) {
+        drop_disjoint_gl_results(self, first, count, ticks);
     }
 }
 
@@ -179,12 +213,25 @@ static unsigned inspect_gl_context(weft_gl *self) {
     if (!renderer) {
         return weft_fail("cannot time the GPU: no OpenGL context is current");
     }
+    const char *version = self->gl.GetString(WEFT_GL_VERSION);
+    self->is_es = version && strncmp(version, "OpenGL ES", 9) == 0;
+    if (self->is_es && strncmp(version, "OpenGL ES 3", 11) != 0) {
+        return weft_fail("cannot time the GPU: it takes OpenGL ES 3, and this is %s", version);
+    }
     int major = 0, minor = 0, bits = 0;
     self->gl.GetIntegerv(WEFT_GL_MAJOR_VERSION, &major);
     self->gl.GetIntegerv(WEFT_GL_MINOR_VERSION, &minor);
     self->version = major * 10 + minor;
-    if (!has_gl_feature(self, 33, "GL_ARB_timer_query")) {
-        return weft_fail("cannot time the GPU: %s lacks OpenGL 3.3's timer queries", renderer);
+    const char *extension = self->is_es ? "GL_EXT_disjoint_timer_query" : "GL_ARB_timer_query";
+    if (!has_gl_feature(self, 33, extension)) {
+        return weft_fail("cannot time the GPU: %s lacks the timer queries of %s", renderer,
+                         extension);
+    }
+    if (!load_gl_queries(self)) {
+        return 0;
+    }
+    if (self->is_es) {
+        check_gl_disjoint(self);
     }
     self->gl.GetQueryiv(WEFT_GL_TIMESTAMP, WEFT_GL_QUERY_COUNTER_BITS, &bits);
     if (bits <= 0) {
@@ -200,10 +247,13 @@ weft_gpu weft_gl_create(const weft_gl_config *given) {
     const bool valid = (config.get_proc || weft_fail("weft_gl_config needs get_proc")) &&
                        weft_gpu_check_query_count(&config.query_count);
     weft_gl *self =
-        valid ? weft_gpu_backend_allocate(sizeof *self + config.query_count * sizeof(unsigned))
+        valid ? weft_gpu_backend_allocate(sizeof *self + 2 * sizeof(unsigned) * config.query_count)
               : NULL;
-    const unsigned bits =
-        self && load_gl_functions(&self->gl, config.get_proc) ? inspect_gl_context(self) : 0;
+    if (!self) {
+        return (weft_gpu){0};
+    }
+    self->get_proc = config.get_proc;
+    const unsigned bits = load_gl_functions(self) ? inspect_gl_context(self) : 0;
     if (!bits) {
         weft_gpu_backend_release(self);
         return (weft_gpu){0};
@@ -216,7 +266,7 @@ weft_gpu weft_gl_create(const weft_gl_config *given) {
         .query_count = config.query_count,
         .context = self,
         .write = write_gl_timestamp,
-        .label = config.labels && load_gl_labels(self, config.get_proc) ? write_gl_label : NULL,
+        .label = config.labels && load_gl_labels(self) ? write_gl_label : NULL,
         .read = read_gl_queries,
         .now = read_gl_clock,
         .destroy = destroy_gl,

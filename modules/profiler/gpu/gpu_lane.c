@@ -239,6 +239,13 @@ static void play_gpu_steps(weft_gpu_lane *lane, const weft_gpu_run *run, int64_t
     }
 }
 
+// An immediate list that only runs others has no mark of its own to go by.
+static int64_t release_of_gpu_run(const weft_gpu_run *run) {
+    const weft_gpu_page *page = run->list->first_page;
+    return run->list->immediate && page && page->mark_count ? page->marks->recorded
+                                                            : run->submitted;
+}
+
 static void write_gpu_run(weft_gpu_lane *lane, const weft_gpu_run *run, int64_t now) {
     gpu_layout layout;
     layout.lane = lane;
@@ -250,7 +257,9 @@ static void write_gpu_run(weft_gpu_lane *lane, const weft_gpu_run *run, int64_t 
         const int64_t shift =
             layout.slack == GPU_NO_TIME
                 ? 0
-                : weft_gpu_clock_fit(&lane->clock, layout.slack, layout.latest, now);
+                : weft_gpu_clock_fit(
+                      &lane->clock,
+                      (weft_gpu_work){release_of_gpu_run(run), layout.slack, layout.latest}, now);
         play_gpu_steps(lane, run, shift, now + WEFT_GPU_JUMP_NS - shift);
         return;
     }

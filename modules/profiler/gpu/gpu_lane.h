@@ -11,6 +11,8 @@ typedef struct weft_gpu_results {
     weft_gpu_page *page;
     struct weft_gpu_results *next;
     bool settled; // no more will come
+    bool is_kept; // its queries have been written again, and these await the keeper's word:
+    uint64_t note, kept[WEFT_GPU_PAGE_SIZE];
 } weft_gpu_results;
 
 // One submit of one list.

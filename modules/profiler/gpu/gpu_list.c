@@ -381,6 +381,26 @@ WEFT_OUT_OF_LINE weft_gpu_list weft_gpu_list_open(weft_gpu gpu, void *commands) 
     return opened;
 }
 
+WEFT_OUT_OF_LINE weft_gpu_list weft_gpu_list_open_fixed(weft_gpu gpu, void *commands,
+                                                        uint32_t queries,
+                                                        weft_gpu_preparer *prepare) {
+    const weft_gpu_list opened = weft_gpu_list_open(gpu, commands);
+    gpu_access access;
+    if (!enter_gpu_list(&access, opened)) {
+        return opened;
+    }
+    weft_gpu_recording *list = access.list;
+    list->frozen = !queries;
+    while (!list->frozen && list->room < queries &&
+           weft_gpu_pool_add_page(&access.queue->pool, list)) {
+        list->frozen = !prepare(&access.queue->config, commands, list->last_page->first_query,
+                                WEFT_GPU_PAGE_SIZE);
+    }
+    list->fixed = true;
+    weft_thread_leave(access.thread);
+    return opened;
+}
+
 WEFT_OUT_OF_LINE void weft_gpu_list_close(weft_gpu_list list) {
     gpu_access access;
     if (enter_gpu_list(&access, list)) {

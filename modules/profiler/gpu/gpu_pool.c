@@ -114,6 +114,9 @@ void weft_gpu_pool_let_go(weft_gpu_pool *pool, weft_gpu_recording *list) {
 }
 
 bool weft_gpu_pool_add_page(weft_gpu_pool *pool, weft_gpu_recording *list) {
+    if (list->fixed) {
+        return false;
+    }
     weft_mutex_lock(&pool->lock);
     weft_gpu_page *page = pool->first_free;
     if (page) {

@@ -74,6 +74,7 @@ typedef struct weft_gpu_recording {
     uint64_t frame;       // of an immediate list's first zone
     bool immediate;
     bool frozen; // executed or submitted
+    bool fixed;  // it takes no more pages
     atomic_uint references;
     WEFT_ARRAY(weft_gpu_call) calls;
     struct weft_gpu_recording *next_free, *next_made;

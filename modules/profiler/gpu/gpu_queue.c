@@ -53,7 +53,10 @@ static bool has_all_gpu_results(const weft_gpu_results *results) {
 static bool fetch_gpu_results(const weft_gpu_queue *queue, weft_gpu_results *results) {
     if (!results->settled) {
         const weft_gpu_page *page = results->page;
-        if (queue->config.read && page->query_count) {
+        if (results->is_kept && queue->keeper) {
+            queue->keeper->confirm(queue->config.context, results->kept, results->note,
+                                   page->query_count, results->ticks);
+        } else if (queue->config.read && page->query_count) {
             queue->config.read(queue->config.context, page->first_query, page->query_count,
                                results->ticks);
         }
@@ -72,8 +75,11 @@ static void settle_gpu_page(weft_gpu_page *page) {
 }
 
 static void supersede_gpu_page(const weft_gpu_queue *queue, weft_gpu_page *page) {
-    if (page->awaited && page->submit != queue->submit_count) {
-        fetch_gpu_results(queue, page->awaited);
+    weft_gpu_results *results = page->submit != queue->submit_count ? page->awaited : NULL;
+    if (results && !fetch_gpu_results(queue, results) && queue->keeper) {
+        results->is_kept = queue->keeper->keep(queue->config.context, page->first_query,
+                                               page->query_count, results->kept, &results->note);
+        page->awaited = results->is_kept ? NULL : results;
     }
     settle_gpu_page(page);
 }
@@ -145,7 +151,7 @@ static weft_gpu_results **submit_gpu_pages(weft_gpu_queue *queue, const weft_gpu
         if (results) {
             results->page = page;
             results->next = NULL;
-            results->settled = false;
+            results->settled = results->is_kept = false;
             memset(results->ticks, 0xff, sizeof results->ticks);
             *link = results;
         }
@@ -351,6 +357,7 @@ void weft_gpu_queue_drain(weft_gpu_queue *queue) {
 
 void weft_gpu_queue_abandon(weft_gpu_queue *queue) {
     queue->config.read = NULL;
+    queue->keeper = NULL;
     queue->config.submit = NULL;
     if (queue->immediate_frame != UINT64_MAX) {
         weft_gpu_list_freeze(queue, weft_gpu_pool_find(&queue->pool, queue->immediate));

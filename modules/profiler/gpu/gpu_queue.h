@@ -1,6 +1,7 @@
 // One GPU queue: its lists, its submits in flight, and the lane that their results go to.
 #pragma once
 
+#include "gpu/gpu_extras.h"
 #include "gpu/gpu_lane.h"
 #include "session/session.h"
 
@@ -11,7 +12,8 @@ typedef struct weft_gpu_queue {
     weft_session *session;
     struct weft_gpu_slot *slot;
     weft_gpu_list immediate;
-    uint64_t immediate_frame; // of the immediate list's zones that are not in flight yet
+    const weft_gpu_keeper *keeper; // or NULL
+    uint64_t immediate_frame;      // of the immediate list's zones that are not in flight yet
     int64_t calibrated_at;
     uint64_t submit_count;
     WEFT_ARRAY(weft_gpu_range) ranges; // of the submit being made; has room for every page

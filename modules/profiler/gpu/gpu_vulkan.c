@@ -3,12 +3,14 @@
 // buffers hold only timestamps, so zones may stand inside render passes.
 #include "base/compiler.h"
 #include "gpu/gpu_backend.h"
+#include "gpu/gpu_extras.h"
 #include "gpu/gpu_vulkan_api.h"
 
 #include <string.h>
 
 enum { VULKAN_MOST_VIEWS = 32, VULKAN_MOST_FAMILIES = 64, VULKAN_MOST_DOMAINS = 16 };
 enum { VULKAN_SLOTS_PER_READ = 4 * VULKAN_MOST_VIEWS };
+enum { VULKAN_QUERIES_OF_REPEATED_BUFFER = 64 };
 #define VULKAN_NEVER_RESET UINT64_MAX
 
 // One submit of resets.
@@ -53,6 +55,27 @@ static void write_vulkan_label(void *context, void *commands, const char *name) 
     } else if (commands) {
         self->vk.CmdEndDebugUtilsLabel(commands);
     }
+}
+
+static bool reset_in_vulkan_buffer(const weft_gpu_config *config, void *commands, uint32_t first,
+                                   uint32_t count) {
+    const weft_vulkan *self = config->context;
+    if (config->write != write_vulkan_timestamp || !self->has_pipelines) {
+        return false;
+    }
+    self->vk.CmdResetQueryPool(commands, self->queries, first * self->slots_per_query,
+                               count * self->slots_per_query);
+    return true;
+}
+
+// A query must be reset between two writes, and nothing can reset it inside a render pass.
+weft_gpu_list weft_vulkan_list_open(weft_gpu gpu, void *commands, uint32_t usage) {
+    if (!(usage & WEFT_VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT)) {
+        return weft_gpu_list_open(gpu, commands);
+    }
+    const bool is_in_pass = usage & WEFT_VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+    return weft_gpu_list_open_fixed(
+        gpu, commands, is_in_pass ? 0 : VULKAN_QUERIES_OF_REPEATED_BUFFER, reset_in_vulkan_buffer);
 }
 
 // ---- Resetting -------------------------------------------------------------------------------

@@ -114,12 +114,10 @@ void plugin_poll_gpu(plugin_state *plugin) {
     }
     if (plugin->gpu.driver_waits) {
         WEFT_BEGIN(zone, "render", "wait for software driver");
-        weft_gpu_poll(plugin->gpu.queue);
+        weft_gpu_poll_unmarked(plugin->gpu.queue);
         WEFT_END(zone);
     } else {
-        WEFT_BEGIN(zone, "weft", "poll GPU");
         weft_gpu_poll(plugin->gpu.queue);
-        WEFT_END(zone);
     }
 }
 

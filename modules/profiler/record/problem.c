@@ -47,8 +47,12 @@ static const struct {
                                        "every GPU query was in flight, and a zone was dropped"},
     [WEFT_PROBLEM_GPU_RESULT_LOST] = {"gpu_result_lost",
                                       "a GPU zone's timestamps never arrived, or were unsound"},
-    [WEFT_PROBLEM_BAD_GPU_LIST] =
-        {"bad_gpu_list", "a GPU list was closed, of another queue, or added to after its submit"},
+    [WEFT_PROBLEM_GPU_CLOCK_STOPS] = {"gpu_clock_stops",
+                                      "the GPU's clock stood still while it was idle, so zones are "
+                                      "placed by their submits, and their latency is not known"},
+    [WEFT_PROBLEM_BAD_GPU_LIST] = {"bad_gpu_list",
+                                   "a GPU list was closed, of another queue, added to after its "
+                                   "submit, or could take no timestamps"},
     [WEFT_PROBLEM_TOO_MANY_GPU_LISTS] = {"too_many_gpu_lists",
                                          "there was no room to open another GPU list"},
     [WEFT_PROBLEM_SYSTEM_RECORDS_LOST] =

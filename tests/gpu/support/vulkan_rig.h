@@ -36,6 +36,8 @@ weft_vulkan_config rig_config(void);
 VkCommandBuffer rig_begin(int pool, VkCommandBufferUsageFlags usage);
 // A secondary buffer for use inside the rig's render pass.
 VkCommandBuffer rig_begin_secondary(int pool);
+// One of any use, inside the pass or outside.
+VkCommandBuffer rig_begin_secondary_for(int pool, VkCommandBufferUsageFlags usage);
 void rig_begin_pass(VkCommandBuffer commands, VkSubpassContents contents);
 void rig_work(VkCommandBuffer commands, int units);
 // The GPU starts on it once the gate has been opened as far as `after`.

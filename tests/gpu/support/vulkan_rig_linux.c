@@ -242,10 +242,16 @@ VkCommandBuffer rig_begin(int pool, VkCommandBufferUsageFlags usage) {
     return begin(pool, usage, NULL);
 }
 
+VkCommandBuffer rig_begin_secondary_for(int pool, VkCommandBufferUsageFlags usage) {
+    const bool is_in_pass = usage & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+    return begin(
+        pool, usage,
+        &(VkCommandBufferInheritanceInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
+                                          .renderPass = is_in_pass ? rig.pass : VK_NULL_HANDLE});
+}
+
 VkCommandBuffer rig_begin_secondary(int pool) {
-    return begin(pool, VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT,
-                 &(VkCommandBufferInheritanceInfo){
-                     VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, .renderPass = rig.pass});
+    return rig_begin_secondary_for(pool, VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT);
 }
 
 void rig_begin_pass(VkCommandBuffer commands, VkSubpassContents contents) {

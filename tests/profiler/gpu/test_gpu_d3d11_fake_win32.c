@@ -320,6 +320,24 @@ static void a_deferred_list_belongs_to_the_frame_that_executes_it(void **state) 
     assert_int_equal(status_now().zones_dropped, 1);
 }
 
+// Work is held until Present, so the span that a poll ends has no result at the next execution.
+static void a_list_that_is_executed_in_every_frame_is_timed(void **state) {
+    (void)state;
+    start((weft_d3d11_config){0});
+    const weft_gpu_list list = weft_gpu_list_open(gpu, &deferred);
+    WEFT_GPU_BEGIN(zone, list, "gpu", "deferred");
+    WEFT_GPU_END(zone);
+    for (int frame = 0; frame < 20; frame++) {
+        execute_deferred(list);
+        fake.disjoint = frame == 7;
+        end_frames(1);
+    }
+    end_frames(2);
+    weft_gpu_list_close(list);
+    assert_zone("gpu/deferred", 19, 19 * 2000);
+    assert_int_equal(status_now().zones_dropped, 1);
+}
+
 static void a_removed_device_drops_what_is_in_flight(void **state) {
     (void)state;
     start((weft_d3d11_config){0});
@@ -384,6 +402,7 @@ int main(void) {
         FAKE_TEST(a_gpu_far_behind_loses_nothing),
         FAKE_TEST(queries_and_spans_are_reused_over_a_long_run),
         FAKE_TEST(a_deferred_list_belongs_to_the_frame_that_executes_it),
+        FAKE_TEST(a_list_that_is_executed_in_every_frame_is_timed),
         FAKE_TEST(a_removed_device_drops_what_is_in_flight),
         FAKE_TEST(destroying_with_zones_in_flight_releases_everything),
         FAKE_TEST(labels_are_utf16_and_flushes_are_on_request),

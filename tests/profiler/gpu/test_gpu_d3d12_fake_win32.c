@@ -277,7 +277,7 @@ static void stable_power_is_asked_for_only_in_developer_mode(void **state) {
     RegDeleteTreeW(HKEY_CURRENT_USER, scratch);
 }
 
-static void labels_are_utf16(void **state) {
+static void labels_are_pix_events(void **state) {
     (void)state;
     assert_true(try_start(&direct, (weft_d3d12_config){.labels = true}));
     fake_list commands;
@@ -285,6 +285,9 @@ static void labels_are_utf16(void **state) {
     record(&direct, &commands, "\xe5\xbd\xb1 pass", 0);
     assert_int_equal(wcscmp(commands.label, L"\x5f71 pass"), 0);
     assert_int_equal(commands.open_labels, 0);
+    char name[400] = {0};
+    record(&direct, &commands, memset(name, 'x', sizeof name - 1), 0);
+    assert_int_equal(wcslen(commands.label), 229);
 }
 
 static void assert_refused(lane *self, const char *cause) {
@@ -324,7 +327,7 @@ int main(void) {
         FAKE_TEST(a_failed_resolve_drops_its_zones),
         FAKE_TEST(destroying_frees_nothing_that_the_gpu_still_uses),
         FAKE_TEST(stable_power_is_asked_for_only_in_developer_mode),
-        FAKE_TEST(labels_are_utf16),
+        FAKE_TEST(labels_are_pix_events),
         FAKE_TEST(what_cannot_be_created_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

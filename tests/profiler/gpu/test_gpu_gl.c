@@ -8,13 +8,15 @@
 #include <string.h>
 
 enum { RENDERER = 0x1f01, MAJOR = 0x821b, MINOR = 0x821c, EXTENSION_COUNT = 0x821d };
-enum { QUERY_BUFFER_BINDING = 0x9193 };
+enum { VERSION = 0x1f02, QUERY_BUFFER_BINDING = 0x9193, GPU_DISJOINT = 0x8fbb };
 
 typedef struct context {
     const char *renderer, *missing, *extension;
+    const char *es; // the version of an OpenGL ES context
     int version, bits, bound_buffer, flushes, finishes, live_queries, groups, most_groups,
         longest_label;
-    bool finished, lost;
+    bool finished, lost, disjoint;
+    int64_t caught_up_at; // a threaded driver answers no question before then
     uint64_t now, stamps[4097];
 } context;
 
@@ -44,6 +46,9 @@ static void get_query(unsigned target, unsigned name, int *out) {
 static void get_available(unsigned query, unsigned name, int *out) {
     (void)query, (void)name;
     assert_int_equal(current->bound_buffer, 0);
+    if (current->caught_up_at) {
+        at(current->caught_up_at);
+    }
     *out = current->finished || current->lost;
 }
 
@@ -56,6 +61,12 @@ static void get_result(unsigned query, unsigned name, uint64_t *out) {
 }
 
 static void get_integer(unsigned name, int *out) {
+    if (name == GPU_DISJOINT) {
+        assert_non_null(current->es);
+        *out = current->disjoint;
+        current->disjoint = false;
+        return;
+    }
     *out = name == QUERY_BUFFER_BINDING ? current->bound_buffer
            : name == EXTENSION_COUNT    ? current->extension != NULL
            : name == MAJOR              ? current->version / 10
@@ -68,7 +79,7 @@ static void get_timestamp(unsigned name, int64_t *out) {
 }
 
 static const char *get_string(unsigned name) {
-    return name == RENDERER ? current->renderer : NULL;
+    return name == RENDERER ? current->renderer : name == VERSION ? current->es : NULL;
 }
 
 static const char *get_extension(unsigned name, unsigned index) {
@@ -123,7 +134,10 @@ static void *get_proc(const char *name) {
         {"glPopDebugGroup", pop_group},
     };
     for (size_t i = 0; i < sizeof functions / sizeof *functions; i++) {
-        if (strcmp(name, functions[i].name) == 0 &&
+        const size_t length = strlen(functions[i].name);
+        const bool is_extension = current->es && strstr(name, "Quer");
+        if (strncmp(name, functions[i].name, length) == 0 &&
+            strcmp(name + length, is_extension ? "EXT" : "") == 0 &&
             (!current->missing || strcmp(name, current->missing) != 0)) {
             return functions[i].function;
         }
@@ -236,6 +250,38 @@ static void labels_stay_within_the_drivers_limits_and_balance(void **state) {
     assert_int_equal(current->live_queries, 0);
 }
 
+static void on_es_a_disturbed_clock_loses_only_the_zones_in_flight(void **state) {
+    (void)state;
+    const weft_gpu gpu =
+        START(.renderer = "Phone", .es = "OpenGL ES 3.2", .version = 32, .bits = 64,
+              .extension = "GL_EXT_disjoint_timer_query", .finished = true, .disjoint = true);
+    for (int frame = 0; frame < 5; frame++) {
+        nest_zones(gpu, 2);
+        current->disjoint = frame == 2;
+        weft_frame();
+        weft_gpu_poll(gpu);
+    }
+    assert_int_equal(stats_of("gpu/z").calls, 8);
+    assert_int_equal(problem_count("gpu_result_lost", "z"), 2);
+    weft_gpu_destroy(gpu);
+}
+
+static void waiting_for_a_threaded_driver_is_wefts_time_and_not_the_games(void **state) {
+    (void)state;
+    weft_channel_enable("weft", true);
+    const weft_gpu gpu = START(.renderer = "Threaded", .version = 45, .bits = 64);
+    nest_zones(gpu, 1);
+    weft_frame();
+    current->caught_up_at = 5000;
+    WEFT_BEGIN(zone, "game", "end of frame");
+    weft_gpu_poll(gpu);
+    WEFT_END(zone);
+    weft_frame();
+    assert_int_equal(stats_of("game/end of frame").self.total_ns, 0);
+    assert_int_equal(stats_of("weft/poll GPU").time.total_ns, 5000);
+    weft_gpu_destroy(gpu);
+}
+
 static void assert_refused(weft_gpu gpu, const char *cause) {
     assert_int_equal(gpu.id, 0);
     assert_non_null(strstr(weft_last_error(), cause));
@@ -249,7 +295,11 @@ static void a_driver_that_cannot_time_says_why(void **state) {
                    "cannot time the GPU: the timestamps of Old Card have no bits");
     assert_refused(START(.renderer = "Old Card", .version = 33, .bits = 8), "valid_bits is 8");
     assert_refused(START(.renderer = "Old Card", .version = 31, .bits = 64), "timer queries");
-    assert_refused(START(.missing = "glQueryCounter"), "has no glQueryCounter");
+    assert_refused(START(.renderer = "Card", .version = 33, .missing = "glQueryCounter"),
+                   "has no glQueryCounter");
+    assert_refused(START(.renderer = "Phone", .es = "OpenGL ES 3.0", .version = 30),
+                   "GL_EXT_disjoint_timer_query");
+    assert_refused(START(.renderer = "Phone", .es = "OpenGL ES 2.0"), "takes OpenGL ES 3");
     assert_refused(START(.bits = 64), "no OpenGL context is current");
     assert_refused(weft_gl_create(NULL), "needs get_proc");
 }
@@ -261,6 +311,8 @@ int main(void) {
         SCRIPTED_TEST(destroying_waits_for_the_zones_in_flight),
         SCRIPTED_TEST(a_lost_context_loses_the_zones_in_flight),
         SCRIPTED_TEST(labels_stay_within_the_drivers_limits_and_balance),
+        SCRIPTED_TEST(on_es_a_disturbed_clock_loses_only_the_zones_in_flight),
+        SCRIPTED_TEST(waiting_for_a_threaded_driver_is_wefts_time_and_not_the_games),
         SCRIPTED_TEST(a_driver_that_cannot_time_says_why),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

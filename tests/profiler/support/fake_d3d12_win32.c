@@ -112,10 +112,15 @@ static D3D12_COMMAND_LIST_TYPE WINAPI get_type(const fake_list *list) {
     return list->type;
 }
 
-static void WINAPI begin_event(fake_list *list, UINT encoding, const wchar_t *text, UINT size) {
-    assert_true(encoding == 0 && size == (wcslen(text) + 1) * sizeof *text);
-    assert_true(size <= sizeof list->label);
-    memcpy(list->label, text, size);
+// It takes only what PIX's runtime would give it: a begin with no arguments, and a UTF-16 text.
+static void WINAPI begin_event(fake_list *list, UINT encoding, const uint64_t *words, UINT size) {
+    const wchar_t *text = (const wchar_t *)(words + 3);
+    assert_int_equal(encoding, 2);
+    assert_int_equal(words[0] >> 10 & 0x3ff, 2);
+    assert_int_equal(words[2], UINT64_C(0x0400000000000000));
+    assert_int_equal(size, 8 * (3 + wcslen(text) / 4 + 1 + 1));
+    assert_true(size <= 63 * 8 && words[size / 8 - 1] == 0);
+    wcsncpy(list->label, text, 255);
     list->open_labels++;
 }
 

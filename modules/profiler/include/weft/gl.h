@@ -1,4 +1,5 @@
-// GPU zones on OpenGL 3.3 and later. Make one weft_gpu for each context, record on its
+// GPU zones on OpenGL 3.3, and on OpenGL ES 3 with EXT_disjoint_timer_query.
+// Make one weft_gpu for each context, record on its
 // weft_gpu_immediate list, and use, poll and destroy it only while that context is current.
 #ifndef WEFT_GL_H
 #define WEFT_GL_H

@@ -20,7 +20,9 @@ typedef struct weft_gpu_zone { weft_gpu_list list; uint64_t id; } weft_gpu_zone;
 // ---- Queues and lists ------------------------------------------------------------------------
 
 // Takes in the results that are ready, without waiting. Call it once a frame, where the API would
-// allow a submit, and not between weft_gpu_submit and the submit that it announces.
+// allow a submit, and not between weft_gpu_submit and the submit that it announces. On OpenGL, call
+// it after the swap and before any other command, when a threaded driver has nothing to catch up
+// on.
 WEFT_API void weft_gpu_poll(weft_gpu gpu);
 
 // Closes the queue's lists, none of which may be in use, takes in the last results, and frees its

@@ -42,10 +42,17 @@ typedef struct weft_vulkan_config {
 // On failure, as when the queue has no timestamps, the handle is zeroed; see weft_last_error.
 WEFT_API weft_gpu weft_vulkan_create(const weft_vulkan_config *config);
 
+// As weft_gpu_list_open, just after vkBeginCommandBuffer and with the flags that it was given. It
+// keeps a buffer valid that runs more than once in a submit, as SIMULTANEOUS_USE allows. Such a
+// buffer resets its own queries, and has room for 32 zones; one that continues a render pass
+// cannot, so its zones count as dropped.
+WEFT_API weft_gpu_list weft_vulkan_list_open(weft_gpu gpu, void *commands, uint32_t usage);
+
 WEFT_C_END_
 
 #if !WEFT_ENABLED
 #define weft_vulkan_create(...) WEFT_SKIP_AS_(gpu, weft_vulkan_create(__VA_ARGS__))
+#define weft_vulkan_list_open(...) WEFT_SKIP_AS_(gpu_list, weft_vulkan_list_open(__VA_ARGS__))
 #endif
 
 #endif

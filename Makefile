@@ -12,7 +12,7 @@ SHADERS := $(sort $(wildcard shaders/*.vert shaders/*.frag shaders/*.hlsl))
 GENERATED := build/gen/glad/src/gl.c build/gen/engine_embedded.c build/gen/font_embedded.c \
     build/gen/viewer_embedded.c build/gen/weft_colors.h
 SPIRV := build/gen/engine_spirv.c
-PRODUCTS := weft-game weft-shared weft-static weft-console weft-kit weft-compat weft
+PRODUCTS := weft-game weft-shared weft-static weft-console weft-kit weft-compat weft-run weft
 programs = $(sort $(basename $(notdir $(shell find $1 -name '$2_*.c' \
     -not -name '*_win32.c' -not -path '*/node_modules/*'))))
 TESTS := $(call programs,tests,test)

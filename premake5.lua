@@ -144,6 +144,7 @@ if not windows then
   project "weft"
     kind "ConsoleApp"
     sources(profiler, { "cli" })
+    files(windows and {} or { profiler .. "run/obstacle_linux.c" })
     links "weft-formats"
     use_weft()
     links { "json-c", "z", lua_library }
@@ -183,6 +184,22 @@ local function use_kit()
   links { "weft-kit", "weft-console" }
   use_weft()
   links(lua_library)
+end
+
+-- What `weft run` preloads. It exports only its hooks, and has its own Lua and stb, since a game
+-- often has other versions of those.
+if not windows then
+  project "weft-run"
+    kind "SharedLib"
+    targetdir(build_dir .. "/bin/%{cfg.buildcfg}/run")
+    includedirs "modules"
+    visibility "Hidden"
+    sources(profiler, { "run" })
+    links { "weft-kit", "weft-console" }
+    use_weft()
+    links { ":lib" .. lua_library .. ".a", ":libstb.a", "dl" }
+    linkoptions "-Wl,-z,defs,-z,now,-z,nodelete,-Bsymbolic,--exclude-libs,ALL,--gc-sections"
+    postbuildcommands(("cp %q $(TARGETDIR)"):format(path.getabsolute(profiler .. "run/weft-run-layer.json")))
 end
 
 local function allow_profiling()

@@ -36,8 +36,9 @@ only $profiler/lua base
 only $profiler/overlay "$core|session|ui"
 only $profiler/remote "$core|session|capture|formats|saving"
 only $profiler/script "$core|session|system|overlay|capture|saving|lua"
-only $profiler/cli "$core|session|capture|formats|playtest|saving|script|remote"
+only $profiler/cli "$core|session|capture|formats|playtest|saving|script|remote|run"
 only $profiler/kit "$core|session|overlay|capture|saving|lua|script|console|font"
+only $profiler/run "$core|session|gpu|overlay|saving|kit"
 only $profiler/plugin "$core|session|gpu|overlay|capture|saving|script|kit|engine"
 only $profiler/compat "$core|session|gpu|saving"
 only $profiler/examples examples

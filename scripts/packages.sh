@@ -26,6 +26,8 @@ zlib1g-dev header zlib.h
 libdw-dev header elfutils/libdwfl.h
 libmicrohttpd-dev header microhttpd.h
 libjson-c-dev header json-c/json.h
+libx11-xcb-dev header X11/Xlib-xcb.h
+libxkbcommon-x11-dev header xkbcommon/xkbcommon-x11.h
 x11-common file ${X11_COLORS:-/usr/share/X11/rgb.txt}
 fonts-jetbrains-mono file ${FONT:-}
 END

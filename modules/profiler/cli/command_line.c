@@ -65,6 +65,10 @@ static int option_code(int id) {
 void command_print_help(const command *command) {
     printf("Usage: weft %s %s\n\n%s\n\nOptions:\n", command->name, command->usage,
            command->description);
+    if (command->own_options) {
+        fputs(command->own_options, stdout);
+        return;
+    }
     for (int id = 0; id < OPTION_COUNT; id++) {
         if (takes_option(command, id)) {
             const char letter[] = {'-', known_options[id].letter, ',', 0};

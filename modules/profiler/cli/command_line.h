@@ -62,11 +62,14 @@ typedef struct command {
     const char *option_help[OPTION_COUNT]; // where it differs from the usual
     // Returns the exit status. With STATUS_BAD_INPUT, it has set the error.
     int (*run)(const arguments *arguments);
+    // In place of those three, for a command that reads no capture. `words[0]` is its name.
+    const char *own_options; // their help
+    int (*run_words)(int count, char **words);
 } command;
 
 extern const command info_command, stats_command, export_command, import_command, view_command;
 extern const command report_command, explain_command, check_command, compare_command;
-extern const command hitches_command, tables_command;
+extern const command hitches_command, tables_command, run_program_command;
 
 // `words[0]` is the command's name. Sets the error on failure.
 bool arguments_parse(const command *command, int count, char **words, arguments *out);

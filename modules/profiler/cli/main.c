@@ -7,10 +7,14 @@
 #include <stdio.h>
 #include <weft/weft.h>
 
-static const command *const commands[] = {&info_command,    &stats_command, &report_command,
-                                          &explain_command, &check_command, &compare_command,
-                                          &hitches_command, &view_command,  &export_command,
-                                          &tables_command,  &import_command};
+static const command *const commands[] = {&info_command,       &stats_command,  &report_command,
+                                          &explain_command,    &check_command,  &compare_command,
+                                          &hitches_command,    &view_command,   &export_command,
+                                          &tables_command,     &import_command,
+#ifdef __linux__
+                                          &run_program_command
+#endif
+};
 
 static void print_overview(FILE *out) {
     fputs("Usage: weft COMMAND FILE [OPTIONS]\n\n"
@@ -24,8 +28,18 @@ static void print_overview(FILE *out) {
           out);
 }
 
+static int report_status(int status) {
+    if (status == STATUS_BAD_INPUT) {
+        terminal_say("%s", weft_last_error());
+    }
+    return status;
+}
+
 static int run_command(const command *command, int count, char **words) {
     arguments arguments;
+    if (command->run_words) {
+        return report_status(command->run_words(count, words));
+    }
     if (!arguments_parse(command, count, words, &arguments)) {
         terminal_say("%s; see `weft %s --help`", weft_last_error(), command->name);
         return STATUS_BAD_INPUT;
@@ -34,11 +48,7 @@ static int run_command(const command *command, int count, char **words) {
         command_print_help(command);
         return STATUS_FINE;
     }
-    const int status = command->run(&arguments);
-    if (status == STATUS_BAD_INPUT) {
-        terminal_say("%s", weft_last_error());
-    }
-    return status;
+    return report_status(command->run(&arguments));
 }
 
 static int run_words(int count, char **words) {

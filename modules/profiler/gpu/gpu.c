@@ -222,6 +222,22 @@ void weft_gpu_destroy(weft_gpu gpu) {
     }
 }
 
+void weft_gpu_forget(weft_gpu gpu) {
+    weft_gpu_slot *slot = lock_gpu_slot(gpu);
+    if (!slot) {
+        return;
+    }
+    weft_gpu_queue *queue = atomic_load(&slot->queue);
+    if (queue) {
+        queue->config.wait = queue->config.poll = NULL;
+        queue->config.read = NULL;
+        queue->lane.is_forgotten = true;
+    }
+    slot->destroy = weft_gpu_backend_release;
+    weft_mutex_unlock(&slot->lock);
+    weft_gpu_destroy(gpu);
+}
+
 // ---- Using a queue ---------------------------------------------------------------------------
 
 weft_gpu_list weft_gpu_immediate(weft_gpu gpu) {

@@ -12,6 +12,10 @@ void weft_gpu_end_beside(weft_gpu_zone zone, weft_gpu_zone neighbour);
 // Whether none of the queue's zones has yet to reach the history. It takes no lock.
 bool weft_gpu_is_idle(weft_gpu gpu);
 
+// As weft_gpu_destroy, for a queue whose API may no longer be called. Its context must be from
+// weft_gpu_backend_allocate. The zones in flight went with the queue, and are no loss of Weft's.
+void weft_gpu_forget(weft_gpu gpu);
+
 // As weft_gpu_poll, with no zone of its own.
 void weft_gpu_poll_unmarked(weft_gpu gpu);
 

@@ -203,6 +203,9 @@ static void count_gpu_step(weft_gpu_lane *lane, const weft_gpu_mark *mark) {
 }
 
 static void lose_gpu_zone(weft_gpu_lane *lane, const weft_gpu_mark *begin, weft_problem_kind why) {
+    if (lane->is_forgotten) {
+        return;
+    }
     lane->builder.dropped++;
     weft_problems_add(lane->builder.history->problems, why, begin->what >> 8, 1);
 }

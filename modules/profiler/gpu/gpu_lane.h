@@ -48,6 +48,7 @@ typedef struct weft_gpu_lane {
     bool submit_told;                // the block has this run's WEFT_EVENT_GPU_SUBMITTED
     WEFT_ARRAY(weft_gpu_step) steps; // of the run being written
     WEFT_ARRAY(weft_gpu_turn) turns; // of the frame being written
+    bool is_forgotten;               // see weft_gpu_forget
 } weft_gpu_lane;
 
 // Release it even if this fails.

@@ -314,6 +314,10 @@ static size_t draw_overlay(weft_overlay *overlay, const weft_screen *given,
 }
 
 // Hidden, and with nothing left to close or to tell.
+bool weft_overlay_has_notices(const weft_overlay *overlay) {
+    return overlay->ui.notice_count != 0;
+}
+
 static bool is_put_away(const weft_overlay *overlay) {
     return !overlay->on_screen && !weft_flag(&overlay->options, WEFT_OPTION_VISIBLE) &&
            !overlay->ui.notice_count;

@@ -103,3 +103,5 @@ void weft_overlay_show_recording(weft_overlay *overlay, const weft_recording *re
 
 // Names the key that explains a hitch, for notices: "F4" at first, and "" if none does.
 void weft_overlay_set_explain_key(weft_overlay *overlay, const char *key);
+// Whether a notice is on the screen, or would be at the next draw.
+bool weft_overlay_has_notices(const weft_overlay *overlay);

@@ -19,6 +19,7 @@ typedef struct weft_recorder {
     const _Atomic int64_t *frame_began; // in nanoseconds; set with `relieve`
     weft_sink sink;
     bool has_sink;
+    const struct weft_relay *relay; // or NULL; see relay.h
     weft_memory *memory;
     // Collects some of the backlog on a recording thread, unless a collection is under way.
     void (*relieve)(void *context);

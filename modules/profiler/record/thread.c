@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "record/fiber.h"
+#include "record/relay.h"
 #include "record/usage.h"
 #include "record/writer.h"
 #include "record/zone.h"
@@ -106,6 +107,12 @@ static void answer_summons(weft_thread *thread) {
     weft_writer_open_short_path(thread);
 }
 
+static void relay_thread_name(const weft_thread *thread) {
+    if (thread->recorder && thread->recorder->relay && thread->own.name[0]) {
+        thread->recorder->relay->name_thread(thread->own.name);
+    }
+}
+
 void weft_thread_join(weft_thread *thread) {
     const weft_recorder *recorder = thread->recorder;
     weft_writer_reset(thread);
@@ -119,6 +126,7 @@ void weft_thread_join(weft_thread *thread) {
     // Starting each thread at its own serial number keeps their tokens apart.
     thread->zone_serial = (uint32_t)((uintptr_t)thread * 0x9e3779b97f4a7c15u >> 32);
     atomic_store(&thread->session, recorder->session);
+    relay_thread_name(thread);
     answer_summons(thread);
     if (thread->has_guest) {
         weft_thread_check_guests(thread);
@@ -311,6 +319,7 @@ static void describe_thread(const char *name, const int *group) {
     }
     if (name) {
         weft_text_copy(thread->own.name, sizeof thread->own.name, name);
+        relay_thread_name(thread);
     }
     thread->own.group = group ? *group : thread->own.group;
     thread->own.described = false;

@@ -3,6 +3,7 @@
 
 #include "base/privacy.h"
 #include "record/fiber.h"
+#include "record/relay.h"
 #include "record/rest.h"
 #include "record/usage.h"
 
@@ -248,6 +249,10 @@ static uint64_t *start_event(weft_thread *thread, weft_event_kind kind, uint32_t
 
 void weft_writer_event(weft_thread *thread, weft_event_kind kind, uint32_t argument, uint64_t a,
                        uint64_t b, bool timed) {
+    if (WEFT_UNLIKELY(thread->recorder->relay)) {
+        weft_relay_event(thread, argument,
+                         (weft_relayed_event){kind, .a = a, .b = b, .is_timed = timed});
+    }
     uint64_t *end = start_event(thread, kind, argument, a, b, 0, timed);
     if (end) {
         weft_writer_publish(thread, end);
@@ -256,6 +261,9 @@ void weft_writer_event(weft_thread *thread, weft_event_kind kind, uint32_t argum
 
 void weft_writer_text(weft_thread *thread, weft_event_kind kind, uint32_t argument, uint64_t a,
                       char *text) {
+    if (WEFT_UNLIKELY(thread->recorder->relay)) {
+        weft_relay_event(thread, argument, (weft_relayed_event){kind, .a = a, .text = text});
+    }
     const size_t length = weft_privacy_hide(text, WEFT_SECRET_SUSPECTED);
     const size_t words = weft_words_for_text(length);
     uint64_t *room = start_event(thread, kind, argument, a, length, words, true);

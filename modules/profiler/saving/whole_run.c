@@ -80,6 +80,11 @@ static bool aim_whole_run(const char *path, char stream_path[WEFT_PATH_SIZE]) {
     return true;
 }
 
+bool weft_whole_run_check(const char *path) {
+    char stream_path[WEFT_PATH_SIZE];
+    return aim_whole_run(path, stream_path);
+}
+
 static bool begin_whole_run(weft_session *session, const char *path) {
     char stream_path[WEFT_PATH_SIZE];
     if (whole_run.session) {

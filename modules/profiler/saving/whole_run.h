@@ -6,6 +6,8 @@
 
 // `path` may be a web page's. What would be refused at the end is refused now.
 bool weft_whole_run_start(const char *path, weft_capture_place *place);
+// Fails where starting would, for the sake of the path. It needs no session.
+bool weft_whole_run_check(const char *path);
 // Call it after each frame. It waits if the next frames might push unwritten ones out of the
 // history. Returns false once writing has failed, and finishing then gives the cause.
 bool weft_whole_run_keep_up(void);

@@ -1,6 +1,7 @@
 // <weft/explain.h> for the running session, apart from saving hitches.
 #include "base/error.h"
 #include "explain/explain.h"
+#include "record/relay.h"
 #include "recording/explanation.h"
 #include "session/session.h"
 
@@ -93,6 +94,9 @@ void weft_hitch_excuse(void) {
     weft_session *session = weft_session_hold();
     if (session) {
         atomic_store(&session->collector.excusing, true);
+        if (session->recorder.relay) {
+            session->recorder.relay->excuse_frame();
+        }
         weft_session_let_go();
     }
 }

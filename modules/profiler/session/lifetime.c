@@ -278,12 +278,26 @@ static bool read_config(const weft_config *given, weft_config *config) {
     return true;
 }
 
-static bool is_default_config(const weft_config *config) {
+static bool config_has_sink(const weft_config *config) {
     const weft_sink *sink = &config->sink;
-    const bool has_sink =
-        sink->zone_begin || sink->zone_end || sink->fiber_enter || sink->fiber_leave || sink->frame;
+    return sink->zone_begin || sink->zone_end || sink->fiber_enter || sink->fiber_leave ||
+           sink->frame;
+}
+
+// Under `weft run`, it becomes the session's sink.
+static const weft_relay *find_relay(weft_config *config) {
+    const weft_relay_guest guest = {WEFT_RELAY_VERSION, config_has_sink(config),
+                                    &weft_running_recorder};
+    weft_relay_join *join = weft_process_find_relay();
+    const weft_relay *relay = join ? join(&guest) : NULL;
+    config->sink = relay ? relay->sink : config->sink;
+    return relay;
+}
+
+static bool is_default_config(const weft_config *config) {
     return config->memory_budget == DEFAULT_BUDGET && !config->allocator.allocate &&
-           !config->clock.read && !has_sink && config->collector == WEFT_COLLECT_AT_FRAME;
+           !config->clock.read && !config_has_sink(config) &&
+           config->collector == WEFT_COLLECT_AT_FRAME;
 }
 
 // The caller holds the lock.
@@ -295,12 +309,14 @@ static bool begin_session(weft_config *config, void (*caller)(void)) {
     lifetime.replaced = NULL;
     lifetime.has_ever_begun = true;
     atomic_store(&lifetime.in_use, true);
+    const weft_relay *relay = find_relay(config);
     weft_host_meet(config);
     weft_session *session = weft_session_create(config);
     if (!session) {
         atomic_store(&lifetime.in_use, false);
         return false;
     }
+    session->recorder.relay = relay;
     atomic_store(&lifetime.session, session);
     atomic_store(&lifetime.caller, caller);
     weft_process_watch();

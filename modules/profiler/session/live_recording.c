@@ -1,4 +1,5 @@
 // The running session as a recording: its sections, channel switches and budgets, by frame.
+#include "record/relay.h"
 #include "session/session.h"
 
 static uint64_t frame_in_progress(const weft_session *session) {
@@ -37,6 +38,9 @@ void weft_section(const char *name) {
     weft_session *session = (weft_session *)weft_recorder_hold();
     if (!session) {
         return;
+    }
+    if (session->recorder.relay) {
+        session->recorder.relay->begin_section(name);
     }
     const weft_source source = {.name = name ? name : ""};
     const weft_section_start start = {

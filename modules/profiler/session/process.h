@@ -2,6 +2,8 @@
 // for these, and lifetime.c answers them.
 #pragma once
 
+#include "record/relay.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -12,6 +14,8 @@ const void *weft_process_module_at(uintptr_t address);
 // Whether the atexit handlers of the module that holds `function` are the last chance to end the
 // session with its threads running.
 bool weft_process_ends_with(void (*function)(void));
+// NULL unless the process is under `weft run`.
+weft_relay_join *weft_process_find_relay(void);
 // False if the system has ended a thread that held one of Weft's locks.
 bool weft_process_can_wait(void);
 

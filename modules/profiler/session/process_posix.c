@@ -58,3 +58,12 @@ bool weft_process_ends_with(void (*function)(void)) {
 bool weft_process_can_wait(void) {
     return true;
 }
+
+weft_relay_join *weft_process_find_relay(void) {
+    weft_relay_join *join;
+    *(void **)&join = dlsym(RTLD_DEFAULT, WEFT_RELAY_JOIN);
+    if (!join) {
+        dlerror(); // so that the program does not take the failure for its own
+    }
+    return join;
+}

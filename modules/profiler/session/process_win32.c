@@ -38,3 +38,7 @@ bool weft_process_can_wait(void) {
 void weft_process_watch(void) {
     atexit(end_with_module);
 }
+
+weft_relay_join *weft_process_find_relay(void) {
+    return NULL;
+}

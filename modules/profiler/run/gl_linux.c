@@ -1,0 +1,181 @@
+// gl.h: the overlay, the screenshot, and a GPU zone from one swap to the next.
+#include "run/gl.h"
+
+#include "gpu/gpu_extras.h"
+#include "kit/kit_gl_api.h"
+#include "run/hooks.h"
+#include "run/outputs.h"
+
+#include <pthread.h>
+#include <weft/gl.h>
+#include <weft/kit_gl.h>
+
+enum {
+    GL_READ_BUFFER = 0x0c02,
+    GL_PACK_ROW_LENGTH = 0x0d02,
+    GL_PACK_SKIP_ROWS = 0x0d03,
+    GL_PACK_SKIP_PIXELS = 0x0d04,
+    GL_PACK_ALIGNMENT = 0x0d05,
+    GL_RGBA = 0x1908,
+    GL_PIXEL_PACK_BUFFER = 0x88eb,
+    GL_PIXEL_PACK_BUFFER_BINDING = 0x88ed,
+    GL_READ_FRAMEBUFFER = 0x8ca8,
+    GL_READ_FRAMEBUFFER_BINDING = 0x8caa,
+};
+
+enum { GPU_QUERIES = 256, PACK_SETTINGS = 4 };
+// Each change of context leaves queries behind, so a program that keeps changing is not timed.
+enum { MOST_LIVE_CONTEXTS_LEFT = 16 };
+
+// ---- Drawing, with the kit held ----------------------------------------------------------------
+
+static void *(*drawing_get_proc)(const char *name);
+
+static void *get_drawing_proc(const char *name) {
+    return drawing_get_proc(name);
+}
+
+static void draw_overlay(weft_kit *kit, int width, int height) {
+    static weft_kit_gl *drawer;
+    const weft_kit_gl_config config = {get_drawing_proc, .default_framebuffer = true};
+    drawer = drawer ? drawer : weft_kit_gl_create(kit, &config);
+    if (weft_kit_gl_draw(drawer, width, height) != 0) {
+        weft_run_drawing_failed();
+    }
+}
+
+static void read_back_buffer(const weft_kit_gl_api *gl, int width, int height, void *pixels) {
+    static const unsigned pack_names[PACK_SETTINGS] = {GL_PACK_ALIGNMENT, GL_PACK_ROW_LENGTH,
+                                                       GL_PACK_SKIP_ROWS, GL_PACK_SKIP_PIXELS};
+    void (*read_buffer)(unsigned) = get_drawing_proc("glReadBuffer");
+    void (*read_pixels)(int, int, int, int, unsigned, unsigned, void *) =
+        get_drawing_proc("glReadPixels");
+    const unsigned framebuffer = weft_kit_gl_get(gl, GL_READ_FRAMEBUFFER_BINDING);
+    const unsigned pack_buffer = weft_kit_gl_get(gl, GL_PIXEL_PACK_BUFFER_BINDING);
+    int pack[PACK_SETTINGS];
+    gl->BindFramebuffer(GL_READ_FRAMEBUFFER, 0);
+    gl->BindBuffer(GL_PIXEL_PACK_BUFFER, 0);
+    const unsigned source = weft_kit_gl_get(gl, GL_READ_BUFFER);
+    for (int i = 0; i < PACK_SETTINGS; i++) {
+        pack[i] = weft_kit_gl_get(gl, pack_names[i]);
+        gl->PixelStorei(pack_names[i], i == 0);
+    }
+    read_buffer(GL_BACK);
+    read_pixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    read_buffer(source);
+    for (int i = 0; i < PACK_SETTINGS; i++) {
+        gl->PixelStorei(pack_names[i], pack[i]);
+    }
+    gl->BindBuffer(GL_PIXEL_PACK_BUFFER, pack_buffer);
+    gl->BindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
+}
+
+static void take_screenshot(int width, int height) {
+    weft_kit_gl_api gl;
+    if (!weft_kit_gl_load(&gl, get_drawing_proc)) {
+        weft_run_screenshot_failed(weft_last_error());
+        return;
+    }
+    void *pixels = weft_run_screenshot_room(width, height, true);
+    if (pixels) {
+        WEFT_BEGIN(zone, "weft", "screenshot");
+        read_back_buffer(&gl, width, height, pixels);
+        WEFT_END(zone);
+    }
+}
+
+static void finish_picture(const weft_run_present *present, const weft_run_gl_surface *surface) {
+    int width = 0, height = 0;
+    drawing_get_proc = surface->get_proc;
+    surface->measure(surface, &width, &height);
+    if (present->draws) {
+        draw_overlay(present->kit, width, height);
+    }
+    if (present->takes_screenshot) {
+        take_screenshot(width, height);
+    }
+}
+
+// ---- Timing ----------------------------------------------------------------------------------
+
+static struct {
+    pthread_mutex_t lock;
+    void *context; // the one that has been tried, or NULL
+    weft_gpu gpu;
+    weft_gpu_list list;
+    weft_gpu_zone zone;
+    unsigned live_contexts_left;
+} timing = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void forget_timing(void) {
+    weft_gpu_forget(timing.gpu);
+    timing.context = NULL;
+    timing.gpu.id = timing.list.id = timing.zone.id = 0;
+}
+
+static void follow_context(const weft_run_gl_surface *surface) {
+    timing.live_contexts_left += timing.context != NULL;
+    forget_timing();
+    if (timing.live_contexts_left > MOST_LIVE_CONTEXTS_LEFT) {
+        return;
+    }
+    timing.context = surface->context;
+    timing.gpu = weft_gl_create(&(weft_gl_config){"GPU", surface->get_proc, GPU_QUERIES, false});
+    timing.list = weft_gpu_immediate(timing.gpu);
+    if (!timing.gpu.id) {
+        WEFT_MESSAGE("There is no GPU lane: %s", weft_last_error());
+    }
+}
+
+static void resume_timing(void *surface, bool is_last) {
+    static const weft_source source = {.channel = "gpu", .name = "frame"};
+    pthread_mutex_lock(&timing.lock);
+    if (timing.context != ((weft_run_gl_surface *)surface)->context) {
+        WEFT_BEGIN(zone, "weft", "start timing the GPU");
+        follow_context(surface);
+        WEFT_END(zone);
+    }
+    if (is_last) {
+        weft_gpu_destroy(timing.gpu);
+    } else {
+        weft_gpu_poll(timing.gpu);
+        timing.zone = weft_gpu_begin(timing.list, &source);
+    }
+    pthread_mutex_unlock(&timing.lock);
+}
+
+static void pause_timing(const weft_run_gl_surface *surface) {
+    static _Thread_local weft_run_gl_surface swapped;
+    if (!weft_run_after_frame(resume_timing, &swapped)) {
+        return;
+    }
+    swapped = *surface;
+    pthread_mutex_lock(&timing.lock);
+    if (timing.context == surface->context) {
+        WEFT_GPU_END(timing.zone);
+        timing.zone.id = 0;
+    }
+    pthread_mutex_unlock(&timing.lock);
+}
+
+void weft_run_gl_context_goes(const void *context) {
+    weft_run_depth++;
+    pthread_mutex_lock(&timing.lock);
+    if (!context || context == timing.context) {
+        forget_timing();
+    }
+    pthread_mutex_unlock(&timing.lock);
+    weft_run_depth--;
+}
+
+weft_run_present weft_run_gl_swap(const weft_run_gl_surface *surface) {
+    weft_run_present present = weft_run_present_begin(surface->handle);
+    if (surface->context) {
+        pause_timing(surface);
+    }
+    if (surface->context && (present.draws || present.takes_screenshot)) {
+        finish_picture(&present, surface);
+    }
+    weft_run_present_call(&present);
+    return present;
+}

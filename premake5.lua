@@ -199,7 +199,9 @@ if not windows then
     use_weft()
     links { ":lib" .. lua_library .. ".a", ":libstb.a", "dl" }
     linkoptions "-Wl,-z,defs,-z,now,-z,nodelete,-Bsymbolic,--exclude-libs,ALL,--gc-sections"
-    postbuildcommands(("cp %q $(TARGETDIR)"):format(path.getabsolute(profiler .. "run/weft-run-layer.json")))
+    local layers = "$(TARGETDIR)/vulkan/implicit_layer.d"
+    local manifest = path.getabsolute(profiler .. "run/weft-run.json")
+    postbuildcommands(("install -Dm644 -t %s %q"):format(layers, manifest))
 end
 
 local function allow_profiling()

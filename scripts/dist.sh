@@ -39,7 +39,7 @@ Section: devel
 Priority: optional
 Installed-Size: $(du -sk "$root" | cut -f1)
 Depends: ${depends#*=}, libgl1, libegl1, liblua5.4-dev, libzstd-dev, zlib1g-dev
-Recommends: libgl1-mesa-dri, libvulkan1
+Recommends: libgl1-mesa-dri, libvulkan1, libxkbcommon-x11-0, libx11-xcb1
 Description: profiler that lives inside a running game
  The library, the kit and their headers, the weft command for captures, and a
  small game that shows the profiler at work.

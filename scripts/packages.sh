@@ -51,6 +51,13 @@ x11-utils program xprop
 imagemagick program import
 locales file /usr/share/i18n/locales/de_DE
 libsdl2-ttf-dev header SDL2/SDL_ttf.h
+chocolate-doom file /usr/games/chocolate-doom
+freedoom file /usr/share/games/doom/freedoom1.wad
+love program love
+glmark2-x11 program glmark2
+glmark2-es2-x11 program glmark2-es2
+vulkan-tools program vkcube
+util-linux program unshare
 libimgui-dev header imgui/imgui.h
 liblua5.1-0-dev header lua5.1/lua.h
 liblua5.2-dev header lua5.2/lua.h

@@ -169,7 +169,8 @@ static bool find_library_folder(char folder[WEFT_PATH_SIZE]) {
     return weft_fail("cannot find %s", path);
 }
 
-// Other preloads keep their place ahead of it, and other layers, such as validation, go under it.
+// Other preloads keep their place ahead of it. Vulkan's loader finds it as an implicit layer, since
+// it warns the program of one that is named in the environment.
 static bool pass_library(void) {
     char folder[WEFT_PATH_SIZE], path[WEFT_PATH_SIZE + sizeof WEFT_RUN_LIBRARY];
     if (!find_library_folder(folder)) {
@@ -179,10 +180,9 @@ static bool pass_library(void) {
     const bool has_space = strchr(folder, ' '); // which would end an item of LD_PRELOAD
     bool passed = append_to_list("LD_PRELOAD", has_space ? WEFT_RUN_LIBRARY : path);
     passed &= !has_space || append_to_list("LD_LIBRARY_PATH", folder);
-    passed &=
-        append_to_list(getenv("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH", folder);
-    passed &= set_variable("VK_INSTANCE_LAYERS", WEFT_RUN_LAYER, ":",
-                           variable_or_empty("VK_INSTANCE_LAYERS"));
+    const char *shared = variable_or_empty("XDG_DATA_DIRS");
+    passed &= set_variable("XDG_DATA_DIRS", *shared ? shared : "/usr/local/share:/usr/share", ":",
+                           folder);
     // AddressSanitizer otherwise refuses to start behind any preload.
     passed &= append_to_list("ASAN_OPTIONS", "verify_asan_link_order=0");
     return passed;

@@ -5,6 +5,7 @@
 
 typedef struct weft_run_gl_surface {
     void *(*get_proc)(const char *name);
+    void *(*current_context)(void);
     void *context; // the current one, if it draws to this surface; otherwise NULL
     void *display, *handle;
     void (*measure)(const struct weft_run_gl_surface *surface, int *width, int *height);

@@ -1,4 +1,4 @@
-// gl.h: the overlay, the screenshot, and a GPU zone from one swap to the next.
+// gl.h: the overlay, the screenshot, and a GPU zone for each frame.
 #include "run/gl.h"
 
 #include "gpu/gpu_extras.h"
@@ -97,6 +97,13 @@ static void finish_picture(const weft_run_present *present, const weft_run_gl_su
 }
 
 // ---- Timing ----------------------------------------------------------------------------------
+// A frame's zone begins at its first glClear, so as to leave out what the CPU does before it draws.
+// After a frame with none, it begins at the swap.
+
+static _Thread_local struct {
+    weft_run_gl_surface swapped;
+    bool has_cleared, awaits_clear;
+} this_drawer;
 
 static struct {
     pthread_mutex_t lock;
@@ -127,8 +134,29 @@ static void follow_context(const weft_run_gl_surface *surface) {
     }
 }
 
-static void resume_timing(void *surface, bool is_last) {
+static void begin_gpu_frame(void) {
     static const weft_source source = {.channel = "gpu", .name = "frame"};
+    if (!timing.zone.id) {
+        timing.zone = weft_gpu_begin(timing.list, &source);
+    }
+}
+
+WEFT_RUN_HOOK(void, glClear, (unsigned buffers), (buffers)) {
+    this_drawer.has_cleared = true;
+    if (this_drawer.awaits_clear) {
+        weft_run_depth++;
+        pthread_mutex_lock(&timing.lock);
+        if (timing.context && timing.context == this_drawer.swapped.current_context()) {
+            this_drawer.awaits_clear = false;
+            begin_gpu_frame();
+        }
+        pthread_mutex_unlock(&timing.lock);
+        weft_run_depth--;
+    }
+    real(buffers);
+}
+
+static void resume_timing(void *surface, bool is_last) {
     pthread_mutex_lock(&timing.lock);
     if (timing.context != ((weft_run_gl_surface *)surface)->context) {
         WEFT_BEGIN(zone, "weft", "start timing the GPU");
@@ -139,17 +167,20 @@ static void resume_timing(void *surface, bool is_last) {
         weft_gpu_destroy(timing.gpu);
     } else {
         weft_gpu_poll(timing.gpu);
-        timing.zone = weft_gpu_begin(timing.list, &source);
+    }
+    this_drawer.awaits_clear = this_drawer.has_cleared;
+    this_drawer.has_cleared = false;
+    if (!this_drawer.awaits_clear) {
+        begin_gpu_frame();
     }
     pthread_mutex_unlock(&timing.lock);
 }
 
 static void pause_timing(const weft_run_gl_surface *surface) {
-    static _Thread_local weft_run_gl_surface swapped;
-    if (!weft_run_after_frame(resume_timing, &swapped)) {
+    if (!weft_run_after_frame(resume_timing, &this_drawer.swapped)) {
         return;
     }
-    swapped = *surface;
+    this_drawer.swapped = *surface;
     pthread_mutex_lock(&timing.lock);
     if (timing.context == surface->context) {
         WEFT_GPU_END(timing.zone);

@@ -40,7 +40,8 @@ WEFT_RUN_HOOK(void, glXSwapBuffers, (void *display, void *drawable), (display, d
                                         "glXGetCurrentDrawable", "glXQueryDrawable"};
     const bool is_current = find_swap_library(&glx, names) && glx.current_surface(0) == drawable;
     weft_run_present present = weft_run_gl_swap(&(weft_run_gl_surface){
-        glx.get_proc, is_current ? glx.current_context() : NULL, display, drawable, measure_glx});
+        glx.get_proc, glx.current_context, is_current ? glx.current_context() : NULL, display,
+        drawable, measure_glx});
     real(display, drawable);
     weft_run_present_end(&present);
 }
@@ -72,8 +73,9 @@ static weft_run_present begin_egl_swap(void *display, void *surface) {
                                         "eglGetCurrentSurface", "eglQuerySurface"};
     const bool is_current =
         find_swap_library(&egl, names) && egl.current_surface(EGL_DRAW) == surface;
-    return weft_run_gl_swap(&(weft_run_gl_surface){
-        egl.get_proc, is_current ? egl.current_context() : NULL, display, surface, measure_egl});
+    return weft_run_gl_swap(&(weft_run_gl_surface){egl.get_proc, egl.current_context,
+                                                   is_current ? egl.current_context() : NULL,
+                                                   display, surface, measure_egl});
 }
 
 WEFT_RUN_HOOK(unsigned, eglSwapBuffers, (void *display, void *surface), (display, surface)) {

@@ -55,16 +55,16 @@ static void release_to_libc(void *context, void *memory, size_t size) {
 
 bool weft_run_start_recording(void) {
     static atomic_bool was_tried;
-    static weft_mutex lock = WEFT_MUTEX_INIT;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     if (!atomic_load_explicit(&was_tried, memory_order_acquire) && !weft_run_depth) {
         const weft_config config = {.allocator = {allocate_from_libc, release_to_libc}};
         weft_run_depth++;
-        weft_mutex_lock(&lock);
+        pthread_mutex_lock(&lock);
         if (!atomic_load(&was_tried) && weft_init(&config) != 0) {
             weft_run_say("cannot record: %s", weft_last_error());
         }
         atomic_store(&was_tried, true);
-        weft_mutex_unlock(&lock);
+        pthread_mutex_unlock(&lock);
         weft_run_depth--;
     }
     return atomic_load(&weft_running_recorder) != NULL;

@@ -109,8 +109,9 @@ WEFT_RUN_HOOK(int, SDL_GL_SwapWindow, (SDL_Window * window), (window)) {
         return real(window);
     }
     void *context = SDL_GL_GetCurrentWindow() == window ? SDL_GL_GetCurrentContext() : NULL;
-    weft_run_present present = weft_run_gl_swap(
-        &(weft_run_gl_surface){SDL_GL_GetProcAddress, context, NULL, window, measure_sdl_window});
+    weft_run_present present =
+        weft_run_gl_swap(&(weft_run_gl_surface){SDL_GL_GetProcAddress, SDL_GL_GetCurrentContext,
+                                                context, NULL, window, measure_sdl_window});
     const int result = real(window);
     weft_run_present_end(&present);
     return result;

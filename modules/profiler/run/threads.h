@@ -3,7 +3,7 @@
 
 #include <weft/weft.h>
 
-// Waits are marked from here on.
+// Every wait is marked from here on.
 void weft_run_threads_start(void);
 
 // On the thread that has just ended a frame, and just before it next presents.

@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "base/os.h"
+#include "record/recorder.h"
 #include "run/hooks.h"
 #include "run/process.h"
 
@@ -15,6 +16,7 @@
 
 // A frame limiter's sleep is no longer than a frame at 30 Hz.
 enum { LONGEST_PACING_NS = 34000000 };
+enum { MOST_EARLY_WAITS = 64 }; // marked on each thread before the first frame
 
 typedef enum wait_kind {
     WAIT_MUTEX,
@@ -43,17 +45,26 @@ static weft_site_ wait_sites[WAIT_KINDS][2] = {
     [WAIT_SLEEP] = WAIT_SITES("sleep"),
 };
 
-static atomic_bool marks_waits, has_own_marks;
+static atomic_bool has_frames, has_own_marks;
 
 static _Thread_local struct {
     bool is_followed, ends_frames;
     bool has_slept, slept_before; // in this frame, and in the one before
+    bool is_unnamed_main;
+    uint64_t waits;
     weft_zone work;
 } this_thread;
 
 // ---- Zones -----------------------------------------------------------------------------------
 
 static weft_zone begin_at(weft_site_ *site) {
+    if (!atomic_load_explicit(&weft_running_recorder, memory_order_relaxed)) {
+        return (weft_zone){0};
+    }
+    if (this_thread.is_unnamed_main && !atomic_load(&has_own_marks)) {
+        this_thread.is_unnamed_main = false;
+        weft_thread_name("Main");
+    }
     return weft_site_is_on_(site) ? weft_zone_begin_(site) : (weft_zone){0};
 }
 
@@ -79,12 +90,11 @@ void weft_run_frame_work_begin(void) {
 }
 
 void weft_run_threads_start(void) {
-    atomic_store(&marks_waits, !atomic_load(&has_own_marks));
+    atomic_store(&has_frames, true);
 }
 
 void weft_run_threads_defer_to_marks(void) {
     atomic_store(&has_own_marks, true);
-    atomic_store(&marks_waits, false);
     weft_run_work_end();
 }
 
@@ -167,14 +177,18 @@ WEFT_RUN_WRAP(int, pthread_create,
 }
 
 WEFT_AT_LOAD static void follow_main_thread(void) {
-    this_thread.is_followed = true;
+    this_thread.is_followed = this_thread.is_unnamed_main = true;
 }
 
 // ---- Waits -----------------------------------------------------------------------------------
 
+// A process that never draws must stay cheap, but a thread may begin its longest wait at once.
 static bool is_marking(void) {
-    return this_thread.is_followed && !weft_run_depth &&
-           atomic_load_explicit(&marks_waits, memory_order_relaxed) && !weft_mutex_any_is_held();
+    if (!this_thread.is_followed || weft_run_depth || atomic_load(&has_own_marks)) {
+        return false;
+    }
+    return (atomic_load(&has_frames) || this_thread.waits < MOST_EARLY_WAITS) &&
+           !weft_mutex_any_is_held();
 }
 
 // A wait of the frame's thread is a part of its frame. Another thread's ends a piece of its work.
@@ -185,6 +199,7 @@ static weft_zone begin_wait(wait_kind kind, bool is_pacing) {
     if (is_rest) {
         weft_run_work_end();
     }
+    this_thread.waits++;
     const weft_zone zone = begin_at(&wait_sites[kind][is_rest || is_pacing]);
     weft_run_depth--;
     errno = error;

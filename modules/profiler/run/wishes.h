@@ -5,7 +5,6 @@
 #include <stddef.h>
 
 #define WEFT_RUN_LIBRARY "libweft-run.so"
-#define WEFT_RUN_LAYER "VK_LAYER_WEFT_run"
 
 #define WEFT_RUN_ROOT "WEFT_RUN_ROOT"   // the number of the process that `weft run` became
 #define WEFT_RUN_TALLY "WEFT_RUN_TALLY" // a file that gets a byte from each process that draws

@@ -1,0 +1,78 @@
+#!/bin/bash
+# `weft run` with real keys, in a game that has no marks.
+# shellcheck disable=SC2317 # the functions are called through `check`
+# shellcheck source=lib.sh
+source "$(dirname "$0")/lib.sh"
+
+compile unmarked "$sources/unmarked_game.c" "${sdl[@]}"
+mkfifo level.pak
+start_display
+
+game_said() {
+    poll grep -qx "$1" output
+}
+
+# Whether the window is the game's own picture, to the pixel.
+is_untouched() {
+    [[ $(signature 800x450+0+0) == "$own_picture" ]]
+}
+
+./unmarked >output &
+game_pid=$!
+game_said warm && find_window Unmarked || bail_out "the game runs by itself"
+own_picture=$(signature 800x450+0+0)
+stop_game
+
+run_in_window Unmarked --exec 'bind("F9", "prof.toggle()") unbind("F3")' -- ./unmarked 0 level.pak
+game_said warm
+check "hidden, the picture is the game's own" is_untouched
+press F1
+check "F1 shows the overlay" poll shows 500 1 $MENU_BAR
+press F9
+check "a key that --exec bound hides it, and the picture is the game's again" poll is_untouched
+toggle_console
+xdotool keydown w
+check "the console runs a line" answers '6 * 7' 42
+xdotool keyup w
+toggle_console
+press F3
+check "a key that --exec freed reaches the game" game_said 'released F3'
+check "no other key, text or state has" test "$(<output)" = $'warm\npressed F3\nreleased F3'
+xdotool keydown w
+check "with the console shut, they do" game_said walking
+xdotool keyup w
+
+# stall KEY: has the game stall, and presses F4 once it has gone on.
+explain_stall() {
+    game_said "pressed $1" && press x && game_said 'released X' && : >output || return
+    press F4
+    wait_for '^Frame [0-9]+ took' && poll logged "$2"
+}
+
+press 1
+check "F4 names the thread that held a lock" explain_stall 1 'because Main waited .* saver'
+check "and its function" logged 'compress_world'
+press F3 F1 F9 F9
+toggle_console
+enter 'prof.set("paused", false)'
+toggle_console
+press 2
+game_said reading && sleep 1.1 && echo >level.pak
+check "F4 names a slow file" explain_stall 2 'read.*level\.pak'
+toggle_console
+enter 'prof.set("paused", false)'
+toggle_console
+press 3
+check "F4 names a slow function" explain_stall 3 'rebuild_navigation'
+
+toggle_console
+enter 'prof.show("graphs") prof.preset.save("default")'
+check "a preset is saved for the program" poll test -f "$XDG_DATA_HOME/weft/run/unmarked/presets/unmarked/default.lua"
+check "closing it ends it normally" stop_game
+check "and the preset is there the next time" run_to_end --frames 2 --exec 'print(prof.get("view"))' -- ./unmarked
+check "with its view" logged '^graphs$'
+
+run_to_end --capture whole.weft -- ./unmarked 10
+check "its own exit status passes through" test $? = 7
+check "through SDL and GLX both, each frame counts once" fact whole.weft '.frames == 10 and .dropped == 0 and .problems == []'
+finish

@@ -64,7 +64,7 @@ test-windows:
 	@scripts/test-windows.sh
 
 bench:
-	@scripts/packages.sh build run bench
+	@scripts/packages.sh build run test bench
 	@$(MAKE) all TARGETS="$(PRODUCTS) $(BENCHMARKS) shared_bench_zones timed-game"
 	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS) shared/shared_bench_zones) \
 	    tests/bench/bench_overhead.sh tests/bench/bench_run.sh tests/bench/bench_compat.sh tests/bench/bench_lua.sh \
@@ -100,7 +100,7 @@ docs:
 
 screenshots:
 	@scripts/packages.sh build run test
-	@$(MAKE) all TARGETS=weft-game
+	@$(MAKE) all TARGETS="weft-game weft-run weft"
 	@scripts/screenshots.sh
 
 install: all

@@ -167,4 +167,11 @@ type_text 'prof.graph("gpu/bl'
 press Tab
 wait_for '^gpu/blur'
 shoot console 1280x250+0+150
+stop_game
+
+# Another program, with Freedoom's levels and art.
+HOME=$WORK XDG_DATA_HOME=$WORK "${GAME%/*}/weft" run --frames 500 --screenshot shot.png \
+    --exec 'prof.show("timeline")' -- /usr/games/chocolate-doom -geometry 960x720 -nosound \
+    -iwad /usr/share/games/doom/freedoom1.wad -timedemo demo1 >"$GAME_LOG" 2>&1 || bail_out "Doom runs"
+keep shot.png run
 finish

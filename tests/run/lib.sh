@@ -24,13 +24,19 @@ run_to_end() {
     timeout 120 "${offline[@]}" "$weft" run "$@" >output 2>"$GAME_LOG"
 }
 
-# run_in_window TITLE ARGUMENT...: returns once the program has drawn, and has the keyboard.
+# Not every program gives it a title.
+find_only_window() {
+    WINDOW=$(xwininfo -root -children | awk '/^ +0x.* [0-9][0-9][0-9]+x[0-9]+\+/ { print $1; exit }') && [[ $WINDOW ]]
+}
+
+# run_in_window ARGUMENT...: returns once the program has drawn, and has the keyboard.
 run_in_window() {
     seen_lines=0
     : >"$GAME_LOG"
-    "${offline[@]}" "$weft" run --exec 'print("first frame")' "${@:2}" >output 2>>"$GAME_LOG" &
+    "${offline[@]}" "$weft" run --exec 'print("first frame")' "$@" >output 2>>"$GAME_LOG" &
     game_pid=$!
-    wait_for '^first frame$' && poll find_window "$1" || bail_out "$1 opens its window"
+    wait_for '^first frame$' || bail_out "the program draws"
+    poll find_only_window || bail_out "the program has a window"
     xdotool windowfocus --sync "$WINDOW"
 }
 

@@ -16,14 +16,19 @@ check_program() {
     check "$name: Weft has nothing to complain of" is_quiet
     check "$name: the capture has them, whole" fact "$name.weft" '.frames == 12 and .dropped == 0 and .problems == []'
     check "$name: with its zones" has_zones "$name.weft" program/frame graphics/present "${zones[@]}"
-    check "$name: the overlay is in the screenshot" test "$(pixel "$name.png" 2 1)" = $MENU_BAR
+    check "$name: the overlay is in the screenshot" test "$(pixel "$name.png" 2 1)" = "$MENU_BAR"
 }
 
-# check_keys NAME TITLE COMMAND...
+# check_keys NAME COMMAND...
 check_keys() {
-    run_in_window "$2" -- "${@:3}"
+    local before
+    run_in_window -- "${@:2}"
     press F1
-    check "$1: F1 shows the overlay" poll shows 2 1 $MENU_BAR
+    check "$1: F1 shows the overlay" poll shows 2 1 "$MENU_BAR"
+    before=$(signature 200x20+0+0)
+    xdotool mousemove --window "$WINDOW" 30 10
+    check "$1: it follows the mouse" poll differs_from 200x20+0+0 "$before"
+    xdotool mousemove 1000 1000
     toggle_console
     # Escape ends each of them, if it gets there.
     check "$1: the console runs a line" answers '("Ab"):rep(2)' AbAb
@@ -31,8 +36,6 @@ check_keys() {
     toggle_console
     check "$1: and keeps its keys from the program" answers '6 * 7' 42
     toggle_console
-    xdotool mousemove --window "$WINDOW" 30 10 click 1 mousemove --window "$WINDOW" 30 10
-    check "$1: the mouse opens a menu" poll has_colour 1x1+20+36 "$MENU"
     kill -KILL "$game_pid"
     stop_game 2>/dev/null
 }
@@ -52,6 +55,6 @@ check "vkcube: after the 15 frames that it counts" fact own.weft '.frames == 15 
 run_to_end --capture scenes.weft -- glmark2 -s 200x200 -b build:nframes=5 -b texture:nframes=7
 check "glmark2: it has the frames of two scenes, each with a context" fact scenes.weft '.frames == 12 and .problems == []'
 
-check_keys glmark2 'glmark2.*' glmark2 -s 500x300 -b build:duration=1000
-check_keys vkcube '' vkcube --width 500 --height 300
+check_keys glmark2 glmark2 -s 500x300 -b build:duration=1000
+check_keys vkcube vkcube --width 500 --height 300
 finish

@@ -32,14 +32,14 @@ check "and so does output" output_is 'a b||--frames|typed'
 check "a program with no frames is told so" logged '^weft: sh drew no frames'
 check "options end at the program's name" exits 0 echo --help me
 check "one that closes its error stream is told too" logged '^weft: echo drew no frames'
-check "a signal's death passes through" exits 138 -- sh -c 'kill -USR1 $$'
+check "a signal's death passes through" exits 138 -- sh -c 'kill -USR1 $$' 2>/dev/null
 check "no library seems loaded that is not" exits 0 -- ./host
 check "and dlerror says so" output_is 'not found, an error'
 
 keeps_its_process() {
     "$weft" run -- sh -c 'echo $$' >output 2>"$GAME_LOG" &
     local pid=$!
-    wait $pid && output_is $pid
+    wait "$pid" && output_is "$pid"
 }
 check "the program has weft's process number, so every signal reaches it" keeps_its_process
 
@@ -130,9 +130,11 @@ for linking in shared static; do
     check "its frames count once" has_frames m.weft 12
     check "its zones are beside weft run's" has_zones m.weft physics/step jobs/solve script/think graphics/present
     "$weft" export m.weft -o m.json 2>"$GAME_LOG"
-    for mark in '"Game"' 'script fiber' 'island 3' contacts stepped world bodies; do
+    for mark in '"Game"' 'script fiber' 'island 3' contacts stepped; do
         check "it has $mark" grep -qF "$mark" m.json
     done
+    check "it has its lock" says '^world +12 ' "$weft" report locks m.weft
+    check "and its pool" says '^bodies +physics/step .* 768 B' "$weft" report memory m.weft
     check "its own capture is as ever" has_frames own.weft 12
 done
 finish

@@ -19,21 +19,22 @@ is_untouched() {
 
 ./unmarked >output &
 game_pid=$!
-game_said warm && find_window Unmarked || bail_out "the game runs by itself"
+game_said warm || bail_out "the game runs by itself"
+find_only_window
 own_picture=$(signature 800x450+0+0)
 stop_game
 
-run_in_window Unmarked --exec 'bind("F9", "prof.toggle()") unbind("F3")' -- ./unmarked 0 level.pak
+run_in_window --exec 'bind("F9", "prof.toggle()") unbind("F3")' -- ./unmarked 0 level.pak
 game_said warm
 check "hidden, the picture is the game's own" is_untouched
 press F1
-check "F1 shows the overlay" poll shows 500 1 $MENU_BAR
+check "F1 shows the overlay" poll shows 500 1 "$MENU_BAR"
 press F9
 check "a key that --exec bound hides it, and the picture is the game's again" poll is_untouched
 toggle_console
-xdotool keydown w
+type_text '-- '
+xdotool keydown w sleep 0.2 keyup w key Return
 check "the console runs a line" answers '6 * 7' 42
-xdotool keyup w
 toggle_console
 press F3
 check "a key that --exec freed reaches the game" game_said 'released F3'
@@ -42,7 +43,7 @@ xdotool keydown w
 check "with the console shut, they do" game_said walking
 xdotool keyup w
 
-# stall KEY: has the game stall, and presses F4 once it has gone on.
+# explain_stall KEY REGEX: presses F4 once the game has gone on from that key's stall.
 explain_stall() {
     game_said "pressed $1" && press x && game_said 'released X' && : >output || return
     press F4
@@ -52,7 +53,6 @@ explain_stall() {
 press 1
 check "F4 names the thread that held a lock" explain_stall 1 'because Main waited .* saver'
 check "and its function" logged 'compress_world'
-press F3 F1 F9 F9
 toggle_console
 enter 'prof.set("paused", false)'
 toggle_console

@@ -23,7 +23,7 @@ enum {
     GL_READ_FRAMEBUFFER_BINDING = 0x8caa,
 };
 
-enum { GPU_QUERIES = 256, PACK_SETTINGS = 4 };
+enum { PACK_SETTINGS = 4 };
 // Each change of context leaves queries behind, so a program that keeps changing is not timed.
 enum { MOST_LIVE_CONTEXTS_LEFT = 16 };
 
@@ -127,7 +127,7 @@ static void follow_context(const weft_run_gl_surface *surface) {
         return;
     }
     timing.context = surface->context;
-    timing.gpu = weft_gl_create(&(weft_gl_config){"GPU", surface->get_proc, GPU_QUERIES, false});
+    timing.gpu = weft_gl_create(&(weft_gl_config){.name = "GPU", .get_proc = surface->get_proc});
     timing.list = weft_gpu_immediate(timing.gpu);
     if (!timing.gpu.id) {
         WEFT_MESSAGE("There is no GPU lane: %s", weft_last_error());

@@ -9,7 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { TIMER_QUERIES = 512, MOST_TIMED_BUFFERS = 126, MOST_TIMED_BATCHES = 16 };
+enum {
+    TIMER_QUERIES = WEFT_GPU_DEFAULT_QUERIES,
+    MOST_TIMED_BUFFERS = 126,
+    MOST_TIMED_BATCHES = 16
+};
 // lavapipe takes a timestamp only with the next batch of work, unless another follows it.
 enum { SLOTS_PER_QUERY = 2 };
 

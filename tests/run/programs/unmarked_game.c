@@ -78,7 +78,7 @@ int main(int count, char **words) {
     SDL_SetWindowTitle(window, "Unmarked");
     SDL_RenderSetLogicalSize(renderer, 320, 180);
     const Uint8 *keys = SDL_GetKeyboardState(NULL);
-    for (long frame = 1; frame != last + 1; frame++) {
+    for (long frame = 1; !last || frame <= last; frame++) {
         for (SDL_Event event; SDL_PollEvent(&event);) {
             if (event.type == SDL_QUIT) {
                 return 0;

@@ -80,7 +80,11 @@ export class LogView {
         this.table.followsEnd = state.isLive() && !state.sorts.has(name);
         this.table.draw(name, this.#rows, served?.excuse || 'No messages.');
         const leftOut = served ? 0 : recording.messagesLeftOut;
-        const count = showCounted(served?.table?.total ?? messages?.length ?? 0, 'message');
+        const total = served?.table?.total ?? messages?.length ?? 0;
+        const isCut = total > (messages?.length ?? 0);
+        const count = state.search.text
+            ? showCounted(isCut ? total : this.table.rows.length, 'matching line')
+            : showCounted(total, 'message');
         const scope = served?.summary ?? (state.isLive() ? 'On this page' : 'The whole file');
         return {
             summary: messages ? `${scope}: ${count}` : '',

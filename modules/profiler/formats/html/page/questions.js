@@ -13,6 +13,9 @@ const LIVE_FRAMES = 120;
 const LIVE_REFRESH_MS = 500;
 const FRAMES_WANTED_IN_VIEW = 1500;
 
+/** @type {(path: string, query: Query) => string} */
+const keyOfQuestion = (path, query) => path + JSON.stringify(query);
+
 /** Asks one thing at a time, and each thing once on a connection. */
 export class Question {
     #busy = false;
@@ -86,7 +89,7 @@ export class Question {
      */
     answer(path, query) {
         const { answers } = this.state.recording;
-        const key = path + JSON.stringify(query);
+        const key = keyOfQuestion(path, query);
         if (!answers.has(key)) {
             this.forget();
             this.ask(key, path, query, (answer) => {
@@ -132,6 +135,9 @@ export class Sampler {
 
 /** Finds the table that a view shows, in the file or from the server. */
 export class TableFinder {
+    /** @type {Set<string>} the tables that have had too many rows to send */
+    #long = new Set();
+
     /** @param {State} state */
     constructor(state) {
         this.state = state;
@@ -196,14 +202,14 @@ export class TableFinder {
         const { recording, search } = state;
         const sort = state.sorts.get(name) ?? '';
         const query = { name, frame: range.first, last: range.last };
-        const narrowed = { ...query, sort, ...search.inBothCases() };
-        const narrows = Boolean(sort || search.text) && !name.startsWith('stacks/');
-        let { answer, trouble } = question.answer(
-            '/table',
-            narrows && state.isLive() ? narrowed : query,
-        );
-        if (narrows && !state.isLive() && answer?.total > answer?.rows.length) {
-            ({ answer, trouble } = question.answer('/table', narrowed));
+        const plain = recording.answers.get(keyOfQuestion('/table', query));
+        const isWhole = plain && plain.total === plain.rows.length;
+        const narrows = (sort || search.text) && this.#long.has(name) && !isWhole;
+        const narrowed = narrows ? { ...query, sort, ...search.inBothCases() } : query;
+        const { answer, trouble } = question.answer('/table', narrowed);
+        if (answer?.total > answer?.rows.length && !this.#long.has(name)) {
+            this.#long.add(name);
+            state.changed();
         }
         // While the game runs on, each answer is a little behind. Its caption names its frames.
         const { start = 0 } = state.section() ?? {};
@@ -216,7 +222,7 @@ export class TableFinder {
             latest &&
             (!latest.last || (latest.first >= start && latest.last <= range.last));
         return {
-            table: answer ?? (stands ? latest : undefined),
+            table: answer ?? (trouble ? plain : undefined) ?? (stands ? latest : undefined),
             excuse: trouble ? `There are no figures: ${trouble}` : 'Adding up the frames…',
             warning: '',
         };
@@ -243,7 +249,7 @@ export class TableFinder {
             return { excuse, summary: '', warning: '' };
         }
         const some = `Only ${showCount(table.rows.length)} of ${showCount(table.total)} rows are here`;
-        const covered = state.link
+        const covered = state.canAsk()
             ? 'sort and search cover them all'
             : 'sort and search cover only these';
         const cut = table.total > table.rows.length ? `${some}; ${covered}.` : '';

@@ -24,6 +24,7 @@ export class Timeline {
     #dragFrom = { time: 0, scroll: 0 };
     #pin = byId('pinned', HTMLElement);
     #pinned = new Watch();
+    /** @type {{connection: number, time: number, reach: number, window?: unknown}} */
     #asked = { connection: 0, time: 0, reach: 0 }; // for the zones of a served capture
 
     /** @param {State} state */
@@ -226,7 +227,7 @@ export class Timeline {
     }
 
     /** Asks for more, unless the view is covered or the answer would be much the same. */
-    #loadView() {
+    async #loadView() {
         const { state } = this;
         const { recording, camera } = state;
         const { frames, window } = recording;
@@ -245,11 +246,13 @@ export class Timeline {
         const slack = window && covers(time) ? (window.end - window.begin) / 4 : 0;
         const same =
             connection === asked.connection &&
+            window === asked.window &&
             Math.abs(time - asked.time) <= slack &&
             reach <= 1.5 * asked.reach;
         if (!same && !(covers(from) && covers(to)) && !state.isLoading() && state.canAsk()) {
             this.#asked = { connection, time, reach };
-            state.load(recording.framesAround(time), time, reach);
+            await state.load(recording.framesAround(time), time, reach);
+            this.#asked.window = recording.window;
         }
     }
 

@@ -69,6 +69,7 @@ python3 program python3
 nodejs program node
 npm program npm
 chromium program ${CHROMIUM:-chromium}
+chromium-headless-shell program ${CHROMIUM:-chromium-headless-shell}
 END
     gpu) cat <<END ;;
 libcmocka-dev header cmocka.h
@@ -99,6 +100,7 @@ lld program ld.lld
 gcc-aarch64-linux-gnu program aarch64-linux-gnu-gcc
 libc6-dev-arm64-cross -
 qemu-user program qemu-aarch64
+firefox-esr program ${FIREFOX:-firefox-esr}
 END
     bench) cat <<END ;;
 valgrind program valgrind

@@ -4,13 +4,12 @@
 # keep it quiet.
 # Usage: screenshots.sh [FOLDER]   which is docs/images by default
 # shellcheck disable=SC2317 # functions are called through poll
-# shellcheck source=tests/e2e/lib.sh
-source "$(dirname "$0")/../tests/e2e/lib.sh"
+# shellcheck source=tests/viewer/lib.sh
+source "$(dirname "$0")/../tests/viewer/lib.sh"
 
 out=$(realpath -m "${1:-docs/images}")
 mkdir -p "$out"
-scripts/node-packages.sh || bail_out "the browser's driver installs"
-WORK=$WORK WEFT_BIN=$WEFT_BIN node tests/viewer/screenshot.js "$out" || exit
+(run_suite screenshot.js "$out") || exit
 GAME=$(realpath "$GAME")
 cd "$WORK" || exit
 

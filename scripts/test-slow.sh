@@ -62,7 +62,7 @@ aarch64() {
 
 # Built first, so that scripts that run side by side never build in one folder.
 long() {
-    make -s all TARGETS="weft weft-compat soak-game" >/dev/null &&
+    make -s all TARGETS="weft weft-shared weft-game weft-compat soak-game" >/dev/null &&
         scripts/run-tests.sh tests/slow/slow_*.sh
 }
 

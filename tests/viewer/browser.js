@@ -1,14 +1,16 @@
-// Chromium for the viewer's tests and screenshots, and ways to use the page as a person would.
+// A browser for the viewer's tests and screenshots, and ways to use the page as a person would.
 import { accessSync, constants } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import process from 'node:process';
-import { chromium } from 'playwright-core';
+import playwright from 'playwright-core';
 /** @import {Browser, Page} from 'playwright-core' */
 
+const IS_FIREFOX = process.env.VIEWER_BROWSER === 'firefox';
 export const PATIENCE_MS = 1000 * Number(process.env.PATIENCE ?? 60);
 
-function findChromium() {
-    const name = process.env.CHROMIUM ?? 'chromium';
+/** @param {string} variable that may name another program than `usual` */
+function findBrowser(variable, usual = '') {
+    const name = process.env[variable] ?? usual;
     for (const folder of (process.env.PATH ?? '').split(delimiter)) {
         try {
             accessSync(resolve(folder, name), constants.X_OK);
@@ -17,17 +19,36 @@ function findChromium() {
             continue;
         }
     }
-    throw new Error(`${name} is not on PATH; set CHROMIUM to a browser of its family`);
+    throw new Error(`${name} is not on PATH; set ${variable} to a browser of its family`);
 }
 
+/** Neither can look up a name, so they reach nothing but the servers that they are given. */
 export function launch() {
-    // It can look up no name, so it reaches nothing but the servers that it is given.
+    if (IS_FIREFOX) {
+        // Playwright's usual driver needs a Firefox of its own. This one speaks WebDriver BiDi.
+        /** @type {import('playwright-core').BrowserType} */
+        const firefox = Reflect.get(playwright, '_bidiFirefox');
+        return firefox.launch({
+            executablePath: findBrowser('FIREFOX', 'firefox-esr'),
+            firefoxUserPrefs: {
+                'network.dns.disabled': true,
+                'network.proxy.type': 0,
+                'ui.prefersReducedMotion': 1,
+                'dom.ipc.processPrelaunch.enabled': false,
+                'dom.ipc.processCount': 1,
+                'fission.autostart': false,
+            },
+        });
+    }
     const args = [
         '--disable-gpu',
         '--disable-quic',
         '--host-resolver-rules=MAP rebound.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.*',
     ];
-    return chromium.launch({ executablePath: findChromium(), args });
+    return playwright.chromium.launch({
+        executablePath: findBrowser('CHROMIUM', 'chromium-headless-shell'),
+        args,
+    });
 }
 
 /** @typedef {{text: string, x: number, y: number}} Writing */
@@ -57,16 +78,29 @@ export class Viewer {
     faults = [];
     /** @type {string[]} */
     requests = [];
+    received = ''; // the latest of what its WebSockets have got, as Latin-1
 
     /** @param {Page} page */
     constructor(page) {
         this.page = page;
         page.setDefaultTimeout(PATIENCE_MS);
-        page.on('pageerror', (error) => this.faults.push(String(error.stack)));
+        // Firefox counts a socket that is refused as an error of the page's.
+        page.on(
+            'pageerror',
+            ({ message, stack }) =>
+                /establish a connection/.test(message) || this.faults.push(`${message} ${stack}`),
+        );
         page.on('dialog', (dialog) => (this.faults.push('a dialog opened'), dialog.dismiss()));
         page.on(
             'console',
             (line) => /Policy|Trusted/.test(line.text()) && this.faults.push(line.text()),
+        );
+        page.on('websocket', (socket) =>
+            socket.on(
+                'framereceived',
+                ({ payload }) =>
+                    (this.received = this.received.slice(-1e5) + payload.toString('latin1')),
+            ),
         );
         page.on('request', (request) => this.requests.push(request.url()));
     }
@@ -183,6 +217,26 @@ export class Viewer {
             await this.page.keyboard.press(key);
             await this.settle();
         }
+    }
+
+    /**
+     * Waits for the address to hold something.
+     * @param {RegExp} pattern
+     */
+    async address(pattern) {
+        await this.settle();
+        await this.page.waitForFunction(
+            (source) => RegExp(source).test(location.href),
+            pattern.source,
+        );
+        return this.page.evaluate(() => location.href);
+    }
+
+    /** @param {string} name of a report */
+    async report(name) {
+        await this.show('Reports');
+        await this.page.getByLabel('Which report').selectOption(name);
+        return this.table('#reports');
     }
 
     /** @param {string} text such as 120-180 */

@@ -12,6 +12,7 @@ import {
     assertImagesShow,
     assertMarkupIsText,
     check,
+    download,
     finish,
     gameOptions,
     scratch,
@@ -19,21 +20,6 @@ import {
     visit,
     weft,
 } from './suite.js';
-/** @import {Viewer} from './browser.js' */
-
-/**
- * @param {Viewer} viewer
- * @param {string} button
- */
-async function download({ page }, button) {
-    const [file] = await Promise.all([
-        page.waitForEvent('download'),
-        page.getByText(button).click(),
-    ]);
-    const path = scratch(`downloaded-${file.suggestedFilename()}`);
-    await file.saveAs(path);
-    return path;
-}
 
 await check('the page follows the game, pauses and resumes, and the game knows of it', async () => {
     const game = new Puppet();

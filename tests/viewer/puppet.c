@@ -1,5 +1,6 @@
 // A game on a scripted clock, for the viewer's tests. It obeys one line of its input at a time, and
 // answers each with one line.  Usage: puppet MEMORY_BUDGET_MIB
+#include <weft/blackbox.h>
 #include <weft/explain.h>
 #include <weft/image.h>
 #include <weft/system.h>
@@ -185,6 +186,9 @@ static int obey(char *line) {
         return weft_hitch_configure(&(weft_hitch_config){.html = true}) ||
                weft_hitch_save_start(text, 0);
     }
+    if (strcmp(line, "blackbox") == 0) {
+        return weft_blackbox_start(text, NULL);
+    }
     if (strcmp(line, "finish") == 0) {
         return weft_hitch_save_stop();
     }
@@ -198,6 +202,11 @@ static int obey(char *line) {
         play_frames_with_parked_fibers(numbers[0]);
     } else if (strcmp(line, "busy") == 0) {
         play_busy_frame();
+    } else if (strcmp(line, "die") == 0) {
+        WEFT_ZONE("game", "last act");
+        clock_ns += 1000000;
+        WEFT_MESSAGE("last words");
+        abort();
     } else if (strcmp(line, "talk") == 0) {
         play_talking_frames(numbers[0], numbers[1]);
     } else if (strcmp(line, "quality") == 0) {

@@ -6,6 +6,7 @@ import { join, resolve } from 'node:path';
 import process from 'node:process';
 import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import { PATIENCE_MS, Viewer, launch } from './browser.js';
 import { decodePage } from './decode.js';
 
@@ -34,7 +35,7 @@ export function scratch(name) {
  * @param {() => unknown} body
  */
 export async function check(name, body) {
-    if (!name.includes(process.env.ONLY ?? '')) {
+    if (!RegExp(process.env.ONLY ?? '').test(name)) {
         return;
     }
     /** @type {unknown[]} */
@@ -79,11 +80,30 @@ export async function visit(address, options) {
     return viewer;
 }
 
+/**
+ * @param {Viewer} viewer
+ * @param {string} button
+ */
+export async function download({ page }, button) {
+    const [file] = await Promise.all([
+        page.waitForEvent('download'),
+        page.getByText(button).click(),
+    ]);
+    const path = scratch(`downloaded-${file.suggestedFilename()}`);
+    await file.saveAs(path);
+    return path;
+}
+
 /** @param {string[]} words */
 export function weft(...words) {
     return JSON.parse(
         execFileSync(WEFT, [...words, '--json'], { encoding: 'utf8', stdio: 'pipe' }),
     );
+}
+
+/** @param {string} name of an HTML file in the scratch folder */
+export function fileAddress(name) {
+    return pathToFileURL(scratch(name)).href;
 }
 
 /** @param {string} name of an HTML file in the scratch folder */
@@ -179,6 +199,8 @@ export async function assertMarkupIsText(viewer) {
     await viewer.find(MARKUP);
     await viewer.show('Statistics');
     await viewer.waitFor('#statistics', `${MARKUP}/${MARKUP}`);
+    await viewer.report('marks');
+    await viewer.waitFor('#reports', `${MARKUP}/${MARKUP}`);
     await viewer.show('Messages');
     await viewer.waitFor('#messages', MARKUP + MARKUP);
     assert.equal(await viewer.page.locator('img[src=x]').count(), 0);

@@ -68,7 +68,7 @@ bench:
 	@$(MAKE) all TARGETS="$(PRODUCTS) $(BENCHMARKS) shared_bench_zones timed-game"
 	@scripts/bench.sh $(addprefix $(BIN)/,$(BENCHMARKS) shared/shared_bench_zones) \
 	    tests/bench/bench_overhead.sh tests/bench/bench_run.sh tests/bench/bench_compat.sh tests/bench/bench_lua.sh \
-	    tests/bench/bench_blackbox.sh
+	    tests/bench/bench_blackbox.sh tests/bench/bench_view.sh
 
 bench-compare:
 	@scripts/packages.sh build run test

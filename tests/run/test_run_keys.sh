@@ -63,7 +63,7 @@ toggle_console
 enter 'prof.set("paused", false)'
 toggle_console
 press 3
-check "F4 names a slow function" explain_stall 3 'rebuild_navigation'
+check "F4 names a slow function" explain_stall 3 '^Frame .* program/frame .*in rebuild_navigation'
 
 toggle_console
 enter 'prof.show("graphs") prof.preset.save("default")'

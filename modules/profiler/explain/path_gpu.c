@@ -22,9 +22,20 @@ static size_t last_gpu_block_by(const weft_path_walker *walker, int64_t time, ui
     return best;
 }
 
-// Takes a queue's work back to where it last paused.
-static void take_gpu_work(weft_path_walker *walker, size_t index, int64_t pause) {
-    const int64_t floor = weft_walker_link(walker)->floor;
+// Whether it is one zone around all of this frame's commands, which went to the GPU as they were
+// made. Until the CPU began to wait, such a zone cannot tell a busy GPU from one that had nothing
+// to do.
+static bool is_whole_frame_zone(const weft_path_walker *walker, const weft_block *block) {
+    uint32_t zones = 0, submits = 0;
+    for (uint32_t i = 0; i < block->event_count && zones < 2; i++) {
+        zones += block->events[i].kind == WEFT_EVENT_GPU_ISSUED;
+        submits += block->events[i].kind == WEFT_EVENT_GPU_SUBMITTED && block->events[i].b;
+    }
+    return block->frame == walker->frame->number && zones == 1 && !submits;
+}
+
+// Takes a queue's work back to where it last paused, or to `floor`.
+static void take_gpu_work(weft_path_walker *walker, size_t index, int64_t pause, int64_t floor) {
     while (index != SIZE_MAX && walker->time > floor && !walker->failed) {
         const weft_block *block = walker->snapshot->gpu_blocks.items[index];
         const weft_spans spans = weft_block_column(block, block->tracks, 1);
@@ -71,7 +82,9 @@ bool weft_walker_step_through_gpu(weft_path_walker *walker, weft_wait *idle) {
         walker,
         (weft_path_link){.kind = WEFT_LINK_GPU, .to = block->tracks->id, .site = idle->site});
     if (!walker->failed) {
-        take_gpu_work(walker, index, pause);
+        const int64_t floor = weft_walker_link(walker)->floor;
+        take_gpu_work(walker, index, pause,
+                      is_whole_frame_zone(walker, block) ? WEFT_MAX(floor, idle->begin) : floor);
         weft_walker_return(walker);
     }
     return true;

@@ -2,6 +2,7 @@
 #include <weft/kit_d3d11.h>
 
 #include "base/error.h"
+#include "kit/own_work.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -321,10 +322,12 @@ int weft_kit_d3d11_draw(weft_kit_d3d11 *self, ID3D11RenderTargetView *view) {
     }
     d3d11_objects *objects = &self->objects;
     ID3DDeviceContextState *hosts = NULL;
+    const weft_own_work work = weft_own_work_begin("draw with Direct3D 11");
     ID3D11DeviceContext1_SwapDeviceContextState(objects->context, objects->state, &hosts);
     const bool drawn = draw_picture(objects, &picture, &target);
     ID3D11DeviceContext1_SwapDeviceContextState(objects->context, hosts, NULL);
     release(hosts);
+    weft_own_work_end(work);
     return drawn ? 0 : -1;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "kit/kit_gl_api.h"
+#include "kit/own_work.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -345,16 +346,10 @@ static bool draw_in_framebuffer(weft_kit_gl *self, const weft_kit_picture *pictu
     return true;
 }
 
-int weft_kit_gl_draw(weft_kit_gl *self, int width, int height) {
-    if (!self) {
-        return -1; // the last error is still that of weft_kit_gl_create
-    }
-    const weft_kit_picture picture = weft_kit_draw(self->kit, width, height, 0);
-    if (!picture.count || width <= 0 || height <= 0) {
-        return 0;
-    }
+static bool draw_with_objects(weft_kit_gl *self, const weft_kit_picture *picture, int width,
+                              int height) {
     if (find_uniform(self) < 0 && !create_objects(self)) {
-        return -1;
+        return false;
     }
     const weft_kit_gl_api *gl = &self->gl;
     const unsigned displaced =
@@ -363,10 +358,24 @@ int weft_kit_gl_draw(weft_kit_gl *self, int width, int height) {
         gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
     }
     const int uniform = gl->GetUniformLocation(self->program, self->uniform_name);
-    const bool drawn = draw_in_framebuffer(self, &picture, width, height, uniform);
+    const bool drawn = draw_in_framebuffer(self, picture, width, height, uniform);
     if (displaced) {
         gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, displaced);
     }
+    return drawn;
+}
+
+int weft_kit_gl_draw(weft_kit_gl *self, int width, int height) {
+    if (!self) {
+        return -1; // the last error is still that of weft_kit_gl_create
+    }
+    const weft_kit_picture picture = weft_kit_draw(self->kit, width, height, 0);
+    if (!picture.count || width <= 0 || height <= 0) {
+        return 0;
+    }
+    const weft_own_work work = weft_own_work_begin("draw with OpenGL");
+    const bool drawn = draw_with_objects(self, &picture, width, height);
+    weft_own_work_end(work);
     return drawn ? 0 : -1;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "base/error.h"
+#include "kit/own_work.h"
 
 #include <SDL.h>
 
@@ -56,8 +57,9 @@ static void restore_view(SDL_Renderer *renderer, const kept_view *view) {
 }
 
 static SDL_Texture *upload_atlas(SDL_Renderer *renderer, const weft_kit_atlas *atlas) {
-    SDL_Texture *texture = SDL_CreateTexture(renderer, SDL_PIXELFORMAT_RGBA32,
-                                             SDL_TEXTUREACCESS_STATIC, atlas->width, atlas->used_height);
+    SDL_Texture *texture =
+        SDL_CreateTexture(renderer, SDL_PIXELFORMAT_RGBA32, SDL_TEXTUREACCESS_STATIC, atlas->width,
+                          atlas->used_height);
     if (!texture) {
         return NULL;
     }
@@ -80,9 +82,10 @@ static void write_corners(SDL_Vertex out[6], const weft_quad *quad, const weft_k
                              (Uint8)(quad->color >> 16), (Uint8)(quad->color >> 24)};
     for (int i = 0; i < 6; i++) {
         const bool right = corners[i] & 1, below = corners[i] & 2;
-        out[i] = (SDL_Vertex){{right ? quad->x1 : quad->x0, below ? quad->y1 : quad->y0},
-                              color,
-                              {right ? u1 : quad->u0, SDL_min((below ? v1 : quad->v0) * stretch, 1)}};
+        out[i] =
+            (SDL_Vertex){{right ? quad->x1 : quad->x0, below ? quad->y1 : quad->y0},
+                         color,
+                         {right ? u1 : quad->u0, SDL_min((below ? v1 : quad->v0) * stretch, 1)}};
     }
 }
 
@@ -118,9 +121,9 @@ static bool draw_in_window(weft_kit *kit, SDL_Renderer *renderer) {
         return true;
     }
     SDL_RenderFlush(renderer); // or the drawing that the host has queued would count as Weft's
-    WEFT_BEGIN(zone, "weft", "draw with SDL");
+    const weft_own_work work = weft_own_work_begin("draw with SDL");
     const bool drawn = draw_picture(renderer, &picture);
-    WEFT_END(zone);
+    weft_own_work_end(work);
     return drawn;
 }
 

@@ -3,6 +3,7 @@
 #include <weft/kit_vulkan.h>
 
 #include "base/error.h"
+#include "kit/own_work.h"
 
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan_core.h>
@@ -288,7 +289,10 @@ int weft_kit_vulkan_draw(weft_kit_vulkan *self, VkCommandBuffer commands, uint32
         return 0;
     }
     vulkan_frame *frame = &self->frames[self->next_frame];
-    if (!fill_frame(self, frame, &picture)) {
+    const weft_own_work work = weft_own_work_begin("draw with Vulkan");
+    const bool is_filled = fill_frame(self, frame, &picture);
+    weft_own_work_end(work);
+    if (!is_filled) {
         return -1;
     }
     self->next_frame = (self->next_frame + 1) % self->frame_count;

@@ -3,6 +3,7 @@
 
 #include "gpu/gpu_extras.h"
 #include "kit/kit_gl_api.h"
+#include "kit/own_work.h"
 #include "run/hooks.h"
 #include "run/outputs.h"
 
@@ -78,9 +79,9 @@ static void take_screenshot(int width, int height) {
     }
     void *pixels = weft_run_screenshot_room(width, height, true);
     if (pixels) {
-        WEFT_BEGIN(zone, "weft", "screenshot");
+        const weft_own_work work = weft_own_work_begin("screenshot");
         read_back_buffer(&gl, width, height, pixels);
-        WEFT_END(zone);
+        weft_own_work_end(work);
     }
 }
 
@@ -159,9 +160,9 @@ WEFT_RUN_HOOK(void, glClear, (unsigned buffers), (buffers)) {
 static void resume_timing(void *surface, bool is_last) {
     pthread_mutex_lock(&timing.lock);
     if (timing.context != ((weft_run_gl_surface *)surface)->context) {
-        WEFT_BEGIN(zone, "weft", "start timing the GPU");
+        const weft_own_work work = weft_own_work_begin("start timing the GPU");
         follow_context(surface);
-        WEFT_END(zone);
+        weft_own_work_end(work);
     }
     if (is_last) {
         weft_gpu_destroy(timing.gpu);

@@ -1,6 +1,7 @@
 // Finding SDL2, and its two ways to show a frame.
 #include "run/sdl.h"
 
+#include "kit/own_work.h"
 #include "run/gl.h"
 #include "run/hooks.h"
 #include "run/outputs.h"
@@ -59,11 +60,11 @@ static void take_sdl_screenshot(SDL_Renderer *renderer) {
     int width = 0, height = 0;
     SDL_GetRendererOutputSize(renderer, &width, &height);
     void *pixels = weft_run_screenshot_room(width, height, false);
-    WEFT_BEGIN(zone, "weft", "screenshot");
+    const weft_own_work work = weft_own_work_begin("screenshot");
     if (pixels && !read_whole_window(renderer, pixels, width)) {
         weft_run_screenshot_failed(SDL_GetError());
     }
-    WEFT_END(zone);
+    weft_own_work_end(work);
 }
 
 // SDL 3's gives a result, which passes through.

@@ -3,6 +3,7 @@
 #include "run/vulkan.h"
 
 #include "base/error.h"
+#include "kit/own_work.h"
 #include "run/hooks.h"
 #include "run/outputs.h"
 #include "run/vulkan_readback.h"
@@ -278,29 +279,42 @@ static bool submit_turn(const weft_run_device *device, VkQueue queue, drawing_tu
     return true;
 }
 
-static bool finish_picture(const weft_run_present *present, weft_run_device *device,
-                           weft_run_swapchain *chain, VkQueue queue, VkPresentInfoKHR *info) {
+// NULL on failure.
+static drawing_turn *begin_turn(weft_run_device *device, weft_run_swapchain *chain, VkQueue queue,
+                                const VkPresentInfoKHR *info, weft_kit *kit) {
     const VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                             .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     const uint32_t index = info->pImageIndices[0];
     if (info->waitSemaphoreCount > MOST_WAITS) {
-        return weft_fail("cannot draw before a present that waits for over %d semaphores",
-                         MOST_WAITS);
+        weft_fail("cannot draw before a present that waits for over %d semaphores", MOST_WAITS);
+        return NULL;
     }
-    if (!can_draw(device, chain, weft_run_queue_of(device, queue), present->kit)) {
-        return false;
+    if (!can_draw(device, chain, weft_run_queue_of(device, queue), kit)) {
+        return NULL;
     }
     if (!chain->images[index].drawn && !prepare_image(device, chain, index)) {
         chain->state = UNUSABLE;
-        return false;
+        return NULL;
     }
     drawing_turn *turn = &chain->turns[chain->turn++ % TURNS];
-    if (!wait_for_turn(device, turn) ||
-        !made(device->vk.BeginCommandBuffer(turn->commands, &begin))) {
+    return wait_for_turn(device, turn) &&
+                   made(device->vk.BeginCommandBuffer(turn->commands, &begin))
+               ? turn
+               : NULL;
+}
+
+static bool finish_picture(const weft_run_present *present, weft_run_device *device,
+                           weft_run_swapchain *chain, VkQueue queue, VkPresentInfoKHR *info) {
+    const uint32_t index = info->pImageIndices[0];
+    weft_own_work work = weft_own_work_begin("prepare the layer");
+    drawing_turn *turn = begin_turn(device, chain, queue, info, present->kit);
+    weft_own_work_end(work);
+    if (!turn) {
         return false;
     }
     const bool drawn = !present->draws || record_overlay(device, chain, turn->commands, index);
     weft_run_readback readback = {0};
+    work = weft_own_work_begin("submit in the layer");
     if (present->takes_screenshot) {
         readback =
             weft_run_readback_record(device, &chain->info, chain->handles[index], turn->commands);
@@ -309,6 +323,7 @@ static bool finish_picture(const weft_run_present *present, weft_run_device *dev
     if (present->takes_screenshot) {
         weft_run_readback_finish(device, &readback, submitted && wait_for_turn(device, turn));
     }
+    weft_own_work_end(work);
     return drawn && submitted;
 }
 
@@ -320,12 +335,9 @@ VkResult weft_run_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *given)
     VkPresentInfoKHR info = *given;
     weft_run_present present =
         weft_run_present_begin(chain ? (const void *)chain->info.surface : device);
-    if (chain && (present.draws || present.takes_screenshot)) {
-        WEFT_BEGIN(zone, "weft", "draw in the layer");
-        if (!finish_picture(&present, device, chain, handle, &info)) {
-            weft_run_drawing_failed();
-        }
-        WEFT_END(zone);
+    const bool adds_to_picture = chain && (present.draws || present.takes_screenshot);
+    if (adds_to_picture && !finish_picture(&present, device, chain, handle, &info)) {
+        weft_run_drawing_failed();
     }
     if (queue) {
         weft_run_after_frame(weft_run_timing_resume, queue);

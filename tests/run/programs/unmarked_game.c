@@ -4,11 +4,13 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
 
 static pthread_mutex_t world_lock = PTHREAD_MUTEX_INITIALIZER;
 static sem_t wanted, held;
+static bool is_navigation_stale;
 
 // Each stall is longer than the one before, so that it is the worst.
 __attribute__((noinline)) static void rebuild_navigation(void) {
@@ -57,7 +59,7 @@ static void take_key(SDL_Keycode key, const char *fifo) {
     } else if (key == SDLK_2) {
         read_level(fifo);
     } else if (key == SDLK_3) {
-        rebuild_navigation();
+        is_navigation_stale = true;
     }
     printf("pressed %s\n", SDL_GetKeyName(key));
 }
@@ -96,6 +98,11 @@ int main(int count, char **words) {
         }
         SDL_SetRenderDrawColor(renderer, 0x0a, 0x28, 0x3c, 0xff);
         SDL_RenderClear(renderer);
+        if (is_navigation_stale) { // once the GPU has begun the frame, which must not be blamed
+            SDL_RenderFlush(renderer);
+            rebuild_navigation();
+            is_navigation_stale = false;
+        }
         SDL_SetRenderDrawColor(renderer, 0xc0, 0x40, 0x20, 0xff);
         SDL_RenderFillRect(renderer, &(SDL_Rect){10, 150, 25, 15});
         SDL_RenderPresent(renderer);

@@ -170,9 +170,10 @@ static bool give_key(weft_kit *kit, const x_event *source, weft_kit_event *event
     keys.is_down[code] = true;
     bool used = give_event(kit, event);
     if (*text && !(event->input.modifiers & WEFT_MODIFIER_ALT)) {
-        event->input.kind = WEFT_INPUT_TEXT;
-        event->input.text = text;
-        used |= give_event(kit, event);
+        weft_kit_event typed = *event;
+        typed.input.kind = WEFT_INPUT_TEXT;
+        typed.input.text = text;
+        used |= give_event(kit, &typed);
     }
     keys.is_taken[code] = used && (!event->repeat || keys.is_taken[code]);
     return used;

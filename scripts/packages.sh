@@ -125,6 +125,7 @@ jq program jq
 dpkg-dev program dpkg-source
 xvfb program Xvfb
 xdotool program xdotool
+x11-xkb-utils program setxkbmap
 imagemagick program import
 END
     fuzz) cat <<END ;;

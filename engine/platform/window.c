@@ -2,6 +2,7 @@
 #include "engine/platform/window.h"
 
 #include "console/key_names.h"
+#include "console/wine_keys.h"
 #include "engine/core/log.h"
 #include "engine/core/memory.h"
 #include "engine/platform/process.h"
@@ -21,6 +22,7 @@ struct window {
     void *typing_context;
     SDL_threadID thread;
     SDL_Rect caret;
+    weft_wine_keys *wine_keys;
 };
 
 static int watch_event(void *context, SDL_Event *source);
@@ -69,6 +71,7 @@ window *window_open(const window_config *config, error_message *error) {
     opened->headless = config->headless;
     opened->vsync = !config->no_vsync;
     opened->thread = SDL_ThreadID();
+    opened->wine_keys = weft_wine_keys_mend();
     SDL_StopTextInput();
     SDL_AddEventWatch(watch_event, opened);
     return opened;
@@ -76,6 +79,7 @@ window *window_open(const window_config *config, error_message *error) {
 
 void window_close(window *window) {
     SDL_DelEventWatch(watch_event, window);
+    weft_wine_keys_release(window->wine_keys);
     if (window->gl)
         SDL_GL_DeleteContext(window->gl);
     SDL_DestroyWindow(window->handle);

@@ -60,8 +60,16 @@ start_display() {
     export DISPLAY SDL_VIDEODRIVER=x11
 }
 
+# Under Wine all tests share one display, so those that use it take turns. A turn lasts until exit.
+take_display() {
+    [[ ${WEFT_RUNNER:-} == wine && -z ${has_display:-} ]] || return 0
+    has_display=true
+    read -r < <(exec flock "$WINEPREFIX.display" sh -c "echo && exec tail --pid=$$ -s 0.2 -f /dev/null >/dev/null")
+}
+
 # start_game [OPTION]...: returns once the game has the keyboard. Sets WINDOW.
 start_game() {
+    take_display
     : >"$GAME_LOG"
     seen_lines=0
     "$GAME" --user-dir "$USER_DIR" "$@" --exec 'print("game started")' >"$GAME_LOG" 2>&1 &

@@ -17,6 +17,7 @@ find_window() {
 
 # start_example TITLE COMMAND...: returns once its window has the keyboard.
 start_example() {
+    take_display
     seen_lines=0
     "${@:2}" "$USER_DIR" >"$GAME_LOG" 2>&1 &
     game_pid=$!

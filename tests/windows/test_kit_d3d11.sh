@@ -25,4 +25,17 @@ run_sky() {
 start_example Sky run_sky
 check_example "Direct3D 11"
 check_recovery "Direct3D 11" Sky
+
+# X's key 49 is a dead ^ there. The overlay shows that the kit has seen its first event.
+setxkbmap de
+start_example Sky run_sky
+press F1
+poll shows 500 1 $MENU_BAR
+toggle_console
+check "the console opens on a German keyboard" poll has_colour 1x540+900+0 $CONSOLE_EDGE
+press p r i n t parenleft 16 parenright Return
+check "and its key swallows no letter" wait_for '^7$'
+toggle_console
+check "and closes it" quits_cleanly
+setxkbmap us
 finish

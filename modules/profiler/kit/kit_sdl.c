@@ -1,6 +1,7 @@
 // Input from SDL2: events, the clipboard, text input and the pointer.
 #include <weft/kit_sdl.h>
 
+#include "console/wine_keys.h"
 #include "kit/kit_state.h"
 
 #include <SDL.h>
@@ -12,6 +13,7 @@ typedef struct sdl_input {
     unsigned modifiers; // as of the event being handled, which SDL's own state may be ahead of
     SDL_FPoint pointer; // in the window's units
     char *clipboard;
+    weft_wine_keys *wine_keys;
     // What was changed for the kit, and has to be put back.
     bool started_text, ended_relative_mode, showed_cursor;
     SDL_Rect caret;
@@ -156,6 +158,7 @@ static void release_sdl_input(void *context) {
         stop_sdl_text(self);
         return_sdl_pointer(self);
     }
+    weft_wine_keys_release(self->wine_keys);
     SDL_free(self->clipboard);
     weft_memory_release(&self->kit->memory, self, sizeof *self);
 }
@@ -167,6 +170,7 @@ static sdl_input *attach_sdl_input(weft_kit *kit) {
     sdl_input *self = weft_memory_allocate(&kit->memory, sizeof *self);
     if (self) {
         *self = (sdl_input){.kit = kit, .thread = SDL_ThreadID(), .pointer = {-1, -1}};
+        self->wine_keys = weft_wine_keys_mend();
         weft_kit_set_window(kit, &(weft_kit_window){self, get_sdl_clipboard, set_sdl_clipboard,
                                                     get_sdl_scale, meet_sdl_needs,
                                                     .release = release_sdl_input});

@@ -64,7 +64,7 @@ check "with no Direct3D device, it says so" grep -q '^weft-game: no Direct3D 11 
 check "and names what would start" grep -qx 'weft-game: --renderer gl starts here' "$GAME_LOG"
 play --frames 1 --exec 'prof.serve()' --exec 'prof.system.start()' --exec-at-exit "prof.save('$WORK/página.html')"
 check "serving says that it is not in this build" grep -q 'cannot serve: that needs Linux' "$GAME_LOG"
-check "and so does system tracing" grep -q 'unavailable on this system' "$GAME_LOG"
+check "system tracing says that Wine has none" grep -q 'Wine has no event tracing' "$GAME_LOG"
 check "a capture is saved as a web page" grep -qi '<!doctype html' "$WORK/página.html"
 
 # panel_at X: whether the window shows a panel's title there.

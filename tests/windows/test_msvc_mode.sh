@@ -24,6 +24,9 @@ mapfile -t sources < <(find engine game modules -name '*.c' -not -name '*_posix.
     -not -name '*_linux.c' -not -path '*/cli/*' -not -path '*/examples/*/*' \
     -not -path '*/node_modules/*')
 
+# Wine's headers lack most of event tracing.
+mapfile -t sources < <(printf '%s\n' "${sources[@]}" | grep -vE '/system/(etw_events|tracer)_win32')
+
 compiles() {
     ((${#sources[@]} > 200)) && clang "${flags[@]}" -fsyntax-only "${sources[@]}" >"$GAME_LOG" 2>&1
 }

@@ -11,7 +11,9 @@ static void put_schedule(weft_buffer *out, const weft_block *block, const weft_s
         if (i) {
             weft_put_number(out, (uint64_t)(switches[i].time - switches[i - 1].time));
         }
-        const uint64_t where = schedule->is_core ? switches[i].who : switches[i].core;
+        const uint64_t where = schedule->is_core
+                                   ? switches[i].who
+                                   : (uint64_t)switches[i].who << 16 | switches[i].core;
         weft_put_number(out, where << 2 | switches[i].state);
     }
 }
@@ -37,13 +39,16 @@ void weft_put_system_data(weft_buffer *out, const weft_block *block) {
 
 static weft_switch take_stored_switch(weft_cursor *in, const weft_catalog *catalog, bool is_core,
                                       uint32_t id, int64_t time) {
-    const uint64_t number =
-        weft_take_at_most(in, (uint64_t)(is_core ? UINT32_MAX : UINT16_MAX) << 2 | 3);
+    const int who_shift = is_core ? 2 : 18;
+    const uint64_t number = weft_take_at_most(in, (((uint64_t)UINT32_MAX + 1) << who_shift) - 1);
     const weft_switch read = {.time = time,
-                              .who = is_core ? (uint32_t)(number >> 2) : 0,
+                              .who = (uint32_t)(number >> who_shift),
                               .core = (uint16_t)(is_core ? id : number >> 2),
                               .state = number & 3};
-    in->failed |= read.state != WEFT_RUN_TRACK && read.who >= weft_catalog_count(catalog);
+    const bool names_track = is_core ? read.state == WEFT_RUN_TRACK : read.who & 1;
+    const uint32_t site = is_core ? read.who : read.who >> 1;
+    in->failed |= !names_track && site >= weft_catalog_count(catalog);
+    in->failed |= !is_core && read.who && read.state != WEFT_RUN_ON_CPU;
     return read;
 }
 

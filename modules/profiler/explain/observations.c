@@ -57,6 +57,10 @@ static void charge_run_to_cause(void *context, const weft_run *run) {
     if (seen) {
         seen->traced.ns[state] += ns;
     }
+    if (seen && !preempted && ns > seen->longest_sleep_ns) {
+        seen->longest_sleep_ns = ns;
+        seen->waker = weft_waker_name(watch->inquiry->snapshot, run);
+    }
     if (seen && preempted) {
         weft_core_occupants(watch->inquiry->snapshot, run->how.core, run->begin, run->end,
                             weigh_occupant_share, seen);

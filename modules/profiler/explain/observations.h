@@ -14,6 +14,8 @@ typedef struct weft_observations {
         const char *name;
         int64_t ns;
     } occupants[WEFT_OCCUPANTS_WEIGHED]; // who had its core while it was preempted
+    int64_t longest_sleep_ns;
+    const char *waker; // what ended that, or NULL
     WEFT_ARRAY(const weft_sighting *) looks;
     WEFT_ARRAY(uint32_t) samples; // their stacks
 } weft_observations;

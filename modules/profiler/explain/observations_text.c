@@ -58,6 +58,9 @@ static void tell_times(const weft_observations *seen, const weft_conduct *conduc
     }
     if (conduct->asleep_ns > least) {
         tell_share("asleep", conduct->asleep_ns, cause, out);
+        if (seen->waker && 2 * seen->longest_sleep_ns > conduct->asleep_ns) {
+            weft_buffer_printf(out, " until %s woke it", seen->waker);
+        }
     }
     if (conduct->preempted_ns > least) {
         tell_share("preempted", conduct->preempted_ns, cause, out);

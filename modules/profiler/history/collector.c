@@ -244,17 +244,27 @@ static uint32_t flags_of_mark(const weft_collector *collector, const weft_frame_
            (fits ? track << WEFT_BLOCK_TRACK_SHIFT : 0);
 }
 
+// The latest time to collect. The frames that wait may not come near to filling their queue.
+static int64_t collection_limit(const weft_collector *collector, weft_collection how) {
+    const int64_t from = atomic_load_explicit(&collector->waits_from, memory_order_relaxed);
+    const bool may_wait = from && how != WEFT_COLLECT_EVERYTHING && how != WEFT_COLLECT_ONE_BLOCK &&
+                          collector->frames_marked - collector->frame < WEFT_MAX_WAITING_FRAMES / 2;
+    return may_wait ? from : INT64_MAX;
+}
+
 static void collect(weft_collector *collector, weft_collection how) {
     const bool one_block = how == WEFT_COLLECT_ONE_BLOCK;
     weft_frame_mark mark;
     while (next_target(collector, how != WEFT_COLLECT_MARKED_FRAMES, &mark)) {
-        if (!collect_until(collector, mark.time, one_block)) {
+        if (mark.time > collection_limit(collector, how) ||
+            !collect_until(collector, mark.time, one_block)) {
             return;
         }
         seal_block(collector, mark.time, flags_of_mark(collector, &mark));
         collector->frame++;
     }
-    const int64_t target = mark.time;
+    const int64_t limit = WEFT_MAX(collection_limit(collector, how), collector->decoder.cut);
+    const int64_t target = WEFT_MIN(mark.time, limit);
     if (how == WEFT_COLLECT_MARKED_FRAMES || !collect_until(collector, target, one_block)) {
         return;
     }

@@ -18,6 +18,8 @@ typedef struct weft_collector {
     weft_mutex lock; // for a collection
     weft_builder builder;
     weft_decoder decoder;
+    // Unless it is 0, what comes later waits for a tracer's records, where the collection allows.
+    _Atomic int64_t waits_from;
     weft_stream *streams;                                    // those that are not resting
     uint64_t frame;                                          // of the block being built
     void (*before_seal)(weft_builder *builder, int64_t end); // may add to the block

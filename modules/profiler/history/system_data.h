@@ -20,7 +20,8 @@ typedef enum weft_run_state {
     WEFT_RUN_IDLE,
 } weft_run_state;
 
-// The state from this time until the next switch, or the end of the block.
+// The state from this time until the next switch, or the end of the block. For a thread that is on
+// the CPU, `who` is what woke it: `track id << 1 | 1`, or `site << 1`, or 0 if that is not known.
 typedef struct weft_switch {
     int64_t time;
     uint32_t who;

@@ -21,7 +21,10 @@ static void visit_schedule(const weft_block *block, const weft_schedule *schedul
     WEFT_SEARCH(next, schedule->count, switches[next].time > begin);
     for (; begin < end; next++) {
         const int64_t until = next < schedule->count ? WEFT_MIN(switches[next].time, end) : end;
-        visit(context, &(weft_run){begin, until, switches[next - 1]});
+        const bool wakes = !schedule->is_core && switches[next - 1].state == WEFT_RUN_ASLEEP &&
+                           next < schedule->count && switches[next].time == until;
+        visit(context,
+              &(weft_run){begin, until, switches[next - 1], wakes ? switches[next].who : 0});
         begin = until;
     }
 }
@@ -160,6 +163,13 @@ const char *weft_occupant_name(const weft_snapshot *snapshot, weft_switch how) {
     return "a thread of the program";
 }
 
+const char *weft_waker_name(const weft_snapshot *snapshot, const weft_run *sleep) {
+    const weft_switch waker = {.time = sleep->end,
+                               .who = sleep->woken_by >> 1,
+                               .state = sleep->woken_by & 1 ? WEFT_RUN_TRACK : WEFT_RUN_OTHER};
+    return sleep->woken_by ? weft_occupant_name(snapshot, waker) : NULL;
+}
+
 // ---- Pieces for drawing ----------------------------------------------------------------------
 
 typedef struct run_piecing {
@@ -182,6 +192,7 @@ static void add_run_piece(const run_piecing *piecing, const weft_run_piece *next
                  next->run.end - next->run.begin < piecing->grain)) {
         last->merged = !same;
         last->run.end = next->run.end;
+        last->run.woken_by = next->run.woken_by;
         for (int state = 0; state < WEFT_RUN_STATES; state++) {
             last->times.ns[state] += next->times.ns[state];
         }

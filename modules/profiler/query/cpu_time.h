@@ -9,6 +9,7 @@
 typedef struct weft_run {
     int64_t begin, end;
     weft_switch how;
+    uint32_t woken_by; // for a sleep that ends here: the next switch's `who`
 } weft_run;
 
 // Visits, in order, the time that a track ran between two times in a block. A fiber has the runs of
@@ -37,6 +38,9 @@ void weft_core_occupants(const weft_snapshot *snapshot, uint32_t core, int64_t b
                          void (*visit)(void *context, const char *name, int64_t ns), void *context);
 // For a switch of a core.
 const char *weft_occupant_name(const weft_snapshot *snapshot, weft_switch how);
+
+// NULL if it is not known what ended this sleep.
+const char *weft_waker_name(const weft_snapshot *snapshot, const weft_run *sleep);
 
 // One run, joined across blocks, or several that were too short to tell apart.
 typedef struct weft_run_piece {

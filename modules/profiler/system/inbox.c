@@ -3,7 +3,7 @@
 
 typedef struct weft_waiting_switch {
     weft_switch change;
-    uint64_t thread; // that a core went to
+    uint64_t thread; // that a core went to, or that woke a thread
 } waiting_switch;
 
 // Waiting records may take this share of the budget; any more are lost.
@@ -104,14 +104,17 @@ static void take_switch(weft_inbox *inbox, weft_inbox_lane *lane, const weft_tra
     waiting_switch next = {{.time = recording_time(inbox, record->time),
                             .core = (uint16_t)record->core,
                             .state = (uint8_t)record->state},
-                           record->thread};
+                           lane->is_core ? record->thread : record->waker};
     weft_switch *latest = latest_switch(lane);
-    if (lane->is_core && record->state == WEFT_RUN_OTHER && record->name) {
-        next.change.who = weft_recorder_site(&inbox->session->recorder, WEFT_SITE_PROCESS,
-                                             &(weft_source){.name = record->name});
-    } else if (!lane->is_core && lane->guessed && latest->state == WEFT_RUN_ON_CPU &&
-               record->state == WEFT_RUN_ON_CPU) {
+    if (record->name && record->state == (lane->is_core ? WEFT_RUN_OTHER : WEFT_RUN_ON_CPU)) {
+        const uint32_t site = weft_recorder_site(&inbox->session->recorder, WEFT_SITE_PROCESS,
+                                                 &(weft_source){.name = record->name});
+        next.change.who = lane->is_core ? site : site << 1;
+    }
+    if (!lane->is_core && lane->guessed && latest->state == WEFT_RUN_ON_CPU &&
+        record->state == WEFT_RUN_ON_CPU) {
         latest->state = WEFT_RUN_PREEMPTED; // it was found ready to run, and only now does
+        latest->who = 0;
     }
     lane->guessed = latest->state == WEFT_RUN_UNKNOWN;
     inbox->switches++;
@@ -175,19 +178,28 @@ static void take_record(void *context, const weft_trace_record *record) {
     }
 }
 
+static void note_what_is_known(weft_inbox *inbox, weft_tracer *tracer) {
+    inbox->known_until =
+        tracer->known_until ? WEFT_MAX(recording_time(inbox, tracer->known_until(tracer)), 1) : 0;
+}
+
 void weft_inbox_meet(weft_inbox *inbox, weft_tracer *tracer) {
-    inbox->later = read_clock_pair(inbox, tracer);
+    inbox->earlier = inbox->later = read_clock_pair(inbox, tracer);
+    note_what_is_known(inbox, tracer);
 }
 
 void weft_inbox_read(weft_inbox *inbox, weft_tracer *tracer) {
     inbox->earlier = inbox->later;
     inbox->later = read_clock_pair(inbox, tracer);
     tracer->read(tracer, take_record, inbox);
+    note_what_is_known(inbox, tracer);
 }
 
 void weft_inbox_part(weft_inbox *inbox, weft_tracer *tracer) {
     weft_inbox_read(inbox, tracer);
-    const waiting_switch unknown = {.change.time = weft_session_now(inbox->session)};
+    const waiting_switch unknown = {
+        .change.time = inbox->known_until ? inbox->known_until : weft_session_now(inbox->session)};
+    inbox->known_until = 0;
     for (size_t i = 0; i < inbox->lanes.count; i++) {
         inbox->lanes.items[i].followed = false;
         queue_switch(inbox, &inbox->lanes.items[i], unknown);
@@ -216,16 +228,18 @@ static bool track_ended_in_block(const weft_builder *builder, uint32_t id) {
     return track && track->info.ended;
 }
 
-// A core's switch to a thread that has a lane of its own points at that.
+// A core's switch to a thread that has a lane of its own points at that, as does a waking by one.
 static weft_switch finished_switch(const weft_inbox *inbox, const weft_inbox_lane *lane,
                                    const waiting_switch *waiting) {
     weft_switch change = waiting->change;
-    const weft_inbox_lane *own = lane->is_core && change.state == WEFT_RUN_OTHER
-                                     ? find_inbox_lane(inbox, false, waiting->thread)
-                                     : NULL;
-    if (own && own->track) {
+    const bool names_thread = lane->is_core ? change.state == WEFT_RUN_OTHER : change.who != 0;
+    const weft_inbox_lane *own =
+        names_thread ? find_inbox_lane(inbox, false, waiting->thread) : NULL;
+    if (own && own->track && lane->is_core) {
         change.state = WEFT_RUN_TRACK;
         change.who = own->track;
+    } else if (own && own->track) {
+        change.who = own->track << 1 | 1;
     }
     return change;
 }
@@ -239,13 +253,17 @@ static void deliver_switches(weft_inbox *inbox, weft_inbox_lane *lane, int64_t b
     lane->current.time = begin;
     const uint32_t id = lane->is_core ? (uint32_t)lane->subject : lane->track;
     const bool wanted = (lane->is_core || lane->track) && (count || lane->current.state);
-    const bool kept =
-        wanted && weft_system_draft_begin(&inbox->draft, lane->is_core, id, lane->current, count);
+    const bool kept = wanted && weft_system_draft_begin(&inbox->draft, lane->is_core, id,
+                                                        lane->current, count + 1);
     for (size_t i = 0; i < count; i++) {
         lane->current = finished_switch(inbox, lane, &lane->switches.items[i]);
         if (kept) {
             weft_system_draft_switch(&inbox->draft, lane->current);
         }
+    }
+    // The block could not wait for the rest. They will still put the next one right.
+    if (kept && inbox->known_until && inbox->known_until < end) {
+        weft_system_draft_switch(&inbox->draft, (weft_switch){.time = inbox->known_until});
     }
     if (count) {
         lane->switches.count -= count;

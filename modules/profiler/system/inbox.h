@@ -30,6 +30,7 @@ typedef struct weft_inbox {
     size_t waiting; // records
     uint64_t switches, samples, lost;
     weft_clock_pair earlier, later;
+    int64_t known_until; // of a tracer whose records come late; otherwise 0
     int64_t delivered_until;
     uint64_t spare_ns; // of scripts' samples, too little for one more
     weft_system_draft draft;

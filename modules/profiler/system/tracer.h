@@ -1,4 +1,5 @@
-// What tracing asks of an operating system. tracer_linux.c answers with perf_event_open.
+// What tracing asks of an operating system. tracer_linux.c answers with perf_event_open, and
+// tracer_win32.c with Event Tracing for Windows.
 // Calls take turns, except that `wait` and `wake` may overlap the others.
 #pragma once
 
@@ -39,6 +40,9 @@ typedef struct weft_trace_record {
     uint64_t count;
     const char *name; // of what is on the core: a process, or a thread of this one
     const weft_raw_stack *stack;
+    // If a thread that is now on the CPU has a `name`, that is of what woke it, and this its
+    // thread.
+    uint64_t waker;
 } weft_trace_record;
 
 typedef void weft_trace_visitor(void *context, const weft_trace_record *record);
@@ -56,13 +60,16 @@ struct weft_tracer {
     void (*forget)(weft_tracer *tracer, uint64_t thread);
     // Traces every core, and returns how many. If that is 0, the error is set.
     uint32_t (*follow_cores)(weft_tracer *tracer);
-    // Visits every record up to this moment that has not been visited.
+    // Visits every record up to this moment, or up to `known_until`, that has not been visited.
     void (*read)(weft_tracer *tracer, weft_trace_visitor *visit, void *context);
     uint64_t (*now)(weft_tracer *tracer);
     // Blocks until records may soon be lost for want of reading, or `wake` has ever been called.
     void (*wait)(weft_tracer *tracer);
     void (*wake)(weft_tracer *tracer);
     void (*close)(weft_tracer *tracer);
+    // NULL unless records come late. Then `wait` returns often, and this gives the time up to which
+    // they have been read.
+    uint64_t (*known_until)(weft_tracer *tracer);
 };
 
 // `sample_period_ns` is 0 for no samples. On failure the error says what would allow it.

@@ -416,7 +416,7 @@ weft_tracer *weft_tracer_open(weft_memory *memory, uint32_t sample_period_ns) {
     }
     *tracer = (perf_tracer){
         .calls = {follow_thread, forget_thread, follow_every_core, read_perf_tracer,
-                  read_perf_clock, wait_for_rings, wake_waiter, close_perf_tracer},
+                  read_perf_clock, wait_for_rings, wake_waiter, close_perf_tracer, NULL},
         .memory = memory,
         .thread_event = event,
         .thread_ring_size = sample_period_ns ? SAMPLE_RING : SWITCH_RING,

@@ -10,6 +10,8 @@
 #include "system/inbox.h"
 #include "system/script_samples.h"
 
+enum { LONGEST_WAIT_FOR_RECORDS_NS = 250000000 };
+
 // Locks are taken in this order: `control`, the collector's, `lock`, the namer's.
 static struct {
     weft_mutex control; // for starting and stopping
@@ -52,6 +54,15 @@ static void trace_thread(uint64_t thread) {
     weft_mutex_unlock(&tracing.lock);
 }
 
+// A sealed block cannot change, so collections wait for records that come late. The caller holds
+// the lock.
+static void hold_back_collector(void) {
+    const weft_inbox *inbox = &tracing.inbox;
+    const int64_t oldest = inbox->later.ns - LONGEST_WAIT_FOR_RECORDS_NS;
+    atomic_store(&inbox->session->collector.waits_from,
+                 inbox->known_until ? WEFT_MAX(inbox->known_until, oldest) : 0);
+}
+
 static void add_system_data(weft_builder *builder, int64_t end) {
     weft_mutex_lock(&tracing.lock);
     if (tracing.tracer && end >= tracing.inbox.later.ns) {
@@ -71,10 +82,12 @@ static void run_reader(void *argument) {
     for (tracer->wait(tracer); !atomic_load(&tracing.stopping); tracer->wait(tracer)) {
         weft_mutex_lock(&tracing.lock);
         weft_inbox_read(&tracing.inbox, tracer);
+        hold_back_collector();
         const bool filling = weft_inbox_is_filling(&tracing.inbox);
         weft_mutex_unlock(&tracing.lock);
         if (filling && session->mode == WEFT_COLLECT_AT_FRAME && weft_recorder_hold()) {
-            weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
+            weft_collector_run(&session->collector, tracer->known_until ? WEFT_COLLECT_WHAT_IS_DUE
+                                                                        : WEFT_COLLECT_EVERYTHING);
             weft_recorder_let_go();
         }
     }
@@ -94,6 +107,7 @@ static void stop_tracer(bool read) {
     if (read) {
         weft_inbox_part(&tracing.inbox, tracer);
     }
+    atomic_store(&tracing.inbox.session->collector.waits_from, 0);
     tracing.tracer = NULL;
     tracing.sample_hz = tracing.cores = 0;
     weft_mutex_unlock(&tracing.lock);
@@ -160,6 +174,7 @@ static bool start_tracer(weft_session *session, weft_tracer_opener *open,
                          weft_os_thread_start(&tracing.reader, run_reader, tracer, 0);
     if (started) {
         weft_inbox_meet(&tracing.inbox, tracer);
+        hold_back_collector();
         tracing.tracer = tracer;
         tracing.sample_hz = config.sample_hz;
         tracing.cores = config.cores ? tracer->follow_cores(tracer) : 0;

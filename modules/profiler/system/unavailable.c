@@ -5,12 +5,14 @@
 
 #ifndef __linux__
 
+#ifndef _WIN32
 weft_tracer *weft_tracer_open(weft_memory *memory, uint32_t sample_period_ns) {
     (void)memory, (void)sample_period_ns;
     weft_fail("context switches and stack samples are unavailable on this system: Weft records "
-              "them only on Linux");
+              "them only on Linux and Windows");
     return NULL;
 }
+#endif
 
 void weft_code_backtrace(const void *return_address, weft_raw_stack *out) {
     (void)return_address;

@@ -44,6 +44,12 @@ void trace_state(uint64_t thread, int64_t ns, weft_run_state state, uint32_t cor
                ns, NULL);
 }
 
+void trace_waking(int64_t ns, uint64_t waker, const char *name) {
+    const weft_trace_record record = {
+        .state = WEFT_RUN_ON_CPU, .thread = weft_os_thread_id(), .name = name, .waker = waker};
+    add_record(record, ns, NULL);
+}
+
 void trace_core(uint32_t core, int64_t ns, uint64_t thread, const char *name) {
     add_record((weft_trace_record){.kind = WEFT_TRACE_CORE,
                                    .state = name ? WEFT_RUN_OTHER : WEFT_RUN_IDLE,
@@ -84,10 +90,15 @@ static uint32_t follow_cores(weft_tracer *tracer) {
     return fake_tracer.cores;
 }
 
-static void read_records(weft_tracer *tracer, weft_trace_visitor *visit, void *context) {
+static uint64_t read_known_time(weft_tracer *tracer) {
     (void)tracer;
+    return tracer_time(fake_tracer.known_until);
+}
+
+static void read_records(weft_tracer *tracer, weft_trace_visitor *visit, void *context) {
+    const uint64_t until = visit && tracer->known_until ? read_known_time(tracer) : UINT64_MAX;
     weft_mutex_lock(&records_lock);
-    for (fake_record *next; oldest; oldest = next) {
+    for (fake_record *next; oldest && oldest->record.time < until; oldest = next) {
         next = oldest->next;
         if (visit) {
             visit(context, &oldest->record);
@@ -121,8 +132,9 @@ static void close_fake(weft_tracer *tracer) {
 }
 
 static weft_tracer *open_fake(weft_memory *memory, uint32_t period_ns) {
-    static weft_tracer tracer = {follow,     forget,           follow_cores, read_records,
-                                 read_clock, wait_for_records, wake,         close_fake};
+    static weft_tracer tracer = {follow,           forget, follow_cores, read_records, read_clock,
+                                 wait_for_records, wake,   close_fake,   NULL};
+    tracer.known_until = fake_tracer.known_until ? read_known_time : NULL;
     (void)memory;
     woken = false;
     fake_tracer.period_ns = period_ns;

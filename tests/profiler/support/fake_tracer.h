@@ -16,6 +16,8 @@ typedef struct fake_tracer_state {
     uint32_t period_ns;   // as asked for
     _Atomic size_t waits; // how often the reader has begun to wait
     _Atomic bool filling; // set it to have the reader read
+    // Unless it is 0, records come late: only those from before this time can be read.
+    _Atomic int64_t known_until;
 } fake_tracer_state;
 extern fake_tracer_state fake_tracer;
 
@@ -28,6 +30,8 @@ void fake_tracer_start(weft_system_config config);
 
 // Times are the recording's. A `thread` of 0 is the caller.
 void trace_state(uint64_t thread, int64_t ns, weft_run_state state, uint32_t core);
+// The caller is on core 0, woken by a thread, or by no thread if `waker` is 0.
+void trace_waking(int64_t ns, uint64_t waker, const char *name);
 // A NULL `name` leaves the core idle.
 void trace_core(uint32_t core, int64_t ns, uint64_t thread, const char *name);
 // The stack is copied.

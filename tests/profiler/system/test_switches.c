@@ -416,8 +416,8 @@ static void bad_requests_are_refused_with_their_cause(void **state) {
     assert_int_equal(weft_cpu_time_get("no/such", 0, &time), -1);
     assert_last_error_has("no zone is named \"no/such\"");
 #ifndef __linux__
-    assert_int_equal(weft_system_start(NULL), -1);
-    assert_last_error_has("unavailable on this system");
+    assert_int_equal(weft_system_start(&(weft_system_config){.sample_hz = 100}), -1);
+    assert_last_error_has("stack samples are unavailable");
 #endif
     weft_shutdown();
     assert_int_equal(weft_system_start(NULL), -1);

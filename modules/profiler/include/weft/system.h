@@ -1,5 +1,5 @@
 // What the operating system did: context switches, stack samples, and call stacks on request.
-// Linux only; elsewhere starting fails, and marks are recorded without their call stacks.
+// Linux has all three, and Windows no samples. Starting fails if it asks for what is not there.
 // Any thread may call these. Those that return int return 0 on success; see weft_last_error.
 #ifndef WEFT_SYSTEM_H
 #define WEFT_SYSTEM_H

@@ -135,6 +135,10 @@ static void describe_run(weft_timeline *timeline, const weft_run_piece *piece, b
     if (other) {
         weft_tip_add(ui, "by", other, WEFT_INK_TEXT);
     }
+    const char *waker = weft_waker_name(timeline->window.snapshot, run);
+    if (waker) {
+        weft_tip_add(ui, "woken by", waker, WEFT_INK_TEXT);
+    }
 }
 
 static bool hovers_run_row(const weft_timeline *timeline, int y) {

@@ -3,7 +3,7 @@
 # shellcheck source=../cli/lib.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../cli/lib.sh"
 
-VICTIM=("$(realpath "$WEFT_BIN/victim")")
+VICTIM=("$(realpath -m "$WEFT_BIN/victim")")
 ulimit -Sc 0
 
 # shellcheck disable=SC2034 # the tests read OUTPUT

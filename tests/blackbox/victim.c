@@ -261,7 +261,7 @@ static void play_timed_frame(int milliseconds, int zones) {
     weft_frame();
 }
 
-static long size_of_box(void) {
+long size_of_box(void) {
     weft_blackbox_status status;
     weft_blackbox_status_get(&status);
     FILE *file = fopen(status.path, "rb");

@@ -18,6 +18,7 @@ void overflow_stack(void);
 // Each prints a line, and the second then waits to be killed.
 void say(const char *line);
 _Noreturn void say_and_wait(const char *line);
+long size_of_box(void);
 void on_named_thread(const char *name, void (*run)(void), bool joins);
 
 typedef struct fate {

@@ -219,7 +219,8 @@ static void fault_after_full_disk(void) {
 
 // The numbers go to a file of the program's, which must stay empty.
 static void fault_after_closing_all(void) {
-    const int own = open(getenv("VICTIM_FILE"), O_RDWR);
+    const char *path = getenv("VICTIM_FILE");
+    const int own = path ? open(path, O_RDWR) : -1;
     for (int descriptor = 3; descriptor < 64; descriptor++) {
         dup2(own, descriptor);
     }

@@ -56,18 +56,18 @@ static void throw_as_msvc_does(void) {
     RaiseException(0xe06d7363, EXCEPTION_NONCONTINUABLE, 0, NULL);
 }
 
-static void CALLBACK overflow_fiber(void *argument) {
-    (void)argument;
-    weft_fiber_enter(weft_fiber_create("running", 0));
-    overflow_stack();
+static void raise_overflow_code(void) {
+    LEAVE_OPEN("game", "doomed");
+    RaiseException(EXCEPTION_STACK_OVERFLOW, EXCEPTION_NONCONTINUABLE, 0, NULL);
 }
 
-static void overflow_in_fiber(void) {
-    ConvertThreadToFiber(NULL);
-    SwitchToFiber(CreateFiberEx(0, 256 << 10, 0, overflow_fiber, NULL));
-}
-
+// A thread needs the heap in order to start, so this waits for the black box's to be at work.
 static void fault_with_heap_locked(void) {
+    for (int growths = 0; growths < 3; growths++) {
+        for (const long size = size_of_box(); size_of_box() == size;) {
+            Sleep(1);
+        }
+    }
     HeapLock(GetProcessHeap());
     fault_in_zone();
 }
@@ -82,11 +82,11 @@ static void terminate_when_told(void) {
 
 const fate system_fates[] = {
     {"filter", fault_in_zone, install_reporter},
-    {"late_filter", fault_after_late_filter, install_reporter},
+    {"late_filter", fault_after_late_filter, NULL},
     {"mended", mend_faults, install_mender},
     {"mended_then_fault", mend_and_fault, install_mender},
     {"exception", throw_as_msvc_does, NULL},
-    {"fiber_overflow", overflow_in_fiber, NULL},
+    {"overflow_code", raise_overflow_code, NULL},
     {"locked_heap", fault_with_heap_locked, NULL},
     {"terminated", terminate_when_told, NULL},
     {0},

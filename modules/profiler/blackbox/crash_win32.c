@@ -6,11 +6,13 @@
 #include "base/win32.h"
 #include "blackbox/box.h"
 #include "blackbox/last_words.h"
+#include "record/thread.h"
 
 #include <inttypes.h>
 #include <signal.h>
 
-enum { CORONER_PATIENCE_MS = 20000, FILTER_LAYERS = 4, CORONER_STACK_RESERVE = 32 << 10 };
+enum { CORONER_PATIENCE_MS = 20000, NAMING_PATIENCE_MS = 10000 };
+enum { FILTER_LAYERS = 4, CORONER_STACK_RESERVE = 32 << 10 };
 
 static struct {
     atomic_bool is_watching;
@@ -18,11 +20,11 @@ static struct {
     LPTOP_LEVEL_EXCEPTION_FILTER next[FILTER_LAYERS];
     unsigned layers; // in use
     void (*next_abort_handler)(int);
-    atomic_bool was_survived;
+    atomic_bool was_survived, ever_survived;
 
     weft_os_thread thread;
     _Atomic DWORD thread_id;
-    HANDLE summons, report;
+    HANDLE summons, written, named; // events
     atomic_bool is_dismissed, is_lost;
     CONTEXT context;
     weft_crash_findings findings;
@@ -117,18 +119,29 @@ static void take_coroners_steps(void) {
     unwind_crashed_context(findings, coroner.context);
     name_calls_by_module(findings);
     weft_last_words_write_note(note);
+    SetEvent(coroner.written);
     weft_crash_name_calls(findings);
     weft_last_words_write_note(note);
+    SetEvent(coroner.named);
+}
+
+// With MinGW, a thread's first use of each thread-local calls malloc.
+static void touch_thread_locals(void) {
+    weft_thread_mute();
+    weft_thread_own_slot();
+    weft_collector_caller();
+    weft_mutex_any_is_held();
+    weft_last_error();
 }
 
 static void run_coroner(void *argument) {
     (void)argument;
+    touch_thread_locals();
     atomic_store(&coroner.thread_id, GetCurrentThreadId());
     while (!atomic_load(&coroner.is_dismissed)) {
         WaitForSingleObject(coroner.summons, INFINITE);
         if (!atomic_load(&coroner.is_dismissed)) {
             take_coroners_steps();
-            SetEvent(coroner.report);
         }
     }
 }
@@ -165,11 +178,21 @@ static void note_exception_code(weft_death_note *note, const EXCEPTION_RECORD *r
     }
 }
 
+// NOLINTBEGIN(bugprone-signal-handler): on Windows, abort calls its handler like any function
+
+// Naming needs the heap, which the thread that crashed may have locked.
+static bool await_coroner(void) {
+    SetEvent(coroner.summons);
+    return WaitForSingleObject(coroner.written, CORONER_PATIENCE_MS) == WAIT_OBJECT_0 &&
+           WaitForSingleObject(coroner.named, NAMING_PATIENCE_MS) == WAIT_OBJECT_0;
+}
+
 // `record` is NULL for an abort.
 static bool record_windows_crash(const EXCEPTION_RECORD *record, const CONTEXT *context) {
     if (GetCurrentThreadId() == atomic_load(&coroner.thread_id)) {
         atomic_store(&coroner.is_lost, true);
-        SetEvent(coroner.report);
+        SetEvent(coroner.written);
+        SetEvent(coroner.named);
         Sleep(INFINITE);
     }
     if (!atomic_load(&coroner.is_watching) || !weft_last_words_begin(filter_was_left, NULL)) {
@@ -188,22 +211,26 @@ static bool record_windows_crash(const EXCEPTION_RECORD *record, const CONTEXT *
     }
     weft_last_words_hold_still(note);
     weft_last_words_let_go();
-    if (!atomic_load(&coroner.is_lost) && SetEvent(coroner.summons) &&
-        WaitForSingleObject(coroner.report, CORONER_PATIENCE_MS) != WAIT_OBJECT_0) {
+    if (!atomic_load(&coroner.is_lost) && !await_coroner()) {
         atomic_store(&coroner.is_lost, true);
     }
     weft_last_words_end();
     return true;
 }
 
+// Once the program's filter has mended a fault, it goes first.
 static LONG filter_exception(unsigned layer, EXCEPTION_POINTERS *exception) {
-    const bool is_recorded =
-        record_windows_crash(exception->ExceptionRecord, exception->ContextRecord);
+    const EXCEPTION_RECORD *record = exception->ExceptionRecord;
+    const bool is_recorded = !atomic_load(&coroner.ever_survived) &&
+                             record_windows_crash(record, exception->ContextRecord);
     const LONG outcome =
         coroner.next[layer] ? coroner.next[layer](exception) : EXCEPTION_CONTINUE_SEARCH;
-    // gcc's library goes on from a throw that nothing catches in order to call std::terminate.
-    if (is_recorded && outcome == EXCEPTION_CONTINUE_EXECUTION &&
-        coroner.findings.note.kind != WEFT_DEATH_EXCEPTION && !atomic_load(&coroner.is_lost)) {
+    if (outcome != EXCEPTION_CONTINUE_EXECUTION) {
+        record_windows_crash(record, exception->ContextRecord);
+    } else if (is_recorded && coroner.findings.note.kind != WEFT_DEATH_EXCEPTION &&
+               !atomic_load(&coroner.is_lost)) { // gcc's library goes on, to std::terminate
+        weft_crash_forgive();
+        atomic_store(&coroner.ever_survived, true);
         atomic_store(&coroner.was_survived, true);
     }
     return outcome;
@@ -232,6 +259,8 @@ static void handle_abort(int number) {
         coroner.next_abort_handler(number);
     }
 }
+
+// NOLINTEND(bugprone-signal-handler)
 
 // ---- Installing ------------------------------------------------------------------------------
 
@@ -279,9 +308,10 @@ bool weft_crash_watch(void) {
     if (!coroner.spare_memory) {
         coroner.spare_memory = VirtualAlloc(NULL, CORONER_MEMORY_BYTES, MEM_RESERVE, PAGE_NOACCESS);
         coroner.summons = CreateEventW(NULL, FALSE, FALSE, NULL);
-        coroner.report = CreateEventW(NULL, FALSE, FALSE, NULL);
+        coroner.written = CreateEventW(NULL, FALSE, FALSE, NULL);
+        coroner.named = CreateEventW(NULL, FALSE, FALSE, NULL);
     }
-    if (!coroner.spare_memory || !coroner.summons || !coroner.report) {
+    if (!coroner.spare_memory || !coroner.summons || !coroner.written || !coroner.named) {
         return weft_fail("cannot start the black box: out of memory");
     }
     atomic_store(&coroner.is_dismissed, false);
@@ -326,7 +356,7 @@ void weft_crash_unwatch(void) {
 // The reserve comes out of the stack, so a small one, such as a fiber's, is left as it is.
 void weft_crash_prepare_thread(void) {
     const DWORD host_error = GetLastError();
-    MEMORY_BASIC_INFORMATION region;
+    MEMORY_BASIC_INFORMATION region = {0};
     ULONG reserve = CORONER_STACK_RESERVE;
     if (VirtualQuery(&region, &region, sizeof region) &&
         (uintptr_t)&region - (uintptr_t)region.AllocationBase > 16 * (size_t)reserve) {

@@ -146,9 +146,10 @@ bool weft_last_words_write_frames(const weft_death_note *note, bool collects, bo
         (stillness.held[HELD_COLLECTOR] || weft_last_words_collection_was_cut_short())) {
         collect_up_to_crash(note);
     }
-    weft_box_file_close(&scribe->reel.spare);
-    weft_box_file_delete(scribe->reel.spare_path);
+    weft_reel_drop_spare(&scribe->reel);
+    weft_the_box.is_stalled = true; // nothing may follow the ending
     if (afresh) {
+        weft_box_file_delete(scribe->reel.spare_path);
         weft_scribe_forget(scribe);
         weft_scribe_set_note(scribe, note, &weft_the_box.checksums);
     } else if (!weft_box_file_cut(&scribe->reel.file, scribe->reel.size)) {

@@ -52,6 +52,7 @@ check "vkcube: validation finds nothing" test ! -s output
 run_to_end --capture own.weft --exec 'prof.show("bars")' -- vkcube --validate --c 15
 check "vkcube: it ends by itself, with nothing found or leaked" test "$?$(<output)" = 0
 check "vkcube: after the 15 frames that it counts" fact own.weft '.frames == 15 and .dropped == 0'
+check "vkcube: and so it does with no layer under Weft's" run_to_end -- vkcube --c 3
 run_to_end --capture scenes.weft -- glmark2 -s 200x200 -b build:nframes=5 -b texture:nframes=7
 check "glmark2: it has the frames of two scenes, each with a context" fact scenes.weft '.frames == 12 and .problems == []'
 

@@ -50,6 +50,8 @@ check "with the reason" logged 'static runs without Weft, because it is linked s
 printf '#!/bin/sh\nexec ./static\n' >launch_static && chmod +x launch_static
 check "and behind a launcher" exits 9 -- ./launch_static
 check "with the reason there too" logged 'because it is linked statically'
+check "and as a launcher's child" exits 9 -- sh -c './static; exit'
+check "with the reason at the end" logged 'because it is linked statically'
 cp static narrow && printf '\1' | dd of=narrow bs=1 seek=4 conv=notrunc status=none
 run_to_end -- ./narrow
 check "a 32-bit header is a reason" logged 'because it is a 32-bit program'
@@ -102,7 +104,7 @@ check "no scratch file is left" test -z "$(ls -A "$TMPDIR")"
 
 # ---- Endings
 
-check "_exit passes through" exits 5 --capture f.weft --screenshot f.png -- ./egl_game 8 _exit
+check "_exit passes through" exits 0 --capture f.weft --screenshot f.png -- ./egl_game 8 _exit
 check "and leaves the capture" has_frames f.weft 8
 check "and the screenshot" test "$(pixel f.png 32 32)" = FF0000
 
@@ -116,6 +118,13 @@ ends_by_signal() {
 : >output
 check "SIGTERM ends it as it would have" ends_by_signal
 check "with a whole capture" has_frames g.weft 8
+
+run_to_end --capture h.weft -- ./egl_game 8 reopen
+check "a program that reuses Weft's descriptors is told" logged 'has closed its descriptor'
+check "and its files are not written to" test -f save.dat -a ! -s save.dat
+run_to_end -- ./egl_game 2 _exit
+run_to_end -- ./egl_game 2
+check "none of those endings is a death" test -z "$(ls -A "$XDG_DATA_HOME/weft/run/egl_game/blackbox")"
 
 check "an abort passes through" exits 134 -- ./egl_game 8 abort 2>/dev/null
 check "and leaves a black box" says 'SIGABRT' "$weft" hitches "$XDG_DATA_HOME/weft/run/egl_game"

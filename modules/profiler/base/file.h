@@ -21,6 +21,12 @@ typedef enum weft_file_kind {
     WEFT_FILE_STREAM,
 } weft_file_kind;
 
+// Which file a descriptor was opened on. A host may close every descriptor, and use the numbers
+// again.
+typedef struct weft_file_identity {
+    uint64_t device, inode;
+} weft_file_identity;
+
 // A file that appears at `path` all at once, or not at all. It has a buffer of its own, because
 // exit() in a forked child would flush a copy of stdio's into the parent's file.
 typedef struct weft_new_file {
@@ -28,7 +34,8 @@ typedef struct weft_new_file {
     bool is_open;
     bool is_device;  // or a pipe; it is written directly
     intptr_t handle; // a descriptor, or a HANDLE
-    size_t waiting;  // bytes in `buffer`
+    weft_file_identity identity;
+    size_t waiting; // bytes in `buffer`
     char buffer[4096];
     char path[WEFT_PATH_SIZE];
     char temporary[WEFT_PATH_SIZE]; // empty once the file is at `path`, and for a device
@@ -53,6 +60,7 @@ void weft_new_file_discard(weft_new_file *file);
 typedef struct weft_file_hold {
     bool is_held;
     intptr_t handle;
+    weft_file_identity identity;
 } weft_file_hold;
 
 // The hold is empty for anything but a regular file.

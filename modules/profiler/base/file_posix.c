@@ -22,6 +22,22 @@ static bool fail_on(const char *action, const char *path) {
     return weft_fail("cannot %s %s: %s", action, path, strerror(errno));
 }
 
+static weft_file_identity identity_of_descriptor(int descriptor) {
+    struct stat status = {0};
+    fstat(descriptor, &status);
+    return (weft_file_identity){status.st_dev, status.st_ino};
+}
+
+static bool descriptor_has_identity(intptr_t descriptor, weft_file_identity opened) {
+    const weft_file_identity now = identity_of_descriptor((int)descriptor);
+    return now.device == opened.device && now.inode == opened.inode;
+}
+
+static bool check_still_open(const weft_new_file *file) {
+    return descriptor_has_identity(file->handle, file->identity) ||
+           weft_fail("cannot write %s: the program has closed its descriptor", file->path);
+}
+
 // A reader that was started just before this program may not have opened the pipe yet.
 enum { PIPE_READER_WAIT_MS = 250 };
 
@@ -77,6 +93,7 @@ bool weft_new_file_open_device(weft_new_file *file) {
     }
     fcntl(descriptor, F_SETFL, O_APPEND); // writes wait for the reader from here on
     file->handle = descriptor;
+    file->identity = identity_of_descriptor(descriptor);
     return true;
 }
 
@@ -87,9 +104,11 @@ static bool lock_descriptor(int descriptor, int how) {
 }
 
 // Closing alone would leave the lock with a forked child's copy of the descriptor.
-static void unlock_and_close(int descriptor) {
-    flock(descriptor, LOCK_UN);
-    close(descriptor);
+static void unlock_and_close(intptr_t descriptor, weft_file_identity identity) {
+    if (descriptor_has_identity(descriptor, identity)) {
+        flock((int)descriptor, LOCK_UN);
+        close((int)descriptor);
+    }
 }
 
 weft_naming weft_new_file_create(weft_new_file *file) {
@@ -111,6 +130,7 @@ weft_naming weft_new_file_create(weft_new_file *file) {
     }
     lock_descriptor(descriptor, LOCK_SH);
     file->handle = descriptor;
+    file->identity = identity_of_descriptor(descriptor);
     return WEFT_NAMING_DONE;
 }
 
@@ -142,6 +162,9 @@ static void take_raised_signal(int number, const sigset_t *pending_before) {
 
 bool weft_new_file_send(weft_new_file *file, const char *bytes, size_t size) {
     sigset_t blocked, mask_before, pending_before;
+    if (!check_still_open(file)) {
+        return false;
+    }
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
@@ -157,7 +180,8 @@ bool weft_new_file_send(weft_new_file *file, const char *bytes, size_t size) {
 }
 
 bool weft_new_file_sync(weft_new_file *file) {
-    return fsync((int)file->handle) == 0 || fail_on("write", file->path);
+    return check_still_open(file) &&
+           (fsync((int)file->handle) == 0 || fail_on("write", file->path));
 }
 
 void weft_new_file_discard(weft_new_file *file) {
@@ -166,7 +190,7 @@ void weft_new_file_discard(weft_new_file *file) {
         file->temporary[0] = 0;
     }
     if (file->is_open) {
-        unlock_and_close((int)file->handle);
+        unlock_and_close(file->handle, file->identity);
         file->is_open = false;
     }
 }
@@ -182,12 +206,12 @@ weft_file_hold weft_file_hold_take(const char *path) {
          tries++) {
         weft_os_sleep_us(1000);
     }
-    return (weft_file_hold){true, descriptor};
+    return (weft_file_hold){true, descriptor, identity_of_descriptor(descriptor)};
 }
 
 void weft_file_hold_release(weft_file_hold *hold) {
     if (hold->is_held) {
-        unlock_and_close((int)hold->handle);
+        unlock_and_close(hold->handle, hold->identity);
         hold->is_held = false;
     }
 }
@@ -231,7 +255,8 @@ weft_target weft_target_claim(const char *path) {
     if (descriptor < 0) {
         return target_that_does_not_open(path);
     }
-    weft_target target = {claim_descriptor(descriptor, path), .claim = {true, descriptor}};
+    weft_target target = {claim_descriptor(descriptor, path),
+                          .claim = {true, descriptor, identity_of_descriptor(descriptor)}};
     if (target.state == WEFT_TARGET_CLAIMED) {
         target.is_empty = read(descriptor, target.start, sizeof target.start - 1) == 0;
     } else {

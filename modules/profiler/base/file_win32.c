@@ -253,7 +253,7 @@ weft_file_hold weft_file_hold_take(const char *path) {
     for (int tries = 1; !lock_handle(handle, 0) && tries < WEFT_CLAIM_TRIES; tries++) {
         Sleep(1);
     }
-    return (weft_file_hold){true, (intptr_t)handle};
+    return (weft_file_hold){.is_held = true, .handle = (intptr_t)handle};
 }
 
 void weft_file_hold_release(weft_file_hold *hold) {
@@ -292,7 +292,8 @@ weft_target weft_target_claim(const char *path) {
         fail_on("write", path);
         return (weft_target){.state = WEFT_TARGET_FAILED};
     }
-    weft_target target = {WEFT_TARGET_CLAIMED, .claim = {true, (intptr_t)handle}};
+    weft_target target = {WEFT_TARGET_CLAIMED,
+                          .claim = {.is_held = true, .handle = (intptr_t)handle}};
     // Another's claim may have moved it between the opening and the lock.
     if (!lock_handle(handle, LOCKFILE_EXCLUSIVE_LOCK) || !is_file_at(handle, path)) {
         weft_file_hold_release(&target.claim);

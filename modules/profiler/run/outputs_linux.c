@@ -16,6 +16,7 @@
 #include <stb/stb_image_write.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <weft/blackbox.h>
 
 enum { RESCUE_PATIENCE_MS = 10000 };
 
@@ -32,7 +33,7 @@ static struct {
     weft_os_thread rescuer;
     sem_t call;
     atomic_int ending_signal;
-    atomic_bool is_finished;
+    atomic_bool is_clean, is_finished, is_rescued;
 } outputs = {.why_none = "the program ended first"};
 
 // A program may clear its environment.
@@ -120,7 +121,10 @@ static void rescue_outputs(void *unused) {
     while (sem_wait(&outputs.call) != 0) {
     }
     weft_run_host_finish();
-    atomic_store(&outputs.is_finished, true);
+    if (atomic_load(&outputs.ending_signal) || atomic_load(&outputs.is_clean)) {
+        weft_blackbox_stop();
+    }
+    atomic_store(&outputs.is_rescued, true);
     if (atomic_load(&outputs.ending_signal)) {
         die_by(atomic_load(&outputs.ending_signal));
     }
@@ -141,14 +145,14 @@ static void take_ending_signal(int number) {
     errno = error;
 }
 
-static void prepare_rescue(void) {
+static void prepare_rescue(bool takes_signals) {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
     sem_init(&outputs.call, 0, 0);
     if (!weft_os_thread_start(&outputs.rescuer, rescue_outputs, NULL, 0)) {
         return;
     }
     atomic_store(&outputs.rescuing_process, getpid());
-    for (size_t i = 0; i < WEFT_COUNT_OF(endings); i++) {
+    for (size_t i = 0; takes_signals && i < WEFT_COUNT_OF(endings); i++) {
         struct sigaction action;
         if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
             action = (struct sigaction){.sa_handler = take_ending_signal, .sa_flags = SA_RESTART};
@@ -157,13 +161,18 @@ static void prepare_rescue(void) {
     }
 }
 
-void weft_run_outputs_rescue(void) {
+void weft_run_outputs_rescue(bool is_clean) {
+    const bool has_any = outputs.capture[0] || outputs.screenshot[0];
+    if (!has_any && !is_clean) {
+        return;
+    }
+    atomic_store(&outputs.is_clean, is_clean);
     if (getpid() != atomic_load(&outputs.rescuing_process) || weft_run_depth) {
         return;
     }
     weft_run_depth++;
     sem_post(&outputs.call);
-    for (int ms = 0; ms < RESCUE_PATIENCE_MS && !atomic_load(&outputs.is_finished); ms++) {
+    for (int ms = 0; ms < RESCUE_PATIENCE_MS && !atomic_load(&outputs.is_rescued); ms++) {
         weft_os_sleep_us(1000);
     }
 }
@@ -195,7 +204,5 @@ void weft_run_outputs_start(void) {
     if (place.notice[0]) {
         weft_run_say("%s", place.notice);
     }
-    if (has_any) {
-        prepare_rescue();
-    }
+    prepare_rescue(has_any);
 }

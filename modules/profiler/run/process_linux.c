@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,6 +24,7 @@ extern void *__dso_handle;
 
 static pid_t root_process;
 static char tally_path[WEFT_PATH_SIZE]; // a copy, since a program may clear its environment
+static char obstacle_path[WEFT_PATH_SIZE + sizeof ".why"]; // why the latest child was not entered
 static atomic_bool has_drawn, has_left;
 
 void weft_run_say(const char *format, ...) {
@@ -94,11 +96,21 @@ static void leave_process(void) {
     if (!is_root() || atomic_exchange(&has_left, true)) {
         return;
     }
-    const bool was_tallied = unlink(tally_path) == 0;
-    if (!was_tallied && !atomic_load(&has_drawn)) {
-        weft_run_say("%s drew no frames through SDL2, GLX, EGL or Vulkan, and nor has any program "
-                     "that it started, so nothing was recorded",
-                     program_invocation_short_name);
+    char obstacle[1024] = "";
+    const int file = open(obstacle_path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
+    if (file >= 0) {
+        (void)!read(file, obstacle, sizeof obstacle - 1);
+        close(file);
+        unlink(obstacle_path);
+    }
+    if (unlink(tally_path) == 0 || atomic_load(&has_drawn)) {
+        return;
+    }
+    weft_run_say("%s drew no frames through SDL2, GLX, EGL or Vulkan, and so far nor has any "
+                 "program that it started",
+                 program_invocation_short_name);
+    if (*obstacle) {
+        weft_run_say("%s", obstacle);
     }
 }
 
@@ -112,6 +124,7 @@ WEFT_AT_LOAD static void enter_process(void) {
     const char *root = getenv(WEFT_RUN_ROOT), *tally = getenv(WEFT_RUN_TALLY);
     root_process = root ? (pid_t)strtol(root, NULL, 10) : 0;
     weft_text_copy(tally_path, sizeof tally_path, tally ? tally : "");
+    snprintf(obstacle_path, sizeof obstacle_path, "%s%s", tally_path, tally ? ".why" : "");
     if (is_root()) {
         __cxa_thread_atexit_impl(leave_main_thread, NULL, &__dso_handle);
     }
@@ -122,19 +135,30 @@ WEFT_EARLY_AT_UNLOAD static void leave_from_other_thread(void) {
 }
 
 WEFT_RUN_WRAP(void, _exit, (int status), (status)) {
-    weft_run_outputs_rescue();
+    weft_run_outputs_rescue(status == 0);
     leave_process();
     real(status);
 }
 
-// ---- A launcher that ends by becoming the game -------------------------------------------------
+// ---- Programs that a launcher starts -----------------------------------------------------------
 
+// A child may be any helper, so its obstacle is told only if nothing draws.
 static void judge_successor(const char *path) {
     const int error = errno;
-    const char *obstacle =
-        is_root() && path && access(path, X_OK) == 0 ? weft_run_obstacle(path) : NULL;
+    const char *obstacle = path && access(path, X_OK) == 0 ? weft_run_obstacle(path) : NULL;
+    char text[1024];
     if (obstacle) {
-        weft_run_say("%s runs without Weft, because %s", path, obstacle);
+        snprintf(text, sizeof text, "%s runs without Weft, because %s", path, obstacle);
+    }
+    if (obstacle && is_root()) {
+        weft_run_say("%s", text);
+    } else if (obstacle && root_process && kill(root_process, 0) == 0) {
+        const int file =
+            open(obstacle_path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600);
+        if (file >= 0) {
+            (void)!write(file, text, strlen(text));
+            close(file);
+        }
     }
     errno = error;
 }
@@ -152,7 +176,7 @@ WEFT_RUN_WRAP(int, execv, (const char *path, char *const words[]), (path, words)
 
 WEFT_RUN_WRAP(int, execvp, (const char *name, char *const words[]), (name, words)) {
     char room[WEFT_PATH_SIZE];
-    judge_successor(is_root() ? weft_run_find_program(name, room, sizeof room) : NULL);
+    judge_successor(weft_run_find_program(name, room, sizeof room));
     return real(name, words);
 }
 

@@ -36,8 +36,8 @@ static weft_site_ frame_site = WEFT_RUN_SITE("program", "frame", 0),
                   work_site = WEFT_RUN_SITE("program", "work", 0);
 // Each has a second form, for when the wait is meant to happen.
 static weft_site_ wait_sites[WAIT_KINDS][2] = {
-    [WAIT_MUTEX] = WAIT_SITES("wait for a mutex"),
-    [WAIT_RWLOCK] = WAIT_SITES("wait for a read-write lock"),
+    [WAIT_MUTEX] = WAIT_SITES("mutex lock"),
+    [WAIT_RWLOCK] = WAIT_SITES("read-write lock"),
     [WAIT_CONDITION] = WAIT_SITES("wait for a condition"),
     [WAIT_SEMAPHORE] = WAIT_SITES("wait for a semaphore"),
     [WAIT_BARRIER] = WAIT_SITES("wait at a barrier"),

@@ -12,6 +12,7 @@ typedef struct layer_instance {
     struct layer_instance *next;
     VkInstance handle;
     PFN_vkGetInstanceProcAddr get_proc;
+    PFN_vkDestroyInstance destroy; // which the loader no longer gives out by the time it is needed
 } layer_instance;
 
 static weft_mutex layer_lock = WEFT_MUTEX_INIT;
@@ -71,6 +72,7 @@ static VkResult weft_run_CreateInstance(const VkInstanceCreateInfo *info,
         return result;
     }
     instance->handle = *out;
+    instance->destroy = (PFN_vkDestroyInstance)instance->get_proc(*out, "vkDestroyInstance");
     weft_mutex_lock(&layer_lock);
     instance->next = instances;
     instances = instance;
@@ -86,7 +88,7 @@ static void weft_run_DestroyInstance(VkInstance handle, const VkAllocationCallba
     }
     *link = instance->next;
     weft_mutex_unlock(&layer_lock);
-    ((PFN_vkDestroyInstance)instance->get_proc(handle, "vkDestroyInstance"))(handle, allocator);
+    instance->destroy(handle, allocator);
     free(instance);
 }
 

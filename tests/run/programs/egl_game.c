@@ -1,7 +1,8 @@
 // Draws with EGL and no window, and ends as its first argument says. With WEFT_ENABLED, it has
-// marks. Usage: egl_game FRAMES [_exit | abort | wait]
+// marks. Usage: egl_game FRAMES [_exit | abort | wait | reopen]
 #include <EGL/egl.h>
 #include <GL/gl.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,9 +56,17 @@ int main(int count, char **words) {
     printf("OpenGL's error is %u\n", glGetError());
     fflush(stdout);
     if (strcmp(ending, "_exit") == 0) {
-        _exit(5);
+        _exit(0);
     } else if (strcmp(ending, "abort") == 0) {
         abort();
+    }
+    if (strcmp(ending, "reopen") == 0) {
+        for (int descriptor = 3; descriptor < 32; descriptor++) {
+            close(descriptor);
+        }
+        for (int descriptor = 3; descriptor < 32; descriptor++) {
+            open("save.dat", O_WRONLY | O_CREAT | O_APPEND, 0666);
+        }
     }
     while (strcmp(ending, "wait") == 0) {
         pause();

@@ -55,7 +55,10 @@ static void collect_for_box(weft_session *session, bool restates_fibers) {
             weft_collector_run(&session->collector, WEFT_COLLECT_MARKED_FRAMES);
             weft_collector_restate_fibers(&session->collector);
         }
-        weft_collector_run(&session->collector, WEFT_COLLECT_EVERYTHING);
+        // Sealing up to now, ten times a second, would leave out much of a late tracer's records.
+        const bool waits = !restates_fibers && atomic_load(&session->collector.waits_from);
+        weft_collector_run(&session->collector,
+                           waits ? WEFT_COLLECT_WHAT_IS_DUE : WEFT_COLLECT_EVERYTHING);
         weft_recorder_let_go();
     }
 }

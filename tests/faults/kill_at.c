@@ -31,5 +31,6 @@ int fsync(int descriptor) {
 int rename(const char *from, const char *to) {
     int (*real)(const char *, const char *);
     *(void **)&real = dlsym(RTLD_NEXT, "rename");
-    return is_fatal("rename") ? raise(SIGKILL) : real(from, to);
+    const char *is_of_save = strstr(from, ".tmp"); // the black box renames its file too
+    return is_fatal("rename") && is_of_save ? raise(SIGKILL) : real(from, to);
 }

@@ -17,3 +17,4 @@ fi
 
 make --no-print-directory all BUILD=build/windows CC=$target-gcc AR=$target-ar \
     OPTIONS="--os=windows --libraries=$libraries" TARGETS="${*:-all}"
+cp -u "$libraries"/bin/*.dll "build/windows/bin/${config:-release}"

@@ -8,6 +8,14 @@
 // the thread has gone, or the system does not say.
 bool weft_os_thread_cpu_ns(uint64_t os_thread, uint64_t *out);
 
+// How far the difference of two such readings may be out. Windows charges a whole tick of 15.6 ms
+// to the thread that is running as it ends, and Wine rounds two times down to 10 ms each.
+#ifdef _WIN32
+enum { WEFT_CPU_CLOCK_STEP_NS = 20000000 };
+#else
+enum { WEFT_CPU_CLOCK_STEP_NS = 0 };
+#endif
+
 #ifdef __linux__
 // The kernel's name for that thread's CPU clock. Unlike pthread_getcpuclockid, it is safe to use on
 // a thread that has exited.

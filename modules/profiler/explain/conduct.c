@@ -8,6 +8,7 @@ typedef struct usage_sum {
     size_t count;
     int64_t begin, end, span_ns, cpu_ns, ready_ns;
     int64_t least_cpu_ns, most_cpu_ns; // in one reading
+    int64_t step_ns;                   // how far `cpu_ns` may be out
     int64_t sleeps, faults, disk_faults;
     bool has_ready, has_counts;
 } usage_sum;
@@ -26,6 +27,7 @@ static usage_sum sum_usage(const weft_usage_list *list, uint32_t thread, int64_t
         sum.end = usage->end;
         sum.span_ns += usage->end - usage->begin;
         sum.cpu_ns += usage->cpu_ns;
+        sum.step_ns = WEFT_MAX(sum.step_ns, usage->step_ns);
         sum.ready_ns += usage->ready_ns;
         sum.sleeps += usage->sleeps;
         sum.faults += usage->faults;
@@ -51,7 +53,7 @@ static usage_sum usual_usage_of(const weft_clues *clues, uint32_t thread) {
 
 int64_t weft_usual_cpu_ns(const weft_clues *clues, uint32_t thread) {
     const usage_sum usual = usual_usage_of(clues, thread);
-    return usual.count ? usual.cpu_ns : -1;
+    return usual.count && !usual.step_ns ? usual.cpu_ns : -1;
 }
 
 static int64_t within(int64_t value, int64_t most) {
@@ -71,6 +73,15 @@ static int64_t time_elsewhere(const weft_clues *clues, const weft_conduct_questi
     return question->elsewhere_ns + WEFT_MAX(before, 0) + WEFT_MAX(after, 0);
 }
 
+// A coarse clock cannot say what a usual frame takes, so only the slow frame's own totals count: at
+// worst, all its CPU time or all the rest was spent in the zone.
+static void bound_by_coarse_reading(const usage_sum *now, int64_t extra, weft_conduct *out) {
+    out->cpu_ns = within(extra - WEFT_MAX(now->span_ns - now->cpu_ns + now->step_ns, 0), extra);
+    out->off_ns = within(extra - now->cpu_ns - now->step_ns, extra);
+    out->may_sleep = 2 * out->cpu_ns < extra;
+    out->measured = !out->may_sleep || 4 * out->off_ns >= 3 * extra;
+}
+
 static void bound_by_readings(const weft_clues *clues, const weft_conduct_question *question,
                               weft_conduct *out) {
     const int64_t extra = question->extra_ns, slack = extra / 8;
@@ -79,6 +90,10 @@ static void bound_by_readings(const weft_clues *clues, const weft_conduct_questi
     const usage_sum now = sum_usage(&clues->usage, question->thread, question->begin + margin,
                                     question->end - margin);
     if (!now.count || now.begin > question->begin + slack || now.end < question->end - slack) {
+        return;
+    }
+    if (now.step_ns) {
+        bound_by_coarse_reading(&now, extra, out);
         return;
     }
     const usage_sum usual = usual_usage_of(clues, question->thread);
@@ -152,7 +167,7 @@ static weft_thread_state state_of_doing(weft_doing doing) {
 
 // The watcher sees only the part of the frame that was overdue, so its looks settle what the
 // clocks leave open, and never overrule them.
-static void add_looks(const weft_conduct_question *question, weft_conduct *out) {
+static void add_looks(const weft_conduct_question *question, bool sees_cores, weft_conduct *out) {
     uint32_t all = 0, by_state[WEFT_THREAD_OFF_CPU] = {0};
     weft_doing most = WEFT_DOING_RUNNING;
     for (weft_doing doing = 0; doing < WEFT_DOINGS; doing++) {
@@ -162,6 +177,9 @@ static void add_looks(const weft_conduct_question *question, weft_conduct *out) 
     }
     const weft_thread_state seen = state_of_doing(most);
     if (all < FEWEST_LOOKS || 3 * by_state[seen] < 2 * all) {
+        return;
+    }
+    if (most == WEFT_DOING_RUNNING && !sees_cores && out->state != WEFT_THREAD_WORKING) {
         return;
     }
     const bool refines = out->state == WEFT_THREAD_OFF_CPU && seen != WEFT_THREAD_WORKING;
@@ -177,6 +195,8 @@ weft_conduct weft_conduct_of(const weft_clues *clues, const weft_conduct_questio
     bound_by_readings(clues, question, &out);
     take_traced_times(question, &out);
     out.state = state_from_times(&out, question->extra_ns);
-    add_looks(question, &out);
+    // With a coarse clock, the watcher takes a thread that has no core for one that runs.
+    const bool sees_cores = !clues->usage.count || !clues->usage.items[0].step_ns;
+    add_looks(question, sees_cores, &out);
     return out;
 }

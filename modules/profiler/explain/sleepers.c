@@ -7,6 +7,7 @@
 enum {
     SLEEPER_SUSPECTS = 8, // a thread's zones with the most self time in a batch
     SLEEPER_BATCH = 32,   // readings
+    SLEEPER_STEPS = 8,    // of a coarse clock, whose readings are joined until they have so many
     SLEEPER_TALLIES = 16, // zones that are followed between two readings
 };
 
@@ -25,7 +26,7 @@ typedef struct sleep_reading {
 typedef struct read_thread {
     uint32_t name;
     bool ended;
-    int64_t zones_ns; // since the last reading, like the tallies
+    int64_t zones_ns, cpu_ns; // since the last reading, like the tallies
     self_tally tallies[SLEEPER_TALLIES];
     size_t reading_count;
     sleep_reading readings[SLEEPER_BATCH];
@@ -199,15 +200,19 @@ static bool take_sleep_reading(weft_sleepers *sleepers, const weft_usage *usage)
     if (!thread || !thread->zones_ns) {
         return true;
     }
+    thread->cpu_ns += usage->cpu_ns;
+    if (thread->zones_ns < SLEEPER_STEPS * usage->step_ns) {
+        return true;
+    }
     sleep_reading *reading = &thread->readings[thread->reading_count++];
-    *reading = (sleep_reading){.cpu_ns = usage->cpu_ns,
-                               .off_ns = thread->zones_ns - usage->cpu_ns,
+    *reading = (sleep_reading){.cpu_ns = thread->cpu_ns,
+                               .off_ns = thread->zones_ns - thread->cpu_ns,
                                .ready_ns = usage->has_ready ? usage->ready_ns : 0};
     for (size_t i = 0; i < SLEEPER_TALLIES; i++) {
         add_self_tally(reading->largest, WEFT_COUNT_OF(reading->largest), thread->tallies[i]);
     }
     memset(thread->tallies, 0, sizeof thread->tallies);
-    thread->zones_ns = 0;
+    thread->zones_ns = thread->cpu_ns = 0;
     return thread->reading_count < SLEEPER_BATCH || judge_sleep_readings(sleepers, thread);
 }
 

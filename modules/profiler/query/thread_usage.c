@@ -27,6 +27,7 @@ bool weft_usage_add(weft_frames frames, weft_memory *memory, weft_usage_list *ou
         const weft_usage usage = {.begin = walk.time - (int64_t)(event->b >> 32) * 1000,
                                   .end = walk.time,
                                   .cpu_ns = (int64_t)(uint32_t)event->b * 1000,
+                                  .step_ns = (int64_t)(event->a >> 32) * 1000,
                                   .track = (uint32_t)event->a};
         latest = out->count;
         writer = walk.track;

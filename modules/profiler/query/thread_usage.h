@@ -8,7 +8,8 @@
 typedef struct weft_usage {
     int64_t begin, end;
     int64_t cpu_ns;
-    uint32_t track; // the thread's id
+    int64_t step_ns; // how far that may be out, where the clock is coarse
+    uint32_t track;  // the thread's id
     // These are known only for the thread that ends the frame:
     bool has_counts, has_ready;
     int64_t ready_ns; // waiting for a core

@@ -41,8 +41,10 @@ static bool record_cpu_used(weft_thread *writer, weft_thread_usage *subject) {
         return false;
     }
     const uint32_t span = (uint32_t)((now >> 32) - (before >> 32));
-    const uint32_t used = WEFT_MIN((uint32_t)(now - before), span);
-    weft_writer_event(writer, WEFT_EVENT_CPU_USED, 0, track, weft_usage_pair(used, span), true);
+    const uint32_t step = WEFT_CPU_CLOCK_STEP_NS / 1000;
+    const uint64_t used = WEFT_MIN((uint32_t)(now - before), (uint64_t)span + step);
+    weft_writer_event(writer, WEFT_EVENT_CPU_USED, 0, weft_usage_pair(track, step),
+                      weft_usage_pair(used, span), true);
     return true;
 }
 
@@ -83,6 +85,28 @@ static void record_schedule(weft_thread *thread, weft_usage_meter *meter) {
         weft_usage_pair(now->faults - before.faults, now->disk_faults - before.disk_faults), false);
 }
 
+// Very short frames share a reading of a coarse clock, which would mostly not have moved.
+static bool is_reading_due(weft_usage_meter *meter) {
+    if (!WEFT_CPU_CLOCK_STEP_NS) {
+        return true;
+    }
+    const uint64_t now = weft_os_monotonic_ns();
+    if (now < meter->next_ns) {
+        return false;
+    }
+    meter->next_ns = now + WEFT_CPU_CLOCK_STEP_NS / 4;
+    return true;
+}
+
+static void record_readings(weft_thread *thread, weft_usage_meter *meter) {
+    const int host_errno = errno;
+    record_other_threads(thread);
+    if (record_cpu_used(thread, &thread->usage)) {
+        record_schedule(thread, meter);
+    }
+    errno = host_errno;
+}
+
 WEFT_OUT_OF_LINE void weft_usage_end_frame(weft_usage_meter *meter) {
     weft_thread *thread = weft_thread_enter();
     if (!thread) {
@@ -90,12 +114,9 @@ WEFT_OUT_OF_LINE void weft_usage_end_frame(weft_usage_meter *meter) {
     }
     // A thread in a gap would only report the gap again.
     if (is_on_system_clock(thread) && !thread->in_gap && !atomic_exchange(&meter->busy, true)) {
-        const int host_errno = errno;
-        record_other_threads(thread);
-        if (record_cpu_used(thread, &thread->usage)) {
-            record_schedule(thread, meter);
+        if (is_reading_due(meter)) {
+            record_readings(thread, meter);
         }
-        errno = host_errno;
         atomic_store(&meter->busy, false);
     }
     weft_thread_leave(thread);

@@ -6,8 +6,9 @@
 #include "base/thread_usage.h"
 #include "record/thread.h"
 
-// A WEFT_EVENT_CPU_USED has the thread's id as `a`. The lower half of `b` is its CPU time in the
-// stretch that ends with the event, and the upper half that stretch's length, both in microseconds.
+// A WEFT_EVENT_CPU_USED has the thread's id as the lower half of `a`. The lower half of `b` is its
+// CPU time in the stretch that ends with the event, the upper half that stretch's length, and the
+// upper half of `a` how far the CPU time may be out, all in microseconds.
 // A WEFT_EVENT_SCHEDULED follows it where more is known of the same stretch. The halves of `a` are
 // 1 + the microseconds spent waiting for a core, or 0 if that is not known, and the sleeps. Those
 // of `b` are the page faults, and those of them that read from disk.
@@ -18,7 +19,8 @@ static inline uint64_t weft_usage_pair(uint64_t lower, uint64_t upper) {
 // A zeroed one is ready.
 typedef struct weft_usage_meter {
     atomic_bool busy;
-    uint32_t track; // of the thread that the rest is about
+    uint64_t next_ns; // a coarse clock is not read again before this
+    uint32_t track;   // of the thread that the rest is about
     weft_os_schedule_reader reader;
     weft_os_schedule latest;
 } weft_usage_meter;

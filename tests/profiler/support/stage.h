@@ -17,6 +17,7 @@ typedef struct stage_setup {
     int64_t wake_ns; // from being woken to running
     bool zones_only; // locks and flows leave no mark, and a job or a wait for jobs is a plain zone
     bool metered;    // each frame has the threads' CPU times, as it does on the system's clock
+    int64_t tick_ns; // those go up by a whole tick for a thread that works as one ends; or 0
     bool main_spins; // the main thread keeps its core while it waits for another
 } stage_setup;
 

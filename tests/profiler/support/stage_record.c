@@ -162,9 +162,15 @@ static void on_stage_thread(recording *self, void (*step)(void *)) {
     }
 }
 
+static uint64_t charge_for(const recording *self, int64_t begin, int64_t ns) {
+    const int64_t tick = self->stage->setup.tick_ns;
+    return (uint64_t)(tick ? ((begin + ns) / tick - begin / tick) * tick : ns);
+}
+
 // The main thread's comes last, and has the counts.
 static void record_cpu_times(recording *self, int64_t since) {
     weft_thread *writer = weft_thread_enter();
+    const uint64_t step_us = (uint64_t)self->stage->setup.tick_ns / 1000;
     uint64_t ready_ns = 0, sleeps = 0;
     for (int thread = self->stage->thread_count; thread-- > 0;) {
         uint64_t cpu_ns = 0;
@@ -172,17 +178,22 @@ static void record_cpu_times(recording *self, int64_t since) {
             const spell *spent = &self->stage->spells.items[i];
             const int64_t ns = WEFT_MIN(spent->end, self->until) - WEFT_MAX(spent->begin, since);
             if (spent->thread == thread && ns > 0) {
-                cpu_ns += spent->kind == ACT_WORK ? (uint64_t)ns : 0;
+                cpu_ns += spent->kind == ACT_WORK
+                              ? charge_for(self, WEFT_MAX(spent->begin, since), ns)
+                              : 0;
                 ready_ns += !thread && spent->kind == ACT_LOSE_CORE ? (uint64_t)ns : 0;
                 sleeps += !thread && spent->kind == ACT_SLEEP;
             }
         }
-        weft_writer_event(writer, WEFT_EVENT_CPU_USED, 0, self->tracks[thread],
-                          weft_usage_pair(cpu_ns / 1000, (uint64_t)(self->until - since) / 1000),
-                          true);
+        weft_writer_event(
+            writer, WEFT_EVENT_CPU_USED, 0, weft_usage_pair(self->tracks[thread], step_us),
+            weft_usage_pair(cpu_ns / 1000, (uint64_t)(self->until - since) / 1000), true);
     }
-    weft_writer_event(writer, WEFT_EVENT_SCHEDULED, 0, weft_usage_pair(1 + ready_ns / 1000, sleeps),
-                      weft_usage_pair(self->faults, 0), false);
+    if (!step_us) {
+        weft_writer_event(writer, WEFT_EVENT_SCHEDULED, 0,
+                          weft_usage_pair(1 + ready_ns / 1000, sleeps),
+                          weft_usage_pair(self->faults, 0), false);
+    }
     self->faults = 0;
     weft_thread_leave(writer);
 }

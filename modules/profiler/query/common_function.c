@@ -60,9 +60,11 @@ static bool starts_with_any(const char *text, const char *list) {
 bool weft_code_is_system(const weft_source *source, const char *name) {
     return starts_with_any(source->function,
                            "libc.so libc-2 libm.so libm-2 libpthread librt.so libstdc++ libc++ "
-                           "libgcc_s ld-linux ld-musl [vdso] libweft libasan libtsan ") ||
+                           "libgcc_s ld-linux ld-musl [vdso] libweft libasan libtsan "
+                           "ntdll.dll kernel32.dll kernelbase.dll msvcrt.dll ucrtbase.dll "
+                           "msvcp vcruntime win32u.dll user32.dll weft.dll ") ||
            starts_with_any(source->file, "/usr/include/c++/ /usr/lib/gcc/ ") ||
-           starts_with_any(name, "std:: __ _mm_ weft_ [kernel] [unknown] ") ||
+           starts_with_any(name, "std:: __ _mm_ weft_ [kernel] [unknown] mainCRTStartup ") ||
            starts_with_any(source->name, "std:: ") || strcmp(name, "_start") == 0;
 }
 

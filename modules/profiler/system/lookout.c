@@ -191,7 +191,8 @@ static void note_awake(weft_lookout *lookout, unsigned slot, uint64_t cpu_before
         !weft_os_thread_cpu_ns(thread->os_thread, &cpu_ns)) {
         return;
     }
-    const bool on_core = cpu_ns != cpu_before;
+    // A coarse clock cannot tell, and explain allows for that.
+    const bool on_core = cpu_ns != cpu_before || WEFT_CPU_CLOCK_STEP_NS;
     weft_doing doing =
         on_core ? WEFT_DOING_RUNNING : doing_while_awake(thread, time, cpu_ns, &waking);
     const bool will_answer = request_interrupt(lookout, slot, &waking, cpu_ns);
@@ -235,7 +236,8 @@ static uint32_t track_in_slot(const weft_lookout *lookout, unsigned slot) {
 static bool note_asleep(weft_lookout *lookout, weft_watched_thread *thread, uint64_t cpu_before,
                         const weft_sleep *asleep) {
     const int64_t time = weft_session_now(lookout->session);
-    const bool has_not_moved = thread->sleeping_stack && cpu_before == thread->cpu_ns;
+    const bool has_not_moved =
+        thread->sleeping_stack && cpu_before == thread->cpu_ns && !WEFT_CPU_CLOCK_STEP_NS;
     uint64_t cpu_ns;
     if (!has_not_moved) {
         weft_probe_copy_stack(asleep, lookout->copy);

@@ -14,6 +14,40 @@ weft_tracer *weft_tracer_open(weft_memory *memory, uint32_t sample_period_ns) {
 }
 #endif
 
+#endif
+#if !defined(__linux__) && !defined(_WIN32)
+
+void weft_bell_ring(weft_bell *bell) {
+    atomic_store(&bell->rung, 1);
+}
+
+void weft_bell_wait(weft_bell *bell, int64_t longest_ns) {
+    for (; longest_ns > 0 && !atomic_exchange(&bell->rung, 0); longest_ns -= 1000000) {
+        weft_os_sleep_us(1000);
+    }
+}
+
+void weft_alarm_open(void) {
+}
+
+void weft_alarm_close(void) {
+}
+
+void weft_alarm_wait(int64_t longest_ns) {
+    (void)longest_ns;
+}
+
+bool weft_alarm_set(int64_t after_ns) {
+    (void)after_ns;
+    return false;
+}
+
+void weft_alarm_ring(void) {
+}
+
+#endif
+#if !defined(__linux__) && !(defined(_WIN32) && (defined(_M_X64) || defined(__x86_64__)))
+
 void weft_code_backtrace(const void *return_address, weft_raw_stack *out) {
     (void)return_address;
     out->depth = 0;
@@ -55,20 +89,9 @@ int weft_symbols_return_word(weft_symbols *symbols, uint64_t address) {
     return -1;
 }
 
-void weft_bell_ring(weft_bell *bell) {
-    atomic_store(&bell->rung, 1);
-}
-
-void weft_bell_wait(weft_bell *bell, int64_t longest_ns) {
-    for (; longest_ns > 0 && !atomic_exchange(&bell->rung, 0); longest_ns -= 1000000) {
-        weft_os_sleep_us(1000);
-    }
-}
-
 // With this refusal, nothing below it is ever asked for more than to close.
 bool weft_probe_is_available(void) {
-    return weft_fail(
-        "cannot watch: the watcher is unavailable on this system, and runs only on Linux");
+    return weft_fail("cannot watch: the watcher runs only on Linux, and on Windows for x64");
 }
 
 bool weft_probe_program_has_ended(void) {
@@ -76,24 +99,6 @@ bool weft_probe_program_has_ended(void) {
 }
 
 void weft_probe_wake_promptly(void) {
-}
-
-void weft_alarm_open(void) {
-}
-
-void weft_alarm_close(void) {
-}
-
-void weft_alarm_wait(int64_t longest_ns) {
-    (void)longest_ns;
-}
-
-bool weft_alarm_set(int64_t after_ns) {
-    (void)after_ns;
-    return false;
-}
-
-void weft_alarm_ring(void) {
 }
 
 void weft_stack_copy_unwind(const weft_stack_copy *copy, weft_symbols *symbols,

@@ -90,14 +90,12 @@ static void relieve_sighting_queue(weft_session *session) {
 
 // Returns the time until the next.
 static int64_t take_a_look(weft_lookout *lookout, int64_t late_ns) {
-    const uint64_t own_thread = weft_os_thread_id();
-    uint64_t cpu_before = 0, cpu_after = 0;
-    weft_os_thread_cpu_ns(own_thread, &cpu_before);
+    const uint64_t cpu_before = weft_os_own_cpu_ns();
     if (lookout->interrupts && !weft_interrupts_still_work()) {
         give_up_interrupts(lookout);
     }
     weft_lookout_look(lookout);
-    weft_os_thread_cpu_ns(own_thread, &cpu_after);
+    const uint64_t cpu_after = weft_os_own_cpu_ns();
     relieve_sighting_queue(lookout->session);
     const int64_t usual = WEFT_MIN(usual_overdue_ns(lookout->session) / LOOK_INTERVAL_DIVISOR,
                                    USUAL_LOOK_INTERVAL_NS);

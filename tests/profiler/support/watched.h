@@ -7,6 +7,8 @@
 
 #include <weft/watch.h>
 
+#include <pthread.h>
+
 // Starts Weft, and a watcher to which any frame is overdue. Skips the test where that cannot run.
 void watched_start(weft_config config);
 void watched_skip_without_names(void);

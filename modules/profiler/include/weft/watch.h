@@ -1,6 +1,6 @@
 // The watcher: a thread that looks at the program's threads only while a frame is overdue. It notes
 // the call that each is asleep in and its file, a mutex's owner, and call stacks, for weft_explain.
-// It needs no privilege. Linux only; elsewhere starting fails, and all else goes on as before.
+// It needs no privilege. Except on Linux and Windows, starting fails, and all else goes on.
 // Any thread may call these. Those that return int return 0 on success; see weft_last_error.
 #ifndef WEFT_WATCH_H
 #define WEFT_WATCH_H

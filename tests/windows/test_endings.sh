@@ -11,7 +11,7 @@ built=$(realpath "$WEFT_WINDOWS_BIN")
 programs=$PWD/tests/api/programs
 here=$PWD/tests/windows
 compiler=(x86_64-w64-mingw32-gcc -Wall -Wextra -Werror -static "-I$PWD/modules/profiler/include")
-static=("$built/libweft.a" "-L$(scripts/windows-libraries.sh)/lib" -lzstd)
+static=("$built/libweft.a" "-L$(scripts/windows-libraries.sh)/lib" -lzstd -lz -lws2_32)
 cd "$WORK" || exit
 cp "$built/shared/weft.dll" .
 

@@ -17,7 +17,7 @@ check "the Direct3D 12 example times its copies" prints example_d3d12_win32 "$ti
 imports_no_graphics() {
     x86_64-w64-mingw32-objdump -p "$WEFT_WINDOWS_BIN/shared/weft.dll" >"$WORK/dll" &&
         grep -q weft_d3d12_create "$WORK/dll" && grep 'DLL Name' "$WORK/dll" >"$GAME_LOG" &&
-        ! grep -qviE 'kernel32|advapi32|msvcrt' "$GAME_LOG"
+        ! grep -qviE 'kernel32|advapi32|msvcrt|ws2_32' "$GAME_LOG"
 }
 check "weft.dll has the back ends, and imports no graphics library" imports_no_graphics
 finish

@@ -13,13 +13,13 @@ flags=(--target=x86_64-pc-windows-msvc -fms-compatibility-version=19.38 -std=c11
     -isystem "$wine_headers/windows" -isystem "$libraries/include" -isystem "$libraries/include/SDL2"
     -isystem build/gen/glad/include -I. -Imodules "-I$profiler" "-I$profiler/include" "-I$profiler/plugin"
     -D_UCRT -DWIN32_LEAN_AND_MEAN -DENGINE_TRACE_BINDING -DENGINE_WITH_D3D11 -DGAME_WITH_PROFILER
-    -DWEFT_WITH_VIEWER -DWEFT_WITH_ZSTD
+    -DWEFT_WITH_VIEWER -DWEFT_WITH_ZSTD -DWEFT_WITH_ZLIB -DWEFT_WITH_MICROHTTPD
     -Ibuild/gen -idirafter /usr/include # for the headers of GLFW and Vulkan
     # Wine's headers lack the first two, and define the third although clang has it built in.
     '-DRtlCaptureStackBackTrace(...)=0'
     -D_Scanf_format_string_impl_= -D_InterlockedCompareExchange128=wine_exchange_128)
 
-# The command, and the formats that only it uses, are not built for Windows.
+# The command, and the formats that only it uses, are built only by MinGW.
 mapfile -t sources < <(find engine game modules -name '*.c' -not -name '*_posix.c' \
     -not -regex '.*/formats/[^/]*' \
     -not -name '*_linux.c' -not -path '*/cli/*' -not -path '*/examples/*/*' \

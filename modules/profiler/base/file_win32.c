@@ -166,7 +166,8 @@ bool weft_new_file_locate(weft_new_file *file, const char *path) {
     if (strlen(path) >= WEFT_PATH_SIZE - 64) { // leaves room for the temporary file's name
         return weft_fail("the path is too long: %.80s...", path);
     }
-    if (!check_new_name(path, &file->is_device)) {
+    file->is_device = strcmp(path, "/dev/stdout") == 0;
+    if (!file->is_device && !check_new_name(path, &file->is_device)) {
         return fail_on("write", path);
     }
     weft_text_copy(file->path, sizeof file->path, path);
@@ -180,9 +181,15 @@ bool weft_new_file_locate(weft_new_file *file, const char *path) {
 }
 
 bool weft_new_file_open_device(weft_new_file *file) {
-    HANDLE handle = open_path(file->path, GENERIC_WRITE, OPEN_EXISTING);
+    HANDLE handle = INVALID_HANDLE_VALUE, self = GetCurrentProcess();
+    if (strcmp(file->path, "/dev/stdout") == 0) {
+        DuplicateHandle(self, GetStdHandle(STD_OUTPUT_HANDLE), self, &handle, 0, FALSE,
+                        DUPLICATE_SAME_ACCESS);
+    } else {
+        handle = open_path(file->path, GENERIC_WRITE, OPEN_EXISTING);
+    }
     file->handle = (intptr_t)handle;
-    return handle != INVALID_HANDLE_VALUE || fail_on("write", file->path);
+    return (handle && handle != INVALID_HANDLE_VALUE) || fail_on("write", file->path);
 }
 
 // A hold is a shared lock, and a claim an exclusive one. Windows enforces its locks, so they are on

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "cli/compare_sides.h"
 #include "cli/figures.h"
+#include "cli/shell.h"
 #include "cli/terminal.h"
 #include "formats/export_job.h"
 #include "formats/html/inlay.h"
@@ -34,7 +35,7 @@ static bool save_comparison(const weft_compared_runs *runs, const arguments *arg
     if (!weft_new_file_open(&file, arguments->given[OPTION_OUTPUT])) {
         return false;
     }
-    output_guard(&file);
+    shell_guard_output(&file);
     weft_buffer packet = {.memory = runs->reasons.memory};
     weft_pack_comparison(&packet, runs, arguments->files);
     bool written = write_page(&file, &packet);
@@ -43,7 +44,7 @@ static bool save_comparison(const weft_compared_runs *runs, const arguments *arg
     } else {
         weft_new_file_discard(&file);
     }
-    output_guard(NULL);
+    shell_guard_output(NULL);
     weft_buffer_release(&packet);
     return written;
 }

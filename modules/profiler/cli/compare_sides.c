@@ -2,13 +2,10 @@
 #include "cli/compare_sides.h"
 
 #include "base/error.h"
+#include "base/path_kind.h"
 #include "base/sort.h"
 #include "cli/files.h"
 #include "saving/whole_run.h"
-
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef WEFT_ARRAY(weft_run_profile) compared_side;
 
@@ -69,9 +66,6 @@ static int compare_run_paths(const void *a, const void *b, void *paths) {
 }
 
 static bool list_runs(run_listing *listing) {
-    if (access(listing->folder, R_OK | X_OK) != 0) {
-        return weft_fail("cannot read the folder %s: %s", listing->folder, strerror(errno));
-    }
     weft_folder_list(listing->folder, list_run, listing);
     if (listing->paths.failed || !weft_array_sort(listing->paths.memory, &listing->offsets,
                                                   compare_run_paths, listing->paths.bytes.items)) {
@@ -83,8 +77,11 @@ static bool list_runs(run_listing *listing) {
 
 static bool compared_side_load(compared_side *side, weft_memory *memory, const arguments *arguments,
                                const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+    const weft_path_kind kind = weft_path_kind_of(path);
+    if (kind == WEFT_PATH_SHUT_FOLDER) {
+        return false;
+    }
+    if (kind == WEFT_PATH_OTHER) {
         return load_run(side, memory, arguments, path);
     }
     run_listing listing = {.folder = path, .paths.memory = memory};

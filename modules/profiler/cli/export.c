@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/figures.h"
+#include "cli/shell.h"
 #include "cli/terminal.h"
 #include "formats/export_job.h"
 
@@ -173,14 +174,14 @@ static bool write_new_file(weft_export *job, const export_format *format,
     if (!weft_new_file_open(job->file, arguments->given[OPTION_OUTPUT])) {
         return false;
     }
-    output_guard(job->file);
+    shell_guard_output(job->file);
     bool written = format->write(job);
     if (written) {
         written = weft_new_file_commit(job->file);
     } else {
         weft_new_file_discard(job->file);
     }
-    output_guard(NULL);
+    shell_guard_output(NULL);
     return written;
 }
 

@@ -3,15 +3,13 @@
 
 #include "base/error.h"
 #include "capture/format.h"
+#include "cli/shell.h"
 #include "cli/terminal.h"
 #include "query/pace.h"
 #include "saving/whole_run.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { LONGEST_SECTION_LIST = 160 };
 
@@ -124,33 +122,6 @@ bool output_is_possible(const char *path, weft_file_kind kind) {
 }
 
 bool output_is_not(const char *path, const char *input_path) {
-    struct stat in, out;
-    const int unknown =
-        strcmp(input_path, "-") == 0 ? fstat(STDIN_FILENO, &in) : stat(input_path, &in);
-    return unknown || stat(path, &out) != 0 || !S_ISREG(in.st_mode) || in.st_dev != out.st_dev ||
-           in.st_ino != out.st_ino || weft_fail("cannot write %s: it is the file being read", path);
-}
-
-static const weft_new_file *_Atomic unfinished_file;
-
-static void delete_unfinished_file(int number) {
-    const weft_new_file *file = unfinished_file;
-    if (file && file->temporary[0]) {
-        unlink(file->temporary);
-    }
-    raise(number);
-}
-
-void output_guard(const weft_new_file *file) {
-    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP};
-    const struct sigaction action = {.sa_handler = delete_unfinished_file,
-                                     .sa_flags = SA_RESETHAND};
-    unfinished_file = file;
-    for (size_t i = 0; i < WEFT_COUNT_OF(fatal); i++) {
-        struct sigaction before;
-        if (sigaction(fatal[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN) {
-            sigaction(fatal[i], &action, NULL);
-        }
-    }
-    signal(SIGXFSZ, SIG_IGN); // so that a limit on file size is an error like any other
+    return !shell_is_same_file(input_path, path) ||
+           weft_fail("cannot write %s: it is the file being read", path);
 }

@@ -34,5 +34,3 @@ bool input_lacks_memory(const input *input);
 bool output_check(const arguments *arguments, weft_file_kind kind);
 bool output_is_possible(const char *path, weft_file_kind kind);
 bool output_is_not(const char *path, const char *input_path);
-// Has the unfinished file deleted if a signal ends the program. NULL ends that.
-void output_guard(const weft_new_file *file);

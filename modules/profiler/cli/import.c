@@ -4,13 +4,11 @@
 #include "base/text.h"
 #include "capture/saver.h"
 #include "cli/figures.h"
+#include "cli/shell.h"
 #include "cli/terminal.h"
 #include "reports/table.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 static bool report_as_json(const weft_import_report *report, weft_memory *memory,
                            const char *output) {
@@ -76,14 +74,14 @@ static bool import_into(weft_capture *capture, weft_saver *saver, const argument
     const char *path = arguments->files[0], *output = arguments->given[OPTION_OUTPUT];
     const bool piped = strcmp(path, "-") == 0;
     const weft_import_options options = {
-        .descriptor = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC),
+        .descriptor = shell_open_input(path),
         .name = piped ? "standard input" : path,
         .frame_mark = arguments->given[OPTION_FRAME_MARK],
         .saver = saver,
         .progress = terminal_progress,
     };
     if (options.descriptor < 0) {
-        return weft_fail("cannot read %s: %s", path, strerror(errno));
+        return false;
     }
     weft_import_report report;
     if (!weft_import_trace(capture, &options, &report)) {
@@ -105,9 +103,9 @@ static int run_import(const arguments *arguments) {
                                 : NULL;
     bool imported = false;
     if (saver) {
-        output_guard(&saver->writer.file);
+        shell_guard_output(&saver->writer.file);
         imported = import_into(capture, saver, arguments);
-        output_guard(NULL);
+        shell_guard_output(NULL);
         weft_saver_destroy(saver);
     }
     weft_capture_close(capture);

@@ -1,6 +1,7 @@
 // The `weft` command: finds the command that was asked for, and reports how it went.
 #include "capture/format.h"
 #include "cli/command_line.h"
+#include "cli/shell.h"
 #include "cli/terminal.h"
 
 #include <errno.h>
@@ -83,6 +84,7 @@ static int run_words(int count, char **words) {
 }
 
 int main(int count, char **words) {
+    shell_prepare();
     const int status = run_words(count, words);
     if (status != STATUS_BAD_INPUT && (fflush(stdout) != 0 || ferror(stdout))) {
         terminal_say("cannot print the results: %s", strerror(errno));

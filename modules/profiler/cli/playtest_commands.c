@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/privacy.h"
 #include "cli/figures.h"
+#include "cli/shell.h"
 #include "cli/terminal.h"
 #include "formats/export_job.h"
 #include "playtest/playtest_report.h"
@@ -14,9 +15,13 @@ static void name_bad_file(const char *error) {
     terminal_say("left out: %s", error);
 }
 
+static bool add_to_list(void *list, const char *path) {
+    return weft_capture_list_add(list, path);
+}
+
 static bool list_captures(const arguments *arguments, weft_capture_list *list) {
     for (int i = 0; i < arguments->path_count; i++) {
-        if (!weft_capture_list_add(list, arguments->paths[i])) {
+        if (!shell_expand(arguments->paths[i], add_to_list, list)) {
             return false;
         }
     }

@@ -5,8 +5,6 @@
 #include "cli/terminal.h"
 #include "reports/report.h"
 
-#include <unistd.h>
-
 typedef enum report_form { REPORT_AS_TABLE, REPORT_AS_JSON, REPORT_AS_CSV } report_form;
 
 static bool choose_form(const arguments *arguments, report_form *form) {
@@ -118,7 +116,7 @@ static bool report_as_asked(const arguments *arguments) {
     if (!choose_form(arguments, &form)) {
         return false;
     }
-    if (!name || (!report && !path && access(name, F_OK) == 0)) {
+    if (!name || (!report && !path && weft_file_exists(name))) {
         return list_reports(form);
     }
     if (!report) {

@@ -4,10 +4,10 @@
 #include "base/error.h"
 #include "base/os.h"
 #include "base/text.h"
+#include "cli/shell.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <unistd.h>
 
 enum { PROGRESS_DELAY_NS = 300000000, PROGRESS_PERIOD_NS = 100000000 };
 
@@ -17,7 +17,7 @@ void progress_show(void *activity, uint64_t done, uint64_t total) {
     static uint64_t due;
     const uint64_t now = weft_os_monotonic_ns();
     if (!due) {
-        due = isatty(STDERR_FILENO) ? now + PROGRESS_DELAY_NS : UINT64_MAX;
+        due = shell_shows_progress() ? now + PROGRESS_DELAY_NS : UINT64_MAX;
     }
     if (now < due) {
         return;

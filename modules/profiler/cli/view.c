@@ -2,11 +2,10 @@
 #include "base/error.h"
 #include "cli/compare_sides.h"
 #include "cli/figures.h"
+#include "cli/shell.h"
 #include "cli/terminal.h"
 #include "formats/html/packet_comparison.h"
 #include "remote/web_server.h"
-
-#include <signal.h>
 
 static bool announce_address(weft_memory *memory, const arguments *arguments, const char *address) {
     if (arguments->given[OPTION_JSON]) {
@@ -26,22 +25,16 @@ static bool serve_subject(const arguments *arguments, weft_subject *subject) {
     static weft_server server = {.inbox.lock = WEFT_MUTEX_INIT};
     const weft_viewer_config config = {.host = arguments->given[OPTION_HOST],
                                        .port = arguments->port};
-    // Blocked before the server's threads start, so that only the wait below takes them.
-    sigset_t endings;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGINT);
-    sigaddset(&endings, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &endings, NULL);
+    shell_hold_interruption();
     if (!weft_server_start(&server, subject, &config)) {
         return false;
     }
-    int ending;
     const bool announced = announce_address(&subject->memory, arguments, server.address);
     if (announced) {
-        sigwait(&endings, &ending);
+        shell_await_interruption();
     }
     // Stopping waits for the answer in hand, which a second Ctrl+C need not.
-    pthread_sigmask(SIG_UNBLOCK, &endings, NULL);
+    shell_release_interruption();
     weft_server_stop(&server);
     return announced;
 }

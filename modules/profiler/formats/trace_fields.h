@@ -29,7 +29,9 @@ static inline const char *name_from(json_object *value, char *room, size_t size)
     }
     char *out = room;
     for (size_t i = 0; i < length && out + 4 < room + size; i++) {
-        out = text[i] ? (*out = text[i], out + 1) : stpcpy(out, "\xef\xbf\xbd");
+        const size_t size = text[i] ? 1 : 3;
+        memcpy(out, text[i] ? &text[i] : "\xef\xbf\xbd", size);
+        out += size;
     }
     *out = 0;
     return room;

@@ -11,6 +11,7 @@
 bool trace_source_open(trace_source *source, int descriptor, const char *name) {
     struct stat status;
     source->name = name;
+    source->descriptor = descriptor;
     weft_memory_init(&source->memory, NULL, SIZE_MAX);
     source->converted = (weft_buffer){.memory = &source->memory};
     source->size =
@@ -43,7 +44,11 @@ static bool read_raw(trace_source *source) {
                    : weft_fail("%s is corrupt: its gzip data does not decompress", source->name);
     }
     source->raw_count += (size_t)count;
-    weft_progress_show(source->progress, "Reading", (uint64_t)gzoffset(source->file), source->size);
+    source->taken += (uint64_t)count;
+    // gzoffset fails on a pipe, and on Windows past 2 GiB.
+    const uint64_t done =
+        source->size ? (uint64_t)lseek(source->descriptor, 0, SEEK_CUR) : source->taken;
+    weft_progress_show(source->progress, "Reading", done, source->size);
     return count > 0;
 }
 

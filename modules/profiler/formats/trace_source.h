@@ -16,7 +16,9 @@ typedef struct trace_source {
     const char *name;
     weft_progress progress; // may be set before it is opened
     gzFile file;
-    uint64_t size; // on disk; 0 if that is not known
+    int descriptor; // which `file` owns
+    uint64_t size;  // on disk; 0 if that is not known
+    uint64_t taken; // bytes so far, once unzipped
     const char *at, *end;
     bool started, failed;
     bool cut; // the gzip stream stops before its end

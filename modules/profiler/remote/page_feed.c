@@ -3,40 +3,34 @@
 
 #ifdef WEFT_WITH_MICROHTTPD
 
-#include "remote/microhttpd.h"
+#include "remote/server_system.h"
 #include "remote/websocket.h"
-
-#include <errno.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <poll.h>
 
 enum { FEED_PERIOD_MS = 50 };
 
 typedef struct page_link {
     weft_server *server;
-    int socket;
+    MHD_socket socket;
 } page_link;
 
 static bool wait_until_writable(const page_link *link) {
     const unsigned most_polls = WEFT_CLIENT_PATIENCE_S * 1000 / FEED_PERIOD_MS;
     for (unsigned polls = 0; polls < most_polls && !atomic_load(&link->server->stopping); polls++) {
-        if (poll(&(struct pollfd){link->socket, POLLOUT, 0}, 1, FEED_PERIOD_MS) > 0) {
+        if (weft_socket_await_room(link->socket, FEED_PERIOD_MS)) {
             return true;
         }
     }
     return false;
 }
 
-static bool send_all(const page_link *link, const void *bytes, size_t size, int flags) {
+static bool send_all(const page_link *link, const void *bytes, size_t size, bool more) {
     for (size_t sent = 0; sent < size;) {
-        const ssize_t count = send(link->socket, (const char *)bytes + sent, size - sent,
-                                   flags | MSG_NOSIGNAL | MSG_DONTWAIT);
-        if (count >= 0) {
-            sent += (size_t)count;
-        } else if (errno != EAGAIN || !wait_until_writable(link)) {
+        const int64_t count =
+            weft_socket_send(link->socket, (const char *)bytes + sent, size - sent, more);
+        if (count < 0 || (!count && !wait_until_writable(link))) {
             return false;
         }
+        sent += (size_t)count;
     }
     return true;
 }
@@ -44,10 +38,10 @@ static bool send_all(const page_link *link, const void *bytes, size_t size, int 
 static bool send_message(const page_link *link, weft_websocket_kind kind, const void *bytes,
                          size_t size) {
     uint8_t head[WEFT_WEBSOCKET_MAX_HEAD];
-    if (!send_all(link, head, weft_websocket_head(kind, size, head), size ? MSG_MORE : 0)) {
+    if (!send_all(link, head, weft_websocket_head(kind, size, head), size != 0)) {
         return false;
     }
-    return send_all(link, bytes, size, 0);
+    return send_all(link, bytes, size, false);
 }
 
 // Empties the packet. An empty one is sent too, since only writing shows that a page has gone.
@@ -93,14 +87,14 @@ void weft_server_feed_page(void *server, struct MHD_Connection *connection, void
                            struct MHD_UpgradeResponseHandle *upgrade) {
     (void)connection, (void)state, (void)early_bytes, (void)early_size;
     const page_link link = {server, socket};
-    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, (const char *)&(int){1}, sizeof(int));
     weft_buffer packet = {.memory = &link.server->subject->memory};
     const bool seated = take_seat(link.server);
     if ((seated ? send_news : send_refusal)(&link, &packet)) {
         send_message(&link, WEFT_WEBSOCKET_CLOSE, "\x03\xe9", 2); // 1001: going away
     }
     weft_buffer_release(&packet);
-    shutdown(socket, SHUT_WR); // a child of fork may have it open too
+    weft_socket_shut(socket, false);
     weft_http.upgrade_action(upgrade, MHD_UPGRADE_ACTION_CLOSE);
     if (seated) {
         atomic_fetch_sub(&link.server->viewers, 1);

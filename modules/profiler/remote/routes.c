@@ -6,13 +6,10 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "capture/format.h"
-#include "remote/microhttpd.h"
+#include "remote/server_system.h"
 #include "remote/websocket.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <strings.h>
-#include <unistd.h>
 
 enum { DOWNLOAD_PIECE_SIZE = 64 << 10 };
 
@@ -139,30 +136,11 @@ static bool send_pong(const request *request) {
     return send_text(request, 200, "");
 }
 
-// Saved first and sent afterwards, so that a slow download pins nothing. The file has no name by
-// then.
-static FILE *save_privately(const char *name, uint64_t *size) {
-    const char *temporary = getenv("TMPDIR");
-    char folder[WEFT_PATH_SIZE - 32], path[WEFT_PATH_SIZE];
-    temporary = temporary && *temporary ? temporary : "/tmp";
-    snprintf(folder, sizeof folder, "%s/weft-XXXXXX", temporary);
-    if (!mkdtemp(folder)) {
-        weft_fail("cannot make a folder in %s: %s", temporary, strerror(errno));
-        return NULL;
-    }
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    FILE *file = weft_save(path) == 0 ? weft_file_open(path, size) : NULL;
-    unlink(path);
-    rmdir(folder);
-    return file;
-}
-
-// Not through the stream: exit in a child of fork would move its position.
 static ssize_t read_download(void *argument, uint64_t position, char *out, size_t size) {
     const weft_server *server = argument;
     FILE *file = server->download ? server->download : server->subject->file.stream;
-    const ssize_t count = pread(fileno(file), out, size, (off_t)position);
-    return count > 0 ? count : MHD_CONTENT_READER_END_WITH_ERROR;
+    const int64_t count = weft_stream_read_at(file, out, size, position);
+    return count > 0 ? (ssize_t)count : MHD_CONTENT_READER_END_WITH_ERROR;
 }
 
 static void end_download(void *argument) {
@@ -185,6 +163,7 @@ static bool begin_download(weft_server *server) {
     return false;
 }
 
+// Saved first and sent afterwards, so that a slow download pins nothing.
 static bool send_saved(const request *request, const char *name) {
     weft_server *server = request->server;
     if (!begin_download(server)) {
@@ -194,7 +173,7 @@ static bool send_saved(const request *request, const char *name) {
     uint64_t size = subject->file.size;
     const bool ready =
         weft_subject_is_live(subject)
-            ? (server->download = save_privately(name, &size)) != NULL
+            ? (server->download = weft_private_file_save(name, weft_save, &size)) != NULL
             : weft_served_file_is_intact(&subject->file, subject->scope.recording->name);
     if (!ready) {
         end_download(server);
@@ -280,7 +259,8 @@ static bool queue_command(const request *request, const command_body *body) {
 
 static bool open_socket(const request *request) {
     const char *upgrade = header_of(request, "Upgrade");
-    if (!upgrade || strcasecmp(upgrade, "websocket") != 0) {
+    static const char wanted[] = "websocket"; // in any letter case
+    if (!upgrade || strlen(upgrade) != strlen(wanted) || !weft_path_ends_in(upgrade, wanted)) {
         return send_text(request, 404, "There is no such page.");
     }
     const char *version = header_of(request, "Sec-WebSocket-Version");

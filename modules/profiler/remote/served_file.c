@@ -9,7 +9,9 @@
 #include <string.h>
 
 #ifdef WEFT_WITH_MICROHTTPD
-#include <unistd.h>
+#include "remote/server_system.h"
+#else
+#define weft_scratch_file_open tmpfile
 #endif
 
 // A stream that is still being written only grows, which leaves this as it was.
@@ -17,8 +19,8 @@ static uint64_t digest_served_file(const weft_served_file *file) {
     char ends[2][4096] = {{0}};
 #ifdef WEFT_WITH_MICROHTTPD
     const size_t size = (size_t)WEFT_MIN(file->size, sizeof ends[0]);
-    if (pread(fileno(file->stream), ends[0], size, 0) < 0 ||
-        pread(fileno(file->stream), ends[1], size, (off_t)(file->size - size)) < 0) {
+    if (weft_stream_read_at(file->stream, ends[0], size, 0) < 0 ||
+        weft_stream_read_at(file->stream, ends[1], size, file->size - size) < 0) {
         return 0;
     }
 #else
@@ -29,7 +31,7 @@ static uint64_t digest_served_file(const weft_served_file *file) {
 
 // Closes the original. The copy has no name.
 static FILE *copy_served_file(FILE *original) {
-    FILE *copy = tmpfile();
+    FILE *copy = weft_scratch_file_open();
     char piece[16384];
     for (size_t size; copy && (size = fread(piece, 1, sizeof piece, original));) {
         fwrite(piece, 1, size, copy);

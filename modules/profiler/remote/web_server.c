@@ -5,13 +5,9 @@
 
 #ifdef WEFT_WITH_MICROHTTPD
 
-#include "remote/microhttpd.h"
+#include "remote/server_system.h"
 
-#include <arpa/inet.h>
-#include <errno.h>
 #include <stdio.h>
-#include <sys/random.h>
-#include <unistd.h>
 
 enum {
     USUAL_VIEWERS = 4,
@@ -22,8 +18,8 @@ enum {
 
 static bool make_token(weft_guard *guard) {
     uint8_t bytes[16];
-    if (getrandom(bytes, sizeof bytes, 0) != (ssize_t)sizeof bytes) {
-        return weft_fail("cannot make a token: %s", strerror(errno));
+    if (!weft_random_fill(bytes, sizeof bytes)) {
+        return false;
     }
     for (size_t i = 0; i < sizeof bytes; i++) {
         snprintf(guard->token + 2 * i, 3, "%02x", bytes[i]);
@@ -54,55 +50,54 @@ static bool configure_server(weft_server *server, const weft_viewer_config *conf
                          : guard->token[0] || make_token(guard);
 }
 
-static bool fail_to_listen(const weft_server *server, const char *host, int cause) {
+static bool fail_to_listen(const weft_server *server, const char *host) {
+    const weft_socket_cause cause = weft_socket_latest_cause();
     return weft_fail("cannot serve on %s:%u: %s", host, server->port,
-                     cause == EADDRINUSE      ? "the port is in use; choose another, or 0 for any"
-                     : cause == EADDRNOTAVAIL ? "this machine does not have that address"
-                                              : strerror(cause));
+                     cause.is_port_taken        ? "the port is in use; choose another, or 0 for any"
+                     : cause.is_address_foreign ? "this machine does not have that address"
+                                                : cause.text);
 }
 
-// Returns 0 or an errno value.
-static int bind_listener(weft_server *server) {
-    const int yes = 1;
-    struct sockaddr_in address = {
-        .sin_family = AF_INET, .sin_port = htons(server->port), .sin_addr = {server->ip}};
+static bool bind_listener(weft_server *server, MHD_socket listener) {
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(server->port)};
+    address.sin_addr.s_addr = server->ip;
     socklen_t size = sizeof address;
-    setsockopt(server->listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-    if (bind(server->listener, (const struct sockaddr *)&address, size) != 0) {
-        return errno;
+    if (bind(listener, (const struct sockaddr *)&address, size) != 0) {
+        return false;
     }
-    if (listen(server->listener, SOMAXCONN) != 0) {
-        return errno;
+    if (listen(listener, SOMAXCONN) != 0) {
+        return false;
     }
-    if (getsockname(server->listener, (struct sockaddr *)&address, &size) != 0) {
-        return errno;
+    if (getsockname(listener, (struct sockaddr *)&address, &size) != 0) {
+        return false;
     }
     server->port = ntohs(address.sin_port);
-    return 0;
-}
-
-static bool open_listener(weft_server *server, const char *host) {
-    server->listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (server->listener < 0) {
-        return fail_to_listen(server, host, errno);
-    }
-    const int failure = bind_listener(server);
-    if (failure) {
-        close(server->listener);
-        return fail_to_listen(server, host, failure);
-    }
     return true;
 }
 
-static void launch_daemon(void *argument) {
+static bool open_listener(weft_server *server, const char *host) {
+    const MHD_socket listener = weft_listener_create();
+    if (listener == MHD_INVALID_SOCKET) {
+        return fail_to_listen(server, host);
+    }
+    if (!bind_listener(server, listener)) {
+        fail_to_listen(server, host);
+        weft_socket_close(listener);
+        return false;
+    }
+    server->listener = (int)listener; // a handle of Windows has only 32 bits that count
+    return true;
+}
+
+static void launch_daemon(void *argument, size_t stack_size) {
     weft_server *server = argument;
     const unsigned flags = MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_THREAD_PER_CONNECTION |
                            MHD_USE_POLL | MHD_USE_ITC | MHD_ALLOW_UPGRADE;
     // clang-format off
     server->daemon = weft_http.start_daemon(
         flags, 0, NULL, NULL, weft_server_route, server,
-        MHD_OPTION_LISTEN_SOCKET, server->listener,
-        MHD_OPTION_THREAD_STACK_SIZE, weft_os_stack_size(),
+        MHD_OPTION_LISTEN_SOCKET, (MHD_socket)server->listener,
+        MHD_OPTION_THREAD_STACK_SIZE, stack_size,
         MHD_OPTION_CONNECTION_LIMIT, server->max_viewers + SPARE_CONNECTIONS,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)WEFT_CLIENT_PATIENCE_S,
         MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)CONNECTION_BYTES,
@@ -113,7 +108,7 @@ static void launch_daemon(void *argument) {
 
 bool weft_server_start(weft_server *server, weft_subject *subject,
                        const weft_viewer_config *config) {
-    if (!configure_server(server, config) || !weft_http_load()) {
+    if (!weft_http_load() || !configure_server(server, config)) {
         return false;
     }
     char host[INET_ADDRSTRLEN];
@@ -123,7 +118,7 @@ bool weft_server_start(weft_server *server, weft_subject *subject,
     }
     server->subject = subject;
     atomic_store(&server->stopping, false);
-    weft_os_without_signals(launch_daemon, server);
+    weft_http_launch(launch_daemon, server);
     if (!server->daemon) { // it has closed the listener
         return weft_fail("cannot serve on %s:%u: the server's threads did not start", host,
                          server->port);
@@ -134,12 +129,14 @@ bool weft_server_start(weft_server *server, weft_subject *subject,
 }
 
 void weft_server_stop(weft_server *server) {
+    if (weft_http_threads_are_gone()) {
+        return;
+    }
     atomic_store(&server->stopping, true);
     while (atomic_load(&server->viewers)) { // so that each page is told
         weft_os_sleep_us(1000);
     }
-    // Closing alone would leave the port taken, for as long as a child of fork has it open too.
-    shutdown(server->listener, SHUT_RDWR);
+    weft_socket_shut((MHD_socket)server->listener, true);
     weft_http.stop_daemon(server->daemon);
     server->daemon = NULL;
     weft_line_queue_clear(&server->inbox);

@@ -5,33 +5,14 @@
 
 #include "base/error.h"
 #include "base/os.h"
-#include "base/text.h"
+#include "remote/server_system.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 weft_http_functions weft_http;
 
-// The first name is upstream's soname, and the second finds a build that has another.
-static void *open_http_library(void) {
-    void *library = dlopen("libmicrohttpd.so.12", RTLD_NOW);
-    if (library) {
-        return library;
-    }
-    char cause[256];
-    weft_text_copy(cause, sizeof cause, dlerror());
-    library = dlopen("libmicrohttpd.so", RTLD_NOW);
-    if (!library) {
-        dlerror();
-        weft_fail("cannot serve without libmicrohttpd, which Debian and Ubuntu call "
-                  "libmicrohttpd12: %s",
-                  cause);
-    }
-    return library;
-}
-
 static bool find_http_functions(void) {
-    void *library = open_http_library();
+    void *library = weft_http_library_open();
     if (!library) {
         return false;
     }
@@ -41,7 +22,7 @@ static bool find_http_functions(void) {
         void *place;
     } wanted[] = {WEFT_HTTP_FUNCTIONS(HTTP_FUNCTION_PLACE)};
     for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
-        void *found = dlsym(library, wanted[i].name);
+        void *found = weft_http_library_find(library, wanted[i].name);
         if (!found) {
             return weft_fail("cannot serve: libmicrohttpd has no %s; install 0.9.71 or later",
                              wanted[i].name);

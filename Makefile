@@ -29,7 +29,7 @@ export WEFT_BIN := $(BIN)
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all run generate test test-slow test-windows test-gpu bench fuzz lint screenshots \
-    bench-compare bench-explain docs soak install dist clean
+    bench-compare bench-explain docs soak install dist dist-linux dist-windows clean
 
 all:
 	@scripts/packages.sh build
@@ -106,9 +106,15 @@ screenshots:
 install: all
 	@scripts/install.sh $(BIN) "$(PREFIX)"
 
-dist: all
+dist: dist-linux dist-windows
+
+dist-linux: all
 	@scripts/packages.sh dist
 	@scripts/dist.sh $(BIN) build/dist
+
+dist-windows:
+	@scripts/build-windows.sh weft weft-game weft-shared
+	@scripts/dist-windows.sh build/windows/bin/$(config) build/dist
 
 clean:
 	rm -rf build

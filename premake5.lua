@@ -13,8 +13,8 @@ local msvc = (_ACTION or ""):sub(1, 2) == "vs"
 local build_dir = _OPTIONS["build-dir"] or ("build/" .. os.target())
 local with_profiler = not _OPTIONS["no-profiler"]
 local with_zstd = not _OPTIONS["no-zstd"]
-local with_zlib = not windows and not _OPTIONS["no-zlib"]
-local with_microhttpd = not windows and not _OPTIONS["no-microhttpd"]
+local with_zlib = not msvc and not _OPTIONS["no-zlib"]
+local with_microhttpd = not msvc and not _OPTIONS["no-microhttpd"]
 local profiler = "modules/profiler/"
 -- Apart from the static library, or the linker would take the shared one for both.
 local shared_dir = build_dir .. "/bin/%{cfg.buildcfg}/shared"
@@ -78,6 +78,8 @@ workspace "weft"
     end
     libdirs(libraries .. "/lib")
     linkoptions(msvc and {} or { "-static" })
+    -- Wine's dbghelp reads no later DWARF.
+    buildoptions(msvc and {} or { "-gdwarf-4", "-D_FILE_OFFSET_BITS=64" })
   end
 
 dofile(profiler .. "weft.lua")
@@ -88,7 +90,7 @@ local lua_library = windows and "lua" or "lua5.4"
 -- The library. Only the static one has the `prof` table, so that neither needs Lua to link.
 local library = weft.core
 local library_needs = table.join(system_needs, with_zstd and { "zstd" } or {},
-  with_zlib and { "z" } or {}, with_microhttpd and { "dl" } or {})
+  with_zlib and { "z" } or {}, with_microhttpd and { windows and "ws2_32" or "dl" } or {})
 
 -- What other profilers' marks need. Only Jolt's hooks are apart, since their names are not Weft's.
 local function add_compat()
@@ -134,7 +136,17 @@ local function use_weft()
   links(library_needs)
 end
 
-if not windows then
+-- The manifest makes UTF-8 the code page of a Windows program.
+local function use_utf8()
+  if msvc then
+    files "engine/platform/game.manifest"
+  elseif windows then
+    linkoptions(("%q"):format(path.getabsolute("build/gen/manifest.o")))
+  end
+end
+
+-- The command needs getopt_long, which MinGW has and MSVC lacks.
+if not msvc then
   -- Apart from the library, which needs neither json-c nor the formats that it never writes.
   project "weft-formats"
     kind "StaticLib"
@@ -147,6 +159,7 @@ if not windows then
     files(windows and {} or { profiler .. "run/obstacle_linux.c" })
     links "weft-formats"
     use_weft()
+    use_utf8()
     links { "json-c", "z", lua_library }
 end
 
@@ -211,15 +224,6 @@ local function allow_profiling()
   if with_profiler then
     defines { "ENGINE_TRACE_BINDING", "GAME_WITH_PROFILER" }
     includedirs { profiler .. "plugin" }
-  end
-end
-
--- The manifest makes UTF-8 the code page of a Windows program.
-local function use_utf8()
-  if msvc then
-    files "engine/platform/game.manifest"
-  elseif windows then
-    linkoptions(("%q"):format(path.getabsolute("build/gen/manifest.o")))
   end
 end
 

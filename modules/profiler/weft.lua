@@ -69,7 +69,8 @@ function weft.project(options)
     defines(windows and { "_CRT_SECURE_NO_WARNINGS" } or { "_GNU_SOURCE" })
     buildoptions(msvc and { "/std:c11", "/experimental:c11atomics", "/GT", "/utf-8" } or {})
     buildoptions(msvc and {} or { "-std=c11", windows and "" or "-fPIC" })
-  needs = table.join(needs, options.zstd and { "zstd" } or {}, options.zlib and { "z" } or {})
+  needs = table.join(needs, options.zstd and { "zstd" } or {}, options.zlib and { "z" } or {},
+    windows and options.microhttpd and { "ws2_32" } or {})
 end
 
 --- Lets the current project include and link Weft.

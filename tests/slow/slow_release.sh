@@ -8,7 +8,7 @@ unset MAKEFLAGS MAKELEVEL WEFT_BIN
 version=$(scripts/version.sh)
 git clone -q "file://$PWD" "$WORK/weft" >"$GAME_LOG" 2>&1 || bail_out "the repository clones"
 cd "$WORK" || exit
-make -C weft install dist PREFIX="$WORK/from-clone" >"$GAME_LOG" 2>&1 || bail_out "a clone builds and installs"
+make -C weft install dist-linux PREFIX="$WORK/from-clone" >"$GAME_LOG" 2>&1 || bail_out "a clone builds and installs"
 mv weft/build/dist . && rm -rf weft/build
 
 # do_their_jobs PREFIX: the game records a level from some other folder, and the command reads it.

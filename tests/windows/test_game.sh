@@ -63,7 +63,7 @@ WINE_D3D_CONFIG=renderer=no3d play --frames 1
 check "with no Direct3D device, it says so" grep -q '^weft-game: no Direct3D 11 device' "$GAME_LOG"
 check "and names what would start" grep -qx 'weft-game: --renderer gl starts here' "$GAME_LOG"
 play --frames 1 --exec 'prof.serve()' --exec 'prof.system.start()' --exec-at-exit "prof.save('$WORK/página.html')"
-check "serving says that it is not in this build" grep -q 'cannot serve: that needs Linux' "$GAME_LOG"
+check "serving names the DLL that was not copied" grep -q 'cannot serve without libmicrohttpd-12.dll' "$GAME_LOG"
 check "system tracing says that Wine has none" grep -q 'Wine has no event tracing' "$GAME_LOG"
 check "a capture is saved as a web page" grep -qi '<!doctype html' "$WORK/página.html"
 

@@ -147,7 +147,7 @@ void weft_server_stop(weft_server *server) {
 bool weft_server_start(weft_server *server, weft_subject *subject,
                        const weft_viewer_config *config) {
     (void)server, (void)subject, (void)config;
-    return weft_fail("this build of Weft cannot serve: that needs Linux and libmicrohttpd. "
+    return weft_fail("this build of Weft cannot serve: that needs libmicrohttpd. "
                      "Save a capture as .html instead");
 }
 

@@ -33,6 +33,9 @@ struct weft_symbols {
     BOOL(WINAPI *line_at)(HANDLE, DWORD64, DWORD *, IMAGEHLP_LINEW64 *);
 };
 
+// dbghelp serves one thread at a time, and the black box has a reader of its own.
+static SRWLOCK dbghelp_lock;
+
 // What the list of images says of an address, copied so that no unload waits for dbghelp.
 typedef struct code_place {
     uint64_t begin, end;
@@ -76,7 +79,9 @@ weft_symbols *weft_symbols_open(void) {
 
 static void stop_dbghelp(weft_symbols *self) {
     if (self->started) {
+        AcquireSRWLockExclusive(&dbghelp_lock);
         self->stop(self->process);
+        ReleaseSRWLockExclusive(&dbghelp_lock);
         self->started = false;
     }
 }
@@ -178,6 +183,7 @@ void weft_symbols_name(weft_symbols *self, uint64_t address,
     weft_source source = {.function =
                               narrow_into(&library, _wcslwr(slash ? slash + 1 : place.path))};
     IMAGEHLP_LINEW64 line = {.SizeOfStruct = sizeof line};
+    AcquireSRWLockExclusive(&dbghelp_lock);
     if (load_symbols_of(self, &place)) {
         source.name = function_name_at(self, &place, address, &name);
     }
@@ -185,6 +191,7 @@ void weft_symbols_name(weft_symbols *self, uint64_t address,
         source.file = narrow_into(&file, line.FileName);
         source.line = line.LineNumber;
     }
+    ReleaseSRWLockExclusive(&dbghelp_lock);
     if (!source.name && place.function) {
         snprintf(name.text, sizeof name.text, "[%.255s+0x%" PRIx64 "]", library.text,
                  place.function - place.begin);

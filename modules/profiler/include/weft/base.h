@@ -105,7 +105,11 @@ typedef struct weft_site_ {
 #define WEFT_IS(channel, name) (strcmp(channel, name) == 0)
 #define WEFT_INLINE_ static inline
 #define WEFT_PRINTF_(index)
+#if defined(_MSVC_LANG) && _MSVC_LANG >= 201703L
+#define WEFT_UNUSED_ [[maybe_unused]]
+#else
 #define WEFT_UNUSED_
+#endif
 #define WEFT_LOAD_(place) (*(place))
 #endif
 

@@ -151,8 +151,7 @@ struct weft_gpu_scope_ : weft_gpu_zone {
 };
 #define WEFT_GPU_SCOPED_(zone, value) weft_gpu_scope_ zone(value)
 #else
-#define WEFT_GPU_SCOPED_(zone, value) \
-    weft_gpu_zone zone __attribute__((cleanup(weft_gpu_scope_end_), unused)) = value
+#define WEFT_GPU_SCOPED_(zone, value) WEFT_ENDING_(weft_gpu_zone, zone, weft_gpu_scope_end_) = value
 #endif
 
 #define WEFT_GPU_OPEN_(declare, zone, list, channel, name) \

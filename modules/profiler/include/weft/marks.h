@@ -276,8 +276,14 @@ struct weft_scope_ : weft_zone {
 };
 #define WEFT_SCOPED_(zone, value) weft_scope_ zone(value)
 #else
-#define WEFT_SCOPED_(zone, value) \
-    weft_zone zone __attribute__((cleanup(weft_scope_end_), unused)) = value
+#if defined(__GNUC__) || defined(__clang__)
+#define WEFT_ENDING_(type, zone, end) type zone __attribute__((cleanup(end), unused))
+#else
+#define WEFT_ENDING_(type, zone, end)                                                              \
+    _Static_assert(0, "this C compiler cannot end a zone with its scope: use a BEGIN and an END"); \
+    type zone
+#endif
+#define WEFT_SCOPED_(zone, value) WEFT_ENDING_(weft_zone, zone, weft_scope_end_) = value
 #endif
 
 #define WEFT_ON_(site, channel, name, style)                                     \

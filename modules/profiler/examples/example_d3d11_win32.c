@@ -39,6 +39,14 @@ static void finish_frame(void) {
     }
 }
 
+static void stop_direct3d(void) {
+    ID3D11Query_Release(frame_end);
+    ID3D11Texture2D_Release(textures[0]);
+    ID3D11Texture2D_Release(textures[1]);
+    ID3D11DeviceContext_Release(context);
+    ID3D11Device_Release(device);
+}
+
 int main(void) {
     if (!start_direct3d()) {
         fputs("Direct3D 11 did not start\n", stderr);
@@ -67,5 +75,6 @@ int main(void) {
     fputs(table, stdout);
     weft_gpu_destroy(gpu);
     weft_shutdown();
+    stop_direct3d();
     return 0;
 }

@@ -89,6 +89,7 @@ clang-tidy program clang-tidy
 lua-check program luacheck
 shellcheck program shellcheck
 gcc-mingw-w64-x86-64-win32 program x86_64-w64-mingw32-gcc
+g++-mingw-w64-x86-64-posix program x86_64-w64-mingw32-g++-posix
 dpkg-dev program dpkg-source
 nodejs program node
 npm program npm
@@ -115,6 +116,8 @@ dpkg-dev program dpkg-shlibdeps
 END
     windows) cat <<END ;;
 gcc-mingw-w64-x86-64-win32 program x86_64-w64-mingw32-gcc
+g++-mingw-w64-x86-64-posix program x86_64-w64-mingw32-g++-posix
+lld program lld-link
 wine program wine
 wine64 -
 libwine-dev -

@@ -24,6 +24,11 @@ case $file in
     flags+=(-std=c++17 "${linux[@]}" -DTRACY_ENABLE -isystem "$tracy")
     ;;
 *imgui*.cpp) flags+=(-std=c++20 -Wno-missing-field-initializers "${linux[@]}" -isystem /usr/include/imgui) ;;
+*/compat/*_win32.cpp)
+    library=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)
+    flags=(--target=x86_64-w64-mingw32 -std=c++17 -isystem "$library"
+        -isystem "$library/x86_64-w64-mingw32" "${flags[@]}")
+    ;;
 *.cpp) flags+=(-std=c++17 "${linux[@]}") ;;
 *_win32.c)
     libraries=$(scripts/windows-libraries.sh) || exit

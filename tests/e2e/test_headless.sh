@@ -9,7 +9,7 @@ scripts/run-game.sh "$GAME" --user-dir "$USER_DIR" --size 640x360 --frames 30 \
     --screenshot "$WORK/run.png" >"$GAME_LOG" 2>&1
 check "with no display, make run's script plays headless" test $? = 0
 check "it prints the timer table" grep -qE '^jobs/steer +[0-9]+\.[0-9] +[0-9]+\.[0-9]{3} ' "$GAME_LOG"
-check "its screenshot shows the overlay" test "$(pixel "$WORK/run.png" 320 1)" = 181C27
+check "its screenshot shows a panel's title" test "$(pixel "$WORK/run.png" 150 1)" = 232938
 
 play() {
     "$GAME" --headless --size 320x200 --frames 3 --user-dir "$USER_DIR" "$@" >"$GAME_LOG" 2>&1

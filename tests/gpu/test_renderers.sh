@@ -45,7 +45,7 @@ disagree() {
 check "a frame that is one pixel off would not agree" disagree
 
 play --renderer vulkan --frames 20 --exec 'prof.show("timeline") prof.images()' \
-    --exec "game.screenshot('$WORK/early.png')" --exec 'game.level("caverns")' \
+    --exec "game.screenshot('$WORK/early.png')" --exec 'game.level("caverns") prof.show("timeline")' \
     --exec-at-exit 'prof.stats()' --screenshot "$WORK/overlay.png" --capture "$WORK/run.weft"
 check "the overlay, frame images, a change of level and screenshots are clean" is_clean
 check "the overlay is drawn" test "$(pixel "$WORK/overlay.png" 240 1)" = 181C27

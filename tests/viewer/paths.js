@@ -255,7 +255,7 @@ await check("a game's console runs two lines, and completes", async () => {
 
 await check('Lua functions are in the flame graph, which arrows walk', async () => {
     const spin =
-        'local function spin() local start = os.clock() repeat until os.clock() > start + 0.3 end';
+        'local function spin() local start = os.clock() repeat until os.clock() > start + 0.05 end';
     const options = ['--frames', '2', '--exec', `prof.lua.start() ${spin} spin()`];
     execFileSync(GAME, gameOptions(...options, '--capture', scratch('lua.weft')));
     const address = await new Program(WEFT, ['view', scratch('lua.weft')]).read();

@@ -131,7 +131,10 @@ end)
 case("sampling follows the state to another thread", function()
   prof.lua.start()
   sample_until_seen("crunch", function()
-    on_another_thread(function() for _ = 1, 30 do crunch(#{ 1 } * 1e5) end end)
+    on_another_thread(function()
+      local deadline = os.clock() + 0.15
+      while os.clock() < deadline do crunch(#{ 1 } * 1e5) end
+    end)
   end)
 end)
 

@@ -54,6 +54,7 @@ for package in weft weft-static; do
     check "$package: a plug-in is unloaded and loaded again" unloads lone_host $package
     check "$package: and with a shutdown in its destructor" unloads lone_host $package -DSHUTS_DOWN
 done
+check "a plug-in with the static library and 64 KiB of thread-locals loads" unloads lone_host weft-static -DHEAVY
 check "Weft stays loaded after a plug-in, and does not call its allocator" unloads host_with_weft weft -DALLOCATES
 
 serves_in_a_heavy_host() {

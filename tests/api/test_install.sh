@@ -72,6 +72,13 @@ refuses_newer() {
 }
 check "a project that needs a later release is told so" refuses_newer
 
+# glibc keeps 1,664 bytes for all the libraries that are opened at run time and ask for such room.
+fits_the_loaders_reserve() {
+    readelf -lW "$prefix/lib/libweft.so" | awk '$1 == "TLS" { print $6 }' >"$GAME_LOG" &&
+        (($(<"$GAME_LOG") > 0 && $(<"$GAME_LOG") <= 768))
+}
+check "the shared library's thread-locals are few enough for it to be opened at run time" fits_the_loaders_reserve
+
 only_weft_symbols() {
     nm -g --defined-only "$prefix/lib/libweft.a" | awk 'NF == 3 { print $3 }' >symbols
     grep -qx weft_frame symbols && ! grep -v '^weft_' symbols >"$GAME_LOG"

@@ -89,9 +89,10 @@ WEFT_ALWAYS_INLINE void *weft_own_copy_of(const void *original) {
 #else
 #define WEFT_THREAD_LOCAL _Thread_local
 #define WEFT_OWN_COPY(variable) (variable)
-// Initial-exec makes a thread-local one load in a shared library too. It draws on a small reserve
-// when the library is opened at run time, so it is kept for a single pointer.
-#ifdef __ELF__
+// Initial-exec makes a thread-local one load in a shared library too. A module that is opened at
+// run time must then fit all its thread-locals in a small reserve of glibc's, and musl has none.
+// Only Weft's own shared library is known to fit. See also base/thread_block.h.
+#if defined(__GLIBC__) && defined(WEFT_BUILD_SHARED)
 #define WEFT_FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #else
 #define WEFT_FAST_THREAD_LOCAL _Thread_local
@@ -193,10 +194,10 @@ WEFT_ALWAYS_INLINE weft_cpu_halves weft_cpu_ticks_in_halves(void) {
 #endif
 
 // A relaxed load.
-WEFT_ALWAYS_INLINE bool weft_atomic_is_set(const atomic_uint *flag) {
+WEFT_ALWAYS_INLINE bool weft_atomic_is_set(const atomic_uintptr_t *flag) {
 #ifdef WEFT_FOLDS_ATOMICS
     bool set;
-    __asm__ volatile("cmpl $0, %1" : "=@ccne"(set) : "m"(*flag));
+    __asm__ volatile("cmpq $0, %1" : "=@ccne"(set) : "m"(*flag));
     return set;
 #else
     return atomic_load_explicit(flag, memory_order_relaxed);

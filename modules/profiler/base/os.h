@@ -69,7 +69,8 @@ void weft_os_thread_join(weft_os_thread *thread);
 bool weft_os_thread_is_own(void);
 
 // Has `callback(value)` run when the calling thread exits, after the program's own thread-local
-// destructors as far as the system allows. Every call must pass the same callback.
+// destructors as far as the system allows. Every call must pass the same callback, and an even
+// address.
 bool weft_os_at_thread_exit(void (*callback)(void *), void *value);
 
 // Acts as a full memory barrier on every thread of the process. It lets the recording path get by

@@ -80,6 +80,9 @@ unsigned weft_os_own_thread_count(void) {
     return atomic_load(&own_thread_count);
 }
 
+// Held while a new thread is given its CPUs. If that fails, it is left with nothing to run.
+static weft_mutex placing_lock = WEFT_MUTEX_INIT;
+
 static void *run_os_thread(void *argument) {
     weft_os_thread *thread = argument;
     is_own_thread = true;
@@ -87,6 +90,13 @@ static void *run_os_thread(void *argument) {
     thread->run(thread->argument);
     atomic_fetch_sub(&own_thread_count, 1);
     return NULL;
+}
+
+static void *run_placed_thread(void *argument) {
+    const weft_os_thread *thread = argument;
+    weft_mutex_lock(&placing_lock);
+    weft_mutex_unlock(&placing_lock);
+    return thread->run ? run_os_thread(argument) : NULL;
 }
 
 WEFT_OUT_OF_LINE bool weft_os_thread_is_own(void) {
@@ -115,7 +125,8 @@ size_t weft_os_stack_size(void) {
     return (size + largest_page - 1) / largest_page * largest_page;
 }
 
-static void set_affinity(pthread_attr_t *attributes, uint64_t affinity) {
+// musl cannot do this through the thread's attributes. Returns 0, or an errno value.
+static int set_affinity(pthread_t thread, uint64_t affinity) {
 #ifdef CPU_SET
     cpu_set_t cpus;
     CPU_ZERO(&cpus);
@@ -124,9 +135,10 @@ static void set_affinity(pthread_attr_t *attributes, uint64_t affinity) {
             CPU_SET(cpu, &cpus);
         }
     }
-    pthread_attr_setaffinity_np(attributes, sizeof cpus, &cpus);
+    return pthread_setaffinity_np(thread, sizeof cpus, &cpus);
 #else
-    (void)attributes, (void)affinity;
+    (void)thread, (void)affinity;
+    return 0;
 #endif
 }
 
@@ -144,6 +156,7 @@ void weft_os_without_signals(void (*run)(void *), void *argument) {
 
 typedef struct os_thread_launch {
     weft_os_thread *thread;
+    void *(*start)(void *);
     pthread_attr_t attributes;
     int failure;
 } os_thread_launch;
@@ -151,19 +164,35 @@ typedef struct os_thread_launch {
 static void launch_os_thread(void *argument) {
     os_thread_launch *launch = argument;
     launch->failure =
-        pthread_create(&launch->thread->handle, &launch->attributes, run_os_thread, launch->thread);
+        pthread_create(&launch->thread->handle, &launch->attributes, launch->start, launch->thread);
+}
+
+static void launch_placed_thread(os_thread_launch *launch, uint64_t affinity) {
+    launch->start = run_placed_thread;
+    weft_mutex_lock(&placing_lock);
+    weft_os_without_signals(launch_os_thread, launch);
+    const int refusal = launch->failure ? 0 : set_affinity(launch->thread->handle, affinity);
+    if (refusal) {
+        launch->thread->run = NULL;
+    }
+    weft_mutex_unlock(&placing_lock);
+    if (refusal) {
+        weft_os_thread_join(launch->thread);
+        launch->failure = refusal;
+    }
 }
 
 bool weft_os_thread_start(weft_os_thread *thread, void (*run)(void *), void *argument,
                           uint64_t affinity) {
     *thread = (weft_os_thread){.run = run, .argument = argument};
-    os_thread_launch launch = {.thread = thread};
+    os_thread_launch launch = {.thread = thread, .start = run_os_thread};
     pthread_attr_init(&launch.attributes);
     pthread_attr_setstacksize(&launch.attributes, weft_os_stack_size());
     if (affinity) {
-        set_affinity(&launch.attributes, affinity);
+        launch_placed_thread(&launch, affinity);
+    } else {
+        weft_os_without_signals(launch_os_thread, &launch);
     }
-    weft_os_without_signals(launch_os_thread, &launch);
     pthread_attr_destroy(&launch.attributes);
     if (launch.failure) {
         return weft_fail("cannot start a thread%s: %s", affinity ? " on the chosen CPUs" : "",
@@ -179,15 +208,17 @@ void weft_os_thread_join(weft_os_thread *thread) {
 static pthread_key_t exit_key;
 static atomic_bool exit_key_exists;
 static void (*_Atomic exit_callback)(void *);
-static _Thread_local bool exit_deferred;
 
-// Destructors run in rounds. Waiting one round lets the program's own destructors record first.
+static void call_exit_callback(char *value) {
+    atomic_load (&exit_callback)(value - (uintptr_t)value % 2);
+}
+
+// Destructors run in rounds. Waiting one round lets the program's own destructors record first. An
+// odd value has waited; a thread-local could not say so, since emulated ones are freed meanwhile.
 static void run_exit_callback(void *value) {
-    if (!exit_deferred && pthread_setspecific(exit_key, value) == 0) {
-        exit_deferred = true;
-        return;
+    if ((uintptr_t)value % 2 || pthread_setspecific(exit_key, (char *)value + 1) != 0) {
+        call_exit_callback(value);
     }
-    atomic_load (&exit_callback)(value);
 }
 
 static void create_exit_key(void) {
@@ -205,7 +236,15 @@ bool weft_os_at_thread_exit(void (*callback)(void *), void *value) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     atomic_store(&exit_callback, callback);
     pthread_once(&once, create_exit_key);
-    return atomic_load(&exit_key_exists) && pthread_setspecific(exit_key, value) == 0;
+    if (!atomic_load(&exit_key_exists)) {
+        return false;
+    }
+    // A thread whose emulated thread-locals have been freed comes back as if it were new.
+    void *earlier = pthread_getspecific(exit_key);
+    if (earlier) {
+        call_exit_callback(earlier);
+    }
+    return pthread_setspecific(exit_key, value) == 0;
 }
 
 void weft_os_barrier_all_threads(void) {

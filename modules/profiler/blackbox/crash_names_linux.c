@@ -5,6 +5,7 @@
 #include "blackbox/crash_linux.h"
 #include "system/code.h"
 #include "system/loader.h"
+#include "system/unwinder.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -76,8 +77,10 @@ void weft_crash_unwind(weft_crash_findings *findings, ucontext_t *context) {
 #endif
         weft_crash_add_call(findings, WEFT_CRASH_INSTRUCTION(context));
     }
-    _Unwind_Backtrace(take_crash_frame,
-                      &(crash_walk){findings, WEFT_CRASH_INSTRUCTION(context), false});
+    if (weft_unwinder_is_safe()) {
+        _Unwind_Backtrace(take_crash_frame,
+                          &(crash_walk){findings, WEFT_CRASH_INSTRUCTION(context), false});
+    }
 }
 
 // ---- Names -----------------------------------------------------------------------------------

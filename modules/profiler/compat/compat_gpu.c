@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "compat/compat_loader.h"
 #include "compat/compat_start.h"
+#include "record/thread.h"
 #include "session/session.h"
 
 #include <weft/d3d11.h>
@@ -198,16 +199,30 @@ void weft_compat_gpu_calibrate_(weft_compat_gpu_ *self, uint64_t ticks_now) {
 
 enum { PUSHED_GPU_ZONES = 64 };
 
+typedef struct pushed_gpu_zone {
+    weft_compat_gpu_ *gpu;
+    void *commands;
+} pushed_gpu_zone;
+
 typedef struct thread_gpu_state {
     weft_compat_gpu_ *slots[WEFT_COMPAT_REMOTERY_GL_];
     uint32_t depth;
-    struct {
-        weft_compat_gpu_ *gpu;
-        void *commands;
-    } pushed[PUSHED_GPU_ZONES];
+    pushed_gpu_zone *pushed; // NULL if the thread cannot record
 } thread_gpu_state;
 
 static WEFT_THREAD_LOCAL thread_gpu_state own_gpu_state;
+
+// Not thread-local, since the shared library's thread-locals must fit the loader's small reserve.
+static pushed_gpu_zone *find_pushed_gpu_zones(void) {
+    static pushed_gpu_zone stacks[WEFT_MAX_THREADS][PUSHED_GPU_ZONES];
+    weft_thread *thread = weft_thread_enter_always();
+    if (!thread) {
+        return NULL;
+    }
+    weft_thread_leave(thread);
+    unsigned count;
+    return stacks[thread - weft_thread_slots(&count)];
+}
 
 static uintptr_t owner_of(void *commands) {
     return (uintptr_t)(commands ? commands : &WEFT_OWN_COPY(own_gpu_state));
@@ -281,7 +296,10 @@ WEFT_OUT_OF_LINE void weft_compat_gpu_end_(weft_compat_gpu_ *self, void *command
 WEFT_OUT_OF_LINE void weft_compat_gpu_push_(weft_compat_gpu_ *self, const weft_source *source,
                                             void *commands) {
     thread_gpu_state *own = &WEFT_OWN_COPY(own_gpu_state);
-    if (own->depth < PUSHED_GPU_ZONES) {
+    if (!own->depth) {
+        own->pushed = find_pushed_gpu_zones();
+    }
+    if (own->pushed && own->depth < PUSHED_GPU_ZONES) {
         own->pushed[own->depth].gpu = self;
         own->pushed[own->depth].commands = commands;
         weft_compat_gpu_begin_(self, source, commands, 0);
@@ -291,7 +309,7 @@ WEFT_OUT_OF_LINE void weft_compat_gpu_push_(weft_compat_gpu_ *self, const weft_s
 
 WEFT_OUT_OF_LINE void weft_compat_gpu_pop_(void) {
     thread_gpu_state *own = &WEFT_OWN_COPY(own_gpu_state);
-    if (own->depth && --own->depth < PUSHED_GPU_ZONES) {
+    if (own->depth && --own->depth < PUSHED_GPU_ZONES && own->pushed) {
         weft_compat_gpu_end_(own->pushed[own->depth].gpu, own->pushed[own->depth].commands, 0);
     }
 }

@@ -119,9 +119,9 @@ static skipped_zones all_skipped_zones[WEFT_MAX_THREADS + WEFT_MAX_FIBERS];
 // Whether a leave must look further than the top of the stack, by a context's address. Each counts
 // the runs of the contexts that share it, and has a bit for good once one's zone may be renamed.
 #define MAY_BE_RENAMED 0x80000000u
-static atomic_uint leave_cares[4096];
+static atomic_uintptr_t leave_cares[4096];
 
-WEFT_ALWAYS_INLINE atomic_uint *cares_of(const weft_context *context) {
+WEFT_ALWAYS_INLINE atomic_uintptr_t *cares_of(const weft_context *context) {
     return &leave_cares[(uintptr_t)context / 64 % WEFT_COUNT_OF(leave_cares)];
 }
 

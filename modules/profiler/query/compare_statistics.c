@@ -165,7 +165,7 @@ weft_estimate weft_estimate_paired(const weft_series sides[2], bool trims) {
         return weft_estimate_unpaired(sides, trims);
     }
     const double ratio = estimate.levels[1] / estimate.levels[0];
-    double deviations[WEFT_BATCHES], sizes = 0, squared_sizes = 0;
+    double deviations[WEFT_BATCHES] = {0}, sizes = 0, squared_sizes = 0;
     for (size_t i = 0; i < count; i++) {
         // A trimmed batch counts with the nearest ratio that is left, and without its hitch.
         const double size = trims ? WEFT_MIN(before[i], after[i] / ratio) : before[i];

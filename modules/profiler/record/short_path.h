@@ -14,7 +14,7 @@ typedef struct weft_short_mark {
 
 // If true, the session is running until weft_thread_leave, which follows.
 WEFT_ALWAYS_INLINE bool weft_short_enter(weft_short_mark *mark) {
-    weft_thread *thread = mark->thread = weft_this_thread;
+    weft_thread *thread = mark->thread = weft_thread_at_once;
     if (WEFT_UNLIKELY(weft_atomic_is_set(&thread->busy))) {
         return false;
     }

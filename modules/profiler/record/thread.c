@@ -23,6 +23,14 @@ WEFT_FAST_THREAD_LOCAL weft_thread *weft_thread_pointer = &unclaimed_thread;
 static WEFT_THREAD_LOCAL weft_thread *own_thread_slot; // even while muted
 weft_context weft_void_context = {.stack = weft_empty_stack, .top = weft_empty_stack};
 
+#ifdef WEFT_HAS_THREAD_BLOCK
+intptr_t weft_thread_pointer_offset;
+
+WEFT_AT_LOAD static void locate_thread_pointer(void) {
+    weft_thread_pointer_offset = weft_thread_block_offset_of((void *)&weft_thread_pointer);
+}
+#endif
+
 static weft_thread *take_thread_slot(void) {
     if (!atomic_load(&free_threads) && atomic_load(&threads_ever_used) == WEFT_MAX_THREADS) {
         return NULL;

@@ -2,6 +2,7 @@
 // be reached safely whatever order threads and Weft stop in.
 #pragma once
 
+#include "base/thread_block.h"
 #include "record/context.h"
 
 enum { WEFT_MAX_THREADS = 2048 };
@@ -17,17 +18,17 @@ typedef struct weft_thread_usage {
 typedef struct weft_thread {
     // Set for the length of each call. Stopping waits for it, and a mark made meanwhile by an
     // allocator hook, a sink or a signal handler is ignored.
-    _Alignas(64) atomic_uint busy;
+    _Alignas(64) atomic_uintptr_t busy; // first, and a whole word; see weft_thread_at_once
     _Atomic uint32_t stamp;     // of the short path's latest word; 0 if none is in `last`'s epoch
+    uint32_t zone_tag;          // of site 0 in this session
     _Atomic(uint64_t *) cursor; // released after each event, for the collector
     // `limit` while the short path may be used, or else 0. Stopping clears it from another thread.
     atomic_uintptr_t short_limit;
     uint64_t epoch;          // of `last`
     uint64_t key;            // the session's key, plus `epoch`
     uint64_t *top, *ceiling; // of the running context's stack; it is full when they are equal
-    uint32_t zone_tag;       // of site 0 in this session
-    uint32_t zone_serial;    // for tokens
 
+    uint32_t zone_serial;    // for tokens
     uint64_t *limit;         // events must start before it
     _Atomic uint64_t last;   // the clock's reading at the general path's latest event
     _Atomic uint64_t origin; // the timebase's, as of `last`; stored after it
@@ -51,6 +52,15 @@ typedef struct weft_thread {
 // Never NULL. A thread with no state of its own points at a stand-in that is always busy.
 extern WEFT_FAST_THREAD_LOCAL weft_thread *weft_thread_pointer;
 #define weft_this_thread WEFT_OWN_COPY(weft_thread_pointer)
+
+// weft_this_thread for the short path, or else something that is always busy. With an offset of 0
+// that is the system's own record of the thread, whose first word is its address.
+#ifdef WEFT_HAS_THREAD_BLOCK
+extern __attribute__((visibility("hidden"))) intptr_t weft_thread_pointer_offset;
+#define weft_thread_at_once ((weft_thread *)weft_thread_block_read(weft_thread_pointer_offset))
+#else
+#define weft_thread_at_once weft_this_thread
+#endif
 
 // The context of a fiber that Weft cannot follow. Its zones are dropped, and it never changes.
 extern weft_context weft_void_context;

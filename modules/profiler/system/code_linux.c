@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "system/loader.h"
+#include "system/unwinder.h"
 
 #include <errno.h>
 #include <linux/futex.h>
@@ -31,7 +32,9 @@ static _Unwind_Reason_Code take_frame(struct _Unwind_Context *frame, void *conte
 
 void weft_code_backtrace(const void *return_address, weft_raw_stack *out) {
     memset(out, 0, offsetof(weft_raw_stack, addresses));
-    _Unwind_Backtrace(take_frame, &(unwinding){(uintptr_t)return_address, out});
+    if (weft_unwinder_is_safe()) {
+        _Unwind_Backtrace(take_frame, &(unwinding){(uintptr_t)return_address, out});
+    }
 }
 
 static int read_loader_counts(struct dl_phdr_info *info, size_t size, void *out) {

@@ -1,11 +1,16 @@
 // A plug-in that starts Weft, and leaves its threads with work to do. With -DSHUTS_DOWN its
-// destructor calls weft_shutdown, and with -DALLOCATES it lends Weft its own allocator.
+// destructor calls weft_shutdown, with -DALLOCATES it lends Weft its own allocator, and with
+// -DHEAVY it has more thread-locals than the loader keeps in reserve.
 #include <weft/capture.h>
 #include <weft/system.h>
 #include <weft/viewer.h>
 #include <weft/watch.h>
 
 #include <stdlib.h>
+
+#ifdef HEAVY
+_Thread_local char scratch[64 << 10];
+#endif
 
 #ifdef ALLOCATES
 static void *allocate(void *context, size_t size) {

@@ -43,7 +43,7 @@ END
 check "so does a plug-in that is opened at run time" loads_late
 
 cat >stacks.c <<'END'
-#include "weft/weft.h"
+#include "weft/system.h"
 int main(void) {
     weft_init(NULL);
     WEFT_MESSAGE_WITH_STACK(0, "here");

@@ -127,7 +127,9 @@ static int name_calls_in_module(struct dl_phdr_info *module, size_t size, void *
              segment < module->dlpi_phdr + module->dlpi_phnum; segment++) {
             if (segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_memsz) {
                 weft_text_copy(call->module, sizeof call->module, name);
-                snprintf(call->function, sizeof call->function, "[%s+0x%llx]", call->module,
+                char file_name[sizeof call->module]; // or gcc takes the two fields to overlap
+                memcpy(file_name, call->module, sizeof file_name);
+                snprintf(call->function, sizeof call->function, "[%s+0x%llx]", file_name,
                          (unsigned long long)offset);
                 name_from_file(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", offset,
                                call);

@@ -4,7 +4,8 @@ config ?= release
 PREMAKE ?= $(if $(shell command -v premake5),premake5,premake4)
 PREFIX ?= /usr/local
 BUILD ?= build/linux
-FONT ?= /usr/share/fonts/truetype/jetbrains-mono/JetBrainsMono-Regular.ttf
+DEBIAN_FONT := /usr/share/fonts/truetype/jetbrains-mono/JetBrainsMono-Regular.ttf
+FONT ?= $(firstword $(wildcard $(DEBIAN_FONT) /usr/share/fonts/*/JetBrainsMono-Regular.?tf) $(DEBIAN_FONT))
 JOBS ?= $(shell nproc)
 
 BIN := $(BUILD)/bin/$(config)
@@ -120,6 +121,8 @@ clean:
 	rm -rf build
 
 build/gen/glad/src/gl.c:
+	@! glad --help 2>&1 | grep -q -e --generator || \
+	    { echo "Weft needs glad 2, and $$(command -v glad) is glad 1. Run: pipx install glad2" >&2; exit 1; }
 	glad --quiet --reproducible --api gl:core=3.3 --extensions '' --out-path build/gen/glad c
 
 build/gen/engine_embedded.c: $(SHADERS) shaders scripts/embed.sh

@@ -5,6 +5,11 @@ newoption { trigger = "no-zstd", description = "Store captures uncompressed" }
 newoption { trigger = "no-libdw", description = "Name only exported functions in call stacks" }
 newoption { trigger = "no-zlib", description = "Store the data in HTML files uncompressed" }
 newoption { trigger = "no-microhttpd", description = "Leave out serving the web viewer" }
+newoption { trigger = "no-glfw", description = "Leave out the kit's back end for GLFW" }
+newoption { trigger = "no-werror", description = "Do not stop at a compiler's warning" }
+newoption { trigger = "lua", value = "NAME", description = "Linux: the name of Lua's library" }
+newoption { trigger = "includes", value = "A:B", description = "Linux: folders of headers" }
+newoption { trigger = "libdirs", value = "A:B", description = "Linux: folders of libraries" }
 newoption { trigger = "lto", description = "Optimise at link time" }
 newoption { trigger = "libraries", value = "DIR", description = "Windows: has include and lib" }
 
@@ -49,7 +54,13 @@ workspace "weft"
   filter "system:linux"
     pic "On"
     defines "_GNU_SOURCE"
-    buildoptions { "-isystem /usr/include/SDL2", "-isystem /usr/include/lua5.4" }
+    -- The Makefile gives these from pkg-config; the defaults are Debian's.
+    for folder in (_OPTIONS.includes or "/usr/include/SDL2:/usr/include/lua5.4"):gmatch "[^:]+" do
+      buildoptions("-isystem " .. folder)
+    end
+    for folder in (_OPTIONS.libdirs or ""):gmatch "[^:]+" do
+      libdirs(folder)
+    end
   filter {}
   if msvc then
     architecture "x86_64"
@@ -61,7 +72,7 @@ workspace "weft"
     defines { "_CRT_SECURE_NO_WARNINGS", "_USE_MATH_DEFINES" }
   else
     warnings "Extra"
-    fatalwarnings "All"
+    fatalwarnings(_OPTIONS["no-werror"] and {} or { "All" })
     buildoptions(_OPTIONS.lto and { "-flto" } or {})
     linkoptions(_OPTIONS.lto and { "-flto", "-O2" } or {})
   end
@@ -85,7 +96,7 @@ workspace "weft"
 dofile(profiler .. "weft.lua")
 local sources = weft.sources
 local system_needs = windows and {} or { "m", "pthread" }
-local lua_library = windows and "lua" or "lua5.4"
+local lua_library = windows and "lua" or _OPTIONS.lua or "lua5.4"
 
 -- The library. Only the static one has the `prof` table, so that neither needs Lua to link.
 local library = weft.core
@@ -181,6 +192,7 @@ project "weft-kit"
   includedirs "modules"
   visibility "Hidden"
   sources(profiler, { "kit" })
+  removefiles(_OPTIONS["no-glfw"] and { profiler .. "kit/kit_glfw.c" } or {})
   if msvc then
     for name, header in pairs { glfw = "GLFW/glfw3.h", vulkan = "vulkan/vulkan_core.h" } do
       if not os.isfile((_OPTIONS.libraries or "build/libraries") .. "/include/" .. header) then
@@ -210,7 +222,7 @@ if not windows then
     sources(profiler, { "run" })
     links { "weft-kit", "weft-console" }
     use_weft()
-    links { ":lib" .. lua_library .. ".a", ":libstb.a", "dl" }
+    links { ":lib" .. lua_library .. ".a", "third-party", "dl" }
     linkoptions "-Wl,-z,defs,-z,now,-z,nodelete,-Bsymbolic,--exclude-libs,ALL,--gc-sections"
     local layers = "$(TARGETDIR)/vulkan/implicit_layer.d"
     local manifest = path.getabsolute(profiler .. "run/weft-run.json")
@@ -249,7 +261,7 @@ local function use_engine()
     links { "d3d11", "d3dcompiler", "dxguid" }
     links { "gdi32", "imm32", "ole32", "oleaut32", "setupapi", "uuid", "version", "winmm" } -- SDL's
   else
-    links { "stb", "dl" }
+    links "dl"
   end
 end
 
@@ -261,7 +273,7 @@ end
 project "third-party"
   kind "StaticLib"
   warnings "Off"
-  files { "build/gen/glad/src/gl.c", windows and "engine/stb_win32.c" or nil }
+  files { "build/gen/glad/src/gl.c", "engine/stb.c" }
 
 -- The job system needs no SDL or Lua, so that it cross-builds alone.
 project "engine-jobs"

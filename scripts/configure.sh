@@ -5,6 +5,20 @@ set -eu
 build=$1 premake=$2 compiler=$3
 shift 3
 
+notes=$(mktemp)
+trap 'rm -f "$notes"' EXIT
+case " $* " in
+*" --os=windows "*) ;;
+*)
+    found=$(scripts/libraries.sh 2>"$notes") || { cat "$notes" >&2; exit 1; }
+    # shellcheck disable=SC2086 # it is a list of words
+    set -- $found "$@"
+    ;;
+esac
+# A warning that only a compiler newer than those tested gives is no reason to stop.
+version=$($compiler -dumpversion)
+[ "${version%%[!0-9]*}" -le 14 ] || set -- --no-werror "$@"
+
 flags="$(cat premake4.lua premake5.lua modules/profiler/weft.lua | cksum) $premake $compiler $*"
 sources=$(find engine game modules tests -name '*.[ch]' 2>/dev/null | LC_ALL=C sort | cksum)
 # premake reads from this file which functions the linker is to wrap.
@@ -12,6 +26,7 @@ sources="$sources $(cksum tests/bench/timed_game.c 2>/dev/null || true)"
 
 # Generated makefiles notice neither changed flags nor deleted sources.
 if [ "$flags" != "$(cat "$build/flags.stamp" 2>/dev/null)" ]; then
+    cat "$notes" >&2
     rm -rf "$build"
 elif [ "$sources" != "$(cat "$build/sources.stamp" 2>/dev/null)" ]; then
     rm -rf "${build:?}/bin"

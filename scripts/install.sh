@@ -32,10 +32,12 @@ install -m 644 build/gen/weft_colors.h "$to/include/weft/compat"
 needs=$(objdump -p "$from/shared/libweft.so" |
     sed -n '/libc\.so/d; /libgcc/d; s/^ *NEEDED *lib\([^.]*\)\..*/-l\1/p' | tr '\n' ' ')-pthread
 
+lua=$(scripts/libraries.sh 2>/dev/null | sed -n 's/^--lua=//p')
+
 # fill TEMPLATE DESTINATION
 fill() {
     PREFIX=$(printf '%s' "$prefix" | sed 's/[ "#'\'']/\\&/g') NEEDS=$needs VERSION=$version \
-        MAJOR=$major awk '{
+        MAJOR=$major LUA=$lua awk '{
             while (match($0, /@[A-Z]+@/)) {
                 printf "%s%s", substr($0, 1, RSTART - 1), ENVIRON[substr($0, RSTART + 1, RLENGTH - 2)]
                 $0 = substr($0, RSTART + RLENGTH)

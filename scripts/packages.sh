@@ -6,29 +6,31 @@
 set -eu
 
 # Each line is a Debian package, then how to tell on another system that it is there:
-# a program, a header, a file, or - for no way.
+# a program, a header, a file, or - for no way. libraries.sh checks the build's libraries, and does
+# without those that are optional.
 needs() {
     case $1 in
     build) cat <<END ;;
 gcc program cc
 libc6-dev header pthread.h
+pkgconf program pkg-config
 premake4 program premake5 premake4
 python3-glad program glad
-libsdl2-dev header SDL2/SDL.h
-libglfw3-dev header GLFW/glfw3.h
+libsdl2-dev -
+libglfw3-dev optional
 libvulkan-dev header vulkan/vulkan.h
 glslang-tools program glslangValidator
-liblua5.4-dev header lua5.4/lua.h lua.h
+liblua5.4-dev -
 libstb-dev header stb/stb_truetype.h
 libboost-context-dev header boost/context/detail/fcontext.hpp
-libzstd-dev header zstd.h
-zlib1g-dev header zlib.h
-libdw-dev header elfutils/libdwfl.h
-libmicrohttpd-dev header microhttpd.h
-libjson-c-dev header json-c/json.h
+libzstd-dev optional
+zlib1g-dev -
+libdw-dev optional
+libmicrohttpd-dev optional
+libjson-c-dev -
 libx11-xcb-dev header X11/Xlib-xcb.h
 libxkbcommon-x11-dev header xkbcommon/xkbcommon-x11.h
-x11-common file ${X11_COLORS:-/usr/share/X11/rgb.txt}
+x11-common optional
 fonts-jetbrains-mono file ${FONT:-}
 END
     run) cat <<END ;;
@@ -43,14 +45,12 @@ libcmocka-dev header cmocka.h
 g++ program c++
 clang program clang
 binutils program nm
-pkgconf program pkg-config
 xvfb program Xvfb
 xdotool program xdotool
 x11-xkb-utils program setxkbmap
 x11-utils program xprop
 imagemagick program import
 locales file /usr/share/i18n/locales/de_DE
-libsdl2-ttf-dev header SDL2/SDL_ttf.h
 chocolate-doom file /usr/games/chocolate-doom
 freedoom file /usr/share/games/doom/freedoom1.wad
 love program love
@@ -81,7 +81,6 @@ END
     lint) cat <<END ;;
 libcmocka-dev header cmocka.h
 g++ program c++
-libsdl2-ttf-dev header SDL2/SDL_ttf.h
 libimgui-dev header imgui/imgui.h
 clang program clang
 clang-format program clang-format
@@ -101,11 +100,11 @@ lld program ld.lld
 gcc-aarch64-linux-gnu program aarch64-linux-gnu-gcc
 libc6-dev-arm64-cross -
 qemu-user program qemu-aarch64
+musl-tools program musl-gcc
 firefox-esr program ${FIREFOX:-firefox-esr}
 END
     bench) cat <<END ;;
 valgrind program valgrind
-pkgconf program pkg-config
 liblua5.1-0-dev header lua5.1/lua.h
 liblua5.3-dev header lua5.3/lua.h
 libluajit-5.1-dev header luajit-2.1/luajit.h
@@ -154,7 +153,7 @@ is_there() {
         file) [ -f "$name" ] ;;
         esac && return 0
     done
-    [ "$kind" = - ]
+    [ "$kind" = - ] || [ "$kind" = optional ]
 }
 
 is_installed() {
@@ -186,11 +185,15 @@ fi
 
 as_root=
 [ "$(id -u)" -eq 0 ] || as_root=sudo
-echo "Installing missing packages with apt-get${as_root:+, through sudo}: $missing"
 if [ -n "$as_root" ] && ! command -v sudo >/dev/null; then
-    echo "There is no sudo here. As root, run: apt-get install $missing" >&2
-    exit 1
+    for package in $missing; do
+        echo "$wanted" | grep -qxF "$package optional" && continue
+        echo "There is no sudo here. As root, run: apt-get install $missing" >&2
+        exit 1
+    done
+    exit 0
 fi
+echo "Installing missing packages with apt-get${as_root:+, through sudo}: $missing"
 $as_root apt-get update -qq
 # shellcheck disable=SC2086
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \

@@ -27,14 +27,22 @@ struct window {
 
 static int watch_event(void *context, SDL_Event *source);
 
+static void choose_video_driver(const char *name) {
+#if SDL_VERSION_ATLEAST(2, 0, 22)
+    SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, name, SDL_HINT_OVERRIDE);
+#else
+    SDL_setenv("SDL_VIDEODRIVER", name, true);
+#endif
+}
+
 static bool start_video(bool headless, error_message *error) {
     if (headless && process_has_offscreen_video())
-        SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, "offscreen", SDL_HINT_OVERRIDE);
+        choose_video_driver("offscreen");
     if (SDL_Init(SDL_INIT_VIDEO) != 0)
         return error_set(error, "cannot start video: %s", SDL_GetError());
     // With no display SDL falls back to this driver, and the game would run unseen for ever.
     bool unseen = SDL_strcmp(SDL_GetCurrentVideoDriver(), "offscreen") == 0;
-    if (unseen && !SDL_GetHint(SDL_HINT_VIDEODRIVER)) {
+    if (unseen && !SDL_GetHint("SDL_VIDEODRIVER")) {
         SDL_Quit();
         return error_set(error, "no display found; --headless runs without one");
     }
@@ -89,7 +97,7 @@ void window_close(window *window) {
 
 window_metrics window_get_metrics(const window *window) {
     int width, height, units;
-    SDL_GetWindowSizeInPixels(window->handle, &width, &height);
+    SDL_GL_GetDrawableSize(window->handle, &width, &height); // of any window, and before SDL 2.26
     SDL_GetWindowSize(window->handle, &units, NULL);
     width = SDL_max(width, 1);
     return (window_metrics){width, SDL_max(height, 1), (float)width / (float)SDL_max(units, 1)};

@@ -16,7 +16,7 @@ static SDL_Renderer *renderer;
 
 static int open_window(void **state) {
     scripted_setup(state);
-    SDL_SetHintWithPriority(SDL_HINT_VIDEODRIVER, "dummy", SDL_HINT_OVERRIDE);
+    SDL_setenv("SDL_VIDEODRIVER", "dummy", true);
     SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
     assert_int_equal(SDL_Init(SDL_INIT_VIDEO), 0);
     window = SDL_CreateWindow("Test", 0, 0, WIDTH, HEIGHT, 0);

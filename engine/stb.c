@@ -1,4 +1,4 @@
-// The code of the stb headers, which Linux distributions package as a library.
+// The code of the stb headers, which few systems package as a library.
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
 #define STB_PERLIN_IMPLEMENTATION

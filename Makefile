@@ -36,7 +36,8 @@ all:
 	@scripts/packages.sh build
 	@$(MAKE) -s $(GENERATED) $(SPIRV)
 	@scripts/configure.sh "$(BUILD)" "$(PREMAKE)" "$(CC)" $(OPTIONS)
-	@$(MAKE) -j$(JOBS) -C $(BUILD) config=$(config) CC="$(CC)" AR="$(AR)" $(TARGETS)
+	@$(MAKE) -j$(JOBS) -C $(BUILD) config=$(config) CC="$(CC)" AR="$(AR)" $(filter-out weft-run,$(TARGETS)) \
+	    $(if $(filter weft-run,$(TARGETS)),$$(test ! -f $(BUILD)/weft-run.make || echo weft-run))
 
 # For a build that premake5 describes to another tool, such as Visual Studio.
 generate: $(GENERATED)

@@ -6,6 +6,7 @@ newoption { trigger = "no-libdw", description = "Name only exported functions in
 newoption { trigger = "no-zlib", description = "Store the data in HTML files uncompressed" }
 newoption { trigger = "no-microhttpd", description = "Leave out serving the web viewer" }
 newoption { trigger = "no-glfw", description = "Leave out the kit's back end for GLFW" }
+newoption { trigger = "no-run", description = "Leave out the library that `weft run` preloads" }
 newoption { trigger = "no-werror", description = "Do not stop at a compiler's warning" }
 newoption { trigger = "lua", value = "NAME", description = "Linux: the name of Lua's library" }
 newoption { trigger = "includes", value = "A:B", description = "Linux: folders of headers" }
@@ -213,7 +214,7 @@ end
 
 -- What `weft run` preloads. It exports only its hooks, and has its own Lua and stb, since a game
 -- often has other versions of those.
-if not windows then
+if not windows and not _OPTIONS["no-run"] then
   project "weft-run"
     kind "SharedLib"
     targetdir(build_dir .. "/bin/%{cfg.buildcfg}/run")

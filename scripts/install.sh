@@ -19,8 +19,10 @@ install -m 644 "$from/libweft.a" "$from/libweft-kit.a" "$from/libweft-console.a"
 install -m 755 "$from/shared/libweft.so" "$to/lib/libweft.so.$version"
 ln -sf "libweft.so.$version" "$to/lib/libweft.so.$major"
 ln -sf "libweft.so.$major" "$to/lib/libweft.so"
-install -D -m 644 -t "$to/lib/weft" "$from/run/libweft-run.so"
-cp -R "$from/run/vulkan" "$to/lib/weft"
+if [ -d "$from/run" ]; then
+    install -D -m 644 -t "$to/lib/weft" "$from/run/libweft-run.so"
+    cp -R "$from/run/vulkan" "$to/lib/weft"
+fi
 cp -R assets "$to/share/weft"
 cp -R LICENSE README.md CHANGELOG.md docs modules/profiler/examples "$to/share/doc/weft"
 

@@ -44,7 +44,13 @@ need vulkan 1.3 libvulkan-dev vulkan-loader-devel "vulkan-headers and vulkan-icd
 need zlib 1.2 zlib1g-dev zlib-devel zlib
 need json-c 0.15 libjson-c-dev json-c-devel json-c
 if find_module "lua5.4 lua-5.4 lua54 lua" 5.4 5.5; then
-    echo "--lua=$(pkg-config --libs-only-l "$module" | sed 's/^-l\([^ ]*\).*/\1/')"
+    lua=$(pkg-config --libs-only-l "$module" | sed 's/^-l\([^ ]*\).*/\1/')
+    echo "--lua=$lua"
+    # The compiler gives back the bare name of a library that it cannot find.
+    if [ "$(cc -print-file-name="lib$lua.a")" = "lib$lua.a" ]; then
+        echo "There will be no \`weft run\`, since that needs lib$lua.a, which is in lua-static on Fedora." >&2
+        echo --no-run
+    fi
 else
     echo "Weft needs Lua 5.4, and $(advice liblua5.4-dev lua-devel lua54)" >&2
     status=1
@@ -54,6 +60,9 @@ want libzstd 1.4 libzstd-dev libzstd-devel zstd --no-zstd "Captures will not be 
 want libdw 0.170 libdw-dev elfutils-devel libelf --no-libdw "Call stacks will name only exported functions"
 want libmicrohttpd 0.9.71 libmicrohttpd-dev libmicrohttpd-devel libmicrohttpd --no-microhttpd \
     "The viewer will not be served"
+want xkbcommon-x11 0.8 libxkbcommon-x11-dev libxkbcommon-x11-devel libxkbcommon-x11 --no-run \
+    "There will be no \`weft run\`"
+want x11-xcb 1.6 libx11-xcb-dev libX11-devel libx11 --no-run "There will be no \`weft run\`"
 want glfw3 3.3 libglfw3-dev glfw-devel glfw --no-glfw "The kit will have no back end for GLFW"
 
 # folders LETTER FLAG...: those of the flags that start with -LETTER, joined by colons.

@@ -28,8 +28,8 @@ zlib1g-dev -
 libdw-dev optional
 libmicrohttpd-dev optional
 libjson-c-dev -
-libx11-xcb-dev header X11/Xlib-xcb.h
-libxkbcommon-x11-dev header xkbcommon/xkbcommon-x11.h
+libx11-xcb-dev optional
+libxkbcommon-x11-dev optional
 x11-common optional
 fonts-jetbrains-mono file ${FONT:-}
 END

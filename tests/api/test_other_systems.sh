@@ -38,10 +38,11 @@ check "Lua 5.5 is not taken for 5.4" refuses 'needs Lua 5.4, and pkg-config foun
 
 has lua 5.4.6 "" "-llua -lm" && has libmicrohttpd 0.9.66
 configure || bail_out "the build is configured with no optional library"
-check "each that is missing or old says what is left out" test "$(grep -c ' will .*, since that needs ' "$GAME_LOG")" = 4
+check "each that is missing or old says what is left out" test "$(grep -v 'needs liblua' "$GAME_LOG" | grep -c ' will .*, since that needs ')" = 6
 leaves_them_out() {
     builds_with weft-static WEFT_WITH_ZLIB && ! builds_with weft-static 'WEFT_WITH_(ZSTD|LIBDW|MICROHTTPD)' &&
-        builds_with weft-kit kit_sdl && ! builds_with weft-kit kit_glfw && ! builds_with weft-game -lzstd
+        builds_with weft-kit kit_sdl && ! builds_with weft-kit kit_glfw && ! builds_with weft-game -lzstd &&
+        [[ ! -e $WORK/build/weft-run.make ]]
 }
 check "and the build does without them" leaves_them_out
 takes_their_flags() {

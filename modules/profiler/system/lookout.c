@@ -192,7 +192,7 @@ static void note_awake(weft_lookout *lookout, unsigned slot, uint64_t cpu_before
         return;
     }
     // A coarse clock cannot tell, and explain allows for that.
-    const bool on_core = cpu_ns != cpu_before || WEFT_CPU_CLOCK_STEP_NS;
+    const bool on_core = cpu_ns != cpu_before || WEFT_CPU_CLOCK_STEP_NS > 0;
     weft_doing doing =
         on_core ? WEFT_DOING_RUNNING : doing_while_awake(thread, time, cpu_ns, &waking);
     const bool will_answer = request_interrupt(lookout, slot, &waking, cpu_ns);

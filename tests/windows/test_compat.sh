@@ -12,7 +12,7 @@ weft=$(realpath "$WEFT_BIN/weft")
 built=$(realpath "$WEFT_WINDOWS_BIN")
 marked=$PWD/tests/compat/programs
 flags=(-Wall -Wextra -Werror -static -DTRACY_ENABLE "-I$PWD/build/gen" "-I$PWD/modules/profiler"/{,compat/}include)
-static=("$built"/libweft{-compat,}.a "-L$(scripts/windows-libraries.sh)/lib" -lzstd -lz)
+static=("$built"/libweft{-compat,}.a "-L$(scripts/windows-libraries.sh)/lib" -lzstd -lz -lws2_32)
 shared=("$built/libweft-compat.a" "-Wl,-Bdynamic" weft.dll "-Wl,-Bstatic")
 cd "$WORK" || exit
 cp "$built/shared/weft.dll" .

@@ -16,7 +16,7 @@ cd "$WORK" || exit
 check "the example takes at most ten lines" takes_ten_lines "$example"
 x86_64-w64-mingw32-gcc -Wall -Wextra -Werror -O1 -static -DSDL_MAIN_HANDLED -Iinclude -Llib \
     -isystem "$libraries/include/SDL2" "-L$libraries/lib" "$example" -lweft{-kit,-console,} \
-    -l{lua,zstd,SDL2,d3d11,dxguid,gdi32,imm32,ole32,oleaut32,setupapi,uuid,version,winmm} \
+    -l{lua,zstd,z,ws2_32,SDL2,d3d11,dxguid,gdi32,imm32,ole32,oleaut32,setupapi,uuid,version,winmm} \
     -o sky.exe >"$GAME_LOG" 2>&1 || bail_out "the example builds"
 
 run_sky() {

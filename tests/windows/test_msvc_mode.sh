@@ -13,7 +13,7 @@ flags=(--target=x86_64-pc-windows-msvc -fms-compatibility-version=19.38 -std=c11
     -isystem "$wine_headers/windows" -isystem "$libraries/include" -isystem "$libraries/include/SDL2"
     -isystem build/gen/glad/include -I. -Imodules "-I$profiler" "-I$profiler/include" "-I$profiler/plugin"
     -D_UCRT -DWIN32_LEAN_AND_MEAN -DENGINE_TRACE_BINDING -DENGINE_WITH_D3D11 -DGAME_WITH_PROFILER
-    -DWEFT_WITH_VIEWER -DWEFT_WITH_ZSTD -DWEFT_WITH_ZLIB -DWEFT_WITH_MICROHTTPD
+    -DWEFT_WITH_VIEWER -DWEFT_WITH_ZSTD
     -Ibuild/gen -idirafter /usr/include # for the headers of GLFW and Vulkan
     # Wine's headers lack the first two, and define the third although clang has it built in.
     '-DRtlCaptureStackBackTrace(...)=0'
@@ -33,11 +33,11 @@ compiles() {
 }
 check "every source compiles as ISO C11 in MSVC mode" compiles
 
-# Even in MSVC mode, clang takes these.
+# Even in MSVC mode, clang takes these. run/ is for Linux alone.
 has_no_extension() {
     ! grep -rnE '\b__(attribute__|builtin_|asm|typeof|extension__|int128|atomic_|sync_|thread\b)|\[static ' \
         engine game modules --include='*.[ch]' --exclude=compiler.h --exclude='*_linux.c' \
-        --exclude-dir=include --exclude-dir=node_modules >"$GAME_LOG"
+        --exclude-dir=include --exclude-dir=run --exclude-dir=node_modules >"$GAME_LOG"
 }
 check "GNU extensions are only in the compiler headers and the public ones" has_no_extension
 finish

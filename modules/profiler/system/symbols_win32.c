@@ -63,13 +63,36 @@ static bool find_dbghelp_functions(weft_symbols *self) {
     return true;
 }
 
+// Whether Weft is in the program, or in a DLL that the program imports. dbghelp takes the loader's
+// lock, which any other DLL may hold as it is unloaded and waits for the thread that reads symbols.
+static bool is_never_unloaded(void) {
+    HMODULE own = NULL, program = GetModuleHandleW(NULL);
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS |
+                           GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+                       (const wchar_t *)(const void *)&dbghelp_lock, &own);
+    const char *base = (const char *)program;
+    const IMAGE_NT_HEADERS *headers =
+        (const void *)(base + ((const IMAGE_DOS_HEADER *)program)->e_lfanew);
+    const DWORD imports =
+        headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
+    for (const IMAGE_IMPORT_DESCRIPTOR *import = (const void *)(base + imports);
+         imports && import->Name; import++) {
+        if (GetModuleHandleA(base + import->Name) == own) {
+            return true;
+        }
+    }
+    return own == program;
+}
+
 weft_symbols *weft_symbols_open(void) {
     weft_symbols *self = calloc(1, sizeof *self);
     if (!self || !weft_images_open()) {
         free(self);
         return NULL;
     }
-    self->library = LoadLibraryExW(L"dbghelp.dll", NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+    if (is_never_unloaded()) {
+        self->library = LoadLibraryExW(L"dbghelp.dll", NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+    }
     if (self->library && find_dbghelp_functions(self)) {
         self->process =
             OpenProcess(PROCESS_QUERY_INFORMATION | PROCESS_VM_READ, FALSE, GetCurrentProcessId());

@@ -114,7 +114,8 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 int lua_host_teardown(void **state) {
     close_state();
-    return nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS) | scripted_teardown(state);
+    const int leaked = scripted_teardown(state); // first, since Windows removes no open file
+    return leaked | nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 // NULL on success.

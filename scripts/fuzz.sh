@@ -14,8 +14,8 @@ flags=(-std=c11 -g -O1 -D_GNU_SOURCE -DWEFT_WITH_{ZSTD,ZLIB,VIEWER} -I. "-I$prof
 
 # Make's own rules rebuild only what has changed.
 make -s build/gen/viewer_embedded.c
-mapfile -t sources < <(find $profiler \( -name examples -o -name plugin -o -name gpu \) -prune -o \
-    -name '*.c' -not -name main.c -not -name '*_win32.c' -print)
+mapfile -t sources < <(find $profiler -regextype egrep -regex "$profiler/(examples|plugin|gpu|kit|compat|run)" -prune -o \
+    -name '*.c' -not -name main.c -not -name 'run_command_*' -not -name '*_win32.c' -print)
 sources+=(build/gen/viewer_embedded.c tests/profiler/support/exercise.c)
 objects=("${sources[@]/%.c/.o}")
 objects=("${objects[@]/#/$out/}")

@@ -69,18 +69,19 @@ static void follow_running_thread(weft_lua_sampler *sampler) {
     }
 }
 
-// ---- The allocator, which tells of new and dead coroutines -----------------------------------
+// ---- The allocator, which tells of coroutines and of a change of thread ----------------------
 
 static WEFT_NOINLINE void *allocate_and_count(weft_lua_sampler *sampler, void *context, void *block,
                                               size_t old_size, size_t size) {
     lock_sampler(sampler);
     follow_running_thread(sampler);
-    if (atomic_load(&sampler->owner)) {
+    const bool counts = atomic_load(&sampler->owner) && weft_lua_linked() != WEFT_LUA_JIT;
+    if (counts) {
         weft_lua_census_before(&sampler->census, block, old_size);
     }
     unlock_sampler(sampler);
     void *moved = sampler->allocate(context, block, old_size, size);
-    if (!block && atomic_load(&sampler->owner)) {
+    if (!block && counts && atomic_load(&sampler->owner)) {
         weft_lua_census_after(&sampler->census, moved, size);
     }
     return moved;
@@ -303,26 +304,27 @@ static bool start_jit_profiler(weft_lua_sampler *sampler, lua_State *lua) {
     return true;
 }
 
-static bool start_census(weft_lua_sampler *sampler, lua_State *newest) {
+static void wrap_allocator(const weft_lua_sampler *sampler, lua_State *lua) {
     void *context;
-    lua_getallocf(newest, &context);
-    lua_setallocf(newest, sampler_allocators[sampler - samplers], context);
-    return weft_lua_census_open(&sampler->census, newest, sampler->prof->lua) ||
-           weft_fail("out of memory");
+    lua_getallocf(lua, &context);
+    lua_setallocf(lua, sampler_allocators[sampler - samplers], context);
 }
 
 // A host that has since wrapped the allocator in its own goes on calling it, to no effect.
-static void stop_census(weft_lua_sampler *sampler, lua_State *lua) {
+static void unwrap_allocator(const weft_lua_sampler *sampler, lua_State *lua) {
+    void *context;
+    if (lua_getallocf(lua, &context) == sampler_allocators[sampler - samplers]) {
+        lua_setallocf(lua, sampler->allocate, context);
+    }
+}
+
+static void stop_census(weft_lua_sampler *sampler) {
     lua_State *thread;
     weft_lua_trip *trip;
     for (size_t at = 0; (trip = weft_lua_census_next(&sampler->census, &at, &thread));) {
         release_thread(sampler, trip, thread);
     }
     weft_lua_census_close(&sampler->census);
-    void *context;
-    if (lua_getallocf(lua, &context) == sampler_allocators[sampler - samplers]) {
-        lua_setallocf(lua, sampler->allocate, context);
-    }
 }
 
 static void give_sampler_back(weft_lua_sampler *sampler) {
@@ -341,7 +343,7 @@ bool weft_lua_sampler_start(lua_State *lua, weft_prof *prof, bool with_timer) {
     if (prof->sampler) {
         return true;
     }
-    weft_lua_sampler *sampler = take_sampler(is_jit ? NULL : lua_getallocf(lua, NULL));
+    weft_lua_sampler *sampler = take_sampler(lua_getallocf(lua, NULL));
     if (!sampler) {
         return false;
     }
@@ -355,7 +357,9 @@ bool weft_lua_sampler_start(lua_State *lua, weft_prof *prof, bool with_timer) {
         give_sampler_back(sampler);
         return false;
     }
-    bool started = is_jit || start_census(sampler, newest);
+    wrap_allocator(sampler, lua);
+    bool started = is_jit || weft_lua_census_open(&sampler->census, newest, prof->lua) ||
+                   weft_fail("out of memory");
     atomic_store(&sampler->owner, weft_ticker_thread());
     if (started && with_timer && (!is_jit || sampler->jit_trigger)) {
         started = weft_ticker_start(&sampler->ticker, tick_sampler, sampler);
@@ -374,11 +378,14 @@ void weft_lua_sampler_stop(weft_prof *prof) {
     weft_ticker_stop(&sampler->ticker);
     lock_sampler(sampler);
     atomic_store(&sampler->owner, 0);
-    if (weft_lua_linked() == WEFT_LUA_JIT) {
-        weft_lua_jit_profile_stop(prof->lua);
-    } else {
-        stop_census(sampler, prof->lua);
+    const bool is_jit = weft_lua_linked() == WEFT_LUA_JIT;
+    if (!is_jit) {
+        stop_census(sampler);
     }
     unlock_sampler(sampler);
+    if (is_jit) { // it frees memory, which takes the lock
+        weft_lua_jit_profile_stop(prof->lua);
+    }
+    unwrap_allocator(sampler, prof->lua);
     give_sampler_back(sampler);
 }

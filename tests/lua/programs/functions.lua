@@ -103,7 +103,8 @@ case("the host's hook gets every event that it would have", function()
   end
   local without, lines_without = count_events()
   prof.lua.start()
-  sample_until_seen("crunch", function()
+  -- With a hook on each line, LuaJIT is nearly always in its own C.
+  sample_until_seen(IS_JIT and "[C]" or "crunch", function()
     local with, lines_with = count_events()
     same(with, without)
     -- Lua 5.3 repeats a line's event whenever a hook is set.
@@ -133,7 +134,10 @@ case("sampling follows the state to another thread", function()
   sample_until_seen("crunch", function()
     on_another_thread(function()
       local deadline = os.clock() + 0.15
-      while os.clock() < deadline do crunch(#{ 1 } * 1e5) end
+      while os.clock() < deadline do
+        _G.KEPT = {} -- an allocation that no compiler can leave out
+        crunch(1e5)
+      end
     end)
   end)
 end)

@@ -29,7 +29,7 @@ write_side_by_side() {
     first=$!
     "$WEFT" tables playtest calm game -o tables 2>/dev/null
     second=$?
-    wait $first && same $second 0
+    wait "$first" && same "$second" 0
 }
 check "two commands write into one folder at once" write_side_by_side
 check "each capture has one file in each table, though many are called run.weft" \

@@ -235,7 +235,8 @@ static void drawing_stays_in_the_window_and_scrolling_stops_at_the_top(void **st
     const int sizes[][2] = {{200, 130}, {333, 777}, {1280, 720}};
     for (int i = 0; i < (int)WEFT_COUNT_OF(sizes); i++) {
         self->scroll = 100000;
-        weft_console_screen screen = {sizes[i][0], sizes[i][1], 1, .font = {NULL, get_cell, get_glyph}};
+        weft_console_screen screen = {sizes[i][0], sizes[i][1], 1,
+                                      .font = {NULL, get_cell, get_glyph}};
         const weft_console_quad *quads;
         size_t count = weft_console_draw(self, &screen, &quads);
         assert_true(count > 10);

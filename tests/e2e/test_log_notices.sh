@@ -14,7 +14,7 @@ has_notice() {
 PANEL=181C27 ERROR=F2735A
 
 has_no_notice() {
-    ! has_notice $PANEL 500
+    ! has_notice "$PANEL" 500
 }
 
 start() {

@@ -36,6 +36,10 @@ check "the console opens on a German keyboard" poll has_colour 1x540+900+0 $CONS
 press p r i n t parenleft 16 parenright Return
 check "and its key swallows no letter" wait_for '^7$'
 toggle_console
-check "and closes it" quits_cleanly
+console_is_gone() {
+    ! has_colour 1x540+900+0 "$CONSOLE_EDGE"
+}
+check "and closes it" poll console_is_gone
+check "after which the game has the keys" quits_cleanly
 setxkbmap us
 finish

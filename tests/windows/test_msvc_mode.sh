@@ -15,8 +15,8 @@ flags=(--target=x86_64-pc-windows-msvc -fms-compatibility-version=19.38 -std=c11
     -D_UCRT -DWIN32_LEAN_AND_MEAN -DENGINE_TRACE_BINDING -DENGINE_WITH_D3D11 -DGAME_WITH_PROFILER
     -DWEFT_WITH_VIEWER -DWEFT_WITH_ZSTD
     -Ibuild/gen -idirafter /usr/include # for the headers of GLFW and Vulkan
-    # Wine's headers lack the first two, and define the third although clang has it built in.
-    '-DRtlCaptureStackBackTrace(...)=0'
+    # Wine's headers lack the first three, and define the last although clang has it built in.
+    '-DRtlCaptureStackBackTrace(...)=0' '-DSetThreadStackGuarantee(size)=(void)size'
     -D_Scanf_format_string_impl_= -D_InterlockedCompareExchange128=wine_exchange_128)
 
 # The command, and the formats that only it uses, are built only by MinGW.
@@ -33,10 +33,10 @@ compiles() {
 }
 check "every source compiles as ISO C11 in MSVC mode" compiles
 
-# Even in MSVC mode, clang takes these. run/ is for Linux alone.
+# Even in MSVC mode, clang takes these. run/, and what thread_block.h defines, are for Linux alone.
 has_no_extension() {
     ! grep -rnE '\b__(attribute__|builtin_|asm|typeof|extension__|int128|atomic_|sync_|thread\b)|\[static ' \
-        engine game modules --include='*.[ch]' --exclude=compiler.h --exclude='*_linux.c' \
+        engine game modules --include='*.[ch]' --exclude=compiler.h --exclude=thread_block.h --exclude='*_linux.c' \
         --exclude-dir=include --exclude-dir=run --exclude-dir=node_modules >"$GAME_LOG"
 }
 check "GNU extensions are only in the compiler headers and the public ones" has_no_extension

@@ -8,6 +8,7 @@
 #if defined(__GLIBC__) && defined(__x86_64__) && defined(__LP64__) && defined(__PIC__) && \
     !defined(__PIE__) && !defined(WEFT_BUILD_SHARED)
 #define WEFT_HAS_THREAD_BLOCK 1
+#define WEFT_HIDDEN __attribute__((visibility("hidden")))
 
 // The offset of one of the calling thread's variables, if it is the same in every thread, as it is
 // in a module that was loaded with the program. Otherwise 0.

@@ -35,8 +35,8 @@ struct weft_kit {
     uint64_t drawn_at_ns; // 0 before the first
 };
 
-// Makes the shell and the console in `host_lua`, or in a state of the kit's own if that is NULL, and
-// joins the parts to them. Sets the error on failure.
+// Makes the shell and the console in `host_lua`, or in a state of the kit's own if that is NULL,
+// and joins the parts to them. Sets the error on failure.
 bool weft_kit_open_lua(weft_kit *kit, lua_State *host_lua);
 // The last step of destroying a kit, which may be gone afterwards.
 void weft_kit_let_go(weft_kit *kit);

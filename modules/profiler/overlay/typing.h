@@ -4,8 +4,8 @@
 #include <weft/overlay.h>
 
 typedef struct weft_overlay_typing {
-    bool is_typing; // in a text field
-    bool is_paused; // and showing something that takes input
+    bool is_typing;   // in a text field
+    bool is_paused;   // and showing something that takes input
     int x, y, height; // of the field's caret, as last drawn
 } weft_overlay_typing;
 

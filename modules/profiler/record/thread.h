@@ -56,7 +56,7 @@ extern WEFT_FAST_THREAD_LOCAL weft_thread *weft_thread_pointer;
 // weft_this_thread for the short path, or else something that is always busy. With an offset of 0
 // that is the system's own record of the thread, whose first word is its address.
 #ifdef WEFT_HAS_THREAD_BLOCK
-extern __attribute__((visibility("hidden"))) intptr_t weft_thread_pointer_offset;
+extern WEFT_HIDDEN intptr_t weft_thread_pointer_offset;
 #define weft_thread_at_once ((weft_thread *)weft_thread_block_read(weft_thread_pointer_offset))
 #else
 #define weft_thread_at_once weft_this_thread

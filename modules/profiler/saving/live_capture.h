@@ -15,7 +15,7 @@ typedef struct weft_capture_order {
     const char *path;
     weft_file_kind kind;
     uint64_t first_frame, frame_count; // as for weft_capture_save_start
-    bool is_hosts; // through <weft/capture.h>, so the host will ask how it went
+    bool is_hosts;                     // through <weft/capture.h>, so the host will ask how it went
 } weft_capture_order;
 
 // Where a task is writing, which need not be the path that it was given.

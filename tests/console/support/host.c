@@ -18,9 +18,8 @@ weft_shell *open_shell(void) {
     weft_memory_init(&test_memory, NULL, SIZE_MAX);
     lua = luaL_newstate();
     luaL_openlibs(lua);
-    return weft_shell_create(&(weft_shell_config){.lua = lua,
-                                                  .memory = &test_memory,
-                                                  .log = collect});
+    return weft_shell_create(
+        &(weft_shell_config){.lua = lua, .memory = &test_memory, .log = collect});
 }
 
 int close_shell(weft_shell *shell) {

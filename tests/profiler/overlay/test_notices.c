@@ -104,7 +104,7 @@ static void a_notice_is_seen_however_long_the_first_draw_takes_to_come(void **st
 static void the_latest_four_stand_apart_and_a_repeat_is_one(void **state) {
     (void)state;
     for (int i = 0; i < 50; i++) {
-        char text[16];
+        char text[32];
         snprintf(text, sizeof text, "notice %d", i < 5 ? i : 4);
         weft_overlay_notify(screen.overlay, 0, text);
     }

@@ -285,7 +285,8 @@ static void draw_and_compare_state(void) {
     for (GLenum name = 0; name < NAMES; name++) {
         // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the very bits must be the same
         if (memcmp(before[name], after[name], sizeof before[name]) != 0) {
-            fail_msg("state 0x%x changed", name);
+            fail_msg("state 0x%x changed: it was %g, and %g at index 0; it is %g and %g", name,
+                     before[name][0][0], before[name][1][0], after[name][0][0], after[name][1][0]);
         }
     }
     if (kind == COMPATIBILITY) {

@@ -142,8 +142,10 @@ static void read_state(const weft_kit_gl_api *gl, gl_state *state) {
         gl->GetIntegerv(GL_POLYGON_MODE, state->polygon_modes);
     }
     gl->GetFloatv(GL_VIEWPORT, state->viewport);
-    state->blend = gl->IsEnabled(GL_BLEND);
-    state->scissor = gl->IsEnabled(GL_SCISSOR_TEST);
+    // NVIDIA's plain call answers for any draw buffer, and not for the first.
+    state->blend = gl->Enablei ? gl->IsEnabledi(GL_BLEND, 0) : gl->IsEnabled(GL_BLEND);
+    state->scissor =
+        gl->ViewportIndexedfv ? gl->IsEnabledi(GL_SCISSOR_TEST, 0) : gl->IsEnabled(GL_SCISSOR_TEST);
     for (int i = 0; i < gl->switch_count; i++) {
         state->switches[i] = gl->IsEnabled(gl->switches[i]);
     }

@@ -80,6 +80,7 @@ static bool load_optional_functions(weft_kit_gl_api *gl, gl_loader get_proc) {
         OPTIONAL(ColorMaski, switches),
         OPTIONAL(Disablei, switches),
         OPTIONAL(Enablei, switches),
+        OPTIONAL(IsEnabledi, switches),
         OPTIONAL(BlendEquationi, blending),
         OPTIONAL(BlendEquationSeparatei, blending),
         OPTIONAL(BlendFuncSeparatei, blending),

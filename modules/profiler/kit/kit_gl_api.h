@@ -148,6 +148,7 @@ enum {
     X(void, ColorMaski, (unsigned, unsigned char, unsigned char, unsigned char, unsigned char)) \
     X(void, Disablei, (unsigned, unsigned)) \
     X(void, Enablei, (unsigned, unsigned)) \
+    X(unsigned char, IsEnabledi, (unsigned, unsigned)) \
     X(void, PauseTransformFeedback, (void)) \
     X(void, PolygonMode, (unsigned, unsigned)) \
     X(void, ResumeTransformFeedback, (void)) \

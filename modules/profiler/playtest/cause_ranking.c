@@ -179,7 +179,8 @@ bool weft_playtest_rank(const weft_playtest *playtest, weft_cause_ranking *ranki
     if (!count) {
         return true;
     }
-    if (count > UINT32_MAX || !weft_array_reserve(playtest->memory, &self.order, 2 * count)) {
+    if (count > UINT32_MAX || !weft_array_reserve(playtest->memory, &self.order, 2 * count) ||
+        !self.order.items) {
         return false;
     }
     for (; self.order.count < count; self.order.count++) {

@@ -113,11 +113,13 @@ static int compare_runs(const void *a, const void *b, void *unused) {
 
 static bool count_runs(weft_playtest *playtest) {
     WEFT_ARRAY(uint64_t) runs = {0};
-    bool counted = weft_array_reserve(playtest->memory, &runs, 2 * playtest->files.count);
-    for (size_t i = 0; runs.items && i < playtest->files.count; i++) {
+    if (!weft_array_reserve(playtest->memory, &runs, 2 * playtest->files.count) || !runs.items) {
+        return !playtest->files.count;
+    }
+    for (size_t i = 0; i < playtest->files.count; i++) {
         runs.items[runs.count++] = playtest->files.items[i].run;
     }
-    counted = counted && weft_array_sort(playtest->memory, &runs, compare_runs, NULL);
+    const bool counted = weft_array_sort(playtest->memory, &runs, compare_runs, NULL);
     for (size_t i = 0; counted && i < runs.count; i++) {
         playtest->runs += runs.items[i] != (i ? runs.items[i - 1] : 0);
     }

@@ -28,7 +28,7 @@ static struct {
     // The first ends frames. The others have presented since it last did.
     const void *surfaces[MOST_SURFACES];
     size_t surface_count;
-    atomic_bool has_input;
+    atomic_bool has_input, is_shown;
     bool was_open, shows_notices;
 } host = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -211,6 +211,10 @@ static bool has_picture(weft_kit *kit) {
     return false;
 }
 
+bool weft_run_is_shown(void) {
+    return atomic_load(&host.is_shown);
+}
+
 void weft_run_drawing_failed(void) {
     if (!host.has_drawing_failed) {
         weft_run_say("%s; --exec 'prof.serve()' shows it all in a browser", weft_last_error());
@@ -278,6 +282,7 @@ weft_run_present weft_run_present_begin(const void *surface) {
     present.kit = kit;
     present.ends_frame = presenting.ends_frame = true;
     present.draws = has_picture(kit);
+    atomic_store(&host.is_shown, present.draws);
     present.takes_screenshot =
         weft_run_wants_screenshot() && (!host.last_frame || host.frames + 1 == host.last_frame);
     return present;

@@ -4,9 +4,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+bool weft_run_wants_capture(void);
+bool weft_run_wants_screenshot(void);
+
 // These need the kit to be held.
 void weft_run_outputs_start(void);
-bool weft_run_wants_screenshot(void);
 // Room for this frame's pixels, which replace those before: red, green, blue and a spare byte, in
 // rows with no gap. NULL if there is none.
 uint8_t *weft_run_screenshot_room(int width, int height, bool is_bottom_up);

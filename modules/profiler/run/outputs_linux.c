@@ -48,6 +48,10 @@ static void fail_output(const char *what, const char *why) {
     outputs.has_failed = true;
 }
 
+bool weft_run_wants_capture(void) {
+    return outputs.capture[0];
+}
+
 // ---- The screenshot --------------------------------------------------------------------------
 
 bool weft_run_wants_screenshot(void) {

@@ -4,6 +4,7 @@
 
 #include "gpu/gpu_extras.h"
 #include "run/hooks.h"
+#include "run/outputs.h"
 #include "run/threads.h"
 
 #include <stdlib.h>
@@ -26,6 +27,7 @@ typedef struct weft_run_timer {
     weft_gpu gpu;
     weft_gpu_list list;
     unsigned polled_frame;
+    bool is_software;
     VkCommandBuffer written; // for the latest timestamp, or NULL
     VkCommandBuffer stamps[TIMER_QUERIES];
     // A query is reset only as its buffer runs, so until then it still has this result.
@@ -145,6 +147,7 @@ static weft_run_timer *create_timer(weft_run_device *device, const weft_run_queu
         return NULL;
     }
     timer->gpu = gpu;
+    timer->is_software = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     timer->list = weft_gpu_immediate(gpu);
     return timer;
 }
@@ -187,6 +190,10 @@ static bool make_stamps(weft_run_device *device, VkQueue handle, VkCommandBuffer
     if (timer->polled_frame != frame) {
         timer->polled_frame = frame;
         weft_gpu_poll(timer->gpu);
+    }
+    // Timestamps add a third to a light frame on lavapipe.
+    if (timer->is_software && !weft_run_is_shown() && !weft_run_wants_capture()) {
+        return false;
     }
     timer->written = NULL;
     const weft_gpu_zone zone = weft_gpu_begin(timer->list, &source);

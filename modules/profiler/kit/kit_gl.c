@@ -142,7 +142,7 @@ static void read_state(const weft_kit_gl_api *gl, gl_state *state) {
         gl->GetIntegerv(GL_POLYGON_MODE, state->polygon_modes);
     }
     gl->GetFloatv(GL_VIEWPORT, state->viewport);
-    // NVIDIA's plain call answers for any draw buffer, and not for the first.
+    // By index, as it is written back: drivers differ on the plain call when draw buffers do.
     state->blend = gl->Enablei ? gl->IsEnabledi(GL_BLEND, 0) : gl->IsEnabled(GL_BLEND);
     state->scissor =
         gl->ViewportIndexedfv ? gl->IsEnabledi(GL_SCISSOR_TEST, 0) : gl->IsEnabled(GL_SCISSOR_TEST);

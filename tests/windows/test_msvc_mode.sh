@@ -15,8 +15,9 @@ flags=(--target=x86_64-pc-windows-msvc -fms-compatibility-version=19.38 -std=c11
     -D_UCRT -DWIN32_LEAN_AND_MEAN -DENGINE_TRACE_BINDING -DENGINE_WITH_D3D11 -DGAME_WITH_PROFILER
     -DWEFT_WITH_VIEWER -DWEFT_WITH_ZSTD
     -Ibuild/gen -idirafter /usr/include # for the headers of GLFW and Vulkan
-    # Wine's headers lack the first three, and define the last although clang has it built in.
+    # Wine's headers lack the first four, and define the last although clang has it built in.
     '-DRtlCaptureStackBackTrace(...)=0' '-DSetThreadStackGuarantee(size)=(void)size'
+    '-DRtlPcToFileHeader(address,base)=((void)(address), (void)(base))'
     -D_Scanf_format_string_impl_= -D_InterlockedCompareExchange128=wine_exchange_128)
 
 # The command, and the formats that only it uses, are built only by MinGW.

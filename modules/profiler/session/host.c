@@ -270,8 +270,7 @@ void weft_host_abandon(const weft_recorder *recorder, void *(*allocate)(size_t s
 
 void weft_host_return(bool (*is_from_crash)(const void *memory)) {
     the_host.is_from_crash = is_from_crash;
-    the_host.after_crash =
-        0; // in MSVC mode, clang takes no NULL for an atomic pointer to a function
+    the_host.after_crash = (void *(*)(size_t))0; // clang converts no constant to an atomic one
     atomic_store(&the_host.gone, false);
 }
 

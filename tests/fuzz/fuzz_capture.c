@@ -11,8 +11,8 @@ static void pack_for_viewer(weft_capture *capture) {
         weft_buffer packet = {.memory = &subject.memory};
         weft_question question = {.frame = weft_recording_extent(scope.recording).first_frame};
         question.last_frame = question.frame;
-        for (question.kind = WEFT_ASK_STATISTICS; question.kind <= WEFT_ASK_ZONES;
-             question.kind++) {
+        question.table = "zones";
+        for (question.kind = WEFT_ASK_TABLE; question.kind <= WEFT_ASK_FRAMES; question.kind++) {
             weft_subject_answer(&subject, &question, &packet);
         }
         weft_buffer_release(&packet);

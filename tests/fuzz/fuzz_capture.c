@@ -11,7 +11,8 @@ static void pack_for_viewer(weft_capture *capture) {
         weft_buffer packet = {.memory = &subject.memory};
         weft_question question = {.frame = weft_recording_extent(scope.recording).first_frame};
         question.last_frame = question.frame;
-        question.table = "zones";
+        question.table = "statistics";
+        question.rows.most = 100;
         for (question.kind = WEFT_ASK_TABLE; question.kind <= WEFT_ASK_FRAMES; question.kind++) {
             weft_subject_answer(&subject, &question, &packet);
         }

@@ -56,6 +56,7 @@ freedoom file /usr/share/games/doom/freedoom1.wad
 love program love
 glmark2-x11 program glmark2
 glmark2-es2-x11 program glmark2-es2
+libgles2 -
 vulkan-tools program vkcube
 util-linux program unshare
 libimgui-dev header imgui/imgui.h

@@ -20,6 +20,7 @@ import {
     visit,
     weft,
 } from './suite.js';
+/** @import {Viewer} from './browser.js' */
 
 await check('the page follows the game, pauses and resumes, and the game knows of it', async () => {
     const game = new Puppet();
@@ -122,15 +123,92 @@ await check(
     },
 );
 
-await check('a page that falls behind is told', async () => {
+/**
+ * Has the puppet run a line from the page, which it answers with "ran" and the line.
+ * @param {Puppet} game
+ * @param {Viewer} viewer
+ * @param {string} line
+ */
+async function runFromPage(game, viewer, line) {
+    await viewer.command(line);
+    await until(() => game.ask('commands'));
+}
+
+/** @param {Viewer} viewer */
+async function textsOfMessages(viewer) {
+    return (await viewer.table('#messages')).map((row) => row.at(-1));
+}
+
+await check('a page that falls behind says what it missed, in its log too', async () => {
     const game = new Puppet(4);
     const viewer = await visit((await game.serve()).href);
-    await game.run('frames 1');
+    await game.run('talk 1 1');
     await viewer.find('Frame 0');
-    await until(async () => {
-        await game.run('frames 20 20000');
-        return /fell behind.*frames? did not reach it/.test(await viewer.text('#banner'));
-    });
+    await game.run('frames 10 200000', 'talk 1 2'); // each is more than a page may be behind by
+    await viewer.waitFor('#console-rows', '0 1');
+    await viewer.waitFor(
+        '#banner',
+        /fell behind the game, and ([1-9]|10) frames? did not reach it/,
+    );
+    await viewer.waitFor('#console-rows', /\[\d+ frames? did not reach this page/);
+});
+
+await check(
+    'a page that was cut off keeps its log, and counts the frames that it missed',
+    async () => {
+        const game = new Puppet(4);
+        const address = await game.serve({ commands: true });
+        const viewer = await visit(address.href);
+        await game.run('talk 1 1');
+        await viewer.find('Frame 0');
+        await runFromPage(game, viewer, 'first');
+        await game.run('frames 1');
+        await viewer.find('Frame 1');
+        await game.run('stop', 'frames 40 20000', 'talk 1 2');
+        await game.serve({ port: Number(address.port) });
+        await viewer.find('Frame 42');
+        await viewer.show('Messages');
+        const [, lost] =
+            /and (\d+) frames did not reach it/.exec(await viewer.text('#banner')) ?? [];
+        assert.deepEqual(await textsOfMessages(viewer), [
+            '0 0',
+            'ran first',
+            `[${lost} frames did not reach this page, nor did any messages of that time.]`,
+            '0 0',
+            '0 1',
+        ]);
+        await viewer.waitFor('#summary', 'On this page: 4 messages');
+        await viewer.show('Timeline');
+        await viewer.page.locator('#timeline').focus();
+        await viewer.press('F3', 'Home');
+        await viewer.find(`Frame ${2 + Number(lost)}`);
+    },
+);
+
+await check('a reply comes once, even if its frame or the messages round it are lost', async () => {
+    const game = new Puppet(4);
+    const address = await game.serve({ commands: true });
+    await fetch(new URL(`/command${address.search}`, address), { method: 'POST', body: 'early' });
+    assert.equal(await game.ask('commands'), '[early]');
+    await game.run('frames 40 20000');
+    const viewer = await visit(address.href);
+    await viewer.waitFor('#console-rows', 'ran early');
+    await runFromPage(game, viewer, 'plain');
+    await viewer.waitFor('#console-rows', 'ran plain'); // though no frame has ended since
+    await game.run('frames 1');
+    await viewer.find('Frame 40');
+    await runFromPage(game, viewer, 'drowned');
+    await game.run('talk 1 2500');
+    await viewer.waitFor('#console-rows', '0 2499');
+    await viewer.show('Messages');
+    await viewer.page.getByLabel('Search').fill('r');
+    await viewer.waitFor('#summary', 'matching line');
+    assert.deepEqual(await textsOfMessages(viewer), [
+        'ran early',
+        'ran plain',
+        'ran drowned',
+        '[501 messages did not reach this page.]',
+    ]);
 });
 
 await check('weft view serves a capture, and hands it over as it is', async () => {
@@ -173,20 +251,23 @@ await check('weft-game --serve shows the game and its log, with commands off', a
 await check(
     "prof.serve lets the page run Lua, and the token stays out of the game's log",
     async () => {
-        const game = new Program(GAME, gameOptions('--exec', 'prof.serve{commands = true}'));
+        // A headless game has no frame limit, so its zones could keep a slow browser busy.
+        const quietly = 'prof.channel("*", false) prof.serve{commands = true}';
+        const game = new Program(GAME, gameOptions('--exec', quietly));
         const address = new URL((await game.read(/^The viewer is at /)).split(' ').at(-1) ?? '');
         const viewer = await visit(address.href);
-        await viewer.page.keyboard.press('F3');
+        await viewer.page.getByText('Pause').click();
+        await viewer.show('Messages');
         await viewer.command(
             'prof.serve() print(("x"):rep(900) .. "\\n" .. ("y"):rep(900) .. "\\nviewers", prof.viewer.count())',
         );
-        await viewer.waitFor('#console-rows', /viewers\t1/);
-        await viewer.waitFor('#console-rows', `The viewer is at ${address.origin}/?token=...`);
+        await viewer.waitFor('#messages', /viewers\t1/);
+        await viewer.waitFor('#messages', `The viewer is at ${address.origin}/?token=...`);
         await viewer.command('later = "Hush-from-the-page-0123" print("got " .. later)');
-        await viewer.waitFor('#console-rows', 'got ...');
+        await viewer.waitFor('#messages', 'got ...');
         await viewer.command('prof.serve{token = "Hush-refused-0123456789"}');
-        await viewer.waitFor('#console-rows', 'already being served');
-        const rows = await viewer.page.locator('#console-rows').innerText();
+        await viewer.waitFor('#messages', 'already being served');
+        const rows = await viewer.page.locator('#messages').innerText();
         assert.match(rows, /web> prof.serve\{token = \.\.\./);
         assert.doesNotMatch(rows, /Hush/);
         await viewer.command('prof.viewer.stop() prof.serve{prot = 1}');

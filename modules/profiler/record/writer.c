@@ -5,6 +5,7 @@
 #include "record/fiber.h"
 #include "record/relay.h"
 #include "record/rest.h"
+#include "record/tap.h"
 #include "record/usage.h"
 
 #include <string.h>
@@ -267,6 +268,9 @@ void weft_writer_text(weft_thread *thread, weft_event_kind kind, uint32_t argume
     const size_t length = weft_privacy_hide(text, WEFT_SECRET_SUSPECTED);
     const size_t words = weft_words_for_text(length);
     uint64_t *room = start_event(thread, kind, argument, a, length, words, true);
+    if (kind == WEFT_EVENT_MESSAGE) {
+        weft_tap_offer(thread, (uint32_t)a, text);
+    }
     if (room) {
         memcpy(room, text, length);
         weft_writer_publish(thread, room + words);

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "base/privacy.h"
+#include "base/text.h"
+#include "record/tap.h"
 #include "remote/web_server.h"
 #include "saving/live_details.h"
 #include "session/session.h"
@@ -16,9 +18,14 @@ static struct {
     weft_server server;
 } live_viewer = {.lock = WEFT_MUTEX_INIT, .server.inbox.lock = WEFT_MUTEX_INIT};
 
+// They last as long as the session, for a page that comes back to a later server.
+static weft_replies live_replies = {.lock = WEFT_MUTEX_INIT};
+static _Atomic uint64_t frame_of_commands;
+
 static void close_live_viewer(weft_attachment *attachment) {
     (void)attachment;
     weft_viewer_stop();
+    weft_replies_clear(&live_replies);
     live_viewer.attached = false;
 }
 
@@ -36,6 +43,7 @@ static bool start_live_viewer(weft_session *session, const weft_viewer_config *c
     weft_subject_open(&live_viewer.subject, &(weft_page_scope){.recording = &session->recording},
                       NULL);
     live_viewer.subject.commands = config->commands;
+    live_viewer.subject.replies = &live_replies;
     live_viewer.serving = weft_server_start(&live_viewer.server, &live_viewer.subject, config);
     const char *token = live_viewer.server.guard.token;
     weft_secret_add(token, strlen(token), WEFT_SECRET_CERTAIN);
@@ -92,6 +100,20 @@ bool weft_viewer_is_connected(void) {
     return atomic_load(&live_viewer.server.viewers) != 0 && !weft_session_is_forked();
 }
 
+static void keep_reply(int64_t time_ns, uint32_t style, const char *text) {
+    weft_reply reply = {.time = time_ns, .frame = atomic_load(&frame_of_commands), .style = style};
+    weft_text_copy(reply.text, sizeof reply.text, text);
+    weft_replies_keep(&live_replies, &reply);
+}
+
+static void note_frame_of_commands(void) {
+    weft_session *session = weft_session_hold();
+    if (session) {
+        atomic_store(&frame_of_commands, weft_history_frames(&session->history).end);
+        weft_session_let_go();
+    }
+}
+
 // Only those that were waiting, so that a page that keeps sending cannot hold up the frame.
 void weft_viewer_run_commands(void (*run)(void *context, const char *line), void *context) {
     char line[WEFT_QUEUED_LINE_SIZE];
@@ -99,9 +121,12 @@ void weft_viewer_run_commands(void (*run)(void *context, const char *line), void
     if (!run || !left || weft_session_is_forked()) {
         return;
     }
+    note_frame_of_commands();
+    weft_tap_open(keep_reply);
     for (; left && weft_line_queue_take(&live_viewer.server.inbox, line); left--) {
         run(context, line);
     }
+    weft_tap_close();
 }
 
 void weft_viewer_complete(void (*complete)(void *context, const char *line,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/html/packet_tables.h"
+#include "remote/replies.h"
 #include "remote/served_file.h"
 
 typedef struct weft_subject {
@@ -10,6 +11,7 @@ typedef struct weft_subject {
     weft_page_scope scope; // it has no recording if the overview is all there is
     weft_served_file file;
     bool commands;
+    weft_replies *replies;  // of a growing recording; or NULL
     weft_mutex answer_lock; // pages pin frames one at a time, so that together they pin little
     weft_buffer overview;   // of a recording that is not growing, the one packet for every page
 } weft_subject;
@@ -37,9 +39,10 @@ typedef struct weft_page_cursor {
     uint32_t sites;
     uint64_t next_serial[2];  // of CPU blocks and of GPU blocks
     uint64_t next_frame;      // the first that has not been sent to its end
+    uint64_t end_of_loss;     // one past the last frame that was said to be lost
     int64_t time;             // where the last CPU block ends
     uint64_t unsettled_frame; // the first whose results may yet change
-    uint64_t hitch_changes, oldest_frame;
+    uint64_t hitch_changes, oldest_frame, next_reply;
     weft_snapshot snapshot; // for its arrays; nothing stays pinned
 } weft_page_cursor;
 

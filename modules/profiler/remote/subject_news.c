@@ -6,7 +6,7 @@
 #include "saving/live_details.h"
 
 enum {
-    NEWS_MAX_BYTES = 16 << 20, // of history; a page that is further behind loses the rest
+    NEWS_MAX_BYTES = 16 << 20, // of history; a page that is further behind is told what it lost
     NEWS_MAX_MESSAGES = 2000,
     NEWS_UNSETTLED_FRAMES = 32,
     NEWS_PACKETS_AN_ABOUT = 10,
@@ -80,10 +80,32 @@ static void pack_oldest_frame(weft_history *history, weft_page_cursor *cursor, w
     }
 }
 
-static void pack_loss(const weft_page_cursor *cursor, const weft_block *first, weft_buffer *out) {
-    if (cursor->packets && first->serial >= cursor->next_serial[0] && first->begin > cursor->time) {
+// A frame that loses a part counts as lost, and only once.
+static void pack_loss(weft_page_cursor *cursor, const weft_block *first, weft_buffer *out) {
+    const bool skips = first->serial >= cursor->next_serial[0] && first->begin > cursor->time;
+    const uint64_t from = WEFT_MAX(cursor->next_frame, cursor->end_of_loss);
+    const uint64_t end = WEFT_MAX(first->frame, cursor->next_frame + 1);
+    if (cursor->packets && skips && end > from) {
+        cursor->end_of_loss = end;
         const size_t record = weft_record_open(out, WEFT_RECORD_LOST);
-        weft_put_number(out, WEFT_MAX(first->frame - cursor->next_frame, 1));
+        weft_put_number(out, end - from);
+        weft_put_number(out, cursor->next_frame);
+        weft_put_signed(out, cursor->time);
+        weft_record_close(out, record);
+    }
+}
+
+// Call it after pinning, so that no reply comes later than the history's own copy of it.
+static void pack_new_replies(weft_replies *replies, weft_page_cursor *cursor, weft_buffer *out) {
+    weft_reply reply;
+    for (int i = 0;
+         i < WEFT_KEPT_REPLIES && weft_replies_read(replies, &cursor->next_reply, &reply); i++) {
+        const size_t record = weft_record_open(out, WEFT_RECORD_REPLY);
+        weft_put_signed(out, reply.time);
+        weft_put_number(out, reply.frame);
+        weft_put_color(out, weft_severity_color(reply.style));
+        weft_put_string(out, "");
+        weft_put_string(out, reply.text);
         weft_record_close(out, record);
     }
 }
@@ -138,6 +160,9 @@ static void pack_live_news(weft_subject *subject, weft_page_cursor *cursor, weft
     pack_changed_hitches(subject, cursor, out);
     pack_oldest_frame(recording->history, cursor, out);
     const bool pinned = weft_recording_pin(recording, &cursor->snapshot, range);
+    if (subject->replies) {
+        pack_new_replies(subject->replies, cursor, out);
+    }
     if (pinned && cursor->snapshot.frames.count) {
         weft_frames frames = weft_frames_all(&cursor->snapshot);
         if (frames.count > 1 && cursor->snapshot.frames.items[0].number > range.first_frame) {

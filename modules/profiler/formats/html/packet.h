@@ -23,7 +23,7 @@ typedef enum weft_record_tag {
     WEFT_RECORD_EXPLANATION,
     WEFT_RECORD_IMAGE,
     WEFT_RECORD_WINDOW,  // the blocks that follow replace all others, and cover these two times
-    WEFT_RECORD_LOST,    // this many frames were skipped, because the page was slow
+    WEFT_RECORD_LOST,    // for a slow page, so many frames were skipped from this frame and time
     WEFT_RECORD_REFUSAL, // why the server is closing the connection
     WEFT_RECORD_END,     // of a file
     WEFT_RECORD_TABLE_LIST,
@@ -32,6 +32,7 @@ typedef enum weft_record_tag {
     WEFT_RECORD_MATCHES,
     WEFT_RECORD_COMPARISON,
     WEFT_RECORD_COMPARED_SECTION,
+    WEFT_RECORD_REPLY, // a message that a command made, which a later log may have too
 } weft_record_tag;
 
 typedef enum weft_page_use {

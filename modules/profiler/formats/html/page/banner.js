@@ -64,7 +64,7 @@ export class Banner {
             this.#agedOut(),
             recording.warning,
             framesLost &&
-                `This page fell behind the game, and ${showCounted(framesLost, 'frame')} did not reach it.`,
+                `This page fell behind the game, and ${showCounted(framesLost, 'frame')} did not reach it. The log shows where messages may be missing.`,
         ]
             .filter(Boolean)
             .join(' ');

@@ -1,6 +1,6 @@
 // Where the records come from: the end of this very file, or the server that sent it.
 import { Recording } from './recording.js';
-import { readPacket } from './records.js';
+import { noteHowFar, readPacket } from './records.js';
 /** @import {State} from './state.js' */
 
 const RETRY_MS = 1000;
@@ -156,6 +156,7 @@ export class Link {
         if (recording.refusal) {
             return;
         }
+        noteHowFar(recording, packet);
         if (!this.connected) {
             this.connected = true;
             this.connections++;

@@ -80,7 +80,8 @@ export class LogView {
         this.table.followsEnd = state.isLive() && !state.sorts.has(name);
         this.table.draw(name, this.#rows, served?.excuse || 'No messages.');
         const leftOut = served ? 0 : recording.messagesLeftOut;
-        const total = served?.table?.total ?? messages?.length ?? 0;
+        const notes = recording.use === USE.live ? messages?.filter(({ loss }) => loss).length : 0;
+        const total = served?.table?.total ?? (messages?.length ?? 0) - (notes ?? 0);
         const isCut = total > (messages?.length ?? 0);
         const count = state.search.text
             ? showCounted(isCut ? total : this.table.rows.length, 'matching line')

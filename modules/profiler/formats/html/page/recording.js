@@ -1,6 +1,7 @@
 // Everything that the page has been told. Times are nanoseconds since recording began.
 import { clamp } from './format.js';
 import { planLanes } from './lane_plan.js';
+import { trimLog } from './live_log.js';
 import { Row, Series, firstIndex } from './rows.js';
 import { Samples } from './samples.js';
 /** @import {Lane} from './lane_plan.js' */
@@ -12,7 +13,7 @@ export const TRACK = { thread: 0, fiber: 1, gpu: 2 };
 export const GPU_STATE = { none: 0, pending: 1, complete: 2, lost: 3 };
 
 // What a live page holds before it lets the oldest third go.
-const LIVE_LIMITS = { items: 3e6, frames: 20000, messages: 10000 };
+const LIVE_LIMITS = { items: 3e6, frames: 20000 };
 
 /** @type {Site} */
 const UNKNOWN_SITE = {
@@ -74,6 +75,8 @@ export class Recording {
     /** @type {Message[]} */
     messages = [];
     messagesLeftOut = 0;
+    /** @type {Message[]} those among `messages` that the history has yet to bring */
+    awaitedReplies = [];
     /** @type {Hitch[]} */
     hitches = [];
     /** @type {Map<number, number>} by a section's start, the frame that F4 explains */
@@ -94,6 +97,8 @@ export class Recording {
     images = [];
     hasImages = false; // on the server
     framesLost = 0;
+    /** @type {{frame: number, time: number} | null} where the frames that a game has sent end */
+    reached = null;
     oldest = 0; // the first frame that a running game still has
     /** @type {{packets: Uint8Array[], bytes: number, droppedUpTo: number}} from a pause */
     backlog = { packets: [], bytes: 0, droppedUpTo: -1 };
@@ -340,9 +345,7 @@ export class Recording {
      * @param {boolean} frozen whether to leave the frames and their zones as they are
      */
     trim(frozen) {
-        if (this.messages.length > LIVE_LIMITS.messages) {
-            this.messages = this.messages.slice(-Math.floor((2 * LIVE_LIMITS.messages) / 3));
-        }
+        trimLog(this);
         const { frames } = this;
         if (
             frozen ||

@@ -1,5 +1,6 @@
 // Reads the records of packet.h into a recording.
 import { readBlocks } from './blocks.js';
+import { addLogged, addReply, noteLoss } from './live_log.js';
 import { Reader } from './reader.js';
 import { USE } from './recording.js';
 import { keepLatest } from './rows.js';
@@ -99,20 +100,30 @@ function readSample(recording, record) {
     recording.replaceFrames(recording.samples.withSample({ first, last, step, frames }));
 }
 
+/** @param {Reader} record */
+function messageOfRecord(record) {
+    const [time, frame, color] = [record.signed(), record.number(), record.number()];
+    return { time, frame, color, track: record.string(), text: record.string() };
+}
+
 /** @type {RecordReader} */
 function readLog(recording, record) {
-    recording.messagesLeftOut += record.number();
-    while (record.hasMore()) {
-        const time = record.signed();
-        const [frame, color] = [record.number(), record.number()];
-        recording.messages.push({
-            time,
-            frame,
-            color,
-            track: record.string(),
-            text: record.string(),
-        });
+    const leftOut = record.number();
+    const logged = record.rest(() => messageOfRecord(record));
+    recording.messagesLeftOut += leftOut;
+    if (recording.use !== USE.live) {
+        recording.messages = recording.messages.concat(logged);
+        return;
     }
+    if (leftOut) {
+        noteLoss(recording, logged[0], 'message', leftOut);
+    }
+    addLogged(recording, logged);
+}
+
+/** @type {RecordReader} */
+function readReply(recording, record) {
+    addReply(recording, { ...messageOfRecord(record), isReply: true });
 }
 
 /** @type {RecordReader} */
@@ -202,7 +213,9 @@ function readWindow(recording, record) {
 
 /** @type {RecordReader} */
 function readLoss(recording, record) {
-    recording.framesLost += record.number();
+    const [count, frame, time] = [record.number(), record.number(), record.signed()];
+    recording.framesLost += count;
+    noteLoss(recording, { frame, time }, 'frame', count);
 }
 
 /** @type {RecordReader} */
@@ -280,6 +293,7 @@ const RECORD_READERS = [
     readMatches,
     readComparison,
     readComparedSection,
+    readReply,
 ];
 const TIMELINE_READERS = new Set([readTracks, readFrames, readBlocks]);
 
@@ -336,6 +350,19 @@ export function readBacklog(recording) {
             if (TIMELINE_READERS.has(read)) {
                 read(recording, record);
             }
+        }
+    }
+}
+
+/**
+ * @param {Recording} recording
+ * @param {Uint8Array} packet that a running game sent unasked
+ */
+export function noteHowFar(recording, packet) {
+    for (const [read, record] of recordsOf(packet)) {
+        const last = read === readFrames ? framesOfRecord(record).at(-1) : undefined;
+        if (last) {
+            recording.reached = { frame: last.number + (last.open ? 0 : 1), time: last.end };
         }
     }
 }

@@ -3,6 +3,7 @@ import { Camera } from './camera.js';
 import { Finder } from './finder.js';
 import { clamp } from './format.js';
 import { causeOf } from './link.js';
+import { carryLogOver } from './live_log.js';
 import { Recording, USE } from './recording.js';
 import { readBacklog } from './records.js';
 import { Search, callInPlace } from './search.js';
@@ -116,6 +117,9 @@ export class State {
         const before = this.latest;
         const same = before?.run() === recording.run() && before.name === recording.name;
         if (recording.use === USE.live) {
+            if (same && recording !== before) {
+                carryLogOver(recording, before);
+            }
             recording.trim(this.paused && recording === this.recording);
         }
         // A capture is the same on each connection, so the page keeps its place in it.

@@ -10,7 +10,9 @@
  * @typedef {{number: number, slot: number, section: SectionName, begin: number, end: number,
  *     gpu: number, gpuState: number, open: boolean, gap: boolean, afterHole: boolean,
  *     dropped: number}} Frame `slot` is its place in the strip
- * @typedef {{time: number, frame: number, color: number, track: string, text: string}} Message
+ * @typedef {{time: number, frame: number, color: number, track: string, text: string,
+ *     isReply?: boolean, loss?: {unit: string, count: number}}} Message with a `loss`, it is the
+ *     page's own note
  * @typedef {{frame: number, begin_ns: number, duration_ns: number, median_ns: number, text: string,
  *     section: string, section_first_frame: number}} Hitch
  * @typedef {{name: string, help: string, ofFrames: boolean}} ListedTable

@@ -73,6 +73,24 @@ adds_to_a_log() {
         same "$(head -1 "$WORK/log.txt")" before && grep -q think "$WORK/log.txt"
 }
 check "an export to standard output adds to the file that it goes to" adds_to_a_log
+# writes_alone FILE COMMAND...: by every route, the last option's output is all that the file gets.
+writes_alone() {
+    local wanted=$WORK/$1 got=$WORK/got-$1 name
+    shift
+    "$WEFT" "$@" "$wanted" >/dev/null 2>&1 || return
+    ln -sf /dev/stdout "$WORK/link"
+    for name in /dev/stdout /dev/stderr /dev/fd/1 /proc/self/fd/2 "$WORK/link" "$got"; do
+        "$WEFT" "$@" "$name" >"$got" 2>&1 && cmp "$wanted" "$got" || return
+    done
+    "$WEFT" "$@" /dev/stdout 2>&1 | cmp "$wanted" - || return
+    { echo before && "$WEFT" "$@" /dev/stdout && echo after; } >"$got" 2>"$WORK/aside" &&
+        cmp <(echo before && cat "$wanted" && echo after) "$got" && test -s "$WORK/aside"
+}
+check "an export is whole where standard error goes too" writes_alone t.json export "$SCENE" --format json -o
+check "and with --json" writes_alone u.json export "$SCENE" --format json --json -o
+check "and so is JUnit's file" writes_alone t.xml check "$WORK/good.weft" --budgets "$WORK/budgets.lua" --junit
+check "and a ranking of hitches" writes_alone t.html hitches "$WORK/good.weft" --format html -o
+check "and an imported capture" writes_alone t.weft import "$WORK/trace" -o
 help_to_a_full_disk() {
     "$WEFT" --help >/dev/full 2>/dev/null
     same "$?" 2

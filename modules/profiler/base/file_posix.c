@@ -55,10 +55,28 @@ unsigned long weft_process_number(void) {
     return (unsigned long)getpid();
 }
 
-// Where the shell has sent one of these to a file, that file is added to and not replaced.
-static bool names_a_descriptor(const char *path) {
-    return strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/stderr") == 0 ||
-           strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0;
+// The descriptor that an existing path such as /dev/stdout stands for, or -1. Where the shell has
+// sent that to a file, the file is added to and not replaced.
+static int descriptor_named_by(const char *path) {
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    char name[WEFT_PATH_SIZE], target[WEFT_PATH_SIZE];
+    weft_text_copy(name, sizeof name, path);
+    for (int links = 0; links < 8; links++) {
+        for (size_t i = 0; i < WEFT_COUNT_OF(folders); i++) {
+            if (strncmp(name, folders[i], strlen(folders[i])) == 0) {
+                char *end;
+                const long number = strtol(name + strlen(folders[i]), &end, 10);
+                return *end ? -1 : (int)number;
+            }
+        }
+        const ssize_t length = readlink(name, target, sizeof target - 1);
+        if (length <= 0 || target[0] != '/') {
+            break;
+        }
+        target[length] = 0;
+        weft_text_copy(name, sizeof name, target);
+    }
+    return -1;
 }
 
 bool weft_new_file_locate(weft_new_file *file, const char *path) {
@@ -68,7 +86,7 @@ bool weft_new_file_locate(weft_new_file *file, const char *path) {
         errno = EISDIR;
         return fail_on("write", path);
     }
-    file->is_device = exists && (!S_ISREG(status.st_mode) || names_a_descriptor(path));
+    file->is_device = exists && (!S_ISREG(status.st_mode) || descriptor_named_by(path) >= 0);
     const bool is_link = !file->is_device && readlink(path, file->path, 1) > 0;
     if (!is_link || !realpath(path, file->path)) {
         weft_text_copy(file->path, sizeof file->path, path);
@@ -76,10 +94,24 @@ bool weft_new_file_locate(weft_new_file *file, const char *path) {
     return path_fits(file->path);
 }
 
+static bool adopt_descriptor(weft_new_file *file, int descriptor) {
+    if (descriptor < 0) {
+        return fail_on("write", file->path);
+    }
+    file->handle = descriptor;
+    file->identity = identity_of_descriptor(descriptor);
+    return true;
+}
+
 bool weft_new_file_open_device(weft_new_file *file) {
-    struct stat status;
-    const bool is_pipe = stat(file->path, &status) == 0 && S_ISFIFO(status.st_mode);
-    int descriptor;
+    struct stat status = {0};
+    stat(file->path, &status);
+    const bool is_pipe = S_ISFIFO(status.st_mode);
+    int descriptor = descriptor_named_by(file->path);
+    // Opened anew, a file would have a second position, and the two would write over each other.
+    if (descriptor >= 0 && (S_ISREG(status.st_mode) || S_ISSOCK(status.st_mode))) {
+        return adopt_descriptor(file, fcntl(descriptor, F_DUPFD_CLOEXEC, 0));
+    }
     for (int waited_ms = 0;
          (descriptor = open(file->path, O_WRONLY | O_APPEND | O_NONBLOCK | O_CLOEXEC)) < 0;
          waited_ms += 5) {
@@ -92,9 +124,7 @@ bool weft_new_file_open_device(weft_new_file *file) {
         weft_os_sleep_us(5000);
     }
     fcntl(descriptor, F_SETFL, O_APPEND); // writes wait for the reader from here on
-    file->handle = descriptor;
-    file->identity = identity_of_descriptor(descriptor);
-    return true;
+    return adopt_descriptor(file, descriptor);
 }
 
 // A hold is a shared flock, and a claim an exclusive one. Where a file system has no locks, they

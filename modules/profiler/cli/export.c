@@ -150,11 +150,11 @@ static bool report_export(const weft_export *job, const export_format *format,
                           const arguments *arguments) {
     const char *path = arguments->given[OPTION_OUTPUT];
     if (!arguments->given[OPTION_JSON]) {
-        terminal_say("wrote %" PRIu64 " %s to %s (%s)", job->records, format->records, path,
-                     weft_format_bytes((double)job->bytes).text);
+        terminal_report("wrote %" PRIu64 " %s to %s (%s)", job->records, format->records, path,
+                        weft_format_bytes((double)job->bytes).text);
         if (job->too_short) {
-            terminal_say("left out %" PRIu64 " zones shorter than %s", job->too_short,
-                         arguments->given[OPTION_MIN_DURATION]);
+            terminal_report("left out %" PRIu64 " zones shorter than %s", job->too_short,
+                            arguments->given[OPTION_MIN_DURATION]);
         }
         return true;
     }

@@ -117,6 +117,7 @@ bool output_check(const arguments *arguments, weft_file_kind kind) {
 }
 
 bool output_is_possible(const char *path, weft_file_kind kind) {
+    terminal_avoid(path);
     weft_new_file file;
     return weft_new_file_check(&file, path, kind);
 }

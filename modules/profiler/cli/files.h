@@ -32,5 +32,6 @@ bool input_lacks_memory(const input *input);
 
 // Refuses an -o that is the input or cannot be written, before the input is read.
 bool output_check(const arguments *arguments, weft_file_kind kind);
+// This also keeps what the command prints out of that file.
 bool output_is_possible(const char *path, weft_file_kind kind);
 bool output_is_not(const char *path, const char *input_path);

@@ -116,7 +116,7 @@ static bool show_playtest(const arguments *arguments, const weft_playtest *playt
     }
     text->bytes.count = 0;
     weft_playtest_describe(playtest, text);
-    terminal_say("wrote %s. %s", path, weft_buffer_text(text));
+    terminal_report("wrote %s. %s", path, weft_buffer_text(text));
     return true;
 }
 

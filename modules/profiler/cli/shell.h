@@ -16,6 +16,8 @@ bool shell_expand(const char *path, bool (*visit)(void *context, const char *pat
 int shell_open_input(const char *path);
 // Whether both name one regular file.
 bool shell_is_same_file(const char *input_path, const char *path);
+// Whether the path leads to the file or pipe that stdout or stderr goes to.
+bool shell_is_stream(const char *path, FILE *stream);
 
 // Has the unfinished file deleted if the user ends the program. NULL ends that.
 void shell_guard_output(const weft_new_file *file);

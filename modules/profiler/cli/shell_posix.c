@@ -37,6 +37,15 @@ bool shell_is_same_file(const char *input_path, const char *path) {
            in.st_ino == out.st_ino;
 }
 
+bool shell_is_stream(const char *path, FILE *stream) {
+    struct stat named, opened;
+    if (stat(path, &named) != 0 || fstat(fileno(stream), &opened) != 0) {
+        return false;
+    }
+    return !S_ISCHR(named.st_mode) && named.st_dev == opened.st_dev &&
+           named.st_ino == opened.st_ino;
+}
+
 static const weft_new_file *_Atomic unfinished_file;
 
 static void delete_unfinished_file(int number) {

@@ -136,11 +136,28 @@ static bool identify_file(const char *path, BY_HANDLE_FILE_INFORMATION *out) {
     return is_known;
 }
 
+static bool is_one_file(const BY_HANDLE_FILE_INFORMATION *a, const BY_HANDLE_FILE_INFORMATION *b) {
+    return a->dwVolumeSerialNumber == b->dwVolumeSerialNumber &&
+           a->nFileIndexHigh == b->nFileIndexHigh && a->nFileIndexLow == b->nFileIndexLow;
+}
+
 bool shell_is_same_file(const char *input_path, const char *path) {
     BY_HANDLE_FILE_INFORMATION in, out;
-    return identify_file(input_path, &in) && identify_file(path, &out) &&
-           in.dwVolumeSerialNumber == out.dwVolumeSerialNumber &&
-           in.nFileIndexHigh == out.nFileIndexHigh && in.nFileIndexLow == out.nFileIndexLow;
+    return identify_file(input_path, &in) && identify_file(path, &out) && is_one_file(&in, &out);
+}
+
+// Two handles of one pipe cannot be told from those of two pipes.
+bool shell_is_stream(const char *path, FILE *stream) {
+    HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
+    HANDLE handle = stream == stdout ? output : GetStdHandle(STD_ERROR_HANDLE);
+    const bool names_output = strcmp(path, "/dev/stdout") == 0;
+    if (names_output && handle == output) {
+        return GetFileType(handle) != FILE_TYPE_CHAR;
+    }
+    BY_HANDLE_FILE_INFORMATION named, opened;
+    const bool exists =
+        names_output ? identify_handle(output, &named) : identify_file(path, &named);
+    return exists && identify_handle(handle, &opened) && is_one_file(&named, &opened);
 }
 
 void shell_guard_output(const weft_new_file *file) {

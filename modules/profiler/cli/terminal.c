@@ -12,6 +12,7 @@
 enum { PROGRESS_DELAY_NS = 300000000, PROGRESS_PERIOD_NS = 100000000 };
 
 static bool progress_is_shown;
+static bool stdout_is_output, stderr_is_output;
 
 void progress_show(void *activity, uint64_t done, uint64_t total) {
     static uint64_t due;
@@ -45,12 +46,9 @@ void progress_clear(void) {
     }
 }
 
-void terminal_say(const char *format, ...) {
+static void say_line(const char *format, va_list arguments) {
     char line[1024];
-    va_list arguments;
-    va_start(arguments, format);
     weft_text_vformat(line, sizeof line, format, arguments);
-    va_end(arguments);
     for (char *at = line; *at; at++) {
         *at = (unsigned char)*at < 0x20 ? '?' : *at;
     }
@@ -58,12 +56,42 @@ void terminal_say(const char *format, ...) {
     fprintf(stderr, "weft: %s\n", line);
 }
 
+void terminal_say(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say_line(format, arguments);
+    va_end(arguments);
+}
+
+void terminal_report(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (!stderr_is_output) {
+        say_line(format, arguments);
+    }
+    va_end(arguments);
+}
+
+void terminal_avoid(const char *output_path) {
+    stdout_is_output = shell_is_stream(output_path, stdout);
+    stderr_is_output = shell_is_stream(output_path, stderr);
+}
+
+static bool print_results(weft_buffer *text) {
+    if (text->failed) {
+        return weft_fail("cannot print the results: out of memory");
+    }
+    if (stdout_is_output && stderr_is_output) {
+        return true;
+    }
+    FILE *stream = stdout_is_output ? stderr : stdout;
+    return (fputs(weft_buffer_text(text), stream) >= 0 && fflush(stream) == 0) ||
+           weft_fail("cannot print the results: %s", strerror(errno));
+}
+
 bool terminal_print(weft_buffer *text) {
     progress_clear();
-    const bool printed =
-        text->failed ? weft_fail("cannot print the results: out of memory")
-                     : (fputs(weft_buffer_text(text), stdout) >= 0 && fflush(stdout) == 0) ||
-                           weft_fail("cannot print the results: %s", strerror(errno));
+    const bool printed = print_results(text);
     weft_buffer_release(text);
     return printed;
 }

@@ -99,6 +99,19 @@ double weft_use_per_frame(const weft_use_reading *reading, int64_t ns) {
            (double)WEFT_MAX(reading->use.duration_ns, 1);
 }
 
+double weft_use_work(const weft_use_reading *reading, const weft_thread_share *share) {
+    const bool ends_frames = share->id && share->id == reading->frame_thread;
+    const double work =
+        weft_use_per_frame(reading, share->busy_ns + (ends_frames ? share->outside_ns : 0));
+    if (!weft_thread_share_was_read(share)) {
+        return work;
+    }
+    // Readings may leave out the latest of the time that the thread was seen.
+    const int64_t covered_ns = WEFT_MAX(share->present_ns, share->read_ns);
+    const double cpu_ns = (double)share->cpu_ns * (double)covered_ns / (double)share->read_ns;
+    return WEFT_MIN(work, weft_use_per_frame(reading, (int64_t)cpu_ns));
+}
+
 weft_line_text weft_use_thread_name(const weft_view *view, const weft_thread_share *share) {
     const weft_track track = {.id = share->id, .name = share->name, .kind = WEFT_TRACK_THREAD};
     return share->id ? weft_name_track(view->feed, &track) : weft_show("(other threads)");

@@ -30,4 +30,7 @@ void weft_use_meter_release(weft_use_meter *meter);
 
 // A frame's worth of a time that was summed over the reading's frames.
 double weft_use_per_frame(const weft_use_reading *reading, int64_t ns);
+// A frame's worth of a thread's time in zones that are not known to wait, and for the frame's
+// thread in no zone. It is never more than the thread's CPU time, if that was read.
+double weft_use_work(const weft_use_reading *reading, const weft_thread_share *share);
 weft_line_text weft_use_thread_name(const struct weft_view *view, const weft_thread_share *share);

@@ -117,11 +117,43 @@ static void threads_gives_shares_parallelism_and_what_ran_alone(void **state) {
     play_and_show((stage_setup){.workers = 1}, waits_for_a_job, "threads");
     assert_string_equal(line_of("Main"), "Main 10% 1.00 ms 1.00 ms");
     assert_string_equal(line_of("Worker 1"), "Worker 1 90% 9.00 ms 9.00 ms");
-    assert_true(shows("Busy at once: 1.00, and at most 1"));
+    assert_true(shows("in zones") && !shows("busy"));
+    assert_true(shows("In zones at once: 1.00, and at most 1"));
     assert_string_equal(line_of("physics/islands"), "physics/islands 9.00 ms 90% 9.00 ms Worker 1");
     assert_true(text_at("physics/islands").y0 < text_at("game/step").y0);
     click_text("game/step");
     assert_true(get("frame").number >= 20);
+}
+
+// Each zone works and then blocks, so neither is a wait as a whole.
+static void blocks_inside_zones(script *main) {
+    do_begin(main, "game", "step", 0);
+    do_work(main, 4 * MS);
+    do_sleep(main, 6 * MS);
+    do_end(main);
+    script *job = do_submit(main, "load", 0);
+    do_work(job, 5 * MS);
+    do_sleep(job, 5 * MS);
+    do_wait(main, 0);
+}
+
+static void a_thread_that_blocks_in_a_zone_is_as_busy_in_threads_as_in_glance(void **state) {
+    (void)state;
+    play_and_show((stage_setup){.workers = 1, .metered = true}, blocks_inside_zones, "glance");
+    assert_true(shows("Main waits for 80%"));
+    assert_string_equal(line_of("Worker 1"), "Worker 1 5.00 ms");
+    assert_string_equal(line_of("Waiting"), "Waiting 16.0 ms");
+    set("view", "threads");
+    draw();
+    assert_string_equal(line_of("busy"), "Thread busy time in zones alone");
+    assert_string_equal(line_of("Main"), "Main 20% 4.00 ms 10.0 ms 10.0 ms");
+    assert_string_equal(line_of("Worker 1"), "Worker 1 25% 5.00 ms 10.0 ms 10.0 ms");
+}
+
+static void work_outside_any_zone_is_busy_in_threads_too(void **state) {
+    (void)state;
+    play_and_show((stage_setup){.metered = true}, works_mostly_unmarked, "threads");
+    assert_string_equal(line_of("Main"), "Main 100% 10.0 ms 1.00 ms 1.00 ms");
 }
 
 static void channels_are_set_against_their_tightest_budgets(void **state) {
@@ -160,6 +192,8 @@ int main(void) {
         SCREEN_TEST(a_busy_thread_that_nobody_waits_for_bounds_nothing),
         SCREEN_TEST(a_full_gpu_bounds_the_frame),
         SCREEN_TEST(threads_gives_shares_parallelism_and_what_ran_alone),
+        SCREEN_TEST(a_thread_that_blocks_in_a_zone_is_as_busy_in_threads_as_in_glance),
+        SCREEN_TEST(work_outside_any_zone_is_busy_in_threads_too),
         SCREEN_TEST(channels_are_set_against_their_tightest_budgets),
         SCREEN_TEST(a_heavy_game_is_added_up_over_draws),
     };

@@ -17,16 +17,6 @@ typedef struct glance_times {
     const weft_thread_share *frame_thread, *busiest; // or NULL
 } glance_times;
 
-// Time outside any zone counts as work, but never past the thread's CPU time if that was read.
-static double work_of_frame_thread(const weft_use_reading *reading, const weft_thread_share *own) {
-    const double work = weft_use_per_frame(reading, own->busy_ns + own->outside_ns);
-    if (!weft_thread_share_was_read(own)) {
-        return work;
-    }
-    return fmin(work,
-                (double)reading->pace.average_ns * (double)own->cpu_ns / (double)own->read_ns);
-}
-
 static glance_times measure_glance(const weft_use_reading *reading) {
     glance_times times = {.frame = (double)reading->pace.average_ns,
                           .gpu = (double)reading->pace.gpu_average_ns};
@@ -34,14 +24,14 @@ static glance_times measure_glance(const weft_use_reading *reading) {
         const weft_thread_share *share = &reading->use.threads.items[i];
         if (share->id && share->id == reading->frame_thread) {
             times.frame_thread = share;
-        } else if (share->id && share->busy_ns > (times.busiest ? times.busiest->busy_ns : 0)) {
+        } else if (share->id && weft_use_work(reading, share) > times.other) {
             times.busiest = share;
+            times.other = weft_use_work(reading, share);
         }
     }
     times.idle = times.frame - (double)reading->pace.cpu_average_ns;
-    times.work = times.frame_thread ? work_of_frame_thread(reading, times.frame_thread)
-                                    : times.frame - times.idle;
-    times.other = times.busiest ? weft_use_per_frame(reading, times.busiest->busy_ns) : 0;
+    times.work =
+        times.frame_thread ? weft_use_work(reading, times.frame_thread) : times.frame - times.idle;
     times.waiting = fmax(times.frame - times.work, 0);
     const weft_thread_share *own = times.frame_thread;
     if (own) {

@@ -1,4 +1,4 @@
-// Threads: how busy each was, how many at once, and the zones that ran alone.
+// Threads: how busy each was, how many were in zones at once, and the zones open alone.
 #include "overlay/view.h"
 #include "ui/sheet.h"
 
@@ -40,25 +40,53 @@ static void write_use_percent(weft_sheet *sheet, double share) {
     weft_sheet_text(sheet, WEFT_INK_TEXT, weft_show("%.0f%%", 100 * share).text);
 }
 
+static bool has_cpu_readings(const weft_thread_use *use) {
+    for (size_t i = 0; i < use->threads.count; i++) {
+        if (weft_thread_share_was_read(&use->threads.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void write_use_share(weft_sheet *sheet, const weft_use_reading *reading, double ns) {
+    const double share = ns / (double)WEFT_MAX(reading->pace.average_ns, 1);
+    write_use_percent(sheet, share);
+    weft_sheet_time(sheet, ns);
+    weft_sheet_meter(sheet, share, WEFT_INK_CPU);
+}
+
+// A thread may be blocked inside a zone, so only its CPU time can show that it was busy.
 static void list_busy_threads(weft_view *view, weft_sheet *sheet, const weft_use_reading *reading) {
-    static const weft_sheet_column columns[] = {
-        {"Thread", -16}, {"share", 5},    {"busy", 8}, {"", -10},
-        {"alone", 8},    {"CPU time", 8}, {NULL, 0},
+    static const weft_sheet_column with_cpu[] = {
+        {"Thread", -14}, {"busy", 5},  {"time", 8}, {"", -7},
+        {"in zones", 8}, {"alone", 8}, {NULL, 0},
     };
-    weft_sheet_table_with_minor(sheet, columns, 1 << 2 | 1 << 4 | 1 << 5);
+    static const weft_sheet_column zones_only[] = {
+        {"Thread", -16}, {"in zones", 8}, {"time", 8}, {"", -10}, {"alone", 8}, {NULL, 0},
+    };
+    const bool has_cpu = has_cpu_readings(&reading->use);
+    weft_sheet_table_with_minor(sheet, has_cpu ? with_cpu : zones_only, 1 << 2 | 1 << 4 | 1 << 5);
     for (size_t i = 0; i < reading->use.threads.count; i++) {
         const weft_thread_share *share = &reading->use.threads.items[i];
         if (!share->present_ns || !weft_sheet_row(sheet)) {
             continue;
         }
+        const double in_zones = weft_use_per_frame(reading, share->busy_ns);
         weft_sheet_text(sheet, WEFT_INK_TEXT, weft_use_thread_name(view, share).text);
-        write_use_percent(sheet, share_of_use(&reading->use, share->busy_ns));
-        weft_sheet_time(sheet, weft_use_per_frame(reading, share->busy_ns));
-        weft_sheet_meter(sheet, share_of_use(&reading->use, share->busy_ns), WEFT_INK_CPU);
-        weft_sheet_time(sheet, weft_use_per_frame(reading, share->alone_ns));
         if (weft_thread_share_was_read(share)) {
-            weft_sheet_time(sheet, weft_use_per_frame(reading, share->cpu_ns));
+            write_use_share(sheet, reading, weft_use_work(reading, share));
+        } else if (has_cpu) {
+            weft_sheet_text(sheet, WEFT_INK_FAINT, "–");
+            weft_sheet_text(sheet, WEFT_INK_FAINT, "–");
+            weft_sheet_text(sheet, WEFT_INK_FAINT, "");
         }
+        if (has_cpu) {
+            weft_sheet_time(sheet, in_zones);
+        } else {
+            write_use_share(sheet, reading, in_zones);
+        }
+        weft_sheet_time(sheet, weft_use_per_frame(reading, share->alone_ns));
     }
 }
 
@@ -73,11 +101,11 @@ static void describe_use_slice(weft_ui *ui, const weft_use_slice *slice) {
                              (unsigned long long)slice->last_frame)
                        .text,
                    "");
-    weft_tip_add(ui, "busy threads", weft_format_fixed(busy_threads_in(slice), 2).text,
+    weft_tip_add(ui, "threads in zones", weft_format_fixed(busy_threads_in(slice), 2).text,
                  WEFT_INK_TEXT);
-    weft_tip_add(ui, "one busy", weft_show("%.0f%%", 100 * (double)slice->alone_ns / ns).text,
+    weft_tip_add(ui, "only one", weft_show("%.0f%%", 100 * (double)slice->alone_ns / ns).text,
                  WEFT_INK_TEXT);
-    weft_tip_add(ui, "none busy", weft_show("%.0f%%", 100 * (double)slice->idle_ns / ns).text,
+    weft_tip_add(ui, "none", weft_show("%.0f%%", 100 * (double)slice->idle_ns / ns).text,
                  WEFT_INK_TEXT);
 }
 
@@ -91,7 +119,7 @@ static void draw_parallelism(weft_view *view, weft_sheet *sheet, const weft_thre
         most = WEFT_MAX(most, use->slices.items[i].most_busy);
     }
     const weft_line_text title =
-        weft_show("Busy at once: %s, and at most %u",
+        weft_show("In zones at once: %s, and at most %u",
                   weft_format_fixed(share_of_use(use, busy_ns), 2).text, (unsigned)most);
     sheet->y += ui->pad;
     weft_sheet_remark(sheet, title.text);
@@ -118,7 +146,7 @@ static void draw_parallelism(weft_view *view, weft_sheet *sheet, const weft_thre
 
 static void list_serial_zones(weft_view *view, weft_sheet *sheet, const weft_use_reading *reading) {
     static const weft_sheet_column columns[] = {
-        {"Ran alone", -23}, {"self", 8}, {"share", 5}, {"longest", 8}, {"on", -1}, {NULL, 0},
+        {"Open alone", -23}, {"self", 8}, {"share", 5}, {"longest", 8}, {"on", -1}, {NULL, 0},
     };
     const threads_view_state *state = view->state;
     weft_sheet_table(sheet, columns);

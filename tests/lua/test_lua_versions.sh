@@ -56,6 +56,30 @@ for lua in lua5.1 luajit lua5.3 lua5.4; do
     check "$lua: and in a state of its own" console_works own
 done
 
+advice='name your own Lua before weft-kit'
+
+# wrong_order_is_named LUA LINKER_FLAG CAUSE
+wrong_order_is_named() {
+    build_with "weft-kit $1" "$cases/kit_host.c" "$2" || return
+    ./program host >"$GAME_LOG" 2>/dev/null
+    (($? == 1)) && grep -qE "$3.*$advice" "$GAME_LOG"
+}
+check "LuaJIT after the kit is refused" \
+    wrong_order_is_named luajit -Wl,--no-as-needed 'two Luas, and liblua5.4.* libluajit'
+check "and so is a Lua that the linker then drops" \
+    wrong_order_is_named lua5.3 -Wl,--as-needed 'compiled for Lua 5.3 but is linked with Lua 5.4'
+
+# Its lua_pcall is LuaJIT's, which Lua 5.4's state could crash.
+is_warned_before_main() {
+    printf '%s\n' '#include <weft/kit.h>' '#include <lua.h>' \
+        'int main(int count, char **words) { (void)words;' \
+        'return count > 1 && lua_pcall(NULL, 0, 0, 0) && weft_kit_create(NULL); }' >early.c
+    build_with "weft-kit luajit" early.c && ./program >"$GAME_LOG" 2>&1 && grep -qF "$advice" "$GAME_LOG" &&
+        build_with "luajit weft-kit" early.c -Wl,--no-as-needed -llua5.1 && ./program >"$GAME_LOG" 2>&1 &&
+        [[ ! -s $GAME_LOG ]]
+}
+check "two Luas are named before main, but only if the kit's is first" is_warned_before_main
+
 refusal='Weft works with Lua 5.1, LuaJIT'
 
 other_version_stops_the_build() {

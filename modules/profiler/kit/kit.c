@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "kit/link_order.h"
+#include "lua/api.h"
 #include "saving/hitch_saver.h"
 #include "session/session.h"
 
@@ -90,8 +92,18 @@ static bool assemble_kit(weft_kit *kit, const weft_kit_config *config) {
     return true;
 }
 
-weft_kit *weft_kit_create(const weft_kit_config *given) {
+weft_kit *(weft_kit_create)(const weft_kit_config *config) {
+    return weft_kit_create_for_(0, config);
+}
+
+weft_kit *weft_kit_create_for_(int version, const weft_kit_config *given) {
     const weft_kit_config config = given ? *given : (weft_kit_config){0};
+    if (!weft_kit_check_link_order()) {
+        return NULL;
+    }
+    if (config.lua && !weft_lua_has_headers_of(version)) {
+        return NULL;
+    }
     weft_memory heap;
     weft_memory_init(&heap, NULL, SIZE_MAX);
     weft_kit *kit = weft_memory_allocate_zeroed(&heap, sizeof *kit);

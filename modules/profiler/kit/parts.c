@@ -81,7 +81,7 @@ bool weft_parts_join(weft_parts *parts, const weft_parts_host *host) {
     parts->host = *host;
     const weft_lua_config config = {
         .overlay = parts->overlay, .user_dir = host->user_dir, .assets_dir = host->assets_dir};
-    if (weft_lua_open(host->lua, &config) != 0 || !describe_commands(parts)) {
+    if ((weft_lua_open)(host->lua, &config) != 0 || !describe_commands(parts)) {
         return false;
     }
     for (size_t i = 0; i < WEFT_COUNT_OF(default_keys); i++) {

@@ -41,6 +41,8 @@ static inline bool weft_lua_has_old_api(void) {
 
 // Call it before anything else that takes a state. False, with the error set, for any other Lua.
 bool weft_lua_is_supported(void);
+// The same, and false too if a host's LUA_VERSION_NUM is of another Lua. 0 stands for any.
+bool weft_lua_has_headers_of(int version);
 // Such as "Lua 5.3" or "LuaJIT".
 const char *weft_lua_name(void);
 // The base library's own pcall or xpcall. NULL in LuaJIT, where they are not C functions.

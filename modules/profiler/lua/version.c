@@ -116,6 +116,18 @@ bool weft_lua_is_supported(void) {
                      linked_lua.objection ? linked_lua.objection : "");
 }
 
+bool weft_lua_has_headers_of(int version) {
+    static const int versions[] = {
+        [WEFT_LUA_51] = 501, [WEFT_LUA_JIT] = 501, [WEFT_LUA_53] = 503, [WEFT_LUA_54] = 504};
+    if (!weft_lua_is_supported()) {
+        return false;
+    }
+    return !version || version == versions[weft_lua_linked()] ||
+           weft_fail("this program was compiled for Lua %d.%d but is linked with %s; name your own "
+                     "Lua before weft-kit when you link",
+                     version / 100, version % 100, linked_lua.name);
+}
+
 const char *weft_lua_name(void) {
     weft_lua_linked();
     return linked_lua.name;

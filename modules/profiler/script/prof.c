@@ -180,8 +180,12 @@ static int open_prof(lua_State *lua) {
     return 0;
 }
 
-int(weft_lua_open)(lua_State *lua, const weft_lua_config *given) {
-    if (!weft_lua_is_supported()) {
+int(weft_lua_open)(lua_State *lua, const weft_lua_config *config) {
+    return weft_lua_open_for_(0, lua, config);
+}
+
+int weft_lua_open_for_(int version, lua_State *lua, const weft_lua_config *given) {
+    if (!weft_lua_has_headers_of(version)) {
         return -1;
     }
     weft_lua_config config = given ? *given : (weft_lua_config){0};

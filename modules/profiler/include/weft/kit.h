@@ -6,11 +6,11 @@
 #ifndef WEFT_KIT_H
 #define WEFT_KIT_H
 
+#include "lua.h"
 #include "overlay.h"
 
 WEFT_C_BEGIN_
 
-struct lua_State;
 typedef struct weft_kit weft_kit;
 
 // A zero field means its default.
@@ -108,9 +108,14 @@ typedef struct weft_kit_picture {
 // `scale` of 0 means the window's, or else 1. The picture lasts until the next call on the kit.
 WEFT_API weft_kit_picture weft_kit_draw(weft_kit *kit, int width, int height, float scale);
 
+// For the macro below. `version` is the LUA_VERSION_NUM of the caller's headers, or 0.
+WEFT_API weft_kit *weft_kit_create_for_(int version, const weft_kit_config *config);
+
 WEFT_C_END_
 
-#if !WEFT_ENABLED
+#if WEFT_ENABLED
+#define weft_kit_create(...) weft_kit_create_for_(LUA_VERSION_NUM, __VA_ARGS__)
+#else
 // There is no kit. Lines do nothing, and succeed.
 WEFT_ZERO_(kit, weft_kit *)
 WEFT_ZERO_(kit_needs, weft_kit_needs)

@@ -20,7 +20,8 @@ typedef struct weft_lua_config {
 
 // Sets the global `prof`. Commands write their output with the global `print`. Scripts that do not
 // use `prof` run as before. Call it before scripts take copies of pcall and xpcall, or an error
-// that those catch will not end the zones of prof.push. It fails with any other version of Lua.
+// that those catch will not end the zones of prof.push. It fails with any other version of Lua,
+// or if the caller's headers are not those of the Lua that is linked.
 WEFT_API int weft_lua_open(struct lua_State *lua, const weft_lua_config *config);
 
 // Presets now belong to this level, and its "default" and its budgets are loaded. If a file is bad,
@@ -43,13 +44,18 @@ WEFT_API void weft_lua_complete(struct lua_State *lua, const weft_lua_command *c
                                 int argument, void (*offer)(void *context, const char *text),
                                 void *context);
 
+// For the macro below. `version` is the LUA_VERSION_NUM of the caller's headers, or 0.
+WEFT_API int weft_lua_open_for_(int version, struct lua_State *lua, const weft_lua_config *config);
+
 WEFT_C_END_
 
 // Where the caller has included Lua's header, a version that Weft cannot use stops the build.
 #ifndef LUA_VERSION_NUM
-enum { LUA_VERSION_NUM = 504 }; // Lua's macro hides this
+enum { LUA_VERSION_NUM = 0 }; // Lua's macro hides this
 #endif
-#define WEFT_LUA_FITS_ (LUA_VERSION_NUM == 501 || LUA_VERSION_NUM == 503 || LUA_VERSION_NUM == 504)
+#define WEFT_LUA_FITS_                                                           \
+    (LUA_VERSION_NUM == 0 || LUA_VERSION_NUM == 501 || LUA_VERSION_NUM == 503 || \
+     LUA_VERSION_NUM == 504)
 #define WEFT_LUA_MISFIT_ "Weft works with Lua 5.1, LuaJIT, Lua 5.3 and Lua 5.4 only"
 #ifdef __cplusplus
 #define WEFT_LUA_CHECK_                                  \
@@ -65,7 +71,7 @@ enum { LUA_VERSION_NUM = 504 }; // Lua's macro hides this
 #endif
 
 #if WEFT_ENABLED
-#define weft_lua_open(...) (WEFT_LUA_CHECK_, weft_lua_open(__VA_ARGS__))
+#define weft_lua_open(...) (WEFT_LUA_CHECK_, weft_lua_open_for_(LUA_VERSION_NUM, __VA_ARGS__))
 #else
 // There is no `prof` table, which scripts can test for.
 WEFT_ZERO_(command, const weft_lua_command *)

@@ -29,6 +29,8 @@ check "the saved hitches alone say the same" gives "$CAUSES" "$RANKED" \
     hitches playtest/*/hitch-*.weft playtest/cy
 check "and so does a folder that is given twice" gives "[$CAUSES, .runs]" "[$RANKED,3]" \
     hitches playtest playtest/
+check "a run's files need not be next to each other" gives "[$CAUSES, .runs]" "[$RANKED,3]" \
+    hitches playtest/*/run.weft playtest/cy playtest/*/hitch-*.weft
 check "any number of threads gives the same bytes" \
     same "$("$WEFT" hitches playtest --json --jobs 7)" "$("$WEFT" hitches playtest --json --jobs 1)"
 check "--section keeps one" gives "$CAUSES" '[["fx/spawn",30,1,1],["io/load",30,1,1]]' \
@@ -129,6 +131,11 @@ fails() {
     printed=$("$WEFT" "${@:2}" 2>errors)
     same "$?" 2 && same "$printed" "" && tail -n 1 errors | grep -qE -- "$1"
 }
+cp -r playtest/ann torn
+size=$(stat -c %s torn/run.weft)
+printf 'XXXX' | dd of=torn/run.weft bs=1 seek=$((size - 4)) conv=notrunc status=none
+check "a file that names its run and then turns out bad costs the run nothing else" \
+    gives '[.files, .runs, .hitches.count, [.bad_files[].file]]' '[3,1,3,["torn/run.weft"]]' hitches torn
 check "with only bad files it fails" fails 'no capture could be read' hitches mixed/text.weft
 check "a capture past --memory is left out" fails 'no capture could be read' hitches calm --memory 1M
 check "by name" grep -q 'left out: calm/run.weft is too large' errors

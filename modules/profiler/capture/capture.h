@@ -36,6 +36,7 @@ typedef struct weft_capture_options {
     size_t memory_limit; // half of the machine's memory
     // With more bytes of blocks than this, before compression, it is indexed and not loaded: 8 MiB.
     uint64_t most_loaded;
+    bool only_details; // all else is passed over unchecked, so it has no frames
     void (*progress)(void *context, uint64_t bytes_done, uint64_t bytes_in_all);
     void *context;
 } weft_capture_options;

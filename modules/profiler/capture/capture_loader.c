@@ -347,6 +347,16 @@ static bool load_chunks(capture_loader *loader, const weft_capture_options *opti
     return status == WEFT_CHUNK_NONE && (loader->ended || describe_cut(loader));
 }
 
+static bool load_only_details(capture_loader *loader) {
+    weft_chunk_status status;
+    while ((status = weft_chunk_reader_next(loader->chunks)) == WEFT_CHUNK_READ) {
+        if (loader->chunks->kind == WEFT_CHUNK_DETAILS && !load_records(loader)) {
+            return false;
+        }
+    }
+    return status == WEFT_CHUNK_NONE;
+}
+
 static bool load_capture(weft_capture *capture, const weft_capture_options *options) {
     capture_loader *loader = weft_memory_allocate_zeroed(&capture->memory, sizeof *loader);
     if (!loader) {
@@ -370,6 +380,9 @@ static bool read_capture(weft_capture *capture, FILE *stream, const weft_capture
     }
     if (!weft_chunk_reader_start(capture->reader, capture, stream)) {
         return false;
+    }
+    if (options->only_details) {
+        return load_only_details(&(capture_loader){.capture = capture, .chunks = capture->reader});
     }
     if (!load_capture(capture, options)) {
         return false;

@@ -56,8 +56,8 @@ static bool take_next_file(weft_batch_task *task, weft_path_text *path) {
     weft_batch_lock(task);
     const bool taken = batch->next < batch->count && !batch->fatal_error[0];
     if (taken) {
-        task->file = order->again_count ? order->again[batch->next] : batch->next;
-        batch->next++;
+        task->place = batch->next++;
+        task->file = order->files ? order->files[task->place] : task->place;
         *path = weft_capture_list_path(order->list, task->file);
     }
     weft_batch_unlock(task);
@@ -66,7 +66,8 @@ static bool take_next_file(weft_batch_task *task, weft_path_text *path) {
 
 static bool use_file(weft_batch_task *task, const char *path) {
     const weft_batch_order *order = task->batch->order;
-    const weft_capture_options options = {.memory_limit = order->options.memory_limit};
+    const weft_capture_options options = {.memory_limit = order->options.memory_limit,
+                                          .only_details = order->only_details};
     task->capture = weft_capture_open(path, options);
     if (!task->capture) {
         return false;
@@ -86,13 +87,23 @@ static void note_failure(weft_batch_task *task, const char *path) {
     }
     weft_batch_lock(task);
     bool goes_on = !task->is_fatal;
-    if (goes_on && !batch->fatal_error[0] && !batch->order->again_count) {
+    if (goes_on && !batch->fatal_error[0] && !batch->order->is_again) {
         goes_on = weft_capture_list_reject(batch->order->list, path);
     }
     if (!goes_on) {
         fail_batch(batch, weft_last_error());
     }
     weft_batch_unlock(task);
+}
+
+static void end_task(weft_batch_task *task) {
+    const weft_batch_order *order = task->batch->order;
+    weft_batch_lock(task);
+    if (order->end && !order->end(order->context, task)) {
+        fail_batch(task->batch, weft_last_error());
+    }
+    weft_batch_unlock(task);
+    weft_batch_advance(task, 1, 1);
 }
 
 static void work_on_batch(void *batch) {
@@ -105,7 +116,7 @@ static void work_on_batch(void *batch) {
         if (!use_file(&task, path.text)) {
             note_failure(&task, path.text);
         }
-        weft_batch_advance(&task, 1, 1);
+        end_task(&task);
     }
 }
 
@@ -127,7 +138,7 @@ static void run_on_threads(weft_batch *batch, size_t wanted) {
 
 bool weft_batch_run(const weft_batch_order *order) {
     weft_batch batch = {.order = order};
-    batch.count = order->again_count ? order->again_count : order->list->files.count;
+    batch.count = order->files ? order->file_count : order->list->files.count;
     const size_t threads =
         order->options.threads ? order->options.threads : (size_t)weft_os_core_count();
     weft_mutex_init(&batch.lock);

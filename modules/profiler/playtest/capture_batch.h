@@ -15,7 +15,8 @@ typedef struct weft_batch_options {
 
 typedef struct weft_batch_task {
     struct weft_batch *batch;
-    size_t file; // in the list
+    size_t file;  // in the list
+    size_t place; // among those that the batch opens
     weft_capture *capture;
     bool is_fatal; // set it before failing, if the fault is not the capture's: the batch then ends
     uint64_t thousandths_done;
@@ -29,10 +30,14 @@ typedef struct weft_batch_order {
     weft_batch_options options;
     const char *activity; // for the progress
     weft_capture_user *use;
+    // If set, it follows each file, good or bad, with the lock held. Failing ends the batch.
+    weft_capture_user *end;
     void *context;
-    // If there are any, only these files are opened, and a bad one is not listed again.
-    const uint32_t *again;
-    size_t again_count;
+    bool only_details; // as in weft_capture_options
+    bool is_again;     // a bad file is not listed
+    // If this is set, only these files are opened, in this order.
+    const uint32_t *files;
+    size_t file_count;
 } weft_batch_order;
 
 // Sets the error on failure.

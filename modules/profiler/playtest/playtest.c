@@ -5,9 +5,23 @@
 #include "base/sort.h"
 #include "playtest/hitch_costs.h"
 #include "playtest/run_facts.h"
+#include "playtest/run_order.h"
+
+// What has been read of a run whose files have not all ended.
+typedef struct open_run {
+    weft_incidents hitches, deaths;
+    size_t files_read, files_ended;
+} open_run;
+
+typedef struct playtest_reading {
+    weft_playtest *playtest;
+    weft_run_order order;
+    weft_map open_runs; // by index in `order`. There are no more of them than threads, plus one
+} playtest_reading;
 
 // One file's share, which joins the rest only once all of it has been read.
 typedef struct file_reading {
+    playtest_reading *all;
     weft_playtest *playtest;
     weft_batch_task *task;
     weft_incidents hitches;
@@ -40,40 +54,54 @@ static bool add_hitch(void *context, const weft_hitch_cost *cost) {
     weft_name_pool *names = &playtest->names;
     weft_batch_lock(reading->task);
     bool added = weft_name_pool_add(names, cost->cause.text, cost->shown.text, &hitch.cause);
-    added = added && weft_name_pool_add(names, cost->section, NULL, &hitch.section);
+    added = added && weft_name_pool_add(names, cost->section, NULL, &hitch.facets[WEFT_SECTIONS]);
     weft_batch_unlock(reading->task);
     added = added && weft_array_append(playtest->memory, &reading->hitches, hitch);
     reading->task->is_fatal = !added;
     return added || playtest_lacks_memory();
 }
 
-static bool add_death(const file_reading *reading) {
+// The caller holds the lock. NULL when out of memory.
+static open_run *open_run_of(playtest_reading *all, const weft_batch_task *task) {
+    const size_t run = weft_run_order_run_at(&all->order, task->place);
+    return weft_map_insert(&all->open_runs, (weft_map_key){run, 1});
+}
+
+static bool add_death(const file_reading *reading, weft_incident death, open_run *run) {
     weft_playtest *playtest = reading->playtest;
     const weft_run_facts *facts = &reading->facts;
     if (facts->death.kind == WEFT_DEATH_NONE || !is_asked_for(playtest, facts->death_section)) {
         return true;
     }
-    weft_incident death = {.frame = facts->death.frame, .file = (uint32_t)reading->task->file};
+    death.frame = facts->death.frame;
     bool added = weft_name_pool_add(&playtest->names, facts->death_cause, NULL, &death.cause);
-    added =
-        added && weft_name_pool_add(&playtest->names, facts->death_section, NULL, &death.section);
-    return added && weft_array_append(playtest->memory, &playtest->deaths.incidents, death);
+    added = added && weft_name_pool_add(&playtest->names, facts->death_section, NULL,
+                                        &death.facets[WEFT_SECTIONS]);
+    return added && weft_array_append(playtest->memory, &run->deaths, death);
 }
 
 // The caller holds the lock. False when out of memory.
-static bool add_file_to_playtest(const file_reading *reading) {
+static bool add_file_to_run(const file_reading *reading) {
     weft_playtest *playtest = reading->playtest;
-    weft_played_file *file = &playtest->files.items[reading->task->file];
-    file->run = reading->facts.run;
-    playtest->files_read++;
-    bool added = weft_name_pool_add(&playtest->names, reading->facts.build, NULL, &file->build);
-    added =
-        added && weft_name_pool_add(&playtest->names, reading->facts.machine, NULL, &file->machine);
-    for (size_t i = 0; added && i < reading->hitches.count; i++) {
-        added = weft_array_append(playtest->memory, &playtest->hitches.incidents,
-                                  reading->hitches.items[i]);
+    weft_name_pool *names = &playtest->names;
+    weft_incident shared = {.file = (uint32_t)reading->task->file};
+    open_run *run = open_run_of(reading->all, reading->task);
+    if (!run ||
+        !weft_name_pool_add(names, reading->facts.build, NULL, &shared.facets[WEFT_BUILDS]) ||
+        !weft_name_pool_add(names, reading->facts.machine, NULL, &shared.facets[WEFT_MACHINES])) {
+        return false;
     }
-    return added && add_death(reading);
+    playtest->files_read++;
+    playtest->runs += !run->files_read++;
+    for (size_t i = 0; i < reading->hitches.count; i++) {
+        weft_incident hitch = reading->hitches.items[i];
+        hitch.facets[WEFT_BUILDS] = shared.facets[WEFT_BUILDS];
+        hitch.facets[WEFT_MACHINES] = shared.facets[WEFT_MACHINES];
+        if (!weft_array_append(playtest->memory, &run->hitches, hitch)) {
+            return false;
+        }
+    }
+    return add_death(reading, shared, run);
 }
 
 static bool capture_has_section(const weft_capture *capture, const char *name) {
@@ -94,37 +122,63 @@ static bool gather_file(file_reading *reading) {
         playtest->section && capture_has_section(task->capture, playtest->section);
     weft_batch_lock(task);
     playtest->has_section |= has_section || reading->hitches.count;
-    task->is_fatal = !add_file_to_playtest(reading);
+    task->is_fatal = !add_file_to_run(reading);
     weft_batch_unlock(task);
     return !task->is_fatal || playtest_lacks_memory();
 }
 
-static bool read_file(void *playtest, weft_batch_task *task) {
-    file_reading reading = {.playtest = playtest, .task = task};
+static bool read_file(void *context, weft_batch_task *task) {
+    playtest_reading *all = context;
+    file_reading reading = {.all = all, .playtest = all->playtest, .task = task};
     const bool read = gather_file(&reading);
     weft_array_release(reading.playtest->memory, &reading.hitches);
     return read;
 }
 
-static int compare_runs(const void *a, const void *b, void *unused) {
-    (void)unused;
-    return WEFT_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+static void release_open_run(open_run *run, weft_memory *memory) {
+    weft_array_release(memory, &run->hitches);
+    weft_array_release(memory, &run->deaths);
 }
 
-static bool count_runs(weft_playtest *playtest) {
-    WEFT_ARRAY(uint64_t) runs = {0};
-    if (!weft_array_reserve(playtest->memory, &runs, 2 * playtest->files.count) || !runs.items) {
-        return !playtest->files.count;
+static bool end_file(void *context, weft_batch_task *task) {
+    playtest_reading *all = context;
+    weft_playtest *playtest = all->playtest;
+    const size_t index = weft_run_order_run_at(&all->order, task->place);
+    const uint32_t *ends = all->order.ends.items;
+    open_run *run = open_run_of(all, task);
+    if (!run) {
+        return playtest_lacks_memory();
     }
-    for (size_t i = 0; i < playtest->files.count; i++) {
-        runs.items[runs.count++] = playtest->files.items[i].run;
+    if (++run->files_ended < ends[index] - (index ? ends[index - 1] : 0)) {
+        return true;
     }
-    const bool counted = weft_array_sort(playtest->memory, &runs, compare_runs, NULL);
-    for (size_t i = 0; counted && i < runs.count; i++) {
-        playtest->runs += runs.items[i] != (i ? runs.items[i - 1] : 0);
+    const bool added = weft_cause_ranking_add_run(playtest, &playtest->hitches, &run->hitches) &&
+                       weft_cause_ranking_add_run(playtest, &playtest->deaths, &run->deaths);
+    release_open_run(run, playtest->memory);
+    weft_map_remove(&all->open_runs, run);
+    return added || playtest_lacks_memory();
+}
+
+static bool read_runs(weft_playtest *playtest) {
+    playtest_reading all = {.playtest = playtest};
+    weft_map_init(&all.open_runs, playtest->memory, sizeof(open_run), SIZE_MAX);
+    bool read = weft_run_order_find(&all.order, playtest->list, playtest->options);
+    read = read && weft_batch_run(&(weft_batch_order){.list = playtest->list,
+                                                      .options = playtest->options,
+                                                      .activity = "Reading",
+                                                      .use = read_file,
+                                                      .end = end_file,
+                                                      .context = &all,
+                                                      .files = all.order.files.items,
+                                                      .file_count = all.order.files.count});
+    size_t cursor = 0;
+    weft_map_key key;
+    for (open_run *run; (run = weft_map_next(&all.open_runs, &cursor, &key));) {
+        release_open_run(run, playtest->memory);
     }
-    weft_array_release(playtest->memory, &runs);
-    return counted;
+    weft_map_release(&all.open_runs);
+    weft_run_order_release(&all.order, playtest->memory);
+    return read;
 }
 
 // ---- The worst examples ----------------------------------------------------------------------
@@ -198,8 +252,9 @@ static bool summarise_examples(weft_playtest *playtest) {
                                                         .activity = "Explaining the worst",
                                                         .use = summarise_examples_in,
                                                         .context = &found,
-                                                        .again = found.files.items,
-                                                        .again_count = found.files.count});
+                                                        .is_again = true,
+                                                        .files = found.files.items,
+                                                        .file_count = found.files.count});
     }
     weft_array_release(playtest->memory, &found.all);
     weft_array_release(playtest->memory, &found.files);
@@ -208,37 +263,21 @@ static bool summarise_examples(weft_playtest *playtest) {
 
 bool weft_playtest_read(weft_playtest *playtest) {
     playtest->memory = playtest->list->texts.memory;
-    playtest->deaths.is_of_deaths = true;
     weft_name_pool_init(&playtest->names, playtest->memory);
-    const size_t count = playtest->list->files.count;
-    if (!weft_array_reserve(playtest->memory, &playtest->files, count) ||
-        !weft_array_reserve(playtest->memory, &playtest->hitches.incidents, count)) {
-        return playtest_lacks_memory();
-    }
-    playtest->files.count = count;
-    if (!weft_batch_run(&(weft_batch_order){.list = playtest->list,
-                                            .options = playtest->options,
-                                            .activity = "Reading",
-                                            .use = read_file,
-                                            .context = playtest})) {
+    weft_cause_ranking_init(&playtest->hitches, playtest->memory, false);
+    weft_cause_ranking_init(&playtest->deaths, playtest->memory, true);
+    if (!read_runs(playtest)) {
         return false;
     }
-    if (!weft_playtest_rank(playtest, &playtest->hitches) ||
-        !weft_playtest_rank(playtest, &playtest->deaths) || !count_runs(playtest)) {
+    if (!weft_cause_ranking_finish(playtest, &playtest->hitches) ||
+        !weft_cause_ranking_finish(playtest, &playtest->deaths)) {
         return playtest_lacks_memory();
     }
     return summarise_examples(playtest);
 }
 
-static void release_ranking(weft_cause_ranking *ranking, weft_memory *memory) {
-    weft_array_release(memory, &ranking->incidents);
-    weft_array_release(memory, &ranking->groups);
-    weft_array_release(memory, &ranking->parts);
-}
-
 void weft_playtest_release(weft_playtest *playtest) {
-    release_ranking(&playtest->hitches, playtest->memory);
-    release_ranking(&playtest->deaths, playtest->memory);
-    weft_array_release(playtest->memory, &playtest->files);
+    weft_cause_ranking_release(&playtest->hitches, playtest->memory);
+    weft_cause_ranking_release(&playtest->deaths, playtest->memory);
     weft_name_pool_release(&playtest->names);
 }

@@ -1,5 +1,5 @@
-// The hitches and deaths of many captures, grouped by cause and ranked. It keeps under a hundred
-// bytes for each hitch, and nothing of their frames.
+// The hitches and deaths of many captures, grouped by cause and ranked. It reads the files run by
+// run, and keeps a run's hitches only until they have been added up.
 #pragma once
 
 #include "playtest/capture_batch.h"
@@ -7,22 +7,19 @@
 
 enum { WEFT_MOST_SLOW_FRAMES = (1 << 23) - 1 };
 
+typedef enum weft_facet { WEFT_SECTIONS, WEFT_BUILDS, WEFT_MACHINES, WEFT_FACETS } weft_facet;
+
 // A hitch or a death, as one file has it.
 typedef struct weft_incident {
     int64_t begin_ns, onset_ns; // in one run, two that share either are the same; 0 for a death
     int64_t lost_ns;
     uint64_t frame; // to explain
     uint32_t file;
-    uint32_t cause, section; // names
+    uint32_t cause, facets[WEFT_FACETS]; // names
     unsigned slow_frames : 23, compared_frames : 8, preempted : 1;
 } weft_incident;
 
 typedef WEFT_ARRAY(weft_incident) weft_incidents;
-
-typedef struct weft_played_file {
-    uint64_t run;
-    uint32_t build, machine; // names
-} weft_played_file;
 
 // The incidents that have one name, be it of a cause, a section, a build or a machine.
 typedef struct weft_incident_sum {
@@ -30,8 +27,6 @@ typedef struct weft_incident_sum {
     uint64_t count, runs, preempted;
     int64_t lost_ns;
 } weft_incident_sum;
-
-typedef enum weft_facet { WEFT_SECTIONS, WEFT_BUILDS, WEFT_MACHINES, WEFT_FACETS } weft_facet;
 
 typedef struct weft_cause_group {
     weft_incident_sum sum;
@@ -44,7 +39,7 @@ typedef struct weft_cause_group {
 
 typedef struct weft_cause_ranking {
     bool is_of_deaths;
-    weft_incidents incidents;            // until they have been ranked
+    weft_map tallies;                    // until they have been ranked
     WEFT_ARRAY(weft_cause_group) groups; // by time lost, and then by number
     WEFT_ARRAY(weft_incident_sum) parts;
     weft_incident_sum all; // of `unlisted` too
@@ -61,7 +56,6 @@ typedef struct weft_playtest {
 
     weft_memory *memory;
     weft_name_pool names;
-    WEFT_ARRAY(weft_played_file) files; // as in the list; one that was bad is zeroed
     uint64_t files_read, runs;
     bool has_section; // some file has `section`
     weft_cause_ranking hitches, deaths;
@@ -71,5 +65,10 @@ typedef struct weft_playtest {
 bool weft_playtest_read(weft_playtest *playtest);
 void weft_playtest_release(weft_playtest *playtest);
 
-// For weft_playtest_read. False when out of memory.
-bool weft_playtest_rank(const weft_playtest *playtest, weft_cause_ranking *ranking);
+// For weft_playtest_read. Those that return are false when out of memory.
+void weft_cause_ranking_init(weft_cause_ranking *ranking, weft_memory *memory, bool is_of_deaths);
+// Takes all that the files of one run have, and leaves them in some other order.
+bool weft_cause_ranking_add_run(const weft_playtest *playtest, weft_cause_ranking *ranking,
+                                weft_incidents *incidents);
+bool weft_cause_ranking_finish(const weft_playtest *playtest, weft_cause_ranking *ranking);
+void weft_cause_ranking_release(weft_cause_ranking *ranking, weft_memory *memory);

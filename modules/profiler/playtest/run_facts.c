@@ -45,7 +45,7 @@ bool weft_capture_hash(const weft_capture *capture, uint64_t *out) {
 }
 
 // Release 1.0 wrote no id, but took the date once in a run. An imported capture has neither.
-static bool identify_run(const weft_capture *capture, uint64_t *run) {
+bool weft_capture_identify_run(const weft_capture *capture, uint64_t *run) {
     static const char *const lasting[] = {"run_id", "date",  "program", "system",
                                           "cpu",    "cores", "compiler"};
     const char *id = weft_capture_detail(capture, "run_id");
@@ -114,8 +114,5 @@ static bool read_death(const weft_capture *capture, weft_run_facts *out) {
 bool weft_run_facts_read(const weft_capture *capture, weft_run_facts *out) {
     out->build = weft_capture_detail(capture, "build");
     describe_machine(capture, out->machine, sizeof out->machine);
-    if (!read_death(capture, out)) {
-        return false;
-    }
-    return identify_run(capture, &out->run);
+    return read_death(capture, out);
 }

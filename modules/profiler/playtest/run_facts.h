@@ -6,7 +6,6 @@
 #include "recording/death.h"
 
 typedef struct weft_run_facts {
-    uint64_t run;      // the same for every capture of a run
     const char *build; // "" if it does not say; it lasts as long as the capture
     char machine[4 * (WEFT_MAX_DETAIL_VALUE + 8)];
     weft_death death;      // its kind is WEFT_DEATH_NONE unless the run has died
@@ -16,6 +15,8 @@ typedef struct weft_run_facts {
 
 // These set the error on failure.
 bool weft_run_facts_read(const weft_capture *capture, weft_run_facts *out);
+// The same for every capture of a run. It needs only the details.
+bool weft_capture_identify_run(const weft_capture *capture, uint64_t *run);
 // A hash of the bytes that the capture was opened from.
 bool weft_capture_hash(const weft_capture *capture, uint64_t *out);
 

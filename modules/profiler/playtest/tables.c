@@ -237,13 +237,15 @@ static bool add_run_row(capture_tables *self) {
 
 static bool name_tables(capture_tables *self) {
     uint64_t hash;
-    if (!weft_run_facts_read(self->task->capture, &self->facts)) {
+    uint64_t run;
+    if (!weft_run_facts_read(self->task->capture, &self->facts) ||
+        !weft_capture_identify_run(self->task->capture, &run)) {
         return false;
     }
     if (!weft_capture_hash(self->task->capture, &hash)) {
         return false;
     }
-    self->run = weft_format_id(self->facts.run);
+    self->run = weft_format_id(run);
     self->capture = weft_format_id(hash);
     return true;
 }

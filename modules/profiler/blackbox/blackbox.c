@@ -13,9 +13,10 @@
 
 #include <inttypes.h>
 
-// The file is brought up to date each period, to within the second of these. Their sum leaves the
-// thread 60 ms to get a core before a kill would lose more than 200.
-enum { BOX_PERIOD_NS = 100000000, BOX_FRESH_NS = 40000000 };
+// The file is brought up to date, to within BOX_FRESH_NS, once it is BOX_LAG_NS behind. That leaves
+// the thread 50 ms to get a core before a kill would lose more than 200. Most of a period's cost is
+// waking to cold caches, so they are as long as they can be.
+enum { BOX_LAG_NS = 150000000, BOX_FRESH_NS = 40000000 };
 enum { PERIODS_BETWEEN_RETRIES = 20, PERIODS_OF_SURVIVAL = 3 };
 
 #define DEFAULT_BOX_BUDGET (UINT64_C(1) << 30)
@@ -30,7 +31,8 @@ static struct {
     weft_bell bell;
     atomic_bool stopping;
     weft_box_folder folder;
-    uint64_t room; // that the folder has been cleared for this run
+    uint64_t room;     // that the folder has been cleared for this run
+    int64_t period_ns; // from the start of this turn to that of the next
     unsigned periods_stalled;
     struct {
         unsigned crashes, periods_outside, periods_recording;
@@ -55,7 +57,7 @@ static void collect_for_box(weft_session *session, bool restates_fibers) {
             weft_collector_run(&session->collector, WEFT_COLLECT_MARKED_FRAMES);
             weft_collector_restate_fibers(&session->collector);
         }
-        // Sealing up to now, ten times a second, would leave out much of a late tracer's records.
+        // Sealing up to now, in each period, would leave out much of a late tracer's records.
         const bool waits = !restates_fibers && atomic_load(&session->collector.waits_from);
         weft_collector_run(&session->collector,
                            waits ? WEFT_COLLECT_WHAT_IS_DUE : WEFT_COLLECT_EVERYTHING);
@@ -71,11 +73,12 @@ static void collect_if_stale(weft_session *session) {
         return;
     }
     const int64_t now = weft_session_now(session);
-    const bool is_fresh = now - atomic_load(&collector->sealed_until) <= BOX_FRESH_NS;
-    atomic_store(&session->batch.needed_at, now + BOX_PERIOD_NS - BOX_FRESH_NS * 7 / 8);
-    if (!is_fresh) {
+    if (now - atomic_load(&collector->sealed_until) > BOX_FRESH_NS) {
         collect_for_box(session, false);
     }
+    const int64_t behind_ns = now - atomic_load(&collector->sealed_until);
+    flight.period_ns = BOX_LAG_NS - WEFT_MAX(0, WEFT_MIN(behind_ns, BOX_FRESH_NS));
+    atomic_store(&session->batch.needed_at, now + flight.period_ns - BOX_FRESH_NS * 7 / 8);
     weft_recorder_let_go();
 }
 
@@ -187,8 +190,9 @@ static void run_box(void *argument) {
     atomic_store(&weft_the_box.own_thread, weft_os_thread_id());
     weft_crash_prepare_thread();
     for (uint64_t began = weft_os_monotonic_ns();;) {
-        weft_bell_wait(&flight.bell, BOX_PERIOD_NS - (int64_t)(weft_os_monotonic_ns() - began));
+        weft_bell_wait(&flight.bell, flight.period_ns - (int64_t)(weft_os_monotonic_ns() - began));
         began = weft_os_monotonic_ns();
+        flight.period_ns = BOX_LAG_NS - BOX_FRESH_NS;
         if (atomic_load(&flight.stopping)) {
             return;
         }
@@ -282,6 +286,7 @@ static bool prepare_box(weft_session *session, const char *folder, weft_blackbox
     weft_scribe_set_note(scribe, &(weft_death_note){0}, &weft_the_box.checksums);
     weft_the_box.is_stalled = false;
     flight.room = 0;
+    flight.period_ns = BOX_LAG_NS - BOX_FRESH_NS;
     make_room_for_box();
     return true;
 }

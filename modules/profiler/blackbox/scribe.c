@@ -46,7 +46,8 @@ static bool cut_is_due_before(const weft_scribe *scribe, const weft_block *block
 }
 
 static bool write_followed_block(weft_scribe *scribe, const weft_block *block, uint32_t flags) {
-    if (!(block->flags & WEFT_BLOCK_GPU)) {
+    const bool is_of_cpu = !(block->flags & WEFT_BLOCK_GPU);
+    if (is_of_cpu) {
         if (scribe->cut.exists && cut_is_due_before(scribe, block) && !end_stretch(scribe)) {
             return false;
         }
@@ -57,10 +58,13 @@ static bool write_followed_block(weft_scribe *scribe, const weft_block *block, u
         scribe->time = block->end;
         scribe->is_inside_frame = !(block->flags & WEFT_BLOCK_ENDS_FRAME);
         scribe->frame_end_time = scribe->is_inside_frame ? scribe->frame_end_time : block->end;
-        weft_last_messages_add_block(&scribe->messages, scribe->session->history.catalog, block);
     }
     scribe->zones += block->zones;
-    return weft_capture_write_block(&scribe->writer, block, flags);
+    const bool written = weft_capture_write_block(&scribe->writer, block, flags);
+    if (is_of_cpu) { // now that its events are in the cache
+        weft_last_messages_add_block(&scribe->messages, scribe->session->history.catalog, block);
+    }
+    return written;
 }
 
 // How many of the listed blocks a new file starts with: whole frames that go back far enough.

@@ -2,6 +2,7 @@
 // hosts, so that every reading of the clock is stored once, as a short step from the one before.
 #include "capture/block_encoder.h"
 
+#include "base/prefetch.h"
 #include "capture/system_records.h"
 #include "history/steps.h"
 
@@ -29,23 +30,32 @@ void weft_block_encoder_release(weft_block_encoder *encoder) {
     weft_array_release(encoder->memory, &encoder->room);
 }
 
-static void encode_wait(weft_block_encoder *encoder, uint32_t ns) {
-    uint16_t *mean = &encoder->model.buckets[encoder->model.context];
-    const unsigned bucket = weft_bucket_of(ns);
-    weft_put_byte(&encoder->parts[WEFT_PART_BUCKETS],
-                  (uint8_t)((bucket - weft_model_expected(*mean)) & 0x7f));
-    *mean = weft_model_learn(*mean, bucket);
-    encoder->waiting_bits |= (uint64_t)(ns - weft_bucket_start(bucket))
-                             << encoder->waiting_bit_count;
-    encoder->waiting_bit_count += weft_bucket_noise_bits(bucket);
-    for (; encoder->waiting_bit_count >= 8; encoder->waiting_bit_count -= 8) {
-        weft_put_byte(&encoder->parts[WEFT_PART_BITS], (uint8_t)encoder->waiting_bits);
-        encoder->waiting_bits >>= 8;
+// How many bytes a time fills is as good as random, so nothing here branches on that.
+static void put_noise_bits(weft_block_encoder *encoder, uint32_t bits, unsigned count) {
+    weft_buffer *out = &encoder->parts[WEFT_PART_BITS];
+    const uint64_t all = encoder->waiting_bits | (uint64_t)bits << encoder->waiting_bit_count;
+    const unsigned all_count = encoder->waiting_bit_count + count; // at most 36
+    if (out->bytes.count + 8 > out->bytes.capacity &&
+        !weft_array_reserve(out->memory, &out->bytes, out->bytes.count + 8)) {
+        out->failed = true;
+        return;
     }
+    weft_store_32((uint8_t *)out->bytes.items + out->bytes.count, (uint32_t)all);
+    out->bytes.count += all_count / 8;
+    encoder->waiting_bits = all >> (all_count & ~7u);
+    encoder->waiting_bit_count = all_count % 8;
 }
 
-static void encode_step(weft_block_encoder *encoder, weft_step_kind kind, uint64_t argument,
-                        uint32_t wait) {
+static void encode_wait(weft_block_encoder *encoder, uint32_t ns) {
+    uint16_t *mean = &encoder->model.buckets[encoder->model.context];
+    const unsigned bucket = weft_bucket_of(ns), expected = weft_model_expected(*mean);
+    *mean = weft_model_learn(*mean, bucket);
+    weft_put_byte(&encoder->parts[WEFT_PART_BUCKETS], (uint8_t)((bucket - expected) & 0x7f));
+    put_noise_bits(encoder, ns - weft_bucket_start(bucket), weft_bucket_noise_bits(bucket));
+}
+
+WEFT_ALWAYS_INLINE void encode_step(weft_block_encoder *encoder, weft_step_kind kind,
+                                    uint64_t argument, uint32_t wait) {
     const uint64_t step = argument << 4 | (unsigned)kind << 1 | (wait != 0);
     weft_put_number(&encoder->parts[WEFT_PART_STEPS], step);
     encoder->model.context = weft_model_context(encoder->model.context, step);
@@ -54,11 +64,16 @@ static void encode_step(weft_block_encoder *encoder, weft_step_kind kind, uint64
     }
 }
 
+static void change_track(weft_block_encoder *encoder, uint32_t index) {
+    encode_step(encoder, WEFT_STEP_TRACK, index, 0);
+    encoder->current = index;
+}
+
 // Makes `index` the current track, moves it on to `time`, and returns how far that was.
-static uint32_t advance_track(weft_block_encoder *encoder, uint32_t index, uint32_t time) {
+WEFT_ALWAYS_INLINE uint32_t advance_track(weft_block_encoder *encoder, uint32_t index,
+                                          uint32_t time) {
     if (encoder->current != index) {
-        encode_step(encoder, WEFT_STEP_TRACK, index, 0);
-        encoder->current = index;
+        change_track(encoder, index);
     }
     encoded_track *track = &encoder->tracks.items[index];
     const int64_t length = encoder->block->end - encoder->block->begin;
@@ -234,6 +249,11 @@ static void encode_block_head(weft_block_encoder *encoder, const weft_block *blo
 }
 
 void weft_block_encoder_add(weft_block_encoder *encoder, const weft_block *block, uint32_t flags) {
+    weft_prefetch_bytes(block, block->size);
+    // Clearing the model also fetches it, so it is left until now.
+    if (!encoder->parts[WEFT_PART_HEADS].bytes.count) {
+        memset(&encoder->model, 0, sizeof encoder->model);
+    }
     if (!start_encoded_tracks(encoder, block)) {
         encoder->failed = true;
         return;
@@ -284,6 +304,5 @@ void weft_block_encoder_restart(weft_block_encoder *encoder) {
         encoder->parts[i].bytes.count = 0;
     }
     encoder->system.bytes.count = 0;
-    memset(&encoder->model, 0, sizeof encoder->model);
     encoder->waiting_bits = encoder->waiting_bit_count = 0;
 }

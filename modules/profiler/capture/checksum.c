@@ -1,6 +1,7 @@
 // CRC-32, eight bytes at a time. The library cannot count on zlib being there.
 #include "capture/checksum.h"
 
+#include "base/prefetch.h"
 #include "capture/wire.h"
 
 void weft_checksum_init(weft_checksum_table *table) {
@@ -37,6 +38,7 @@ uint32_t weft_checksum(const weft_checksum_table *table, const void *bytes, size
 
 void weft_chunk_header_make(uint8_t *out, const weft_checksum_table *table, weft_chunk_head head,
                             const void *stored) {
+    weft_prefetch_bytes(table, sizeof *table);
     weft_store_32(out, head.kind);
     weft_store_32(out + 4, head.codec);
     weft_store_32(out + 8, head.stored_size);

@@ -34,7 +34,7 @@ WEFT_ALWAYS_INLINE uint16_t weft_model_learn(uint16_t mean, unsigned bucket) {
 
 // A bucket is a time's three leading bits and its size; the bits below those are noise.
 WEFT_ALWAYS_INLINE unsigned weft_bucket_of(uint32_t ns) {
-    const unsigned noise = ns < 8 ? 0 : weft_highest_bit(ns) - 2;
+    const unsigned noise = weft_highest_bit(ns | 4) - 2;
     return 4 * noise + (ns >> noise);
 }
 

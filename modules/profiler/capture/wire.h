@@ -13,9 +13,9 @@ static inline uint64_t weft_load_64(const uint8_t *at) {
 }
 
 static inline void weft_store_32(uint8_t *at, uint32_t value) {
-    for (int i = 0; i < 4; i++) {
-        at[i] = (uint8_t)(value >> 8 * i);
-    }
+    const uint8_t bytes[] = {(uint8_t)value, (uint8_t)(value >> 8), (uint8_t)(value >> 16),
+                             (uint8_t)(value >> 24)};
+    memcpy(at, bytes, sizeof bytes);
 }
 
 // Differences, which wrap, as small unsigned numbers: 0, -1, 1, -2 become 0, 1, 2, 3.

@@ -155,6 +155,18 @@ static const char *symbol_at(weft_symbols *dw, Dwfl_Module *module, uint64_t add
     return name && *name && offset < symbol.st_size ? name : NULL;
 }
 
+// Where its debug package is installed, unpacking its lines would take 0.1 s and 15 MB, and they
+// are of no use to a game.
+static bool is_of_c_library(const char *library) {
+    static const char *const names[] = {"libc.so.", "libm.so.", "ld-linux"};
+    for (size_t i = 0; i < WEFT_COUNT_OF(names); i++) {
+        if (strncmp(library, names[i], strlen(names[i])) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void weft_symbols_name(weft_symbols *dw, uint64_t address, source_visitor *visit, void *context) {
     Dwfl_Module *module = weft_symbols_module_at(dw, address);
     if (!module) {
@@ -164,7 +176,7 @@ void weft_symbols_name(weft_symbols *dw, uint64_t address, source_visitor *visit
     const char *path = dw->dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
     const char *library = strncmp(path, "[vdso", 5) == 0 ? "[vdso]" : file_name_of(path);
     Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = unit_at(dw, module, address, &bias);
+    Dwarf_Die *unit = is_of_c_library(library) ? NULL : unit_at(dw, module, address, &bias);
     scope_list scopes = {.count = 0};
     if (unit) {
         find_scopes(dw, unit, address - bias, 0, &scopes);

@@ -11,7 +11,7 @@
 
 #include <inttypes.h>
 
-enum { HITCH_SAVER_POLL_US = 20000 };
+enum { HITCH_SAVER_POLL_US = 20000, POLLS_BEFORE_COLLECTING = 10 };
 
 static const uint64_t usual_hitch_disk_budget = 256 << 20;
 
@@ -140,8 +140,23 @@ static bool save_one_hitch(weft_hitch_folder *folder, weft_excerpt *excerpt,
     return admit_hitch_file(folder, path, &bytes);
 }
 
+typedef struct frame_pause {
+    uint64_t frames_marked;
+    unsigned polls;
+} frame_pause;
+
+// A program that stops marking frames may leave a hitch among those that wait in a batch.
+static void collect_if_paused(weft_session *session, frame_pause *pause) {
+    const uint64_t marked = atomic_load(&session->collector.frames_marked);
+    *pause = (frame_pause){marked, marked == pause->frames_marked ? pause->polls + 1 : 0};
+    if (pause->polls == POLLS_BEFORE_COLLECTING && weft_recorder_hold()) {
+        weft_session_collect_batch(session);
+        weft_recorder_let_go();
+    }
+}
+
 static bool save_hitches_until_stopped(weft_keeper *keeper, weft_hitch_folder *folder) {
-    for (;;) {
+    for (frame_pause pause = {0};;) {
         const bool last_round = atomic_load(&hitch_saver.stopping);
         weft_hitch hitch;
         weft_excerpt *excerpt = weft_keeper_next_to_save(keeper, &hitch);
@@ -150,6 +165,7 @@ static bool save_hitches_until_stopped(weft_keeper *keeper, weft_hitch_folder *f
         }
         if (!excerpt) {
             weft_os_sleep_us(HITCH_SAVER_POLL_US);
+            collect_if_paused(hitch_saver.session, &pause);
             continue;
         }
         const bool saved = save_one_hitch(folder, excerpt, &hitch);
@@ -186,7 +202,6 @@ static bool join_hitch_saver(void) {
     atomic_store(&hitch_saver.stopping, true);
     weft_os_thread_join(&hitch_saver.thread);
     hitch_saver.started = false;
-    atomic_fetch_sub(&hitch_saver.session->batch.followers, 1);
     return !hitch_saver.error[0] || weft_fail("%s", hitch_saver.error);
 }
 
@@ -233,7 +248,6 @@ static bool launch_hitch_saver(weft_session *session, const char *folder, uint64
     if (!hitch_saver.started) {
         atomic_store(&hitch_saver.running, false);
     }
-    atomic_fetch_add(&session->batch.followers, hitch_saver.started);
     return hitch_saver.started;
 }
 

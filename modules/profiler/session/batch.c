@@ -38,7 +38,7 @@ bool weft_batch_takes_frame(weft_batch *batch, const weft_collector *collector, 
         return false;
     }
     const int64_t expected_ns = (int64_t)(marked - taken) * atomic_load(&batch->collecting_ns);
-    if (expected_ns > frame_ns / WEFT_BATCH_FRAME_DIVISOR) {
+    if (expected_ns > WEFT_MAX(frame_ns / WEFT_BATCH_FRAME_DIVISOR, WEFT_BATCH_UNNOTICED_NS)) {
         return false;
     }
     // Two threads may be ending frames at once.

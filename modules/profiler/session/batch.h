@@ -7,8 +7,9 @@
 
 enum {
     WEFT_MOST_FRAMES_IN_BATCH = 16,
-    // The frames that wait should take no more than this part of one frame to collect.
+    // The frames that wait should take no more than this part of one frame to collect,
     WEFT_BATCH_FRAME_DIVISOR = 50,
+    WEFT_BATCH_UNNOTICED_NS = 80000, // or than this, which nobody can feel
 };
 
 typedef struct weft_batch {

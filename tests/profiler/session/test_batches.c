@@ -131,6 +131,21 @@ static void a_hitch_in_a_batch_is_listed_and_copied_with_no_reader(void **state)
     assert_true(session->keeper.hitches.items[0].copied);
 }
 
+static void the_hitch_saver_lets_frames_wait_until_they_stop(void **state) {
+    (void)state;
+    char folder[] = "weft-batches-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    assert_int_equal(weft_hitch_save_start(folder, 0), 0);
+    assert_int_equal(atomic_load(&session->batch.followers), 0);
+    play_frames(5);
+    for (int waited_ms = 0; frames_collected() < 5 && waited_ms < 60000; waited_ms++) {
+        weft_os_sleep_us(1000);
+    }
+    assert_int_equal(frames_collected(), 5);
+    assert_int_equal(weft_hitch_save_stop(), 0);
+    assert_int_equal(remove(folder), 0);
+}
+
 static void no_frame_waits_while_a_stream_runs(void **state) {
     (void)state;
     char folder[] = "weft-batches-XXXXXX", path[64];
@@ -231,6 +246,7 @@ int main(void) {
         BATCH_TEST(no_frame_waits_until_a_new_section_has_a_median),
         BATCH_TEST(a_heavy_frame_does_not_wait),
         BATCH_TEST(a_hitch_in_a_batch_is_listed_and_copied_with_no_reader),
+        BATCH_TEST(the_hitch_saver_lets_frames_wait_until_they_stop),
         BATCH_TEST(no_frame_waits_while_a_stream_runs),
         BATCH_TEST(lost_zones_belong_to_their_own_frame),
         cmocka_unit_test_setup_teardown(a_hidden_overlay_collects_nothing_until_it_is_shown,

@@ -221,6 +221,7 @@ if not windows and not _OPTIONS["no-run"] then
     includedirs "modules"
     visibility "Hidden"
     sources(profiler, { "run" })
+    buildoptions "-ftls-model=initial-exec" -- each of the program's locks reads a thread-local
     links { "weft-kit", "weft-console" }
     use_weft()
     links { ":lib" .. lua_library .. ".a", "third-party", "dl" }

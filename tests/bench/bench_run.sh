@@ -1,17 +1,49 @@
 #!/bin/bash
 # What `weft run` adds to a packaged program's CPU time, on all its threads, with the overlay hidden.
-# Each round runs it with Weft and without, for many frames and for one, so that starting is apart.
+# A shared processor's speed wanders by more than the limit from one run to the next. So each run's
+# time is taken against that of the driver's drawing threads, whose work Weft does not change.
+# shellcheck disable=SC2317 # a function is called through poll
 # shellcheck source=../run/lib.sh
 source "$(dirname "$0")/../run/lib.sh"
-ROUNDS=${ROUNDS:-9} FRAMES=${FRAMES:-1500} LIMIT=2
+ROUNDS=${ROUNDS:-9} PLAY_SECONDS=${PLAY_SECONDS:-4} LIMIT=2
 TIMEFORMAT='%3U %3S'
 export LC_ALL=C
+# Left alone, malloc raises these once Weft frees a large block, which spares the driver many faults.
+export MALLOC_MMAP_THRESHOLD_=$((32 << 20)) MALLOC_TRIM_THRESHOLD_=$((256 << 20))
 start_display
 
-# cpu_seconds FRAMES WORD...: each @ in a word stands for the number of frames.
-cpu_seconds() {
-    local words=("${@:2}")
-    { time "${offline[@]}" "${words[@]//@/$1}" >/dev/null 2>&1; } 2>&1 | awk '{ print $1 + $2 }'
+# times_of PID: the seconds of the whole process, ended threads too, and of its drawing threads.
+times_of() {
+    awk -v tick="$(getconf CLK_TCK)" '
+        NR == 1 { sub(/.*\) /, ""); all = ($12 + $13) / tick }
+        FILENAME ~ /comm$/ && /^llvmpipe/ {
+            sub(/comm$/, "schedstat", FILENAME)
+            getline <FILENAME
+            drawing += $1 / 1e9
+        }
+        END { print all, drawing + 0 }' "/proc/$1/stat" "/proc/$1"/task/*/comm 2>/dev/null
+}
+
+has_drawn() {
+    times_of "$1" | awk '{ exit !($2 > 0.02) }'
+}
+
+# play WORD...: from its first frames on, the process's time against its drawing threads'.
+# Each @ in a word stands for the number of frames.
+play() {
+    local before after
+    "${offline[@]}" "${@//@/1000000}" >/dev/null 2>&1 &
+    poll has_drawn $! || bail_out "$1 draws on a software driver's threads"
+    before=$(times_of $!)
+    sleep "$PLAY_SECONDS"
+    after=$(times_of $!)
+    kill $!
+    wait $!
+    awk '{ print ($3 - $1) / ($4 - $2) }' <<<"$before $after"
+}
+
+seconds_to_start() {
+    { time "${offline[@]}" "${@//@/1}" >/dev/null 2>&1; } 2>&1 | awk '{ print $1 + $2 }'
 }
 
 # quantile COLUMN SHARE
@@ -22,12 +54,13 @@ quantile() {
 measure() {
     local round added
     for ((round = 0; round < ROUNDS; round++)); do
-        echo "$(cpu_seconds 1 "${@:2}") $(cpu_seconds "$FRAMES" "${@:2}")" \
-            "$(cpu_seconds 1 "$weft" run -- "${@:2}") $(cpu_seconds "$FRAMES" "$weft" run -- "${@:2}")"
-    done | awk -v frames="$FRAMES" '{ print 100 * (($4 - $3) / ($2 - $1) - 1), 1000 * ($2 - $1) / frames, 1000 * ($3 - $1) }' >rounds
+        echo "$(play "${@:2}") $(play "$weft" run -- "${@:2}")" \
+            "$(seconds_to_start "${@:2}") $(seconds_to_start "$weft" run -- "${@:2}")"
+    done | awk 'NF == 4 { print 100 * ($2 / $1 - 1), 1000 * ($4 - $3) }' >rounds
+    (($(wc -l <rounds) == ROUNDS)) || bail_out "$1 plays every round"
     added=$(quantile 1 0.5)
-    printf '  %-12s %5.1f%% (%.1f to %.1f) of %.2f ms a frame, and %.0f ms to start  (at most %d%%)' \
-        "$1" "$added" "$(quantile 1 0.25)" "$(quantile 1 0.75)" "$(quantile 2 0.5)" "$(quantile 3 0.5)" $LIMIT
+    printf '  %-12s %5.1f%% (%.1f to %.1f), and %.0f ms to start  (at most %d%%)' \
+        "$1" "$added" "$(quantile 1 0.25)" "$(quantile 1 0.75)" "$(quantile 2 0.5)" $LIMIT
     if awk "BEGIN { exit !($added > $LIMIT) }"; then
         printf '  MISSED'
         failures=$((failures + 1))

@@ -42,7 +42,7 @@ check_keys() {
 
 shaders='graphics/compile shader;graphics/link shaders;gpu/frame'
 doom=(/usr/games/chocolate-doom -iwad /usr/share/games/doom/freedoom1.wad -geometry 640x480 -nosound -timedemo demo1)
-check_program doom "$shaders;graphics/upload texture" "${doom[@]}"
+check_program doom "$shaders;graphics/upload texture;graphics/flush" "${doom[@]}"
 check_program love "$shaders;graphics/upload texture" love
 check_program glmark2 "$shaders;weft/draw with OpenGL;graphics/upload texture" glmark2 -b texture
 check_program glmark2-es2 "$shaders;graphics/upload texture" glmark2-es2 -b texture

@@ -83,6 +83,9 @@ check "its OpenGL has no error" output_is "OpenGL's error is 0"
 check "with no input, the live viewer is offered" logged 'Weft has no keys.*prof.serve'
 check "each swap is a frame" has_frames a.weft 40
 check "with a GPU zone" has_zones a.weft gpu/frame graphics/present
+check "it runs with nobody looking" exits 0 --frames 30 --exec 'prof.hitch.save.start("unseen") prof.hitch.keep()' -- ./egl_game 40
+check "and has its presents" has_zones unseen/hitch-000001-*.weft graphics/present
+check "but its software driver is not timed" test "$(grep -c '^gpu/frame' "$GAME_LOG")" = 0
 check "--frames ends it" exits 0 --frames 5 --capture b.weft --screenshot b.png -- ./egl_game 1000
 check "after that many" has_frames b.weft 5
 check "with its last picture" test "$(pixel b.png 32 32)" = FF0000

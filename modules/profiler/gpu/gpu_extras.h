@@ -1,7 +1,13 @@
 // What Weft's own hosts and back ends use beyond <weft/gpu.h>. Not public.
 #pragma once
 
+#include <string.h>
 #include <weft/gpu.h>
+
+// `renderer` is OpenGL's GL_RENDERER.
+static inline bool weft_gl_renderer_is_software(const char *renderer) {
+    return strstr(renderer, "llvmpipe") || strstr(renderer, "softpipe");
+}
 
 // As weft_gpu_begin and weft_gpu_end, where the GPU has been given no work since `neighbour` began
 // or ended. The two then share one timestamp. With a zeroed neighbour, they share nothing.

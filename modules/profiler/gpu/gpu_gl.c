@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "gpu/gpu_backend.h"
+#include "gpu/gpu_extras.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -237,7 +238,7 @@ static unsigned inspect_gl_context(weft_gl *self) {
     if (bits <= 0) {
         return weft_fail("cannot time the GPU: the timestamps of %s have no bits", renderer);
     }
-    self->software = strstr(renderer, "llvmpipe") || strstr(renderer, "softpipe");
+    self->software = weft_gl_renderer_is_software(renderer);
     self->has_query_buffers = has_gl_feature(self, 44, "GL_ARB_query_buffer_object");
     return bits < 64 ? (unsigned)bits : 64;
 }

@@ -18,6 +18,7 @@ enum {
     GL_PACK_SKIP_PIXELS = 0x0d04,
     GL_PACK_ALIGNMENT = 0x0d05,
     GL_RGBA = 0x1908,
+    GL_RENDERER = 0x1f01,
     GL_PIXEL_PACK_BUFFER = 0x88eb,
     GL_PIXEL_PACK_BUFFER_BINDING = 0x88ed,
     GL_READ_FRAMEBUFFER = 0x8ca8,
@@ -112,6 +113,7 @@ static struct {
     weft_gpu gpu;
     weft_gpu_list list;
     weft_gpu_zone zone;
+    bool is_software;
     unsigned live_contexts_left;
 } timing = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -132,12 +134,15 @@ static void follow_context(const weft_run_gl_surface *surface) {
     timing.list = weft_gpu_immediate(timing.gpu);
     if (!timing.gpu.id) {
         WEFT_MESSAGE("There is no GPU lane: %s", weft_last_error());
+        return;
     }
+    const char *(*get_string)(unsigned) = surface->get_proc("glGetString");
+    timing.is_software = weft_gl_renderer_is_software(get_string(GL_RENDERER));
 }
 
 static void begin_gpu_frame(void) {
     static const weft_source source = {.channel = "gpu", .name = "frame"};
-    if (!timing.zone.id) {
+    if (!timing.zone.id && (!timing.is_software || weft_run_times_software())) {
         timing.zone = weft_gpu_begin(timing.list, &source);
     }
 }

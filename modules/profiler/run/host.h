@@ -36,8 +36,9 @@ bool weft_run_after_frame(weft_run_resumer *resume, void *context);
 // The program has called weft_frame. That ends a frame until the program first presents.
 void weft_run_frame_marked(void);
 
-// Whether the latest frame had anything of the kit's in it. It need not hold the kit.
-bool weft_run_is_shown(void);
+// Timestamps add up to a third to a software driver's frame, so it is timed only for someone who
+// is looking. This need not hold the kit.
+bool weft_run_times_software(void);
 
 // Says what went wrong with drawing, once.
 void weft_run_drawing_failed(void);

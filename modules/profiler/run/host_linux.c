@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
+#include <weft/viewer.h>
 
 enum { MOST_SURFACES = 16, FRAMES_BEFORE_MISSING_INPUT = 30, FINISH_PATIENCE_S = 5 };
 enum { STATUS_FAILED = 2 };
@@ -211,8 +212,9 @@ static bool has_picture(weft_kit *kit) {
     return false;
 }
 
-bool weft_run_is_shown(void) {
-    return atomic_load(&host.is_shown);
+bool weft_run_times_software(void) {
+    return atomic_load(&host.is_shown) || weft_run_wants_capture() ||
+           weft_capture_task_is_running(WEFT_TASK_STREAM) || weft_viewer_is_connected();
 }
 
 void weft_run_drawing_failed(void) {

@@ -67,14 +67,24 @@ static void take_sdl_screenshot(SDL_Renderer *renderer) {
     weft_own_work_end(work);
 }
 
+// What the program has queued would be drawn in the present, were the overlay hidden.
+static void draw_over_renderer(weft_kit *kit, SDL_Renderer *renderer) {
+    WEFT_BEGIN(zone, "graphics", "flush");
+    SDL_RenderFlush(renderer);
+    WEFT_END(zone);
+    if (weft_kit_sdl_draw(kit, renderer) != 0) {
+        weft_run_drawing_failed();
+    }
+}
+
 // SDL 3's gives a result, which passes through.
 WEFT_RUN_HOOK(int, SDL_RenderPresent, (SDL_Renderer * renderer), (renderer)) {
     if (!renderer || !weft_run_sdl_is_usable()) {
         return real(renderer);
     }
     weft_run_present present = weft_run_present_begin(renderer);
-    if (present.draws && weft_kit_sdl_draw(present.kit, renderer) != 0) {
-        weft_run_drawing_failed();
+    if (present.draws) {
+        draw_over_renderer(present.kit, renderer);
     }
     if (present.takes_screenshot) {
         take_sdl_screenshot(renderer);

@@ -183,7 +183,7 @@ WEFT_AT_LOAD static void follow_main_thread(void) {
 // ---- Waits -----------------------------------------------------------------------------------
 
 // A process that never draws must stay cheap, but a thread may begin its longest wait at once.
-static bool is_marking(void) {
+WEFT_ALWAYS_INLINE bool is_marking(void) {
     if (!this_thread.is_followed || weft_run_depth || atomic_load(&has_own_marks)) {
         return false;
     }

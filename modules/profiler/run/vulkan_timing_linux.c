@@ -4,7 +4,6 @@
 
 #include "gpu/gpu_extras.h"
 #include "run/hooks.h"
-#include "run/outputs.h"
 #include "run/threads.h"
 
 #include <stdlib.h>
@@ -191,8 +190,7 @@ static bool make_stamps(weft_run_device *device, VkQueue handle, VkCommandBuffer
         timer->polled_frame = frame;
         weft_gpu_poll(timer->gpu);
     }
-    // Timestamps add a third to a light frame on lavapipe.
-    if (timer->is_software && !weft_run_is_shown() && !weft_run_wants_capture()) {
+    if (timer->is_software && !weft_run_times_software()) {
         return false;
     }
     timer->written = NULL;

@@ -63,10 +63,30 @@ static void reading_a_library_leaves_no_descriptor_open(void **state) {
     weft_symbols_close(symbols);
 }
 
+static void expect_only_library(void *visits, const weft_source *source) {
+    assert_string_equal(source->function, "libc.so.6");
+    assert_null(source->file);
+    ++*(int *)visits;
+}
+
+// It would have them where libc6-dbg is installed, as it is with valgrind.
+static void the_c_library_is_named_without_its_lines(void **state) {
+    (void)state;
+    watched_skip_without_names();
+    const void *function = dlsym(RTLD_DEFAULT, "a64l");
+    weft_symbols *symbols = weft_symbols_open();
+    assert_string_equal(name_at(symbols, function), "a64l");
+    int visits = 0;
+    weft_symbols_name(symbols, (uintptr_t)function + 1, expect_only_library, &visits);
+    assert_int_equal(visits, 1);
+    weft_symbols_close(symbols);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_library_has_names_beside_another_mapping_of_its_file),
         cmocka_unit_test(reading_a_library_leaves_no_descriptor_open),
+        cmocka_unit_test(the_c_library_is_named_without_its_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

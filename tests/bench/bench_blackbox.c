@@ -106,7 +106,7 @@ static void measure_kills(bool has_frames) {
         mmap(NULL, sizeof *run, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     double most = 0;
     for (unsigned i = 0; i < KILLS; i++) {
-        const double lost = milliseconds_lost(run, has_frames, 300000 + 100000 * i / KILLS);
+        const double lost = milliseconds_lost(run, has_frames, 300000 + 150000 * i / KILLS);
         most = WEFT_MAX(most, lost);
     }
     report(has_frames ? "the most that a kill lost, at 60 frames a second" : "and with no frames",

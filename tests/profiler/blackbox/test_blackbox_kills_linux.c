@@ -22,16 +22,30 @@ typedef struct child {
     pid_t id;
     _Atomic uint64_t began_ns, frames; // the first is 0 until its black box has started
     uint64_t life_ns;
+    // If the first is set, it lives on until that long after its black box's thread next wakes.
+    uint64_t after_waking_ns;
+    _Atomic uint64_t woke_ns;
     char folder[512];
 } child;
 
-static uint64_t read_frame_clock(void *self) {
-    return ((child *)self)->frames * TICKS_A_FRAME;
+static bool has_lived(const child *one) {
+    return one->began_ns && weft_os_monotonic_ns() >= one->began_ns + one->life_ns;
+}
+
+static _Thread_local bool is_playing;
+
+static uint64_t read_frame_clock(void *context) {
+    child *self = context;
+    if (!is_playing && !self->woke_ns && has_lived(self)) {
+        self->woke_ns = weft_os_monotonic_ns();
+    }
+    return self->frames * TICKS_A_FRAME;
 }
 
 // Its messages are so long that the file is trimmed several times a second.
 static _Noreturn void play_until_killed(child *self) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    is_playing = true;
     const weft_blackbox_config config = {.seconds = 0.2, .disk_budget = DISK_BUDGET};
     if (weft_init(&(weft_config){.clock = {read_frame_clock, 0, self}}) != 0 ||
         weft_blackbox_start(self->folder, &config) != 0) {
@@ -105,7 +119,9 @@ static void check_killed_child(const child *killed, kill_counts *counts) {
 
 static bool kill_if_due(child *one) {
     assert_int_equal(waitpid(one->id, NULL, WNOHANG), 0);
-    if (!one->began_ns || weft_os_monotonic_ns() < one->began_ns + one->life_ns) {
+    const bool has_woken =
+        one->woke_ns && weft_os_monotonic_ns() >= one->woke_ns + one->after_waking_ns;
+    if (one->after_waking_ns ? !has_woken : !has_lived(one)) {
         return false;
     }
     kill(one->id, SIGKILL);
@@ -114,10 +130,10 @@ static bool kill_if_due(child *one) {
     return true;
 }
 
-// Half of them come in the 2 ms after the black box's thread wakes.
-static uint64_t seeded_life_ns(unsigned *seed) {
-    const uint64_t us = (uint64_t)rand_r(seed) % LONGEST_LIFE_US;
-    return 1000 * (rand_r(seed) % 2 ? us : us - us % 100000 + us % 2000);
+// Half of the kills come in the 2 ms after the black box's thread wakes.
+static void seed_life(child *one, unsigned *seed) {
+    *one = (child){.life_ns = 1000 * ((uint64_t)rand_r(seed) % LONGEST_LIFE_US)};
+    one->after_waking_ns = rand_r(seed) % 2 ? 0 : 1 + (uint64_t)rand_r(seed) % 2000000;
 }
 
 static void test_every_kill_leaves_one_capture_with_no_frame_missing(void **state) {
@@ -133,7 +149,7 @@ static void test_every_kill_leaves_one_capture_with_no_frame_missing(void **stat
                 check_killed_child(one, &counts);
                 killed++;
             } else if (!one->id && started < kills) {
-                *one = (child){.life_ns = seeded_life_ns(&seed)};
+                seed_life(one, &seed);
                 snprintf(one->folder, sizeof one->folder, "%s-%d", scratch("box"), started++);
                 const pid_t id = fork();
                 if (!id) {

@@ -184,6 +184,12 @@ check "slices that are open across many frames take no memory for each" overlapp
 
 check "nanoseconds since 1970 are exact" text_imports_as \
     '[{"ph":"B","name":"a","ts":1700000000000000.001},{"ph":"E","ts":1700000000000000.008}]' '[["a",1,7,7]]'
+check "with exponents, as text, and across a whole microsecond" text_imports_as \
+    '[{"ph":"B","name":"a","ts":1.699999999999999999e15},{"ph":"E","ts":"17E14"},
+      {"ph":"B","name":"a","ts":17000000000000000030e-4},{"ph":"E","ts":1700000000000000.004}]' '[["a",2,2,2]]'
+check "before 1970 too" text_imports_as \
+    '[{"ph":"X","name":"a","ts":-1700000000000000.003,"dur":0.009},
+      {"ph":"X","name":"b","ts":-1699999999999999.999,"dur":0.002}]' '[["a",1,9,7],["b",1,2,2]]'
 check "an hour-long slice is one call" text_imports_as \
     '[{"ph":"X","name":"a","ts":-5,"dur":3.6e9},{"ph":"X","name":"b","ts":1e9,"dur":1}]' \
     '[["a",1,3600000000000,3599999999000],["b",1,1000,1000]]'

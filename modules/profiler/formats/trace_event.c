@@ -14,7 +14,7 @@ typedef struct event {
     json_object *fields, *arguments;
     char phase;
     const char *name, *category; // NULL if absent
-    long double microseconds;
+    trace_time microseconds;
     int64_t time;
     uint64_t process;
     bool failed; // out of memory
@@ -146,12 +146,14 @@ static void check_frame_mark(event *event) {
 // Chrome leaves out the duration of a slice that was still open, and Perfetto writes -1.
 static bool read_end(const event *event, int64_t *end) {
     json_object *given = field_of(event->fields, "dur");
-    long double duration = -1;
-    if (given && !read_number(given, &duration)) {
+    trace_time duration = {-1, 0};
+    if (given && !read_time(given, &duration)) {
         return false;
     }
     *end = TRACE_NEVER;
-    return duration < 0 || to_nanoseconds(event->microseconds + duration, end);
+    const trace_time sum = {event->microseconds.whole + duration.whole,
+                            event->microseconds.fraction + duration.fraction};
+    return duration.whole + duration.fraction < 0 || to_nanoseconds(sum, end);
 }
 
 static void read_slice(event *event, trace_edge edge, bool async) {
@@ -243,9 +245,8 @@ static void read_counter(event *event) {
     *skipped += !event->arguments || !json_object_object_length(event->arguments);
     if (event->arguments) {
         json_object_object_foreach(event->arguments, series, value) {
-            long double read;
-            if (read_number(value, &read) && isfinite((double)read)) {
-                const double number = (double)read;
+            double number;
+            if (read_number(value, &number)) {
                 trace_point point = {.site = plot_of(event, series), .kind = WEFT_EVENT_PLOT};
                 memcpy(&point.value, &number, sizeof number);
                 add_point(event, point);
@@ -365,7 +366,7 @@ static bool read_fields(trace *trace, json_object *fields, const char *phase) {
         read_metadata(&event);
     } else if (!event.phase || !strchr("XBEbSeFCstfiIRnTpP", event.phase)) {
         trace->report.notes[note_for_phase(event.phase)]++;
-    } else if (read_number(field_of(fields, "ts"), &event.microseconds) &&
+    } else if (read_time(field_of(fields, "ts"), &event.microseconds) &&
                to_nanoseconds(event.microseconds, &event.time)) {
         read_timed_event(&event);
     } else {

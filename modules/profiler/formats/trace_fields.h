@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LARGEST_MICROSECONDS 4e15L // in the year 2096, as a time since 1970
+#define LARGEST_MICROSECONDS 4e15 // in the year 2096, as a time since 1970
 
 static inline json_object *field_of(json_object *object, const char *key) {
     json_object *value = NULL;
@@ -37,11 +37,9 @@ static inline const char *name_from(json_object *value, char *room, size_t size)
     return room;
 }
 
-// From the digits as written: a double cannot hold nanoseconds since 1970.
-static inline bool read_number(json_object *value, long double *number) {
+static inline bool read_number(json_object *value, double *number) {
     if (json_object_is_type(value, json_type_int)) {
-        const int64_t whole = json_object_get_int64(value);
-        *number = whole < INT64_MAX ? whole : (long double)json_object_get_uint64(value);
+        *number = json_object_get_double(value);
         return true;
     }
     if (!json_object_is_type(value, json_type_double) &&
@@ -50,13 +48,56 @@ static inline bool read_number(json_object *value, long double *number) {
     }
     const char *text = json_object_get_string(value);
     char *end;
-    *number = strtold(text, &end);
+    *number = strtod(text, &end);
     return end != text && !*end && isfinite(*number);
 }
 
-static inline bool to_nanoseconds(long double microseconds, int64_t *ns) {
-    const bool fits = fabsl(microseconds) <= LARGEST_MICROSECONDS;
-    *ns = fits ? llroundl(microseconds * 1000) : 0;
+// Microseconds, as a sum. One double cannot hold nanoseconds since 1970, nor can MSVC's long
+// double.
+typedef struct trace_time {
+    double whole, fraction;
+} trace_time;
+
+// `text` is a decimal number whose size is from 1 to LARGEST_MICROSECONDS.
+static inline trace_time time_from_digits(const char *text, double sign) {
+    const char *at = text + strcspn(text, ".0123456789"), *exponent = strpbrk(at, "eE");
+    long whole_digits = (long)strspn(at, "0123456789");
+    whole_digits += exponent ? strtol(exponent + 1, NULL, 10) : 0;
+    trace_time time = {0};
+    for (double unit = sign; *at && at != exponent; at++) {
+        if (*at == '.') {
+            continue;
+        }
+        if (whole_digits-- > 0) {
+            time.whole = time.whole * 10 + sign * (*at - '0');
+        } else {
+            unit /= 10;
+            time.fraction += unit * (*at - '0');
+        }
+    }
+    for (; whole_digits > 0; whole_digits--) {
+        time.whole *= 10;
+    }
+    return time;
+}
+
+static inline bool read_time(json_object *value, trace_time *time) {
+    double number;
+    if (!read_number(value, &number)) {
+        return false;
+    }
+    *time = (trace_time){trunc(number), number - trunc(number)};
+    const bool is_rounded = fabs(number) >= 1e9 && fabs(number) <= LARGEST_MICROSECONDS &&
+                            !json_object_is_type(value, json_type_int);
+    if (is_rounded && !strpbrk(json_object_get_string(value), "xX")) {
+        *time = time_from_digits(json_object_get_string(value), number < 0 ? -1 : 1);
+    }
+    return true;
+}
+
+static inline bool to_nanoseconds(trace_time time, int64_t *ns) {
+    const bool fits = fabs(time.whole + time.fraction) <= LARGEST_MICROSECONDS;
+    *ns = fits ? (int64_t)time.whole * 1000 + llround(time.fraction * 1000) : 0;
     return fits;
 }
 

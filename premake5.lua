@@ -19,8 +19,8 @@ local msvc = (_ACTION or ""):sub(1, 2) == "vs"
 local build_dir = _OPTIONS["build-dir"] or ("build/" .. os.target())
 local with_profiler = not _OPTIONS["no-profiler"]
 local with_zstd = not _OPTIONS["no-zstd"]
-local with_zlib = not msvc and not _OPTIONS["no-zlib"]
-local with_microhttpd = not msvc and not _OPTIONS["no-microhttpd"]
+local with_zlib = not _OPTIONS["no-zlib"]
+local with_microhttpd = not _OPTIONS["no-microhttpd"]
 local profiler = "modules/profiler/"
 -- Apart from the static library, or the linker would take the shared one for both.
 local shared_dir = build_dir .. "/bin/%{cfg.buildcfg}/shared"
@@ -67,6 +67,14 @@ workspace "weft"
     architecture "x86_64"
     startproject "weft-game"
     editandcontinue "Off"
+    -- Under _UNICODE, getopt.h would take wide arguments.
+    characterset "MBCS"
+    -- zlib's DLL is handed file descriptors, so every configuration must share its C library.
+    runtime "Release"
+    -- With no PDB of its own, the library named weft cannot clash with the command.
+    debugformat "c7"
+    -- As much as MinGW gives, which is twice the default.
+    linkoptions "/STACK:0x200000"
     linktimeoptimization(_OPTIONS.lto and "On" or "Off")
     -- /GT stops a thread-local's address from being kept across a fiber switch.
     buildoptions { "/experimental:c11atomics", "/GT", "/utf-8" }
@@ -157,23 +165,21 @@ local function use_utf8()
   end
 end
 
--- The command needs getopt_long, which MinGW has and MSVC lacks.
-if not msvc then
-  -- Apart from the library, which needs neither json-c nor the formats that it never writes.
-  project "weft-formats"
-    kind "StaticLib"
-    sources(profiler, { "formats", "playtest" })
-    removefiles(profiler .. "formats/html/**")
+-- Apart from the library, which needs neither json-c nor the formats that it never writes.
+project "weft-formats"
+  kind "StaticLib"
+  sources(profiler, { "formats", "playtest" })
+  removefiles(profiler .. "formats/html/**")
 
-  project "weft"
-    kind "ConsoleApp"
-    sources(profiler, { "cli" })
-    files(windows and {} or { profiler .. "run/obstacle_linux.c" })
-    links "weft-formats"
-    use_weft()
-    use_utf8()
-    links { "json-c", "z", lua_library }
-end
+project "weft"
+  kind "ConsoleApp"
+  sources(profiler, { "cli" })
+  files(windows and {} or { profiler .. "run/obstacle_linux.c" })
+  links "weft-formats"
+  use_weft()
+  use_utf8()
+  links { "json-c", "z", lua_library }
+  links(msvc and { "getopt" } or {})
 
 -- The engine and the game. Without the profiler, they still use its files, threads, text and Lua.
 project "weft-base"

@@ -7,7 +7,6 @@
 #include "formats/export_job.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 typedef struct export_format {
     const char *name;    // for --format; with a dot in front, it is the extension
@@ -75,8 +74,9 @@ static bool has_extension(const char *path, const export_format *format) {
     if (format->write == weft_export_html) {
         return weft_path_is_html(path);
     }
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot + 1, format->name) == 0;
+    char ending[16];
+    snprintf(ending, sizeof ending, ".%s", format->name);
+    return weft_path_ends_in(path, ending);
 }
 
 // The first row of the format that was asked for, or NULL.

@@ -166,7 +166,7 @@ const command hitches_command = {
 // ---- weft tables -----------------------------------------------------------------------------
 
 static atomic_bool is_interrupted;
-static volatile sig_atomic_t interruption;
+static atomic_int interruption;
 
 // The threads then delete their unfinished files. A second signal ends the program at once.
 static void interrupt_tables(int number) {

@@ -4,7 +4,8 @@
 #include "capture/wire.h"
 #include "formats/trace.h"
 
-#include <strings.h>
+#include <ctype.h>
+#include <string.h>
 
 #define WHAT_IS_READ "Weft imports Chrome Trace Event JSON, plain or gzipped"
 #define UNPACK_IT ", so unpack it first"
@@ -21,6 +22,15 @@ static const struct {
     {"# tracer:", "ftrace text", ""},
     {"<!doctype html", "a web page", ""},
 };
+
+static bool starts_in_any_case(const char *head, const char *start) {
+    size_t same = 0;
+    while (start[same] &&
+           tolower((unsigned char)head[same]) == tolower((unsigned char)start[same])) {
+        same++;
+    }
+    return !start[same];
+}
 
 static bool refuse_foreign(const trace *trace, const char *what, const char *advice) {
     weft_fail("%s is %s; " WHAT_IS_READ "%s", trace->options.name, what, advice);
@@ -103,7 +113,7 @@ bool trace_name_foreign_file(const trace *trace, const char *head, size_t size) 
         return true;
     }
     for (size_t i = 0; i < WEFT_COUNT_OF(foreign_starts); i++) {
-        if (strncasecmp(head, foreign_starts[i].start, strlen(foreign_starts[i].start)) == 0) {
+        if (starts_in_any_case(head, foreign_starts[i].start)) {
             return refuse_foreign(trace, foreign_starts[i].what, foreign_starts[i].advice);
         }
     }

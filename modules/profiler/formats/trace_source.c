@@ -2,23 +2,20 @@
 #include "formats/trace_source.h"
 
 #include "base/error.h"
+#include "formats/descriptor.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 bool trace_source_open(trace_source *source, int descriptor, const char *name) {
-    struct stat status;
     source->name = name;
     source->descriptor = descriptor;
     weft_memory_init(&source->memory, NULL, SIZE_MAX);
     source->converted = (weft_buffer){.memory = &source->memory};
-    source->size =
-        fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
+    source->size = descriptor_size(descriptor);
     source->file = gzdopen(descriptor, "rb");
     if (!source->file) {
-        close(descriptor);
+        descriptor_close(descriptor);
     }
     return source->file || weft_fail("cannot read %s: out of memory", name);
 }
@@ -46,8 +43,7 @@ static bool read_raw(trace_source *source) {
     source->raw_count += (size_t)count;
     source->taken += (uint64_t)count;
     // gzoffset fails on a pipe, and on Windows past 2 GiB.
-    const uint64_t done =
-        source->size ? (uint64_t)lseek(source->descriptor, 0, SEEK_CUR) : source->taken;
+    const uint64_t done = source->size ? descriptor_position(source->descriptor) : source->taken;
     weft_progress_show(source->progress, "Reading", done, source->size);
     return count > 0;
 }

@@ -11,6 +11,10 @@
 
 weft_http_functions weft_http;
 
+// Only pointers of one type may be compared. Nothing is evaluated, so nothing is linked.
+#define HTTP_TYPE_CHECK(name) _Static_assert(sizeof(weft_http.name == &MHD_##name), #name);
+WEFT_HTTP_FUNCTIONS(HTTP_TYPE_CHECK)
+
 static bool find_http_functions(void) {
     void *library = weft_http_library_open();
     if (!library) {

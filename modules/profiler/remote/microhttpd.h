@@ -2,8 +2,6 @@
 // that a program needs the library only in order to serve, and never to link.
 #pragma once
 
-#include "base/compiler.h"
-
 #include <microhttpd.h>
 #include <stdbool.h>
 
@@ -15,11 +13,27 @@
     X(destroy_response) X(upgrade_action)
 // clang-format on
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the name is being declared
-#define WEFT_HTTP_FIELD(name) WEFT_TYPE_OF(MHD_##name) * name;
-
+// C11 cannot take these types from the library's header, so microhttpd.c checks them against it.
 typedef struct weft_http_functions {
-    WEFT_HTTP_FUNCTIONS(WEFT_HTTP_FIELD)
+    struct MHD_Daemon *(*start_daemon)(unsigned flags, uint16_t port, MHD_AcceptPolicyCallback,
+                                       void *, MHD_AccessHandlerCallback, void *, ...);
+    void (*stop_daemon)(struct MHD_Daemon *);
+    enum MHD_Result (*is_feature_supported)(enum MHD_FEATURE);
+    const char *(*lookup_connection_value)(struct MHD_Connection *, enum MHD_ValueKind,
+                                           const char *key);
+    struct MHD_Response *(*create_response_from_buffer)(size_t size, void *bytes,
+                                                        enum MHD_ResponseMemoryMode);
+    struct MHD_Response *(*create_response_from_callback)(uint64_t size, size_t block_size,
+                                                          MHD_ContentReaderCallback, void *,
+                                                          MHD_ContentReaderFreeCallback);
+    struct MHD_Response *(*create_response_for_upgrade)(MHD_UpgradeHandler, void *);
+    enum MHD_Result (*add_response_header)(struct MHD_Response *, const char *name,
+                                           const char *value);
+    enum MHD_Result (*queue_response)(struct MHD_Connection *, unsigned status,
+                                      struct MHD_Response *);
+    void (*destroy_response)(struct MHD_Response *);
+    enum MHD_Result (*upgrade_action)(struct MHD_UpgradeResponseHandle *, enum MHD_UpgradeAction,
+                                      ...);
 } weft_http_functions;
 
 extern weft_http_functions weft_http;

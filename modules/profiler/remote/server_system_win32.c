@@ -13,16 +13,22 @@
 #include <inttypes.h>
 #include <io.h>
 
+// The library's Visual Studio project, which vcpkg uses, and its autotools name it differently.
+#ifdef _MSC_VER
+#define HTTP_LIBRARY_NAME "libmicrohttpd-dll.dll"
+#else
+#define HTTP_LIBRARY_NAME "libmicrohttpd-12.dll"
+#endif
+
 // RtlGenRandom, under the name that advapi32.dll exports.
 BOOLEAN NTAPI SystemFunction036(void *bytes, ULONG size);
 
 // The current folder and PATH are not searched. Weft's own image stays loaded from here on, since
 // the server's threads could not be stopped while the loader was unloading it.
 void *weft_http_library_open(void) {
-    HMODULE library =
-        LoadLibraryExW(L"libmicrohttpd-12.dll", NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+    HMODULE library = LoadLibraryExA(HTTP_LIBRARY_NAME, NULL, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
     if (!library) {
-        weft_fail("cannot serve without libmicrohttpd-12.dll beside the program: %s",
+        weft_fail("cannot serve without " HTTP_LIBRARY_NAME " beside the program: %s",
                   GetLastError() == ERROR_MOD_NOT_FOUND ? "it is not there"
                                                         : weft_win32_cause(GetLastError()).text);
         return NULL;

@@ -128,16 +128,22 @@ static void end_thread(void *unused) {
     WEFT_END(this_thread.work);
 }
 
-static void *run_followed_thread(void *copy) {
-    const thread_start start = *(thread_start *)copy;
+// pthread_cleanup_push is a setjmp, so it has a function to itself. Among other calls, gcc 14 warns
+// that the macro's own variables may be clobbered.
+static WEFT_NOINLINE void *run_to_thread_end(thread_start start) {
     void *result;
-    free(copy);
-    this_thread.is_followed = true;
-    begin_work();
     pthread_cleanup_push(end_thread, NULL);
     result = start.run(start.argument);
     pthread_cleanup_pop(true);
     return result;
+}
+
+static void *run_followed_thread(void *copy) {
+    const thread_start start = *(thread_start *)copy;
+    free(copy);
+    this_thread.is_followed = true;
+    begin_work();
+    return run_to_thread_end(start);
 }
 
 // A driver's threads are many and wait often, and the program's call into it is a zone already.

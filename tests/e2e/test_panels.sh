@@ -51,13 +51,13 @@ press F1
 await_draws
 check "F1 shows the level's panels" poll has_title_at 650 2
 
-drag 524 100 400 160
-check "a corner resizes a panel" reports "$PANELS:match('timeline[^,]*')" 'timeline 0 0 50.5 41'
+drag 524 136 400 180
+check "a corner resizes a panel" reports "$PANELS:match('timeline[^,]*')" 'timeline 0 0 50.5 46'
 drag 401 100 397 100
-drag 200 162 200 158
-drag 650 10 127 178
+drag 200 182 200 178
+drag 650 10 127 198
 check "a title moves one, which snaps to the edge and under another" \
-    reports "$PANELS:match('glance[^,]*')" 'glance 0 40 34 25 fit'
+    reports "$PANELS:match('glance[^,]*')" 'glance 0 45 34 25 fit'
 click 540 112
 check "a button folds one" reports "$PANELS:match('hitches[^,]*')" 'hitches 66 25 34 22 fit folded'
 click 370 12
@@ -80,7 +80,7 @@ start_caverns
 check "after a restart, the level has that layout" reports "$PANELS" "$layout"
 check "and the display settings are still the user's" reports 'prof.get("opacity")' 1
 press F1
-check "the moved panel is drawn where it was left" poll has_title_at 130 162
+check "the moved panel is drawn where it was left" poll has_title_at 130 182
 xdotool mousemove --window "$WINDOW" 600 300
 xdotool mousedown 1
 check "a click beside the panels is the game's" poll reports 'game.player().autopilot' false

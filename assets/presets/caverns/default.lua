@@ -2,7 +2,7 @@
 return {
   version = 1,
   panels = {
-    "timeline 0 0 66 26",
+    "timeline 0 0 66 26 fit",
     "glance 66 0 34 25 fit",
     "hitches 66 25 34 22 fit",
   },

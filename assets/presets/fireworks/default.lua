@@ -2,7 +2,7 @@
 return {
   version = 1,
   panels = {
-    "graphs 0 0 56 25",
+    "graphs 0 0 56 25 fit",
     "glance 66 0 34 25 fit",
     "channels 66 25 34 31 fit",
   },

@@ -2,7 +2,7 @@
 return {
   version = 1,
   panels = {
-    "bars 0 0 42 38",
+    "bars 0 0 42 38 fit",
     "glance 66 0 34 25 fit",
     "threads 66 25 34 25 fit",
   },

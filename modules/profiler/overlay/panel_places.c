@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { LEAST_PANEL_CELLS = 16, LEAST_PANEL_ROWS = 3 };
+enum { LEAST_PANEL_CELLS = 16, LEAST_PANEL_ROWS = 3, ROWS_OF_ROOMY_WINDOW = 30 };
 enum { EDGE_PIXELS = 4, CORNER_PIXELS = 12, SNAP_PIXELS = 12 };
 
 static int rescale(int value, int from, int to) {
@@ -35,12 +35,17 @@ static weft_rect box_of_pixels(weft_rect rect, weft_rect area) {
 weft_rect weft_panel_room(const weft_overlay *overlay, const weft_panel *panel) {
     const weft_ui *ui = &overlay->ui;
     weft_rect room = pixels_of_box(panel->box, overlay->panels.area);
-    const int widest = weft_ui_cells(ui, weft_view_kinds[panel->view]->widest_cells);
+    const weft_view_kind *kind = weft_view_kinds[panel->view];
+    const int widest = weft_ui_cells(ui, kind->widest_cells);
     if (panel->fits && widest) {
         room.x1 = WEFT_MIN(room.x1, room.x0 + widest);
     }
-    room.x1 = WEFT_MAX(room.x1, room.x0 + weft_ui_cells(ui, LEAST_PANEL_CELLS));
-    room.y1 = WEFT_MAX(room.y1, room.y0 + LEAST_PANEL_ROWS * ui->row);
+    const bool grows =
+        panel->fits && weft_rect_height(overlay->panels.area) < ROWS_OF_ROOMY_WINDOW * ui->row;
+    const int cells = WEFT_MAX(LEAST_PANEL_CELLS, grows ? kind->useful_cells : 0);
+    const int rows = WEFT_MAX(LEAST_PANEL_ROWS, grows ? kind->useful_rows : 0);
+    room.x1 = WEFT_MAX(room.x1, room.x0 + weft_ui_cells(ui, cells));
+    room.y1 = WEFT_MAX(room.y1, room.y0 + rows * ui->row);
     return rect_kept_inside(room, overlay->panels.area);
 }
 

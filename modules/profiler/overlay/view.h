@@ -27,7 +27,9 @@ typedef struct weft_view_kind {
     void (*release)(void *state, weft_memory *memory); // or NULL
     bool has_strip, pins_tips;
     int widest_cells; // that it needs in a panel; 0 if it can use any width
-    bool is_small;    // it is made for a panel, and has no tab
+    // What a fitted panel may take in a small window, whatever its box, with its title; or 0.
+    int useful_cells, useful_rows;
+    bool is_small; // it is made for a panel, and has no tab
 } weft_view_kind;
 
 enum { WEFT_SMALL_PANEL_CELLS = 55 }; // one width for them all, so that they line up

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { LONGEST_METER_CELLS = 40, LEAST_TEXT_CELLS = 14, FIRST_FIGURE_CELLS = 10 };
+enum { LONGEST_METER_CELLS = 40, LEAST_TEXT_CELLS = 14 };
 
 weft_sheet weft_sheet_begin(weft_ui *ui, weft_rect area, int *scroll) {
     return (weft_sheet){.ui = ui,
@@ -71,7 +71,9 @@ static void fit_table(weft_sheet *sheet, unsigned minor) {
         sheet->left_out |= minor & 1u << count;
     }
     const int cells = weft_rect_width(sheet->area) / weft_ui_cells(sheet->ui, 1);
-    const int least = WEFT_MAX(WEFT_MIN(LEAST_TEXT_CELLS, cells - FIRST_FIGURE_CELLS), cells / 3);
+    // The first figure, with a gap before it and the margins, is the last to go.
+    const int beside_figure = cells - (WEFT_MAX(sheet->columns[1].cells, 6) + 4);
+    const int least = WEFT_MAX(WEFT_MIN(LEAST_TEXT_CELLS, beside_figure), cells / 3);
     while (sheet->most_text_cells > least && is_table_too_wide(sheet)) {
         sheet->most_text_cells--;
     }

@@ -353,10 +353,30 @@ static void figures_and_the_answer_stay_whole_at_800_by_600_and_scale_2(void **s
     assert_true(shows("Why") && shows("ai/think") && !shows("Hitch of"));
     set("paused", "false");
     lay_out("threads 66 0 34 50");
-    text_in_panel(WEFT_VIEW_THREADS, "share");
+    text_in_panel(WEFT_VIEW_THREADS, "in zones");
     set("view", "locks");
     draw();
     assert_true(shows("11.4")); // the strip's average: 59 frames of 10 ms, and one of 94
+}
+
+static void fitted_panels_outgrow_their_boxes_to_be_of_use_in_a_small_window(void **state) {
+    (void)state;
+    screen.width = 800;
+    screen.height = 600;
+    set("scale", "2");
+    for (int i = 0; i < 120; i++, now += 10 * MS) {
+        zone_between(now, now + 4 * MS, "ai/think");
+        frame_at(now + 10 * MS);
+    }
+    lay_out("bars 0 0 42 38 fit\nglance 66 0 34 25 fit\nchannels 66 25 34 25 fit");
+    text_in_panel(WEFT_VIEW_GLANCE, "GPU");
+    text_in_panel(WEFT_VIEW_GLANCE, "Waiting");
+    text_in_panel(WEFT_VIEW_GLANCE, "zone"); // of "is 60% in no zone", on a second line
+    text_in_panel(WEFT_VIEW_CHANNELS, "4.00");
+    assert_int_equal(place_of(WEFT_VIEW_CHANNELS).y0, place_of(WEFT_VIEW_GLANCE).y1);
+    assert_true(place_of(WEFT_VIEW_BARS).x1 > 800 * 42 / 100);
+    assert_true(place_of(WEFT_VIEW_BARS).x1 <= place_of(WEFT_VIEW_GLANCE).x0);
+    assert_no_text_overlaps();
 }
 
 static void panels_allocate_nothing_once_they_are_warm(void **state) {
@@ -393,6 +413,7 @@ int main(void) {
         PLAYED_TEST(a_bad_layout_names_its_cause_and_changes_nothing),
         PLAYED_TEST(every_view_stays_inside_its_panel_at_every_size),
         PLAYED_TEST(figures_and_the_answer_stay_whole_at_800_by_600_and_scale_2),
+        PLAYED_TEST(fitted_panels_outgrow_their_boxes_to_be_of_use_in_a_small_window),
         PLAYED_TEST(panels_allocate_nothing_once_they_are_warm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -309,5 +309,10 @@ static void release_bars_view(void *released, weft_memory *memory) {
     weft_comparison_release(&state->comparison);
 }
 
-const weft_view_kind weft_bars_view = {"Bars", sizeof(weft_bars_state), build_bars_view,
-                                       release_bars_view, .has_strip = true};
+const weft_view_kind weft_bars_view = {"Bars",
+                                       sizeof(weft_bars_state),
+                                       build_bars_view,
+                                       release_bars_view,
+                                       .has_strip = true,
+                                       .useful_cells = 32,
+                                       .useful_rows = 7};

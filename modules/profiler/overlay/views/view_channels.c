@@ -142,4 +142,5 @@ const weft_view_kind weft_channels_view = {"Channels",
                                            build_channels_view,
                                            release_channels_view,
                                            .widest_cells = WEFT_SMALL_PANEL_CELLS,
+                                           .useful_rows = 5,
                                            .is_small = true};

@@ -2,6 +2,7 @@
 #include "overlay/view.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { GLANCE_NAME_CELLS = 9, GLANCE_FIGURE_CELLS = 8 };
 
@@ -108,6 +109,29 @@ static void write_glance_line(glance_lines *lines, const char *name, double ns, 
     }
 }
 
+// Where it is too long for a line, its last words go on a second. Returns the room that is left on
+// the last.
+static weft_rect write_verdict(glance_lines *lines, weft_line_text verdict) {
+    weft_ui *ui = lines->view->ui;
+    weft_rect row = weft_cut_top(&lines->rest, ui->row);
+    weft_line_text first = verdict;
+    const char *last = verdict.text;
+    for (char *space; weft_text_width(&ui->canvas, first.text) > weft_rect_width(row) &&
+                      (space = strrchr(first.text, ' '));) {
+        *space = 0;
+        last = verdict.text + (space + 1 - first.text);
+    }
+    if (weft_rect_height(lines->rest) < ui->row) {
+        last = verdict.text;
+    }
+    if (last != verdict.text) {
+        weft_write(&ui->canvas, row, WEFT_INK_BRIGHT, first.text);
+        row = weft_cut_top(&lines->rest, ui->row);
+    }
+    row.x0 = weft_write(&ui->canvas, row, WEFT_INK_BRIGHT, last);
+    return row;
+}
+
 static int build_glance_view(weft_view *view, weft_rect area) {
     weft_ui *ui = view->ui;
     const weft_use_reading *reading = weft_use_meter_read(view->state, view, false);
@@ -118,8 +142,7 @@ static int build_glance_view(weft_view *view, weft_rect area) {
     const double reference = (double)weft_nanoseconds(view->options, WEFT_OPTION_REFERENCE_MS);
     glance_lines lines = {view, weft_rect_inset(area, ui->pad, ui->pad / 2),
                           fmax(fmax(times.frame, times.gpu), reference)};
-    weft_rect title = weft_cut_top(&lines.rest, ui->row);
-    title.x0 = weft_write(&ui->canvas, title, WEFT_INK_BRIGHT, say_what_bounds(view, &times).text);
+    const weft_rect title = write_verdict(&lines, say_what_bounds(view, &times));
     const weft_line_text scope = weft_name_covered_frames(view->feed, view->feed->scope.loaded);
     if (weft_text_width(&ui->canvas, scope.text) + ui->pad <= weft_rect_width(title)) {
         weft_write_right(&ui->canvas, title, WEFT_INK_FAINT, scope.text);
@@ -144,6 +167,7 @@ const weft_view_kind weft_glance_view = {"Glance",
                                          build_glance_view,
                                          release_glance_view,
                                          .widest_cells = WEFT_SMALL_PANEL_CELLS,
+                                         .useful_rows = 9,
                                          .is_small = true};
 
 #undef BOUNDING_SHARE

@@ -409,5 +409,6 @@ static void release_graphs_view(void *released, weft_memory *memory) {
     weft_trend_bins_release(&state->bins, memory);
 }
 
-const weft_view_kind weft_graphs_view = {"Graphs", sizeof(weft_graphs_state), build_graphs_view,
-                                         release_graphs_view, .has_strip = true};
+const weft_view_kind weft_graphs_view = {"Graphs",          sizeof(weft_graphs_state),
+                                         build_graphs_view, release_graphs_view,
+                                         .has_strip = true, .useful_rows = 7};

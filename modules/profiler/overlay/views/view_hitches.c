@@ -228,5 +228,6 @@ static void release_hitches_view(void *released, weft_memory *memory) {
     weft_array_release(memory, &state->summaries);
 }
 
-const weft_view_kind weft_hitches_view = {"Hitches", sizeof(hitches_view_state), build_hitches_view,
-                                          release_hitches_view, .has_strip = true};
+const weft_view_kind weft_hitches_view = {"Hitches",          sizeof(hitches_view_state),
+                                          build_hitches_view, release_hitches_view,
+                                          .has_strip = true,  .useful_rows = 5};

@@ -199,4 +199,5 @@ static void release_threads_view(void *released, weft_memory *memory) {
 const weft_view_kind weft_threads_view = {
     "Threads",          sizeof(threads_view_state),
     build_threads_view, release_threads_view,
-    .has_strip = true,  .widest_cells = WEFT_SMALL_PANEL_CELLS};
+    .has_strip = true,  .widest_cells = WEFT_SMALL_PANEL_CELLS,
+    .useful_rows = 5};

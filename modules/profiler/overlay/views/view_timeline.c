@@ -379,6 +379,6 @@ static void release_timeline_view(void *released, weft_memory *memory) {
     weft_marks_release(&state->marks, memory);
 }
 
-const weft_view_kind weft_timeline_view = {"Timeline",          sizeof(weft_timeline_state),
-                                           build_timeline_view, release_timeline_view,
-                                           .has_strip = true,   .pins_tips = true};
+const weft_view_kind weft_timeline_view = {
+    "Timeline",        sizeof(weft_timeline_state), build_timeline_view, release_timeline_view,
+    .has_strip = true, .pins_tips = true,           .useful_rows = 7};

@@ -270,7 +270,7 @@ bool weft_findings_make_against(weft_findings *findings, weft_memory *memory,
                                    .usual_ns = usual.median_ns};
     bool made = weft_clues_gather(&inquiry.clues, memory, snapshot, frame, &usual);
     made = made && find_causes(&inquiry, findings, hints);
-    made = made && add_evidence(&inquiry, findings);
+    made = made && (findings->causes_only || add_evidence(&inquiry, findings));
     weft_inference_release(&inquiry.inference, memory);
     weft_clues_release(&inquiry.clues);
     weft_wait_index_release(&findings->path.index, memory);

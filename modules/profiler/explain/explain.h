@@ -39,6 +39,9 @@ typedef struct weft_cause_place {
 // A zeroed one is empty. Explaining again reuses its memory. Only the indices of blocks, in `path`
 // and `places`, depend on the snapshot staying pinned.
 typedef struct weft_findings {
+    // The caller may set it first. Only the verdict, and the causes' names, places and times, are
+    // then found, which reads far fewer events.
+    bool causes_only;
     uint64_t frame;
     const char *section; // its name, which lasts as long as the catalog
     int64_t begin, end, median_ns;

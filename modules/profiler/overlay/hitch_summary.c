@@ -27,6 +27,7 @@ weft_hitch_summary weft_summarise_hitch(const weft_feed *feed, const weft_snapsh
     if (!findings) {
         return summary;
     }
+    findings->causes_only = true;
     if (weft_recording_explain(feed->recording, snapshot, frame, feed->memory, findings, NULL)) {
         summary.found = weft_findings_name_a_cause(findings);
         weft_text_copy(summary.text, sizeof summary.text, first_cause_line(findings).text);

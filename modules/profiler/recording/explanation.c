@@ -282,6 +282,7 @@ bool weft_recording_explain(const weft_recording *recording, const weft_snapshot
     self->memory = memory;
     self->snapshot = snapshot;
     self->frame = frame;
+    self->other.causes_only = true;
     weft_keeper_periods(recording->keeper, &self->periods);
     bool made = measure_age(self) && explain_in_period(self, findings, frames);
     made = made && weft_findings_add_death(findings, recording, memory);

@@ -256,7 +256,8 @@ await check(
         const game = new Program(GAME, gameOptions('--exec', quietly));
         const address = new URL((await game.read(/^The viewer is at /)).split(' ').at(-1) ?? '');
         const viewer = await visit(address.href);
-        await viewer.page.getByText('Pause').click();
+        await viewer.waitFor('#connection', 'Live');
+        await viewer.page.keyboard.press('F3');
         await viewer.show('Messages');
         await viewer.command(
             'prof.serve() print(("x"):rep(900) .. "\\n" .. ("y"):rep(900) .. "\\nviewers", prof.viewer.count())',

@@ -141,6 +141,8 @@ bool weft_keeper_observe(weft_keeper *keeper, const weft_block *block);
 // Time that Weft took from a frame that has not been collected yet. It cannot make that a hitch.
 // It takes no lock.
 void weft_keeper_add_own_time(weft_keeper *keeper, uint64_t frame, int64_t ns);
+// Judges the frames that still wait for the GPU, since a file is about to take its last list.
+void weft_keeper_judge_all(weft_keeper *keeper);
 // Makes every copy now, without waiting for later frames or the GPU.
 void weft_keeper_flush(weft_keeper *keeper);
 

@@ -161,6 +161,12 @@ void weft_keeper_judge_waiting(weft_keeper *keeper, bool at_once) {
     }
 }
 
+void weft_keeper_judge_all(weft_keeper *keeper) {
+    weft_mutex_lock(&keeper->lock);
+    weft_keeper_judge_waiting(keeper, true);
+    weft_mutex_unlock(&keeper->lock);
+}
+
 void weft_keeper_judge(weft_keeper *keeper, const weft_ended_frame *ended) {
     weft_keeper_judge_waiting(keeper, false);
     if (!keeper->own_gpu.count && !awaits_own_passes(keeper, ended->info.number)) {

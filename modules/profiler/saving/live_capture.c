@@ -273,6 +273,7 @@ static void run_stream(void *argument) {
                     weft_capture_writer_publish(&saver->writer);
         }
     }
+    weft_keeper_judge_all(&task->session->keeper);
     going = going && write_changed_details(saver, &version);
     going = going && weft_saver_pin(saver);
     going = going && weft_saver_finish(saver);

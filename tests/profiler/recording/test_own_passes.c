@@ -3,6 +3,8 @@
 #include "tests/profiler/support/paced.h"
 #include "tests/profiler/support/scripted_gpu.h"
 
+#include <weft/capture.h>
+
 #define MS INT64_C(1000000)
 
 static weft_gpu gpu;
@@ -50,6 +52,35 @@ static void the_games_hitch_is_picked_after_the_overlay_opens(void **state) {
     }
 }
 
+static void hitch_under_the_overlay(uint64_t frame) {
+    if (frame == 108) {
+        PACED_ZONE("io", "load", 45);
+    }
+    draw_in_software(frame);
+}
+
+static void a_stream_lists_a_hitch_whose_gpu_results_it_did_not_live_to_see(void **state) {
+    (void)state;
+    paced_start(1, false, 0);
+    pass_channel = "weft";
+    weft_channel_enable("weft", true);
+    gpu = scripted_gpu_create(NULL);
+    scripted_gpu_delay_ns = 100 * MS;
+    assert_int_equal(weft_capture_stream_start(scratch("ends.weft")), 0);
+    paced_play(110, hitch_under_the_overlay);
+    assert_int_equal(weft_hitch_list(listed, WEFT_MAX_HITCHES), 1);
+    assert_int_equal(weft_capture_stream_stop(), 0);
+    weft_gpu_destroy(gpu);
+
+    weft_capture *capture = open_capture(scratch("ends.weft"));
+    weft_hitch_array hitches = {0};
+    assert_true(weft_keeper_hitches(&capture->keeper, (weft_range){0}, &capture->memory, &hitches));
+    assert_int_equal(hitches.count, 2);
+    assert_int_equal(hitches.items[1].frame, 108);
+    weft_array_release(&capture->memory, &hitches);
+    weft_capture_close(capture);
+}
+
 static void draw_overlay_on_cpu(uint64_t frame) {
     PACED_ZONE("ai", "think", frame == 180 ? 20 : 11);
     if (frame >= 100) {
@@ -73,6 +104,7 @@ static void a_vsync_that_only_the_overlay_missed_is_no_hitch(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRIPTED_TEST_OWN_START(the_games_hitch_is_picked_after_the_overlay_opens),
+        SCRIPTED_TEST_OWN_START(a_stream_lists_a_hitch_whose_gpu_results_it_did_not_live_to_see),
         SCRIPTED_TEST_OWN_START(a_vsync_that_only_the_overlay_missed_is_no_hitch),
     };
     return cmocka_run_group_tests(tests, scratch_setup, scratch_teardown);

@@ -13,7 +13,7 @@ vanishes() {
 }
 
 records() {
-    build "$1" "$2" -x none "${shared[@]}" -pthread && prints "$3" ./program
+    build "$1" "$2" "${shared[@]}" -pthread && prints "$3" ./program
 }
 
 for language in "${languages[@]}"; do
@@ -26,7 +26,7 @@ for language in "${languages[@]}"; do
 done
 
 keeps_values() {
-    build "$1" "$programs/values.c" -x none "${shared[@]}" && ./program values.weft &&
+    build "$1" "$programs/values.c" "${shared[@]}" && ./program values.weft &&
         prints "719000000000000123 18446744073709551615 -9223372036854775807 9007199254740993 -7 7.19e17 2.50 0.25 1 5 3$2" \
             value_texts
 }
@@ -66,6 +66,8 @@ formats_are_checked() {
         for enabled in 0 1; do
             compiles "$mark\"%d\", 1);" "-DWEFT_ENABLED=$enabled" || return
             ! compiles "$mark\"%s\", 1);" "-DWEFT_ENABLED=$enabled" || return
+            ! build "${languages[2]}" -c snippet.c "-DWEFT_ENABLED=$enabled" || return
+            grep -q Werror=format "$GAME_LOG" || return
         done
     done
 }

@@ -178,7 +178,8 @@ WEFT_ZERO_(gpu_list, weft_gpu_list)
 #define WEFT_GPU_OPEN_(declare, zone, list, channel, name) \
     WEFT_GPU_NO_ZONE_(zone, ((void)(list), (void)(channel), (void)(name)))
 #define WEFT_GPU_OPENF_(zone, list, channel, ...) \
-    WEFT_GPU_NO_ZONE_(zone, ((void)(channel), weft_gpu_beginf_(list, WEFT_NULL_, __VA_ARGS__)))
+    WEFT_GPU_NO_ZONE_(zone, (void)(channel));     \
+    WEFT_IF_(1, (void)weft_gpu_beginf_(list, WEFT_NULL_, __VA_ARGS__))
 #define weft_gpu_poll(...) WEFT_SKIP_(weft_gpu_poll(__VA_ARGS__))
 #define weft_gpu_destroy(...) WEFT_SKIP_(weft_gpu_destroy(__VA_ARGS__))
 #define weft_gpu_immediate(...) WEFT_SKIP_AS_(gpu_list, weft_gpu_immediate(__VA_ARGS__))

@@ -113,7 +113,13 @@ WEFT_INLINE_ void weft_zone_number_(weft_zone zone, Object &&object) {
 #define WEFT_REDECLARE_(site) WEFT_DECLARE_ZONE(site);
 #endif
 #define WEFT_SCOPEF_(zone, channel, ...) WEFT_OPENF_(WEFT_SCOPED_, zone, channel, __VA_ARGS__)
+#if !WEFT_ENABLED && defined(__GNUC__) && !defined(__clang__)
+// gcc 14 checks no format behind a constant condition. It drops the call behind this one as well.
+#define WEFT_IF_(condition, call) \
+    ((weft_no_zone_().id && WEFT_ENABLED && (condition)) ? call : (void)0)
+#else
 #define WEFT_IF_(condition, call) ((WEFT_ENABLED && (condition)) ? call : (void)0)
+#endif
 #define WEFT_MARK_(kind, name, style, value) \
     WEFT_WITH_SITE_(name, style, weft_mark_(kind, &weft_here_, WEFT_CAST_(double, value)))
 #define WEFT_LABEL_INNERMOST_(...) WEFT_ON_INNERMOST_(WEFT_LABEL_ZONE(weft_inner_, __VA_ARGS__))
@@ -350,7 +356,8 @@ WEFT_ZERO_(flow, weft_flow)
 #define WEFT_OPEN_(declare, zone, channel, name, style) \
     WEFT_NO_ZONE_(zone, ((void)(channel), (void)(name), (void)(style)))
 #define WEFT_OPENF_(declare, zone, channel, ...) \
-    WEFT_NO_ZONE_(zone, ((void)(channel), weft_zone_beginf_(WEFT_NULL_, __VA_ARGS__)))
+    WEFT_NO_ZONE_(zone, (void)(channel));        \
+    WEFT_IF_(1, (void)weft_zone_beginf_(WEFT_NULL_, __VA_ARGS__))
 #define WEFT_OPEN_SHARED_(declare, zone, site) WEFT_NO_ZONE_(zone, (void)&site)
 #define WEFT_DEFINE_(site, channel, name, style) WEFT_REDECLARE_(site) struct weft_site_
 #define WEFT_NEXT_(zone, channel, name) WEFT_SKIP_(((void)(zone), (void)(channel), (void)(name)))

@@ -74,6 +74,7 @@ gnu_cpp="-Wold-style-cast -Wuseless-cast -Wzero-as-null-pointer-constant -Weffc+
 gnu_cpp+=" -Wctor-dtor-privacy -Wnoexcept -Wsign-promo -Wconditionally-supported"
 all="-Weverything -Wno-padded -Wno-declaration-after-statement -Wno-c++98-compat -Wno-c++98-compat-pedantic"
 all+=" -Wno-used-but-marked-unused -Wno-disabled-macro-expansion"
+all+=" -Wno-unknown-warning-option -Wno-pre-c11-compat" # which newer clangs have, for any use of C11
 
 is_quiet() {
     build "$1" -O1 -c "-DWEFT_ENABLED=$2" "$programs/strict.c"

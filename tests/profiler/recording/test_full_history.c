@@ -101,7 +101,8 @@ static void slabs_that_a_reader_outlasted_are_reused_and_not_freed_at_once(void 
     const size_t allocations = heap.allocations;
     weft_hold_let_go(&hold);
     assert_int_equal(heap.live_bytes, held_bytes);
-    for (int frame = 0; frame < 2 * LONG_HISTORY; frame++) {
+    // Unrolled, it would end frames from two places, and Weft allocates a little to look into that.
+    for (volatile int frame = 0; frame < 2 * LONG_HISTORY; frame++) {
         weft_frame();
     }
     assert_int_equal(heap.allocations, allocations);

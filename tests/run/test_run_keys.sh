@@ -43,16 +43,23 @@ xdotool keydown w
 check "with the console shut, they do" game_said walking
 xdotool keyup w
 
+# explained REGEX: on a busy machine, an explanation may ask to be repeated for its functions' names.
+explained() {
+    logged "$1" && return
+    logged 'still being named' && press F4 && wait_for '^Frame [0-9]+ took'
+    return 1
+}
+
 # explain_stall KEY REGEX: presses F4 once the game has gone on from that key's stall.
 explain_stall() {
     game_said "pressed $1" && press x && game_said 'released X' && : >output || return
     press F4
-    wait_for '^Frame [0-9]+ took' && poll logged "$2"
+    wait_for '^Frame [0-9]+ took' && poll explained "$2"
 }
 
 press 1
 check "F4 names the thread that held a lock" explain_stall 1 'because Main waited .* saver'
-check "and its function" logged 'compress_world'
+check "and its function" poll explained 'compress_world'
 toggle_console
 enter 'prof.set("paused", false)'
 toggle_console

@@ -1,6 +1,8 @@
 // A natural merge sort: each pass merges neighbouring runs that are already in order.
 #include "base/sort.h"
 
+#include "base/memory.h"
+
 #include <string.h>
 
 typedef struct sort_order {
@@ -58,4 +60,15 @@ void weft_sort(void *items, void *scratch, size_t count, size_t item_size, weft_
     if (from != items) {
         memcpy(items, from, size);
     }
+}
+
+bool weft_sort_in(weft_memory *memory, void *items, size_t count, size_t item_size,
+                  weft_compare *compare, void *context) {
+    void *scratch = count < 2 ? NULL : weft_memory_allocate(memory, count * item_size);
+    if (!scratch) {
+        return count < 2;
+    }
+    weft_sort(items, scratch, count, item_size, compare, context);
+    weft_memory_release(memory, scratch, count * item_size);
+    return true;
 }

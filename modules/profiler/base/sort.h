@@ -1,6 +1,7 @@
 // Sorting and searching. The sort is stable, and unlike qsort it never calls malloc.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef int weft_compare(const void *a, const void *b, void *context);
@@ -8,6 +9,11 @@ typedef int weft_compare(const void *a, const void *b, void *context);
 // `scratch` has room for `count` items. Input that is already a few sorted runs sorts quickly.
 void weft_sort(void *items, void *scratch, size_t count, size_t item_size, weft_compare *compare,
                void *context);
+
+// The same with scratch space of its own, which it gives back. False when there is none.
+struct weft_memory;
+bool weft_sort_in(struct weft_memory *memory, void *items, size_t count, size_t item_size,
+                  weft_compare *compare, void *context);
 
 // Sorts a WEFT_ARRAY, growing it to hold the scratch space. False when that fails.
 #define weft_array_sort(memory, array, compare, context)                                          \

@@ -102,15 +102,10 @@ static int compare_files(const void *left, const void *right, void *list) {
 
 static bool sort_files_from(weft_capture_list *list, size_t first) {
     const size_t count = list->files.count - first;
-    if (count < 2) {
-        return true;
-    }
-    if (!weft_array_reserve(list->texts.memory, &list->files, list->files.count + count)) {
-        return list_lacks_memory();
-    }
-    weft_listed_file *files = list->files.items + first;
-    weft_sort(files, files + count, count, sizeof *files, compare_files, list);
-    return true;
+    return !count ||
+           weft_sort_in(list->texts.memory, list->files.items + first, count,
+                        sizeof *list->files.items, compare_files, list) ||
+           list_lacks_memory();
 }
 
 static bool add_tree(weft_capture_list *list, const char *path) {

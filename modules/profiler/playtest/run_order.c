@@ -32,8 +32,9 @@ static int compare_by_run(const void *left, const void *right, void *context) {
 }
 
 static bool group_by_run(weft_run_order *order, uint64_t *runs, weft_memory *memory) {
-    bool grouped = weft_array_sort(memory, &order->files, compare_by_run, runs);
-    const uint32_t *files = order->files.items;
+    uint32_t *files = order->files.items;
+    bool grouped =
+        weft_sort_in(memory, files, order->files.count, sizeof *files, compare_by_run, runs);
     for (uint32_t end = 1; grouped && end <= order->files.count; end++) {
         if (end == order->files.count || runs[files[end]] != runs[files[end - 1]]) {
             grouped = weft_array_append(memory, &order->ends, end);
@@ -48,7 +49,7 @@ bool weft_run_order_find(weft_run_order *out, weft_capture_list *list, weft_batc
     *out = (weft_run_order){0};
     const size_t room = list->files.count + 1;
     bool found = (weft_array_reserve(memory, &search.runs, room) &&
-                  weft_array_reserve(memory, &out->files, 2 * room)) ||
+                  weft_array_reserve(memory, &out->files, room)) ||
                  order_lacks_memory();
     found = found && weft_batch_run(&(weft_batch_order){.list = list,
                                                         .options = options,

@@ -36,8 +36,8 @@ bool weft_run_after_frame(weft_run_resumer *resume, void *context);
 // The program has called weft_frame. That ends a frame until the program first presents.
 void weft_run_frame_marked(void);
 
-// Timestamps add up to a third to a software driver's frame, so it is timed only for someone who
-// is looking. This need not hold the kit.
+// Timestamps cost a software driver much, so it is timed only for someone who is looking.
+// This need not hold the kit.
 bool weft_run_times_software(void);
 
 // Says what went wrong with drawing, once.

@@ -24,6 +24,9 @@ each '*.sh' run -- shellcheck --external-sources --source-path=SCRIPTDIR
 scripts/lint-js.sh || status=1
 echo "lint: layout"
 scripts/check-layout.sh || status=1
+# Only `make fuzz` builds these, and clang-tidy lets a call to a function that has gone pass.
+each 'fuzz_*.c' -- clang -std=c11 -fsyntax-only -Wall -Wextra -Werror -D_GNU_SOURCE -I. \
+    -Imodules/profiler{,/include} -isystem /usr/include/lua5.4
 batch=(-P "$(nproc)" -n 1)
 each '*.c' '*.cpp' -- scripts/tidy.sh
 exit $status

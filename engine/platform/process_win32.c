@@ -30,6 +30,8 @@ void process_prepare(bool headless) {
     }
     if (GetACP() != CP_UTF8)
         log_text(LOG_WARNING, "paths and arguments outside ASCII need Windows 10 1903 or later");
+    // SDL unloads this as it quits, and Wine 8's has a thread that would then run on in it.
+    LoadLibraryExA("xinput1_4.dll", NULL, LOAD_LIBRARY_SEARCH_SYSTEM32);
     // Headless, the window has exactly the pixels asked for, whatever the display.
     SDL_SetHint(SDL_HINT_WINDOWS_DPI_SCALING, headless ? "0" : "1");
 }

@@ -89,6 +89,13 @@ agrees() {
     diff linux.out windows.out >"$GAME_LOG"
 }
 
+# As agrees, with the two streams in a pipe and a file.
+agrees_apart() {
+    { "$WEFT" "$@" 2>linux.errors; echo "status $?"; } | cat >linux.out
+    { exe "$@" 2>windows.errors; echo "status $?"; } | cat >windows.out
+    diff <(cat linux.out linux.errors) <(cat windows.out windows.errors) >"$GAME_LOG"
+}
+
 # writes_alike FILE ARGUMENT...
 writes_alike() {
     "$WEFT" "${@:2}" -o "$1" &>/dev/null && mv "$1" "$1.linux" &&
@@ -111,7 +118,7 @@ check "and compare" agrees compare "$RUN" "$RUN"
 check "and hitches" agrees hitches прогоны --json
 check "and a bad option" agrees stats "$SCENE" --frames
 check "and a file that is not there" agrees info нет.weft
-check "and an export to standard output" agrees export "$SCENE" --format csv -o /dev/stdout
+check "and an export to standard output" agrees_apart export "$SCENE" --format csv -o /dev/stdout
 check "a trace is the same file" writes_alike 軌跡.json export "$SCENE"
 check "and so are the tables" writes_alike таблицы tables прогоны
 

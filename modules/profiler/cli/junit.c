@@ -63,8 +63,8 @@ static void append_budget_cases(weft_buffer *out, const char *capture, const wef
                                 weft_buffer *description) {
     weft_map repeats; // by the site of a section's name
     weft_map_init(&repeats, out->memory, sizeof(size_t), SIZE_MAX);
-    for (const weft_gate_row *row = gate->rows.items; row < gate->rows.items + gate->rows.count;
-         row++) {
+    for (size_t i = 0; i < gate->rows.count; i++) {
+        const weft_gate_row *row = &gate->rows.items[i];
         const weft_section_info *section = &row->part.section;
         size_t *repeat =
             weft_map_insert(&repeats, (weft_map_key){*section->name ? section->site : 0, 1});

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -82,11 +83,35 @@ static void the_c_library_is_named_without_its_lines(void **state) {
     weft_symbols_close(symbols);
 }
 
+static size_t heap_after_naming(weft_symbols *symbols, size_t step) {
+    for (size_t offset = 0; offset < 200000; offset += step) {
+        name_at(symbols, (const char *)weft_symbols_name - offset);
+        weft_symbols_return_word(symbols, (uintptr_t)weft_symbols_name - offset);
+    }
+    const struct mallinfo2 heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
+}
+
+static void naming_the_same_code_again_takes_no_more_memory(void **state) {
+    (void)state;
+    watched_skip_without_names();
+    weft_symbols *symbols = weft_symbols_open();
+    const size_t before = heap_after_naming(symbols, 200000);
+    const size_t once = heap_after_naming(symbols, 97), twice = heap_after_naming(symbols, 97);
+    weft_symbols_close(symbols);
+    if (!before) {
+        skip(); // a sanitizer has taken the place of malloc
+    }
+    assert_true(once > before);
+    assert_in_range(twice, before, once + 4096);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_library_has_names_beside_another_mapping_of_its_file),
         cmocka_unit_test(reading_a_library_leaves_no_descriptor_open),
         cmocka_unit_test(the_c_library_is_named_without_its_lines),
+        cmocka_unit_test(naming_the_same_code_again_takes_no_more_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,9 +80,11 @@ static void pack_oldest_frame(weft_history *history, weft_page_cursor *cursor, w
     }
 }
 
-// A frame that loses a part counts as lost, and only once.
+// A frame that loses a part counts as lost, and only once. The block that stands for the lost
+// beginning of a frame has no serial.
 static void pack_loss(weft_page_cursor *cursor, const weft_block *first, weft_buffer *out) {
-    const bool skips = first->serial >= cursor->next_serial[0] && first->begin > cursor->time;
+    const bool skips = first->frame > cursor->next_frame ||
+                       (first->serial >= cursor->next_serial[0] && first->begin > cursor->time);
     const uint64_t from = WEFT_MAX(cursor->next_frame, cursor->end_of_loss);
     const uint64_t end = WEFT_MAX(first->frame, cursor->next_frame + 1);
     if (cursor->packets && skips && end > from) {

@@ -11,6 +11,15 @@ count() {
     grep -cE "$1" "$log"
 }
 
+# count_named RESULTS: cmocka's tests that had one, leaving out its summary, which names them again.
+count_named() {
+    awk -v result="^.  ($1) +. [A-Za-z_0-9]+\r?$" '
+        /^\[ RUN  / { running = 1 }
+        running && $0 ~ result { named++ }
+        /^\[==========/ { running = 0 }
+        END { print named + 0 }' "$log"
+}
+
 # run TEST LOG: prints its result, and leaves its counts beside the log.
 run() {
     local test=$1 log=$2 runner started=$SECONDS status skips passes failures
@@ -18,10 +27,9 @@ run() {
     [[ $test == *.sh ]] && runner=(bash)
     timeout 900 "${runner[@]}" "$test" >"$log" 2>&1 </dev/null
     status=$?
-    skips=$(($(count '^ok .*# SKIP') + $(count '^\[  SKIPPED \] [a-z_]') / 2))
+    skips=$(($(count '^ok .*# SKIP') + $(count_named SKIPPED)))
     passes=$(($(count '^(\[       OK \]|ok )') - $(count '^ok .*# SKIP')))
-    # cmocka names a skipped or failed test twice: as it happens, and in its summary.
-    failures=$(($(count '^not ok ') + ($(count '^\[  (FAILED|ERROR)  +\] [a-z_]') + 1) / 2))
+    failures=$(($(count '^not ok ') + $(count_named 'FAILED|ERROR')))
     if ((failures == 0 && (status != 0 || passes + skips == 0))); then
         failures=1
         echo "It exited with status $status after $passes passing tests." >>"$log"

@@ -56,6 +56,17 @@ check "a fault inside a mark" dies inside_weft $SEGV "[.zone, $last]" '["doomed"
 check "a fault in the allocator, inside a collection" dies in_collection $SEGV "[.kind, $last]" '["fault","last words"]'
 check "has the frame that was being collected" gives '.zones[] | select(.name == "many") | .count % 5000' 0 stats "$BOX"
 check "a fault with no descriptors left" dies no_descriptors $SEGV "[.function, $last]" '["fault_in_zone","last words"]'
+dies_after_rebuild() {
+    cp "${VICTIM[0]}" "$WORK/game"
+    local VICTIM=("$WORK/game")
+    begin play rebuilt
+    rm "$WORK/game" && cp "$WEFT" "$WORK/game"
+    kill -SEGV "$game_pid"
+    wait "$game_pid" 2>/dev/null
+    game_pid=''
+    death '[.stack[] | select(.function == "main") | .module, (.file | endswith("victim.c"))]' '["game",true]'
+}
+check "a program that was rebuilt as it ran has its own functions and lines" dies_after_rebuild
 export VICTIM_FILE=$WORK/own
 : >"$VICTIM_FILE"
 check "a fault after the program has reused every descriptor" dies closed_all $SEGV "$last" '"last words"'

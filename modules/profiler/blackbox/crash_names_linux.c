@@ -101,10 +101,11 @@ static const char *symbol_in_file(const char *file, uint64_t offset) {
     return NULL;
 }
 
-static void name_from_file(const char *path, uint64_t offset, weft_death_call *call) {
+static void name_from_file(const struct dl_phdr_info *module, uint64_t offset,
+                           weft_death_call *call) {
     struct stat status;
-    const int file = open(path, O_RDONLY);
-    const char *bytes = file < 0 || fstat(file, &status) != 0
+    const int file = open(*module->dlpi_name ? module->dlpi_name : WEFT_PROGRAM_FILE, O_RDONLY);
+    const char *bytes = !weft_loader_is_from(module, file) || fstat(file, &status) != 0
                             ? MAP_FAILED
                             : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
     const char *symbol = bytes == MAP_FAILED ? NULL : symbol_in_file(bytes, offset);
@@ -131,8 +132,7 @@ static int name_calls_in_module(struct dl_phdr_info *module, size_t size, void *
                 memcpy(file_name, call->module, sizeof file_name);
                 snprintf(call->function, sizeof call->function, "[%s+0x%llx]", file_name,
                          (unsigned long long)offset);
-                name_from_file(*module->dlpi_name ? module->dlpi_name : "/proc/self/exe", offset,
-                               call);
+                name_from_file(module, offset, call);
             }
         }
     }

@@ -52,6 +52,8 @@ typedef struct weft_symbols weft_symbols;
 weft_symbols *weft_symbols_open(void);
 // Follows the libraries that have been loaded or unloaded. Call it before the first name.
 void weft_symbols_refresh(weft_symbols *symbols);
+// Frees what it has read, if that is much. The next names are then slower.
+void weft_symbols_trim(weft_symbols *symbols);
 void weft_symbols_close(weft_symbols *symbols);
 
 // Visits the function that an instruction is in, and then each that was inlined there, outermost

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static void *libdw_handle;
@@ -36,12 +37,57 @@ static _Atomic(WEFT_TYPE_OF(dwfl_build_id_find_debuginfo) *) libdw_find_debuginf
 static _Atomic(WEFT_TYPE_OF(elf_begin) *) libelf_begin;
 static _Atomic(WEFT_TYPE_OF(elf_cntl) *) libelf_control;
 
+static weft_code_range extent_of_module(const struct dl_phdr_info *module) {
+    weft_code_range extent = {UINT64_MAX, 0};
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD) {
+            extent.begin = WEFT_MIN(extent.begin, module->dlpi_addr + segment->p_vaddr);
+            extent.end =
+                WEFT_MAX(extent.end, module->dlpi_addr + segment->p_vaddr + segment->p_memsz);
+        }
+    }
+    return extent;
+}
+
+typedef struct file_check {
+    uint64_t base;
+    int file;
+    bool is_loaded;
+} file_check;
+
+static int check_module_file(struct dl_phdr_info *module, size_t size, void *context) {
+    (void)size;
+    file_check *check = context;
+    const weft_code_range extent = extent_of_module(module);
+    const bool is_there = extent.begin - check->base < (uint64_t)getpagesize();
+    check->is_loaded = is_there && weft_loader_is_from(module, check->file);
+    return is_there;
+}
+
+// -1 if the file is not the one that is loaded at `base`.
+static int open_loaded_file(const char *path, uint64_t base) {
+    file_check check = {base, open(path, O_RDONLY | O_CLOEXEC), false};
+    if (check.file < 0) {
+        return -1;
+    }
+    weft_loader_visit(check_module_file, &check);
+    if (!check.is_loaded) {
+        close(check.file);
+    }
+    return check.is_loaded ? check.file : -1;
+}
+
 // A library is mapped and then closed, since a host may close every descriptor and reuse it.
 static int open_elf_file(Dwfl_Module *module, void **user, const char *name, Dwarf_Addr base,
                          char **path, Elf **elf) {
-    const int file = name[0] == '/' ? open(name, O_RDONLY | O_CLOEXEC) : -1;
-    if (file < 0) {
+    if (name[0] != '/') { // the vDSO, which libdw reads from memory
         return close_on_exec(atomic_load(&libdw_find_elf)(module, user, name, base, path, elf));
+    }
+    int file = open_loaded_file(name, base);
+    file = file < 0 ? open_loaded_file(WEFT_PROGRAM_FILE, base) : file;
+    if (file < 0) {
+        return -1;
     }
     *elf = atomic_load(&libelf_begin)(file, ELF_C_READ_MMAP_PRIVATE, NULL);
     if (*elf) {
@@ -100,24 +146,14 @@ typedef struct module_extents {
 static int list_module_extent(struct dl_phdr_info *module, size_t size, void *context) {
     (void)size;
     module_extents *list = context;
-    weft_code_range extent = {UINT64_MAX, 0};
-    for (size_t i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD) {
-            extent.begin = WEFT_MIN(extent.begin, module->dlpi_addr + segment->p_vaddr);
-            extent.end =
-                WEFT_MAX(extent.end, module->dlpi_addr + segment->p_vaddr + segment->p_memsz);
-        }
-    }
     if (list->count < list->capacity) {
-        list->items[list->count] = extent;
+        list->items[list->count] = extent_of_module(module);
     }
     list->count++;
     return 0;
 }
 
 // The loader's name may be relative to a folder that the program has left, so the kernel's is used.
-// libdw reads the vDSO, and a file that the kernel says is deleted, from memory.
 static void report_mapping(weft_symbols *dw, const module_extents *list, char *line) {
     char *rest, vdso[32];
     const uint64_t begin = strtoull(line, &rest, 16), end = strtoull(rest + 1, NULL, 16);
@@ -125,7 +161,8 @@ static void report_mapping(weft_symbols *dw, const module_extents *list, char *l
     if (!path) {
         return;
     }
-    path[strcspn(path, "\n")] = 0;
+    char *deleted = strstr(path, " (deleted)\n");
+    *(deleted ? deleted : path + strcspn(path, "\n")) = 0;
     if (strcmp(path, "[vdso]") == 0) {
         snprintf(vdso, sizeof vdso, "[vdso: %d]", (int)getpid());
         path = vdso;
@@ -154,6 +191,13 @@ static bool report_modules(weft_symbols *dw, const module_extents *list) {
     return true;
 }
 
+static void forget_modules(weft_symbols *dw) {
+    dw->dwfl_report_begin(dw->session);
+    dw->dwfl_report_end(dw->session, NULL, NULL);
+    dw->version = (weft_code_version){0};
+    dw->unit_count = 0;
+}
+
 void weft_symbols_refresh(weft_symbols *dw) {
     const weft_code_version version = weft_code_current_version();
     if (!dw || weft_code_version_is(version, dw->version)) {
@@ -161,8 +205,7 @@ void weft_symbols_refresh(weft_symbols *dw) {
     }
     // A rebuilt library may be back under the same name, at the same address.
     if (version.unloads != dw->version.unloads) {
-        dw->dwfl_report_begin(dw->session);
-        dw->dwfl_report_end(dw->session, NULL, NULL);
+        forget_modules(dw);
     }
     module_extents list = {0};
     weft_loader_visit(list_module_extent, &list);
@@ -176,6 +219,24 @@ void weft_symbols_refresh(weft_symbols *dw) {
         dw->version = version;
     }
     free(list.items);
+}
+
+void weft_symbols_note_unit(weft_symbols *dw, const Dwarf_Die *unit) {
+    size_t at = 0;
+    while (at < dw->unit_count && dw->units[at] != unit->addr) {
+        at++;
+    }
+    if (at == dw->unit_count && at < WEFT_COUNT_OF(dw->units)) {
+        dw->units[dw->unit_count++] = unit->addr;
+    }
+}
+
+// libdw keeps every unit's lines and functions, and can free only whole modules.
+void weft_symbols_trim(weft_symbols *dw) {
+    if (dw && dw->unit_count == WEFT_COUNT_OF(dw->units)) {
+        forget_modules(dw);
+        weft_symbols_refresh(dw);
+    }
 }
 
 // libdw may answer with the module that ends before the address.
@@ -203,6 +264,10 @@ weft_symbols *weft_libdw_open(void) {
 }
 
 void weft_symbols_refresh(weft_symbols *symbols) {
+    (void)symbols;
+}
+
+void weft_symbols_trim(weft_symbols *symbols) {
     (void)symbols;
 }
 

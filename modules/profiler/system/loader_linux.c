@@ -6,6 +6,9 @@
 #include "base/compiler.h"
 #include "base/os.h"
 
+#include <string.h>
+#include <unistd.h>
+
 // The visitor may itself be waiting for the thread that forks.
 enum { FORK_PATIENCE_NS = 1000000000, FORK_POLL_US = 20 };
 
@@ -44,4 +47,27 @@ void weft_loader_visit(int (*visit)(struct dl_phdr_info *, size_t, void *), void
     }
     dl_iterate_phdr(visit, context);
     atomic_fetch_sub(&loader_visitors, 1);
+}
+
+static bool file_has_bytes(int file, uint64_t offset, const char *bytes, size_t size) {
+    char found[1024];
+    size = WEFT_MIN(size, sizeof found);
+    return pread(file, found, size, (off_t)offset) == (ssize_t)size &&
+           memcmp(found, bytes, size) == 0;
+}
+
+bool weft_loader_is_from(const struct dl_phdr_info *module, int file) {
+    const size_t headers = sizeof(ElfW(Ehdr)) + module->dlpi_phnum * sizeof(ElfW(Phdr));
+    bool is_same = true;
+    for (size_t i = 0; is_same && i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        const bool has_headers = segment->p_type == PT_LOAD && segment->p_offset == 0;
+        const size_t size = WEFT_MIN(segment->p_filesz, segment->p_memsz);
+        if (has_headers || segment->p_type == PT_NOTE) {
+            is_same = file_has_bytes(file, segment->p_offset,
+                                     (const char *)(module->dlpi_addr + segment->p_vaddr),
+                                     has_headers ? WEFT_MIN(size, headers) : size);
+        }
+    }
+    return is_same;
 }

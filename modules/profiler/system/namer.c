@@ -9,6 +9,9 @@
 // After work, the thread lets more gather. With none, it sleeps until a promise is made.
 enum { NAMER_REST_US = 10000, MAX_INLINED = 16 };
 
+// What has been read for naming is kept until there has been no work for this long.
+#define NAMER_IDLE_NS INT64_C(2000000000)
+
 // Each of the three tables may take this share of the budget.
 enum { NAMER_BUDGET_DIVISOR = 16 };
 
@@ -294,12 +297,22 @@ static bool keep_next_promise(weft_namer *namer) {
     return any;
 }
 
+static void wait_for_promise(weft_namer *namer, uint64_t *idle_at) {
+    const uint64_t now = weft_os_monotonic_ns();
+    if (*idle_at && now >= *idle_at) {
+        weft_symbols_trim(namer->symbols);
+        *idle_at = 0;
+    }
+    weft_bell_wait(&namer->bell, *idle_at ? (int64_t)(*idle_at - now) : INT64_MAX);
+}
+
 // It is muted because reading symbols calls malloc, which the program may have marked.
 static void run_namer(void *argument) {
     weft_namer *namer = argument;
     weft_thread_mute();
     weft_code_name_thread("weft-symbols");
     weft_symbols_refresh(namer->symbols);
+    uint64_t idle_at = 0; // or 0 if there has been no work since
     for (bool last = false; !last;) {
         last = atomic_load(&namer->stopping);
         follow_libraries(namer);
@@ -308,10 +321,11 @@ static void run_namer(void *argument) {
             worked = true;
         }
         if (!last && worked) {
+            idle_at = weft_os_monotonic_ns() + NAMER_IDLE_NS;
             weft_os_sleep_us(NAMER_REST_US);
         }
         if (!last) {
-            weft_bell_wait(&namer->bell, INT64_MAX);
+            wait_for_promise(namer, &idle_at);
         }
     }
 }

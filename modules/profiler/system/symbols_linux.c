@@ -169,16 +169,17 @@ static bool is_of_c_library(const char *library) {
 
 void weft_symbols_name(weft_symbols *dw, uint64_t address, source_visitor *visit, void *context) {
     Dwfl_Module *module = weft_symbols_module_at(dw, address);
-    if (!module) {
+    Dwarf_Addr bias = 0;
+    if (!module || !dw->dwfl_module_getelf(module, &bias)) {
         name_by_loader(address, visit, context);
         return;
     }
     const char *path = dw->dwfl_module_info(module, NULL, NULL, NULL, NULL, NULL, NULL, NULL);
     const char *library = strncmp(path, "[vdso", 5) == 0 ? "[vdso]" : file_name_of(path);
-    Dwarf_Addr bias = 0;
     Dwarf_Die *unit = is_of_c_library(library) ? NULL : unit_at(dw, module, address, &bias);
     scope_list scopes = {.count = 0};
     if (unit) {
+        weft_symbols_note_unit(dw, unit);
         find_scopes(dw, unit, address - bias, 0, &scopes);
     }
     for (size_t i = 0; i < WEFT_MAX(scopes.count, 1); i++) {

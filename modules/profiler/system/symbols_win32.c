@@ -116,6 +116,11 @@ void weft_symbols_refresh(weft_symbols *self) {
     }
 }
 
+// dbghelp does not say how much it holds.
+void weft_symbols_trim(weft_symbols *self) {
+    (void)self;
+}
+
 // If Windows has ended the thread that reads symbols, dbghelp may be in the middle of anything.
 void weft_symbols_close(weft_symbols *self) {
     if (!self || weft_os_other_threads_are_gone()) {

@@ -74,6 +74,10 @@ void weft_symbols_refresh(weft_symbols *symbols) {
     (void)symbols;
 }
 
+void weft_symbols_trim(weft_symbols *symbols) {
+    (void)symbols;
+}
+
 void weft_symbols_close(weft_symbols *symbols) {
     (void)symbols;
 }

@@ -56,6 +56,8 @@ check "a fault inside a mark" dies inside_weft $SEGV "[.zone, $last]" '["doomed"
 check "a fault in the allocator, inside a collection" dies in_collection $SEGV "[.kind, $last]" '["fault","last words"]'
 check "has the frame that was being collected" gives '.zones[] | select(.name == "many") | .count % 5000' 0 stats "$BOX"
 check "a fault with no descriptors left" dies no_descriptors $SEGV "[.function, $last]" '["fault_in_zone","last words"]'
+check "a fault with no addresses left" dies no_addresses $SEGV "[.function, $last]" '["fault_in_zone","last words"]'
+check "a lambda is known by its line" dies lambda $SEGV '.function | test("^a lambda at .*exceptions.cpp:[0-9]+$")' true
 dies_after_rebuild() {
     cp "${VICTIM[0]}" "$WORK/game"
     local VICTIM=("$WORK/game")

@@ -311,6 +311,68 @@ static void fault_after_long_run(void) {
     fault_in_zone();
 }
 
+static void use_fast_clock_and_small_budget(void) {
+    use_fast_clock();
+    box_config.disk_budget = 1 << 20;
+}
+
+// One frame goes on until the file has twice been cut. It prints its length in milliseconds.
+static void loop_past_budget(void) {
+    LEAVE_OPEN("game", "stuck");
+    for (long cuts = 0, size = 0; cuts < 2; usleep(20000)) {
+        for (int i = 0; i < 200; i++) {
+            WEFT_MESSAGE("%0100d", i);
+            fast_time++;
+        }
+        const long before = size;
+        size = size_of_box();
+        cuts += size && size < before;
+    }
+    printf("%lld\n", (long long)fast_time);
+    if (getenv("VICTIM_WAITS")) {
+        say_and_wait("waiting");
+    }
+    fflush(stdout);
+    fault_in_zone();
+}
+
+static void start_late_in_loop(void) {
+    LEAVE_OPEN("game", "stuck");
+    for (int i = 0; i < 5000; i++) {
+        WEFT_MESSAGE("%0500d", i);
+        fast_time++;
+        weft_collect();
+    }
+    weft_blackbox_start(box_folder, &box_config);
+    say_and_wait("waiting");
+}
+
+static void pass_five_seconds_and_wait(void) {
+    fast_time += 5000;
+    WEFT_MESSAGE("last words");
+    say_and_wait("waiting");
+}
+
+static void idle_in_menu(void) {
+    WEFT_BEGIN_STYLED(zone, "menu", "wait for a key", WEFT_IDLE);
+    (void)zone;
+    pass_five_seconds_and_wait();
+}
+
+static void load_level_for_long(void) {
+    weft_hitch_excuse();
+    LEAVE_OPEN("game", "load");
+    pass_five_seconds_and_wait();
+}
+
+static void play_until_told(void) {
+    say("waiting");
+    getchar();
+    fast_time += 5000;
+    play_frames(1);
+    weft_save(getenv("VICTIM_FILE"));
+}
+
 static void tell_last_death(void) {
     weft_blackbox_status status;
     weft_blackbox_status_get(&status);
@@ -339,6 +401,11 @@ static const fate fates[] = {
     {"hang", hang_until_told, NULL},
     {"late_start", fault_after_late_start, use_fast_clock},
     {"long_run", fault_after_long_run, use_fast_clock},
+    {"endless_loop", loop_past_budget, use_fast_clock_and_small_budget},
+    {"late_in_loop", start_late_in_loop, use_fast_clock_and_small_budget},
+    {"idle", idle_in_menu, use_fast_clock},
+    {"long_load", load_level_for_long, use_fast_clock},
+    {"until_told", play_until_told, use_fast_clock},
     {0},
 };
 

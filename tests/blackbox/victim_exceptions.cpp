@@ -20,3 +20,11 @@ extern "C" void abort_while_catching() {
         std::abort();
     }
 }
+
+extern "C" void fault_in_lambda() {
+    int *volatile wild = nullptr;
+    [&]() __attribute__((noinline)) {
+        *wild = 1;
+    }
+    (); // NOLINT(clang-analyzer-core.NullDereference)
+}

@@ -17,6 +17,7 @@
 
 void throw_uncaught(void);
 void throw_number(void);
+void fault_in_lambda(void);
 void abort_while_catching(void);
 
 static void throw_on_worker(void) {
@@ -234,6 +235,15 @@ static void fault_with_no_descriptors(void) {
     fault_in_zone();
 }
 
+static void fault_with_no_addresses(void) {
+    setrlimit(RLIMIT_AS, &(struct rlimit){4L << 30, 4L << 30});
+    for (size_t size = 1 << 30; size >= 4096; size /= 2) {
+        while (mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) {
+        }
+    }
+    fault_in_zone();
+}
+
 static void use_small_budget(void) {
     box_config.disk_budget = 1 << 20;
 }
@@ -273,6 +283,8 @@ const fate system_fates[] = {
     {"disk_freed", fault_after_full_disk, NULL},
     {"closed_all", fault_after_closing_all, NULL},
     {"no_descriptors", fault_with_no_descriptors, NULL},
+    {"no_addresses", fault_with_no_addresses, NULL},
+    {"lambda", fault_in_lambda, NULL},
     {"large", fault_when_large, use_small_budget},
     {0},
 };

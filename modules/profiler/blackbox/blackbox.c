@@ -220,7 +220,7 @@ static void discard_box(bool keeps_file) {
     atomic_store(&scribe->session->recorder.prepare_for_crash, NULL);
     weft_crash_unwatch();
     if (!keeps_file) {
-        weft_box_file_delete(scribe->reel.path);
+        weft_reel_disown(&scribe->reel);
         weft_scribe_release(scribe);
     }
     scribe->session = NULL;
@@ -284,6 +284,8 @@ static bool prepare_box(weft_session *session, const char *folder, weft_blackbox
     weft_box_folder_name(&flight.folder, scribe->reel.path, scribe->reel.spare_path);
     weft_checksum_init(&weft_the_box.checksums);
     weft_scribe_set_note(scribe, &(weft_death_note){0}, &weft_the_box.checksums);
+    weft_death_note_pack(&(weft_death_note){.flags = WEFT_NOTE_OUTLIVED}, &weft_the_box.checksums,
+                         scribe->reel.last_note);
     weft_the_box.is_stalled = false;
     flight.room = 0;
     flight.period_ns = BOX_LAG_NS - BOX_FRESH_NS;

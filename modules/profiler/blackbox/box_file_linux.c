@@ -79,11 +79,8 @@ bool weft_box_file_cut(const weft_box_file *file, uint64_t size) {
 }
 
 bool weft_box_file_replace(const char *from, weft_box_file *replaced, const char *to) {
-    if (rename(from, to) != 0) {
-        return false;
-    }
-    weft_box_file_close(replaced);
-    return true;
+    (void)replaced;
+    return rename(from, to) == 0;
 }
 
 void weft_box_file_close(weft_box_file *file) {

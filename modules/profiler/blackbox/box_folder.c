@@ -7,6 +7,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "blackbox/box_system.h"
+#include "capture/death_records.h"
 #include "capture/machine.h"
 
 enum { BOX_NAME_SIZE = 96, MOST_BOX_FILES = 1000 };
@@ -101,40 +102,46 @@ static box_survey survey_box_folder(const weft_box_folder *folder) {
     return survey;
 }
 
-static bool box_is_being_written(const char *path) {
+static bool box_is_of_death(const char *path) {
     uint64_t size;
     FILE *file = weft_file_open(path, &size);
-    const bool is_written = !file || weft_machine_is_writing(file);
+    const bool has_died = file && !weft_machine_is_writing(file) && !weft_box_was_outlived(file);
     if (file) {
         fclose(file);
     }
-    return is_written;
+    return has_died;
 }
 
-// The time of an empty file says when a death was last given.
+// A file lists the deaths that the start before found.
 void weft_box_folder_take_death(const weft_box_folder *folder, char out[WEFT_PATH_SIZE]) {
-    char mark[WEFT_PATH_SIZE], path[WEFT_PATH_SIZE], ending[BOX_NAME_SIZE];
-    path_in_box_folder(folder, ".seen-", folder->program, mark);
+    char list[WEFT_PATH_SIZE], path[WEFT_PATH_SIZE], ending[BOX_NAME_SIZE];
+    path_in_box_folder(folder, ".seen-", folder->program, list);
     snprintf(ending, sizeof ending, "%s.weft", folder->program);
-    const char *latest = weft_file_exists(mark) ? mark : NULL;
+    weft_buffer seen = {.memory = folder->memory}, found = seen;
+    if (weft_file_exists(list)) {
+        weft_file_read(list, (size_t)16 * MOST_BOX_FILES * BOX_NAME_SIZE, &seen);
+    }
     box_survey survey = survey_box_folder(folder);
     out[0] = 0;
     for (size_t i = 0; i < survey.files.count; i++) {
         const char *name = survey.files.items[i].name;
         path_in_box_folder(folder, name, "", path);
-        if (strcmp(program_in_box_name(name), ending) == 0 &&
-            (!latest || weft_file_is_newer(path, latest)) && !box_is_being_written(path)) {
+        const bool is_own = strcmp(program_in_box_name(name), ending) == 0;
+        const bool is_new = is_own && !strstr(weft_buffer_text(&seen), name);
+        if (!is_own || (is_new && !box_is_of_death(path))) {
+            continue;
+        }
+        weft_buffer_printf(&found, "%s\n", name);
+        if (is_new && !(*out && weft_file_is_newer(out, path))) {
             memcpy(out, path, sizeof path);
-            latest = out;
         }
     }
-    weft_array_release(folder->memory, &survey.files);
     if (*out) {
-        weft_box_file file = {0};
-        weft_box_file_delete(mark);
-        weft_box_file_create(&file, mark);
-        weft_box_file_close(&file);
+        weft_file_write(list, found.bytes.items, found.bytes.count);
     }
+    weft_array_release(folder->memory, &survey.files);
+    weft_buffer_release(&seen);
+    weft_buffer_release(&found);
 }
 
 void weft_box_folder_prune(const weft_box_folder *folder, const char *own, uint64_t bytes) {

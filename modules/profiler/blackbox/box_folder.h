@@ -15,7 +15,7 @@ bool weft_box_folder_open(weft_box_folder *folder, weft_memory *memory, const ch
 // A path that no file has, and another for its spare.
 void weft_box_folder_name(const weft_box_folder *folder, char path[WEFT_PATH_SIZE],
                           char spare[WEFT_PATH_SIZE]);
-// Gives the path of this program's latest death, unless it or a later one was given before.
+// Gives the path of this program's latest death that no earlier call has found.
 void weft_box_folder_take_death(const weft_box_folder *folder, char out[WEFT_PATH_SIZE]);
 // Deletes the spares that dead runs left, and the oldest captures until those other than `own` take
 // no more than `bytes`. It passes over files that are renamed, read-only or in use.

@@ -20,7 +20,7 @@ bool weft_box_file_write(const weft_box_file *file, uint64_t offset, const void 
                          size_t size);
 bool weft_box_file_read(const weft_box_file *file, uint64_t offset, void *bytes, size_t size);
 bool weft_box_file_cut(const weft_box_file *file, uint64_t size);
-// Renames in one step, and if it did, closes `replaced`, which is at `to` if it is open.
+// Renames in one step. `replaced` was made at `to` if it is open. The system may have to close it.
 bool weft_box_file_replace(const char *from, weft_box_file *replaced, const char *to);
 void weft_box_file_close(weft_box_file *file);
 void weft_box_file_delete(const char *path);

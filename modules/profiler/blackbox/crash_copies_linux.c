@@ -19,6 +19,9 @@
 #include <unistd.h>
 
 enum { STEP_STACK_BYTES = 8 << 20, STEP_POLL_US = 500 };
+// Addresses below that stack, which a copy gives back, since the program may have used up its
+// limit.
+enum { SPARE_BYTES = 56 << 20 };
 enum { STEP_PATIENCE_MS = 10000, ALL_STEPS_PATIENCE_MS = 30000 };
 // A step has one thread, so if it is seen asleep this many times in a row, no one will wake it.
 enum { POLLS_OF_A_STUCK_STEP = 100 };
@@ -34,16 +37,17 @@ bool weft_crash_copies_prepare(void) {
     if (copies.findings) {
         return true;
     }
-    void *stack = mmap(NULL, STEP_STACK_BYTES, PROT_READ | PROT_WRITE,
+    char *spare = mmap(NULL, SPARE_BYTES + STEP_STACK_BYTES, PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     void *shared = mmap(NULL, sizeof *copies.findings, PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (stack == MAP_FAILED || shared == MAP_FAILED) {
-        munmap(stack, STEP_STACK_BYTES);
+    if (spare == MAP_FAILED || shared == MAP_FAILED ||
+        mprotect(spare + SPARE_BYTES, STEP_STACK_BYTES, PROT_READ | PROT_WRITE) != 0) {
+        munmap(spare, SPARE_BYTES + STEP_STACK_BYTES);
         munmap(shared, sizeof *copies.findings);
         return weft_fail("cannot start the black box: out of memory");
     }
-    copies.stack = stack;
+    copies.stack = spare + SPARE_BYTES;
     copies.findings = shared;
     return true;
 }
@@ -207,6 +211,7 @@ static void silence_copy(void) {
 
 static _Noreturn void take_all_steps(void) {
     silence_copy();
+    munmap(copies.stack - SPARE_BYTES, SPARE_BYTES);
     weft_os_renew_mutexes();
     weft_host_abandon(&weft_the_box.scribe.session->recorder, allocate_after_crash);
     take_step(describe_place_of_crash);

@@ -214,7 +214,7 @@ static void delete_box_at_quick_exit(void) {
     if (getpid() == atomic_load(&catcher.process) && (!has_died || weft_crash_was_survived())) {
         atomic_store(&weft_the_box.state, WEFT_BOX_OFF);
         weft_box_file_delete(weft_the_box.scribe.reel.spare_path);
-        weft_box_file_delete(weft_the_box.scribe.reel.path);
+        weft_reel_disown(&weft_the_box.scribe.reel);
     }
 }
 

@@ -16,15 +16,19 @@ void weft_reel_drop_spare(weft_reel *reel) {
     }
 }
 
-bool weft_reel_begin_copying(weft_reel *reel, const uint8_t start[WEFT_REEL_START_SIZE]) {
+bool weft_reel_begin_copying(weft_reel *reel, const uint8_t start[WEFT_REEL_START_SIZE],
+                             uint64_t waiting_chunks) {
+    const size_t size = reel->waiting.bytes.count;
     weft_reel_drop_spare(reel);
-    reel->copied.chunk = 0;
-    reel->copied.from = reel->copied.to = WEFT_REEL_START_SIZE;
-    if (!weft_box_file_create(&reel->spare, reel->spare_path)) {
-        return weft_box_fail(reel->path);
-    }
-    return weft_box_file_write(&reel->spare, 0, start, WEFT_REEL_START_SIZE) ||
-           weft_box_fail(reel->path);
+    reel->waiting.bytes.count = reel->copied.chunk = 0;
+    reel->copied.lead = (weft_reel_lead){size, waiting_chunks};
+    reel->copied.from = WEFT_REEL_START_SIZE + reel->lead.size;
+    reel->copied.to = WEFT_REEL_START_SIZE + size;
+    const bool begun =
+        weft_box_file_create(&reel->spare, reel->spare_path) &&
+        weft_box_file_write(&reel->spare, 0, start, WEFT_REEL_START_SIZE) &&
+        weft_box_file_write(&reel->spare, WEFT_REEL_START_SIZE, reel->waiting.bytes.items, size);
+    return begun || weft_box_fail(reel->path);
 }
 
 bool weft_reel_begin(weft_reel *reel, const uint8_t start[WEFT_REEL_START_SIZE]) {
@@ -32,7 +36,7 @@ bool weft_reel_begin(weft_reel *reel, const uint8_t start[WEFT_REEL_START_SIZE])
     reel->waiting.memory = reel->memory;
     reel->chunks.count = reel->listed = 0;
     reel->size = 0;
-    return weft_reel_begin_copying(reel, start);
+    return weft_reel_begin_copying(reel, start, 0);
 }
 
 bool weft_reel_list(weft_reel *reel, weft_reel_cut cut, uint64_t zones) {
@@ -54,11 +58,24 @@ bool weft_reel_list(weft_reel *reel, weft_reel_cut cut, uint64_t zones) {
     return true;
 }
 
+static void write_last_note(const weft_reel *reel) {
+    weft_box_file_write(&reel->file, WEFT_CAPTURE_HEADER_SIZE, reel->last_note,
+                        sizeof reel->last_note);
+}
+
+void weft_reel_disown(const weft_reel *reel) {
+    weft_box_file_delete(reel->path);
+    write_last_note(reel);
+}
+
 static bool change_reel_files(weft_reel *reel, uint64_t size) {
     if (!weft_box_file_replace(reel->spare_path, &reel->file, reel->path)) {
         return weft_box_fail(reel->path);
     }
+    write_last_note(reel);
+    weft_box_file_close(&reel->file);
     reel->file = reel->spare;
+    reel->lead = reel->copied.lead;
     reel->spare.is_open = false;
     reel->size = size;
     return true;
@@ -113,7 +130,7 @@ size_t weft_reel_find_cut(const weft_reel *reel, int64_t time, uint64_t most_byt
             break;
         }
         found = i;
-        if (cut->time <= time - (cut->begins_frame ? 0 : longest_frame_ns)) {
+        if (cut->time <= time - (cut->time == cut->frame_began ? 0 : longest_frame_ns)) {
             break;
         }
     }

@@ -41,8 +41,9 @@ static bool end_stretch(weft_scribe *scribe) {
 
 static bool cut_is_due_before(const weft_scribe *scribe, const weft_block *block) {
     const int64_t since_ns = block->begin - scribe->cut.time;
-    return scribe->is_inside_frame ? since_ns >= 2 * CUT_INTERVAL_NS
-                                   : since_ns >= CUT_INTERVAL_NS || !scribe->cut.begins_frame;
+    return scribe->is_inside_frame
+               ? since_ns >= 2 * CUT_INTERVAL_NS
+               : since_ns >= CUT_INTERVAL_NS || scribe->cut.time != scribe->cut.frame_began;
 }
 
 static bool write_followed_block(weft_scribe *scribe, const weft_block *block, uint32_t flags) {
@@ -51,9 +52,11 @@ static bool write_followed_block(weft_scribe *scribe, const weft_block *block, u
         if (scribe->cut.exists && cut_is_due_before(scribe, block) && !end_stretch(scribe)) {
             return false;
         }
+        if (scribe->writer.frames.end_frame != block->frame + 1) {
+            scribe->frame_began = block->begin;
+        }
         if (!scribe->cut.exists) {
-            scribe->cut =
-                (weft_reel_cut){true, !scribe->is_inside_frame, block->begin, block->frame};
+            scribe->cut = (weft_reel_cut){true, block->begin, scribe->frame_began, block->frame};
         }
         scribe->time = block->end;
         scribe->is_inside_frame = !(block->flags & WEFT_BLOCK_ENDS_FRAME);
@@ -83,7 +86,6 @@ static size_t count_first_blocks(weft_scribe *scribe) {
         const bool ends_frame = block->flags & WEFT_BLOCK_ENDS_FRAME;
         if (oldest && (bytes > scribe->disk_budget / FRAMES_DIVISOR ||
                        (ends_frame && block->end <= horizon))) {
-            scribe->is_inside_frame = !ends_frame;
             break;
         }
         oldest = block;
@@ -102,12 +104,38 @@ static bool write_earlier_messages(weft_scribe *scribe) {
     return written && list_written_chunks(scribe);
 }
 
+// When the frame of a listed block began, though the history may have lost that.
+static int64_t beginning_of_frame(const weft_scribe *scribe, size_t index) {
+    const weft_block *first = scribe->blocks.items[index];
+    for (size_t i = index + 1; i < scribe->blocks.count; i++) {
+        const weft_block *block = scribe->blocks.items[i];
+        first = !(block->flags & WEFT_BLOCK_GPU) && block->frame == first->frame ? block : first;
+    }
+    const weft_block *lead = weft_block_lead(first);
+    return (lead ? lead : first)->begin;
+}
+
+// An empty block stands for what the file lacks of this one's frame, so a hang keeps its length.
+static bool write_frame_up_to(weft_scribe *scribe, const weft_block *block, int64_t frame_began) {
+    const weft_block lost = {.begin = frame_began,
+                             .end = block->begin,
+                             .frame = block->frame,
+                             .size = sizeof lost,
+                             .held = block->held,
+                             .held_count = block->held_count};
+    return frame_began == block->begin || scribe->writer.frames.end_frame > block->frame ||
+           write_followed_block(scribe, &lost, WEFT_BLOCK_GAP);
+}
+
 static bool pass_over_early_blocks(weft_scribe *scribe) {
-    for (const size_t count = count_first_blocks(scribe); scribe->blocks.count > count;) {
+    const size_t count = count_first_blocks(scribe);
+    const int64_t frame_began = count ? beginning_of_frame(scribe, count - 1) : 0;
+    while (scribe->blocks.count > count) {
         weft_last_messages_add_block(&scribe->messages, scribe->session->history.catalog,
                                      scribe->blocks.items[--scribe->blocks.count]);
     }
-    return write_earlier_messages(scribe);
+    return write_earlier_messages(scribe) &&
+           (!count || write_frame_up_to(scribe, scribe->blocks.items[count - 1], frame_began));
 }
 
 static bool write_held_blocks(weft_scribe *scribe, weft_chain chain, bool is_first, bool has_hole) {
@@ -122,7 +150,10 @@ static bool write_held_blocks(weft_scribe *scribe, weft_chain chain, bool is_fir
         const weft_block *block = scribe->blocks.items[--scribe->blocks.count];
         const bool after_hole = has_hole && !(block->flags & WEFT_BLOCK_GPU);
         has_hole &= !after_hole;
-        written = write_followed_block(scribe, block, after_hole ? WEFT_BLOCK_GAP : 0);
+        written =
+            !after_hole ||
+            write_frame_up_to(scribe, block, beginning_of_frame(scribe, scribe->blocks.count));
+        written = written && write_followed_block(scribe, block, after_hole ? WEFT_BLOCK_GAP : 0);
     }
     return written;
 }
@@ -259,6 +290,16 @@ static bool chunk_is_written_again(uint32_t kind) {
            kind == WEFT_CHUNK_MESSAGES;
 }
 
+static bool begin_copying_from(weft_scribe *scribe, weft_reel_cut cut) {
+    weft_capture_writer *writer = &scribe->writer;
+    const uint64_t before = writer->chunk_count;
+    if (cut.frame_began < cut.time &&
+        !weft_capture_write_lost_time(writer, cut.frame, cut.frame_began, cut.time)) {
+        return false;
+    }
+    return weft_reel_begin_copying(&scribe->reel, scribe->start, writer->chunk_count - before);
+}
+
 static bool begin_trim(weft_scribe *scribe, size_t cut) {
     weft_capture_writer *writer = &scribe->writer;
     weft_reel *reel = &scribe->reel;
@@ -275,7 +316,7 @@ static bool begin_trim(weft_scribe *scribe, size_t cut) {
     if (!write_earlier_messages(scribe) || !write_kept_hitches(scribe, true)) {
         return false;
     }
-    return weft_scribe_follow(scribe) && weft_reel_begin_copying(reel, scribe->start);
+    return weft_scribe_follow(scribe) && begin_copying_from(scribe, reel->chunks.items[cut].cut);
 }
 
 // Once as much would be dropped as kept, so each byte is copied about once.
@@ -314,7 +355,8 @@ bool weft_scribe_end(weft_scribe *scribe) {
     for (size_t i = 0; i < scribe->reel.chunks.count; i++) {
         ending.aged_out -= WEFT_MIN(ending.aged_out, scribe->reel.chunks.items[i].zones);
     }
-    scribe->writer.chunk_count = scribe->reel.chunks.count + 1; // with the note
+    scribe->writer.chunk_count =
+        scribe->reel.chunks.count + scribe->reel.lead.chunk_count + 1; // with the note
     return weft_capture_write_ending(&scribe->writer, &ending) && send_within_budget(scribe);
 }
 

@@ -6,7 +6,7 @@
 #include "capture/capture_writer.h"
 #include "session/session.h"
 
-// Set `session`, the two limits, `memory` and the reel's own three, and zero the rest.
+// Set `session`, the two limits, `memory` and the reel's own four, and zero the rest.
 typedef struct weft_scribe {
     weft_session *session;
     int64_t span_ns; // that the file goes back
@@ -21,6 +21,7 @@ typedef struct weft_scribe {
     weft_reel_cut cut;                     // before the blocks that the writer has waiting
     uint64_t zones;                        // in those
     int64_t time, frame_end_time;          // of the latest CPU block, and the latest to end a frame
+    int64_t frame_began;                   // that of the latest CPU block
     bool is_inside_frame;
     weft_last_messages messages;
     weft_details details;

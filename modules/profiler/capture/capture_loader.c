@@ -282,20 +282,27 @@ static bool load_chunk(capture_loader *loader) {
     return load_records(loader);
 }
 
+// A crash finishes its file, or says that it could not.
+static const char *reason_for_cut(const weft_black_box *box) {
+    if (!box || box->note.flags & WEFT_NOTE_OUTLIVED ||
+        (box->note.flags & (WEFT_NOTE_HAS_PLACE | WEFT_NOTE_STALLED)) == WEFT_NOTE_HAS_PLACE) {
+        return "the file is cut short";
+    }
+    return box->is_running ? "the program is still running"
+                           : "the program died before the file was finished";
+}
+
 static bool describe_cut(const capture_loader *loader) {
     weft_capture *capture = loader->capture;
     const weft_capture_index *index = capture->index;
     if (!capture->history.extent.end) {
         return weft_fail("%s is cut short: it ends before its first frame", capture->path);
     }
-    const weft_black_box *box = capture->black_box;
     snprintf(capture->missing, sizeof capture->missing,
              "%s: everything after %s, in frame %" PRIu64
              ", is missing, and so may be the live allocations; its last %" PRIu64
              " bytes are not a whole chunk",
-             !box              ? "the file is cut short"
-             : box->is_running ? "the program is still running"
-                               : "the program died before the file was finished",
+             reason_for_cut(capture->black_box),
              weft_format_duration(index ? index->next_begin : loader->replay.next_begin).text,
              index ? index->next_frame : loader->replay.next_frame,
              capture->file_size - loader->chunks->next_offset);

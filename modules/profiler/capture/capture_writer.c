@@ -289,6 +289,18 @@ bool weft_capture_write_block(weft_capture_writer *writer, const weft_block *blo
     return waiting < writer->chunk_bytes || write_waiting_blocks(writer);
 }
 
+bool weft_capture_write_lost_time(weft_capture_writer *writer, uint64_t frame, int64_t begin,
+                                  int64_t end) {
+    const weft_block lost = {.begin = begin, .end = end, .frame = frame, .size = sizeof lost};
+    weft_put_block_outline(writer->outlines, writer->outline_models, &lost, WEFT_BLOCK_GAP);
+    weft_block_encoder_add(&writer->encoder, &lost, WEFT_BLOCK_GAP);
+    if (!weft_block_encoder_finish(&writer->encoder)) {
+        return writer_lacks_memory(writer);
+    }
+    return write_waiting_outlines(writer, false) &&
+           weft_capture_write_encoded(writer, WEFT_CHUNK_BLOCKS);
+}
+
 static bool write_changed_problems(weft_capture_writer *writer) {
     weft_problem problems[WEFT_MAX_PROBLEMS];
     const size_t count = weft_problems_list(writer->history->problems, problems);

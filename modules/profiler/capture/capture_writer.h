@@ -57,6 +57,10 @@ bool weft_capture_write_details(weft_capture_writer *writer, const weft_details 
 // Blocks come in the order they were sealed, and are not needed after the call.
 // `flags` are added to the block's own.
 bool weft_capture_write_block(weft_capture_writer *writer, const weft_block *block, uint32_t flags);
+// Writes, in chunks of its own, an empty block that stands for what a frame has lost, so that the
+// frame keeps its length. No block may be waiting.
+bool weft_capture_write_lost_time(weft_capture_writer *writer, uint64_t frame, int64_t begin,
+                                  int64_t end);
 // A chunk of any kind. The parts are stored end to end, and compressed one by one.
 bool weft_capture_write_chunk(weft_capture_writer *writer, uint32_t kind, const weft_buffer *parts,
                               size_t part_count);

@@ -96,6 +96,11 @@ bool weft_take_death_note(weft_chunk_reader *chunks, weft_capture *capture) {
     return !in.failed || weft_chunk_reader_reject(chunks, "the black box's note is not valid");
 }
 
+bool weft_box_was_outlived(FILE *file) {
+    uint8_t start[WEFT_CAPTURE_HEADER_SIZE + WEFT_CHUNK_HEADER_SIZE + 1];
+    return fread(start, sizeof start, 1, file) && start[sizeof start - 1] & WEFT_NOTE_OUTLIVED;
+}
+
 void weft_put_last_messages(weft_buffer *out, const weft_last_messages *messages) {
     for (size_t i = 0; i < weft_last_message_count(messages); i++) {
         const weft_last_message *message = weft_last_message_at(messages, i);

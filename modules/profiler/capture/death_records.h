@@ -14,6 +14,8 @@ void weft_death_note_pack(const weft_death_note *note, const weft_checksum_table
                           uint8_t out[WEFT_NOTE_CHUNK_SIZE]);
 // Reads the chunk in hand. Sets the error on failure.
 bool weft_take_death_note(weft_chunk_reader *chunks, weft_capture *capture);
+// Whether the note of an open file has WEFT_NOTE_OUTLIVED.
+bool weft_box_was_outlived(FILE *file);
 
 void weft_put_last_messages(weft_buffer *out, const weft_last_messages *messages);
 // It leaves a bad record for the caller to find in `in->failed`, and is false when out of memory.

@@ -6,6 +6,7 @@
 #include "base/os.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -46,7 +47,8 @@ static void add_run_id(weft_details *details) {
 
 void weft_details_describe_machine(weft_details *details) {
     char text[WEFT_MAX_DETAIL_VALUE + 1];
-    add_line_of_file(details, "program", "/proc/self/comm", "");
+    weft_text_copy(text, sizeof text, program_invocation_short_name);
+    weft_details_set(details, "program", text);
     const time_t now = time(NULL);
     struct tm date;
     if (gmtime_r(&now, &date) && strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &date)) {

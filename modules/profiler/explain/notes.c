@@ -31,7 +31,7 @@ static const char *text_of_caveat(unsigned caveat) {
     case WEFT_CAVEAT_START_UP:
         return "Frame 0 takes in the program's start-up.";
     default:
-        return "The program excused this frame, as it does a level load.";
+        return "This frame was excused, as for a level load or a stop of the whole process.";
     }
 }
 

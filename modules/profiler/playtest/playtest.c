@@ -11,6 +11,7 @@
 typedef struct open_run {
     weft_incidents hitches, deaths;
     size_t files_read, files_ended;
+    int64_t seen_until_ns;
 } open_run;
 
 typedef struct playtest_reading {
@@ -70,12 +71,13 @@ static open_run *open_run_of(playtest_reading *all, const weft_batch_task *task)
 static bool add_death(const file_reading *reading, weft_incident death, open_run *run) {
     weft_playtest *playtest = reading->playtest;
     const weft_run_facts *facts = &reading->facts;
-    if (facts->death.kind == WEFT_DEATH_NONE || !is_asked_for(playtest, facts->death_section)) {
+    if (facts->death.kind == WEFT_DEATH_NONE || !is_asked_for(playtest, facts->death.section)) {
         return true;
     }
     death.frame = facts->death.frame;
+    death.onset_ns = facts->dead_by_ns;
     bool added = weft_name_pool_add(&playtest->names, facts->death_cause, NULL, &death.cause);
-    added = added && weft_name_pool_add(&playtest->names, facts->death_section, NULL,
+    added = added && weft_name_pool_add(&playtest->names, facts->death.section, NULL,
                                         &death.facets[WEFT_SECTIONS]);
     return added && weft_array_append(playtest->memory, &run->deaths, death);
 }
@@ -92,6 +94,7 @@ static bool add_file_to_run(const file_reading *reading) {
         return false;
     }
     playtest->files_read++;
+    run->seen_until_ns = WEFT_MAX(run->seen_until_ns, reading->facts.end_ns);
     playtest->runs += !run->files_read++;
     for (size_t i = 0; i < reading->hitches.count; i++) {
         weft_incident hitch = reading->hitches.items[i];
@@ -140,6 +143,16 @@ static void release_open_run(open_run *run, weft_memory *memory) {
     weft_array_release(memory, &run->deaths);
 }
 
+static void drop_outlived_deaths(open_run *run) {
+    size_t kept = 0;
+    for (size_t i = 0; i < run->deaths.count; i++) {
+        if (run->deaths.items[i].onset_ns >= run->seen_until_ns) {
+            run->deaths.items[kept++] = run->deaths.items[i];
+        }
+    }
+    run->deaths.count = kept;
+}
+
 static bool end_file(void *context, weft_batch_task *task) {
     playtest_reading *all = context;
     weft_playtest *playtest = all->playtest;
@@ -152,6 +165,7 @@ static bool end_file(void *context, weft_batch_task *task) {
     if (++run->files_ended < ends[index] - (index ? ends[index - 1] : 0)) {
         return true;
     }
+    drop_outlived_deaths(run);
     const bool added = weft_cause_ranking_add_run(playtest, &playtest->hitches, &run->hitches) &&
                        weft_cause_ranking_add_run(playtest, &playtest->deaths, &run->deaths);
     release_open_run(run, playtest->memory);

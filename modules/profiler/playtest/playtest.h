@@ -11,7 +11,8 @@ typedef enum weft_facet { WEFT_SECTIONS, WEFT_BUILDS, WEFT_MACHINES, WEFT_FACETS
 
 // A hitch or a death, as one file has it.
 typedef struct weft_incident {
-    int64_t begin_ns, onset_ns; // in one run, two that share either are the same; 0 for a death
+    // In one run, two that share either are the same. A death has 0, and its file's `dead_by_ns`.
+    int64_t begin_ns, onset_ns;
     int64_t lost_ns;
     uint64_t frame; // to explain
     uint32_t file;

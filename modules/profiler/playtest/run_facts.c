@@ -2,6 +2,7 @@
 #include "playtest/run_facts.h"
 
 #include "base/error.h"
+#include "recording/death_note.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -100,8 +101,6 @@ static bool read_death(const weft_capture *capture, weft_run_facts *out) {
         return false;
     }
     out->death_cause[0] = 0;
-    out->death_section =
-        weft_sections_at(&capture->recording.history->sections, out->death.frame).name;
     if (out->death.is_running) {
         out->death.kind = WEFT_DEATH_NONE;
     }
@@ -111,8 +110,23 @@ static bool read_death(const weft_capture *capture, weft_run_facts *out) {
     return true;
 }
 
+static bool read_ending(const weft_capture *capture, weft_run_facts *out) {
+    const int64_t most_lost_to_kill_ns = 1000000000;
+    const weft_recording *recording = &capture->recording;
+    const uint64_t end = weft_recording_extent(recording).end_frame;
+    const weft_range last = {.first_frame = end - (end > 0), .end_frame = end};
+    weft_snapshot snapshot = {0};
+    const bool pinned = weft_recording_pin_outline(recording, &snapshot, last, WEFT_NO_FRAMES);
+    out->end_ns = snapshot.frames.count ? snapshot.frames.items->end : 0;
+    weft_snapshot_release(&snapshot);
+    const bool may_be_copy = out->death.kind >= WEFT_DEATH_KILLED &&
+                             !(capture->black_box->note.flags & WEFT_NOTE_STALLED);
+    out->dead_by_ns = may_be_copy ? out->end_ns + most_lost_to_kill_ns : INT64_MAX;
+    return pinned;
+}
+
 bool weft_run_facts_read(const weft_capture *capture, weft_run_facts *out) {
     out->build = weft_capture_detail(capture, "build");
     describe_machine(capture, out->machine, sizeof out->machine);
-    return read_death(capture, out);
+    return read_death(capture, out) && read_ending(capture, out);
 }

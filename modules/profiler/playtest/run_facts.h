@@ -10,7 +10,9 @@ typedef struct weft_run_facts {
     char machine[4 * (WEFT_MAX_DETAIL_VALUE + 8)];
     weft_death death;      // its kind is WEFT_DEATH_NONE unless the run has died
     char death_cause[640]; // what deaths are grouped by, or ""
-    const char *death_section;
+    // If the run is seen after this, the file is a copy that was made while it ran.
+    int64_t dead_by_ns;
+    int64_t end_ns; // of the file's last frame
 } weft_run_facts;
 
 // These set the error on failure.

@@ -227,7 +227,7 @@ static bool add_run_row(capture_tables *self) {
         weft_text_cell(weft_capture_detail(capture, "date")), weft_text_cell(facts->build),
         weft_text_cell(facts->machine), weft_count_cell(self->frames),
         weft_flag_cell(!capture->missing[0]), weft_flag_cell(capture->recording.names_a_frame),
-        weft_text_cell(facts->death_cause), weft_text_cell(died ? facts->death_section : ""),
+        weft_text_cell(facts->death_cause), weft_text_cell(died ? facts->death.section : ""),
         weft_text_cell(weft_buffer_text(&details.text)));
     weft_buffer_release(&details.text);
     return added;

@@ -12,8 +12,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-// A frame that is this long has hung even outside any zone, and one this long may be in a deadlock.
-#define HUNG_ANYWHERE_NS INT64_C(2000000000)
+// A frame that is this long may be in a deadlock.
 #define LEAST_DEADLOCK_NS INT64_C(250000000)
 
 enum { DEATH_NAME_BYTES = 80 };
@@ -30,6 +29,7 @@ typedef struct death_case {
     const weft_block *last_block;
     char shown_zone[DEATH_NAME_BYTES], deadlocked[128];
     bool is_inferred; // the deadlock is
+    bool is_idle;     // the zone is
     weft_death *out;
 } death_case;
 
@@ -58,6 +58,7 @@ static void place_by_blocks(death_case *self, uint32_t thread) {
     COPY_TEXT(self->out->channel, weft_catalog_site(catalog, zone)->source.channel);
     COPY_TEXT(self->out->zone, weft_catalog_name(catalog, zone));
     COPY_TEXT(self->shown_zone, weft_catalog_shown(catalog, zone));
+    self->is_idle = weft_site_is_idle(catalog, zone);
 }
 
 // With no frames, it is the first thread that is in a zone.
@@ -112,7 +113,14 @@ static void find_function_of_crash(death_case *self) {
             found = call;
         }
     }
-    COPY_TEXT(self->out->function, (found ? found : note->calls)->function);
+    found = found ? found : note->calls;
+    self->out->call = (size_t)(found - note->calls);
+    COPY_TEXT(self->out->function, found->function);
+    const char *call = strstr(found->function, "operator()");
+    if (found->line && call && (call == found->function || strstr(found->function, "{lambda"))) {
+        snprintf(self->out->function, sizeof self->out->function, "a lambda at %s:%" PRIu32,
+                 weft_short_path(found->file), found->line);
+    }
 }
 
 // ---- How -------------------------------------------------------------------------------------
@@ -165,10 +173,10 @@ static bool read_silence(death_case *self) {
     const int64_t open_ns = frame->open ? frame->end - frame->begin : 0;
     const uint32_t thread = thread_of_frames(self);
     uint64_t number;
-    const bool hung = (frame->number && !frame->excused && open_ns >= HUNG_ANYWHERE_NS) ||
+    const bool hung = (frame->number && !frame->excused && open_ns >= WEFT_HUNG_ANYWHERE_NS) ||
                       weft_recording_ends_hung(self->recording, &number);
-    self->out->kind = hung ? WEFT_DEATH_HANG : WEFT_DEATH_KILLED;
     place_by_blocks(self, thread);
+    self->out->kind = hung && !self->is_idle ? WEFT_DEATH_HANG : WEFT_DEATH_KILLED;
     find_function_of_hang(self, thread);
     return open_ns < LEAST_DEADLOCK_NS || look_for_deadlock(self);
 }
@@ -193,8 +201,7 @@ static void tell_death_place(const death_case *self, bool is_known, weft_buffer 
 }
 
 static void tell_death_time(const death_case *self, weft_buffer *text) {
-    const char *section =
-        weft_sections_at(&self->recording->history->sections, self->out->frame).name;
+    const char *section = self->out->section;
     weft_buffer_printf(text, " frame %" PRIu64, self->out->frame);
     put_death_name(" of section \"", section, text);
     weft_buffer_printf(text, "%s", *section ? "\"" : "");
@@ -245,6 +252,10 @@ static void tell_kill(const death_case *self, weft_buffer *text) {
     }
     weft_buffer_printf(text, self->frame->open ? " in" : " at the end of");
     tell_death_time(self, text);
+    const int64_t ns = self->frame->end - self->frame->begin;
+    if (self->frame->open && ns >= WEFT_HUNG_ANYWHERE_NS) {
+        weft_buffer_printf(text, ", which had lasted %s", weft_format_duration(ns).text);
+    }
 }
 
 static bool tell_death(const death_case *self) {
@@ -282,16 +293,19 @@ static bool read_death(death_case *self) {
         return false;
     }
     if (out->is_running && out->kind == WEFT_DEATH_KILLED) {
-        *out = (weft_death){.is_running = true};
+        *out = (weft_death){.is_running = true, .section = ""};
         return true;
+    }
+    if (out->frame <= self->frame->number + 1) { // or another section may have begun unseen
+        out->section = weft_sections_at(&self->recording->history->sections, out->frame).name;
     }
     return tell_death(self);
 }
 
 bool weft_recording_death(const weft_recording *recording, weft_death *out) {
     const uint64_t end = weft_recording_extent(recording).end_frame;
-    *out = (weft_death){0};
-    if (!recording->black_box || !end) {
+    *out = (weft_death){.section = ""};
+    if (!recording->black_box || recording->black_box->note.flags & WEFT_NOTE_OUTLIVED || !end) {
         return true;
     }
     death_case self = {recording, &recording->black_box->note, recording->history->memory,

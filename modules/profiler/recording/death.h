@@ -21,12 +21,14 @@ typedef struct weft_death {
     weft_death_kind kind;
     bool is_running; // the program was still writing the file: it has not died, but may have hung
     uint64_t frame;  // that it died in
+    const char *section; // of that frame; it lasts as long as the recording
     int64_t time_ns;
     char signal[16];  // such as "SIGSEGV"
     char thread[128]; // that died, or for a kill or a hang the one that ends frames
     // The innermost zone that was open there.
     char channel[64], zone[256];
     char function[256]; // the innermost of the program's own on the stack
+    size_t call;        // for a crash, its place on the stack, from the innermost
     char text[1024];    // all of it in one sentence
 } weft_death;
 

@@ -18,6 +18,7 @@ enum {
     WEFT_NOTE_HAS_ADDRESS = 2, // of the fault
     WEFT_NOTE_SENT = 4,        // the signal came from kill or raise
     WEFT_NOTE_HAS_PLACE = 8,   // the frame, the time, the thread's name and the zones are filled in
+    WEFT_NOTE_OUTLIVED = 16,   // the run ended cleanly, or went on in another file
 };
 
 // A zeroed one says that no signal came.

@@ -34,11 +34,8 @@ static void add_story_line(death_story *story, const char *text) {
 
 // Of the calls inside the program's innermost function, only the first and the last are told.
 static void tell_crash_stack(death_story *story, const weft_death_note *note) {
-    size_t own = 0, told = 0;
-    while (own < note->call_count &&
-           strcmp(note->calls[own].function, story->death.function) != 0) {
-        own++;
-    }
+    const size_t own = story->death.call;
+    size_t told = 0;
     for (size_t i = 0; i < note->call_count && told < CALLS_TOLD; i++) {
         const weft_death_call *call = &note->calls[i];
         if (i && i + 1 < own) {

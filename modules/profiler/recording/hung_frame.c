@@ -14,6 +14,10 @@ static bool is_in_zone_begun_in_frame(const weft_snapshot *snapshot, const weft_
     for (uint32_t depth = track ? track->column_count : 0; depth-- > 1;) {
         const weft_spans spans = weft_block_column(block, track, depth);
         if (spans.count && (spans.items[spans.count - 1].what & WEFT_SPAN_CONTINUES)) {
+            if (weft_site_is_idle(snapshot->catalog,
+                                  weft_span_site(&spans.items[spans.count - 1]))) {
+                return false;
+            }
             const weft_whole_call call = weft_call_at(
                 snapshot, (weft_span_place){last, false, thread, depth, spans.count - 1});
             if (call.begin >= frame->begin && frame->end - call.begin >= LEAST_HANG_NS) {

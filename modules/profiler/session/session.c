@@ -190,6 +190,10 @@ WEFT_NOINLINE void weft_frame(void) {
         return;
     }
     atomic_store_explicit(&session->frame_thread, weft_this_thread, memory_order_relaxed);
+    void (*frame_ends)(weft_session *) = atomic_load(&session->frame_ends);
+    if (frame_ends) {
+        frame_ends(session);
+    }
     const bool is_timed = weft_cost_meter_begin_frame(&session->cost_meter, &session->collector);
     weft_usage_end_frame(&session->usage);
     weft_collector_mark_frame(&session->collector);

@@ -46,7 +46,9 @@ typedef struct weft_session {
     atomic_uint image_interval;
     _Atomic(const void *) frame_thread; // the weft_thread that last ended a frame; only compared
 
-    void (*_Atomic frame_begins)(struct weft_session *session); // the watcher's, or NULL
+    // The watcher's, or NULL.
+    void (*_Atomic frame_ends)(struct weft_session *session);
+    void (*_Atomic frame_begins)(struct weft_session *session);
     // Set once the watcher has been asked for, so that its readers need not link it.
     int (*_Atomic watch_status)(struct weft_watch_status *out);
 

@@ -18,6 +18,9 @@
 // Only a frame that is this late is suspected of having no thread left to end it.
 #define LEAST_ENDED_NS INT64_C(100000000)
 
+// If the watcher's own alarm cannot wake it for this long, the whole process is not running.
+#define LEAST_STOP_NS INT64_C(1000000000)
+
 enum { LEAST_LOOK_INTERVAL_NS = 500000, USUAL_LOOK_INTERVAL_NS = 2000000 };
 // Looks are this fraction of a usual frame apart, or of how late the frame is if that is more. So
 // the looks at a hung frame grow only with the logarithm of its length.
@@ -35,6 +38,8 @@ static struct {
     atomic_bool is_for_hangs;         // the program has not asked for it
     _Atomic int64_t fixed_overdue_ns; // or 0
     _Atomic int64_t alarm_time;       // as the latest frame set it
+    _Atomic int64_t asleep_until;     // as its own thread set it, or 0 while that is awake
+    _Atomic int64_t overslept_ns;     // the last time that was long, until a frame ends
     _Atomic uint64_t frames;
     weft_lookout lookout; // has a session once attached
 
@@ -69,6 +74,26 @@ static void put_off_alarm(weft_session *session) {
     const int64_t early_ns = due - atomic_load(&watcher.alarm_time);
     if ((early_ns < 0 || early_ns > overdue_ns / 16) && weft_alarm_set(overdue_ns)) {
         atomic_store(&watcher.alarm_time, due);
+    }
+}
+
+// 0 unless it is long.
+static int64_t measure_oversleep(int64_t now) {
+    const int64_t until = atomic_load(&watcher.asleep_until);
+    const int64_t late_ns = now - WEFT_MAX(until, atomic_load(&watcher.alarm_time));
+    return until && late_ns >= LEAST_STOP_NS ? late_ns : 0;
+}
+
+// On the frame's thread, which may go on before the watcher's does. No zone is to blame for a stop.
+static void excuse_stop(weft_session *session) {
+    const int64_t now = weft_session_now(session), late_ns = measure_oversleep(now);
+    const int64_t noted_ns = atomic_exchange(&watcher.overslept_ns, 0);
+    const int64_t ns = WEFT_MAX(late_ns, noted_ns);
+    if (ns && ns <= now - atomic_load(&session->collector.frame_began)) {
+        atomic_store(&session->collector.excusing, true);
+        WEFT_MESSAGE_STYLED(WEFT_WARNING,
+                            "The whole process stood still for %s, as under a debugger or SIGSTOP",
+                            weft_format_duration(ns).text);
     }
 }
 
@@ -143,14 +168,20 @@ static int64_t advance_watch(weft_lookout *lookout, watch_progress *progress) {
 }
 
 // Where the system gives no timer, the thread wakes in time for each frame by itself.
-static void sleep_until_due(const weft_session *session, const watch_progress *progress,
+static void sleep_until_due(weft_session *session, const watch_progress *progress,
                             int64_t wait_ns) {
     atomic_store(&watcher.alarm_time, 0);
     const int64_t longest = WEFT_MAX(usual_overdue_ns(session), LEAST_OVERDUE_NS);
     const bool is_set = weft_alarm_set(wait_ns);
     // A frame that began meanwhile may have lost its own setting to this one.
     if (atomic_load(&session->collector.frames_marked) == progress->frame) {
+        atomic_store(&watcher.asleep_until, weft_session_now(session) + WEFT_MAX(wait_ns, 1));
         weft_alarm_wait(is_set ? INT64_MAX : WEFT_MIN(wait_ns, longest));
+        const int64_t late_ns = measure_oversleep(weft_session_now(session));
+        if (late_ns) {
+            atomic_store(&watcher.overslept_ns, late_ns);
+        }
+        atomic_store(&watcher.asleep_until, 0);
     }
 }
 
@@ -189,6 +220,7 @@ static void stop_watcher(void) {
     if (watcher.lookout.session) {
         atomic_store(&watcher.lookout.session->recorder.summons, NULL);
         atomic_store(&watcher.lookout.session->frame_begins, NULL);
+        atomic_store(&watcher.lookout.session->frame_ends, NULL);
     }
     weft_interrupts_close();
 }
@@ -251,6 +283,7 @@ static bool start_watcher(weft_session *session, weft_watch_config config) {
         return false;
     }
     atomic_store(&session->frame_begins, put_off_alarm);
+    atomic_store(&session->frame_ends, excuse_stop);
     atomic_store(&watcher.running, true);
     return true;
 }

@@ -111,16 +111,24 @@ check "_exit passes through" exits 0 --capture f.weft --screenshot f.png -- ./eg
 check "and leaves the capture" has_frames f.weft 8
 check "and the screenshot" test "$(pixel f.png 32 32)" = FF0000
 
+# ends_by_signal SECONDS ARGUMENT...: SIGTERM comes that long after the last frame.
 ends_by_signal() {
-    "$weft" run --capture g.weft -- ./egl_game 8 wait >output 2>"$GAME_LOG" &
+    : >output
+    "$weft" run "${@:2}" >output 2>"$GAME_LOG" &
     game_pid=$!
-    poll grep -q 'error is 0' output || return
+    poll grep -q 'error is 0' output && sleep "$1" || return
     stop_game 2>/dev/null
     (($? == 143))
 }
-: >output
-check "SIGTERM ends it as it would have" ends_by_signal
-check "with a whole capture" has_frames g.weft 8
+check "SIGTERM ends it as it would have" ends_by_signal 0 --capture g.weft -- ./egl_game 8 play
+check "with a whole capture" fact g.weft '.complete and .frames >= 8'
+check "and with no files to write" ends_by_signal 0 -- ./egl_game 8 play
+
+check "a game may exec itself" exits 0 --capture x.weft -- ./egl_game 8 exec
+check "its first life has a whole capture" has_frames x.weft 8
+check "and so has its second" has_frames x.2.weft 3
+check "one that makes its window again runs" exits 0 --capture y.weft -- ./egl_game 6 recreate
+check "and loses no frame" has_frames y.weft 6
 
 run_to_end --capture h.weft -- ./egl_game 8 reopen
 check "a program that reuses Weft's descriptors is told" logged 'has closed its descriptor'
@@ -128,6 +136,9 @@ check "and its files are not written to" test -f save.dat -a ! -s save.dat
 run_to_end -- ./egl_game 2 _exit
 run_to_end -- ./egl_game 2
 check "none of those endings is a death" test -z "$(ls -A "$XDG_DATA_HOME/weft/run/egl_game/blackbox")"
+
+check "SIGTERM ends a game that has hung" ends_by_signal 2.5 -- ./egl_game 8 wait
+check "and that is a death" says 'hang in program/frame' "$weft" hitches "$XDG_DATA_HOME/weft/run/egl_game"
 
 check "an abort passes through" exits 134 -- ./egl_game 8 abort 2>/dev/null
 check "and leaves a black box" says 'SIGABRT' "$weft" hitches "$XDG_DATA_HOME/weft/run/egl_game"

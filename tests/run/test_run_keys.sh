@@ -42,6 +42,7 @@ check "no other key, text or state has" test "$(<output)" = $'warm\npressed F3\n
 xdotool keydown w
 check "with the console shut, they do" game_said walking
 xdotool keyup w
+check "to its filter and its watch too" test "$(grep ' saw w' output | sort -u)" = $'filter saw w\nwatch saw w'
 
 # explained REGEX: on a busy machine, an explanation may ask to be repeated for its functions' names.
 explained() {
@@ -73,6 +74,15 @@ press 3
 check "F4 names a slow function" explain_stall 3 '^Frame .* program/frame .*in rebuild_navigation'
 
 toggle_console
+enter 'prof.set("paused", false)'
+toggle_console
+press 4
+check "and a loop of short sleeps" explain_stall 4 '^Frame .*because .*threads/sleep'
+
+press p
+game_said 'released P' && : >output
+toggle_console && sleep 1.2 && press p
+check "a console that cannot be drawn leaves the keys to the game" game_said 'pressed P'
 enter 'prof.show("graphs") prof.preset.save("default")'
 check "a preset is saved for the program" poll test -f "$XDG_DATA_HOME/weft/run/unmarked/presets/unmarked/default.lua"
 check "closing it ends it normally" stop_game
@@ -82,4 +92,18 @@ check "with its view" logged '^graphs$'
 run_to_end --capture whole.weft -- ./unmarked 10
 check "its own exit status passes through" test $? = 7
 check "through SDL and GLX both, each frame counts once" fact whole.weft '.frames == 10 and .dropped == 0 and .problems == []'
+
+compile xlib_game "$sources/xlib_game.c" -lGL -lX11
+run_in_window -- ./xlib_game
+game_said warm
+check "a game that only counts its events is not said to read none" is_quiet
+press F1
+poll shows 2 1 "$MENU_BAR"
+xdotool mousemove --window "$WINDOW" 30 10 click 1 key g
+check "the overlay takes a click" game_said grabbed
+xdotool click 1
+check "but not while the game holds the pointer" game_said click
+check "and the game got only that one" test "$(<output)" = $'warm\ngrabbed\nclick'
+kill -KILL "$game_pid"
+stop_game 2>/dev/null
 finish

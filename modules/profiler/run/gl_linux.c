@@ -196,6 +196,7 @@ static void pause_timing(const weft_run_gl_surface *surface) {
 }
 
 void weft_run_gl_context_goes(const void *context) {
+    weft_run_surface_may_go();
     weft_run_depth++;
     pthread_mutex_lock(&timing.lock);
     if (!context || context == timing.context) {

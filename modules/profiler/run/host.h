@@ -11,7 +11,8 @@ void weft_run_let_go(void);
 
 // A hook that can give the kit its keys has been called. It need not hold the kit.
 void weft_run_note_input(void);
-// With the kit held, around each event that it is given.
+// With the kit held: whether to give it an event, and around each that it is given.
+bool weft_run_takes_events(void);
 void weft_run_before_event(void);
 void weft_run_after_event(bool used);
 
@@ -27,6 +28,10 @@ typedef struct weft_run_present {
 weft_run_present weft_run_present_begin(const void *surface);
 void weft_run_present_call(weft_run_present *present);
 void weft_run_present_end(weft_run_present *present);
+
+// A context is being destroyed, so the next present may be of a new window. It need not hold the
+// kit.
+void weft_run_surface_may_go(void);
 
 // For timing the GPU, inside a present. If that ends a frame and nobody has asked before, it
 // returns true, and `resume` runs once the frame has ended. With `is_last`, so will the process.

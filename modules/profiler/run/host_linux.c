@@ -20,6 +20,7 @@
 
 enum { MOST_SURFACES = 16, FRAMES_BEFORE_MISSING_INPUT = 30, FINISH_PATIENCE_S = 5 };
 enum { STATUS_FAILED = 2 };
+#define LONGEST_UNSEEN_NS UINT64_C(1000000000)
 
 static struct {
     pthread_mutex_t lock; // for all that is not atomic
@@ -29,7 +30,8 @@ static struct {
     // The first ends frames. The others have presented since it last did.
     const void *surfaces[MOST_SURFACES];
     size_t surface_count;
-    atomic_bool has_input, is_shown;
+    atomic_bool has_input, is_shown, has_lost_surface;
+    uint64_t unseen_since_ns; // when the kit first used an event after the latest frame, or 0
     bool was_open, shows_notices;
 } host = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -192,12 +194,19 @@ void weft_run_note_input(void) {
     atomic_store_explicit(&host.has_input, true, memory_order_relaxed);
 }
 
+// A console that cannot be seen must not keep the key that would make the program draw again.
+bool weft_run_takes_events(void) {
+    return !host.unseen_since_ns ||
+           weft_os_monotonic_ns() - host.unseen_since_ns < LONGEST_UNSEEN_NS;
+}
+
 void weft_run_before_event(void) {
     host.was_open = is_open(atomic_load(&host.kit));
 }
 
 void weft_run_after_event(bool used) {
     if (used) {
+        host.unseen_since_ns = host.unseen_since_ns ? host.unseen_since_ns : weft_os_monotonic_ns();
         host.shows_notices = !host.was_open && !is_open(atomic_load(&host.kit));
     }
 }
@@ -226,9 +235,16 @@ void weft_run_drawing_failed(void) {
 
 // ---- Frames ----------------------------------------------------------------------------------
 
+void weft_run_surface_may_go(void) {
+    atomic_store(&host.has_lost_surface, true);
+}
+
 // Of several windows, one ends frames, until another presents twice without it.
 static bool surface_ends_frame(const void *surface) {
     size_t index = 0;
+    if (atomic_exchange(&host.has_lost_surface, false)) {
+        host.surface_count = 0;
+    }
     while (index < host.surface_count && host.surfaces[index] != surface) {
         index++;
     }
@@ -252,6 +268,7 @@ static void end_process(void) {
 
 static void end_frame(void) {
     const bool is_last = ++host.frames == host.last_frame;
+    host.unseen_since_ns = 0;
     weft_frame();
     if (presenting.resume) {
         presenting.resume(presenting.context, is_last);

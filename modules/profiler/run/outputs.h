@@ -18,5 +18,6 @@ void weft_run_screenshot_failed(const char *why);
 bool weft_run_outputs_finish(void);
 
 // For a process that is about to end with no exit handlers. It waits a few seconds at most, and is
-// safe in a signal handler. If it `is_clean`, the black box takes it for no death.
-void weft_run_outputs_rescue(bool is_clean);
+// safe in a signal handler. If it `is_clean`, the black box takes it for no death. Returns whether
+// this call ended the recording.
+bool weft_run_outputs_rescue(bool is_clean);

@@ -4,11 +4,13 @@
 #include "base/error.h"
 #include "base/os.h"
 #include "base/text.h"
+#include "recording/hung_frame.h"
 #include "run/hooks.h"
 #include "run/host.h"
 #include "run/process.h"
 #include "run/wishes.h"
 #include "saving/whole_run.h"
+#include "session/session.h"
 
 #include <errno.h>
 #include <semaphore.h>
@@ -119,13 +121,25 @@ static void die_by(int number) {
     kill(getpid(), number);
 }
 
+// Ctrl+C is also how a game that has hung is ended, and then its black box is wanted.
+static bool frame_has_hung(void) {
+    weft_session *session = weft_session_hold();
+    if (!session) {
+        return false;
+    }
+    const int64_t ns = weft_session_now(session) - atomic_load(&session->collector.frame_began);
+    weft_session_let_go();
+    return ns >= WEFT_HUNG_ANYWHERE_NS;
+}
+
 static void rescue_outputs(void *unused) {
     (void)unused;
     weft_run_depth++;
     while (sem_wait(&outputs.call) != 0) {
     }
+    const bool was_asked_to_end = atomic_load(&outputs.ending_signal) && !frame_has_hung();
     weft_run_host_finish();
-    if (atomic_load(&outputs.ending_signal) || atomic_load(&outputs.is_clean)) {
+    if (was_asked_to_end || atomic_load(&outputs.is_clean)) {
         weft_blackbox_stop();
     }
     atomic_store(&outputs.is_rescued, true);
@@ -149,14 +163,14 @@ static void take_ending_signal(int number) {
     errno = error;
 }
 
-static void prepare_rescue(bool takes_signals) {
+static void prepare_rescue(void) {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
     sem_init(&outputs.call, 0, 0);
     if (!weft_os_thread_start(&outputs.rescuer, rescue_outputs, NULL, 0)) {
         return;
     }
     atomic_store(&outputs.rescuing_process, getpid());
-    for (size_t i = 0; takes_signals && i < WEFT_COUNT_OF(endings); i++) {
+    for (size_t i = 0; i < WEFT_COUNT_OF(endings); i++) {
         struct sigaction action;
         if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL) {
             action = (struct sigaction){.sa_handler = take_ending_signal, .sa_flags = SA_RESTART};
@@ -165,20 +179,20 @@ static void prepare_rescue(bool takes_signals) {
     }
 }
 
-void weft_run_outputs_rescue(bool is_clean) {
+bool weft_run_outputs_rescue(bool is_clean) {
     const bool has_any = outputs.capture[0] || outputs.screenshot[0];
-    if (!has_any && !is_clean) {
-        return;
+    if ((!has_any && !is_clean) || getpid() != atomic_load(&outputs.rescuing_process) ||
+        weft_run_depth || atomic_load(&outputs.is_rescued)) {
+        return false;
     }
     atomic_store(&outputs.is_clean, is_clean);
-    if (getpid() != atomic_load(&outputs.rescuing_process) || weft_run_depth) {
-        return;
-    }
     weft_run_depth++;
     sem_post(&outputs.call);
     for (int ms = 0; ms < RESCUE_PATIENCE_MS && !atomic_load(&outputs.is_rescued); ms++) {
         weft_os_sleep_us(1000);
     }
+    weft_run_depth--;
+    return true;
 }
 
 // ---- Starting --------------------------------------------------------------------------------
@@ -208,5 +222,5 @@ void weft_run_outputs_start(void) {
     if (place.notice[0]) {
         weft_run_say("%s", place.notice);
     }
-    prepare_rescue(has_any);
+    prepare_rescue();
 }

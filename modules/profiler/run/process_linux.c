@@ -143,9 +143,8 @@ WEFT_RUN_WRAP(void, _exit, (int status), (status)) {
 // ---- Programs that a launcher starts -----------------------------------------------------------
 
 // A child may be any helper, so its obstacle is told only if nothing draws.
-static void judge_successor(const char *path) {
-    const int error = errno;
-    const char *obstacle = path && access(path, X_OK) == 0 ? weft_run_obstacle(path) : NULL;
+void weft_run_judge_successor(const char *path) {
+    const char *obstacle = weft_run_obstacle(path);
     char text[1024];
     if (obstacle) {
         snprintf(text, sizeof text, "%s runs without Weft, because %s", path, obstacle);
@@ -160,30 +159,9 @@ static void judge_successor(const char *path) {
             close(file);
         }
     }
-    errno = error;
 }
 
-WEFT_RUN_WRAP(int, execve, (const char *path, char *const words[], char *const variables[]),
-              (path, words, variables)) {
-    judge_successor(path);
-    return real(path, words, variables);
-}
-
-WEFT_RUN_WRAP(int, execv, (const char *path, char *const words[]), (path, words)) {
-    judge_successor(path);
-    return real(path, words);
-}
-
-WEFT_RUN_WRAP(int, execvp, (const char *name, char *const words[]), (name, words)) {
-    char room[WEFT_PATH_SIZE];
-    judge_successor(weft_run_find_program(name, room, sizeof room));
-    return real(name, words);
-}
-
-// Looking these up is not safe where they may be called: in a signal handler, or after fork.
+// Looking it up is not safe where it may be called: in a signal handler, or after fork.
 WEFT_AT_LOAD static void bind_process_hooks(void) {
     weft_run_bind(_exit_reals, "_exit");
-    weft_run_bind(execve_reals, "execve");
-    weft_run_bind(execv_reals, "execv");
-    weft_run_bind(execvp_reals, "execvp");
 }

@@ -8,3 +8,9 @@
 bool weft_run_sdl_is_usable(void);
 // Whether the kit's input comes through SDL.
 bool weft_run_sdl_gives_input(void);
+// Whether a hook's real function is SDL2's, and it is the program that calls it.
+bool weft_run_is_sdl2_call(const void *real);
+
+union SDL_Event;
+// Whether it is a key or text that the console will take once the program asks for events.
+bool weft_run_sdl_is_typed(const union SDL_Event *event);

@@ -13,7 +13,7 @@
 // All that is called here, in sdl_input_linux.c and in the kit, but for those that are hooked.
 // clang-format off
 #define SDL_FUNCTIONS(X) \
-    X(SDL_AddEventWatch) X(SDL_CreateTexture) X(SDL_DelEventWatch) X(SDL_DestroyTexture) \
+    X(SDL_CreateTexture) X(SDL_DestroyTexture) \
     X(SDL_GL_GetCurrentContext) X(SDL_GL_GetCurrentWindow) X(SDL_GL_GetDrawableSize) \
     X(SDL_GetClipboardText) X(SDL_GetError) X(SDL_GetRelativeMouseMode) X(SDL_GetRenderTarget) \
     X(SDL_GetRenderer) X(SDL_GetRendererOutputSize) X(SDL_GetWindowFromID) X(SDL_GetWindowSize) \

@@ -2,6 +2,7 @@
 // the state of the keyboard and the mouse.
 #include "run/sdl.h"
 
+#include "kit/kit_state.h"
 #include "run/hooks.h"
 #include "run/host.h"
 
@@ -14,7 +15,8 @@ static atomic_bool gives_input;
 static struct {
     bool taken_keys[SDL_NUM_SCANCODES]; // the kit used the press, and the release has not come
     Uint32 taken_buttons;
-    bool is_typing;
+    atomic_bool is_typing;
+    atomic_int opening_key; // is still queued, and may begin typing; or 0
     const Uint8 *true_keys; // NULL until the program asks
     Uint8 told_keys[SDL_NUM_SCANCODES];
 } input;
@@ -23,9 +25,27 @@ bool weft_run_sdl_gives_input(void) {
     return atomic_load(&gives_input);
 }
 
+// A whole frame's keys are queued before the first is polled, and that one may open the console.
+bool weft_run_sdl_is_typed(const SDL_Event *event) {
+    const bool is_press = event->type == SDL_KEYDOWN;
+    const bool is_text = event->type == SDL_TEXTINPUT || event->type == SDL_TEXTEDITING;
+    const weft_kit *kit = (is_press || is_text) && gives_input ? weft_run_hold() : NULL;
+    if (!kit) {
+        return false;
+    }
+    const weft_kit_event press = {.input = {.kind = WEFT_INPUT_KEY_DOWN,
+                                            .key = is_press ? (int)event->key.keysym.scancode : 0}};
+    if (is_press && weft_kit_may_begin_typing(kit, &press)) {
+        input.opening_key = press.input.key;
+    }
+    const bool is_typed = (input.is_typing || input.opening_key) && weft_run_takes_events();
+    weft_run_let_go();
+    return is_typed;
+}
+
 // A library that gives SDL 1.2's interface over SDL2 has the same names, and events of another
 // shape.
-static bool is_sdl2_call(const void *real) {
+bool weft_run_is_sdl2_call(const void *real) {
     static _Atomic(const void *) library;
     if (weft_run_depth || !weft_run_sdl_is_usable()) {
         return false;
@@ -51,6 +71,7 @@ static bool follow_key(const SDL_KeyboardEvent *key, bool used) {
         return used;
     }
     const bool was_taken = input.taken_keys[code];
+    atomic_compare_exchange_strong(&input.opening_key, &(int){(int)code}, 0);
     if (!key->repeat) {
         input.taken_keys[code] = used && key->type == SDL_KEYDOWN;
     }
@@ -69,10 +90,11 @@ static bool is_taken(const SDL_Event *event) {
     if (!kit) {
         return false;
     }
+    const bool takes = weft_run_takes_events();
     weft_run_before_event();
-    const bool used = weft_kit_sdl_input(kit, event);
+    const bool used = takes && weft_kit_sdl_input(kit, event);
     weft_run_after_event(used && event->type != SDL_TEXTINPUT);
-    input.is_typing = weft_kit_get_needs(kit).text;
+    input.is_typing = takes && weft_kit_get_needs(kit).text;
     weft_run_let_go();
     if (event->type == SDL_KEYDOWN || event->type == SDL_KEYUP) {
         return follow_key(&event->key, used);
@@ -84,7 +106,7 @@ static bool is_taken(const SDL_Event *event) {
 }
 
 static bool takes_events(const void *real) {
-    const bool takes = is_sdl2_call(real);
+    const bool takes = weft_run_is_sdl2_call(real);
     if (takes) {
         atomic_store_explicit(&gives_input, true, memory_order_relaxed);
         weft_run_note_input();
@@ -100,6 +122,9 @@ WEFT_RUN_HOOK(int, SDL_PollEvent, (SDL_Event * event), (event)) {
     do {
         found = real(event);
     } while (found && is_taken(event));
+    if (!found) { // the program may have flushed it
+        input.opening_key = 0;
+    }
     tell_keys();
     return found;
 }
@@ -148,7 +173,7 @@ WEFT_RUN_HOOK(int, SDL_PeepEvents,
 }
 
 WEFT_RUN_HOOK(const Uint8 *, SDL_GetKeyboardState, (int *count), (count)) {
-    if (!is_sdl2_call((const void *)real)) {
+    if (!weft_run_is_sdl2_call((const void *)real)) {
         return real(count);
     }
     input.true_keys = real(count);

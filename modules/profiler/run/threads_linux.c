@@ -14,7 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-// A frame limiter's sleep is no longer than a frame at 30 Hz.
+// A frame limiter sleeps for no longer than a frame at 30 Hz, in one piece or many.
 enum { LONGEST_PACING_NS = 34000000 };
 enum { MOST_EARLY_WAITS = 64 }; // marked on each thread before the first frame
 
@@ -50,6 +50,7 @@ static atomic_bool has_frames, has_own_marks;
 static _Thread_local struct {
     bool is_followed, ends_frames;
     bool has_slept, slept_before; // in this frame, and in the one before
+    int64_t paced_ns;             // that it has asked to sleep in this frame
     bool is_unnamed_main;
     uint64_t waits;
     weft_zone work;
@@ -86,6 +87,7 @@ void weft_run_frame_work_begin(void) {
     this_thread.is_followed = this_thread.ends_frames = true;
     this_thread.slept_before = this_thread.has_slept;
     this_thread.has_slept = false;
+    this_thread.paced_ns = 0;
     begin_work();
 }
 
@@ -272,7 +274,9 @@ MARK_WAIT(WAIT_JOIN, pthread_join, (pthread_t thread, void **result), (thread, r
 
 // A short sleep in frame after frame is how a game keeps its pace.
 static weft_zone begin_sleep(int64_t seconds, int64_t ns) {
-    const bool is_short = seconds <= 1 && seconds * 1000000000 + ns <= LONGEST_PACING_NS;
+    const int64_t length_ns = WEFT_MAX(0, WEFT_MAX(WEFT_MIN(seconds, 2), -2) * 1000000000 + ns);
+    const bool is_short = this_thread.paced_ns + length_ns <= LONGEST_PACING_NS;
+    this_thread.paced_ns += is_short ? length_ns : 0;
     this_thread.has_slept |= is_short;
     return begin_wait(WAIT_SLEEP, is_short && this_thread.slept_before);
 }

@@ -31,6 +31,7 @@ static struct {
     followed_window items[MOST_WINDOWS]; // the latest
     unsigned count;
     atomic_bool has_new;
+    atomic_bool holds_pointer; // the program does, as to turn a camera
 } windows = {.lock = WEFT_MUTEX_INIT};
 
 typedef struct x_event {
@@ -148,7 +149,7 @@ static struct {
 
 static bool give_event(weft_kit *kit, const weft_kit_event *event) {
     weft_run_before_event();
-    const bool used = weft_kit_input(kit, event);
+    const bool used = weft_run_takes_events() && weft_kit_input(kit, event);
     weft_run_after_event(used && event->input.kind != WEFT_INPUT_TEXT);
     return used;
 }
@@ -230,12 +231,13 @@ static bool hides_event(const void *link, const x_event *event) {
     const followed_window *window = find_window(link, event->window);
     bool hides = window && window->unasked & masks[event->type];
     weft_mutex_unlock(&windows.lock);
-    weft_kit *kit = window && !weft_run_sdl_gives_input() ? weft_run_hold() : NULL;
+    const bool is_held = event->type >= ButtonPress && atomic_load(&windows.holds_pointer);
+    weft_kit *kit = window && !is_held && !weft_run_sdl_gives_input() ? weft_run_hold() : NULL;
     if (kit) {
         hides |= weft_run_x11_is_usable() && give_x_event(kit, event);
         weft_run_let_go();
     }
-    return hides;
+    return hides && !is_held;
 }
 
 // ---- Xlib ------------------------------------------------------------------------------------
@@ -253,6 +255,28 @@ WEFT_RUN_HOOK(int, XMapRaised, (Display * display, Window window), (display, win
 WEFT_RUN_HOOK(int, XPending, (Display * display), (display)) {
     tend_windows(display, true);
     return real(display);
+}
+
+WEFT_RUN_HOOK(int, XEventsQueued, (Display * display, int mode), (display, mode)) {
+    tend_windows(display, true);
+    return real(display, mode);
+}
+
+WEFT_RUN_HOOK(int, XGrabPointer,
+              (Display * display, Window window, Bool owner, unsigned mask, int pointer_mode,
+               int keyboard_mode, Window bounds, Cursor cursor, Time time),
+              (display, window, owner, mask, pointer_mode, keyboard_mode, bounds, cursor, time)) {
+    const int result =
+        real(display, window, owner, mask, pointer_mode, keyboard_mode, bounds, cursor, time);
+    if (result == GrabSuccess) {
+        atomic_store(&windows.holds_pointer, true);
+    }
+    return result;
+}
+
+WEFT_RUN_HOOK(int, XUngrabPointer, (Display * display, Time time), (display, time)) {
+    atomic_store(&windows.holds_pointer, false);
+    return real(display, time);
 }
 
 // The five kinds of input begin alike.

@@ -1,5 +1,5 @@
 // Draws with EGL and no window, and ends as its first argument says. With WEFT_ENABLED, it has
-// marks. Usage: egl_game FRAMES [_exit | abort | wait | reopen]
+// marks. Usage: egl_game FRAMES [_exit | abort | wait | play | exec | reopen | recreate]
 #include <EGL/egl.h>
 #include <GL/gl.h>
 #include <fcntl.h>
@@ -44,9 +44,15 @@ int main(int count, char **words) {
     }
     weft_thread_name("Game");
     eglBindAPI(EGL_OPENGL_API);
-    EGLSurface surface = eglCreatePbufferSurface(display, config, size);
-    eglMakeCurrent(display, surface, surface, eglCreateContext(display, config, NULL, NULL));
+    EGLSurface surface = NULL;
     for (long frame = strtol(words[1], NULL, 10); frame > 0; frame--) {
+        if (!surface || strcmp(ending, "recreate") == 0) {
+            EGLContext old = eglGetCurrentContext();
+            surface = eglCreatePbufferSurface(display, config, size);
+            eglMakeCurrent(display, surface, surface,
+                           eglCreateContext(display, config, NULL, NULL));
+            eglDestroyContext(display, old);
+        }
         mark_frame();
         glClearColor(1, 0, 0, 1);
         glClear(GL_COLOR_BUFFER_BIT);
@@ -59,6 +65,8 @@ int main(int count, char **words) {
         _exit(0);
     } else if (strcmp(ending, "abort") == 0) {
         abort();
+    } else if (strcmp(ending, "exec") == 0) {
+        execl(words[0], words[0], "3", NULL);
     }
     if (strcmp(ending, "reopen") == 0) {
         for (int descriptor = 3; descriptor < 32; descriptor++) {
@@ -70,6 +78,10 @@ int main(int count, char **words) {
     }
     while (strcmp(ending, "wait") == 0) {
         pause();
+    }
+    while (strcmp(ending, "play") == 0) {
+        eglSwapBuffers(display, surface);
+        usleep(2000);
     }
     weft_save("own.weft");
     weft_shutdown();

@@ -1,5 +1,5 @@
-// A game that knows nothing of Weft. It prints each key that it gets, and 1, 2 and 3 each make one
-// frame slow. Usage: unmarked_game [FRAMES [FIFO]]
+// A game that knows nothing of Weft. It prints each key that it gets, and 1 to 4 each make one
+// frame slow. P stops its drawing, and starts it again. Usage: unmarked_game [FRAMES [FIFO]]
 #include <SDL.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -10,7 +10,7 @@
 
 static pthread_mutex_t world_lock = PTHREAD_MUTEX_INITIALIZER;
 static sem_t wanted, held;
-static bool is_navigation_stale;
+static bool is_navigation_stale, is_paused;
 
 // Each stall is longer than the one before, so that it is the worst.
 __attribute__((noinline)) static void rebuild_navigation(void) {
@@ -60,8 +60,21 @@ static void take_key(SDL_Keycode key, const char *fifo) {
         read_level(fifo);
     } else if (key == SDLK_3) {
         is_navigation_stale = true;
+    } else if (key == SDLK_4) {
+        for (int i = 0; i < 2000; i++) {
+            SDL_Delay(1);
+        }
+    } else if (key == SDLK_p) {
+        is_paused = !is_paused;
     }
     printf("pressed %s\n", SDL_GetKeyName(key));
+}
+
+static int watch_text(void *name, SDL_Event *event) {
+    if (event->type == SDL_TEXTINPUT) {
+        printf("%s saw %s\n", (const char *)name, event->text.text);
+    }
+    return 1;
 }
 
 int main(int count, char **words) {
@@ -78,6 +91,10 @@ int main(int count, char **words) {
         return 1;
     }
     SDL_SetWindowTitle(window, "Unmarked");
+    SDL_SetEventFilter(watch_text, "filter");
+    SDL_AddEventWatch(watch_text, "watch");
+    SDL_AddEventWatch(watch_text, "removed watch");
+    SDL_DelEventWatch(watch_text, "removed watch");
     SDL_RenderSetLogicalSize(renderer, 320, 180);
     const Uint8 *keys = SDL_GetKeyboardState(NULL);
     for (long frame = 1; !last || frame <= last; frame++) {
@@ -95,6 +112,10 @@ int main(int count, char **words) {
         }
         if (keys[SDL_SCANCODE_W]) {
             puts("walking");
+        }
+        if (is_paused) {
+            SDL_Delay(15);
+            continue;
         }
         SDL_SetRenderDrawColor(renderer, 0x0a, 0x28, 0x3c, 0xff);
         SDL_RenderClear(renderer);

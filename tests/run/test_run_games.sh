@@ -44,7 +44,7 @@ shaders='graphics/compile shader;graphics/link shaders;gpu/frame'
 doom=(/usr/games/chocolate-doom -iwad /usr/share/games/doom/freedoom1.wad -geometry 640x480 -nosound -timedemo demo1)
 check_program doom "$shaders;graphics/upload texture;graphics/flush" "${doom[@]}"
 check_program love "$shaders;graphics/upload texture" love
-check_program glmark2 "$shaders;weft/draw with OpenGL;graphics/upload texture" glmark2 -b texture
+check_program glmark2 "$shaders;weft/draw with OpenGL;weft/wait for the overlay;graphics/upload texture" glmark2 -b texture
 check_program glmark2-es2 "$shaders;graphics/upload texture" glmark2-es2 -b texture
 check_program vkcube 'graphics/create pipeline;graphics/upload texture;gpu/submit' vkcube --validate --use_staging
 check "vkcube: validation finds nothing" test ! -s output

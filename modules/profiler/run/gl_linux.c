@@ -46,6 +46,18 @@ static void draw_overlay(weft_kit *kit, int width, int height) {
     }
 }
 
+// A software driver would draw the overlay in the swap, where it would pass for the program's.
+static void draw_overlay_apart(weft_kit *kit, int width, int height) {
+    void (*finish)(void) = get_drawing_proc("glFinish");
+    WEFT_BEGIN_STYLED(zone, "graphics", "present", WEFT_IDLE);
+    finish();
+    WEFT_END(zone);
+    draw_overlay(kit, width, height);
+    const weft_own_work work = weft_own_work_begin("wait for the overlay");
+    finish();
+    weft_own_work_end(work);
+}
+
 static void read_back_buffer(const weft_kit_gl_api *gl, int width, int height, void *pixels) {
     static const unsigned pack_names[PACK_SETTINGS] = {GL_PACK_ALIGNMENT, GL_PACK_ROW_LENGTH,
                                                        GL_PACK_SKIP_ROWS, GL_PACK_SKIP_PIXELS};
@@ -86,12 +98,15 @@ static void take_screenshot(int width, int height) {
     }
 }
 
-static void finish_picture(const weft_run_present *present, const weft_run_gl_surface *surface) {
+static void finish_picture(const weft_run_present *present, const weft_run_gl_surface *surface,
+                           bool is_software) {
     int width = 0, height = 0;
     drawing_get_proc = surface->get_proc;
+    const weft_own_work work = weft_own_work_begin("measure the window");
     surface->measure(surface, &width, &height);
+    weft_own_work_end(work);
     if (present->draws) {
-        draw_overlay(present->kit, width, height);
+        (is_software ? draw_overlay_apart : draw_overlay)(present->kit, width, height);
     }
     if (present->takes_screenshot) {
         take_screenshot(width, height);
@@ -113,7 +128,7 @@ static struct {
     weft_gpu gpu;
     weft_gpu_list list;
     weft_gpu_zone zone;
-    bool is_software;
+    atomic_bool is_software;
     unsigned live_contexts_left;
 } timing = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -212,7 +227,7 @@ weft_run_present weft_run_gl_swap(const weft_run_gl_surface *surface) {
         pause_timing(surface);
     }
     if (surface->context && (present.draws || present.takes_screenshot)) {
-        finish_picture(&present, surface);
+        finish_picture(&present, surface, timing.is_software);
     }
     weft_run_present_call(&present);
     return present;

@@ -22,9 +22,9 @@ extern "C" void abort_while_catching() {
 }
 
 extern "C" void fault_in_lambda() {
-    int *volatile wild = nullptr;
-    [&]() __attribute__((noinline)) {
+    int *volatile wild = reinterpret_cast<int *>(16);
+    const auto fault = [&]() __attribute__((noinline)) {
         *wild = 1;
-    }
-    (); // NOLINT(clang-analyzer-core.NullDereference)
+    };
+    fault();
 }

@@ -136,6 +136,16 @@ size=$(stat -c %s torn/run.weft)
 printf 'XXXX' | dd of=torn/run.weft bs=1 seek=$((size - 4)) conv=notrunc status=none
 check "a file that names its run and then turns out bad costs the run nothing else" \
     gives '[.files, .runs, .hitches.count, [.bad_files[].file]]' '[3,1,3,["torn/run.weft"]]' hitches torn
+cp -r playtest cut
+truncate -s -3 cut/ann/run.weft
+check "a file that was cut short counts as far as it goes" gives "[$CAUSES, .bad_files]" "[$RANKED,[]]" hitches cut
+# warns_once_of_the_cut ARGUMENT...
+warns_once_of_the_cut() {
+    "$WEFT" "$@" >/dev/null 2>errors && same "$(grep -c 'warning' errors)" 1 &&
+        grep -q '^weft: warning: cut/ann/run.weft: the file is cut short: everything after' errors
+}
+check "with one warning, which names it" warns_once_of_the_cut hitches cut
+check "weft tables gives the same warning" warns_once_of_the_cut tables cut -o cut-tables
 check "with only bad files it fails" fails 'no capture could be read' hitches mixed/text.weft
 check "a capture past --memory is left out" fails 'no capture could be read' hitches calm --memory 1M
 check "by name" grep -q 'left out: calm/run.weft is too large' errors

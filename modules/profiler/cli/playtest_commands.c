@@ -15,6 +15,10 @@ static void name_bad_file(const char *error) {
     terminal_say("left out: %s", error);
 }
 
+static void name_cut_file(const char *path, const char *missing) {
+    terminal_say("warning: %s: %s", path, missing);
+}
+
 static bool add_to_list(void *list, const char *path) {
     return weft_capture_list_add(list, path);
 }
@@ -41,7 +45,8 @@ static int use_captures(const arguments *arguments,
     weft_memory memory;
     weft_memory_init(&memory, NULL, SIZE_MAX);
     weft_home_find();
-    weft_capture_list list = {.texts.memory = &memory, .complain = name_bad_file};
+    weft_capture_list list = {
+        .texts.memory = &memory, .complain = name_bad_file, .warn = name_cut_file};
     const bool used = list_captures(arguments, &list) && use(arguments, &list);
     weft_capture_list_release(&list);
     return used ? STATUS_FINE : STATUS_BAD_INPUT;

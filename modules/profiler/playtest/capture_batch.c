@@ -76,6 +76,11 @@ static bool use_file(weft_batch_task *task, const char *path) {
     if (!used && !task->is_fatal && atomic_load(&task->capture->over_limit)) {
         weft_capture_fail_for_memory(task->capture, path);
     }
+    if (used && task->capture->missing[0] && order->list->warn && !order->is_again) {
+        weft_batch_lock(task);
+        order->list->warn(path, task->capture->missing);
+        weft_batch_unlock(task);
+    }
     weft_capture_close(task->capture);
     return used;
 }

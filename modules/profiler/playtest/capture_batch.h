@@ -34,7 +34,7 @@ typedef struct weft_batch_order {
     weft_capture_user *end;
     void *context;
     bool only_details; // as in weft_capture_options
-    bool is_again;     // a bad file is not listed
+    bool is_again;     // a file that is bad or cut short is not named
     // If this is set, only these files are opened, in this order.
     const uint32_t *files;
     size_t file_count;

@@ -12,12 +12,13 @@ typedef struct weft_bad_file {
     uint32_t path, error; // likewise
 } weft_bad_file;
 
-// Start one as (weft_capture_list){.texts.memory = memory}, with `complain` if it is wanted.
+// Start one as (weft_capture_list){.texts.memory = memory}, with the callbacks that are wanted.
 typedef struct weft_capture_list {
     weft_buffer texts;
     WEFT_ARRAY(weft_listed_file) files; // in the order given, and by name within a folder
     WEFT_ARRAY(weft_bad_file) bad;
-    void (*complain)(const char *error); // is told of each bad one as it is found
+    void (*complain)(const char *error);                 // is told of each bad one as it is found
+    void (*warn)(const char *path, const char *missing); // of each that was cut short, but is used
 } weft_capture_list;
 
 typedef struct weft_path_text {
